@@ -1,0 +1,27 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+AMBIENT_PREFIXES = (
+    *("POLICY_GATE_", "TF_", "HW_", "OS_", "OBS_", "HUAWEICLOUD_", "AWS_"),
+    *("GITHUB_", "GITEA_", "GITLAB_", "CI_"),
+)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def isolated_environment(tmp_path_factory):
+    """No test sees the developer's keys, CI variables or caches, and no program phones home."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(AMBIENT_PREFIXES):
+                patch.delenv(name)
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("CHECKPOINT_DISABLE", "1")
+        yield
