@@ -1,0 +1,1 @@
+"""Settings from flags, the environment and `policy-gate.toml`. The only reader of the environment."""

@@ -1,0 +1,105 @@
+"""Every setting, as `policy-gate.toml` spells it."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, StringConstraints
+
+from policy_gate.limits import Limits
+from policy_gate.model.policy import BUILTIN, FailureMode, Severity
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, hide_input_in_errors=True)
+
+
+class PolicySource(Section):
+    source: Text = Field(repr=False)  # may be pre-signed, and may end in `#sha256=...`
+    failure_mode: FailureMode = "FAIL"
+    verify_key: Path | None = None
+
+
+def _source_from_text(value: Any) -> Any:
+    return {"source": value} if isinstance(value, str) else value
+
+
+class RuleSettings(Section):
+    """Rules are named by id, by a pattern such as `obs-*`, or by service."""
+
+    select: tuple[Text, ...] = ()
+    ignore: tuple[Text, ...] = ()
+    severity: dict[str, Severity] = {}
+
+
+class ModuleSettings(Section):
+    sources: dict[str, Path] = {}  # a remote source, and the folder that holds its code
+    allow_missing: tuple[Text, ...] = ()
+
+
+class Waiver(Section):
+    rule: Text
+    address: Text  # `*` matches any run of characters
+    reason: Text
+    until: date | None = None
+    stack: Text = "*"
+
+
+class WaiverPolicy(Section):
+    inline: bool = True
+    require_until: bool = False
+    forbid: tuple[Text, ...] = ()  # rules that nobody may waive
+
+
+class StackEnvironment(Section):
+    var_files: tuple[Text, ...] = ()
+    region: Text | None = None
+    workspace: Text | None = None
+
+
+class StackSettings(StackEnvironment):
+    path: Text
+    name: Text | None = None
+    environments: dict[str, StackEnvironment] = {}
+
+
+class Settings(Section):
+    policies: tuple[Annotated[PolicySource, BeforeValidator(_source_from_text)], ...] = Field(
+        default_factory=lambda: (PolicySource(source=BUILTIN),)
+    )
+    verify_key: Path | None = None  # for every source but `builtin`
+    rules: RuleSettings = Field(default_factory=RuleSettings)
+    parameters: dict[str, Any] = {}
+
+    fail_on: Severity | Literal["never"] = "high"
+    on_unknown: Literal["fail", "warn"] = "fail"
+    target: Literal["rfs"] | None = None
+    baseline: Path | None = None
+    waivers: tuple[Waiver, ...] = ()
+    waiver_policy: WaiverPolicy = Field(default_factory=WaiverPolicy)
+
+    region: Text | None = None
+    workspace: Text = "default"
+    root: Path | None = None
+    provider_schema: Path | None = None
+    modules: ModuleSettings = Field(default_factory=ModuleSettings)
+    stacks: tuple[StackSettings, ...] = ()
+    exclude: tuple[Text, ...] = ()
+
+    obs_endpoint: Text | None = None
+    allow_unverified_region: bool = False
+    use_metadata_service: bool = False
+
+    opa: Path | None = None
+    opa_url: Text | None = None
+    opa_token: SecretStr | None = None
+    opa_ca_file: Path | None = None
+    opa_client_cert: Path | None = None
+    opa_client_key: Path | None = None
+
+    cache: bool = True
+    cache_dir: Path | None = None
+    jobs: int | None = Field(None, ge=1)
+    limits: Limits = Limits()

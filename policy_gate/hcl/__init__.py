@@ -1,0 +1,1 @@
+"""The HCL language, without Terraform: syntax trees, both parsers and the evaluator."""

@@ -1,0 +1,41 @@
+"""What names and functions mean while an expression is evaluated."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from policy_gate.values.value import Value
+
+
+class Lazy(ABC):
+    """Something such as `local` or `module.a`, of which a traversal evaluates only the part it names."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def step(self, key: str | int) -> "Value | Lazy":
+        """An attribute, or the item at a known key. Raises `TemplateError` if there is none."""
+
+    @abstractmethod
+    def force(self) -> Value:
+        """The whole value."""
+
+    def splat_items(self) -> "Sequence[Value | Lazy] | None":
+        """The items that `[*]` goes over, or None to have the whole value decide."""
+        return None
+
+
+class Context(Protocol):
+    def lookup(self, name: str) -> Value | Lazy:
+        """Raises `TemplateError` for a name that means nothing."""
+
+    def call(self, name: str, arguments: list[Value]) -> Value:
+        """Any function but `try` and `can`, which the evaluator handles."""
+
+
+class Scope(NamedTuple):
+    context: Context
+    bindings: Mapping[str, Value | Lazy]  # loop variables, `each`, `count`: they hide the context's names
+
+    def child(self, bindings: Mapping[str, Value | Lazy]) -> "Scope":
+        return Scope(self.context, {**self.bindings, **bindings})

@@ -1,0 +1,1 @@
+"""The nouns that the other packages pass to each other."""

@@ -1,0 +1,68 @@
+"""Policy sets, their rules, and what the rules return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, get_args
+
+from policy_gate.errors import GateError
+from policy_gate.model.origin import RegionEvidence
+from policy_gate.model.stack import AttributePath
+from policy_gate.source import Span
+from policy_gate.values.marks import Cause
+
+Severity: TypeAlias = Literal["low", "medium", "high", "critical"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+FailureMode: TypeAlias = Literal["FAIL", "WARN"]
+
+BUILTIN = "builtin"
+
+
+@dataclass(frozen=True, eq=False)
+class PolicySet:
+    source: str  # as shown: `builtin`, a path, or an address without keys or signatures
+    files: Mapping[str, bytes]  # Rego, data files and `.manifest`, by POSIX path within the set
+    sha256: str
+    shown_under: str = "."  # where error messages place those paths
+    failure_mode: FailureMode = "FAIL"
+    region: RegionEvidence | None = None
+    signature_verified: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    id: str
+    title: str
+    severity: Severity = "high"
+    description: str = ""
+    fix: str = ""
+    service: str = ""
+    references: tuple[str, ...] = ()  # such as a Huawei Config policy or a baseline item
+    requires: tuple[str, ...] = ()  # parameters without which the rule is off
+    parameters: tuple[str, ...] = ()  # all that it takes, required or not
+    advisory: bool = False  # a `warn` rule, or one of a WARN set: it never blocks
+    source: str = ""  # of its policy set
+    file: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A rule's objection, or its inability to decide, before it is located and judged."""
+
+    rule: str
+    status: Literal["fail", "unknown"]
+    message: str  # may still hold secrets
+    address: str | None = None  # None if it concerns the whole stack
+    path: AttributePath = ()
+    key: str | None = None  # the rule's own way to tell its findings on one resource apart
+    related: tuple[str, ...] = ()
+    causes: frozenset[Cause] = frozenset()
+    severity: Severity | None = None  # in place of the rule's
+    span: Span | None = None  # in place of the address's, for objections to the text itself
+
+
+@dataclass(slots=True)
+class Evaluation:
+    hits: list[Hit] = field(default_factory=list)
+    errors: list[GateError] = field(default_factory=list)  # rules that broke
+    printed: list[str] = field(default_factory=list)  # from `print()`; may hold secrets

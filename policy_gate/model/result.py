@@ -1,0 +1,137 @@
+"""The result of a check. Every report is made from it, and it holds no secret."""
+
+from datetime import date
+from typing import Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from policy_gate.errors import ErrorKind, GateError
+from policy_gate.model.origin import RegionEvidence
+from policy_gate.model.policy import FailureMode, Rule, Severity
+
+Verdict: TypeAlias = Literal["pass", "fail", "error"]
+Status: TypeAlias = Literal["fail", "unknown", "waived", "baselined"]
+
+EXIT_STATUS: dict[Verdict, int] = {"pass": 0, "fail": 1, "error": 2}
+
+
+class ReportModel(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, validate_by_name=True, serialize_by_alias=True)
+
+
+class Location(ReportModel):
+    """Lines and columns count from 1, in code points; `end_column` is just past the end."""
+
+    file: str
+    line: int | None = None
+    column: int | None = None
+    end_line: int | None = None
+    end_column: int | None = None
+    archive: str | None = Field(None, description="The zip that holds the file.")
+
+
+class Snippet(ReportModel):
+    """The source line of a location, with secrets masked."""
+
+    text: str
+    underline: tuple[int, int] = Field(description="Start and end offsets in the text.")
+
+
+class TraceStep(ReportModel):
+    what: str
+    file: str | None = None
+    line: int | None = None
+    value: str | None = None
+
+
+class AppliedWaiver(ReportModel):
+    reason: str
+    until: date | None = None
+    inline: bool
+    file: str | None = None
+    line: int | None = None
+
+
+class Finding(ReportModel):
+    rule: str
+    severity: Severity
+    status: Status
+    blocking: bool
+    stack: str
+    resource: str | None = None
+    path: list[str | int] = []
+    message: str
+    fingerprint: str
+    location: Location | None = None
+    snippet: Snippet | None = None
+    trace: list[TraceStep] = []
+    related: list[str] = []
+    undecided: bool = Field(False, description="It rests on an unknown; stays true when waived or baselined.")
+    hint: str | None = Field(None, description="What is missing and how to give it, or which waiver lapsed.")
+    waiver: AppliedWaiver | None = None
+
+
+class Problem(ReportModel):
+    """Something that was not checked (in `errors`), or that deserves attention (in `warnings`)."""
+
+    kind: ErrorKind | Literal["waiver"]
+    message: str
+    hint: str | None = None
+    stack: str | None = None
+    location: Location | None = None
+    snippet: Snippet | None = None
+
+    @classmethod
+    def from_error(cls, error: GateError, stack: str | None = None) -> Self:
+        location = Location(file=error.file, line=error.line) if error.file else None
+        return cls(kind=error.kind, message=error.message, hint=error.hint, stack=stack, location=location)
+
+
+class StackReport(ReportModel):
+    name: str
+    verdict: Verdict
+    sha256: str | None = Field(None, description="Of the template; absent if it could not be read.")
+    variables_sha256: str | None = None
+    region: str | None = None
+    resources: int = 0
+    fetched: list[RegionEvidence] = Field([], description="The template and variable files from OBS.")
+
+
+class PolicyReport(ReportModel):
+    source: str
+    sha256: str
+    rules: int
+    failure_mode: FailureMode = "FAIL"
+    signature_verified: bool = False
+    fetched: RegionEvidence | None = None
+
+
+class Summary(ReportModel):
+    stacks: int = 0
+    resources: int = 0
+    rules: int = 0
+    blocking: int = 0
+    failed: int = 0
+    unknown: int = 0
+    waived: int = 0
+    baselined: int = 0
+    errors: int = 0
+
+
+class Result(ReportModel):
+    """Build it with `verdict.decide.conclude`, the one place where a verdict is reached."""
+
+    schema_version: Literal[1] = Field(1, alias="schema")
+    verdict: Verdict
+    findings: list[Finding] = []
+    errors: list[Problem] = []
+    warnings: list[Problem] = []
+    stacks: list[StackReport] = []
+    policies: list[PolicyReport] = []
+    rules: dict[str, Rule] = Field({}, description="The rules that have findings, by id.")
+    summary: Summary = Summary()
+    version: str = Field("", description="Of policy-gate.")
+
+    @property
+    def exit_status(self) -> int:
+        return EXIT_STATUS[self.verdict]

@@ -1,0 +1,102 @@
+"""A stack after evaluation: plain data for the policies, and a way back to the source."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from policy_gate.errors import GateError
+from policy_gate.source import SourceFile, Span
+from policy_gate.values.marks import Cause
+
+Json: TypeAlias = Any
+AttributePath: TypeAlias = tuple[str | int, ...]
+Section: TypeAlias = Literal["resources", "data_sources", "providers", "variables", "outputs", "modules"]
+ValueOrigin: TypeAlias = Literal["template", "deployment", "computed"]
+
+MASK = "(sensitive)"
+
+
+class Hole(NamedTuple):
+    """An unknown within an entity's values."""
+
+    path: AttributePath
+    causes: frozenset[Cause]
+    is_set: bool = False  # it stands for a value that will be there, so it is not an omission
+    linked: bool = False  # every cause is an attribute of an entity listed in `refs`
+
+
+class Link(NamedTuple):
+    """One end of a reference between two entities."""
+
+    section: Section
+    type: str
+    address: str
+    attribute: str  # on that entity: dotted, without list indices
+
+
+@dataclass(slots=True, eq=False)
+class Entity:
+    """One instance of a resource, data source, provider, variable, output or module call."""
+
+    section: Section
+    address: str  # unique in the stack
+    type: str  # canonical for resources, the provider's name for providers, else empty
+    name: str
+    module: str  # empty in the root module
+    values: dict[str, Json]  # as in a plan's `after`
+    holes: Sequence[Hole] = ()
+    sensitive: Sequence[AttributePath] = ()
+    read_only: frozenset[str] = frozenset()  # attributes that only the provider sets; not among the holes
+    written_type: str = ""  # the type as the template spells it
+    key: str | int | None = None  # from count or for_each
+    provider: str = ""  # the address of the provider configuration
+    stand_in: frozenset[Cause] = frozenset()  # why the number of instances is unknown, if it is
+    refs: dict[str, list[Link]] = field(default_factory=dict)  # by this entity's dotted attribute
+    referrers: list[Link] = field(default_factory=list)
+
+
+class Step(NamedTuple):
+    """One hop from an attribute towards the origin of its value."""
+
+    what: str
+    span: Span | None  # None for a flag or an environment variable
+    value: str | None = None  # short and already masked
+
+
+class Place(NamedTuple):
+    block: Span  # the header of the entity's block, or of the nearest nested block on the path
+    attribute: Span | None = None  # `name = value`
+    value: Span | None = None
+
+
+class Explainer(Protocol):
+    """Answers questions afterwards, so that a passing run pays for none of them."""
+
+    def place(self, address: str, path: AttributePath) -> Place | None:
+        """Where the path is written. None if there is no source, as in a plan."""
+
+    def trace(self, address: str, path: AttributePath) -> list[Step]:
+        """The steps from the attribute back to the origin of its value."""
+
+    def origin(self, address: str, path: AttributePath) -> ValueOrigin:
+        """Whether the value at the path is written in the template, given at deployment or computed."""
+
+    def enclosing(self, address: str, path: AttributePath) -> list[Span]:
+        """The whole attribute, each block around it, then each module call that leads there."""
+
+    def mask(self, text: str) -> str:
+        """The text with every secret of the stack replaced by `MASK`."""
+
+    def secret_spans(self, file: SourceFile) -> list[Span]:
+        """The stretches of a file that hold a secret."""
+
+
+@dataclass(eq=False)
+class Stack:
+    entities: dict[str, Entity]  # by address, in a stable order
+    explainer: Explainer
+    settings: dict[str, Json] = field(default_factory=dict)  # the root module's `terraform` block
+    sources: Mapping[str, SourceFile] = field(default_factory=dict)  # parsed files, by shown path
+    region: str | None = None  # of the default provider, if known
+    errors: list[GateError] = field(default_factory=list)  # any one makes the check incomplete
+    warnings: list[GateError] = field(default_factory=list)

@@ -1,0 +1,26 @@
+"""Values given for the root module's variables from outside the template."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class VariableFile:
+    """tfvars text; JSON if the name ends in `.json`."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class VariableAssignment:
+    """`--var NAME=TEXT`: a string, or an expression if the variable's type is not primitive."""
+
+    name: str
+    text: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class GivenVariables:
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # TF_VAR_ less its prefix
+    options: tuple[VariableFile | VariableAssignment, ...] = ()  # the last one wins

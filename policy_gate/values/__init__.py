@@ -1,0 +1,1 @@
+"""Terraform's values: types, unknowns, marks, conversions and operators."""

@@ -1,0 +1,30 @@
+"""The three things that travel with a value: sensitivity, what it refers to, and why it is unknown."""
+
+from enum import Enum
+from typing import Literal, NamedTuple, TypeAlias
+
+
+class Sensitivity(Enum):
+    SENSITIVE = "sensitive"
+
+
+SENSITIVE = Sensitivity.SENSITIVE
+
+
+class Reference(NamedTuple):
+    """The value was computed from this attribute of a resource or data source instance."""
+
+    address: str
+    attribute: str
+
+
+Mark: TypeAlias = Sensitivity | Reference
+Marks: TypeAlias = frozenset[Mark]
+NO_MARKS: Marks = frozenset()
+
+
+class Cause(NamedTuple):
+    """Why a value is unknown. The subject is such as `var.acl`, `huaweicloud_vpc.a.id` or `timestamp()`."""
+
+    kind: Literal["variable", "computed", "data", "function", "module", "instance", "error"]
+    subject: str
