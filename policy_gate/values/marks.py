@@ -18,6 +18,9 @@ class Reference(NamedTuple):
     attribute: str
 
 
+# An unknown condition, index or key chose this value, so nothing that it refers to is certain.
+UNDETERMINED = Reference("", "")
+
 Mark: TypeAlias = Sensitivity | Reference
 Marks: TypeAlias = frozenset[Mark]
 NO_MARKS: Marks = frozenset()

@@ -33,6 +33,7 @@ class Unknown:
     type: Type = ANY
     not_null: bool = False
     prefix: str = ""  # of a string
+    supplied: bool = False  # a required variable or another entity's attribute: taken to be set
 
 
 @dataclass(frozen=True, slots=True)
