@@ -42,3 +42,38 @@ class ObjectType:
 
 
 Type: TypeAlias = Primitive | ListType | SetType | MapType | TupleType | ObjectType
+CollectionType: TypeAlias = ListType | SetType | MapType
+COLLECTION_TYPES = (ListType, SetType, MapType)
+
+
+def inner_types(outer: Type) -> tuple[Type, ...]:
+    if isinstance(outer, Primitive):
+        return ()
+    if isinstance(outer, TupleType):
+        return outer.elements
+    if isinstance(outer, ObjectType):
+        return tuple(outer.attributes.values())
+    return (outer.element,)
+
+
+def without_optional(constraint: Type) -> Type:
+    """The type of the values that a constraint yields, which have all of its attributes."""
+    if isinstance(constraint, Primitive):
+        return constraint
+    if isinstance(constraint, TupleType):
+        return TupleType(tuple(map(without_optional, constraint.elements)))
+    if isinstance(constraint, ObjectType):
+        return ObjectType({name: without_optional(inner) for name, inner in constraint.attributes.items()})
+    return type(constraint)(without_optional(constraint.element))
+
+
+def describe(described: Type) -> str:
+    """A name for messages, such as `list of string`. It leaves out attribute names, which may be secret."""
+    if isinstance(described, Primitive):
+        return "any type" if described is ANY else described.value
+    if isinstance(described, TupleType):
+        return "tuple"
+    if isinstance(described, ObjectType):
+        return "object"
+    kind = {ListType: "list", SetType: "set", MapType: "map"}[type(described)]
+    return f"{kind} of {describe(described.element)}"

@@ -33,6 +33,8 @@ class Unknown:
     type: Type = ANY
     not_null: bool = False
     prefix: str = ""  # of a string
+    least: "Number | None" = None  # inclusive bounds on a number, or on the length of a collection
+    most: "Number | None" = None
     supplied: bool = False  # a required variable or another entity's attribute: taken to be set
 
 

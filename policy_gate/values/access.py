@@ -1,0 +1,129 @@
+"""Reaching into a value: attributes, indexes, and items in order."""
+
+from collections.abc import Iterable
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.values.convert import convert
+from policy_gate.values.deep import causes_in, surveyed_type
+from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.types import (
+    ANY,
+    NUMBER,
+    STRING,
+    ListType,
+    MapType,
+    ObjectType,
+    SetType,
+    TupleType,
+    Type,
+    describe,
+)
+from policy_gate.values.value import (
+    ListValue,
+    MapValue,
+    Marked,
+    OpenObject,
+    SetValue,
+    Unknown,
+    Value,
+    is_null,
+    unmark,
+    with_marks,
+)
+
+
+def outer_type(value: Value) -> Type:
+    """The type of an unmarked value, without walking it: a tuple's or object's is left empty."""
+    if type(value) is tuple:
+        return TupleType(())
+    return ObjectType({}) if type(value) in (dict, OpenObject) else surveyed_type(value)
+
+
+def get_attribute(value: Value, name: str) -> Value:
+    """`value.name`."""
+    if isinstance(value, dict):
+        return value[name] if name in value else _absent(value, name, secret=False)
+    if type(value) is Marked:
+        return with_marks(get_attribute(value.value, name), value.marks)
+    if is_null(value):
+        raise TemplateError(f'Cannot read the attribute "{name}" of null')
+    found = outer_type(value)
+    if type(value) is Unknown:
+        if found is ANY:
+            return Unknown(value.causes)
+        if isinstance(found, MapType):
+            return Unknown(value.causes, found.element)
+        if isinstance(found, ObjectType):
+            if name not in found.attributes:
+                raise TemplateError(f'The object has no attribute "{name}"')
+            return Unknown(value.causes, found.attributes[name])
+    sequence = isinstance(found, ListType | TupleType | SetType)
+    raise TemplateError(
+        f'Cannot read the attribute "{name}" of a {describe(found)}',
+        hint=f"To read it from every item, write [*].{name}." if sequence else None,
+    )
+
+
+def _absent(value: dict[str, Value], name: str, *, secret: bool) -> Value:
+    if type(value) is OpenObject:
+        return value.absent(name)
+    what = "The map has no key" if type(value) is MapValue else "The object has no attribute"
+    raise TemplateError(f"{what} of that name" if secret else f'{what} "{name}"')
+
+
+def index(value: Value, key: Value) -> Value:
+    """`value[key]`."""
+    if type(key) is str and isinstance(value, dict) and key in value:
+        return value[key]
+    if type(key) is int and (type(value) is tuple or type(value) is ListValue) and 0 <= key < len(value):
+        return value[key]
+    value, marks = unmark(value)
+    key, key_marks = unmark(key)
+    return with_marks(_index(value, key, secret=SENSITIVE in key_marks), marks | key_marks)
+
+
+def _index(value: Value, key: Value, *, secret: bool) -> Value:
+    if is_null(value):
+        raise TemplateError("Cannot index null")
+    if is_null(key):
+        raise TemplateError("Cannot use null as an index")
+    found = outer_type(value)
+    if found is ANY or (type(key) is Unknown and key.type is ANY):
+        return _unknown_item(value, key, ANY)
+    if isinstance(found, SetType):
+        raise TemplateError("Cannot index a set", hint="Use a for expression, or tolist() first.")
+    if not isinstance(found, ListType | TupleType | MapType | ObjectType):
+        raise TemplateError(f"Cannot index a {describe(found)}")
+    try:
+        key = convert(key, NUMBER if isinstance(found, ListType | TupleType) else STRING)
+    except TemplateError as error:
+        raise TemplateError(f"Invalid index. {error.message}") from None
+    if type(key) is str and isinstance(value, dict):
+        return value[key] if key in value else _absent(value, key, secret=secret)
+    if type(key) is not Unknown and isinstance(value, tuple):
+        return value[_position(key, len(value))]
+    if type(key) is not Unknown and isinstance(found, TupleType):
+        return _unknown_item(value, key, found.elements[_position(key, len(found.elements))])
+    return _unknown_item(value, key, found.element if isinstance(found, ListType | MapType) else ANY)
+
+
+def _unknown_item(value: Value, key: Value, of_type: Type) -> Unknown:
+    causes = causes_in(key)
+    return Unknown(causes | value.causes if type(value) is Unknown else causes, of_type)
+
+
+def _position(key: Value, length: int) -> int:
+    if type(key) is not int:
+        raise TemplateError("An index must be a whole number")
+    if key < 0:
+        raise TemplateError("An index cannot be negative")
+    if key >= length:
+        raise TemplateError("The index is past the end" if length else "Cannot index an empty collection")
+    return key
+
+
+def entries(collection: tuple[Value, ...] | dict[str, Value]) -> Iterable[tuple[Value, Value]]:
+    """The keys and values that a `for` expression sees, in its order. A set's items are their own keys."""
+    if isinstance(collection, dict):
+        return ((name, collection[name]) for name in sorted(collection))
+    return zip(collection, collection, strict=True) if type(collection) is SetValue else enumerate(collection)
