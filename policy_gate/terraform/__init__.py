@@ -1,0 +1,1 @@
+"""From a snapshot of templates, or a plan, to the entities of a stack."""

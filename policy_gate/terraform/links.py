@@ -1,0 +1,156 @@
+"""Finds which entities refer to which, once, so that rules need no joins.
+
+Only what is certain becomes a link. An unknown that might refer to something stays an unlinked hole.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from policy_gate.limits import check_deadline
+from policy_gate.model.stack import AttributePath, Entity, Hole, Link
+from policy_gate.terraform.export import References
+from policy_gate.terraform.links_names import NAMING_ATTRIBUTES, NameDirectory, strings_in, value_at
+from policy_gate.values.marks import UNDETERMINED, Cause, Marks, Reference
+
+_FEW_REFERENCES = 16  # more than this on one value came from the collection that it was taken out of
+
+
+def link(entities: Mapping[str, Entity], references: Mapping[str, References]) -> None:
+    """Fill in `refs`, `referrers` and `Hole.linked`. Both mappings are by address."""
+    linker = _Linker(entities)
+    names = NameDirectory(entities)
+    for entity in entities.values():
+        check_deadline()
+        marked = references.get(entity.address, {})
+        found = [*linker.through_holes(entity, marked), *linker.through_known_values(entity, marked)]
+        found += names.named_by(entity, {path for path, target in found if linker.is_name(target)})
+        _record(entity, found, entities)
+
+
+def _record(
+    entity: Entity, found: list[tuple[AttributePath, Reference]], entities: Mapping[str, Entity]
+) -> None:
+    dotted = ((".".join(step for step in path if isinstance(step, str)), target) for path, target in found)
+    seen = set()
+    for attribute, reference in sorted(set(dotted)):
+        target = entities[reference.address]
+        if target is entity:
+            continue
+        entity.refs.setdefault(attribute, []).append(
+            Link(target.section, target.type, target.address, reference.attribute)
+        )
+        # An output or a module argument passes a value on; it does not use the resource.
+        if entity.section in ("resources", "data_sources") and (attribute, target.address) not in seen:
+            seen.add((attribute, target.address))
+            target.referrers.append(Link(entity.section, entity.type, entity.address, attribute))
+
+
+@dataclass
+class _Candidates:
+    """The attributes that one set of marks names, by what would show that a value came from them.
+
+    Functions give their result the marks of all their arguments, so a mark alone proves nothing.
+    """
+
+    known: list[Reference] = field(default_factory=list)
+    by_text: dict[str, list[Reference]] = field(default_factory=lambda: defaultdict(list))
+    by_cause: dict[Cause, list[Reference]] = field(default_factory=lambda: defaultdict(list))
+
+
+class _Linker:
+    def __init__(self, entities: Mapping[str, Entity]) -> None:
+        self._entities = entities
+        self._candidates: dict[Marks, _Candidates] = {}
+
+    def is_name(self, reference: Reference) -> bool:
+        return NAMING_ATTRIBUTES.get(self._entities[reference.address].type) == reference.attribute
+
+    def through_holes(self, entity: Entity, marked: References) -> list[tuple[AttributePath, Reference]]:
+        found, holes = [], []
+        for hole in entity.holes:
+            above = (hole.path[:length] for length in range(len(hole.path) + 1))
+            targets = self._targets(hole, [marked[path] for path in above if path in marked])
+            targets = [target for target in targets if target.address != entity.address]
+            found += [(hole.path, target) for target in targets]
+            holes.append(hole._replace(linked=True) if targets else hole)
+        if found:
+            entity.holes = holes
+        return found
+
+    def _targets(self, hole: Hole, mark_sets: list[Marks]) -> list[Reference]:
+        """What the hole refers to, if that accounts for every one of its causes."""
+        if any(UNDETERMINED in marks for marks in mark_sets):
+            return []
+        targets = []
+        for cause in hole.causes:
+            # The attribute referred to may be unknown for a cause of its own, such as a variable.
+            passing_on = {
+                reference for marks in mark_sets for reference in self._index(marks).by_cause.get(cause, ())
+            }
+            kinds = {(self._entities[target.address].type, target.attribute) for target in passing_on}
+            explained = list(passing_on) if len(kinds) == len(passing_on) else []
+            if computed := self._computed_attribute(cause):
+                explained.append(computed)
+            if not explained:
+                return []
+            targets += explained
+        return targets
+
+    def _computed_attribute(self, cause: Cause) -> Reference | None:
+        if cause.kind not in ("computed", "data"):
+            return None
+        address = cause.subject
+        while address and address not in self._entities:
+            address = address.rpartition(".")[0]
+        attribute = cause.subject[len(address) + 1 :]
+        return Reference(address, attribute.partition("[")[0].partition(".")[0]) if address else None
+
+    def through_known_values(
+        self, entity: Entity, marked: References
+    ) -> Iterator[tuple[AttributePath, Reference]]:
+        for path, marks in marked.items():
+            value = value_at(entity.values, path)
+            candidates = self._index(marks)
+            if value is None or not candidates.known:
+                continue
+            strings = list(strings_in(value, path))
+            equal = [(at, target) for at, text in strings for target in candidates.by_text.get(text, ())]
+            yield from equal
+            if not equal and len(candidates.known) <= _FEW_REFERENCES:
+                yield from self._derived(candidates, path, strings)
+
+    def _derived(
+        self, candidates: _Candidates, path: AttributePath, strings: list[tuple[AttributePath, str]]
+    ) -> Iterator[tuple[AttributePath, Reference]]:
+        """Links from a value that is made from an attribute, not equal to it."""
+        within = [
+            (at, target)
+            for part, targets in candidates.by_text.items()
+            for at, text in strings
+            if part in text
+            for target in targets
+        ]
+        if not within and len(candidates.known) == 1:
+            within = [(path, candidates.known[0])]
+        # Where a name is expected, "${bucket}-logs" names another bucket.
+        return ((at, to) for at, to in within if not (self.is_name(to) and NameDirectory.expects_name(at)))
+
+    def _index(self, marks: Marks) -> _Candidates:
+        if (candidates := self._candidates.get(marks)) is not None:
+            return candidates
+        check_deadline()
+        candidates = self._candidates[marks] = _Candidates()
+        for mark in marks:
+            if not isinstance(mark, Reference) or (target := self._entities.get(mark.address)) is None:
+                continue
+            value = target.values.get(mark.attribute)
+            if value is not None:
+                candidates.known.append(mark)
+                for text in {text for _, text in strings_in(value, ()) if text}:
+                    candidates.by_text[text].append(mark)
+            for hole in target.holes:
+                if hole.path[:1] == (mark.attribute,):
+                    for cause in hole.causes:
+                        candidates.by_cause[cause].append(mark)
+        return candidates

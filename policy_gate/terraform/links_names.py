@@ -1,0 +1,122 @@
+"""Links that no reference shows: a resource named by a literal, or by an ID that a plan already knows."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping
+
+from policy_gate.model.stack import AttributePath, Entity, Json
+from policy_gate.values.marks import Reference
+
+_BUCKETS = ("huaweicloud_obs_bucket",)
+_CDN_DOMAINS = ("huaweicloud_cdn_domain",)
+_KEY_PAIRS = ("huaweicloud_kps_keypair", "huaweicloud_compute_keypair")
+_SECURITY_GROUPS = ("huaweicloud_networking_secgroup", "huaweicloud_compute_secgroup_v2")
+_AGENCIES = ("huaweicloud_identity_agency",)
+
+# The attribute that holds the name by which others know a type.
+NAMING_ATTRIBUTES = {
+    **dict.fromkeys(_BUCKETS, "bucket"),
+    **dict.fromkeys(_CDN_DOMAINS + _KEY_PAIRS + _SECURITY_GROUPS + _AGENCIES, "name"),
+}
+
+# For each argument that takes such a name: how the types that have it begin, and the types it names.
+_NAME_ARGUMENTS = {
+    **dict.fromkeys(
+        ("bucket", "bucket_name", "target_bucket", "destination_bucket", "obs_bucket", "obs_bucket_name"),
+        ("huaweicloud_", _BUCKETS),
+    ),
+    **dict.fromkeys(("domain_name", "domain_names"), ("huaweicloud_cdn_", _CDN_DOMAINS)),
+    **dict.fromkeys(("key_pair", "key_name", "node_key_pair"), ("huaweicloud_", _KEY_PAIRS)),
+    **dict.fromkeys(("agency", "agency_name"), ("huaweicloud_", _AGENCIES)),
+    "security_groups": ("huaweicloud_compute_instance", _SECURITY_GROUPS),
+}
+
+_UUID_DIGITS = 32
+_MOST_NAMESAKES = 8  # beyond this a name tells nothing, and linking all to all would not be linear
+
+
+def value_at(values: Json, path: AttributePath) -> Json:
+    """None where the path leads nowhere."""
+    try:
+        for step in path:
+            values = values[step]
+    except (LookupError, TypeError):
+        return None
+    return values
+
+
+def strings_in(value: Json, path: AttributePath) -> Iterator[tuple[AttributePath, str]]:
+    if type(value) is str:
+        yield path, value
+    elif isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if type(item) is str:
+                yield (*path, step), item
+            elif isinstance(item, dict | list):
+                yield from strings_in(item, (*path, step))
+
+
+def last_name(path: AttributePath) -> str:
+    """The attribute or key at the end of a path, ignoring list indices."""
+    for step in reversed(path):
+        if isinstance(step, str):
+            return step
+    return ""
+
+
+class NameDirectory:
+    def __init__(self, entities: Mapping[str, Entity]) -> None:
+        # By type, name and module; under the module None stand those of every module.
+        self._named: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
+        self._by_id: dict[str, list[str]] = defaultdict(list)
+        for entity in entities.values():
+            if entity.section != "resources":
+                continue
+            name = entity.values.get(NAMING_ATTRIBUTES.get(entity.type, ""))
+            if isinstance(name, str):
+                self._named[entity.type, name, entity.module].append(entity.address)
+                self._named[entity.type, name, None].append(entity.address)
+            identifier = entity.values.get("id")
+            if isinstance(identifier, str) and identifier != name and not _borrows_id(entity):
+                self._by_id[identifier].append(entity.address)
+
+    @staticmethod
+    def expects_name(path: AttributePath) -> bool:
+        return last_name(path) in _NAME_ARGUMENTS
+
+    def named_by(
+        self, entity: Entity, settled: Container[AttributePath]
+    ) -> Iterator[tuple[AttributePath, Reference]]:
+        """What the entity names, apart from the paths at which a reference already says so."""
+        if entity.section not in ("resources", "data_sources") or not (self._named or self._by_id):
+            return
+        for path, text in strings_in(entity.values, ()):
+            argument = last_name(path)
+            if argument in _NAME_ARGUMENTS and path not in settled and path[0] != "tags":
+                yield from ((path, target) for target in self._with_name(entity, path, text))
+            owners = self._by_id.get(text, ())
+            if owners and len(owners) <= _MOST_NAMESAKES and _can_be_id(path, text):
+                yield from ((path, Reference(address, "id")) for address in owners)
+
+    def _with_name(self, entity: Entity, path: AttributePath, text: str) -> Iterator[Reference]:
+        prefix, types = _NAME_ARGUMENTS[last_name(path)]
+        is_own_name = entity.section == "resources" and path == (NAMING_ATTRIBUTES.get(entity.type),)
+        if is_own_name or not entity.type.startswith(prefix):
+            return
+        for name in map(str.strip, text.split(",")):
+            for named in types:
+                found = self._named.get((named, name, entity.module)) or self._named.get((named, name, None))
+                if found and len(found) <= _MOST_NAMESAKES:
+                    yield from (Reference(address, NAMING_ATTRIBUTES[named]) for address in found)
+
+
+def _borrows_id(entity: Entity) -> bool:
+    """A companion, such as a bucket's policy, often takes the ID of what it belongs to."""
+    own = entity.values["id"]
+    return any(
+        value == own and (name == "bucket" or name.endswith("_id")) and name not in entity.read_only
+        for name, value in entity.values.items()
+    )
+
+
+def _can_be_id(path: AttributePath, text: str) -> bool:
+    return path != ("id",) and (len(text) >= _UUID_DIGITS or last_name(path).endswith(("id", "ids")))

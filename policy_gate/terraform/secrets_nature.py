@@ -1,0 +1,162 @@
+"""Recognises secrets that nobody marked: by the name that holds them, or by their text."""
+
+import base64
+import json
+import re
+from functools import lru_cache
+
+from policy_gate.model.stack import AttributePath, Json
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_SECRET_ENDINGS = (
+    *("password", "passwd", "passphrase", "pwd", "secret", "token", "credential", "psk", "adminpass"),
+    *("apikey", "accesskey", "secretkey", "privatekey", "appkey", "authkey", "aksk"),
+)
+_SHORT_SECRET_WORDS = _words("pass pw ak sk pat authorization")
+_KINDS_OF_KEY = _words(
+    "access account admin api app auth authentication cert certificate client encryption integration "
+    "license master priv private secret shared preshared sign signature signing ssl tls"
+)
+# After a secret word, these make the name say something about a secret: `password_length`, `secret_name`.
+_ABOUT_A_SECRET = _words("""
+    action age algo algorithm alias arn at attempt authentication behavior behaviour bit char character
+    check combination complexity config configuration count create created day description disallowed
+    duration enable enabled endpoint event expiration expire expired expiry file filename fingerprint flag
+    format header id identifier info interval issuer label length level lifetime limit location manager max
+    method min mode mount name namespace not number option owner path pattern period permission policy
+    prefix prevention price protect protection provider rate ref reference regex region required requirement
+    reset reuse rotation rule scope setting size source state status store strength suffix tag through time
+    timeout ttl type update updated uri url urn usage username validity version volume
+""")
+_SWITCH_WORDS = _words("allow create disable enable generate has is no require reset rotate skip use")
+_PAIR_NAMES = ("name", "key", "var_key")  # as in {name = "DB_PASSWORD", value = "..."}
+_PAIR_VALUES = ("value", "var_value")
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORTH_A_LOOK = re.compile(r"pass|pw|secret|token|credential|key|psk|[as]k\b|@|authorization|identified")
+_BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{16,}(?:==?\s{0,2})?")
+_ASSIGNMENT = (
+    r"""(?<![\w.-])([\w.-]{2,80})"""
+    r"""(?:\\?["']?[ \t]*=[ \t]*|\\?["'][ \t]*:[ \t]*|:[ \t]+|(?<=-password)[ \t]+)"""
+    r"""(?="([^"\n]{1,512})"|'([^'\n]{1,512})'|([^\s"';&=][^\s"';&]{0,512}))"""
+)
+_CREDENTIALS = (
+    r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{0,40}-----|\Z))",
+    r"://[^\s/:@]{0,128}:([^\s/]{1,256})@",
+    r"""\becho\s{1,8}(?:-\w\s)?["']?[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?chpasswd""",
+    r"""\becho\s{1,8}["']?([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?passwd\b""",
+    r"""(?i)\b(?:identified by|with password) ['"]([^'"\n]{1,256})['"]""",
+    r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
+    r"(?m)^chpasswd:(?:\s{1,40}[\w-]{1,20}:[^\n]{0,20}){0,3}?\s{1,40}(?:- )?[\w.-]{1,64}:(\S{1,256})",
+)
+_SHORTEST_WITH_SECRET = 7
+_DEEPEST_ENCODING = 3
+
+
+@lru_cache(maxsize=16384)
+def is_secret_name(name: str) -> bool:
+    """Whether an attribute, key or variable of this name holds a secret by its nature."""
+    words = [_singular(word.lower()) for word in _WORD.findall(name)]
+    if not words or words[0] in _SWITCH_WORDS:
+        return False
+    if words[-3:] == ["access", "key", "id"] or words[-3:] == ["encrypted", "user", "data"]:
+        return True
+    for position, word in reversed(list(enumerate(words))):
+        if word.endswith(_SECRET_ENDINGS) or (word in _SHORT_SECRET_WORDS and (position or len(words) == 1)):
+            return True
+        if word == "key" and position and words[position - 1] in _KINDS_OF_KEY:
+            return "pair" not in words[position:]
+        if word in _ABOUT_A_SECRET:
+            return False
+    return False
+
+
+def _singular(word: str) -> str:
+    if word in _ABOUT_A_SECRET or word.endswith("ss") or word == "has" or len(word) < 3:
+        return word
+    return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+
+
+def secret_paths(values: Json, depth: int = 0) -> list[AttributePath]:
+    """The paths in plain values at which a secret stands, or a text that holds one."""
+    found: list[AttributePath] = []
+    pending: list[tuple[AttributePath, Json]] = [((), values)]
+    while pending:
+        path, container = pending.pop()
+        for step, value in container.items() if isinstance(container, dict) else enumerate(container):
+            if value is None or type(value) is bool or value == "":
+                continue
+            if isinstance(step, str) and _names_secret(step, container) and not _holds_blocks(value):
+                found.append((*path, step))
+            elif type(value) is str:
+                if step != "description" and embedded_secrets(value, depth):
+                    found.append((*path, step))
+            elif isinstance(value, dict | list):
+                pending.append(((*path, step), value))
+    return found
+
+
+def _names_secret(key: str, mapping: dict[str, Json]) -> bool:
+    if key in _PAIR_VALUES:
+        return any(isinstance(name, str) and is_secret_name(name) for name in map(mapping.get, _PAIR_NAMES))
+    return is_secret_name(key)
+
+
+def _holds_blocks(value: Json) -> bool:
+    """A block such as `secret { name = ... }` has names of its own to judge by."""
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def embedded_secrets(text: str, depth: int = 0) -> list[str]:
+    """The credentials within a script, URL or JSON text, which may be in base64."""
+    if len(text) < _SHORTEST_WITH_SECRET or depth > _DEEPEST_ENCODING:
+        return []
+    if (decoded := decoded_base64(text)) is not None:
+        return embedded_secrets(decoded, depth + 1)
+    if not _WORTH_A_LOOK.search(text.lower()):
+        return []
+    if (in_json := _secrets_in_json(text, depth)) is not None:
+        return in_json
+    found = [match[1] for pattern in _CREDENTIALS for match in re.finditer(pattern, text)]
+    for match in re.finditer(_ASSIGNMENT, text):
+        if is_secret_name(match[1]):
+            found.append(match[2] or match[3] or match[4])
+    return [secret for secret in found if not _is_placeholder(secret)]
+
+
+def _is_placeholder(text: str) -> bool:
+    return text.lower() in ("true", "false", "yes", "no", "null", "|") or bool(
+        re.match(r"\$[({A-Z]|{{", text)
+    )
+
+
+def _secrets_in_json(text: str, depth: int) -> list[str] | None:
+    if not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    found = []
+    for path in secret_paths(document, depth + 1):
+        value = document
+        for step in path:
+            value = value[step]
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+        for item in items:
+            found += [str(item), *embedded_secrets(str(item), depth + 1)]
+    return [secret for secret in found if not _is_placeholder(secret)]
+
+
+def decoded_base64(text: str) -> str | None:
+    """The text that this is the base64 of, if it is."""
+    if not _BASE64.fullmatch(text):
+        return None
+    try:
+        return base64.b64decode(text).decode()
+    except ValueError:
+        return None
