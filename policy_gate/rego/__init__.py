@@ -1,0 +1,1 @@
+"""Compiling Rego policies, and evaluating them with OPA."""
