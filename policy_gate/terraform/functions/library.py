@@ -1,0 +1,107 @@
+"""Finds a function by name, and imports its family only when one of them is first called."""
+
+from collections.abc import Hashable, Sequence
+from functools import cache
+from importlib import import_module
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.errors import did_you_mean
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.values.deep import unmark_deep
+from policy_gate.values.function import LARGE, Function
+from policy_gate.values.marks import Cause
+from policy_gate.values.value import Marked, Unknown, Value, with_marks
+
+_FAMILIES = {
+    "cidr": "cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets",
+    "conversion": "ephemeralasnull issensitive nonsensitive sensitive tobool tolist tomap tonumber toset "
+    "tostring",
+    "csv_text": "csvdecode",
+    "encoding": "base64decode base64encode base64gunzip base64gzip textdecodebase64 textencodebase64 "
+    "urldecode urlencode",
+    "files": "abspath basename dirname file filebase64 filebase64sha256 filebase64sha512 fileexists filemd5 "
+    "fileset filesha1 filesha256 filesha512 pathexpand",
+    "formatting": "format formatlist",
+    "hashes": "base64sha256 base64sha512 bcrypt md5 sha1 sha256 sha512 uuid uuidv5",
+    "json_text": "jsondecode jsonencode",
+    "lists": "alltrue anytrue chunklist coalesce coalescelist compact concat element flatten length one "
+    "range reverse slice sort",
+    "maps": "keys lookup merge transpose values zipmap",
+    "numeric": "abs ceil floor log max min parseint pow signum sum",
+    "patterns": "regex regexall replace",
+    "rsa": "rsadecrypt",
+    "sets": "contains distinct index matchkeys setintersection setproduct setsubtract setunion",
+    "strings": "chomp endswith indent join lower split startswith strcontains strrev substr title trim "
+    "trimprefix trimspace trimsuffix upper",
+    "templates": "templatefile templatestring",
+    "tfvars": "provider::terraform::decode_tfvars provider::terraform::encode_expr "
+    "provider::terraform::encode_tfvars",
+    "times": "formatdate plantimestamp timeadd timecmp timestamp",
+    "yaml_text": "yamldecode yamlencode",
+}
+FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names.split()}
+_RETIRED = {"list": "Write tolist([...]).", "map": "Write tomap({...})."}
+
+_LONG_TEXT = 256
+_REMEMBERED_CALLS = 32
+
+
+class Functions:
+    """The functions of one stack. Those that read files see nothing but its snapshot."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.template_depth = 0
+        # Each result keeps its arguments alive, as its key holds their identities.
+        self._results: dict[Hashable, tuple[Value, Sequence[Value]]] = {}
+
+    def call(self, name: str, arguments: Sequence[Value]) -> Value:
+        function = _find(name)
+        if function is None:
+            causes = frozenset({Cause("function", f"{name}()")})
+            return with_marks(Unknown(causes), unmark_deep(tuple(arguments))[1])
+        if name not in _CONSTANT_TIME and (function.hosted or any(map(_is_large, arguments))):
+            return self._call_once(function, arguments)
+        return function.call(arguments, self)
+
+    def _call_once(self, function: Function, arguments: Sequence[Value]) -> Value:
+        """Keeps `keys(local.big)[count.index]` or `yamldecode(file(...))` in a loop from being quadratic."""
+        key = (function, *map(_identity, arguments))
+        entry = self._results.pop(key, None) or (function.call(arguments, self), tuple(arguments))
+        self._results[key] = entry
+        if len(self._results) > _REMEMBERED_CALLS:
+            del self._results[next(iter(self._results))]
+        return entry[0]
+
+
+# These are cheap on large arguments, and would only push dearer results out.
+_CONSTANT_TIME = frozenset({"contains", "element", "index", "lookup"})
+
+
+def _is_large(value: Value) -> bool:
+    if isinstance(value, Marked):
+        value = value.value
+    if isinstance(value, str):
+        return len(value) >= _LONG_TEXT
+    return isinstance(value, tuple | dict) and len(value) >= LARGE
+
+
+def _identity(value: Value) -> Hashable:
+    if isinstance(value, Marked):
+        return _identity(value.value), value.marks
+    return (type(value), value) if isinstance(value, str | int) else id(value)
+
+
+@cache
+def _find(name: str) -> Function | None:
+    """None for a provider's function, which only the provider can run."""
+    plain = name.removeprefix("core::") if name.count("::") == 1 else name
+    if plain in FAMILY_OF:
+        family = vars(import_module(f"{__package__}.{FAMILY_OF[plain]}"))
+        last = plain.rpartition("::")[2]
+        found: Function = family.get(f"{last}_") or family[last]
+        return found
+    if name.startswith("provider::") and name.count("::") in (2, 3):
+        return None
+    hint = _RETIRED.get(plain) or did_you_mean(plain, [*FAMILY_OF, "can", "try"])
+    raise TemplateError(f'There is no function named "{name}"', hint=hint)
