@@ -32,9 +32,9 @@ def export(values: dict[str, Value]) -> Exported:
 
 
 def _number(number: Number, path: AttributePath) -> int | float:
-    if abs(number) < _LARGEST_FRACTIONAL_FLOAT:
+    if -_LARGEST_FRACTIONAL_FLOAT < number < _LARGEST_FRACTIONAL_FLOAT:
         return number if type(number) is int else float(number)
-    if is_infinite(number) or abs(number) >= _LARGEST_WRITTEN:
+    if is_infinite(number) or not -_LARGEST_WRITTEN < number < _LARGEST_WRITTEN:
         raise ArgumentError.about(path, "the number is infinite, or too large to write out")
     return round(number)
 

@@ -1,0 +1,123 @@
+"""Where RFS takes modules and providers from, and how many."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from policy_gate.hcl.syntax import Attribute, Expression, ObjectOf
+from policy_gate.model.policy import Hit
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.stack import Stack
+from policy_gate.preflight.objections import Site, objection, only_on
+from policy_gate.preflight.templates import Module, ModuleCall, is_uploaded, plain_string
+
+_DEEPEST = 3
+_MOST_CALLS: dict[Site, int] = {"China": 50, "international": 25}
+_PRIVATE_MODULE = (
+    r"rf://rfs\.[a-z0-9-]+\.myhuaweicloud\.[a-z]+/private/[^/?]+/[^/?]+\?version==\d+\.\d+\.\d+[\w.+-]*"
+)
+_PRIVATE_FORM = "rf://rfs.REGION.myhuaweicloud.com/private/DOMAIN_ID/NAME?version==1.2.3"
+_PROVIDER = "huaweicloud"
+_PROVIDER_SOURCE = "huawei.com/provider/huaweicloud"
+_KNOWN_SOURCES = (
+    *("huawei.com/provider/", "huawei.com/private-provider/"),
+    "terraform.io/builtin/",
+)
+
+
+def check_modules(
+    snapshot: Snapshot, modules: Mapping[str, Module], stack: Stack, site: Site | None
+) -> Iterator[Hit]:
+    for module in modules.values():
+        for call in module.calls:
+            if problem := _source_problem(snapshot, call):
+                yield objection("rfs-module-source", f"{call.name} {problem}", call.name, call.written.span)
+        yield from _check_providers(module)
+    levels = _calls_by_level(modules, snapshot.root)
+    for call in levels[_DEEPEST]:
+        message = f"{call.name} is nested {_DEEPEST + 1} deep, and RFS takes {_DEEPEST} at most"
+        yield objection("rfs-module-depth", message, call.name, call.block.header)
+    calls = sum(sum(level.values()) for level in levels)
+    instances = sum(entity.section == "modules" for entity in stack.entities.values())
+    yield from _check_count(calls, instances, site)
+
+
+def _source_problem(snapshot: Snapshot, call: ModuleCall) -> str | None:
+    """The source is not quoted: a Git address may hold a password."""
+    if call.source is None:
+        return "has a source that is not a plain string"
+    if call.folder is not None:
+        if snapshot.file is not None:
+            return "is a local module, which a lone file does not bring along: deploy the directory"
+        return None if is_uploaded(snapshot, call.folder) else "lies outside the root module's folder"
+    if call.source.startswith("rf://"):
+        return None if re.fullmatch(_PRIVATE_MODULE, call.source) else f"needs a source like {_PRIVATE_FORM}"
+    return "comes from a registry, Git or a URL, and RFS takes only local and private (rf://) modules"
+
+
+def _calls_by_level(modules: Mapping[str, Module], root: str) -> list[dict[ModuleCall, int]]:
+    """Down to the first level that is too deep: each call, and the number of ways that lead to it."""
+    levels = [dict.fromkeys(modules[root].calls, 1)]
+    for _ in range(_DEEPEST):
+        ways_in: dict[str, int] = {}
+        for call, ways in levels[-1].items():
+            if call.folder in modules:
+                ways_in[call.folder] = ways_in.get(call.folder, 0) + ways
+        levels.append({call: ways for folder, ways in ways_in.items() for call in modules[folder].calls})
+    return levels
+
+
+def _check_count(calls: int, instances: int, site: Site | None) -> Iterator[Hit]:
+    deciding: Site = site or ("China" if calls > _MOST_CALLS["China"] else "international")
+    most = _MOST_CALLS[deciding]
+    if calls > most:
+        message = f"The stack has {calls:,} module calls, and RFS's {deciding} site takes {most} at most"
+        hit = objection("rfs-module-count", message, "calls")
+        yield from [hit] if deciding == "China" else only_on("international", site, hit)
+    elif instances > most:
+        message = f"The stack has {instances:,} module instances: over {most} if RFS counts each as a module"
+        yield objection("rfs-near-limit", message, "modules")
+
+
+def _check_providers(module: Module) -> Iterator[Hit]:
+    requirements = {
+        name: attribute
+        for block in module.blocks("terraform")
+        for inner in block.body.blocks
+        if inner.type == "required_providers"
+        for name, attribute in inner.body.attributes.items()
+    }
+    for requirement in requirements.values():
+        yield from _check_requirement(requirement)
+    accounted_for = {*requirements, "terraform"}
+    for block in module.blocks("resource", "data"):
+        name = "".join(block.labels[:1]).partition("_")[0]
+        if name not in accounted_for and "provider" not in block.body.attributes:
+            accounted_for.add(name)
+            wanted = f'"{_PROVIDER_SOURCE}"' if name == _PROVIDER else "one that RFS offers"
+            message = f"required_providers gives no source for {name}; it should be {wanted}"
+            yield objection("rfs-provider-requirement", message, name, block.header)
+
+
+def _check_requirement(requirement: Attribute) -> Iterator[Hit]:
+    name, value = requirement.name, requirement.value
+    items: dict[str | None, Expression] = {"version": value}
+    if isinstance(value, ObjectOf):
+        items = {plain_string(key): item for key, item in value.items}
+    written = items.get("source")
+    source = (plain_string(written) or "").lower() if written else ""
+    span = written.span if written else requirement.span
+    is_private = source.startswith("huawei.com/private-provider/")
+    if source.rpartition("/")[2] == _PROVIDER and source != _PROVIDER_SOURCE and not is_private:
+        message = f'RFS has the provider under "{_PROVIDER_SOURCE}", not "{source}"'
+        yield objection("rfs-provider-source", message, name, span)
+    elif not source.startswith(_KNOWN_SOURCES):
+        message = f"The provider {name} has no source under huawei.com/, where RFS keeps its providers"
+        yield objection("rfs-provider-requirement", message, name, span)
+    version = items.get("version")
+    if (
+        version
+        and source == _PROVIDER_SOURCE
+        and re.fullmatch(r"[=\s]*[\d.]+\s*", plain_string(version) or "")
+    ):
+        message = f"The provider {name} is pinned to one version, and RFS withdraws old ones"
+        yield objection("rfs-provider-requirement", message, f"{name}:version", version.span)

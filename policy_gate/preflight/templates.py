@@ -1,0 +1,124 @@
+"""The templates that RFS would load: the root module's, and those of the local modules that it reaches."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.errors import GateError, InputError
+from policy_gate.hcl.json import Shape, as_body, parse_json
+from policy_gate.hcl.native import parse_body
+from policy_gate.hcl.syntax import Block, Body, Expression, Literal, Parentheses
+from policy_gate.limits import check_deadline
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.source import SourceFile, decode_text
+
+TEMPLATE_SUFFIXES = (".tf", ".tf.json")
+
+
+class _EveryName(frozenset[str]):
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
+def _shape(labels: int = 0, **blocks: Shape) -> Shape:
+    """Strings stay text: without the provider's schema, one cannot tell which are comments."""
+    return Shape(labels, blocks, literal=_EveryName())
+
+
+_JSON_FILE = _shape(
+    resource=_shape(2, provisioner=_shape(1)),
+    data=_shape(2),
+    removed=_shape(provisioner=_shape(1)),
+    module=_shape(1),
+    variable=_shape(1, validation=_shape()),
+    terraform=_shape(backend=_shape(1), cloud=_shape(), required_providers=_shape()),
+)
+
+
+class ModuleCall(NamedTuple):
+    block: Block
+    written: Expression
+    source: str | None  # None unless it is a plain string
+    folder: str | None  # in the tree, if the source is a local path
+
+    @property
+    def name(self) -> str:
+        return f"module.{'.'.join(self.block.labels)}"
+
+
+@dataclass(eq=False)
+class Module:
+    folder: str
+    paths: list[str] = field(default_factory=list)
+    bodies: list[Body] = field(default_factory=list)
+    calls: list[ModuleCall] = field(default_factory=list)
+    unread: list[GateError] = field(default_factory=list)
+
+    def blocks(self, *types: str) -> Iterator[Block]:
+        return (block for body in self.bodies for block in body.blocks if block.type in types)
+
+
+def read_modules(snapshot: Snapshot, sources: Mapping[str, SourceFile]) -> dict[str, Module]:
+    """The modules that belong to the upload, by folder, the root first. `sources` are reused."""
+    modules: dict[str, Module] = {}
+    pending = [snapshot.root]
+    while pending:
+        folder = pending.pop()
+        if folder not in modules:
+            module = modules[folder] = _read_module(snapshot, folder, sources)
+            called = [call.folder for call in module.calls if call.folder]
+            pending += [folder for folder in called if is_uploaded(snapshot, folder)]
+    return modules
+
+
+def is_uploaded(snapshot: Snapshot, folder: str) -> bool:
+    """Whether a folder lies within what RFS gets. A lone file brings no folder with it."""
+    if snapshot.file is not None:
+        return False
+    return posixpath.join(folder, "").startswith(f"{snapshot.root}/") or (
+        snapshot.root == "." and folder.partition("/")[0] != ".."
+    )
+
+
+def files_in(snapshot: Snapshot, folder: str, suffixes: tuple[str, ...]) -> list[str]:
+    """The files that Terraform would see in a folder, by the end of their names."""
+    names = [name for name in snapshot.tree.names(folder) if name.endswith(suffixes) and name[0] != "."]
+    paths = [posixpath.normpath(posixpath.join(folder, name)) for name in names]
+    return [path for path in paths if snapshot.tree.kind(path) != "folder"]
+
+
+def plain_string(expression: Expression) -> str | None:
+    while isinstance(expression, Parentheses):
+        expression = expression.inner
+    return expression.value if isinstance(expression, Literal) and isinstance(expression.value, str) else None
+
+
+def _read_module(snapshot: Snapshot, folder: str, sources: Mapping[str, SourceFile]) -> Module:
+    module = Module(folder)
+    try:
+        module.paths = [snapshot.file] if snapshot.file else files_in(snapshot, folder, TEMPLATE_SUFFIXES)
+    except InputError as error:
+        module.unread.append(error)
+    for path in module.paths:
+        check_deadline()
+        shown = snapshot.shown(path)
+        try:
+            file = sources.get(shown) or SourceFile(shown, decode_text(snapshot.read(path), shown))
+            is_json = path.endswith(".json")
+            module.bodies.append(as_body(parse_json(file), _JSON_FILE) if is_json else parse_body(file))
+        except (InputError, TemplateError) as error:
+            module.unread.append(error)
+    module.calls = [
+        _call(block, folder) for block in module.blocks("module") if "source" in block.body.attributes
+    ]
+    return module
+
+
+def _call(block: Block, caller: str) -> ModuleCall:
+    written = block.body.attributes["source"].value
+    source = plain_string(written)
+    path = (source or "").replace("\\", "/")
+    folder = posixpath.normpath(posixpath.join(caller, path)) if path.startswith(("./", "../")) else None
+    return ModuleCall(block, written, source, folder)
