@@ -1,0 +1,66 @@
+# METADATA
+# title: Resources, their values and their links
+# description: |
+#   A path is an attribute's name, or an array of names and list indices such as
+#   `["data_disks", 0, "kms_key_id"]`. Types are one type's name, or a set or array of them.
+package gate.tf
+
+# METADATA
+# description: The resources of the given types, as an array.
+resources(types) := [r |
+	some type in _several(types)
+	some r in input.resources[type]
+]
+
+# METADATA
+# description: |
+#   Whether there is a value at the path, other than null or an empty string or collection.
+#   A value that is unknown but will be there, such as the ID of a key in the same stack, is set.
+is_set(r, path) if _is_set(r, _steps(path)) # regal ignore:rule-shadows-builtin
+
+# METADATA
+# description: The value at the path, or the fallback if it is left out.
+value(r, path, fallback) := object.get(r.values, _steps(path), fallback)
+
+# METADATA
+# description: Whether the path is set to a value written in the template, not to one given at deployment.
+is_hard_coded(r, path) if {
+	object.get(r.origins, _steps(path), null) == "template"
+	_is_set(r, _steps(path))
+}
+
+# METADATA
+# description: The resources and data sources that an attribute (dotted, without indices) refers to, as an array.
+refs(r, attribute) := [input[link.section][link.type][link.address] | some link in r.refs[attribute]]
+
+# METADATA
+# description: The resources of the given types whose attribute (dotted, without indices) refers to `r`, as an array.
+referrers(r, types, attribute) := [input.resources[type][link.address] |
+	some type in _several(types)
+	some link in r.referrers[type]
+	link.attribute == attribute
+]
+
+# METADATA
+# description: A parameter from the configuration, or the fallback.
+parameter(name, fallback) := object.get(input.context, ["parameters", name], fallback)
+
+# METADATA
+# description: A finding on the attribute at the path, or on the whole of `r` if the path is `[]`.
+finding(r, path, message) := {"resource": r.address, "path": _steps(path), "message": message}
+
+# The gate's analysis of unknown values knows this function by name: change the two together.
+_is_set(r, steps) if not object.get(r.values, steps, null) in {null, "", [], {}}
+
+_is_set(r, steps) if {
+	some promised in r.promised
+	array.slice(promised, 0, count(steps)) == steps
+}
+
+_steps(path) := [path] if is_string(path)
+
+_steps(path) := path if is_array(path)
+
+_several(types) := [types] if is_string(types)
+
+_several(types) := types if not is_string(types)
