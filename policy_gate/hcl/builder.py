@@ -30,39 +30,46 @@ def check_depth(expression: Expression) -> Expression:
     return expression
 
 
+def sort_items(items: list[Attribute | Block]) -> Items:
+    attributes: dict[str, Attribute] = {}
+    blocks = []
+    for item in items:
+        if isinstance(item, Block):
+            blocks.append(item)
+        elif (first := attributes.setdefault(item.name, item)) is not item:
+            message = f'The argument "{item.name}" is already set on line {first.span.line}'
+            raise TemplateError(message, item.span, "Remove one of the two.")
+    return attributes, blocks
+
+
+def headed_block(header: Token, items: Items, end: int) -> Block:
+    """The header's token runs to the opening brace, and holds the type, the labels and their end."""
+    name, labels, header_end = header.value
+    body = Body(header.file, header.end - 1, end, *items)
+    return Block(header.file, header.start, end, name, labels, body, header_end)
+
+
 class TreeBuilder:
-    identifier = binary_operator = staticmethod(itemgetter(0))
+    identifier = string_part = binary_operator = staticmethod(itemgetter(0))
     binary_term = arguments = for_intro = for_cond = attr_splat = full_splat = staticmethod(tuple)
 
     # Structure
 
     def body(self, parts: Parts) -> Items:
-        attributes: dict[str, Attribute] = {}
-        blocks = []
-        for part in parts:
-            kind = type(part)
-            if kind is Block:
-                blocks.append(part)
-                continue
-            for attribute in (part,) if kind is Attribute else part.value or ():
-                first = attributes.setdefault(attribute.name, attribute)
-                if first is not attribute:
-                    message = f'The argument "{first.name}" is already set on line {first.span.line}'
-                    raise TemplateError(message, attribute.span, "Remove one of the two.")
-        return attributes, blocks
+        return sort_items(
+            [item for part in parts for item in (part.value or () if type(part) is Token else (part,))]
+        )
 
     def attribute(self, parts: Parts) -> Attribute:
         name, value = parts[0], check_depth(parts[-1])
         return Attribute(name.file, name.start, value.end, name.value, value)
 
     def block(self, parts: Parts) -> Block:
-        first, opening, (attributes, blocks), closing = parts[0], *parts[-3:]
-        body = Body(first.file, opening.end - 1, closing.end, attributes, blocks)
-        if first is opening:
-            name, labels, header_end = first.value
-        else:
-            name, labels, header_end = first.value, [_label(part) for part in parts[1:-3]], parts[-4].end
-        return Block(first.file, first.start, closing.end, name, labels, body, header_end)
+        first, opening, items, closing = parts[0], *parts[-3:]
+        if first is not opening:
+            header = (first.value, [_label(part) for part in parts[1:-3]], parts[-4].end)
+            opening = Token("HEADER", first.file, first.start, opening.end, header)
+        return headed_block(opening, items, closing.end)
 
     # Terms
 
@@ -99,9 +106,9 @@ class TreeBuilder:
         return key, parts[-1]
 
     def function_call(self, parts: Parts) -> Expression:
-        name, listed = parts[0], parts[2] if len(parts) == 4 else ()
+        name, listed = parts[0], list(parts[2]) if len(parts) == 4 else []
         expands = bool(listed) and type(listed[-1]) is Token and listed[-1].type == "ELLIPSIS"
-        return syntax.Call(name.file, name.start, parts[-1].end, name.value, list(listed[::2]), expands)
+        return syntax.Call(name.file, name.start, parts[-1].end, name.value, listed[::2], expands)
 
     def for_tuple_expr(self, parts: Parts) -> Expression:
         return _loop(parts, None, parts[2], grouped=False)
@@ -165,12 +172,6 @@ class TreeBuilder:
 
     def string(self, parts: Parts) -> Expression:
         return strings.assemble(parts[0], parts[1:-1], parts[-1])
-
-    def string_part(self, parts: Parts) -> Any:
-        part = parts[0]
-        if type(part) is Token and part.type == "PLAIN_INTERPOLATION":
-            return strings.Sequence("", part.start, part.end, False, False, part.value)
-        return part
 
     def interpolation(self, parts: Parts) -> strings.Sequence:
         return _sequence("", parts, parts[1])

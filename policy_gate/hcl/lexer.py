@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from typing import Final
 
 from policy_gate.diagnostics import TemplateError
-from policy_gate.hcl import phrases, strings
-from policy_gate.hcl.syntax import Literal
+from policy_gate.hcl import strings
+from policy_gate.hcl.faults import stray_character
+from policy_gate.hcl.phrases import PhraseReader
 from policy_gate.hcl.tokens import Token, nfc, number, reference, too_deep
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.source import SourceFile, Span
@@ -27,23 +28,22 @@ _STRING, _HEREDOC, _INTERPOLATION, _DIRECTIVE = "string", "heredoc", "interpolat
 _BODIES = frozenset({FILE, _BLOCK, _ONE_LINE_BLOCK})
 _IN_LINES = _BODIES | {_OBJECT}
 _TEXTS = frozenset({TEMPLATE, _STRING, _HEREDOC})
-_CLOSERS = {
-    **dict.fromkeys((_BLOCK, _ONE_LINE_BLOCK, _OBJECT, _FOR_OBJECT, _INTERPOLATION, _DIRECTIVE), "}"),
-    **{_LIST: "]", _INDEX: "]", _PARENTHESIS: ")"},
-}
+_CLOSERS = {_LIST: "]", _INDEX: "]", _PARENTHESIS: ")"} | dict.fromkeys(
+    (_BLOCK, _ONE_LINE_BLOCK, _OBJECT, _FOR_OBJECT, _INTERPOLATION, _DIRECTIVE), "}"
+)
 _CLOSING_TYPES = {"}": "RBRACE", "~}": "RBRACE", "]": "RSQB", ")": "RPAR"}
-_OPERATORS = {
-    **{"==": "DOUBLE_EQ", "!=": "NEQ", "<": "LT", ">": "GT", "<=": "LEQ", ">=": "GEQ", "!": "NOT"},
-    **{"+": "PLUS", "-": "MINUS", "*": "ASTERISK", "/": "SLASH", "%": "PERCENT", "?": "QMARK"},
-    **{"&&": "DOUBLE_AMP", "||": "DOUBLE_PIPE", ",": "COMMA", ".": "DOT", "=": "EQ", ":": "COLON"},
-    **{"=>": "FOR_OBJECT_ARROW", "...": "ELLIPSIS"},
-}
+_OPERATORS = (
+    {"==": "DOUBLE_EQ", "!=": "NEQ", "<": "LT", ">": "GT", "<=": "LEQ", ">=": "GEQ", "!": "NOT"}
+    | {"+": "PLUS", "-": "MINUS", "*": "ASTERISK", "/": "SLASH", "%": "PERCENT", "?": "QMARK"}
+    | {"&&": "DOUBLE_AMP", "||": "DOUBLE_PIPE", ",": "COMMA", ".": "DOT", "=": "EQ", ":": "COLON"}
+    | {"=>": "FOR_OBJECT_ARROW", "...": "ELLIPSIS"}
+)
 _DIRECTIVES = frozenset({"if", "else", "endif", "for", "endfor"})
 _ENDS_OPERAND = frozenset(
     {"NAME", "TERM", "INT_LITERAL", "DBLQUOTE", "RBRACE", "RSQB", "RPAR", "ELLIPSIS"}
     | {"ATTR_SPLAT", "FULL_SPLAT_START"}
 )
-_BEFORE_ITEM = frozenset({"", "LINE_END", "LBRACE", "HEADER", "PLAIN_ATTRIBUTES", "PLAIN_ITEMS"})
+_BEFORE_ITEM = frozenset({"", "LINE_END", "LBRACE", "HEADER", "PLAIN_LINES", "PLAIN_ITEMS"})
 
 # ASCII letters, digits, "_" and "-", and all beyond ASCII, which `_name` then looks at more closely.
 _NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"
@@ -62,16 +62,6 @@ _match_name = re.compile(_NAME).match
 _match_attributes = re.compile(r"(?:\.[A-Za-z_][A-Za-z0-9_-]*+(?![^\x00-\x7f])){1,8}").match
 _match_inline_gap = re.compile(r"(?:[ \t]++|/\*(?s:.*?)\*/)*").match
 _match_gap = re.compile(r"(?:[ \t\n]++|\r\n|/\*(?s:.*?)\*/|(?:#|//)[^\n]*+)*").match
-_STRAY_HINTS = {
-    "'": "Strings take double quotes.",
-    "`": "For a string of several lines, use a heredoc: <<EOT.",
-    ";": "Put each argument on its own line.",
-    "&": 'The operator is "&&".',
-    "|": 'The operator is "||".',
-    "$": '"${" has a meaning only inside a string. Here, write the expression alone.',
-    "\\": 'Quotes inside "${ }" need no backslash, and no backslash continues a line.',
-    "\r": "Lines must end with LF or CRLF.",
-}
 
 
 @dataclass(slots=True)
@@ -89,6 +79,7 @@ class Lexer:
         self.comments: list[Span] = []
         self._file = file
         self._text = file.text
+        self._phrases = PhraseReader(file)
         self._position = 1 if file.text.startswith("\ufeff") else 0
         self._open = _Open(kind, 0)
         self._outer: list[_Open] = []
@@ -102,11 +93,12 @@ class Lexer:
             yield Token("DBLQUOTE", file, 0, 0, strings.UNQUOTED)
         while not self._finished:
             steps += 1
-            if not steps % 1024:
+            if not steps % 16:
                 check_deadline()
             kind = self._open.kind
             if self._previous in _BEFORE_ITEM and kind in _IN_LINES and kind is not _ONE_LINE_BLOCK:
-                for phrase in phrases.read_lines(file, self._position, kind is not _OBJECT):
+                depth_left = self._nesting - len(self._outer)
+                for phrase in self._phrases.read_lines(self._position, kind is not _OBJECT, depth_left):
                     self._note(phrase)
                     yield phrase
             if kind in _TEXTS:
@@ -150,7 +142,7 @@ class Lexer:
             return name
         for offset, character in enumerate(name):
             if character != "-" and not ("a" + character if offset else character).isidentifier():
-                raise self._stray(start + offset, end)
+                raise stray_character(self._file, start + offset)
         return nfc(name)
 
     # One reader for each group of `_match_code`
@@ -214,10 +206,9 @@ class Lexer:
         return Token("LINE_END", self._file, start, end)
 
     def _quote(self, start: int, end: int) -> Token:
-        plain = phrases.match_plain_string(self._text, start)
-        if plain and not self._in_header():
-            self._position = end = plain.end()
-            return Token("TERM", self._file, start, end, Literal(self._file, start, end, nfc(plain[1])))
+        if not self._in_header() and (plain := self._phrases.read_string(start)):
+            self._position = plain.end
+            return Token("TERM", self._file, start, plain.end, plain)
         self._push(_STRING, start)
         return Token("DBLQUOTE", self._file, start, end, strings.QUOTED)
 
@@ -307,23 +298,8 @@ class Lexer:
             )
         return self._error(f"The {opened.kind} that starts here is never closed", opened.start, hint)
 
-    def _stray(self, start: int, _end: int) -> TemplateError:
-        if self._text.startswith("/*", start):
-            return self._error("The comment that starts here is never closed", start, 'Add the closing "*/".')
-        if self._text.startswith("<<", start):
-            hint = "Write <<EOT or <<-EOT with nothing after it, not even a space."
-            return self._error("A heredoc's marker must be a name that ends its line", start, hint)
-        character = self._text[start]
-        shown = (
-            f'"{character}"' if character.isascii() and character.isprintable() else f"U+{ord(character):04X}"
-        )
-        hint = _STRAY_HINTS.get(character)
-        if not character.isascii():
-            hint = "Outside strings, quotes, punctuation and spaces must be the ASCII ones."
-        return self._error(f"The character {shown} is not allowed here", start, hint)
-
-    def _refuse(self, start: int, end: int) -> None:
-        raise self._stray(start, end)
+    def _stray(self, start: int, _end: int) -> None:
+        raise stray_character(self._file, start)
 
     # Text
 
@@ -347,17 +323,12 @@ class Lexer:
         if start == len(text):
             raise self._unclosed()
         if opened.kind is not _STRING:
-            raise self._stray(start, start + 1)
+            raise stray_character(file, start)
         hint = 'Add the closing quote. For several lines, write "\\n" or use a heredoc.'
         raise self._error("A quoted string must end on the line where it starts", start, hint)
 
     def _start_sequence(self, start: int) -> Token:
         file, text = self._file, self._text
-        if plain := phrases.match_plain_interpolation(text, start):
-            self._position = plain.end()
-            return Token(
-                "PLAIN_INTERPOLATION", file, start, plain.end(), reference(file, start + 2, plain[1])
-            )
         strips = text.startswith("~", start + 2)
         self._position = start + 2 + strips
         interpolates = text[start] == "$"
@@ -378,5 +349,5 @@ _READERS: dict[str, Callable[[Lexer, int, int], Token | None]] = {
     "heredoc": Lexer._heredoc,
     "operator": Lexer._operator,
     "end": Lexer._end,
-    "stray": Lexer._refuse,
+    "stray": Lexer._stray,
 }

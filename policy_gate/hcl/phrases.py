@@ -1,70 +1,164 @@
-"""The lexer's short cuts: the commonest phrases, each read by one pattern into one token.
+"""The lexer's short cut: a run of plain lines becomes one token, which costs the parser far less.
 
-Whatever these patterns do not match goes token by token, and gives the same tree.
+A plain term is a whole number, a reference, a string that interpolates only references, or a short call,
+list or object of plain terms. A plain line sets a name to one, or is a block of plain lines.
+What is not plain goes to the parser token by token.
 """
 
 import re
 
-from policy_gate.hcl.syntax import Attribute, Expression, Literal
+from policy_gate.hcl.builder import headed_block, sort_items
+from policy_gate.hcl.syntax import (
+    Attribute,
+    Call,
+    Expression,
+    Literal,
+    ObjectOf,
+    Parentheses,
+    Template,
+    TupleOf,
+)
 from policy_gate.hcl.tokens import Token, nfc, reference
 from policy_gate.source import SourceFile
 
-_NAME = r"[A-Za-z_][A-Za-z0-9_-]*+"
-_REFERENCE = rf"{_NAME}(?:\.{_NAME}){{0,8}}"
-_TEXT = r'[^"\\$%\r\n]*+'
+# A term that turns out not to be plain is read again from one level further in. These bound that waste.
+_DEEPEST = 4
+_WINDOW = 16_384
+
+_NAME = r"(?!for\b)[A-Za-z_][A-Za-z0-9_-]*+"
+_REFERENCE = rf"{_NAME}(?:\.[A-Za-z_][A-Za-z0-9_-]*+){{0,8}}"
+_TEXT = r'[^"\\$%\r\n]*+(?:%(?![%{])[^"\\$%\r\n]*+){0,8}'
 
 _match_line = re.compile(
-    rf"""[ \t\n]*+ (?:\r\n[ \t\n]*+){{0,4}} (?!for\b) ({_NAME}) [ \t]*+ (?:
-        (=) (?![=>]) [ \t]*+ (?: (?: "({_TEXT})" | ({_REFERENCE}) | ([0-9]{{1,18}}) ) [ \t]*+ \r?\n )?
-      | (?: "({_TEXT})" [ \t]*+ (?: "({_TEXT})" [ \t]*+ )? )? (\{{) \r?\n
+    rf"""[ \t\r\n]*+ (?:
+        ({_NAME}) [ \t]*+ (?:
+            (=) [ \t]*+ (?=[^=>]) | (?: "([\w-]*+)" [ \t]*+ (?: "([\w-]*+)" [ \t]*+ )? )? (\{{) \r?\n
+        )
+      | (\}}) \r?\n
     )""",
-    re.VERBOSE,
+    re.VERBOSE | re.ASCII,
 ).match
-_NAME_GROUP, _EQUALS, _STRING, _DOTTED, _DIGITS, _FIRST_LABEL, _SECOND_LABEL, _BRACE = range(1, 9)
-_LONGEST_RUN = 1000  # lines in one token, so that the lexer gets to look at the clock
+_KEY, _EQUALS, _FIRST_LABEL, _SECOND_LABEL, _BRACE, _CLOSING_BRACE = range(1, 7)
 
-match_plain_string = re.compile(f'"({_TEXT})"').match
-match_plain_interpolation = re.compile(rf"\$\{{({_REFERENCE})\}}").match
+_match_term = re.compile(rf'"({_TEXT})"|({_NAME})\(|({_REFERENCE})|([0-9]{{1,18}})|(\[)|(\{{)|(")').match
+_STRING, _CALL, _DOTTED, _DIGITS, _LIST, _OBJECT, _TEMPLATE = range(1, 8)
+
+_match_template_part = re.compile(rf'({_TEXT})(?:\$\{{({_REFERENCE})\}}|")').match
+_match_key = re.compile(rf'(?:({_NAME})|"({_TEXT})")[ \t]*+[=:][ \t]*+').match
+_match_start = re.compile(r"[ \t\r\n]*+([]})])?").match
+_match_after_item = re.compile(r"[ \t\r\n]*+(?:,[ \t\r\n]*+|(?=[])]))([])])?").match
+_match_after_pair = re.compile(r"[ \t]*+(?:[,\r\n][ \t\r\n]*+|(?=\}))(\})?").match
+_match_line_end = re.compile(r"[ \t]*+\r?\n").match
+_LONE_CR = re.compile(r"\r(?!\n)")
 
 
-def read_lines(file: SourceFile, position: int, in_body: bool) -> list[Token]:
-    """From the start of an item: whole lines like `a = b.c`, then a `name =` or a block's header."""
-    text = file.text
-    start = position
-    plain: list[Attribute | tuple[Literal, Expression]] = []
-    value: Expression
-    while (line := _match_line(text, position)) and len(plain) < _LONGEST_RUN:
-        kind = line.lastindex
+class PhraseReader:
+    def __init__(self, file: SourceFile) -> None:
+        self._file = file
+        self._text = file.text
+        self._stop = 0
+        self._usable = not _LONE_CR.search(file.text)  # so that the patterns can take CR for a space
+
+    def read_lines(self, position: int, in_body: bool, depth_left: int) -> list[Token]:
+        """From the start of an item: plain lines, headers of blocks that go on, and a last `name =`."""
+        if not self._usable:
+            return []
+        file, text = self._file, self._text
+        self._stop = position + _WINDOW
+        run = Token("PLAIN_LINES" if in_body else "PLAIN_ITEMS", file, position, position, [])
+        tokens = [run]  # then a header and a run for each block that is open
+        while line := _match_line(text, run.end, self._stop):
+            kind = line.lastindex
+            if kind == _EQUALS:
+                value = self._term(line.end(), min(depth_left, _DEEPEST))
+                if not value or not (line_end := _match_line_end(text, value.end)):
+                    tokens.append(Token("KEY", file, line.start(_KEY), line.end(_EQUALS), line[_KEY]))
+                    break
+                if in_body:
+                    run.value.append(Attribute(file, line.start(_KEY), value.end, line[_KEY], value))
+                else:
+                    run.value.append((Literal(file, line.start(_KEY), line.end(_KEY), line[_KEY]), value))
+                run.end = line_end.end()
+            elif kind == _BRACE and in_body and depth_left:
+                run = Token("PLAIN_LINES", file, line.end(), line.end(), [])
+                tokens += (self._header(line), run)
+                depth_left -= 1
+            elif kind == _CLOSING_BRACE and len(tokens) > 1:
+                items, header, run = tokens.pop().value, tokens.pop(), tokens[-1]
+                run.value.append(headed_block(header, sort_items(items), line.end(_CLOSING_BRACE)))
+                run.end = line.end()
+                depth_left += 1
+            else:
+                break
+        return [token for token in tokens if token.value]
+
+    def _header(self, line: re.Match[str]) -> Token:
+        labels = [label for label in line.group(_FIRST_LABEL, _SECOND_LABEL) if label is not None]
+        header_end = line.end(_EQUALS + len(labels)) + 1 if labels else line.end(_KEY)
+        header = (line[_KEY], labels, header_end)
+        return Token("HEADER", self._file, line.start(_KEY), line.end(_BRACE), header)
+
+    def read_string(self, start: int) -> Expression | None:
+        self._stop = start + _WINDOW
+        return self._term(start, 0)
+
+    def _term(self, start: int, depth: int) -> Expression | None:
+        match = _match_term(self._text, start, self._stop)
+        if match is None:
+            return None
+        kind, end = match.lastindex, match.end()
         if kind == _STRING:
-            first, last = line.span(_STRING)
-            value = Literal(file, first - 1, last + 1, nfc(line[_STRING]))
-        elif kind == _DOTTED:
-            value = reference(file, line.start(_DOTTED), line[_DOTTED])
-        elif kind == _DIGITS:
-            value = Literal(file, *line.span(_DIGITS), int(line[_DIGITS]))
-        else:
-            break
-        if in_body:
-            plain.append(Attribute(file, line.start(_NAME_GROUP), value.end, line[_NAME_GROUP], value))
-        else:
-            plain.append((Literal(file, *line.span(_NAME_GROUP), line[_NAME_GROUP]), value))
-        position = line.end()
-    kind_of_run = "PLAIN_ATTRIBUTES" if in_body else "PLAIN_ITEMS"
-    tokens = [Token(kind_of_run, file, start, position, plain)] if plain else []
-    if line is None:
-        return tokens
-    if line.lastindex != _BRACE:
-        tokens.append(Token("KEY", file, line.start(_NAME_GROUP), line.end(_EQUALS), line[_NAME_GROUP]))
-    elif in_body:
-        tokens.append(_header(file, line))
-    return tokens
+            return Literal(self._file, start, end, nfc(match[_STRING]))
+        if kind == _DOTTED:
+            return reference(self._file, start, match[_DOTTED])
+        if kind == _DIGITS:
+            return Literal(self._file, start, end, int(match[_DIGITS]))
+        if kind == _TEMPLATE:
+            return self._template(start)
+        if not depth:
+            return None
+        if kind == _OBJECT:
+            return self._object(start, depth - 1)
+        items, end = self._items(end, depth - 1)
+        if not end or self._text[end - 1] != (")" if kind == _CALL else "]"):
+            return None
+        if kind == _CALL:
+            return Call(self._file, start, end, match[_CALL], items, False)
+        return TupleOf(self._file, start, end, items)
 
+    def _items(self, position: int, depth: int) -> tuple[list[Expression], int]:
+        """Those of a list or call, and where its closing bracket ends: 0 if it is not plain."""
+        items: list[Expression] = []
+        between = _match_start(self._text, position)
+        while between and not between.lastindex and (item := self._term(between.end(), depth)):
+            items.append(item)
+            between = _match_after_item(self._text, item.end)
+        return items, between.end() if between and between.lastindex else 0
 
-def _header(file: SourceFile, line: re.Match[str]) -> Token:
-    if line[_SECOND_LABEL] is not None:
-        labels, end = [nfc(line[_FIRST_LABEL]), nfc(line[_SECOND_LABEL])], line.end(_SECOND_LABEL) + 1
-    elif line[_FIRST_LABEL] is not None:
-        labels, end = [nfc(line[_FIRST_LABEL])], line.end(_FIRST_LABEL) + 1
-    else:
-        labels, end = [], line.end(_NAME_GROUP)
-    return Token("HEADER", file, line.start(_NAME_GROUP), line.end(_BRACE), (line[_NAME_GROUP], labels, end))
+    def _object(self, start: int, depth: int) -> Expression | None:
+        file, text = self._file, self._text
+        items: list[tuple[Expression, Expression]] = []
+        between = _match_start(text, start + 1)
+        while between and not between.lastindex:
+            key = _match_key(text, between.end())
+            value = key and self._term(key.end(), depth)
+            if not key or not value:
+                return None
+            name, end = (key[1], key.end(1)) if key.lastindex == 1 else (nfc(key[2]), key.end(2) + 1)
+            items.append((Literal(file, key.start(), end, name), value))
+            between = _match_after_pair(text, value.end)
+        return ObjectOf(file, start, between.end(), items) if between and between[1] == "}" else None
+
+    def _template(self, start: int) -> Expression | None:
+        file, position = self._file, start + 1
+        parts: list[Expression] = []
+        while part := _match_template_part(self._text, position, self._stop):
+            if part[1]:
+                parts.append(Literal(file, position, part.end(1), nfc(part[1])))
+            position = part.end()
+            if part[2] is None:
+                if len(parts) == 1:
+                    return Parentheses(file, start, position, parts[0])
+                return Template(file, start, position, parts)
+            parts.append(reference(file, part.start(2), part[2]))
+        return None
