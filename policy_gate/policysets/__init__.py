@@ -1,0 +1,1 @@
+"""Finding, verifying, packing and publishing sets of policies."""

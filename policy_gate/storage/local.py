@@ -1,0 +1,137 @@
+"""Files on the local disk: reading them within a boundary, and the paths that reports show for them."""
+
+import os
+import posixpath
+import stat
+from pathlib import Path
+
+from policy_gate.errors import InputError
+from policy_gate.limits import Limits
+from policy_gate.model.snapshot import EntryKind
+
+_WIDEN = "To let the gate read it, give --root with a folder that holds both."
+
+
+class FolderTree:
+    """The files under one folder. Symbolic links are followed as long as they stay inside it."""
+
+    def __init__(self, boundary: Path, limits: Limits | None = None, shown_under: str = ".") -> None:
+        self._boundary = Path(os.path.realpath(boundary))
+        self._limits = limits or Limits()
+        self._shown_under = shown_under
+        self._sizes: dict[str, int] = {}
+        self._total = 0
+
+    def kind(self, path: str) -> EntryKind | None:
+        """A dangling link or a special file counts as a file, so that it is refused and not overlooked."""
+        try:
+            return "folder" if stat.S_ISDIR(self._resolve(path).stat().st_mode) else "file"
+        except PermissionError as error:
+            raise _unreadable(error, self._shown(path)) from None
+        except OSError:
+            return "file" if os.path.lexists(self._boundary / native(path)) else None
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return sorted(portable(entry.name) for entry in self._resolve(folder).iterdir())
+        except OSError as error:
+            raise _unreadable(error, self._shown(folder)) from None
+
+    def read(self, path: str) -> bytes:
+        shown = self._shown(path)
+        target = self._resolve(path)
+        if not os.path.lexists(target) and os.path.lexists(self._boundary / native(path)):
+            raise InputError("The symbolic link points to nothing", file=shown)
+        data = read_file(target, shown, self._limits)
+        self._total += len(data) - self._sizes.get(path, 0)
+        self._sizes[path] = len(data)
+        self._limits.check("files", len(self._sizes), "The number of files read", shown)
+        self._limits.check("unpacked_bytes", self._total, "The size of all the files read", shown)
+        return data
+
+    def _resolve(self, path: str) -> Path:
+        if leaves_boundary(path):
+            raise InputError(f'The path "{path}" lies outside the folder that may be read', _WIDEN)
+        target = Path(os.path.realpath(self._boundary / native(path)))
+        if not target.is_relative_to(self._boundary):
+            message = "A symbolic link leads outside the folder that may be read"
+            raise InputError(message, _WIDEN, self._shown(path))
+        return target
+
+    def _shown(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self._shown_under, path))
+
+
+def leaves_boundary(path: str) -> bool:
+    return posixpath.normpath(path).partition("/")[0] in ("", "..")
+
+
+def read_file(path: Path, shown: str, limits: Limits) -> bytes:
+    """A regular file's content. Pipes and devices are never opened: they may block, or never end."""
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise InputError("This is a folder, where a file is needed", file=shown)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError("This is a pipe, socket or device, not a regular file", file=shown)
+        limits.check("file_bytes", status.st_size, "The file's size", shown)
+        with path.open("rb") as stream:
+            data = stream.read(status.st_size + 1)
+    except OSError as error:
+        raise _unreadable(error, shown) from None
+    if len(data) > status.st_size:
+        raise InputError("The file grew while it was being read", file=shown)
+    return data
+
+
+def locate(text: str, what: str) -> Path:
+    """The absolute path of something that the user named. A file that is a link keeps its own name."""
+    path = Path(native(text))
+    try:
+        if not text:
+            raise FileNotFoundError
+        is_folder = stat.S_ISDIR(path.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        dangling = os.path.islink(path)  # noqa: PTH114 (Path.is_symlink can raise)
+        cause = "it is a symbolic link to nothing" if dangling else "no such file or directory"
+        raise InputError(f"Cannot find the {what}: {cause}", file=portable(text) or '""') from None
+    except OSError as error:
+        raise _unreadable(error, portable(text)) from None
+    return path.resolve() if is_folder else path.parent.resolve() / path.name
+
+
+def repository_of(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
+def shown_path(path: Path, boundary: Path) -> str:
+    """Relative to the repository; outside one, to the working directory, or else to the boundary."""
+    base = repository_of(path) or (Path.cwd() if path.is_relative_to(Path.cwd()) else boundary)
+    return relative(path, base)
+
+
+def relative(path: Path, base: Path) -> str:
+    return portable(path.relative_to(base).as_posix())
+
+
+def native(text: str) -> str:
+    """A path as the system's calls take it, even where the locale cannot spell it."""
+    try:
+        if "\0" not in text:
+            os.fsencode(text)
+            return text
+    except UnicodeEncodeError:
+        return os.fsdecode(text.encode("utf-8", "surrogatepass"))
+    raise InputError(f"The path {text!r} holds a NUL character")
+
+
+def portable(name: str) -> str:
+    """A name from the system, read as UTF-8 whatever the locale."""
+    try:
+        return os.fsencode(name).decode("utf-8")
+    except UnicodeError:
+        return name
+
+
+def _unreadable(error: OSError, shown: str) -> InputError:
+    return InputError(f"Cannot be read: {error.strerror}", file=shown)
