@@ -91,6 +91,16 @@ class Explainer(Protocol):
         """The stretches of a file that hold a secret."""
 
 
+@dataclass(frozen=True, slots=True)
+class GivenValue:
+    """The value that won for a root variable, as it was checked."""
+
+    hcl: str = field(repr=False)  # an expression on one line
+    string: str | None = field(repr=False)  # the text itself, if the value is a string
+    sensitive: bool
+    source: str  # a variable file's name, `--var NAME` or `TF_VAR_NAME`
+
+
 @dataclass(eq=False)
 class Stack:
     entities: dict[str, Entity]  # by address, in a stable order
@@ -100,3 +110,4 @@ class Stack:
     region: str | None = None  # of the default provider, if known
     errors: list[GateError] = field(default_factory=list)  # any one makes the check incomplete
     warnings: list[GateError] = field(default_factory=list)
+    given: dict[str, GivenValue] = field(default_factory=dict)  # by name; defaults are not among them
