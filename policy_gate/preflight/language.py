@@ -146,7 +146,7 @@ def _check_repetition(stack: Stack, site: Site | None) -> Iterator[Hit]:
     firsts: dict[tuple[str, ...], Entity] = {}
     for entity in stack.entities.values():
         if entity.key is not None:
-            block = (entity.section, entity.module, entity.written_type, entity.name)
+            block: tuple[str, ...] = (entity.section, entity.module, entity.written_type, entity.name)
             counts[block] += 1
             firsts.setdefault(block, entity)
     for block, count in counts.items():

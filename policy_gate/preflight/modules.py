@@ -60,7 +60,7 @@ def _calls_by_level(modules: Mapping[str, Module], root: str) -> list[dict[Modul
     for _ in range(_DEEPEST):
         ways_in: dict[str, int] = {}
         for call, ways in levels[-1].items():
-            if call.folder in modules:
+            if call.folder and call.folder in modules:
                 ways_in[call.folder] = ways_in.get(call.folder, 0) + ways
         levels.append({call: ways for folder, ways in ways_in.items() for call in modules[folder].calls})
     return levels

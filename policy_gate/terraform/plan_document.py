@@ -1,0 +1,198 @@
+"""The parts of a plan's JSON, indexed: its module instances and the resources in them."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeAlias
+
+from policy_gate.errors import InputError
+from policy_gate.limits import active_limits, check_deadline
+from policy_gate.model.stack import Json
+from policy_gate.source import decode_text
+
+Key: TypeAlias = str | int | None
+
+HOW_TO_PLAN = "Make one with `terraform plan -out PLANFILE`, then `terraform show -json PLANFILE`."
+INDEX = r'\[(\d+|"(?:[^"\\]|\\.)*")\]'
+
+_MODULE_STEP = re.compile(rf"\.?module\.([^.\[]+)(?:{INDEX})?")
+
+
+def parse_key(written: str | None) -> Key:
+    """The key within the brackets of an address."""
+    if written is None or written.isdigit():
+        return None if written is None else int(written)
+    text = re.sub(r"\\U([0-9a-fA-F]{8})", lambda escape: chr(int(escape[1], 16)), written)
+    return str(json.loads(text)).replace("$${", "${").replace("%%{", "%{")
+
+
+@dataclass(eq=False)
+class PlannedModule:
+    address: str
+    call: Json  # its entry in the caller's `module_calls`
+    parent: "PlannedModule | None" = None
+    name: str = ""
+    key: Key = None
+    resources: dict[str, dict[Key, "PlannedResource"]] = field(default_factory=dict)  # by local address
+    children: dict[str, dict[Key, "PlannedModule"]] = field(default_factory=dict)
+
+    def declared(self, kind: str) -> Json:
+        """The module's `variables`, `outputs` or `module_calls`, by name."""
+        return self.call.get("module", {}).get(kind, {})
+
+    @cached_property
+    def declared_resources(self) -> dict[str, Json]:
+        return {_local_address(block): block for block in self.call.get("module", {}).get("resources", ())}
+
+
+@dataclass(eq=False)
+class PlannedResource:
+    module: PlannedModule
+    record: Json  # its entry in `resource_changes` or in a state
+    after: dict[str, Json]
+    unknown: dict[str, Json]
+    sensitive: Json
+
+    @property
+    def address(self) -> str:
+        return str(self.record["address"])
+
+    @property
+    def is_data(self) -> bool:
+        return bool(self.record.get("mode") == "data")
+
+    @cached_property
+    def block(self) -> Json:
+        """Its entry in `configuration`; None if the plan has none."""
+        return self.module.declared_resources.get(_local_address(self.record))
+
+
+def _local_address(record: Json) -> str:
+    return f"{'data.' * (record.get('mode') == 'data')}{record['type']}.{record['name']}"
+
+
+class PlanDocument:
+    def __init__(self, data: bytes, shown: str) -> None:
+        self.raw = _load(data, shown)
+        _refuse_unusable(self.raw, shown)
+        self.configuration = self.raw.get("configuration") or {}
+        self.root = PlannedModule("", {"module": self.configuration.get("root_module", {})})
+        self.modules = {"": self.root}
+        self.resources: dict[str, PlannedResource] = {}
+        self._add_changes()
+        self._add_settled("planned_values", self.raw.get("planned_values") or {})
+        self._add_settled("prior_state", (self.raw.get("prior_state") or {}).get("values") or {})
+        self._add_single_modules()
+
+    def left_out(self) -> Iterator[str]:
+        """The resources that the configuration declares once and the plan never mentions."""
+        for module in self.modules.values():
+            for local, block in module.declared_resources.items():
+                if local not in module.resources and block.get("mode") != "data" and not _repeats(block):
+                    yield f"{module.address}.{local}".lstrip(".")
+
+    def _add_changes(self) -> None:
+        for record in self.raw.get("resource_changes") or ():
+            check_deadline()
+            change = record["change"]
+            module = self._module(record.get("module_address") or _module_of(record["address"]))
+            if "deposed" in record or set(change["actions"]) <= {"delete", "forget"}:
+                module.resources.setdefault(_local_address(record), {})
+                continue
+            unknown = change.get("after_unknown") or {}
+            self._add(
+                PlannedResource(module, record, change["after"], unknown, change.get("after_sensitive"))
+            )
+
+    def _add_settled(self, part: str, values: Json) -> None:
+        """What has no change of its own: above all, the data sources that were read while planning."""
+        pending = [values.get("root_module") or {}]
+        while pending:
+            state = pending.pop()
+            pending += reversed(state.get("child_modules") or ())
+            for record in state.get("resources") or ():
+                is_data = record.get("mode") == "data"
+                if record["address"] in self.resources or not (is_data or part == "planned_values"):
+                    continue
+                module = self._module(state.get("address", ""))
+                after = record.get("values") or {}
+                resource = PlannedResource(module, record, after, {}, record.get("sensitive_values"))
+                if resource.block is not None or not is_data or not self.configuration:
+                    self._add(resource)
+
+    def _add(self, resource: PlannedResource) -> None:
+        instances = resource.module.resources.setdefault(_local_address(resource.record), {})
+        instances[resource.record.get("index")] = self.resources[resource.address] = resource
+
+    def _add_single_modules(self) -> None:
+        """A module that holds no resource shows only in the configuration."""
+        pending = list(self.modules.values())
+        while pending:
+            check_deadline()
+            module = pending.pop()
+            for name, call in module.declared("module_calls").items():
+                if name not in module.children and not _repeats(call):
+                    pending.append(self._module(f"{module.address}.module.{name}".lstrip(".")))
+
+    def _module(self, address: str) -> PlannedModule:
+        if address in self.modules:
+            return self.modules[address]
+        module = self.root
+        for depth, step in enumerate(_MODULE_STEP.finditer(address), start=1):
+            active_limits().check("module_depth", depth, "The depth of the plan's modules")
+            name, key, prefix = step[1], parse_key(step[2]), address[: step.end()]
+            if prefix not in self.modules:
+                call = module.declared("module_calls").get(name, {})
+                self.modules[prefix] = PlannedModule(prefix, call, module, name, key)
+                module.children.setdefault(name, {})[key] = self.modules[prefix]
+            module = self.modules[prefix]
+        return module
+
+
+def _module_of(address: str) -> str:
+    end = 0
+    while step := _MODULE_STEP.match(address, end):
+        end = step.end()
+    return address[:end]
+
+
+def _repeats(block: Json) -> bool:
+    return "count_expression" in block or "for_each_expression" in block
+
+
+def _load(data: bytes, shown: str) -> Json:
+    try:
+        return json.loads(decode_text(data, shown), parse_constant=_finite, parse_float=_finite)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"The plan is not valid JSON: {error.msg}", HOW_TO_PLAN, shown, error.lineno
+        ) from None
+    except ValueError:
+        raise InputError("The plan holds a number that is out of range", file=shown) from None
+    except RecursionError:
+        raise active_limits().exceeded("nesting", "The depth of the plan's JSON", shown) from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+def _refuse_unusable(raw: Json, shown: str) -> None:
+    """Each of these would otherwise pass with less checked than will be deployed."""
+    if not isinstance(raw, dict) or "format_version" not in raw:
+        raise InputError("This JSON file is not a plan", HOW_TO_PLAN, shown)
+    if not str(raw["format_version"]).startswith(("0.", "1.")):
+        raise InputError("The plan's format_version is not one that this release can read", file=shown)
+    if raw.get("errored"):
+        raise InputError("Planning failed, so the plan is partial", "Mend the errors and plan again.", shown)
+    if raw.get("complete") is False or raw.get("deferred_changes"):
+        hint = "Plan without -target or deferred changes, or check the template."
+        raise InputError("The plan is incomplete: it leaves some resources for later", hint, shown)
+    if "planned_values" not in raw and "resource_changes" not in raw:
+        what = "provider schemas" if "provider_schemas" in raw else "a state"
+        raise InputError(f"This file holds {what}, not a plan", HOW_TO_PLAN, shown)

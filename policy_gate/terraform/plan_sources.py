@@ -1,0 +1,158 @@
+"""What an expression in a plan's configuration draws on.
+
+A plan keeps an expression's references, or its value if it is constant. It keeps no operators,
+functions, locals or dynamic blocks.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
+
+from policy_gate.limits import check_deadline
+from policy_gate.model.stack import Json
+from policy_gate.terraform.plan_document import (
+    INDEX,
+    Key,
+    PlanDocument,
+    PlannedModule,
+    PlannedResource,
+    parse_key,
+)
+
+_Instance = TypeVar("_Instance")
+
+_RESOURCE = re.compile(rf"((?:data\.)?[^.\[]+\.[^.\[]+)(?:{INDEX})?(?:\.([^.\[]+))?")
+_CALL = re.compile(rf"module\.([^.\[]+)(?:{INDEX})?(?:\.([^.\[]+))?")
+_NAMES = re.compile(r"[^.\[\]\"]+")
+_OWN_KEY = frozenset({"count.index", "each.key", "each.value"})
+
+
+class Sources(NamedTuple):
+    attributes: tuple[tuple[PlannedResource, str], ...] = ()  # the name is empty where it was not kept
+    variables: frozenset[str] = frozenset()  # of the root module
+    null: bool = False  # one of the values is null
+    steered: bool = False  # something besides the attributes takes part, and may be a condition
+    opaque: bool = False  # the plan did not keep all of it
+
+
+OPAQUE = Sources(steered=True, opaque=True)
+
+
+def joined(parts: Iterable[Sources]) -> Sources:
+    parts = list(parts)
+    if len(parts) == 1:
+        return parts[0]
+    return Sources(
+        tuple(dict.fromkeys(attribute for part in parts for attribute in part.attributes)),
+        frozenset().union(*(part.variables for part in parts)),
+        any(part.null for part in parts),
+        any(part.steered or not part.attributes for part in parts),
+        any(part.opaque for part in parts),
+    )
+
+
+class Context(NamedTuple):
+    """The instance that an expression is evaluated for."""
+
+    module: PlannedModule
+    block: Json = None  # the resource or module call, for its `for_each`
+    key: Key = None
+    siblings: int = 0  # how many instances that block has
+
+
+def context_of(resource: PlannedResource) -> Context:
+    record = resource.record
+    local = f"{'data.' * resource.is_data}{record['type']}.{record['name']}"
+    return Context(
+        resource.module, resource.block, record.get("index"), len(resource.module.resources[local])
+    )
+
+
+class SourceFinder:
+    def __init__(self, document: PlanDocument) -> None:
+        self._variables = document.raw.get("variables") or {}
+        self._found: dict[tuple[object, ...], Sources] = {}
+
+    def of(self, expression: Json, context: Context) -> Sources:
+        if "constant_value" in expression:
+            return Sources(null=expression["constant_value"] is None)
+        written = expression.get("references") or ()
+        is_keyed = any(text.startswith(("count.", "each.")) for text in written)
+        memo = (id(expression), context.module.address, context.key if is_keyed else None)
+        if memo not in self._found:
+            check_deadline()
+            self._found[memo] = OPAQUE  # what a cycle meets
+            references = list(_longest(written))
+            # A plan drops an index that is not constant. Beside the instance's own key, it is that key.
+            paired = context if _OWN_KEY.intersection(references) else None
+            found = (self._follow(text, context, paired) for text in references)
+            self._found[memo] = joined(part for part in found if part is not None)
+        return self._found[memo]
+
+    def _follow(self, text: str, context: Context, paired: Context | None) -> Sources | None:
+        names = _NAMES.findall(text)
+        if names[0] == "var":
+            return self._variable(names[1], context.module)
+        if names[:2] == ["each", "value"]:
+            return self._each_value(names[2:], context)
+        if names[0] in ("count", "each", "path", "terraform", "tofu"):
+            return None
+        if call := _CALL.match(text):
+            return self._output(call, context.module, paired)
+        resource = _RESOURCE.match(text)
+        if resource is None or names[0] in ("local", "self", "ephemeral"):
+            return OPAQUE
+        instances = _chosen(context.module.resources.get(resource[1], {}), resource[2], paired)
+        return Sources(tuple((instance, resource[3] or "") for instance in instances))
+
+    def _variable(self, name: str, module: PlannedModule) -> Sources:
+        if module.parent is None:
+            return Sources(
+                variables=frozenset({name}), null=self._variables.get(name, {}).get("value") is None
+            )
+        argument = module.call.get("expressions", {}).get(name)
+        if argument is None:
+            return Sources(null=module.declared("variables").get(name, {}).get("default") is None)
+        siblings = len(module.parent.children[module.name])
+        return self.of(argument, Context(module.parent, module.call, module.key, siblings))
+
+    def _each_value(self, names: list[str], context: Context) -> Sources | None:
+        """With `for_each = some.resource`, it is that resource's instance of the same key."""
+        collection = (context.block or {}).get("for_each_expression", {})
+        references = list(_longest(collection.get("references") or ()))
+        instances = context.module.resources.get(references[0], {}) if len(references) == 1 else {}
+        if context.key in instances:
+            return Sources(((instances[context.key], "".join(names[:1])),))
+        if not references:
+            return None
+        sources = self.of(collection, Context(context.module))
+        if len(sources.attributes) > 1:
+            return OPAQUE
+        return sources if sources.attributes or names or sources.opaque else sources._replace(null=False)
+
+    def _output(self, call: re.Match[str], module: PlannedModule, paired: Context | None) -> Sources:
+        parts = []
+        for instance in _chosen(module.children.get(call[1], {}), call[2], paired):
+            outputs = instance.declared("outputs")
+            name = call[3] or (next(iter(outputs)) if len(outputs) == 1 else None)
+            expression = outputs.get(name, {}).get("expression")
+            parts.append(OPAQUE if expression is None else self.of(expression, Context(instance)))
+        return joined(parts) if parts else OPAQUE
+
+
+def _longest(references: Iterable[str]) -> Iterator[str]:
+    """A plan follows each reference with its own beginnings: `a.b[0].id`, `a.b[0]`, `a.b`."""
+    previous = ""
+    for text in references:
+        if not previous.startswith((f"{text}.", f"{text}[")):
+            yield text
+        previous = text
+
+
+def _chosen(instances: Mapping[Key, _Instance], index: str | None, paired: Context | None) -> list[_Instance]:
+    if index is not None:
+        key = parse_key(index)
+        return [instances[key]] if key in instances else []
+    if paired is not None and paired.key in instances and paired.siblings <= len(instances):
+        return [instances[paired.key]]
+    return list(instances.values())
