@@ -23,6 +23,7 @@ class Limits:
     collection_items: int = 1_000_000
     evaluation_seconds: float = 120
     policy_seconds: float = 60
+    opa_bytes: int = 4096 * MIB
 
     def check(self, name: str, amount: float, what: str, file: str | None = None) -> None:
         """Refuse an amount over the limit called `name`. Call it before doing the work."""
