@@ -1,9 +1,19 @@
-"""Writing files so that an interrupted run leaves nothing half-written."""
+"""Local files: clear errors on reading, and nothing half-written after an interrupted run."""
 
 import contextlib
 import hashlib
 import os
 from pathlib import Path
+
+from policy_gate.errors import InputError
+
+
+def read_named_file(path: Path, role: str) -> bytes:
+    """A file that a setting names, such as the baseline."""
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read the {role}: {error.strerror}", file=str(path)) from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, StringConstraints
 
+from policy_gate.config.parameters import Parameters
 from policy_gate.limits import Limits
 from policy_gate.model.policy import BUILTIN, FailureMode, Severity
 
@@ -71,9 +72,9 @@ class Settings(Section):
     )
     verify_key: Path | None = None  # for every source but `builtin`
     rules: RuleSettings = Field(default_factory=RuleSettings)
-    parameters: dict[str, Any] = {}
+    parameters: Parameters = Field(default_factory=Parameters)
 
-    fail_on: Severity | Literal["never"] = "high"
+    fail_on: Literal[Severity, "never"] = "high"
     on_unknown: Literal["fail", "warn"] = "fail"
     target: Literal["rfs"] | None = None
     baseline: Path | None = None

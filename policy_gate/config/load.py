@@ -1,0 +1,176 @@
+"""Merge `policy-gate.toml`, `POLICY_GATE_*` variables and flags, each beating the one before."""
+
+import dataclasses
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from policy_gate.config.environment import Environment
+from policy_gate.config.settings import Settings
+from policy_gate.disk import read_named_file
+from policy_gate.errors import UsageError, did_you_mean
+from policy_gate.model.policy import BUILTIN
+from policy_gate.source import decode_text
+
+CONFIG_NAME = "policy-gate.toml"
+PREFIX = "POLICY_GATE_"
+
+_TABLES = {"rules", "parameters", "waivers", "waiver_policy", "modules", "stacks", "limits"}
+_LISTS = {"policies", "exclude"}
+_PATHS = (
+    *("verify_key", "baseline", "root", "provider_schema", "cache_dir"),
+    *("opa_ca_file", "opa_client_cert", "opa_client_key"),
+)
+
+
+def load_settings(
+    config: Path | None = None, environment: Environment | None = None, **overrides: Any
+) -> Settings:
+    """The settings that the command line would use. Without `config`, the nearest file is found."""
+    environment = environment or Environment.of_process()
+    named = config or environment.get(f"{PREFIX}CONFIG")
+    path = Path(named) if named else find_config(Path.cwd())
+    from_file = parse_config(read_named_file(path, "configuration"), str(path), path.parent) if path else {}
+    return merge_settings(from_file, environment, overrides)
+
+
+def find_config(start: Path) -> Path | None:
+    """The file in this folder, or in the nearest one above it within the same repository."""
+    folders = [start, *start.parents]
+    top = next((index for index, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    candidates = (folder / CONFIG_NAME for folder in folders[: top + 1])
+    return next((Path(os.path.relpath(path)) for path in candidates if os.path.lexists(path)), None)
+
+
+def parse_config(content: bytes, name: str, folder: Path) -> dict[str, Any]:
+    """The file's settings, checked, with its relative paths taken from `folder`."""
+    text = decode_text(content, name)
+    try:
+        values = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise UsageError(f"Invalid TOML: {error}", file=name, line=int(line[1]) if line else None) from None
+    if "opa" in values:
+        hint = f"Set {PREFIX}OPA instead: a file in a repository must not choose a program to run."
+        raise UsageError('"opa" cannot be set here', hint, name, _line_of(("opa",), text))
+    try:
+        Settings.model_validate(values)
+    except ValidationError as error:
+        place, message, hint = _explain(error)
+        raise UsageError(f"{_dotted(place)}: {message}", hint, name, _line_of(place, text)) from None
+    _anchor_paths(values, folder)
+    return values
+
+
+def merge_settings(
+    from_file: Mapping[str, Any], environment: Environment, overrides: Mapping[str, Any]
+) -> Settings:
+    from_variables = _from_variables(environment)
+    given = {name: value for name, value in overrides.items() if value not in (None, ())}
+    values = {**from_file, **from_variables, **given}
+    if "rules" in given and isinstance(given["rules"], Mapping):
+        values["rules"] = {**from_file.get("rules", {}), **given["rules"]}
+    if region := given.get("region") or from_variables.get("region"):
+        values["stacks"] = [_in_region(stack, region) for stack in from_file.get("stacks", ())]
+    values.setdefault("region", environment.get("HW_REGION_NAME"))
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        place, message, hint = _explain(error)
+        by_variable = place[0] in from_variables and place[0] not in given
+        name = f"{PREFIX}{place[0]}".upper() if by_variable else _dotted(place)
+        raise UsageError(f"{name}: {message}", hint) from None
+
+
+def _from_variables(environment: Environment) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name in Settings.model_fields.keys() - _TABLES:
+        aliases = [f"{PREFIX}POLICY"] if name == "policies" else []
+        if text := environment.get(PREFIX + name.upper(), *aliases):
+            values[name] = text.split(",") if name in _LISTS else text
+    return values
+
+
+def _in_region(stack: Mapping[str, Any], region: str) -> dict[str, Any]:
+    environments = {name: {**each, "region": region} for name, each in stack.get("environments", {}).items()}
+    return {**stack, "region": region, "environments": environments}
+
+
+def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
+    def anchored(text: str) -> str:
+        return text if "://" in text else os.path.normpath(folder / text)
+
+    def anchor_keys(table: dict[str, Any], *keys: str) -> None:
+        for key in table.keys() & keys:
+            value = table[key]
+            table[key] = [anchored(item) for item in value] if isinstance(value, list) else anchored(value)
+
+    anchor_keys(values, *_PATHS)
+    sources = values.get("modules", {}).get("sources", {})
+    anchor_keys(sources, *sources)
+    for stack in values.get("stacks", ()):
+        for table in (stack, *stack.get("environments", {}).values()):
+            anchor_keys(table, "path", "var_files")
+    for index, entry in enumerate(values.get("policies", ())):
+        policy = values["policies"][index] = {"source": entry} if isinstance(entry, str) else entry
+        anchor_keys(policy, "verify_key")
+        if policy["source"].partition("#")[0] != BUILTIN:
+            anchor_keys(policy, "source")
+
+
+def _explain(error: ValidationError) -> tuple[tuple[int | str, ...], str, str | None]:
+    """The place, cause and hint of the most telling problem: a misspelt key explains a missing one."""
+    problems = error.errors()
+    for problem in problems:
+        if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+            place = problem["loc"]
+            known = _keys_at(place[:-1])
+            return place, "no such key", did_you_mean(str(place[-1]), known) or f"Keys: {', '.join(known)}."
+    first = problems[0]
+    reworded = {"missing": "this key is required", "tuple_type": 'expected a list, such as ["a"]'}
+    return first["loc"], reworded.get(first["type"], first["msg"]), None
+
+
+def _keys_at(place: tuple[int | str, ...]) -> list[str]:
+    fields = _fields_of(Settings)
+    for step in place:
+        if isinstance(step, str) and step in fields:
+            fields = _fields_of(fields[step])
+    return list(fields)
+
+
+def _fields_of(annotation: Any) -> dict[str, Any]:
+    """The fields of the first section type found within an annotation."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return {name: field.annotation for name, field in annotation.model_fields.items()}
+    if isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
+        return {field.name: field.type for field in dataclasses.fields(annotation)}
+    return next((fields for inner in get_args(annotation) if (fields := _fields_of(inner))), {})
+
+
+def _dotted(place: tuple[int | str, ...]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
+
+
+def _line_of(place: tuple[int | str, ...], text: str) -> int | None:
+    """The line of the deepest part of a place that the file spells out. tomllib keeps no positions."""
+    offset, found = 0, None
+    for position, step in enumerate(place):
+        if isinstance(step, int):
+            continue
+        key = re.compile(rf"^[^#\n]*?(?<![\w-])\"?{re.escape(step)}\"?\s*[=.\]]", re.MULTILINE)
+        matches = list(key.finditer(text, offset))
+        following = place[position + 1] if position + 1 < len(place) else None
+        if isinstance(following, int):
+            tables = [match for match in matches if text.startswith("]]", match.end() - 1)]
+            matches = tables[following:] or matches
+        if not matches:
+            break
+        offset = matches[0].start()
+        found = text.count("\n", 0, offset) + 1
+    return found
