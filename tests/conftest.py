@@ -25,3 +25,10 @@ def isolated_environment(tmp_path_factory):
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("CHECKPOINT_DISABLE", "1")
         yield
+
+
+@pytest.fixture
+def project(tmp_path):
+    from tests.support.project import Project
+
+    return Project(tmp_path)

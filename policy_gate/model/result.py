@@ -27,7 +27,7 @@ class Location(ReportModel):
     column: int | None = None
     end_line: int | None = None
     end_column: int | None = None
-    archive: str | None = Field(None, description="The zip that holds the file.")
+    archive: str | None = Field(None, description="The zip that holds the file, and starts its path.")
 
 
 class Snippet(ReportModel):
@@ -69,6 +69,11 @@ class Finding(ReportModel):
     undecided: bool = Field(False, description="It rests on an unknown; stays true when waived or baselined.")
     hint: str | None = Field(None, description="What is missing and how to give it, or which waiver lapsed.")
     waiver: AppliedWaiver | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Neither waived nor in the baseline."""
+        return self.status in ("fail", "unknown")
 
 
 class Problem(ReportModel):

@@ -1,0 +1,60 @@
+"""Findings that were there before, and so do not block."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from policy_gate.errors import InputError
+from policy_gate.model.result import Finding, Status
+from policy_gate.source import decode_text
+
+
+class _Entry(BaseModel):
+    """What a compact baseline and a JSON report both say about a finding."""
+
+    model_config = ConfigDict(defer_build=True)
+    fingerprint: str
+    status: Status = "fail"
+    undecided: bool = False
+
+
+class _Document(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+    schema_version: Literal[1] = Field(alias="schema")
+    findings: list[_Entry]
+
+
+class Baseline:
+    """Counts each fingerprint, so that a second violation with the same one is still new."""
+
+    def __init__(self, findings: Iterable[Finding | _Entry] = ()) -> None:
+        # A waived finding is left out, or the baseline would outlive the waiver's date.
+        self._counts = Counter(
+            (finding.fingerprint, finding.undecided) for finding in findings if finding.status != "waived"
+        )
+
+    @classmethod
+    def parse(cls, content: bytes, name: str) -> "Baseline":
+        try:
+            return cls(_Document.model_validate_json(decode_text(content, name)).findings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise InputError(
+                f"Not a baseline or a JSON report: {place + ': ' if place else ''}{first['msg']}",
+                "Write one with `policy-gate check -o baseline=FILE`.",
+                name,
+            ) from None
+
+    def apply(self, findings: list[Finding]) -> list[Finding]:
+        """An old failure excuses an undecided finding, but an old undecided one never excuses a failure."""
+        left = self._counts.copy()
+        judged = list(findings)
+        for status, undecided in (("fail", False), ("unknown", True), ("unknown", False)):
+            for index, finding in enumerate(judged):
+                if finding.status == status and left[finding.fingerprint, undecided]:
+                    left[finding.fingerprint, undecided] -= 1
+                    judged[index] = finding.model_copy(update={"status": "baselined", "blocking": False})
+        return judged

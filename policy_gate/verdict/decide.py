@@ -1,0 +1,79 @@
+"""What blocks, and the verdict."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from policy_gate import __version__
+from policy_gate.config.settings import Settings
+from policy_gate.model.policy import SEVERITIES, Rule, Severity
+from policy_gate.model.result import (
+    Finding,
+    PolicyReport,
+    Problem,
+    Result,
+    StackReport,
+    Status,
+    Summary,
+    Verdict,
+)
+
+
+def blocks(rule: Rule, severity: Severity, status: Status, settings: Settings) -> bool:
+    if rule.advisory or settings.fail_on == "never" or status in ("waived", "baselined"):
+        return False
+    if status == "unknown" and settings.on_unknown == "warn":
+        return False
+    return SEVERITIES.index(severity) >= SEVERITIES.index(settings.fail_on)
+
+
+def verdict_of(findings: Sequence[Finding], errors: Sequence[Problem]) -> Verdict:
+    if errors:
+        return "error"
+    return "fail" if any(finding.blocking for finding in findings) else "pass"
+
+
+def conclude(
+    *,
+    findings: Sequence[Finding] = (),
+    errors: Sequence[Problem] = (),
+    warnings: Sequence[Problem] = (),
+    stacks: Sequence[StackReport] = (),
+    policies: Sequence[PolicyReport] = (),
+    rules: Mapping[str, Rule] | None = None,
+) -> Result:
+    """`rules` are all the rules that ran."""
+    rules = rules or {}
+    statuses = Counter(finding.status for finding in findings)
+    return Result(
+        verdict=verdict_of(findings, errors),
+        findings=list(findings),
+        errors=list(errors),
+        warnings=list(warnings),
+        stacks=list(stacks),
+        policies=list(policies),
+        rules={rule_id: rules[rule_id] for rule_id in sorted({finding.rule for finding in findings})},
+        summary=Summary(
+            stacks=len(stacks),
+            resources=sum(stack.resources for stack in stacks),
+            rules=len(rules),
+            blocking=sum(finding.blocking for finding in findings),
+            failed=statuses["fail"],
+            unknown=statuses["unknown"],
+            waived=statuses["waived"],
+            baselined=statuses["baselined"],
+            errors=len(errors),
+        ),
+        version=__version__,
+    )
+
+
+def with_errors(result: Result, errors: Sequence[Problem]) -> Result:
+    """The result, after more has gone wrong."""
+    everything = [*result.errors, *errors]
+    return result.model_copy(
+        update={
+            "verdict": verdict_of(result.findings, everything),
+            "errors": everything,
+            "summary": result.summary.model_copy(update={"errors": len(everything)}),
+        }
+    )

@@ -1,0 +1,65 @@
+"""Read `# policy-gate:waive RULE until=DATE reason` comments."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from policy_gate.errors import GateError, UsageError
+from policy_gate.hcl.annotations import annotations
+from policy_gate.source import SourceFile
+
+_FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
+
+
+@dataclass(frozen=True, slots=True)
+class InlineWaiver:
+    rule: str
+    reason: str
+    until: date | None
+    file: str
+    line: int  # of the comment
+    subject_line: int  # of the code that it stands on or above
+
+
+def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
+    """Each waiver in a file of native syntax, or what is wrong with it."""
+    try:
+        found = list(annotations(file, "policy-gate"))
+    except GateError:
+        return  # the file does not parse, which is reported already
+    for annotation in found:
+        try:
+            rule, reason, until = _parse(annotation.text.split())
+        except UsageError as error:
+            yield UsageError(f"Malformed waiver: {error.message}", _FORM, file.path, annotation.line)
+        else:
+            yield InlineWaiver(rule, reason, until, file.path, annotation.line, annotation.subject_line)
+
+
+def _parse(words: list[str]) -> tuple[str, str, date | None]:
+    if words[:1] != ["waive"]:
+        raise UsageError('"policy-gate:" must be followed by "waive"')
+    if len(words) == 1:
+        raise UsageError("it names no rule")
+    rule, *rest = words[1:]
+    # Anything that looks like a date option is one, or a typo would make the waiver last for ever.
+    dated = [word for word in rest if re.match(r"(?i)(unti\w*|exp\w*)[=:]|\w+=\d{4}\W", word)]
+    if rest[:1] == ["until"] and re.match(r"[=\d]", "".join(rest[1:2])):
+        dated.append("until")
+    reason = " ".join(word for word in rest if word not in dated)
+    until = _date(dated)
+    if not reason:
+        raise UsageError("it gives no reason")
+    return rule, reason, until
+
+
+def _date(words: list[str]) -> date | None:
+    if not words:
+        return None
+    if len(words) == 1 and re.fullmatch(r"until=\d{4}-\d\d-\d\d", words[0]):
+        try:
+            return date.fromisoformat(words[0].removeprefix("until="))
+        except ValueError:
+            pass
+    raise UsageError(f'"{" ".join(words)}" is not a date of the form until=2027-03-31')

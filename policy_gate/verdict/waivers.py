@@ -1,0 +1,141 @@
+"""Excuse findings by the waivers in the config and in the template."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from policy_gate.config.settings import Settings, Waiver
+from policy_gate.errors import GateError, did_you_mean
+from policy_gate.hcl.annotations import annotated_lines
+from policy_gate.model.policy import Hit, Rule
+from policy_gate.model.result import AppliedWaiver, Location, Problem
+from policy_gate.model.stack import Stack
+from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
+from policy_gate.verdict.selection import names_rule
+
+AnyWaiver = Waiver | InlineWaiver
+
+
+class WaiverDecision(NamedTuple):
+    applied: AppliedWaiver | None = None
+    refusal: str | None = None  # why a waiver that names the finding does not excuse it
+
+
+class StackWaivers:
+    """The waivers that concern one stack, and a record of which ones met a finding."""
+
+    def __init__(self, stack: Stack, name: str, settings: Settings, today: date) -> None:
+        self._stack, self._settings, self._today = stack, settings, today
+        self._configured = [waiver for waiver in settings.waivers if _matches(waiver.stack, name)]
+        self._inline: dict[tuple[str, int], list[InlineWaiver]] = defaultdict(list)
+        self.matched: set[AnyWaiver] = set()
+        self.malformed: list[GateError] = []
+        for file in stack.sources.values():
+            for found in read_inline_waivers(file):
+                if isinstance(found, GateError):
+                    self.malformed.append(found)
+                else:
+                    self._inline[found.file, found.subject_line].append(found)
+
+    @property
+    def seen(self) -> list[AnyWaiver]:
+        return [*self._configured, *(waiver for group in self._inline.values() for waiver in group)]
+
+    def decide(self, hit: Hit, rule: Rule) -> WaiverDecision:
+        decision = WaiverDecision()
+        for waiver in self._covering(hit):
+            if not names_rule(waiver.rule, rule):
+                continue
+            self.matched.add(waiver)
+            if decision.applied is not None:
+                continue
+            if refusal := self._refusal(waiver, rule):
+                decision = WaiverDecision(refusal=f"The waiver {_where(waiver)} {refusal}.")
+            else:
+                decision = WaiverDecision(self._applied(waiver))
+        return decision
+
+    def _covering(self, hit: Hit) -> Iterator[AnyWaiver]:
+        for waiver in self._configured:
+            if _covers(waiver.address, hit.address or ""):
+                yield waiver
+        if not self._inline:
+            return
+        spans = [hit.span] if hit.span else []
+        if hit.address in self._stack.entities:
+            spans += self._stack.explainer.enclosing(hit.address, hit.path)
+        for span in spans:
+            for line in annotated_lines(span):
+                yield from self._inline.get((span.file.path, line), ())
+
+    def _refusal(self, waiver: AnyWaiver, rule: Rule) -> str | None:
+        if any(names_rule(selector, rule) for selector in self._settings.waiver_policy.forbid):
+            return f"is ignored: waivers are forbidden for {rule.id}"
+        return _defect(waiver, self._settings, self._today)
+
+    def _applied(self, waiver: AnyWaiver) -> AppliedWaiver:
+        reason = self._stack.explainer.mask(waiver.reason)
+        if isinstance(waiver, Waiver):
+            return AppliedWaiver(reason=reason, until=waiver.until, inline=False)
+        return AppliedWaiver(
+            reason=reason, until=waiver.until, inline=True, file=waiver.file, line=waiver.line
+        )
+
+
+def review_waiver(
+    waiver: AnyWaiver, matched: bool, rules: Mapping[str, Rule], settings: Settings, today: date
+) -> Problem | None:
+    """What deserves saying about a waiver once every stack has been checked."""
+    named = [rule for rule in rules.values() if names_rule(waiver.rule, rule)]
+    forbidden = settings.waiver_policy.forbid
+    hint = None
+    if not named:
+        state, hint = "names no known rule", did_you_mean(waiver.rule, rules)
+    elif all(any(names_rule(selector, rule) for selector in forbidden) for rule in named):
+        state = "is ignored: waivers are forbidden for that rule"
+    elif defect := _defect(waiver, settings, today):
+        state = defect
+    elif not matched:
+        state, hint = "is unused", "It matched no finding in this run."
+    else:
+        return None
+    if isinstance(waiver, Waiver):
+        return Problem(
+            kind="waiver", message=f"The waiver of {waiver.rule} {_where(waiver)} {state}", hint=hint
+        )
+    location = Location(file=waiver.file, line=waiver.line)
+    return Problem(
+        kind="waiver", message=f"The waiver of {waiver.rule} {state}", hint=hint, location=location
+    )
+
+
+def _defect(waiver: AnyWaiver, settings: Settings, today: date) -> str | None:
+    if isinstance(waiver, InlineWaiver) and not settings.waiver_policy.inline:
+        return "is ignored: inline waivers are forbidden"
+    if waiver.until is None:
+        return "is ignored: it needs an until date" if settings.waiver_policy.require_until else None
+    return f"expired on {waiver.until}" if waiver.until < today else None
+
+
+def _where(waiver: AnyWaiver) -> str:
+    if isinstance(waiver, Waiver):
+        return f"for {waiver.address} in the config"
+    return f"at {waiver.file}:{waiver.line}"
+
+
+def _covers(pattern: str, address: str) -> bool:
+    """A resource's address covers its instances, and a module's all that is in it."""
+    return any(_matches(pattern + rest, address) for rest in ("", "[*", ".*"))
+
+
+def _matches(pattern: str, text: str) -> bool:
+    return _compiled(pattern).fullmatch(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Only `*` is special: brackets are part of addresses."""
+    return re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern))), re.DOTALL)

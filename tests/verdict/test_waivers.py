@@ -1,0 +1,115 @@
+from datetime import UTC, date, datetime
+
+import pytest
+
+from policy_gate.errors import GateError
+from policy_gate.source import SourceFile
+from policy_gate.verdict.inline import read_inline_waivers
+from tests.support.cli import bucket
+from tests.support.project import notes, statuses
+
+WAIVE = "# policy-gate:waive public-acl"
+
+
+def waiver(address, extra=""):
+    return f"[[waivers]]\nrule = 'public-acl'\naddress = '{address}'\nreason = 'A website'\n{extra}\n"
+
+
+def test_an_inline_waiver_covers_only_what_it_stands_on_or_above(project):
+    main = (
+        f"{WAIVE} a website\n# more words\n{bucket('above')}"
+        + bucket("next")
+        + bucket("attribute", f'"public-read" {WAIVE} until={datetime.now(UTC).date()} ends tonight')
+        + bucket("other_attribute", extra=f"  versioning = true {WAIVE} misplaced\n  quota = 1\n")
+        + bucket("in_text", extra=f'  policy = "{WAIVE} only text"\n')
+        + '// policy-gate:waive public-* the whole module\nmodule "a" { source = "./m" }\n'
+        + 'module "b" { source = "./m" }\n'
+    )
+    run = project.check({"main.tf": main, "m/main.tf": bucket("inner")})
+    assert statuses(run) == {
+        "above": "waived",
+        "next": "fail",
+        "attribute": "waived",
+        "other_attribute": "fail",
+        "in_text": "fail",
+        "module.a.inner": "waived",
+        "module.b.inner": "fail",
+    }
+    assert notes(run).count("is unused") == 1
+    waived = next(each for each in run.findings if each["resource"].endswith("above"))
+    assert waived["waiver"] == {
+        "reason": "a website",
+        "until": None,
+        "inline": True,
+        "file": "main.tf",
+        "line": 1,
+    }
+    assert not waived["blocking"]
+
+
+def test_a_configured_waiver_reaches_down_to_one_instance(project):
+    keys = '  for_each = toset(["a", "b"])\n'
+    config = (
+        waiver('huaweicloud_obs_bucket.one["a"]')
+        + waiver("huaweicloud_obs_bucket.all")
+        + waiver("*.elsewhere", "stack = 'envs/*'")
+    )
+    main = bucket("one", extra=keys) + bucket("all", extra=keys) + bucket("all_too") + bucket("elsewhere")
+    run = project.check({"main.tf": main, "policy-gate.toml": config})
+    assert {name for name, status in statuses(run).items() if status == "waived"} == {
+        'one["a"]',
+        'all["a"]',
+        'all["b"]',
+    }
+    assert "*.elsewhere in the config is unused" in notes(run)
+
+
+def test_a_run_whose_findings_are_all_waived_passes_and_keeps_them(project):
+    run = project.run({"main.tf": f"{WAIVE} until=2999-01-01 a website\n{bucket('b')}"})
+    assert run.status == 0
+    assert "Waived until 2999-01-01: a website" in run.out
+
+
+@pytest.mark.parametrize(
+    ("comment", "config", "said"),
+    [
+        (f"{WAIVE} until=2020-01-31 long ago", "", "expired on 2020-01-31"),
+        ("", waiver("*", "until = 2020-01-31"), "expired on 2020-01-31"),
+        (f"{WAIVE} why", "waiver_policy.inline = false", "inline waivers are forbidden"),
+        (f"{WAIVE} why", "waiver_policy.require_until = true", "needs an until date"),
+        ("# policy-gate:waive * why", "waiver_policy.forbid = ['public-acl']", "forbidden"),
+        ("", "waiver_policy.forbid = ['public-*']\n" + waiver("*"), "forbidden"),
+        (WAIVE, "", "gives no reason"),
+        ("# policy-gate:waive public-alc why", "", 'Did you mean "public-acl"'),
+    ],
+)
+def test_a_waiver_that_does_not_hold_says_why(project, comment, config, said):
+    run = project.check({"main.tf": f"{comment}\n{bucket('b')}", "policy-gate.toml": config})
+    assert (run.status, statuses(run)) == (1, {"b": "fail"})
+    assert said in notes(run) + str(run.findings[0]["hint"])
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "waive",
+        "ignore a because",
+        "waive a until=2027-03-31",
+        "waive a until=2027-02-30 because",
+        "waive a until=31/03/2027 because",
+        "waive a untill=2027-03-31 because",
+        "waive a expires=2027-03-31 because",
+        "waive a until 2027-03-31 because",
+        "waive a until = 2027-03-31 because",
+    ],
+)
+def test_a_malformed_waiver_never_becomes_an_endless_one(words):
+    [found] = read_inline_waivers(SourceFile("main.tf", f"\n# policy-gate:{words}\na = 1\n"))
+    assert isinstance(found, GateError)
+    assert found.line == 2
+
+
+def test_the_date_may_follow_the_reason_in_a_block_comment_with_crlf():
+    text = "/* policy-gate: waive a 临时 until=2027-03-31 */\r\n\r\na = 1\r\n"
+    [found] = read_inline_waivers(SourceFile("main.tf", text))
+    assert (found.reason, found.until, found.subject_line) == ("临时", date(2027, 3, 31), 3)
