@@ -1,0 +1,23 @@
+"""A `Result` as text, with a module for each format. No I/O and no decisions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from policy_gate.errors import UsageError, did_you_mean
+
+if TYPE_CHECKING:
+    from policy_gate.model.result import Result
+
+FORMATS = ("text", "json", "sarif", "junit", "gitlab", "github", "markdown", "html", "baseline")
+
+
+def check_format(name: str) -> None:
+    if name not in FORMATS:
+        hint = did_you_mean(name, FORMATS) or f"Formats: {', '.join(FORMATS)}."
+        raise UsageError(f'There is no format "{name}"', hint)
+
+
+def render(result: "Result", format_name: str = "text") -> str:
+    check_format(format_name)
+    report: str = import_module(f"{__name__}.{format_name}").render(result)
+    return report

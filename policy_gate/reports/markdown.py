@@ -1,0 +1,145 @@
+"""Markdown, for a job's summary or a comment."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
+from policy_gate.reports.markup import code, code_block, plain, prose
+from policy_gate.reports.wording import (
+    counted,
+    excuse,
+    label,
+    place,
+    policy_facts,
+    problem_text,
+    step_text,
+    verdict_line,
+    worst_first,
+)
+
+ShowPlace = Callable[[Location | TraceStep], str]
+
+ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
+TABLE_HEAD = "| | Rule | Resource | Where | Finding |\n|---|---|---|---|---|"
+
+
+def render(result: Result, limit: int | None = None) -> str:
+    """With a limit in bytes, the least important parts go first, and the report says what it left out."""
+    findings = worst_first(result.findings)
+    blocking = [finding for finding in findings if finding.blocking]
+    report = Document(limit)
+    report.add(f"## {ICONS[result.verdict]} policy-gate: {result.verdict.upper()}\n\n{sentence(result)}")
+    report.add_list("### Not checked\n", map(problem_item, result.errors), "error")
+    report.add_list(
+        f"### Blocking\n\n{TABLE_HEAD}", (row(each, result) for each in blocking), "blocking finding"
+    )
+    report.add_list("", (explanation(each, result) for each in blocking), "explanation")
+    for title, noun, is_open in (("Warnings", "warning", True), ("Excused", "excused finding", False)):
+        chosen = [each for each in findings if not each.blocking and each.is_open == is_open]
+        report.add_folded(
+            f"{title} ({len(chosen):,})", TABLE_HEAD, (row(each, result) for each in chosen), noun
+        )
+    report.add_list("### Notes\n", map(problem_item, result.warnings), "note")
+    report.add_folded("What was checked", "", provenance(result), "digest")
+    return report.text()
+
+
+class Document:
+    """Blocks of Markdown, added in order of importance until a size is reached."""
+
+    _RESERVE = 600  # for closing tags, and for saying what was left out
+
+    def __init__(self, limit: int | None) -> None:
+        self._room = float("inf") if limit is None else limit - self._RESERVE
+        self._blocks: list[str] = []
+        self._left_out: list[str] = []
+
+    def add(self, block: str) -> None:
+        self._room -= len(block.encode()) + 2
+        self._blocks.append(block)
+
+    def add_list(self, head: str, items: Iterable[str], noun: str, foot: str = "") -> None:
+        room, kept, dropped = self._room - len(f"{head}{foot}".encode()) - 4, [], 0
+        for item in items:
+            size = len(item.encode()) + 1
+            if size <= room:
+                kept.append(item)
+                room -= size
+            else:
+                dropped += 1
+        if kept:
+            self.add("\n".join(filter(None, [head, *kept, foot])))
+        if dropped:
+            self._left_out.append(counted(dropped, noun))
+
+    def add_folded(self, title: str, head: str, items: Iterable[str], noun: str) -> None:
+        opening = f"<details><summary>{title}</summary>\n" + (f"\n{head}" if head else "")
+        self.add_list(opening, items, noun, "\n</details>")
+
+    def text(self) -> str:
+        note = [f"_Left out for lack of room: {', '.join(self._left_out)}._"] if self._left_out else []
+        return "\n\n".join([*self._blocks, *note]) + "\n"
+
+
+def sentence(result: Result) -> str:
+    line = verdict_line(result)
+    return line[0].upper() + line[1:]
+
+
+def _as_code(where: Location | TraceStep) -> str:
+    return code(place(where))
+
+
+def row(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> str:
+    text = (
+        plain(finding.message) if finding.is_open else f"{plain(finding.message)} ({plain(excuse(finding))})"
+    )
+    subject = [code(finding.resource)] if finding.resource else []
+    subject += [f"in {code(finding.stack)}"] if len(result.stacks) > 1 else []
+    cells = [
+        f"{finding.severity} {label(finding)}" if finding.status != "fail" else finding.severity,
+        code(finding.rule),
+        " ".join(subject),
+        show_place(finding.location) if finding.location else "",
+        text,
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def explanation(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> str:
+    """A folded section with the source line, the trace and the fix."""
+    title = " on ".join(code(part) for part in (finding.rule, finding.resource) if part)
+    body = "\n\n".join(advice(finding, result, show_place))
+    return f"<details><summary>\n\n{title}\n\n</summary>\n\n{body}\n\n</details>\n"
+
+
+def advice(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> list[str]:
+    rule = result.rules[finding.rule]
+    steps = [
+        f"{number}. {code(step_text(step))}" + (f" at {show_place(step)}" if step.file else "")
+        for number, step in enumerate(finding.trace, 1)
+    ]
+    paragraphs = [
+        prose(rule.description or rule.title),
+        code_block([finding.snippet.text.strip()], "hcl") if finding.snippet else "",
+        "\n".join(["The value comes from:", "", *steps]) if steps else "",
+        plain(finding.hint or ""),
+        f"**Fix:** {prose(rule.fix)}" if rule.fix else "",
+    ]
+    return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def problem_item(problem: Problem) -> str:
+    return f"- {plain(problem_text(problem))}"
+
+
+def provenance(result: Result) -> Sequence[str]:
+    policies = [
+        f"- Policies {code(policy.source)}: {plain(', '.join(policy_facts(policy)))}, "
+        f"SHA-256 {code(policy.sha256)}"
+        for policy in result.policies
+    ]
+    return policies + [
+        f"- Stack {code(stack.name)}: {stack.verdict}"
+        + (f", SHA-256 {code(stack.sha256)}" if stack.sha256 else "")
+        for stack in result.stacks
+    ]

@@ -1,0 +1,118 @@
+"""Phrases that the formats share."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from policy_gate.model.origin import RegionEvidence
+from policy_gate.model.policy import SEVERITIES
+from policy_gate.model.result import Finding, Location, PolicyReport, Problem, Result, TraceStep
+
+# Control characters, and those that break lines or reorder text unseen.
+INVISIBLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_INVISIBLE = re.compile(INVISIBLE)
+
+
+def visible(text: str) -> str:
+    """One line of text, with the characters that a terminal or a parser would obey spelt out."""
+    return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place(where: Location | TraceStep) -> str:
+    """`file:line`, or nothing for a step that has no file."""
+    if where.file is None:
+        return ""
+    return f"{where.file}:{where.line}" if where.line else where.file
+
+
+def label(finding: Finding) -> str:
+    """The finding's state in one word."""
+    return "warning" if finding.status == "fail" and not finding.blocking else finding.status
+
+
+def step_text(step: TraceStep) -> str:
+    return step.what if step.value is None else f"{step.what} = {step.value}"
+
+
+def headline(finding: Finding) -> str:
+    """The finding in one sentence, for formats that have one field for it."""
+    undecided = "Undecided: " if finding.undecided else ""
+    return undecided + (f"{finding.resource}: " if finding.resource else "") + finding.message
+
+
+def details(finding: Finding, result: Result) -> list[str]:
+    """The lines that follow the headline in plain text."""
+    lines = [f"From {step_text(step)}" + (f" ({place(step)})" if step.file else "") for step in finding.trace]
+    fix = result.rules[finding.rule].fix
+    return [*lines, *filter(None, [finding.hint, fix and f"Fix: {fix}"])]
+
+
+def excuse(finding: Finding) -> str:
+    """Why a waived or baselined finding does not block."""
+    if finding.waiver is None:
+        return "In the baseline"
+    until = f" until {finding.waiver.until}" if finding.waiver.until else ""
+    return f"Waived{until}: {finding.waiver.reason}"
+
+
+def problem_text(problem: Problem) -> str:
+    where = place(problem.location) if problem.location else problem.stack
+    return (f"{where}: " if where else "") + problem.message + (f" ({problem.hint})" if problem.hint else "")
+
+
+def region_text(evidence: RegionEvidence) -> str:
+    how = {"bucket": "confirmed by the bucket", "address": "established by the address"}
+    return f"region {evidence.region or 'unknown'}, {how.get(evidence.established_by, 'not verified')}"
+
+
+def policy_facts(policy: PolicyReport) -> list[str]:
+    facts = [counted(policy.rules, "rule")]
+    facts += ["signature verified"] if policy.signature_verified else []
+    facts += ["warns only"] if policy.failure_mode == "WARN" else []
+    return facts + ([region_text(policy.fetched)] if policy.fetched else [])
+
+
+def annotated_place(location: Location | None, stack: str | None) -> Location:
+    """Where a forge can pin a finding: a zip's member is not a file of the repository, but the zip is."""
+    if location is None:
+        return Location(file=stack or ".")
+    return Location(file=location.archive) if location.archive else location
+
+
+def numbered(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
+    """Each finding with a fingerprint that is unique in the report: forges merge those that repeat."""
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        seen[finding.fingerprint] += 1
+        repeat = seen[finding.fingerprint]
+        yield finding, finding.fingerprint if repeat == 1 else f"{finding.fingerprint}-{repeat}"
+
+
+def verdict_line(result: Result) -> str:
+    """The whole result in one line, after the verdict's own word."""
+    summary = result.summary
+    blocking = [finding for finding in result.findings if finding.blocking]
+    warnings = [finding for finding in result.findings if finding.is_open and not finding.blocking]
+    parts = [f"the check is incomplete, {counted(summary.errors, 'error')}"] if summary.errors else []
+    parts += [] if blocking or summary.errors else ["nothing blocks"]
+    for findings, noun in ((blocking, "blocking finding"), (warnings, "warning")):
+        undecided = sum(finding.undecided for finding in findings)
+        if findings:
+            parts.append(counted(len(findings), noun) + (f" ({undecided:,} undecided)" if undecided else ""))
+    parts += [f"{summary.waived:,} waived"] if summary.waived else []
+    parts += [f"{summary.baselined:,} in the baseline"] if summary.baselined else []
+    line = ", ".join(parts) + "."
+    if not summary.stacks:
+        return line
+    scope = f"{counted(summary.resources, 'resource')} in {counted(summary.stacks, 'stack')}"
+    return f"{line} {scope}, {counted(summary.rules, 'rule')}."
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(
+        findings, key=lambda each: (not each.blocking, not each.is_open, -SEVERITIES.index(each.severity))
+    )
