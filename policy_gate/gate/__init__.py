@@ -1,0 +1,1 @@
+"""The pipeline: from templates and policy sources to a `Result`."""

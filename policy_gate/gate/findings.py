@@ -1,0 +1,105 @@
+"""Turn the rules' hits on one stack into findings: located, traced, masked and judged."""
+
+import re
+from collections.abc import Iterable
+
+from policy_gate.config.settings import Settings
+from policy_gate.gate.excerpts import Excerpts
+from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.model.policy import Hit
+from policy_gate.model.result import Finding, Location, Status, TraceStep
+from policy_gate.source import Span
+from policy_gate.values.marks import Cause
+from policy_gate.verdict.decide import blocks
+from policy_gate.verdict.fingerprint import fingerprint
+from policy_gate.verdict.selection import Selection
+from policy_gate.verdict.waivers import StackWaivers
+
+_MOST_CAUSES = 3
+_ADVICE = {
+    "variable": "{subject} has no value: give it with --var {name}=... or --var-file.",
+    "computed": "{subject} is known only after apply.",
+    "data": "{subject} comes from a data source: checking a plan gives its value.",
+    "function": "{subject} cannot be evaluated before deployment.",
+    "module": "{subject} comes from a module that was not read.",
+    "instance": "{subject} depends on an unknown count or for_each.",
+    "error": "{subject} could not be evaluated: see the errors.",
+}
+
+
+def build_findings(
+    hits: Iterable[Hit],
+    target: EvaluatedTarget,
+    selection: Selection,
+    waivers: StackWaivers,
+    excerpts: Excerpts,
+    settings: Settings,
+) -> list[Finding]:
+    explainer, findings = target.stack.explainer, []
+    for hit in hits:
+        rule = selection.rules[hit.rule]
+        severity = rule.severity if rule.id in selection.overridden else hit.severity or rule.severity
+        waiver = waivers.decide(hit, rule)
+        status: Status = "waived" if waiver.applied else hit.status
+        span = _span_of(hit, target)
+        steps = explainer.trace(hit.address, hit.path) if hit.address in target.stack.entities else []
+        findings.append(
+            Finding(
+                rule=rule.id,
+                severity=severity,
+                status=status,
+                blocking=blocks(rule, severity, status, settings),
+                stack=target.name,
+                resource=hit.address,
+                path=list(hit.path),
+                message=explainer.mask(hit.message),
+                fingerprint=fingerprint(hit, target.stack, target.name),
+                location=excerpts.location(span) if span else _plan_location(target),
+                snippet=excerpts.snippet(span) if span else None,
+                trace=[
+                    TraceStep(
+                        what=step.what,
+                        file=step.span and step.span.file.path,
+                        line=step.span and step.span.line,
+                        value=step.value and explainer.mask(step.value),
+                    )
+                    for step in steps
+                ],
+                related=[explainer.mask(address) for address in hit.related],
+                undecided=hit.status == "unknown",
+                hint=" ".join(filter(None, [_what_is_missing(hit.causes), waiver.refusal])) or None,
+                waiver=waiver.applied,
+            )
+        )
+    return sorted(findings, key=_reading_order)
+
+
+def _span_of(hit: Hit, target: EvaluatedTarget) -> Span | None:
+    if hit.span or hit.address not in target.stack.entities:
+        return hit.span
+    place = target.stack.explainer.place(hit.address, hit.path)
+    return place and (place.value or place.attribute or place.block)
+
+
+def _plan_location(target: EvaluatedTarget) -> Location | None:
+    snapshot = target.snapshot
+    return Location(file=snapshot.shown(snapshot.file)) if snapshot.kind == "plan" and snapshot.file else None
+
+
+def _what_is_missing(causes: frozenset[Cause]) -> str:
+    """Variables come first: those the user can give."""
+    ordered = sorted(causes, key=lambda cause: (cause.kind != "variable", cause))
+    advice = [
+        _ADVICE[cause.kind].format(subject=cause.subject, name=cause.subject.removeprefix("var."))
+        for cause in ordered[:_MOST_CAUSES]
+    ]
+    if len(ordered) > _MOST_CAUSES:
+        advice.append(f"It rests on {len(ordered) - _MOST_CAUSES} more.")
+    return " ".join(advice)
+
+
+def _reading_order(finding: Finding) -> tuple[object, ...]:
+    location = finding.location
+    address = re.sub(r"\[(\d+)\]", lambda index: index[1].zfill(9), finding.resource or "")
+    place = (location.file, location.line or 0) if location else ("", 0)
+    return (*place, address, finding.rule, str(finding.path), finding.message, finding.fingerprint)

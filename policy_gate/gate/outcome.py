@@ -1,0 +1,116 @@
+"""Check one evaluated stack against the policies."""
+
+import hashlib
+import logging
+import traceback
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from policy_gate.config.settings import Settings
+from policy_gate.errors import GateError
+from policy_gate.gate.excerpts import Excerpts
+from policy_gate.gate.findings import build_findings
+from policy_gate.gate.policies import Policies
+from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.limits import enforcing
+from policy_gate.model.policy import Evaluation
+from policy_gate.model.result import Finding, Problem, StackReport
+from policy_gate.preflight import check_for_rfs
+from policy_gate.rego.engine import Engine
+from policy_gate.storage.region import require_region
+from policy_gate.verdict.baseline import Baseline
+from policy_gate.verdict.decide import verdict_of
+from policy_gate.verdict.waivers import AnyWaiver, StackWaivers
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StackOutcome:
+    """All that is kept of a stack once it is checked. It can cross from one process to another."""
+
+    report: StackReport
+    findings: list[Finding] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    waivers: dict[AnyWaiver, bool] = field(default_factory=dict)  # and whether each met a finding
+
+    @classmethod
+    def unchecked(cls, name: str, error: Exception) -> "StackOutcome":
+        return cls(StackReport(name=name, verdict="error"), errors=[problem_of(error, name)])
+
+
+def problem_of(error: Exception, stack_name: str | None = None) -> Problem:
+    """Any failure as an error in the report. An unforeseen one's text is left out: it may hold a secret."""
+    if isinstance(error, GateError):
+        return Problem.from_error(error, stack_name)
+    frames = traceback.extract_tb(error.__traceback__)
+    log.debug("Internal error:\n%s", "".join(frames.format()))
+    where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    message = f"policy-gate failed with {type(error).__name__}{where}"
+    return Problem(
+        kind="internal", message=message, hint="This is a bug: please report it.", stack=stack_name
+    )
+
+
+@dataclass(frozen=True)
+class StackChecker:
+    engine: Engine
+    policies: Policies
+    baseline: Baseline
+    settings: Settings
+    today: date
+
+    def check(self, target: EvaluatedTarget) -> StackOutcome:
+        stack = target.stack
+        evaluation = self._evaluate(target)
+        for line in evaluation.printed:
+            log.info("%s: print: %s", target.name, stack.explainer.mask(line))
+        with enforcing(self.settings.limits):
+            excerpts = Excerpts(stack.explainer, target.snapshot, target.name)
+            waivers = StackWaivers(stack, target.name, self.settings, self.today)
+            selection = self.policies.selection
+            findings = build_findings(evaluation.hits, target, selection, waivers, excerpts, self.settings)
+            errors = [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)]
+            warnings = [excerpts.problem(warning) for warning in stack.warnings]
+        warnings += [
+            excerpts.problem(each).model_copy(update={"kind": "waiver"}) for each in waivers.malformed
+        ]
+        findings = self.baseline.apply(findings)
+        report = StackReport(
+            name=target.name,
+            verdict=verdict_of(findings, errors),
+            sha256=target.snapshot.sha256(),
+            variables_sha256=_variables_digest(target),
+            region=target.region,
+            resources=sum(entity.section == "resources" for entity in stack.entities.values()),
+            fetched=target.fetched,
+        )
+        matched = {waiver: waiver in waivers.matched for waiver in waivers.seen}
+        return StackOutcome(report, findings, errors, warnings, matched)
+
+    def _evaluate(self, target: EvaluatedTarget) -> Evaluation:
+        policies, settings = self.policies, self.settings
+        try:
+            for evidence in filter(None, (each.region for each in policies.sets)):
+                require_region(evidence, target.region, settings.allow_unverified_region)
+            evaluation = self.engine.evaluate(
+                policies.program, target.stack, policies.rego_rule_ids, target.context
+            )
+        except GateError as error:
+            evaluation = Evaluation(errors=[error])
+        if settings.target == "rfs":
+            with enforcing(settings.limits):
+                refused = check_for_rfs(target.snapshot, target.stack, target.given, target.region)
+            evaluation.hits += [hit for hit in refused.hits if hit.rule in policies.selection.rules]
+            evaluation.errors += refused.errors
+        return evaluation
+
+
+def _variables_digest(target: EvaluatedTarget) -> str | None:
+    """Of the values given. A secret counts by name only: the digest of a weak one can be searched for."""
+    given = sorted(target.stack.given.items())
+    mask = target.stack.explainer.mask
+    lines = "".join(f"{name} = {'' if value.sensitive else mask(value.hcl)}\n" for name, value in given)
+    return hashlib.sha256(lines.encode("utf-8", "surrogateescape")).hexdigest() if given else None

@@ -1,0 +1,202 @@
+"""The gate: its Python API, and the steps that the commands share."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from policy_gate.config.environment import Environment
+from policy_gate.config.load import load_settings
+from policy_gate.config.settings import Settings
+from policy_gate.disk import Cache, read_named_file
+from policy_gate.errors import GateError, RegionError
+from policy_gate.gate.outcome import StackChecker, StackOutcome, problem_of
+from policy_gate.gate.policies import Policies, compile_policies
+from policy_gate.gate.targets import Target, VariableOption, plan_targets
+from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
+from policy_gate.model.policy import PolicySet
+from policy_gate.model.result import Problem, Result
+from policy_gate.model.variables import VariableAssignment
+from policy_gate.policysets.load import load_policy_set
+from policy_gate.rego.binary import find_opa
+from policy_gate.rego.engine import Engine
+from policy_gate.storage.address import is_remote
+from policy_gate.storage.client import Storage
+from policy_gate.verdict.baseline import Baseline
+from policy_gate.verdict.decide import conclude
+from policy_gate.verdict.waivers import AnyWaiver, review_waiver
+
+StrPath = str | os.PathLike[str]
+
+
+class Gate:
+    """Checks templates with one OPA. Use it in a `with` block, or call `close`.
+
+    `check` and `close` are the public API; the rest serves policy-gate's own commands.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        environment: Environment | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self.environment = environment or Environment.of_process()
+        self.settings = settings or load_settings(environment=self.environment)
+        self._progress = progress or (lambda message: None)
+        cache = Cache(
+            (self.settings.cache_dir or self.environment.cache_dir) if self.settings.cache else None
+        )
+        self.storage = Storage(self.settings, self.environment, cache)
+        self.engine = Engine(self.settings, self.environment, cache)
+        self.reader = TemplateReader(self.settings, self.environment, self.storage)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.engine.close()
+
+    def check(
+        self,
+        *templates: StrPath,
+        variables: Mapping[str, str] | None = None,
+        var_files: Sequence[StrPath] = (),
+        recursive: bool = False,
+    ) -> Result:
+        """Each template is one stack. What cannot be checked is in the result's errors, and not raised.
+
+        `variables` are read as `--var` reads them, and beat `var_files`.
+        """
+        options: list[VariableOption] = [os.fspath(path) for path in var_files]
+        options += [VariableAssignment(name, text) for name, text in (variables or {}).items()]
+        try:
+            targets = plan_targets(
+                [os.fspath(path) for path in templates], self.settings, options, recursive=recursive
+            )
+        except GateError as error:
+            return conclude(errors=[problem_of(error)])
+        return self.run(targets)
+
+    def run(
+        self,
+        targets: Sequence[Target | EvaluatedTarget],
+        policies: Policies | None = None,
+        baseline: Baseline | None = None,
+        *,
+        partial: bool = False,
+    ) -> Result:
+        """The policies and baseline default to the settings'. `partial`: other runs check further stacks."""
+        pending = list(targets)
+        try:
+            self.engine.start()
+            baseline = baseline or self._load_baseline()
+            policies = policies or self._policies_for(pending)
+            checker = StackChecker(self.engine, policies, baseline, self.settings, datetime.now(UTC).date())
+            outcomes = []
+            for outcome in self._outcomes(checker, pending):
+                outcomes.append(outcome)
+                self._progress(f"Checked {len(outcomes):,} of {len(pending):,} stacks")
+        except Exception as error:
+            return conclude(errors=[problem_of(error)])
+        return _gather(outcomes, checker, partial)
+
+    def fetch_policies(self, region: str | None) -> list[PolicySet]:
+        self._progress("Reading the policies")
+        return [
+            load_policy_set(
+                source,
+                settings=self.settings,
+                storage=self.storage,
+                region=region,
+                opa=lambda: find_opa(self.settings, self.environment),
+            )
+            for source in dict.fromkeys(self.settings.policies)
+        ]
+
+    def compile_policies(self, sets: Sequence[PolicySet]) -> Policies:
+        return compile_policies(sets, self.engine, self.reader.facts, self.settings)
+
+    def _load_baseline(self) -> Baseline:
+        path = self.settings.baseline
+        return Baseline.parse(read_named_file(path, "baseline"), str(path)) if path else Baseline()
+
+    def _policies_for(self, targets: list[Target | EvaluatedTarget]) -> Policies:
+        """Policies in OBS are fetched for the first region that they suit; each stack then checks its own."""
+        if not targets or not any(is_remote(policy.source) for policy in self.settings.policies):
+            return self.compile_policies(self.fetch_policies(self.settings.region))
+        failures: dict[str | None, GateError] = {}
+        for index, target in enumerate(targets):
+            region = target.region or self.settings.region
+            if region is None and isinstance(target, Target):
+                try:
+                    targets[index] = target = self.reader.evaluate(target)
+                except GateError as error:
+                    failures.setdefault("", error)
+                    continue
+                region = target.region
+            if region not in failures:
+                try:
+                    return self.compile_policies(self.fetch_policies(region))
+                except RegionError as error:
+                    failures[region] = error
+        raise next(iter(failures.values()))
+
+    def _outcomes(
+        self, checker: StackChecker, targets: Sequence[Target | EvaluatedTarget]
+    ) -> Iterator[StackOutcome]:
+        def check(index: int) -> StackOutcome:
+            target = targets[index]
+            try:
+                return checker.check(self.reader.evaluate(target) if isinstance(target, Target) else target)
+            except Exception as error:
+                return StackOutcome.unchecked(target.name, error)
+
+        self._progress(f"Checking {targets[0].name}" if len(targets) == 1 else "Checking the stacks")
+        if len(targets) < 2:
+            return map(check, range(len(targets)))
+        from policy_gate.gate.parallel import check_in_parallel
+
+        self.engine.preload(checker.policies.program)
+        return check_in_parallel(check, [target.name for target in targets], self.settings.jobs)
+
+
+def check(
+    *templates: StrPath,
+    variables: Mapping[str, str] | None = None,
+    var_files: Sequence[StrPath] = (),
+    recursive: bool = False,
+    **settings: Any,
+) -> Result:
+    """One check, as the command line makes it. Further keywords are settings, such as `fail_on="medium"`."""
+    with Gate(load_settings(**settings)) as gate:
+        return gate.check(*templates, variables=variables, var_files=var_files, recursive=recursive)
+
+
+def _gather(outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bool) -> Result:
+    policies = checker.policies
+    waivers: dict[AnyWaiver, bool] = dict.fromkeys(checker.settings.waivers, partial)
+    for outcome in outcomes:
+        for waiver, matched in outcome.waivers.items():
+            waivers[waiver] = waivers.get(waiver, partial) or matched
+    known = policies.known_rules
+    reviews = (
+        review_waiver(waiver, matched, known, checker.settings, checker.today)
+        for waiver, matched in waivers.items()
+    )
+    return conclude(
+        findings=[finding for outcome in outcomes for finding in outcome.findings],
+        errors=[error for outcome in outcomes for error in outcome.errors],
+        warnings=[
+            *map(Problem.from_error, policies.warnings),
+            *(warning for outcome in outcomes for warning in outcome.warnings),
+            *filter(None, reviews),
+        ],
+        stacks=[outcome.report for outcome in outcomes],
+        policies=policies.reports(),
+        rules=policies.selection.rules,
+    )

@@ -1,0 +1,83 @@
+"""Policy sets, compiled and narrowed to the rules that the settings choose."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from policy_gate.config.settings import Settings
+from policy_gate.errors import GateError, PolicyError
+from policy_gate.model.policy import BUILTIN, PolicySet, Rule
+from policy_gate.model.result import PolicyReport
+from policy_gate.policysets.builtin import library_set
+from policy_gate.preflight import RULES as PREFLIGHT_RULES
+from policy_gate.rego.engine import Engine
+from policy_gate.rego.program import Program
+from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.verdict.selection import Selection, select_rules
+
+
+@dataclass(frozen=True)
+class Policies:
+    sets: tuple[PolicySet, ...]
+    program: Program
+    selection: Selection
+    warnings: list[GateError]
+
+    @property
+    def known_rules(self) -> dict[str, Rule]:
+        """Every rule, whether it runs or not."""
+        return {**self.program.rules, **PREFLIGHT_RULES}
+
+    @property
+    def rego_rule_ids(self) -> list[str]:
+        return [rule_id for rule_id in self.selection.rules if rule_id in self.program.rules]
+
+    def describe(self) -> list[dict[str, Any]]:
+        """Each rule as JSON, sorted by id, with whether it runs."""
+        rules = {**self.program.rules, **self.selection.rules}
+        return [
+            {**asdict(rules[rule_id]), "enabled": rule_id in self.selection.rules}
+            for rule_id in sorted(rules)
+        ]
+
+    def reports(self) -> list[PolicyReport]:
+        running = Counter(rule.source for rule in self.selection.rules.values())
+        return [
+            PolicyReport(
+                source=each.source,
+                sha256=each.sha256,
+                rules=running[each.source],
+                failure_mode=each.failure_mode,
+                signature_verified=each.signature_verified,
+                fetched=each.region,
+            )
+            for each in self.sets
+        ]
+
+
+def compile_policies(
+    sets: Sequence[PolicySet], engine: Engine, facts: ProviderFacts, settings: Settings
+) -> Policies:
+    if not sets:
+        raise PolicyError("No policy source is configured", f'Name one, such as "{BUILTIN}".')
+    program = engine.compile(sets, library_set())
+    if taken := sorted(program.rules.keys() & PREFLIGHT_RULES.keys()):
+        rule = program.rules[taken[0]]
+        raise PolicyError(f'The id "{rule.id}" belongs to the RFS preflight', None, rule.file, rule.line)
+    selection = select_rules(program.rules, PREFLIGHT_RULES, settings)
+    theirs = [
+        rule for rule in program.rules.values() if rule.source != BUILTIN and rule.id in selection.rules
+    ]
+    warnings = [*program.warnings, *selection.warnings, *missing_attributes(theirs, program, facts)]
+    return Policies(tuple(sets), program, selection, warnings)
+
+
+def missing_attributes(rules: Sequence[Rule], program: Program, facts: ProviderFacts) -> list[GateError]:
+    """A rule that reads a misspelt attribute never fires, and nothing else would tell its author."""
+    warnings: list[GateError] = []
+    for rule in rules:
+        explanations = {facts.explain_missing(*read) for read in program.reads[rule.id].attributes()}
+        for explanation in sorted(filter(None, explanations)):
+            warnings.append(PolicyError(f"{rule.id}: {explanation}", None, rule.file, rule.line))
+    return warnings

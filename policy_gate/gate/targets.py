@@ -1,0 +1,127 @@
+"""Turn what the user named into the list of stacks to check."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeAlias
+
+from policy_gate.config.settings import Settings, StackEnvironment, StackSettings
+from policy_gate.errors import GateError, UsageError, did_you_mean
+from policy_gate.gate.discovery import find_root_modules, holds_templates
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.variables import VariableAssignment, VariableFile
+from policy_gate.storage.address import is_remote, parse_address
+from policy_gate.storage.local import native, portable, relative, repository_of
+
+VariableOption: TypeAlias = VariableAssignment | VariableFile | str  # a string names a file
+
+
+@dataclass(frozen=True)
+class Target:
+    """One stack: a template with one set of variables."""
+
+    name: str
+    template: str | Snapshot = field(repr=False)
+    variables: tuple[VariableOption, ...] = field(default=(), repr=False)
+    region: str | None = None  # in place of the settings'
+    workspace: str | None = None
+    root: Path | None = None  # how far it may read, where neither a repository nor the settings say
+    error: GateError | None = None  # why it cannot be checked, if that is known already
+
+
+def plan_targets(
+    templates: Sequence[str],
+    settings: Settings,
+    variables: Sequence[VariableOption] = (),
+    *,
+    recursive: bool = False,
+    environment: str | None = None,
+    shard: tuple[int, int] | None = None,
+) -> list[Target]:
+    configured: dict[Path, list[StackSettings]] = {}
+    for stack in settings.stacks:
+        configured.setdefault(Path(native(stack.path)).resolve(), []).append(stack)
+    if recursive:
+        named = [root for template in templates or ["."] for root in _roots_under(template, settings)]
+    else:
+        named = [_named(template, settings) for template in templates or _default_templates(settings)]
+
+    targets: dict[tuple[object, ...], Target] = {}
+    for plain in named:
+        place = Path(native(str(plain.template))).resolve()
+        entries = configured.get(place, [])
+        found = [target for entry in entries for target in environments_of(entry, plain, environment)]
+        for target in found if entries else [plain]:
+            identity = (place, target.name, target.variables, target.region, target.workspace)
+            targets.setdefault(identity, replace(target, variables=(*target.variables, *variables)))
+    chosen = list(targets.values())
+    _check_choice(chosen, settings, environment)
+    if shard is None:
+        return chosen
+    number, total = shard
+    return sorted(chosen, key=lambda target: target.name)[number - 1 :: total]
+
+
+def environments_of(stack: StackSettings, plain: Target, only: str | None = None) -> Iterator[Target]:
+    """A target for each environment of a configured stack, or one for the stack if it has none."""
+    name = stack.name or plain.name
+    for label, environment in (stack.environments or {"": StackEnvironment()}).items():
+        if only is None or label in (only, ""):
+            yield replace(
+                plain,
+                name=f"{name}:{label}" if label else name,
+                variables=(*stack.var_files, *environment.var_files),
+                region=environment.region or stack.region,
+                workspace=environment.workspace or stack.workspace,
+            )
+
+
+def _named(template: str, settings: Settings) -> Target:
+    """Names are relative to the repository, so that fingerprints do not depend on where the gate is run."""
+    if is_remote(template):
+        try:
+            return Target(parse_address(template, settings.obs_endpoint).shown, template)
+        except GateError as error:
+            return Target("(an address)", template, error=error)
+    given = Path(native(template))
+    path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
+    top = repository_of(path)
+    return Target(
+        relative(path, top) if top else portable(Path(os.path.normpath(given)).as_posix()), template
+    )
+
+
+def _default_templates(settings: Settings) -> list[str]:
+    """The configured stacks from here down, and this folder itself unless it only holds those."""
+    paths = _configured_under(".", settings)
+    if paths and not holds_templates([path.name for path in Path().iterdir()]):
+        return paths
+    return [".", *paths]
+
+
+def _roots_under(template: str, settings: Settings) -> list[Target]:
+    folder = Path(native(template))
+    if is_remote(template) or not folder.is_dir():
+        return [_named(template, settings)]
+    try:
+        paths = find_root_modules(folder, settings, _configured_under(template, settings))
+        roots = [_named(path, settings) for path in paths]
+        if not roots:
+            raise UsageError("No root module was found", "Check the path and the excludes.", template)
+    except GateError as error:
+        return [replace(_named(template, settings), error=error)]
+    return roots if repository_of(folder.resolve()) else [replace(root, root=folder) for root in roots]
+
+
+def _configured_under(folder: str, settings: Settings) -> list[str]:
+    top = Path(folder).resolve()
+    return [stack.path for stack in settings.stacks if Path(stack.path).resolve().is_relative_to(top)]
+
+
+def _check_choice(targets: list[Target], settings: Settings, environment: str | None) -> None:
+    if environment is not None and not any(target.name.endswith(f":{environment}") for target in targets):
+        known = {name for stack in settings.stacks for name in stack.environments}
+        raise UsageError(
+            f'None of these stacks has an environment "{environment}"', did_you_mean(environment, known)
+        )

@@ -1,0 +1,99 @@
+"""Read and evaluate one target. No policy is involved yet."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from policy_gate.config.environment import Environment
+from policy_gate.config.settings import Settings
+from policy_gate.disk import read_named_file
+from policy_gate.errors import UsageError
+from policy_gate.gate.targets import Target
+from policy_gate.inputs.load import load_template, load_variable_file, snapshot_of_folder
+from policy_gate.limits import enforcing
+from policy_gate.model.origin import RegionEvidence
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.stack import Json, Stack
+from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
+from policy_gate.storage.client import Storage
+from policy_gate.storage.region import require_region
+from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.stack import ModuleSources, evaluate_stack
+
+
+@dataclass(frozen=True)
+class EvaluatedTarget:
+    name: str
+    snapshot: Snapshot
+    given: GivenVariables
+    stack: Stack
+    region: str | None
+    fetched: list[RegionEvidence]
+    context: dict[str, Json]  # `input.context`
+
+
+class TemplateReader:
+    def __init__(self, settings: Settings, environment: Environment, storage: Storage) -> None:
+        self._settings, self._environment, self._storage = settings, environment, storage
+
+    @cached_property
+    def facts(self) -> ProviderFacts:
+        path = self._settings.provider_schema
+        return ProviderFacts(read_named_file(path, "provider schema"), str(path)) if path else ProviderFacts()
+
+    def snapshot(self, target: Target) -> Snapshot:
+        if target.error is not None:
+            raise target.error
+        if isinstance(target.template, Snapshot):
+            return target.template
+        region = target.region or self._settings.region
+        settings = self._settings.model_copy(update={"root": self._settings.root or target.root})
+        return load_template(target.template, settings=settings, storage=self._storage, region=region)
+
+    def evaluate(self, target: Target) -> EvaluatedTarget:
+        settings = self._settings
+        stated_region = target.region or settings.region
+        workspace = target.workspace or settings.workspace
+        snapshot = self.snapshot(target)
+        given, fetched = self._variables(target, stated_region)
+        with enforcing(settings.limits):
+            stack = self._stack(snapshot, given, workspace)
+        region = stated_region or stack.region
+        if stack.region not in (None, region):
+            message = f"The stack's region is {region}, but its provider deploys to {stack.region}"
+            stack.warnings.append(UsageError(stack.explainer.mask(message)))
+        fetched = [snapshot.region, *fetched] if snapshot.region else fetched
+        for evidence in fetched:
+            require_region(evidence, region, settings.allow_unverified_region)
+        context = {
+            "stack": target.name,
+            "region": region,
+            "target": settings.target,
+            "workspace": workspace,
+            "parameters": settings.parameters.as_input(),
+        }
+        return EvaluatedTarget(target.name, snapshot, given, stack, region, fetched, context)
+
+    def _variables(self, target: Target, region: str | None) -> tuple[GivenVariables, list[RegionEvidence]]:
+        options: list[VariableFile | VariableAssignment] = []
+        fetched = []
+        for option in target.variables:
+            if isinstance(option, str):
+                option, evidence = load_variable_file(option, storage=self._storage, region=region)
+                fetched += [evidence] if evidence else []
+            options.append(option)
+        return GivenVariables(self._environment.with_prefix("TF_VAR_"), tuple(options)), fetched
+
+    def _stack(self, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
+        if snapshot.kind == "plan":
+            from policy_gate.terraform.plan import read_plan
+
+            if given.options:
+                raise UsageError("A plan's variables are fixed, so --var and --var-file cannot apply to it")
+            return read_plan(snapshot, self.facts)
+        configured = self._settings.modules
+        mapped = {
+            source: snapshot_of_folder(folder, self._settings.limits)
+            for source, folder in configured.sources.items()
+        }
+        modules = ModuleSources(mapped, configured.allow_missing)
+        return evaluate_stack(snapshot, given, facts=self.facts, workspace=workspace, modules=modules)
