@@ -1,0 +1,1 @@
+"""For policy authors: scaffolding, and tests written as templates."""

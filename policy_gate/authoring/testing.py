@@ -1,0 +1,100 @@
+"""Run a policy folder's tests: `*_test.tf` templates, and Rego `test_` rules."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from policy_gate.authoring.expectations import differences, read_expectations, read_parameters
+from policy_gate.errors import GateError, PolicyError
+from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.policies import missing_attributes
+from policy_gate.gate.targets import Target
+from policy_gate.model.policy import Rule
+from policy_gate.policysets.builtin import library_set
+from policy_gate.rego.program import Program
+
+TEST_SUFFIX = "_test.tf"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    failures: list[str] = field(default_factory=list)
+    errors: list[GateError] = field(default_factory=list)  # the test could not be run
+    printed: list[str] = field(default_factory=list)
+
+
+def run_tests(gate: Gate, paths: Sequence[Path], wanted: str = "") -> tuple[list[Outcome], list[GateError]]:
+    """The outcomes of the tests whose names hold `wanted`, and warnings about the rules."""
+    gate.engine.start()
+    program = gate.engine.compile(gate.fetch_policies(gate.settings.region), library_set())
+    templates = [template for template in _find_templates(paths) if wanted in template.as_posix()]
+    outcomes = [*_run_templates(gate, program, templates), *_run_rego_tests(gate, program, wanted)]
+    misread = missing_attributes(list(program.rules.values()), program, gate.reader.facts)
+    return outcomes, [*program.warnings, *misread]
+
+
+def _run_rego_tests(gate: Gate, program: Program, wanted: str) -> Iterator[Outcome]:
+    for test in gate.engine.run_tests(program):
+        if test.status == "skip" or wanted not in f"{test.file} {test.name}":
+            continue
+        failures = [f"{test.file}:{test.line}: {test.message or 'it does not hold'}"]
+        errors: list[GateError] = [PolicyError(test.message, None, test.file, test.line)]
+        yield Outcome(
+            test.name,
+            failures if test.status == "fail" else [],
+            errors if test.status == "error" else [],
+            list(test.printed),
+        )
+
+
+def _find_templates(paths: Sequence[Path]) -> list[Path]:
+    """The tests in each folder, or beside each rule file."""
+    found: set[Path] = set()
+    for path in paths:
+        beside = path.with_name(path.stem + TEST_SUFFIX) if path.is_file() else None
+        found.update(path.rglob(f"*{TEST_SUFFIX}") if beside is None else filter(Path.exists, [beside]))
+    return sorted(found)
+
+
+def _run_templates(gate: Gate, program: Program, templates: Sequence[Path]) -> Iterator[Outcome]:
+    gate.engine.preload(program)
+    by_file: dict[Path, list[Rule]] = {}
+    for rule in program.rules.values():
+        by_file.setdefault(Path(rule.file).resolve(), []).append(rule)
+    for template in templates:
+        rule_file = template.with_name(template.name.removesuffix(TEST_SUFFIX) + ".rego").resolve()
+        try:
+            yield _run_template(gate, program, template, by_file.get(rule_file, []))
+        except GateError as error:
+            yield Outcome(template.as_posix(), errors=[error])
+
+
+def _run_template(gate: Gate, program: Program, template: Path, beside: list[Rule]) -> Outcome:
+    """It tests the rule file of the same name and the rules that it names; failing those, every rule."""
+    name, variables = template.as_posix(), template.with_suffix(".tfvars")
+    target = gate.reader.evaluate(
+        Target(name, str(template), (str(variables),) if variables.exists() else ())
+    )
+    stack, snapshot = target.stack, target.snapshot
+    if stack.errors or snapshot.file is None:
+        return Outcome(name, errors=stack.errors)
+    file = stack.sources[snapshot.shown(snapshot.file)]
+    expectations = read_expectations(file, program.rules)
+    rule_ids = {*(rule.id for rule in beside), *filter(None, (each.rule for each in expectations))}
+    parameters = target.context["parameters"] | read_parameters(file)
+    for rule in map(program.rules.__getitem__, rule_ids):
+        if missing := [parameter for parameter in rule.requires if parameter not in parameters]:
+            raise PolicyError(
+                f"{rule.id} needs a parameter", f"Add: # parameter: {missing[0]} = ...", file.path
+            )
+    ready = (rule.id for rule in program.rules.values() if parameters.keys() >= set(rule.requires))
+    evaluation = gate.engine.evaluate(
+        program, stack, sorted(rule_ids or ready), {**target.context, "parameters": parameters}
+    )
+    mask = stack.explainer.mask
+    errors: list[GateError] = [
+        PolicyError(mask(error.message), error.hint, error.file, error.line) for error in evaluation.errors
+    ]
+    failures = [] if errors else differences(expectations, evaluation.hits, stack, file)
+    return Outcome(name, failures, errors, [mask(line) for line in evaluation.printed])

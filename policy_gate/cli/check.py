@@ -1,0 +1,71 @@
+"""`policy-gate check`"""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from policy_gate.cli import options
+from policy_gate.cli.output import Output, deliver, output_options
+from policy_gate.errors import GateError
+
+if TYPE_CHECKING:
+    from policy_gate.gate.targets import VariableOption
+
+
+def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    parts = re.fullmatch(r"(\d{1,9})/(\d{1,9})", value)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise click.BadParameter("expected I/N with I from 1 to N, such as 2/4")
+    return int(parts[1]), int(parts[2])
+
+
+@click.command("check", cls=options.VariableCommand)
+@click.argument("templates", nargs=-1, metavar="[TEMPLATE]...", type=click.Path(readable=False))
+@options.source_options
+@options.variable_options
+@output_options
+@options.verdict_options
+@click.option("--target", type=click.Choice(["rfs"]), help="Also refuse what RFS itself would refuse.")
+@click.option("--baseline", type=options.FILE, metavar="FILE", help="Only findings not in this file block.")
+@click.option("-r", "--recursive", is_flag=True, help="Check every root module under the directories.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Folders that -r leaves out. Repeatable.")
+@click.option("--environment", metavar="NAME", help="Only this environment of the configured stacks.")
+@click.option("--shard", metavar="I/N", callback=_shard, help="Only this share of the stacks.")
+@click.option("-j", "--jobs", type=int, metavar="N", help="Stacks checked at once.  [default: every core]")
+@options.template_options
+@options.storage_options
+@options.common_options
+def command(
+    templates: tuple[str, ...],
+    variables: tuple["VariableOption", ...],
+    format_name: str,
+    outputs: list[Output],
+    recursive: bool,
+    environment: str | None,
+    shard: tuple[int, int] | None,
+    **given: Any,
+) -> int:
+    """Check templates against policies.
+
+    TEMPLATE (default: .) is a .tf or .tf.json file, a directory, a zip, a plan's JSON, or the OBS
+    address of a file or zip. Each is one stack.
+    """
+    from policy_gate.cli.console import showing_progress
+    from policy_gate.gate.outcome import problem_of
+    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.targets import plan_targets
+    from policy_gate.verdict.decide import conclude
+
+    try:
+        with showing_progress() as progress, Gate(options.settings_from(given), progress=progress) as gate:
+            progress("Finding the stacks")
+            targets = plan_targets(
+                templates, gate.settings, variables, recursive=recursive, environment=environment, shard=shard
+            )
+            result = gate.run(targets, partial=bool(shard or environment))
+    except GateError as error:
+        result = conclude(errors=[problem_of(error)])
+    return deliver(result, format_name, outputs)

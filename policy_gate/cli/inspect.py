@@ -1,0 +1,53 @@
+"""`policy-gate inspect`"""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from policy_gate.cli import options
+from policy_gate.errors import UsageError
+
+if TYPE_CHECKING:
+    from policy_gate.gate.targets import VariableOption
+
+
+@click.command("inspect", cls=options.VariableCommand)
+@click.argument("template", default=".", type=click.Path(readable=False))
+@click.option("--show-sensitive", is_flag=True, help="Do not mask sensitive values.")
+@options.variable_options
+@click.option("--environment", metavar="NAME", help="Which environment of a configured stack.")
+@options.template_options
+@options.storage_options
+@options.common_options
+def command(
+    template: str,
+    variables: tuple["VariableOption", ...],
+    show_sensitive: bool,
+    environment: str | None,
+    **given: Any,
+) -> int:
+    """Print the input document that policies see."""
+    from policy_gate.cli.console import show_problem
+    from policy_gate.gate.excerpts import Excerpts
+    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.targets import plan_targets
+    from policy_gate.model.result import EXIT_STATUS
+    from policy_gate.rego.document import full_document
+    from policy_gate.reports.json import to_json
+
+    with Gate(options.settings_from(given)) as gate:
+        targets = plan_targets([template], gate.settings, variables, environment=environment)
+        if len(targets) > 1:
+            names = ", ".join(target.name for target in targets)
+            raise UsageError(f"{template} is several stacks: {names}", "Choose one with --environment.")
+        target = gate.reader.evaluate(targets[0])
+    stack = target.stack
+    document = full_document(stack, target.context, masked=not show_sensitive)
+    sys.stdout.write(to_json(document))
+    excerpts = Excerpts(stack.explainer, target.snapshot, target.name)
+    for warning in stack.warnings:
+        show_problem(excerpts.problem(warning), "note")
+    for error in stack.errors:
+        show_problem(excerpts.problem(error))
+    return EXIT_STATUS["error"] if stack.errors else 0

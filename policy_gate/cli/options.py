@@ -1,0 +1,143 @@
+"""Options that several commands share. Unless noted, each is the setting of the same name."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from policy_gate.config.environment import Environment
+from policy_gate.model.variables import VariableAssignment
+
+if TYPE_CHECKING:
+    from policy_gate.config.settings import Settings
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+FILE = click.Path(path_type=Path)
+SEVERITY_CHOICES = ["low", "medium", "high", "critical"]
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+def _switch(name: str, help: str) -> Callable[[Any], Any]:
+    """Absent, it leaves the variable and the config to decide."""
+    return click.option(name, is_flag=True, default=None, help=help)
+
+
+def _show_logs(ctx: click.Context, param: click.Parameter, verbose: bool) -> None:
+    if verbose:
+        from policy_gate.cli.console import show_logs
+
+        show_logs()
+
+
+common_options = _together(
+    click.option("--config", type=FILE, metavar="FILE", help="[default: the nearest policy-gate.toml]"),
+    click.option("--no-cache", "cache", flag_value=False, default=None, help="Read and write no cache."),
+    click.option(
+        "-v",
+        "--verbose",
+        is_flag=True,
+        expose_value=False,
+        callback=_show_logs,
+        help="Log each step, and what policies print().",
+    ),
+)
+storage_options = _together(
+    click.option("--region", metavar="ID", help="Where the stack deploys."),
+    click.option(
+        "--obs-endpoint", metavar="URL", help="An S3-compatible endpoint in place of the region's OBS."
+    ),
+    _switch("--allow-unverified-region", "Accept an object whose region cannot be established."),
+    _switch("--use-metadata-service", "Without keys, ask the machine's metadata service for some."),
+)
+source_options = _together(
+    click.option(
+        "-p",
+        "--policy",
+        "policies",
+        multiple=True,
+        metavar="SOURCE",
+        help="A .rego file, directory, zip or bundle, local or in OBS. Repeatable.  [default: builtin]",
+    ),
+    click.option(
+        "--verify-key", type=FILE, metavar="FILE", help="Require policies signed for this public key."
+    ),
+    click.option("--opa-url", metavar="URL", help="A running OPA sidecar.  [default: start our own]"),
+)
+verdict_options = _together(
+    click.option(
+        "--select", multiple=True, metavar="RULE", help="Run only these: an id, pattern or service."
+    ),
+    click.option("--ignore", multiple=True, metavar="RULE", help="Do not run these."),
+    click.option(
+        "--fail-on",
+        type=click.Choice([*SEVERITY_CHOICES, "never"]),
+        help="The least severity that blocks.  [default: high]",
+    ),
+    click.option(
+        "--on-unknown",
+        type=click.Choice(["fail", "warn"]),
+        help="Whether an undecided rule blocks where its failure would.  [default: fail]",
+    ),
+)
+template_options = _together(
+    click.option("--workspace", metavar="NAME", help="The value of terraform.workspace."),
+    click.option(
+        "--root", type=FILE, metavar="DIR", help="How far a template may read.  [default: its repository]"
+    ),
+    click.option("--provider-schema", type=FILE, metavar="FILE", help="From `tofu providers schema -json`."),
+)
+variable_options = _together(  # for a VariableCommand, which hands them on as `variables`
+    click.option("--var", multiple=True, metavar="NAME=VALUE", help="Set a variable. Repeatable."),
+    click.option(
+        "--var-file", multiple=True, metavar="FILE", help="A tfvars file, local or in OBS. Repeatable."
+    ),
+)
+
+
+class VariableCommand(click.Command):
+    """Keeps `--var` and `--var-file` in the order given, since in Terraform the later one wins."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, order = self.make_parser(ctx).parse_args(list(args))
+        rest = super().parse_args(ctx, args)
+        given = {name: iter(ctx.params.pop(name, None) or ()) for name in ("var", "var_file")}
+        if not ctx.resilient_parsing:
+            ctx.params["variables"] = tuple(
+                _assignment(next(given["var"])) if option.name == "var" else next(given["var_file"])
+                for option in order
+                if option.name in given
+            )
+        return rest
+
+
+def _assignment(text: str) -> VariableAssignment:
+    name, equals, value = text.partition("=")
+    if not equals or not name:
+        raise click.BadParameter("expected NAME=VALUE", param_hint="--var")
+    return VariableAssignment(name, value)
+
+
+def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
+    """Options as the settings that they override."""
+    overrides = {name: value for name, value in options.items() if name not in ("config", "select", "ignore")}
+    rules = {
+        name: [selector for given in options[name] for selector in given.split(",")]
+        for name in ("select", "ignore")
+        if options.get(name)
+    }
+    return {**overrides, "rules": rules or None}
+
+
+def settings_from(options: dict[str, Any]) -> "Settings":
+    from policy_gate.config.load import load_settings
+
+    return load_settings(options.get("config"), Environment.of_process(), **overrides_from(options))

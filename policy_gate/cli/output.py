@@ -1,0 +1,99 @@
+"""Where reports go."""
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from policy_gate.errors import UsageError
+from policy_gate.reports import FORMATS, check_format, render
+
+if TYPE_CHECKING:
+    from policy_gate.cli.options import Command
+    from policy_gate.model.result import Problem, Result
+
+STEP_SUMMARY_BYTES = 1024 * 1024  # GitHub drops a larger one
+
+
+class Output(NamedTuple):
+    format: str
+    path: Path
+
+
+def _outputs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[Output]:
+    outputs = []
+    for value in values:
+        name, _, path = value.partition("=")
+        if not path:
+            raise click.BadParameter("expected NAME=FILE, such as json=report.json")
+        try:
+            check_format(name)
+        except UsageError as error:
+            raise click.BadParameter(f"{error.message}. {error.hint}") from None
+        outputs.append(Output(name, Path(path)))
+    if len({output.path.resolve() for output in outputs}) < len(outputs):
+        raise click.BadParameter("two reports would go to one file")
+    return outputs
+
+
+def output_options(command: "Command") -> "Command":
+    add_format: Callable[[Command], Command] = click.option(
+        "-f",
+        "--format",
+        "format_name",
+        type=click.Choice(FORMATS),
+        default="text",
+        envvar="POLICY_GATE_FORMAT",
+        help="What goes to standard output.  [default: text]",
+    )
+    add_outputs: Callable[[Command], Command] = click.option(
+        "-o",
+        "--output",
+        "outputs",
+        multiple=True,
+        metavar="NAME=FILE",
+        callback=_outputs,
+        help="Also write this format to a file. Repeatable.",
+    )
+    return add_format(add_outputs(command))
+
+
+def deliver(result: "Result", format_name: str, outputs: Sequence[Output]) -> int:
+    """Write every report, and return the exit status. A report that cannot be written is an error too."""
+    from policy_gate.cli.console import show_problem, wants_colour
+    from policy_gate.disk import write_atomically
+    from policy_gate.model.result import Problem
+    from policy_gate.reports import text
+    from policy_gate.verdict.decide import with_errors
+
+    for output in outputs:
+        try:
+            write_atomically(output.path, render(result, output.format).encode("utf-8", "backslashreplace"))
+        except OSError as error:
+            message = f"Cannot write the {output.format} report to {output.path}: {error.strerror}"
+            result = with_errors(result, [Problem(kind="usage", message=message)])
+    if "github" in (format_name, *(output.format for output in outputs)):
+        result = with_errors(result, _write_step_summary(result))
+    if format_name == "text":
+        sys.stdout.write(text.render(result, wants_colour(sys.stdout)))
+    else:
+        sys.stdout.write(render(result, format_name))
+        for problem in result.errors:
+            show_problem(problem)
+    return result.exit_status
+
+
+def _write_step_summary(result: "Result") -> list["Problem"]:
+    from policy_gate.config.environment import Environment
+    from policy_gate.model.result import Problem
+    from policy_gate.reports import markdown
+
+    if path := Environment.of_process().get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(path).open("a", encoding="utf-8") as summary:
+                summary.write(markdown.render(result, max(0, STEP_SUMMARY_BYTES - summary.tell())))
+        except OSError as error:
+            return [Problem(kind="usage", message=f"Cannot write the step summary: {error.strerror}")]
+    return []

@@ -1,0 +1,52 @@
+"""`policy-gate policy list`"""
+
+from typing import Any
+
+import click
+
+from policy_gate.cli import options
+
+format_option = click.option(
+    "-f", "--format", "format_name", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
+
+
+def described_rules(given: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rules of the sets that these options name, each with whether it would run."""
+    from policy_gate.cli.console import show_problem
+    from policy_gate.gate.pipeline import Gate
+    from policy_gate.model.result import Problem
+
+    with Gate(options.settings_from(given)) as gate:
+        policies = gate.compile_policies(gate.fetch_policies(gate.settings.region))
+    for warning in policies.warnings:
+        show_problem(Problem.from_error(warning), "note")
+    return policies.describe()
+
+
+def echo_json(value: Any) -> None:
+    from policy_gate.reports.json import to_json
+
+    click.echo(to_json(value), nl=False)
+
+
+@click.command("list")
+@options.source_options
+@format_option
+@click.option("--target", type=click.Choice(["rfs"]), help="Also list that target's preflight.")
+@options.storage_options
+@options.common_options
+def command(format_name: str, **given: Any) -> None:
+    """List the rules of a policy set."""
+    from policy_gate.reports.wording import counted, visible
+
+    rules = described_rules(given)
+    if format_name == "json":
+        echo_json(rules)
+        return
+    width = max(len(rule["id"]) for rule in rules)
+    for rule in rules:
+        needs = f": needs {', '.join(rule['requires'])}" if rule["requires"] else ""
+        state = "" if rule["enabled"] else f" (off{needs})"
+        click.echo(visible(f"{rule['id']:{width}}  {rule['severity']:8}  {rule['title']}{state}"))
+    click.echo(f"{counted(len(rules), 'rule')}, {sum(rule['enabled'] for rule in rules)} on", err=True)

@@ -1,0 +1,64 @@
+"""The `policy-gate` command, and how each kind of ending becomes an exit status."""
+
+import io
+import os
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
+
+import click
+
+from policy_gate import __version__
+from policy_gate.cli.groups import LazyGroup
+
+INCOMPLETE = 2
+
+
+@click.group(
+    cls=LazyGroup,
+    modules={"check": "check", "inspect": "inspect", "policy": "policy"},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="policy-gate")
+def cli() -> None:
+    """A compliance gate for Terraform templates on Huawei Cloud.
+
+    \b
+    Exit status:
+      0  everything was checked, and nothing blocks
+      1  a finding blocks
+      2  the check could not be made or finished
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, _interrupt)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        status = cli.main(arguments, prog_name="policy-gate", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted.", err=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
+    except Exception as error:
+        from policy_gate.cli.console import show_problem
+        from policy_gate.gate.outcome import problem_of
+
+        show_problem(problem_of(error))
+    else:
+        return int(status or 0)
+    return INCOMPLETE
+
+
+def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
+    raise KeyboardInterrupt
