@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+export AWS_EC2_METADATA_DISABLED := true
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: demo test lint tools clean
+
+demo: .venv/.installed
+	@echo "$$ policy-gate check samples/web-noncompliant"
+	@$(BIN)/policy-gate check samples/web-noncompliant; test $$? -eq 1
+	@echo
+	@echo "$$ policy-gate check samples/web-compliant"
+	@$(BIN)/policy-gate check samples/web-compliant
+
+test: tools
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	REGAL_DISABLE_VERSION_CHECK=1 .tools/test/bin/regal lint policies
+
+tools: .venv/.dev
+	$(BIN)/python -m tools.conda test
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/.installed
+
+clean:
+	rm -rf .venv .tools policy_gate/_generated

@@ -1,0 +1,96 @@
+# METADATA
+# title: Policy documents
+# description: |
+#   The statements of IAM, trust, topic and bucket policies, in both the OBS and the S3 dialect.
+#   A string stands for a list of one everywhere, and actions are compared without regard to case.
+package gate.statements
+
+# METADATA
+# description: The Allow statements of a document given as JSON text, as an array.
+allowing(text) := _with_effect(text, "allow")
+
+# METADATA
+# description: The Deny statements of a document given as JSON text, as an array.
+denying(text) := _with_effect(text, "deny")
+
+# METADATA
+# description: A statement's field, such as `Resource`, as an array. It is empty if the field is absent.
+values(statement, field) := _listed(object.get(statement, field, []))
+
+# METADATA
+# description: A statement's actions in lower case, less the prefix `s3:`, as a set.
+actions(statement) := _actions(statement, "Action")
+
+# METADATA
+# description: Whether a statement applies to an action, by name, by wildcard or through NotAction.
+# scope: document
+covers(statement, action) if _matches(actions(statement), action)
+
+covers(statement, action) if {
+	excepted := _actions(statement, "NotAction")
+	count(excepted) > 0
+	not _matches(excepted, action)
+}
+
+# METADATA
+# description: Whether a statement applies to everyone. `domain/ID:user/*` is one account, not everyone.
+# scope: document
+names_everyone(statement) if {
+	walk(statement.Principal, [_, principal])
+	principal in {"*", "domain/*", "domain/*:user/*"}
+}
+
+names_everyone(statement) if statement.NotPrincipal
+
+# METADATA
+# description: |
+#   Whether a statement applies to everyone, with no condition on who is asking or from where.
+#   A condition on TLS, the time, the Referer or the User-Agent keeps nobody out.
+is_public(statement) if {
+	names_everyone(statement)
+	count([1 | some condition in conditions(statement); _limits_callers(condition)]) == 0
+}
+
+# METADATA
+# description: A statement's conditions, as an array of `operator`, `key` (both in lower case) and `values`.
+conditions(statement) := [condition |
+	some operator, tests in object.get(statement, "Condition", {})
+	is_object(tests)
+	some key, given in tests
+	condition := {
+		"operator": lower(sprintf("%v", [operator])),
+		"key": regex.replace(lower(key), `^(g|aws|s3|obs):`, ""),
+		"values": [lower(sprintf("%v", [value])) | some value in _listed(given)],
+	}
+]
+
+_limits_callers(condition) if {
+	not regex.match(`not|ifexists|null|forallvalues`, condition.operator)
+	regex.match(`^(source|principal|domain|user(id|name)|org|vpc|service|account|calledvia|csp)`, _bare(condition.key))
+	every value in condition.values {
+		not regex.match(`^\*+$|/0$`, value)
+	}
+}
+
+_bare(key) := regex.replace(key, `^\w+:`, "")
+
+_with_effect(text, effect) := [statement |
+	json.is_valid(text)
+	document := json.unmarshal(text)
+	some statement in _listed(document.Statement)
+	lower(sprintf("%v", [statement.Effect])) == effect
+]
+
+_actions(statement, field) := {trim_prefix(lower(action), "s3:") |
+	some action in values(statement, field)
+	is_string(action)
+}
+
+_matches(patterns, action) if {
+	some pattern in patterns
+	glob.match(regex.replace(pattern, `[^a-z0-9:*]`, "?"), null, lower(action))
+}
+
+_listed(value) := value if is_array(value)
+
+_listed(value) := [value] if not is_array(value)

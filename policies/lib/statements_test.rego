@@ -1,0 +1,37 @@
+package gate.statements_test
+
+import data.gate.statements
+
+test_one_statement_stands_for_a_list if {
+	document := `{"Statement": {"Effect": "allow", "Action": "s3:GetObject"}}`
+	[statement] := statements.allowing(document)
+	statements.actions(statement) == {"getobject"}
+	statements.denying(document) == []
+}
+
+test_wildcards_and_not_action_cover_an_action if {
+	statements.covers({"Action": ["Get*"]}, "GetObject")
+	statements.covers({"Action": "kms:*:decrypt*"}, "kms:cmk:decryptData")
+	statements.covers({"NotAction": "Put*"}, "GetObject")
+	not statements.covers({"NotAction": "Get*"}, "GetObject")
+	not statements.covers({"Action": "GetObjectAcl"}, "GetObject")
+}
+
+test_both_dialects_name_everyone if {
+	every principal in ["*", {"AWS": "*"}, {"ID": ["domain/a", "*"]}] {
+		statements.is_public({"Principal": principal})
+	}
+	not statements.is_public({"Principal": {"ID": "domain/0123:user/*"}})
+}
+
+test_only_a_condition_on_the_caller_limits if {
+	not statements.is_public({"Principal": "*", "Condition": {"IpAddress": {"SourceIp": "10.0.0.0/8"}}})
+	every condition in [
+		{"IpAddress": {"aws:SourceIp": ["0.0.0.0/0"]}},
+		{"NotIpAddress": {"SourceIp": "10.0.0.0/8"}},
+		{"Bool": {"g:SecureTransport": true}},
+		{"StringLike": {"UserAgent": "curl*"}},
+	] {
+		statements.is_public({"Principal": "*", "Condition": condition})
+	}
+}

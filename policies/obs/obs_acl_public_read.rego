@@ -1,0 +1,24 @@
+# METADATA
+# title: Bucket ACLs do not let everyone read
+# description: Anyone on the internet can list a bucket with a public ACL, and download what is in it.
+# custom:
+#   id: obs-acl-public-read
+#   severity: high
+#   fix: >-
+#     Set `acl = "private"`, or take READ out of `public_permission`. Serve public content through CDN or
+#     pre-signed URLs.
+package rules.obs_acl_public_read
+
+import data.gate.tf
+
+deny contains tf.finding(bucket, "acl", sprintf("The ACL %q lets anyone read the bucket", [acl])) if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	acl := bucket.values.acl
+	acl in {"public-read", "public-read-write"}
+}
+
+deny contains tf.finding(acl, ["public_permission", i, "access_to_bucket"], "The public is granted READ") if {
+	some acl in input.resources.huaweicloud_obs_bucket_acl
+	some i, grant in acl.values.public_permission
+	"READ" in grant.access_to_bucket
+}

@@ -1,0 +1,25 @@
+# METADATA
+# title: Bucket ACLs do not let everyone write
+# description: >-
+#   Anyone on the internet can add, replace and delete objects at the owner's cost, or rewrite the ACL itself.
+# custom:
+#   id: obs-acl-public-write
+#   severity: critical
+#   fix: >-
+#     Set `acl = "private"`, or take WRITE and WRITE_ACP out of `public_permission`. Accept uploads through
+#     pre-signed URLs.
+package rules.obs_acl_public_write
+
+import data.gate.tf
+
+deny contains tf.finding(bucket, "acl", `The ACL "public-read-write" lets anyone write to the bucket`) if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	bucket.values.acl == "public-read-write"
+}
+
+deny contains tf.finding(acl, ["public_permission", i, field], sprintf("The public is granted %s", [right])) if {
+	some acl in input.resources.huaweicloud_obs_bucket_acl
+	some i, grant in acl.values.public_permission
+	some field, right in {"access_to_bucket": "WRITE", "access_to_acl": "WRITE_ACP"}
+	right in grant[field]
+}

@@ -1,0 +1,23 @@
+# METADATA
+# title: Buckets block public access
+# description: The block keeps a later ACL or policy from opening the bucket by mistake.
+# custom:
+#   id: obs-block-public-access
+#   severity: medium
+#   fix: >-
+#     Add a `huaweicloud_obs_bucket_bpa` with all four switches true. It needs a provider newer than 1.72.1, which
+#     RFS may not offer.
+package rules.obs_block_public_access
+
+import data.gate.tf
+
+deny contains tf.finding(bucket, [], "No huaweicloud_obs_bucket_bpa refers to the bucket") if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	tf.referrers(bucket, "huaweicloud_obs_bucket_bpa", "bucket") == []
+}
+
+deny contains tf.finding(block, switch, sprintf("%s is false or not set", [switch])) if {
+	some block in input.resources.huaweicloud_obs_bucket_bpa
+	some switch in ["block_public_acls", "ignore_public_acls", "block_public_policy", "restrict_public_buckets"]
+	not block.values[switch]
+}

@@ -1,0 +1,17 @@
+# METADATA
+# title: Buckets encrypt their objects
+# description: >-
+#   Without default encryption, an object is stored in clear unless each upload asks otherwise. A key ID alone
+#   does not switch it on.
+# custom:
+#   id: obs-encryption
+#   severity: high
+#   fix: Set `encryption = true`.
+package rules.obs_encryption
+
+import data.gate.tf
+
+deny contains tf.finding(bucket, "encryption", "encryption is false or not set") if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	not bucket.values.encryption
+}

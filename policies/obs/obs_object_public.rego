@@ -1,0 +1,21 @@
+# METADATA
+# title: Objects are not public
+# description: An object's own ACL lets anyone download it, even from a private bucket.
+# custom:
+#   id: obs-object-public
+#   severity: high
+#   fix: Set `acl = "private"`, or take READ out of `public_permission`.
+package rules.obs_object_public
+
+import data.gate.tf
+
+deny contains tf.finding(item, "acl", sprintf("The ACL %q lets anyone read the object", [item.values.acl])) if {
+	some item in input.resources.huaweicloud_obs_bucket_object
+	item.values.acl in {"public-read", "public-read-write"}
+}
+
+deny contains tf.finding(acl, ["public_permission", i, "access_to_object"], "The public is granted READ") if {
+	some acl in input.resources.huaweicloud_obs_bucket_object_acl
+	some i, grant in acl.values.public_permission
+	"READ" in grant.access_to_object
+}

@@ -1,0 +1,19 @@
+# METADATA
+# title: Bucket policies name the actions that they allow
+# description: A principal with every action can also change the bucket's permissions and delete it.
+# custom:
+#   id: obs-policy-wildcard-action
+#   severity: medium
+#   fix: List the actions that the principal needs, such as `GetObject` and `PutObject`.
+package rules.obs_policy_wildcard_action
+
+import data.gate.statements
+import data.gate.tf
+import data.huawei.buckets
+
+deny contains tf.finding(holder, "policy", `The policy allows every action ("*") to a named principal`) if {
+	some holder in tf.resources(buckets.policy_holders)
+	some statement in statements.allowing(holder.values.policy)
+	not statements.names_everyone(statement)
+	"*" in statements.actions(statement)
+}

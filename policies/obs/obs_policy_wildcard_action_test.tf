@@ -1,0 +1,41 @@
+resource "huaweicloud_obs_bucket" "omitted" {
+  bucket = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "all" {
+  bucket = "b"
+  policy = jsonencode({ Statement = [{
+    Effect    = "Allow"
+    Principal = { ID = "domain/0123:user/*" }
+    Action    = "*"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "s3_dialect" {
+  bucket = "b"
+  policy = jsonencode({ Statement = [{
+    Effect    = "Allow"
+    Principal = { AWS = "arn:aws:iam::0123:root" }
+    Action    = ["s3:*"]
+  }] })
+}
+
+resource "huaweicloud_obs_bucket_policy" "listed" {
+  bucket = "b"
+  policy = jsonencode({ Statement = [{
+    Effect    = "Allow"
+    Principal = { ID = "domain/0123:user/*" }
+    Action    = ["GetObject"]
+  }] })
+}
+
+resource "huaweicloud_obs_bucket_policy" "denial" {
+  bucket = "b"
+  policy = jsonencode({ Statement = [{
+    Effect    = "Deny"
+    Principal = { ID = "domain/0123:user/*" }
+    Action    = "*"
+  }] })
+}

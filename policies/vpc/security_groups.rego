@@ -1,0 +1,77 @@
+# METADATA
+# title: What the security group rules share
+package huawei.security_groups
+
+import data.gate.cidr
+import data.gate.ports
+import data.gate.tf
+
+rule_type := "huaweicloud_networking_secgroup_rule"
+
+# Findings on every rule that lets the internet reach one of the ports over one of the protocols.
+exposures(wanted, protocols) := _rule_exposures(wanted, protocols) | _inline_exposures(wanted, protocols)
+
+allows(rule, direction) if {
+	rule.values.direction == direction
+	tf.value(rule, "action", "allow") != "deny"
+}
+
+# No remote at all means any address.
+is_from_anywhere(rule) if {
+	not tf.is_set(rule, "remote_group_id")
+	not tf.is_set(rule, "remote_address_group_id")
+	not tf.is_set(rule, "remote_ip_prefix")
+}
+
+is_from_anywhere(rule) if cidr.is_anywhere(rule.values.remote_ip_prefix)
+
+remote(rule) := tf.value(rule, "remote_ip_prefix", "any address (no remote is set)")
+
+# No protocol means all of them.
+carries(rule, _) if not tf.is_set(rule, "protocol")
+
+carries(rule, protocols) if {
+	some protocol in protocols
+	lower(rule.values.protocol) in _spellings[protocol]
+}
+
+# No ports means all of them.
+port_list(rule) := rule.values.ports if {
+	tf.is_set(rule, "ports")
+} else := _range(tf.value(rule, "port_range_min", 0), tf.value(rule, "port_range_max", 0)) if {
+	not tf.is_set(rule, "ports")
+	_is_known_or_absent(rule, "port_range_min")
+	_is_known_or_absent(rule, "port_range_max")
+}
+
+_is_known_or_absent(rule, attribute) if not tf.is_set(rule, attribute)
+
+_is_known_or_absent(rule, attribute) if is_number(rule.values[attribute])
+
+_range(0, 0) := "1-65535"
+
+_range(first, last) := sprintf("%v-%v", [first, max([first, last])]) if [first, last] != [0, 0]
+
+_spellings := {"tcp": {"tcp", "6"}, "udp": {"udp", "17"}}
+
+_rule_exposures(wanted, protocols) := {tf.finding(rule, "remote_ip_prefix", _message(open, remote(rule))) |
+	some rule in input.resources[rule_type]
+	allows(rule, "ingress")
+	is_from_anywhere(rule)
+	carries(rule, protocols)
+	open := ports.among(port_list(rule), wanted)
+	open != []
+}
+
+_inline_exposures(wanted, protocols) := {tf.finding(group, ["rule", i, "cidr"], _message(open, rule.cidr)) |
+	some group in input.resources.huaweicloud_compute_secgroup_v2
+	some i, rule in group.values.rule
+	cidr.is_anywhere(rule.cidr)
+	lower(rule.ip_protocol) in protocols
+	open := ports.among(_range(rule.from_port, rule.to_port), wanted)
+	open != []
+}
+
+_message([port], source) := sprintf("Port %v is open to %s", [port, source])
+
+_message(open, source) := sprintf("Ports %s are open to %s", [ports.describe(open), source]) if count(open) > 1

@@ -1,0 +1,21 @@
+# METADATA
+# title: No rule opens every port to the internet
+# description: Every service on the host is then exposed, including those installed later.
+# custom:
+#   id: sg-all-ports-open
+#   severity: critical
+#   fix: Name the `protocol` and `ports` that are served, or narrow `remote_ip_prefix`.
+package rules.sg_all_ports_open
+
+import data.gate.ports
+import data.gate.tf
+import data.huawei.security_groups
+
+deny contains tf.finding(rule, "remote_ip_prefix", message) if {
+	some rule in input.resources[security_groups.rule_type]
+	security_groups.allows(rule, "ingress")
+	security_groups.is_from_anywhere(rule)
+	security_groups.carries(rule, {"tcp", "udp"})
+	ports.covers_all(security_groups.port_list(rule))
+	message := sprintf("Every port is open to %s", [security_groups.remote(rule)])
+}

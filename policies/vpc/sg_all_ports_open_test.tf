@@ -1,0 +1,60 @@
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "omitted" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "no_ports" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  protocol          = "udp"
+  remote_ip_prefix  = "0.0.0.0/0"
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "whole_range" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  protocol          = "tcp"
+  port_range_min    = 1
+  port_range_max    = 65535
+  remote_ip_prefix  = "0.0.0.0/0"
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "pieces" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  protocol          = "tcp"
+  ports             = "1-1024,1025-65535"
+  remote_ip_prefix  = "0.0.0.0/0"
+}
+
+resource "huaweicloud_networking_secgroup_rule" "web" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  protocol          = "tcp"
+  ports             = "443"
+  remote_ip_prefix  = "0.0.0.0/0"
+}
+
+resource "huaweicloud_networking_secgroup_rule" "icmp" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  protocol          = "icmp"
+  remote_ip_prefix  = "0.0.0.0/0"
+}
+
+resource "huaweicloud_networking_secgroup_rule" "private" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  remote_ip_prefix  = "10.0.0.0/8"
+}

@@ -1,0 +1,34 @@
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "open" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  protocol          = "tcp"
+  ports             = "3306"
+  remote_ip_prefix  = "0.0.0.0/0"
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "omitted" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+}
+
+resource "huaweicloud_networking_secgroup_rule" "web" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  protocol          = "tcp"
+  ports             = "80,443"
+  remote_ip_prefix  = "0.0.0.0/0"
+}
+
+resource "huaweicloud_networking_secgroup_rule" "private" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  protocol          = "tcp"
+  ports             = "3306"
+  remote_ip_prefix  = "10.0.0.0/8"
+}

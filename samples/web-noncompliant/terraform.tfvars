@@ -1,0 +1,5 @@
+environment = "prod"
+
+bucket_overrides = {
+  acl = "public-read"
+}
