@@ -79,8 +79,8 @@ class Parameter:
     chooses: bool = False  # it picks one of several candidates, as a key or an index does
     # How much of the argument must be known for the body to run.
     known: Literal["wholly", "outside", "nothing"] = "outside"
-    # Which marks leave the argument for the result.
-    lifts: Literal["all", "outer", "none"] = "all"
+    # Which marks leave the argument for the result. "show" is "outer", but the body sees them too.
+    lifts: Literal["all", "outer", "show", "none"] = "all"
     ready: "frozenset[object]" = field(init=False)  # the classes of arguments that need no work
 
     def __post_init__(self) -> None:
@@ -234,8 +234,8 @@ def _prepare_argument(
         inner, lifted, missing = _prepare(inner, parameter)
     except TemplateError as error:
         raise TemplateError(f"Argument {position + 1} is invalid. {error.message}", hint=error.hint) from None
-    if parameter.lifts == "none" and missing is None:
-        return with_marks(inner, outer), NO_MARKS, None
+    if parameter.lifts in ("none", "show") and missing is None:
+        return with_marks(inner, outer), outer if parameter.lifts == "show" else NO_MARKS, None
     return inner, lifted | outer if lifted and outer else lifted or outer, missing
 
 

@@ -93,7 +93,7 @@ def cidrsubnet(prefix: str, new_bits: int, number: Number) -> str:
 @function(TEXT, rest=INTEGER, returns=STRINGS)
 def cidrsubnets(prefix: str, *extensions: int) -> Value:
     network = _network(prefix)
-    subnets = []
+    subnets: list[str] = []
     free = network.first
     for new_bits in extensions:
         if not 1 <= new_bits <= 32:

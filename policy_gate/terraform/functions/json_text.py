@@ -14,6 +14,7 @@ from policy_gate.values.deep import causes_in
 from policy_gate.values.function import (
     TEXT,
     Parameter,
+    Shape,
     check_length,
     check_size,
     function,
@@ -27,7 +28,7 @@ from policy_gate.values.value import Unknown, Value
 
 _GO_ESCAPES = re.compile("[<>&\u2028\u2029]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_OPENINGS = {STRING: '"', **dict.fromkeys(SEQUENCES, "["), **dict.fromkeys(MAPPINGS, "{")}
+_OPENINGS: dict[Shape, str] = {STRING: '"', **dict.fromkeys(SEQUENCES, "["), **dict.fromkeys(MAPPINGS, "{")}
 _TYPES_BY_OPENING: dict[str, Type] = {
     '"': STRING,
     **dict.fromkeys("tf", BOOL),

@@ -89,7 +89,7 @@ def _is_large(value: Value) -> bool:
 def _identity(value: Value) -> Hashable:
     if isinstance(value, Marked):
         return _identity(value.value), value.marks
-    return (type(value), value) if isinstance(value, str | int) else id(value)
+    return (type(value).__name__, value) if isinstance(value, str | int) else id(value)
 
 
 @cache

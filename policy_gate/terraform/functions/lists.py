@@ -15,6 +15,7 @@ from policy_gate.terraform.functions.shapes import (
     element_type_of,
     has_unknown_length,
     like,
+    sensitivity_of,
 )
 from policy_gate.values.convert import convert, null_of, type_of, unify
 from policy_gate.values.deep import causes_in, unmark_deep
@@ -25,11 +26,10 @@ from policy_gate.values.function import (
     Parameter,
     check_size,
     function,
-    remembering,
     shape_of,
     unknown_result,
 )
-from policy_gate.values.marks import NO_MARKS, SENSITIVE, UNDETERMINED, Mark, Marks
+from policy_gate.values.marks import NO_MARKS, SENSITIVE, UNDETERMINED, Mark
 from policy_gate.values.numbers import INFINITY, add
 from policy_gate.values.refine import bounded, length_bounds
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, ListType, TupleType, Type
@@ -88,14 +88,9 @@ def chunklist(items: ListValue, size: int) -> Value:
     return ListValue(chunks, ListType(items.element_type))
 
 
-@remembering
-def _sensitivity(value: Value) -> Marks:
-    return unmark_deep(value)[1] & {SENSITIVE}
-
-
 def _chosen(choice: Value, candidates: Sequence[Value]) -> Value:
     """A choice is sensitive if any candidate is, but refers only to what it refers to itself."""
-    return with_marks(choice, NO_MARKS.union(*map(_sensitivity, candidates)))
+    return with_marks(choice, NO_MARKS.union(*map(sensitivity_of, candidates)))
 
 
 def _unknown_choice(candidate: Value, result_type: Type, is_last: bool) -> Value:

@@ -24,7 +24,7 @@ from policy_gate.values.value import (
 )
 
 _MAPPING = Parameter(shapes=MAPPINGS, lifts="outer")
-_KEY = Parameter(STRING, lifts="none", chooses=True)
+_KEY = Parameter(STRING, lifts="show", chooses=True)
 
 
 @function(Parameter(shapes=MAPPINGS, known="nothing", lifts="outer"))
@@ -77,11 +77,10 @@ def lookup(mapping: dict[str, Value], key: str | Marked, *default: Value) -> Val
             default = (convert(default[0], mapping.element_type),)
         except TemplateError:
             raise TemplateError("The default must have the type of the map's elements") from None
-    name, marks = unmark(key)
-    found = _attribute(mapping, cast(str, name)) or default
+    found = _attribute(mapping, cast(str, unmark(key)[0])) or default
     if not found:
         raise _no_such_key(key)
-    return with_marks(found[0], marks)
+    return found[0]
 
 
 def _attribute(mapping: dict[str, Value], name: str) -> tuple[Value, ...]:

@@ -40,7 +40,7 @@ def format_float(verb: Verb, number: Number) -> str:
     if is_infinite(number):
         sign, digits = sign or "+", "Inf"
     else:
-        digits = _float_digits(abs(number), verb.mode, verb.precision)
+        digits = _float_digits(-number if number < 0 else number, verb.mode, verb.precision)
     if "0" in verb.flags and not is_infinite(number):
         return sign + digits.rjust(verb.width - len(sign), "0")
     return (sign + digits).ljust(verb.width) if "-" in verb.flags else (sign + digits).rjust(verb.width)

@@ -21,7 +21,7 @@ _WHOLE_NUMBER = re.compile(r"([+-]?)([0-9a-zA-Z]+)")
 
 @function(DECIMAL, returns=NUMBER)
 def abs_(number: Number) -> Number:
-    return abs(number)
+    return -number if number < 0 else number
 
 
 @function(DECIMAL, returns=NUMBER)

@@ -28,7 +28,7 @@ _SYNTAX = re.compile(
 )
 
 
-class _Pattern(NamedTuple):
+class Pattern(NamedTuple):
     compiled: Any
     names: list[str]  # of the groups, in order; "" for one without a name
 
@@ -65,7 +65,7 @@ class _Pattern(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _compile(pattern: str) -> _Pattern:
+def compile_pattern(pattern: str) -> Pattern:
     import re2
 
     options = re2.Options()
@@ -75,7 +75,7 @@ def _compile(pattern: str) -> _Pattern:
     if any(piece[0] == r"\C" for piece in pieces) or not all(map(str.isascii, names)):
         raise TemplateError("The pattern is invalid: it uses syntax that Go's regular expressions lack")
     try:
-        return _Pattern(re2.compile(pattern.encode(), options), names)
+        return Pattern(re2.compile(pattern.encode(), options), names)
     except re2.error as error:
         # What follows the colon is part of the pattern, which may be sensitive.
         reason = error.args[0].decode(errors="replace").partition(":")[0]
@@ -91,14 +91,14 @@ def _check_captured(size: int) -> None:
 
 def _match_type(pattern: Value, _: Value) -> Type:
     try:
-        return _compile(pattern).result_type() if isinstance(pattern, str) else ANY
+        return compile_pattern(pattern).result_type() if isinstance(pattern, str) else ANY
     except NoExactAnswerError:
         return ANY
 
 
 @function(TEXT, TEXT, returns=_match_type)
 def regex(source: str, text: str) -> Value:
-    pattern = _compile(source)
+    pattern = compile_pattern(source)
     pattern.result_type()
     for match in pattern.matches(text.encode()):
         _check_captured(pattern.captured(match))
@@ -108,7 +108,7 @@ def regex(source: str, text: str) -> Value:
 
 @function(TEXT, TEXT, returns=lambda pattern, text: ListType(_match_type(pattern, text)))
 def regexall(source: str, text: str) -> Value:
-    pattern = _compile(source)
+    pattern = compile_pattern(source)
     result_type = pattern.result_type()
     results: list[Value] = []
     length = 0
@@ -123,12 +123,12 @@ def regexall(source: str, text: str) -> Value:
 @function(TEXT, TEXT, TEXT, returns=STRING)
 def replace(text: str, wanted: str, replacement: str) -> str:
     if len(wanted) > 1 and wanted[0] == wanted[-1] == "/":
-        return _substitute(_compile(wanted[1:-1]), text.encode(), replacement).decode()
+        return _substitute(compile_pattern(wanted[1:-1]), text.encode(), replacement).decode()
     check_length(len(text) + text.count(wanted) * (len(replacement) - len(wanted)))
     return text.replace(wanted, replacement)
 
 
-def _substitute(pattern: _Pattern, text: bytes, replacement: str) -> bytearray:
+def _substitute(pattern: Pattern, text: bytes, replacement: str) -> bytearray:
     pieces = list(_replacement_pieces(replacement, pattern.names))
     most_bytes = _LONGEST_CHARACTER * active_limits().string_length
     result = bytearray()

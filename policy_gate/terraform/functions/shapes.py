@@ -1,8 +1,10 @@
-"""Parameters and types that several families share."""
+"""What several families need to know of their arguments."""
 
 from collections.abc import Iterable, Sequence
 
+from policy_gate.values.deep import survey
 from policy_gate.values.function import remembering
+from policy_gate.values.marks import SENSITIVE, Marks
 from policy_gate.values.sets import has_known_length
 from policy_gate.values.types import ANY, STRING, ListType, MapType, ObjectType, SetType, TupleType, Type
 from policy_gate.values.value import ListValue, MapValue, SetValue, TypedNull, Unknown, Value
@@ -27,6 +29,16 @@ def element_type_of(collection: Value) -> Type:
 def has_unknown_length(value: Value) -> bool:
     """Unknown items of a set may turn out to be equal."""
     return isinstance(value, SetValue) and not _has_known_length(value)
+
+
+@remembering
+def sensitivity_of(value: Value) -> Marks:
+    """The sensitive mark, if any part of the value has it."""
+    return survey(value).marks & {SENSITIVE}
+
+
+def is_identifier(name: str) -> bool:
+    return not name.startswith("-") and name.replace("-", "_").isidentifier()
 
 
 def like(original: Sequence[Value], items: Iterable[Value]) -> tuple[Value, ...]:

@@ -26,12 +26,12 @@ _MONTHS = "January February March April May June July August September October N
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 
 
-class _Instant(NamedTuple):
+class Instant(NamedTuple):
     time: datetime
     nanoseconds: int
 
 
-def _instant(text: str) -> _Instant:
+def parse_timestamp(text: str) -> Instant:
     found = _TIMESTAMP.fullmatch(text)
     try:
         if found is None:
@@ -44,7 +44,7 @@ def _instant(text: str) -> _Instant:
         time = datetime(year, month, day, hour, minute, second, tzinfo=zone)
     except ValueError:
         raise TemplateError("The timestamp is not in RFC 3339 form, such as 2026-01-31T08:00:00Z") from None
-    return _Instant(time, int((found[7] or "")[:9].ljust(9, "0")))
+    return Instant(time, int((found[7] or "")[:9].ljust(9, "0")))
 
 
 def _duration(text: str) -> int:
@@ -67,7 +67,7 @@ def rfc3339(time: datetime) -> str:
 
 @function(TEXT, TEXT, returns=STRING, not_null=False)
 def timeadd(start: str, duration: str) -> str:
-    time, nanoseconds = _instant(start)
+    time, nanoseconds = parse_timestamp(start)
     try:
         return rfc3339(time + timedelta(seconds=(nanoseconds + _duration(duration)) // _SECOND))
     except OverflowError:
@@ -76,7 +76,7 @@ def timeadd(start: str, duration: str) -> str:
 
 @function(TEXT, TEXT, returns=NUMBER)
 def timecmp(first: str, second: str) -> int:
-    left, right = _instant(first), _instant(second)
+    left, right = parse_timestamp(first), parse_timestamp(second)
     return (left > right) - (left < right)
 
 
@@ -112,7 +112,7 @@ def _verbs(time: datetime) -> dict[str, str]:
 
 @function(TEXT, TEXT, returns=STRING)
 def formatdate(layout: str, text: str) -> str:
-    verbs = _verbs(_instant(text).time)
+    verbs = _verbs(parse_timestamp(text).time)
 
     def expand(token: re.Match[str]) -> str:
         if token[0] in verbs:
