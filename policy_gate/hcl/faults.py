@@ -32,7 +32,6 @@ _SEPARATORS = {
     "RPAR": '")"',
     "RSQB": '"]"',
     "RBRACE": '"}"',
-    "$END": "the end of the text",
 }
 _WRAP = "To continue an expression on another line, put parentheses around it."
 _STRAY_HINTS = {
@@ -84,6 +83,7 @@ def _wanted(expected: set[str], found: str) -> tuple[str, str | None]:
     if "NAME" in expected:
         return "a name", 'To use "for" as a key, put it in quotes.' if found == "EQ" else None
     wanted = " or ".join(shown for name, shown in _SEPARATORS.items() if name in expected)
+    wanted = wanted or "the end of the text"
     if "LINE_END" in expected and "COMMA" not in expected and found in ("COMMA", "NAME"):
         return wanted, "Each argument and block goes on its own line, with no comma."
     return wanted, _WRAP if ends_line and "COLON" in expected and "EQ" not in expected else None

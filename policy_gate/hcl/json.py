@@ -50,6 +50,8 @@ def as_static_expression(raw: Expression) -> Expression:
 
 
 def as_body(raw: Expression, shape: Shape) -> Body:
+    if isinstance(raw, Literal):
+        raise TemplateError("The file must be a JSON object or an array of objects", raw.span)
     try:
         return _body(raw, shape)
     except RecursionError:  # only if the nesting limit was raised far
@@ -58,7 +60,7 @@ def as_body(raw: Expression, shape: Shape) -> Body:
 
 def _body(raw: Expression, shape: Shape) -> Body:
     body = Body(raw.file, raw.start, raw.end, {}, [])
-    for name, key, value in _properties(raw, "A block's body, like the whole file,"):
+    for name, key, value in _properties(raw, "A body"):
         if name == "//":
             continue
         if name in shape.blocks:
