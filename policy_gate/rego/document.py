@@ -1,0 +1,200 @@
+"""The input document: all of it for `inspect`, or just what some rules read."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from policy_gate.limits import check_deadline
+from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
+from policy_gate.rego.document_gaps import Exposure, GapFinder
+from policy_gate.rego.reads.access import TYPED_SECTIONS
+from policy_gate.rego.reads.patterns import Cursor
+from policy_gate.rego.reads.readset import Read, ReadSet
+from policy_gate.rego.reads.shape import EXTRA_FIELDS, SECTIONS, VIEWS
+from policy_gate.rego.reads.state import Depth
+from policy_gate.rego.reads.uncertain import Overlay
+from policy_gate.rego.views import Mount, Views, under
+
+SCHEMA = 1
+
+_IN_VALUES = under("values")
+_AT_HAND = under()
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyInput:
+    document: dict[str, Json]  # for OPA
+    uncertain: dict[str, Json]  # the same, with a marker at each gap that a rule reaches
+    exposures: Mapping[str, list[Exposure]]  # by rule
+    stack: Stack
+    context: Mapping[str, Json]
+    reads: Mapping[str, ReadSet]
+
+
+def full_document(stack: Stack, context: Mapping[str, Json], *, masked: bool) -> dict[str, Json]:
+    everything = Cursor.at_root({"": ReadSet((Read((), Depth.FULL),))})
+    return _Builder(_masked(stack) if masked else stack, ()).build(context, everything)
+
+
+def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, ReadSet]]:
+    """The rules that can have something to say about the stack, in groups that can share one input.
+
+    What is added to the input for one rule's sake must not show to another that lists everything.
+    """
+    old_names = _old_names(stack)
+    present = old_names | {entity.type for entity in stack.entities.values()}
+    groups: dict[object, dict[str, ReadSet]] = {}
+    for rule, read_set in reads.items():
+        if read_set.needs_types is None or not read_set.needs_types.isdisjoint(present):
+            named = _named(read_set, old_names)
+            additions = (
+                _named(read_set, {*VIEWS, *EXTRA_FIELDS}) if any(map(_sweeps, read_set.reads)) else None
+            )
+            groups.setdefault((named, additions), {})[rule] = read_set
+    return list(groups.values())
+
+
+def build_input(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet]) -> PolicyInput:
+    """The input for one of the groups of `group_rules`."""
+    root = Cursor.at_root(reads)
+    old_names = _old_names(stack)
+    asked_for = {name for read_set in reads.values() for name in _named(read_set, old_names)}
+    builder = _Builder(stack, asked_for)
+    gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
+    for mount in builder.mounts:
+        gaps.look_at(mount)
+    return PolicyInput(*gaps.documents(), gaps.exposures, stack, context, reads)
+
+
+def _old_names(stack: Stack) -> set[str]:
+    return {one.written_type for one in stack.entities.values() if one.written_type not in ("", one.type)}
+
+
+def _named(read_set: ReadSet, names: set[str]) -> frozenset[str]:
+    return frozenset(name for read in read_set.reads for name in names.intersection(read.pattern) if names)
+
+
+def _sweeps(read: Read) -> bool:
+    """Whether the read takes in every key of the input, or every field of an entity."""
+    is_whole = read.depth >= Depth.SET
+    if not read.pattern or read.pattern[0] is None:
+        return is_whole or bool(read.pattern)
+    return read.pattern[0] in TYPED_SECTIONS and (
+        is_whole if len(read.pattern) < 4 else read.pattern[3] is None
+    )
+
+
+class _Builder:
+    def __init__(self, stack: Stack, old_names: Collection[str]) -> None:
+        self._stack = stack
+        self._old_names = old_names
+        self.mounts: list[Mount] = []
+
+    def build(self, context: Mapping[str, Json], root: Cursor) -> dict[str, Json]:
+        sections: dict[str, Json] = {section: {} for section in SECTIONS}
+        document = {"schema": SCHEMA, **sections, "settings": self._stack.settings, "context": dict(context)}
+        views = Views(self._stack, self.mounts)
+        for name in VIEWS:
+            if name in root.named and (view := views.build(name)) is not None:
+                document[name] = view
+        pruned: dict[str, Json] = root.prune(document)
+        for entity in self._stack.entities.values():
+            if entity.section in pruned:
+                self._add(pruned[entity.section], root.step(entity.section), entity)
+        return pruned
+
+    def _add(self, section: dict[str, Json], cursor: Cursor, entity: Entity) -> None:
+        if entity.section not in TYPED_SECTIONS:
+            key = entity.address if entity.section == "modules" else entity.name
+            if cursor.step(key).is_read:
+                self.mounts.append(Mount(entity, (entity.section, key), _AT_HAND))
+                section[key] = cursor.step(key).prune(
+                    {**_identity(entity), **entity.values, **_unknown(entity)}
+                )
+            return
+        for name in self._names_of(entity):
+            if cursor.step(name).is_read:
+                entities, one = section.setdefault(name, {}), cursor.step(name).step(entity.address)
+                if one.is_read:
+                    self.mounts.append(Mount(entity, (entity.section, name, entity.address), _IN_VALUES))
+                    entities[entity.address] = one.prune(self._fields(entity, name, one))
+
+    def _names_of(self, entity: Entity) -> list[str]:
+        return [entity.type, entity.written_type] if entity.written_type in self._old_names else [entity.type]
+
+    def _fields(self, entity: Entity, type: str, cursor: Cursor) -> dict[str, Json]:
+        fields = {**_identity(entity), "type": type, "values": entity.values}
+        if cursor.step("unknown").is_read:
+            fields |= _unknown(entity)
+        if cursor.step("refs").is_read:
+            fields["refs"] = {name: [link._asdict() for link in links] for name, links in entity.refs.items()}
+        if cursor.step("referrers").is_read:
+            fields["referrers"] = self._by_type(entity.referrers)
+        if "promised" in cursor.named:
+            fields["promised"] = [list(hole.path) for hole in entity.holes if hole.is_set]
+        if "origins" in cursor.named:
+            fields["origins"] = self._origins(entity, (), _with_holes(entity), cursor.step("origins"))
+        return fields
+
+    def _by_type(self, links: list[Link]) -> dict[str, Json]:
+        by_type: dict[str, Json] = {}
+        for link in links:
+            referrer = self._stack.entities.get(link.address)
+            for name in self._names_of(referrer) if referrer else [link.type]:
+                by_type.setdefault(name, []).append({**link._asdict(), "type": name})
+        return by_type
+
+    def _origins(self, entity: Entity, path: AttributePath, value: Json, cursor: Cursor) -> Json:
+        if isinstance(value, list):
+            return [
+                self._origins(entity, (*path, at), item, cursor.step(at)) for at, item in enumerate(value)
+            ]
+        if isinstance(value, dict):
+            wanted = (key for key in value if cursor.step(key).is_read)
+            return {key: self._origins(entity, (*path, key), value[key], cursor.step(key)) for key in wanted}
+        check_deadline()
+        return self._stack.explainer.origin(entity.address, path) if cursor.is_read else None
+
+
+def _identity(entity: Entity) -> dict[str, Json]:
+    return {"address": entity.address, "type": entity.type, "name": entity.name, "module": entity.module}
+
+
+def _unknown(entity: Entity) -> dict[str, Json]:
+    return {"unknown": [list(hole.path) for hole in entity.holes]}
+
+
+def _with_holes(entity: Entity) -> dict[str, Json]:
+    values = Overlay(entity.values)
+    for hole in entity.holes:
+        if hole.path and values.get(hole.path) is None:
+            values.put(hole.path, None)
+    return values.document
+
+
+def _masked(stack: Stack) -> Stack:
+    def hide(value: Json) -> Json:
+        if isinstance(value, dict):
+            return {stack.explainer.mask(key): hide(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [hide(item) for item in value]
+        return stack.explainer.mask(value) if isinstance(value, str) else value
+
+    def hide_path(path: AttributePath, sensitive: Collection[AttributePath]) -> AttributePath:
+        """The keys within a sensitive value are as secret as the rest of it."""
+        lengths = (length for length in range(len(path)) if path[:length] in sensitive)
+        return tuple(map(hide, path[: next(lengths, len(path))]))
+
+    def hidden(entity: Entity) -> Entity:
+        values = Overlay(entity.values)
+        for path in entity.sensitive:
+            for one in [path] if path else [(name,) for name in entity.values]:
+                if values.get(one) is not None:
+                    values.put(one, MASK)
+        sensitive = set(entity.sensitive)
+        holes = [hole._replace(path=hide_path(hole.path, sensitive)) for hole in entity.holes]
+        return replace(
+            entity, values={name: hide(item) for name, item in values.document.items()}, holes=holes
+        )
+
+    entities = {address: hidden(entity) for address, entity in stack.entities.items()}
+    return replace(stack, entities=entities, settings=hide(stack.settings))

@@ -1,0 +1,293 @@
+"""Indexing, iterating over and consuming symbolic values, noting what each of these reads."""
+
+from policy_gate.rego.reads.builtins import entries, look_up, order
+from policy_gate.rego.reads.state import Access, Depth, Entry, Outcome, State, any_holds, guarded
+from policy_gate.rego.reads.terms import (
+    ALWAYS,
+    ANYTHING,
+    INPUT,
+    NEVER,
+    RegoSet,
+    Term,
+    const,
+    location,
+    negated,
+    paired,
+)
+
+TYPED_SECTIONS = ("resources", "data_sources", "providers")
+LINKED_SECTIONS = ("resources", "data_sources")
+LINK_FIELDS = ("refs", "referrers")
+_ALWAYS_DEFINED = frozenset({"const", "input", "var", "array", "set", "object", "lazy", "text", "test"})
+
+
+def _is(term: Term, *names: str) -> bool:
+    return term.op == "const" and term.value in names
+
+
+def is_entity(term: Term) -> bool:
+    """Whether the term is a resource or the like, which its address tells from every other."""
+    keys = location(term) or ()
+    if len(keys) == 2:
+        return _is(keys[0], "resource_changes")
+    return len(keys) == 3 and _is(keys[0], *TYPED_SECTIONS)
+
+
+def link_behind(term: Term, field: str) -> tuple[Term, ...] | None:
+    """If the term is this field of an entry of `refs` or `referrers`, the keys that lead to it."""
+    keys = location(term) or ()
+    return keys if len(keys) == 7 and _is(keys[3], *LINK_FIELDS) and _is(keys[6], field) else None
+
+
+def force(state: State, term: Term) -> list[Outcome]:
+    """Go each way that a choice, or a look-up in a constant table, can go."""
+    if term.op == "choice":
+        state.scope.budget.spend(len(term.args))
+        return [
+            outcome for guard, value in term.pairs() for outcome in force(state.given(*guard.args), value)
+        ]
+    if term.op == "get" and term.args[0].op == "const":
+        table, key = term.args
+        rows = entries(table.value)
+        if len(rows) <= state.scope.budget.widest_table:
+            state.scope.budget.spend(len(rows))
+            return [(chosen, const(row)) for name, row in rows for chosen in equate(state, key, const(name))]
+    return [(state, term)]
+
+
+def choose(state: State, outcomes: list[Outcome], *, total: bool = False) -> list[Outcome]:
+    """Join the outcomes of inner bodies into one value. They are total if one of them always applies."""
+    if not outcomes:
+        return []
+    bodies = [body for body, _ in outcomes]
+    state = state.reading(guarded(bodies))
+    first = outcomes[0][1]
+    if len(outcomes) == 1:
+        return [(state.given(*bodies[0].conditions), first)]
+    if all(value.op == "const" for _, value in outcomes) and len({order(v.value) for _, v in outcomes}) == 1:
+        value = first
+    else:
+        value = paired("choice", ((body.condition(), value) for body, value in outcomes))
+    return [(chosen, value) for chosen in state.assume(ALWAYS if total else any_holds(bodies))]
+
+
+def otherwise(state: State, outcomes: list[Outcome], *, counted: bool = True) -> list[State]:
+    """The start of a body that applies only when none of the outcomes does."""
+    bodies = [body for body, _ in outcomes]
+    return state.reading(guarded(bodies, counted=counted)).assume(negated(any_holds(bodies)))
+
+
+def require(state: State, term: Term) -> State:
+    """Go on only if the term is defined."""
+    if term.op in _ALWAYS_DEFINED or term.op == "choice":
+        return state
+    state, _ = consume(state, term, Depth.PRESENT)
+    return state.given(Term("defined", (term,)))
+
+
+def affirm(state: State, term: Term) -> list[State]:
+    """Go on only if the term is defined and not false."""
+    if term.op in _ALWAYS_DEFINED - {"var", "test"}:
+        return [] if term.op == "const" and term.value is False else [state]
+    if term.op == "test":
+        return state.assume(term.args[0])
+    last = state.conditions[-1] if state.conditions else NEVER
+    if last.op == "defined" and last.args[0] is term:
+        state = state._replace(conditions=state.conditions[:-1])
+    state, term = consume(state, term, Depth.SHALLOW)
+    return [state.given(Term("holds", (term,)))]
+
+
+def equality(state: State, left: Term, right: Term, name: str = "equal") -> Outcome:
+    if left.op == right.op == "const":
+        return state, const((order(left.value) == order(right.value)) == (name == "equal"))
+    if is_entity(left) and is_entity(right) and len(location(left) or ()) == len(location(right) or ()):
+        left, right = _address(left), _address(right)
+    state, compared_left = _consume_against(state, left, right)
+    state, compared_right = _consume_against(state, right, left)
+    return state, Term("call", (compared_left, compared_right), name)
+
+
+def equate(state: State, left: Term, right: Term) -> list[State]:
+    return affirm(*equality(state, left, right))
+
+
+def _consume_against(state: State, term: Term, other: Term) -> Outcome:
+    if other.is_scalar:
+        return consume(state, term, Depth.SHALLOW)
+    if other.op == "const" and not other.value:
+        return measure(state, term)
+    return consume(state, term, Depth.FULL)
+
+
+def _address(entity: Term) -> Term:
+    return Term("get", (entity, const("address")))
+
+
+def get(state: State, base: Term, key: Term) -> list[Outcome]:
+    """`base[key]`, which need not be defined."""
+    state.scope.budget.spend()
+    outcomes = []
+    for chosen, collection in force(state, base):
+        is_membership = collection.op == "const" and isinstance(collection.value, RegoSet)
+        for keyed, index in [(chosen, key)] if is_membership else force(chosen, key):
+            outcomes += _get(keyed, collection, index)
+    return outcomes
+
+
+def _get(state: State, base: Term, key: Term) -> list[Outcome]:
+    if base.op == "const" and key.op == "const":
+        return [(state, const(found)) for found in look_up(base.value, key.value)]
+    if base.op == "lazy" and base.value.child and key.op == "const" and isinstance(key.value, str):
+        return list(base.value.child(state, key.value))
+    if base.op in ("lazy", "array", "set", "object"):
+        return [
+            (equal, value)
+            for found, name, value in iterate(state, base, keyed=True)
+            for equal in equate(found, name, key)
+        ]
+    if base is INPUT and link_behind(key, "section"):
+        sections = map(const, LINKED_SECTIONS)
+        return [(equal, Term("get", (base, name))) for name in sections for equal in equate(state, key, name)]
+    state, key = consume(state, key, Depth.FULL)
+    if base.op == "mix":
+        return [(state, Term("mix", tuple(Term("get", (part, key)) for part in base.args)))]
+    if base.op == "text":
+        return []
+    if _is(key, "type") and (filed_under := _type_of(base)):
+        return [(require(state, base), filed_under)]
+    return [(state, Term("get", (base, key)))]
+
+
+def _type_of(term: Term) -> Term | None:
+    """Entities and referrers are filed under their type, so that it is known without reading it."""
+    keys = location(term) or ()
+    if len(keys) < 3 or not _is(keys[0], *TYPED_SECTIONS):
+        return None
+    if len(keys) == 6 and _is(keys[3], "referrers"):
+        return keys[4]
+    return keys[1] if len(keys) == 3 else None
+
+
+def iterate(state: State, collection: Term, *, keyed: bool) -> list[Entry]:
+    """Any one entry of the collection. `keyed` says whether its key will be used."""
+    found = [entry for chosen, one in force(state, collection) for entry in _iterate(chosen, one, keyed)]
+    state.scope.budget.spend(len(found))
+    return found
+
+
+def _iterate(state: State, collection: Term, keyed: bool) -> list[Entry]:
+    if collection.op == "const":
+        rows = entries(collection.value)
+        names_nothing = all(isinstance(value, int | float) for _, value in rows)
+        is_numbers = len(rows) > 1 and names_nothing and not isinstance(collection.value, dict)
+        if len(rows) <= state.scope.budget.widest_table and not is_numbers:
+            return [(state, const(key), const(value)) for key, value in rows]
+    elif collection.op == "array":
+        return [(state, const(index), item) for index, item in enumerate(collection.args)]
+    elif collection.op == "object":
+        return [(state, key, value) for key, value in collection.pairs()]
+    elif collection.op == "set":
+        return [_member(state, item) for item in collection.args]
+    elif collection.op == "lazy":
+        return _iterate_lazy(state, collection, keyed)
+    key = Term("var", (), location(collection) is not None)
+    state = state.given(Term("each", (key, collection)))
+    listed = (Access((*keys, key), Depth.PRESENT, enumerates=True) for keys in _places(collection))
+    return [(found, key, value) for found, value in _get(state.reading(listed), collection, key)]
+
+
+def _places(term: Term) -> list[tuple[Term, ...]]:
+    parts = term.args if term.op == "mix" else [term]
+    return [keys for part in parts if (keys := location(part)) is not None]
+
+
+def _iterate_lazy(state: State, collection: Term, keyed: bool) -> list[Entry]:
+    kind = collection.value.kind
+    if kind == "array" and keyed:  # an item's index depends on every item before it
+        state, _ = measure(state, collection)
+    found: list[Entry] = collection.value.entries(state)
+    return [_member(inner, value) for inner, _, value in found] if kind == "set" else found
+
+
+def _member(state: State, member: Term) -> Entry:
+    return _identify(state, member)[0] if state.counting else state, member, member
+
+
+def _identify(state: State, member: Term) -> Outcome:
+    """Read what tells a member of a set from the others."""
+    return consume(state, _address(member) if is_entity(member) else member, Depth.FULL)
+
+
+def measure(state: State, term: Term) -> Outcome:
+    """Read the term's type and size, but not what it holds."""
+    if term.op == "lazy":
+        return _gather(state, term, None)
+    if term.op == "choice":
+        return _rebuild_choice(state, term, [measure(state.nested(), value) for _, value in term.pairs()])
+    if term.op in ("set", "object", "text"):
+        return consume(state, term, Depth.FULL)
+    listed = (
+        Access((*keys, ANYTHING), Depth.PRESENT, counted=True, enumerates=True) for keys in _places(term)
+    )
+    return state.reading(listed), term
+
+
+def consume(state: State, term: Term, depth: Depth) -> Outcome:
+    """Read the term to a depth. The term that comes back can be evaluated to that depth."""
+    state.scope.budget.spend()
+    if term.op in ("get", "input"):
+        is_named = term.op == "get" and term.args[1].op == "const"
+        return state.reading(Access(keys, depth, enumerates=is_named) for keys in _places(term)), term
+    if term.op == "choice":
+        inner = [consume(state.nested(), value, depth) for _, value in term.pairs()]
+        return _rebuild_choice(state, term, inner)
+    if term.op == "lazy" and depth > Depth.SHALLOW:
+        return _gather(state, term, Depth.FULL)
+    is_deep = term.op in ("array", "set", "object") and depth > Depth.SHALLOW
+    if is_deep or term.op == "mix" or (term.op == "text" and depth > Depth.PRESENT):
+        is_spelt_out = term.op == "text" and depth is not Depth.MESSAGE
+        parts = []
+        for part in term.args:
+            state, part = consume(state, part, Depth.FULL if is_spelt_out else depth)
+            parts.append(part)
+        return state, Term(term.op, tuple(parts))
+    return state, term
+
+
+def _rebuild_choice(state: State, choice: Term, inner: list[Outcome]) -> Outcome:
+    guards = choice.args[::2]
+    bodies = [body.given(*guard.args) for guard, (body, _) in zip(guards, inner, strict=True)]
+    values = [value for _, value in inner]
+    return state.reading(guarded(bodies)), paired("choice", zip(guards, values, strict=True))
+
+
+def _gather(state: State, collection: Term, depth: Depth | None) -> Outcome:
+    """Use a lazy collection as a whole: its members to a depth, or else only how many there are."""
+    kind = collection.value.kind
+    members = []
+    for inner, key, value in collection.value.entries(state.nested()._replace(counting=kind == "array")):
+        if depth is not None:
+            inner, value = consume(inner, value, depth)
+        if kind == "object":
+            inner, value = consume(inner, key, Depth.FULL)
+        elif depth is None and (kind == "set" or is_entity(value)):
+            inner, value = _identify(inner, value)
+        elif depth is None:
+            value = ANYTHING
+        members.append((inner, value))
+    state = state.reading(guarded((inner for inner, _ in members), counted=True))
+    shape = "set" if kind == "set" and depth is not None else "bag"  # only a set can be rebuilt exactly
+    return state, paired("gather", ((inner.condition(), value) for inner, value in members), shape)
+
+
+def mix(state: State, parts: list[Term]) -> Outcome:
+    """A value in which each path holds what one of the parts holds there, or something already read."""
+    places: list[Term] = []
+    for part in parts:
+        if part.op == "mix" or location(part) is not None:
+            state, _ = consume(state, part, Depth.SHALLOW)
+            places += part.args if part.op == "mix" else [part]
+        else:
+            state, _ = consume(state, part, Depth.FULL)
+    return state, Term("mix", tuple(places))

@@ -1,0 +1,168 @@
+"""From the syntax trees of a policy set to the read set of each rule."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from policy_gate.model.stack import Json
+from policy_gate.rego.reads import access
+from policy_gate.rego.reads.builtins import order
+from policy_gate.rego.reads.definitions import Definitions
+from policy_gate.rego.reads.readset import Key, Read, ReadSet, Row
+from policy_gate.rego.reads.shape import EXTRA_FIELDS, VIEWS, unsupplied
+from policy_gate.rego.reads.state import Access, Budget, Depth, Outcome, Scope, State, UnfollowableError
+from policy_gate.rego.reads.terms import Term, location, paired
+from policy_gate.rego.tree import DataPath, Module, nodes_in
+
+_STEPS = 200_000
+_WIDEST_TABLES = (512, 4)  # if the first costs too many steps, the second is less exact but cheaper
+_MESSAGE_KEYS = ("message", "msg", "err_msg")
+
+
+def analyse(
+    modules: Iterable[Module],
+    entries: Mapping[str, Sequence[DataPath]],
+    data: Mapping[str, Json] | None = None,
+) -> dict[str, ReadSet]:
+    """The modules must be resolved. `entries` has the paths under `data` that make up each rule."""
+    modules = list(modules)
+    definitions = Definitions(modules, data or {})
+    budget = Budget()
+    found = {rule: _analyse_rule(definitions, budget, paths) for rule, paths in entries.items()}
+    everything = _everything(modules) if None in found.values() else ReadSet(())
+    return {rule: reads or everything for rule, reads in found.items()}
+
+
+def _analyse_rule(definitions: Definitions, budget: Budget, paths: Sequence[DataPath]) -> ReadSet | None:
+    for widest_table in _WIDEST_TABLES:
+        budget.steps, budget.widest_table = _STEPS, widest_table
+        try:
+            return _read_set(definitions, State(Scope(budget), {}), paths)
+        except (UnfollowableError, RecursionError):
+            continue
+        finally:
+            if widest_table != _WIDEST_TABLES[0]:
+                definitions.forget_values()
+    return None
+
+
+def _everything(modules: list[Module]) -> ReadSet:
+    named = {node["value"] for one in modules for node in nodes_in(one.rules) if node.get("type") == "string"}
+    reads = [
+        Read((), Depth.FULL, True),
+        *(Read((view,), Depth.FULL, True) for view in VIEWS if view in named),
+    ]
+    for section in access.TYPED_SECTIONS:
+        fields = [field for field in (*EXTRA_FIELDS, *access.LINK_FIELDS) if field in named]
+        reads += [Read((section, None, None, field), Depth.FULL, True) for field in fields]
+    warning = "is too intricate to follow, so every unknown value leaves it undecided"
+    return ReadSet(tuple(reads), warnings=(warning,))
+
+
+def _read_set(definitions: Definitions, start: State, paths: Sequence[DataPath]) -> ReadSet:
+    bodies: list[Outcome] = []
+    is_silent_when_undefined = True
+    for path in paths:
+        is_silent_when_undefined &= path[-1] != "hook_result"
+        for outcome in definitions.document(start, tuple(path)):
+            results = _results(*outcome)
+            if path[-1] == "exception":  # it works like a negation
+                results = [(_counted(state), head) for state, head in results]
+            bodies += results
+    table = _Table()
+    reads = dict.fromkeys(table.read(one, state, head) for state, head in bodies for one in state.accesses)
+    needs = [_needed_type(state) for state, _ in bodies]
+    is_provable = is_silent_when_undefined and bodies and None not in needs
+    return ReadSet(
+        tuple(reads),
+        tuple(table.rows),
+        frozenset(filter(None, needs)) if is_provable else None,
+        tuple(dict.fromkeys(warning for read in reads if (warning := unsupplied(read.pattern)))),
+    )
+
+
+def _counted(state: State) -> State:
+    return state._replace(accesses=tuple(one._replace(counted=True) for one in state.accesses))
+
+
+def _results(state: State, document: Term) -> list[Outcome]:
+    """Each body that can give the rule a result, with that result read."""
+    results = []
+    for chosen, value in access.force(state, document):
+        if value.op != "lazy":
+            results.append(_read_result(chosen, value))
+            continue
+        for found, key, member in access.iterate(chosen, value, keyed=False):
+            if value.value.kind == "object":
+                found, _ = access.consume(found, Term("array", (key, member)), Depth.FULL)
+                member = Term("unknown")
+            results += [_read_result(*outcome) for outcome in access.force(found, member)]
+    return results
+
+
+def _read_result(state: State, result: Term) -> Outcome:
+    if result.op != "object":
+        return access.consume(state, result, Depth.MESSAGE if result.op == "text" else Depth.FULL)
+    pairs = []
+    for key, value in result.pairs():
+        is_message = key.op == "const" and key.value in _MESSAGE_KEYS
+        state, key = access.consume(state, key, Depth.FULL)
+        state, value = access.consume(state, value, Depth.MESSAGE if is_message else Depth.FULL)
+        pairs.append((key, value))
+    return state, paired("object", pairs)
+
+
+def _constant_key(term: Term) -> Key | None:
+    return term.value if term.op == "const" and type(term.value) in (str, int) else None
+
+
+def _needed_type(state: State) -> str | None:
+    """A type without which the body cannot hold."""
+    for condition in state.conditions:
+        subject = condition.args[-1] if condition.op in ("each", "defined", "holds") else condition
+        match [_constant_key(key) for key in location(subject) or ()]:
+            case [
+                "resources" | "data_sources" | "providers" | "resource" | "data" | "provider",
+                str(type),
+                *_,
+            ]:
+                return type
+        if subject.op == "call" and subject.value == "equal" and condition.op == "holds":
+            for field, name in (subject.args, subject.args[::-1]):
+                keys = [_constant_key(key) for key in location(field) or ()]
+                if keys[::2] == ["resource_changes", "type"] and len(keys) == 3 and name.is_scalar:
+                    return str(name.value)
+    return None
+
+
+class _Table:
+    """Lays terms out as rows, each distinct term once."""
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self._by_content: dict[object, int] = {}
+        self._by_term: dict[Term, int] = {}
+        self._bodies: dict[int, int] = {}
+
+    def read(self, one: Access, body: State, head: Term) -> Read:
+        if id(body) not in self._bodies:
+            self._bodies[id(body)] = self.row(body.condition())
+        link = access.link_behind(one.keys[2], "address") if len(one.keys) > 2 else None
+        return Read(
+            tuple(map(_constant_key, one.keys)),
+            one.depth,
+            one.counted and one.enumerates,
+            tuple(map(self.row, one.keys)),
+            (self._bodies[id(body)], *map(self.row, one.guards)),
+            self.row(head),
+            self.row(link[2]) if link else None,
+        )
+
+    def row(self, term: Term) -> int:
+        if term not in self._by_term:
+            is_opaque = term.op in ("lazy", "mix")
+            arguments = () if is_opaque else tuple(map(self.row, term.args))
+            value = term.value.kind if term.op == "lazy" else term.value
+            content = term if term.op == "var" else (term.op, order(value), arguments)
+            self._by_term[term] = self._by_content.setdefault(content, len(self.rows))
+            if self._by_term[term] == len(self.rows):
+                self.rows.append((term.op, value, arguments))
+        return self._by_term[term]

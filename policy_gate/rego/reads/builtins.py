@@ -1,0 +1,244 @@
+"""The Rego built-ins that guards commonly use, on known values.
+
+OPA alone decides whether a rule fires. These only show that an unknown cannot matter, so wherever
+Python and Go might disagree they raise ValueError, which means "cannot say".
+"""
+
+import json
+import operator
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
+
+from policy_gate.model.stack import Json
+from policy_gate.rego.reads.terms import RegoSet
+
+CANNOT_SAY = (ValueError, TypeError, LookupError, RecursionError)
+COLLECTIONS = (list, dict, RegoSet)
+ORDERINGS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}
+
+_TYPE_NAMES = {
+    type(None): "null",
+    bool: "boolean",
+    int: "number",
+    float: "number",
+    str: "string",
+    list: "array",
+    dict: "object",
+    RegoSet: "set",
+}
+_RANKS = {name: rank for rank, name in enumerate(dict.fromkeys(_TYPE_NAMES.values()))}
+TYPE_TESTS = {f"is_{name}": {name} for name in _RANKS} | {"is_collection": {"array", "object", "set"}}
+_LONGEST_RANGE = 1000
+
+
+def type_name(value: Json) -> str:
+    return _TYPE_NAMES.get(type(value), "number")  # the parser has a float of its own
+
+
+def order(value: Json) -> tuple[Any, ...]:
+    """A hashable key that is equal for equal values. Scalars sort by it as they do in Rego."""
+    rank = _RANKS[type_name(value)]
+    if isinstance(value, dict):
+        return rank, tuple(sorted((key, order(item)) for key, item in value.items()))
+    if isinstance(value, list):
+        return rank, tuple(map(order, value))
+    if isinstance(value, RegoSet):
+        return rank, tuple(sorted(map(order, value)))
+    return rank, 0 if value is None else value
+
+
+def make_set(items: Iterable[Json]) -> RegoSet:
+    distinct = {order(item): item for item in items}
+    return RegoSet(distinct[key] for key in sorted(distinct))
+
+
+def entries(collection: Json) -> list[tuple[Json, Json]]:
+    if isinstance(collection, dict):
+        return list(collection.items())
+    if isinstance(collection, RegoSet):
+        return [(item, item) for item in collection]
+    return list(enumerate(collection)) if isinstance(collection, list) else []
+
+
+def look_up(collection: Json, key: Json) -> list[Json]:
+    """The value under the key, in a list that is empty if there is none."""
+    if isinstance(collection, dict):
+        return [collection[key]] if isinstance(key, str) and key in collection else []
+    if isinstance(collection, RegoSet):
+        return [key] if order(key) in map(order, collection) else []
+    if isinstance(collection, list) and type_name(key) == "number" and key in range(len(collection)):
+        return [collection[int(key)]]
+    return []
+
+
+def _typed(function: Callable[..., Json], *types: type | tuple[type, ...]) -> Callable[..., Json]:
+    def checked(*arguments: Json) -> Json:
+        for argument, expected in zip(arguments, types, strict=True):
+            if type(argument) not in (expected if isinstance(expected, tuple) else (expected,)):
+                raise ValueError
+        return function(*arguments)
+
+    return checked
+
+
+def _ascii(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError
+    return text
+
+
+def _filled(text: str) -> str:
+    if not text:
+        raise ValueError
+    return text
+
+
+def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Json, Json], bool]:
+    def ordered(left: Json, right: Json) -> bool:
+        if isinstance(left, COLLECTIONS) and isinstance(right, COLLECTIONS):
+            raise ValueError
+        return compare(order(left), order(right))
+
+    return ordered
+
+
+def _to_number(value: Json) -> Json:
+    if type(value) in (int, float):
+        return value
+    if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9][0-9]{0,14})", value):
+        return int(value)
+    raise ValueError
+
+
+def _minus(left: Json, right: Json) -> Json:
+    if isinstance(left, RegoSet) and isinstance(right, RegoSet):
+        removed = set(map(order, right))
+        return RegoSet(item for item in left if order(item) not in removed)
+    return _typed(operator.sub, int, int)(left, right)
+
+
+def _sprintf(template: str, arguments: list[Json]) -> str:
+    verbs = re.findall(r"%.?", template)
+    for verb, argument in zip(verbs, arguments, strict=True):
+        if (verb, type(argument)) not in {("%s", str), ("%v", str), ("%d", int), ("%v", int)}:
+            raise ValueError
+    return re.sub(r"%.", "%s", template) % tuple(arguments)
+
+
+@lru_cache(maxsize=256)
+def _regex(pattern: str) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error:
+        raise ValueError from None
+
+
+def _find_n(pattern: str, text: str, most: int) -> list[str]:
+    found = [_filled(match.group()) for match in _regex(pattern).finditer(text)]
+    return found if most < 0 else found[:most]
+
+
+def _sorted(items: Json) -> list[Json]:
+    if any(isinstance(item, COLLECTIONS) for item in items):
+        raise ValueError
+    return sorted(items, key=order)
+
+
+def _network(text: str) -> Any:
+    import ipaddress
+
+    if not re.fullmatch(r"[0-9.]+(/(0|[1-9][0-9]?))?", text):
+        raise ValueError
+    return ipaddress.IPv4Network(text, strict=False)
+
+
+def _cidr_contains(outer: str, inner: str) -> bool:
+    if "/" not in outer:
+        raise ValueError
+    return bool(_network(inner).subnet_of(_network(outer)))
+
+
+def _object_get(base: Json, key: Json, fallback: Json) -> Json:
+    for step in key if isinstance(key, list) else [key]:
+        found = look_up(base, step)
+        if not found:
+            return fallback
+        base = found[0]
+    return base
+
+
+def _range(first: int, last: int) -> list[int]:
+    if not 0 <= last - first < _LONGEST_RANGE:
+        raise ValueError
+    return list(range(first, last + 1))
+
+
+def _unmarshal(text: str) -> Json:
+    def refuse(_: str) -> None:
+        raise ValueError
+
+    return json.loads(text, parse_constant=refuse, parse_float=refuse)
+
+
+def _strings(value: Json) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
+_STRINGS = (str, list, RegoSet)
+
+# By name: the number of arguments, and the function.
+BUILTINS: dict[str, tuple[int, Callable[..., Json]]] = {
+    "equal": (2, lambda left, right: order(left) == order(right)),
+    "neq": (2, lambda left, right: order(left) != order(right)),
+    **{name: (2, _ordering(compare)) for name, compare in ORDERINGS.items()},
+    **{name: (1, lambda value, names=names: type_name(value) in names) for name, names in TYPE_TESTS.items()},
+    "type_name": (1, type_name),
+    "internal.member_2": (2, lambda item, whole: any(order(item) == order(x) for _, x in entries(whole))),
+    "count": (1, _typed(len, (str, *COLLECTIONS))),
+    "plus": (2, _typed(operator.add, int, int)),
+    "minus": (2, _minus),
+    "mul": (2, _typed(operator.mul, int, int)),
+    "or": (2, _typed(lambda left, right: make_set(left + right), RegoSet, RegoSet)),
+    "and": (2, _typed(lambda left, right: _minus(left, _minus(left, right)), RegoSet, RegoSet)),
+    "to_number": (1, _to_number),
+    "numbers.range": (2, _typed(_range, int, int)),
+    "lower": (1, _typed(lambda text: _ascii(text).lower(), str)),
+    "upper": (1, _typed(lambda text: _ascii(text).upper(), str)),
+    "trim_space": (1, _typed(lambda text: _ascii(text).strip(), str)),
+    "trim": (2, _typed(str.strip, str, str)),
+    "trim_left": (2, _typed(str.lstrip, str, str)),
+    "trim_right": (2, _typed(str.rstrip, str, str)),
+    "trim_prefix": (2, _typed(str.removeprefix, str, str)),
+    "trim_suffix": (2, _typed(str.removesuffix, str, str)),
+    "startswith": (2, _typed(str.startswith, str, str)),
+    "endswith": (2, _typed(str.endswith, str, str)),
+    "contains": (2, _typed(operator.contains, str, str)),
+    "indexof": (2, _typed(lambda text, part: text.find(_filled(part)), str, str)),
+    "split": (2, _typed(str.split, str, str)),
+    "replace": (3, _typed(lambda text, old, new: text.replace(_filled(old), new), str, str, str)),
+    "concat": (2, _typed(str.join, str, (list, RegoSet))),
+    "sprintf": (2, _typed(_sprintf, str, list)),
+    "strings.any_prefix_match": (
+        2,
+        _typed(lambda text, some: text.startswith(_strings(some)), str, _STRINGS),
+    ),
+    "strings.any_suffix_match": (2, _typed(lambda text, some: text.endswith(_strings(some)), str, _STRINGS)),
+    "regex.match": (2, _typed(lambda pattern, text: _regex(pattern).search(text) is not None, str, str)),
+    "regex.find_n": (3, _typed(_find_n, str, str, int)),
+    "sort": (1, _typed(_sorted, (list, RegoSet))),
+    "min": (1, _typed(lambda items: _sorted(items)[0], (list, RegoSet))),
+    "max": (1, _typed(lambda items: _sorted(items)[-1], (list, RegoSet))),
+    "net.cidr_contains": (2, _typed(_cidr_contains, str, str)),
+    "net.cidr_is_valid": (1, _typed(lambda text: _network(text) is not None and "/" in text, str)),
+    "json.unmarshal": (1, _typed(_unmarshal, str)),
+    "json.is_valid": (1, _typed(lambda text: bool([_unmarshal(text)]), str)),
+    "array.concat": (2, _typed(operator.add, list, list)),
+    "object.keys": (1, _typed(make_set, dict)),
+    "object.get": (3, lambda base, key, fallback: _object_get(_typed(dict, dict)(base), key, fallback)),
+}

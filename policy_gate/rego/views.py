@@ -1,0 +1,236 @@
+"""The stack in the shapes that policies for conftest and for plan JSON expect."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from policy_gate.model.stack import AttributePath, Entity, Json, Stack
+
+_PLAN_FORMAT = "1.2"
+_DEFAULT_SOURCE = ("registry.terraform.io", "hashicorp")  # part of a provider's name; never contacted
+_PLAN_MODES = {"resources": "managed", "data_sources": "data"}
+_CONFTEST_SECTIONS = {
+    "resource": "resources",
+    "data": "data_sources",
+    "provider": "providers",
+    "variable": "variables",
+    "module": "modules",
+    "output": "outputs",
+}
+
+
+class Mount(NamedTuple):
+    """Where an entity appears in the input."""
+
+    entity: Entity
+    item: AttributePath
+    # From a path in the entity's values to the path below `item` that shows it, if one does.
+    place: Callable[[AttributePath], AttributePath | None]
+
+
+def under(*prefix: str) -> Callable[[AttributePath], AttributePath]:
+    return lambda path: (*prefix, *path)
+
+
+def _moved(attribute: str, *prefix: str) -> Callable[[AttributePath], AttributePath | None]:
+    return lambda path: (*prefix, *path[1:]) if path[:1] == (attribute,) else None
+
+
+_AS_THEY_ARE = under()
+
+
+class Views:
+    def __init__(self, stack: Stack, mounts: list[Mount]) -> None:
+        self._stack = stack
+        self._mounts = mounts
+
+    def build(self, name: str) -> Json:
+        """None where the view would be missing from the real thing, as when it has no blocks."""
+        if name in _CONFTEST_SECTIONS:
+            return self._blocks(name) or None
+        builders: dict[str, Callable[[], Json]] = {
+            "terraform": lambda: [_as_blocks(self._stack.settings)] if self._stack.settings else None,
+            "format_version": lambda: _PLAN_FORMAT,
+            "resource_changes": self._resource_changes,
+            "planned_values": self._planned_values,
+            "output_changes": self._output_changes,
+            "configuration": self._configuration,
+        }
+        return builders[name]()
+
+    def _in(self, *sections: str) -> list[Entity]:
+        return [entity for entity in self._stack.entities.values() if entity.section in sections]
+
+    def _blocks(self, view: str) -> dict[str, Json]:
+        blocks: dict[str, Json] = {}
+        for entity in self._in(_CONFTEST_SECTIONS[view]):
+            if view in ("resource", "data"):
+                labels: tuple[str, ...] = (_written_type(entity), entity.name)
+                bodies = blocks.setdefault(labels[0], {}).setdefault(entity.name, [])
+            else:
+                labels = (entity.type or entity.name,)
+                bodies = blocks.setdefault(labels[0], [])
+            place = _moved("arguments") if view == "module" else _AS_THEY_ARE
+            self._mounts.append(Mount(entity, (view, *labels, len(bodies)), place))
+            bodies.append(_module_block(entity) if view == "module" else entity.values)
+        return blocks
+
+    def _resource_changes(self) -> list[Json]:
+        changes: list[Json] = []
+        for entity in self._in(*_PLAN_MODES):
+            self._mounts.append(Mount(entity, ("resource_changes", len(changes)), under("change", "after")))
+            unknown = [*(hole.path for hole in entity.holes), *((name,) for name in sorted(entity.read_only))]
+            change = {
+                "actions": ["create" if entity.section == "resources" else "read"],
+                "before": None,
+                "after": entity.values,
+                "after_unknown": _flags(entity.values, unknown),
+                "before_sensitive": False,
+                "after_sensitive": _flags(entity.values, entity.sensitive),
+            }
+            module = {"module_address": entity.module} if entity.module else {}
+            changes.append({**self._identity(entity), **module, "change": change})
+        return changes
+
+    def _identity(self, entity: Entity) -> dict[str, Json]:
+        return {
+            "address": entity.address,
+            "mode": _PLAN_MODES[entity.section],
+            "type": _written_type(entity),
+            "name": entity.name,
+            **({} if entity.key is None else {"index": entity.key}),
+            "provider_name": self._provider_name(_written_type(entity).partition("_")[0]),
+        }
+
+    def _provider_name(self, name: str) -> str:
+        """The source address as the root module requires it, or as Terraform would assume it."""
+        required = self._stack.settings.get("required_providers")
+        for block in required if isinstance(required, list) else [required]:
+            entry = block.get(name) if isinstance(block, dict) else None
+            if isinstance(entry, dict) and isinstance(source := entry.get("source"), str):
+                return "/".join([*_DEFAULT_SOURCE[: 2 - source.count("/")], source])
+        return "/".join([*_DEFAULT_SOURCE, name])
+
+    def _planned_values(self) -> dict[str, Json]:
+        root: dict[str, Json] = {}
+        modules: dict[str, tuple[dict[str, Json], AttributePath]] = {
+            "": (root, ("planned_values", "root_module"))
+        }
+
+        def module_at(address: str) -> tuple[dict[str, Json], AttributePath]:
+            if address not in modules:
+                call = self._stack.entities.get(address)
+                parent, path = module_at(call.module if call else "")
+                children = parent.setdefault("child_modules", [])
+                modules[address] = ({"address": address}, (*path, "child_modules", len(children)))
+                children.append(modules[address][0])
+            return modules[address]
+
+        for entity in self._in(*_PLAN_MODES):
+            module, path = module_at(entity.module)
+            resources = module.setdefault("resources", [])
+            self._mounts.append(Mount(entity, (*path, "resources", len(resources)), under("values")))
+            sensitive = _flags(entity.values, entity.sensitive)
+            resources.append(
+                {**self._identity(entity), "values": entity.values, "sensitive_values": sensitive}
+            )
+        outputs = {}
+        for entity in self._in("outputs"):
+            self._mounts.append(Mount(entity, ("planned_values", "outputs", entity.name), _AS_THEY_ARE))
+            outputs[entity.name] = {"sensitive": False, **_only(entity.values, "sensitive", "value")}
+        return {"root_module": root, **({"outputs": outputs} if outputs else {})}
+
+    def _output_changes(self) -> dict[str, Json] | None:
+        changes = {}
+        for entity in self._in("outputs"):
+            self._mounts.append(Mount(entity, ("output_changes", entity.name), _moved("value", "after")))
+            unknown = _flags(entity.values, [hole.path for hole in entity.holes]).get("value", False)
+            changes[entity.name] = {
+                "actions": ["create"],
+                "before": None,
+                **({} if unknown is True else {"after": entity.values.get("value")}),
+                "after_unknown": unknown,
+                "before_sensitive": False,
+                "after_sensitive": entity.values.get("sensitive", False),
+            }
+        return changes or None
+
+    def _configuration(self) -> dict[str, Json]:
+        """What is declared. Only providers have `expressions`, and those hold evaluated values."""
+        providers = {}
+        for entity in self._in("providers"):
+            key = entity.address.removeprefix(entity.module).lstrip(".").removeprefix("provider.")
+            alias = key.partition(".")[2]
+            key = f"{entity.module}:{key}" if entity.module else key
+            self._mounts.append(Mount(entity, ("configuration", "provider_config", key), _as_expression))
+            providers[key] = {
+                "name": entity.type,
+                "full_name": self._provider_name(entity.type),
+                **({"alias": alias} if alias else {}),
+                "expressions": {name: {"constant_value": value} for name, value in entity.values.items()},
+            }
+        return {"provider_config": providers, "root_module": self._declarations()}
+
+    def _declarations(self) -> dict[str, Json]:
+        root: dict[str, Json] = {}
+        modules = {"": root}
+        for call in sorted(self._in("modules"), key=lambda entity: len(entity.address)):
+            version = {"version_constraint": call.values["version"]} if "version" in call.values else {}
+            calls = modules.get(call.module, root).setdefault("module_calls", {})
+            declared = calls.setdefault(call.name, {**_only(call.values, "source"), **version, "module": {}})
+            modules[call.address] = declared["module"]
+        seen = set()
+        for entity in self._in(*_PLAN_MODES):
+            module = modules.get(entity.module, root)
+            address = f"{'data.' * (entity.section != 'resources')}{_written_type(entity)}.{entity.name}"
+            if (id(module), address) not in seen:
+                seen.add((id(module), address))
+                identity = _only(self._identity(entity), "mode", "type", "name")
+                module.setdefault("resources", []).append({"address": address, **identity})
+        for entity in self._in("variables", "outputs"):
+            place = ("configuration", "root_module", entity.section, entity.name)
+            self._mounts.append(Mount(entity, place, _moved("default", "default")))
+            declared = _only(entity.values, "default", "description", "sensitive")
+            root.setdefault(entity.section, {})[entity.name] = declared
+        return root
+
+
+def _written_type(entity: Entity) -> str:
+    return entity.written_type or entity.type
+
+
+def _only(values: dict[str, Json], *names: str) -> dict[str, Json]:
+    return {name: values[name] for name in names if name in values}
+
+
+def _module_block(call: Entity) -> dict[str, Json]:
+    return {**call.values.get("arguments", {}), **_only(call.values, "source", "version")}
+
+
+def _as_expression(path: AttributePath) -> AttributePath:
+    return ("expressions", *path[:1], *(("constant_value", *path[1:]) if path[1:] else ()))
+
+
+def _as_blocks(settings: dict[str, Json]) -> dict[str, Json]:
+    """In conftest, every block is in an array."""
+    blocks = dict(settings)
+    if isinstance(blocks.get("required_providers"), dict):
+        blocks["required_providers"] = [blocks["required_providers"]]
+    if isinstance(blocks.get("backend"), dict):
+        backends = blocks["backend"].items()
+        blocks["backend"] = {name: [body] if isinstance(body, dict) else body for name, body in backends}
+    return blocks
+
+
+def _flags(value: Json, paths: Iterable[AttributePath]) -> Json:
+    """As in `after_unknown`: the value's collections, with true at each of the paths."""
+    below: dict[str | int, list[AttributePath]] = {}
+    for path in paths:
+        if not path:
+            return True
+        below.setdefault(path[0], []).append(path[1:])
+    if isinstance(value, list):
+        return [_flags(item, below.get(index, ())) for index, item in enumerate(value)]
+    if not isinstance(value, dict):
+        return False
+    keys = [*(key for key, item in value.items() if isinstance(item, dict | list)), *below]
+    return {key: _flags(value.get(key), below.get(key, ())) for key in keys}
