@@ -8,12 +8,14 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from policy_gate.config.environment import Environment
-from policy_gate.config.settings import Settings
 from policy_gate.errors import OpaError
 from policy_gate.limits import active_limits
+
+if TYPE_CHECKING:  # the wheel's build uses this module, and has no pydantic
+    from policy_gate.config.settings import Settings
 
 GENERATED = Path(__file__).resolve().parent.parent / "_generated"
 
@@ -23,7 +25,7 @@ INSTALL_HINT = (
 )
 
 
-def find_opa(settings: Settings, environment: Environment) -> Path:
+def find_opa(settings: "Settings", environment: Environment) -> Path:
     """The program that the settings name, else the one in the wheel, else the one on PATH."""
     search_path = environment.get("PATH") or os.defpath
     if chosen := settings.opa or environment.get("POLICY_GATE_OPA"):
@@ -86,3 +88,9 @@ def unexpected_failure(outcome: subprocess.CompletedProcess[bytes]) -> OpaError:
         f"`opa {outcome.args[1]}` ended with status {outcome.returncode} and no usable answer: {said[:200]}",
         INSTALL_HINT,
     )
+
+
+def identity_of(opa: Path) -> str:
+    """What tells one build of OPA from another without running it."""
+    status = opa.stat()
+    return f"{opa.resolve()}:{status.st_size}:{status.st_mtime_ns}"

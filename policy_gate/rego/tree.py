@@ -78,6 +78,6 @@ def data_references(tree: Node | list[Any]) -> Iterator[Node]:
     return (node for node in nodes_in(tree) if node.get("type") == "ref" and root_of(node) == "data")
 
 
-def overlaps(first: DataPath, second: DataPath) -> bool:
-    """Whether one document lies within the other."""
-    return first[: len(second)] == second[: len(first)]
+def target_of(reference: Node) -> DataPath:
+    """The document that a `data` reference names, as far as it is constant."""
+    return constant_prefix(reference["value"][1:])

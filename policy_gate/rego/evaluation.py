@@ -1,0 +1,120 @@
+"""Evaluating rules on one stack, so that each ends as hits, as undecided, or as an error."""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+
+from policy_gate.errors import GateError, PolicyError
+from policy_gate.limits import Limits
+from policy_gate.model.policy import Evaluation, Hit, Rule
+from policy_gate.model.stack import Json, Stack
+from policy_gate.rego.asking import Answers, Fault, ask_all
+from policy_gate.rego.assemble import Assembly
+from policy_gate.rego.document import PolicyInput
+from policy_gate.rego.printer import PRINT_PREFIX
+from policy_gate.rego.program import Program
+from policy_gate.rego.results import SHAPE_HINT, ResultReader
+from policy_gate.rego.sidecar import Question, Sidecar
+from policy_gate.rego.undecided import decide, without_holes
+
+
+class StackRun:
+    def __init__(
+        self,
+        sidecar: Sidecar,
+        assembly: Assembly,
+        program: Program,
+        stack: Stack,
+        context: Mapping[str, Json],
+        limits: Limits,
+    ) -> None:
+        self.evaluation = Evaluation()
+        self._sidecar, self._assembly, self._program, self._limits = sidecar, assembly, program, limits
+        self._reader = ResultReader(stack)
+        self._conftest = _conftest_data(stack, context)
+
+    def run(self, given: PolicyInput, rule_ids: Sequence[str], *, printing: bool) -> None:
+        # Capturing makes OPA trace every step, so only the rules that print pay for it.
+        printers = self._printers(rule_ids) if printing else []
+        for group in filter(None, (printers, [rule_id for rule_id in rule_ids if rule_id not in printers])):
+            answers = self._ask(Question(group, given.document, printing=group is printers))
+            self.evaluation.printed += answers.printed
+            for rule_id in group:
+                rule = self._program.rules[rule_id]
+                if rule_id in answers.faults:
+                    self._settle_fault(given, rule, answers.faults[rule_id])
+                else:
+                    self._settle(given, rule, answers.values[rule_id])
+
+    def _printers(self, rule_ids: Sequence[str]) -> list[str]:
+        if PRINT_PREFIX not in self._assembly.text:
+            return []
+        code, entries = self._program.code, self._program.entries
+        return [
+            rule_id
+            for rule_id in rule_ids
+            if any(PRINT_PREFIX in unit.text for unit in code.reachable(entries[rule_id].paths))
+        ]
+
+    def _ask(self, question: Question) -> Answers:
+        files = {rule_id: self._program.rules[rule_id].file for rule_id in question.wanted}
+        question = question._replace(conftest=self._conftest)
+        return ask_all(self._sidecar, self._assembly, question, self._limits.policy_seconds, files)
+
+    def _settle(self, given: PolicyInput, rule: Rule, values: list[list[Json]]) -> None:
+        entry = self._program.entries[rule.id]
+        results = self._reader.read(rule, entry, values)
+        hits = decide(given, rule.id, results.hits)
+        if results.is_undefined and not (hits and self._is_clean_without_holes(given, rule)):
+            hint = "RFS would let the deployment through. Give hook_result a default."
+            self._report(
+                PolicyError(f"Rule {rule.id} is undefined for this stack", hint, rule.file, rule.line)
+            )
+            return
+        if results.problem:
+            hint = SHAPE_HINT if entry.kind == "findings" else None
+            self._report(PolicyError(f"Rule {rule.id} {results.problem}", hint, rule.file, rule.line))
+        self._keep(hits)
+
+    def _settle_fault(self, given: PolicyInput, rule: Rule, fault: Fault) -> None:
+        undecided = decide(given, rule.id, []) if fault.kind == "aborted" else []
+        if not undecided or not self._is_clean_without_holes(given, rule):
+            self._report(self._error(rule, fault))
+            return
+        values = self._ask(Question([rule.id], given.document, strict=False)).values.get(rule.id)
+        if values is None:  # a conflict stays one, however lenient the run
+            self._keep(undecided)
+        else:
+            self._settle(given, rule, values)
+
+    def _is_clean_without_holes(self, given: PolicyInput, rule: Rule) -> bool:
+        """Whether the unknowns are to blame: without the resources that hold them, the rule works."""
+        values = self._ask(Question([rule.id], without_holes(given, rule.id))).values.get(rule.id)
+        entry = self._program.entries[rule.id]
+        return values is not None and not self._reader.read(rule, entry, values).is_undefined
+
+    def _keep(self, hits: list[Hit]) -> None:
+        self.evaluation.hits += map(self._reader.with_address, hits)
+
+    def _report(self, error: GateError) -> None:
+        self.evaluation.errors.append(error)
+
+    def _error(self, rule: Rule, fault: Fault) -> PolicyError:
+        message, unit, line = fault.complaint
+        if fault.kind == "aborted":
+            file, line = (unit.file, line) if unit else (rule.file, rule.line)
+            hint = None if file == rule.file else f"The rule is at {rule.file}:{rule.line}."
+            return PolicyError(f"Rule {rule.id} broke: {message}", hint, file, line)
+        if fault.kind == "timeout":
+            limit = self._limits.exceeded("policy_seconds", f"Rule {rule.id} did not answer: its time")
+        else:
+            limit = self._limits.exceeded(
+                "opa_bytes", f"Rule {rule.id} keeps stopping OPA: its memory probably"
+            )
+        return PolicyError(limit.message, limit.hint, rule.file, rule.line)
+
+
+def _conftest_data(stack: Stack, context: Mapping[str, Json]) -> Json:
+    """conftest evaluates a file at a time. A stack of several files goes by its own name."""
+    path = next(iter(stack.sources)) if len(stack.sources) == 1 else str(context.get("stack") or ".")
+    folder, name = posixpath.split(path)
+    return {"file": {"name": name, "dir": folder or "."}}

@@ -1,0 +1,100 @@
+"""The OPA that the gate starts for itself."""
+
+import hashlib
+import os
+import socket
+import subprocess
+import sys
+import weakref
+from pathlib import Path
+
+from policy_gate.errors import OpaError
+
+_HERE = Path(__file__).resolve().parent
+_HOST = "127.0.0.1"
+
+_running: "weakref.WeakSet[OwnOpa]" = weakref.WeakSet()
+
+
+class OwnOpa:
+    """A supervised OPA on loopback. Its address and token outlast restarts, so forked children keep up."""
+
+    def __init__(self, opa: Path, memory_bytes: int) -> None:
+        self.token = os.urandom(32).hex()
+        self._owner = os.getpid()
+        self._environment = {
+            "TOKEN_SHA256": hashlib.sha256(self.token.encode()).hexdigest(),
+            "GOGC": "200",
+            "GOMEMLIMIT": str(memory_bytes * 3 // 4),
+        }
+        try:
+            self._reservation, port = _reserve_port()
+            self.url = f"http://{_HOST}:{port}"
+            self._command = [
+                *(sys.executable, "-I", "-S", str(_HERE / "supervisor.py"), str(memory_bytes)),
+                *(str(opa), "run", "--server", f"--addr={_HOST}:{port}", "--skip-version-check"),
+                *("--authentication=token", "--authorization=basic", "--skip-known-schema-check"),
+                *("--log-level=error", "--shutdown-grace-period=0", "authz.rego"),
+            ]
+            self._supervisor = self._supervise()
+        except OSError as error:
+            raise OpaError(f"OPA could not be started: {error.strerror}") from None
+        _running.add(self)
+
+    def _supervise(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            self._command,
+            cwd=_HERE,
+            env=self._environment,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C is for the gate, which then ends OPA in good order
+        )
+
+    def revive(self) -> None:
+        """Replace a supervisor that was killed. Raise if it gave up, so that nobody waits in vain."""
+        if os.getpid() != self._owner or self._supervisor.poll() is None:
+            return
+        _, said = self._supervisor.communicate()
+        self._supervisor = self._supervise()
+        if said:
+            raise OpaError(
+                f"OPA could not be started: {said.decode(errors='replace').strip()}",
+                "policy-gate needs OPA 1.0 or later.",
+            )
+
+    def close(self) -> None:
+        if os.getpid() == self._owner:
+            self.let_go()
+            self._supervisor.wait()
+
+    def let_go(self) -> None:
+        """Close this process's end of the lifeline."""
+        _running.discard(self)
+        self._reservation.close()
+        for pipe in (self._supervisor.stdin, self._supervisor.stderr):
+            if pipe is not None:
+                pipe.close()
+
+
+def _reserve_port() -> tuple[socket.socket, int]:
+    """A free port. Linux lets OPA listen on it while this socket keeps it from being handed to others."""
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind((_HOST, 0))
+    port = reservation.getsockname()[1]
+    if sys.platform != "linux":
+        reservation.close()
+    return reservation, port
+
+
+def _let_go_in_child() -> None:
+    """A forked worker must not keep OPA alive after the gate has died."""
+    for opa in list(_running):
+        opa.let_go()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_let_go_in_child)

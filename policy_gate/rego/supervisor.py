@@ -1,0 +1,86 @@
+"""A program of its own: it keeps OPA running for exactly as long as its standard input stays open.
+
+The gate holds the other end of that pipe, so however the gate ends, OPA ends too. This runs without
+site-packages, and imports nothing from policy-gate.
+
+Usage: supervisor.py MEMORY_BYTES COMMAND...
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+_PR_SET_PDEATHSIG = 1
+_FAILED_START_SECONDS = 1
+_FAILED_STARTS = 3
+
+
+class Supervisor:
+    def __init__(self, memory_bytes: int, command: list[str]) -> None:
+        self._memory_bytes = memory_bytes
+        self._command = command
+        self._lock = threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def run(self) -> str:
+        """Restart OPA whenever it stops. If it keeps failing at once, give up with its last words."""
+        threading.Thread(target=self._end_with_the_gate, daemon=True).start()
+        failed_starts = 0
+        while True:
+            started = time.monotonic()
+            with self._lock:
+                child = self._child = self._start()
+            said = _last_words(child)
+            failed = child.returncode >= 0 and time.monotonic() - started < _FAILED_START_SECONDS
+            failed_starts = failed_starts + 1 if failed else 0
+            if failed_starts == _FAILED_STARTS:
+                return said or f"it ended with status {child.returncode}"
+            time.sleep(0.02)
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            self._command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            preexec_fn=self._confine if sys.platform == "linux" else None,
+        )
+
+    def _confine(self) -> None:
+        """In the child: bound its memory, and have it die even if the supervisor is killed outright."""
+        import ctypes
+        import resource
+
+        _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+        if ceiling == resource.RLIM_INFINITY or self._memory_bytes < ceiling:
+            resource.setrlimit(resource.RLIMIT_DATA, (self._memory_bytes, self._memory_bytes))
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def _end_with_the_gate(self) -> None:
+        os.read(0, 1)
+        with self._lock:
+            if self._child is not None:
+                self._child.kill()
+                self._child.wait()
+            os._exit(0)
+
+
+def _last_words(child: "subprocess.Popen[bytes]") -> str:
+    assert child.stdout is not None
+    last = b""
+    with child:
+        for line in child.stdout:
+            last = line.strip() or last
+    return last[:300].decode(errors="replace")
+
+
+if __name__ == "__main__":
+    try:
+        reason = Supervisor(int(sys.argv[1]), sys.argv[2:]).run()
+    except OSError as error:
+        reason = str(error)
+    os.write(2, reason.encode(errors="replace"))
+    os._exit(1)
