@@ -1,5 +1,6 @@
 """Fills policy_gate/_generated/ when a wheel is built or the checkout is installed for editing."""
 
+import dataclasses
 import json
 import shutil
 import sys
@@ -10,6 +11,16 @@ from pathlib import Path
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from packaging.tags import platform_tags
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # the project is not installed yet
+
+from policy_gate.disk import write_atomically
+from policy_gate.errors import GateError
+from policy_gate.hcl.grammar import write_table
+from policy_gate.model.policy import PolicySet
+from policy_gate.policysets.builtin import builtin_set, library_set
+from policy_gate.rego.prebuilt import write_prebuilt
+from tools import conda
+
 GENERATED = "policy_gate/_generated"
 
 # This platform's opa is linked statically, so it runs with any C library.
@@ -18,19 +29,17 @@ STATIC_TAGS = {"linux-x86_64": "manylinux_2_17_x86_64.musllinux_1_1_x86_64"}
 
 class GenerateHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict) -> None:
-        root = Path(self.root)
-        sys.path.insert(0, self.root)  # the project is not installed yet
-        from policy_gate.hcl.grammar import write_table
-
         self.scratch = tempfile.TemporaryDirectory(prefix="policy-gate-build-")
         editable = version == "editable"
-        folder = root / GENERATED if editable else Path(self.scratch.name, "generated")
+        folder = Path(self.root, GENERATED) if editable else Path(self.scratch.name, "generated")
         folder.mkdir(exist_ok=True)
         write_table(folder)
         opa = self.add_opa(folder)
-        if editable:  # a checkout reads policies/ where it lies
+        if editable:
+            if opa:
+                self.compile_checkout_rules(opa, folder)
             return
-        shutil.copytree(root / "policies", folder / "policies", ignore=shutil.ignore_patterns("*_test.rego"))
+        add_policies(opa, folder)
         build_data["force_include"][str(folder)] = GENERATED
         if opa:
             build_data["pure_python"] = False
@@ -49,11 +58,30 @@ class GenerateHook(BuildHookInterface):
             )
             return None
 
+    def compile_checkout_rules(self, opa: Path, folder: Path) -> None:
+        """A checkout reads policies/ where it lies, and a rule that is being edited stops no install."""
+        try:
+            write_prebuilt([builtin_set()], library_set(), opa, folder)
+        except GateError as error:
+            self.app.display_warning(f"The built-in rules were not compiled ahead of time: {error}")
+
+
+def add_policies(opa: Path | None, folder: Path) -> None:
+    rules, library = without_tests(builtin_set()), without_tests(library_set())
+    for policy_set in (rules, library):
+        for name, content in policy_set.files.items():
+            write_atomically(folder / policy_set.shown_under / name, content)
+    if opa:
+        write_prebuilt([rules], library, opa, folder)
+
+
+def without_tests(policy_set: PolicySet) -> PolicySet:
+    files = {name: content for name, content in policy_set.files.items() if not name.endswith("_test.rego")}
+    return dataclasses.replace(policy_set, files=files)
+
 
 def fetch_opa(prefix: Path, folder: Path) -> Path:
     """Copy conda-forge's opa into the folder, with its licence and those of the Go modules in it."""
-    from tools import conda
-
     conda.install([conda.OPA], prefix)
     record = json.loads(next(prefix.glob("conda-meta/opa-*.json")).read_bytes())
     program = next(prefix / name for name in record["files"] if Path(name).stem == "opa")
