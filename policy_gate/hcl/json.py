@@ -10,7 +10,7 @@ from policy_gate.errors import LimitError
 from policy_gate.hcl.json_reader import JsonReader
 from policy_gate.hcl.native import parse_expression, parse_template
 from policy_gate.hcl.syntax import Attribute, Block, Body, Expression, Literal, ObjectOf, TupleOf
-from policy_gate.hcl.tokens import too_deep
+from policy_gate.hcl.tokens import placed, too_deep
 from policy_gate.hcl.walk import walk
 from policy_gate.source import SourceFile
 
@@ -167,7 +167,7 @@ def _parse_within(string: Literal, parse: Callable[[SourceFile], Expression]) ->
     except TemplateError as error:
         raise TemplateError(error.message, string.span, error.hint) from None
     except LimitError as error:
-        raise LimitError(error.message, error.hint, file.path, string.span.line) from None
+        raise placed(error, file, string.start) from None
     offsets = _offsets(string)
     last = len(offsets) - 1  # normalising to NFC can change the length
     for node in walk(expression):

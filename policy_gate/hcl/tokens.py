@@ -59,10 +59,13 @@ def number(file: SourceFile, start: int, end: int) -> Literal:
         raise TemplateError("This is not a valid number", Span(file, start, end))
     try:
         return Literal(file, start, end, parse_number(text))
-    except TemplateError as error:
-        raise TemplateError(error.message, Span(file, start, end)) from None
+    except LimitError as error:
+        raise placed(error, file, start) from None
 
 
 def too_deep(file: SourceFile, offset: int) -> LimitError:
-    error = active_limits().exceeded("nesting", "The depth of nesting")
+    return placed(active_limits().exceeded("nesting", "The depth of nesting"), file, offset)
+
+
+def placed(error: LimitError, file: SourceFile, offset: int) -> LimitError:
     return LimitError(error.message, error.hint, file.path, file.position(offset)[0])

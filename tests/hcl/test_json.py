@@ -104,7 +104,8 @@ def test_a_broken_template_is_reported_on_its_strings_line():
     ("text", "tree"),
     [
         (
-            '{"//": 1, "resource": {"t": {"n": {"//": 1, "rule": [{"a": {"//": 2}}, {}], "depends_on": ["t.m"]}}}}',
+            '{"//": 1, "resource": {"t": {"n": {"//": 1, "rule": [{"a": {"//": 2}}, {}], '
+            '"depends_on": ["t.m"]}}}}',
             '{resource "t" "n" {depends_on = (TupleOf [(GetAttribute t m)]); '
             'rule {a = (ObjectOf [["//" 2]])}; rule {}}}',
         ),

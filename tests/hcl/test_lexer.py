@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from policy_gate.diagnostics import TemplateError
+from policy_gate.errors import LimitError
 from policy_gate.hcl import phrases
 from policy_gate.hcl.json import as_expression, as_static_expression, parse_json
 from policy_gate.hcl.native import comments, parse_body, parse_expression, parse_template
@@ -48,7 +49,7 @@ def test_any_text_gives_a_tree_or_an_error_with_a_place(text, frame):
     for read in READERS:
         try:
             read(file)
-        except TemplateError as error:
+        except (TemplateError, LimitError) as error:
             assert 1 <= error.line <= file.text.count("\n") + 1
             assert "Expected ," not in error.message
 

@@ -51,7 +51,7 @@ def test_our_trees_agree_with_python_hcl2s():
     chance, compared = random.Random(3), 0
     samples = [path.read_text(encoding="utf-8") for path in (REPOSITORY / "samples").rglob("*.tf")]
     for text in [*samples, *(random_source(chance) for _ in range(900))]:
-        # It does not look inside heredocs, misreads "$${" and "-1", and takes a comment into what precedes it.
+        # It does not look inside heredocs, misreads "$${" and "-1", and counts comments into spans.
         if any(part in text for part in ("<<", "$${", "%%{", "-1", "-2", "#", "//")):
             continue
         try:
