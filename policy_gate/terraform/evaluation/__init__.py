@@ -1,0 +1,1 @@
+"""From declarations to instances and their values."""

@@ -1,0 +1,37 @@
+"""Validations, preconditions, postconditions and assertions."""
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.hcl.scope import Scope
+from policy_gate.terraform.evaluation.content import ContentEvaluator
+from policy_gate.terraform.loading.declarations import Condition
+from policy_gate.values.convert import convert
+from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.types import BOOL
+from policy_gate.values.value import is_null, unmark
+
+_FAILURES = {
+    "validation": "Invalid value for {}",
+    "precondition": "A precondition of {} fails",
+    "postcondition": "A postcondition of {} fails",
+    "assert": "An assertion of {} fails",
+}
+
+
+def failure(
+    condition: Condition, subject: str, scope: Scope, content: ContentEvaluator
+) -> TemplateError | None:
+    """The error for a condition that is definitely false."""
+    result = unmark(content.value(condition.test, scope))[0]
+    try:
+        if is_null(result):
+            raise TemplateError("A condition must be true or false, not null")
+        if convert(result, BOOL) is not False:
+            return None
+    except TemplateError as error:
+        content.report(error, condition.test.span)
+        return None
+    message, marks = unmark(content.value(condition.message, scope))
+    summary = _FAILURES[condition.kind].format(subject)
+    if type(message) is str and SENSITIVE not in marks:
+        summary += f": {' '.join(message.split())}"
+    return TemplateError(summary, condition.test.span)

@@ -1,0 +1,85 @@
+"""Evaluates the arguments and nested blocks of one instance."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.errors import GateError, LimitError
+from policy_gate.hcl.evaluate import evaluate
+from policy_gate.hcl.scope import Scope
+from policy_gate.hcl.syntax import Expression
+from policy_gate.limits import active_limits, check_deadline
+from policy_gate.source import Span
+from policy_gate.terraform.evaluation.expansion import iterate
+from policy_gate.terraform.loading.declarations import Content, Nested
+from policy_gate.terraform.problems import Problems, failed_at
+from policy_gate.values.access import outer_type
+from policy_gate.values.types import BOOL, NUMBER, STRING, describe
+from policy_gate.values.value import OpenObject, Unknown, Value, is_null, unmark
+
+
+class Generated(NamedTuple):
+    """One nested block, or, if `unknown`, however many a dynamic block will make."""
+
+    nested: Nested
+    scope: Scope
+    key: Value = None  # in a dynamic block's collection
+    unknown: Unknown | None = None
+
+
+class ContentEvaluator:
+    """An expression that fails is reported and becomes unknown, so that the rest is still checked."""
+
+    def __init__(self, problems: Problems, *, as_warnings: bool = False) -> None:
+        self._problems = problems
+        self._as_warnings = as_warnings
+        self._blocks = 0
+
+    def report(self, error: GateError, span: Span) -> Unknown:
+        if isinstance(error, LimitError):
+            if error.line is None:
+                error.file, error.line = span.file.path, span.line
+            raise error
+        self._problems.add(error, span, warning=self._as_warnings)
+        return failed_at(span)
+
+    def value(self, expression: Expression, scope: Scope) -> Value:
+        try:
+            return evaluate(expression, scope)
+        except GateError as error:
+            return self.report(error, expression.span)
+
+    def values(self, content: Content, scope: Scope) -> dict[str, Value]:
+        """Blocks are tuples of dicts. A dynamic block that cannot be expanded is one unknown item."""
+        values = {name: self.value(attribute.value, scope) for name, attribute in content.attributes.items()}
+        for name, written in content.blocks.items():
+            blocks = list(self.generate(written, scope))
+            if all(block.unknown for block in blocks):
+                if blocks:
+                    causes = [block.unknown.causes for block in blocks if block.unknown]
+                    values[name] = Unknown(frozenset().union(*causes))
+            else:
+                values[name] = tuple(
+                    block.unknown or self.values(block.nested.content, block.scope) for block in blocks
+                )
+        return values
+
+    def generate(self, written: list[Nested], scope: Scope) -> Iterator[Generated]:
+        for nested in written:
+            if nested.for_each is None:
+                yield Generated(nested, scope)
+                continue
+            collection, marks = unmark(self.value(nested.for_each.value, scope))
+            found = outer_type(collection)
+            if is_null(collection) or found in (STRING, NUMBER, BOOL):
+                what = "null" if is_null(collection) else f"a {describe(found)}"
+                error = TemplateError(f"A dynamic block's for_each must be a collection, not {what}")
+                collection = self.report(error, nested.for_each.value.span)
+            if type(collection) is Unknown or type(collection) is OpenObject:
+                yield Generated(nested, scope, unknown=Unknown(collection.causes))
+                continue
+            check_deadline()
+            for key, iterator in iterate(collection, marks):
+                self._blocks += 1
+                active_limits().check("collection_items", self._blocks, "The number of dynamic blocks")
+                yield Generated(nested, scope.child({nested.iterator: iterator}), key)

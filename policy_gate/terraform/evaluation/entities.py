@@ -1,0 +1,135 @@
+"""From evaluated instances to the plain data that policies see."""
+
+from collections.abc import Iterator
+
+from policy_gate.errors import GateError
+from policy_gate.hcl.evaluate import evaluate
+from policy_gate.model.stack import Entity, Section
+from policy_gate.source import Span
+from policy_gate.terraform.conform import ArgumentError
+from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
+from policy_gate.terraform.export import References, export
+from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.links import link
+from policy_gate.terraform.literals import quote
+from policy_gate.terraform.loading.declarations import ModuleCall, Output, Provider, Resource, Variable
+from policy_gate.terraform.loading.providers import resolve_provider
+from policy_gate.terraform.loading.variables import RootVariables
+from policy_gate.terraform.problems import Problems, failed_at
+from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.value import Value, unmark, with_marks
+
+_TERRAFORM_DATA_RESULTS = frozenset({"id", "output"})
+
+
+def all_modules(root: ModuleInstance) -> Iterator[ModuleInstance]:
+    yield root
+    for key in root.node.config.declarations:
+        if key[0] == "module" and key in root.blocks:
+            for call in root.blocks[key].members.values():
+                if call.child:
+                    yield from all_modules(call.child)
+
+
+class Entities:
+    def __init__(self, variables: RootVariables, facts: ProviderFacts, problems: Problems) -> None:
+        self.by_address: dict[str, Entity] = {}
+        self.instances: dict[str, Configured] = {}
+        self._references: dict[str, References] = {}
+        self._variables = variables
+        self._facts = facts
+        self._problems = problems
+
+    def collect(self, root: ModuleInstance) -> None:
+        """In the order of the files, and each module after its caller."""
+        for module in all_modules(root):
+            for key, declaration in module.node.config.declarations.items():
+                if key in module.blocks:
+                    for instance in module.blocks[key].members.values():
+                        self._add_instance(instance)
+                elif module is root and key in module.values:
+                    if isinstance(declaration, Variable):
+                        self._add_variable(declaration, module.values[key])
+                    elif isinstance(declaration, Output):
+                        self._add_output(declaration, module.values[key])
+        link(self.by_address, self._references)
+
+    def _add(self, entity: Entity, values: dict[str, Value], header: Span) -> None:
+        while True:
+            try:
+                entity.values, entity.holes, entity.sensitive, references = export(values)
+                break
+            except ArgumentError as error:
+                self._problems.add(error, header)
+                values = {**values, str(error.path[0]): failed_at(header)}
+        self.by_address[entity.address] = entity
+        self._references[entity.address] = references
+
+    def _add_variable(self, variable: Variable, value: Value) -> None:
+        secret = variable.sensitive or variable.ephemeral
+        marks = frozenset({SENSITIVE} if secret else ())
+        values = {
+            "value": with_marks(value, marks),
+            "default": None if variable.required else with_marks(variable.default, marks),
+            "given": variable.name in self._variables.given,
+            "required": variable.required,
+            "sensitive": variable.sensitive,
+            "ephemeral": variable.ephemeral,
+            "nullable": variable.nullable,
+            "description": variable.description,
+        }
+        entity = Entity("variables", f"var.{variable.name}", "", variable.name, "", {})
+        self._add(entity, values, variable.block.header)
+
+    def _add_output(self, output: Output, value: Value) -> None:
+        values = {"value": value, "sensitive": output.sensitive, "description": output.description}
+        self._add(
+            Entity("outputs", f"output.{output.name}", "", output.name, "", {}), values, output.block.header
+        )
+
+    def _add_instance(self, instance: Configured) -> None:
+        declaration, module, values = instance.declaration, instance.module, instance.values
+        entity = Entity("modules", instance.address, "", "", module.address, {})
+        entity.key, entity.stand_in = instance.key, instance.stand_in
+        if isinstance(declaration, ModuleCall):
+            entity.name = declaration.name
+            source, version = module.node.sources.get(declaration.name, (None, None))
+            arguments = {name: values[name] for name in declaration.content.attributes if name in values}
+            values = {"source": source, "version": version, "arguments": arguments}
+        elif isinstance(declaration, Provider):
+            entity.section, entity.name = "providers", declaration.name.alias or declaration.name.name
+            entity.type = module.node.config.provider_type(declaration.name.name)
+            entity.written_type = declaration.name.name
+        elif declaration.mode == "ephemeral":
+            return
+        else:
+            self._describe_resource(entity, instance, declaration)
+        self.instances[entity.address] = instance
+        self._add(entity, values, declaration.block.header)
+
+    def _describe_resource(self, entity: Entity, instance: Configured, resource: Resource) -> None:
+        section: Section = "resources" if resource.mode == "resource" else "data_sources"
+        entity.section, entity.name, entity.written_type = section, resource.name, resource.type
+        entity.type = self._facts.canonical(section, resource.type)
+        entity.provider = _provider_address(instance, resource)
+        if instance.facts:
+            entity.read_only = instance.facts.read_only
+        elif resource.type == "terraform_data":
+            entity.read_only = _TERRAFORM_DATA_RESULTS
+
+
+def _provider_address(instance: Configured, resource: Resource) -> str:
+    owner, name, declaration = resolve_provider(instance.module.node, resource.provider)
+    module, choice, scope = instance.module, resource.provider, instance.scope
+    while module.node is not owner and module.caller and module.node.call:
+        if choice.key is None:
+            choice, scope = module.node.call.providers.get(choice.provider, choice), module.caller.scope
+        module = module.caller.module
+    address = f"{module.prefix}provider.{name}"
+    if declaration is None or declaration.repetition is None or choice.key is None:
+        return address
+    try:
+        key = unmark(evaluate(choice.key, scope))[0]
+    except GateError:
+        key = None
+    return f"{address}[{quote(key) if type(key) is str else '*'}]"

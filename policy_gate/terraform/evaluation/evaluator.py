@@ -1,0 +1,242 @@
+"""Evaluates each declaration, for every instance of its module, once all that it needs has a value."""
+
+from collections.abc import Iterator, Sequence
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.errors import GateError
+from policy_gate.hcl.evaluate import evaluate
+from policy_gate.hcl.scope import Scope
+from policy_gate.hcl.syntax import Attribute
+from policy_gate.limits import active_limits, check_deadline
+from policy_gate.terraform.conform import ArgumentError, conform
+from policy_gate.terraform.evaluation.conditions import failure
+from policy_gate.terraform.evaluation.content import ContentEvaluator
+from policy_gate.terraform.evaluation.expansion import SINGLE, Expansion, expand, stand_in
+from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
+from policy_gate.terraform.evaluation.objects import resource_object
+from policy_gate.terraform.evaluation.unknowns import unknown_scope
+from policy_gate.terraform.explain.places import locate
+from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.functions import Functions
+from policy_gate.terraform.loading.declarations import (
+    Aside,
+    Condition,
+    Declaration,
+    Key,
+    Local,
+    ModuleCall,
+    Output,
+    Provider,
+    Resource,
+    Variable,
+    spell,
+)
+from policy_gate.terraform.loading.early import fixed_names
+from policy_gate.terraform.loading.node import ModuleNode
+from policy_gate.terraform.loading.order import Vertex
+from policy_gate.terraform.loading.variables import RootVariables, defaulted, received
+from policy_gate.terraform.problems import Problems
+from policy_gate.values.deep import survey
+from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.value import Value, with_marks
+
+_SECTIONS = {"resource": "resources", "data": "data_sources"}
+
+
+class Evaluator:
+    def __init__(
+        self,
+        root: ModuleNode,
+        variables: RootVariables,
+        facts: ProviderFacts,
+        functions: Functions,
+        workspace: str,
+        problems: Problems,
+    ) -> None:
+        self.root = ModuleInstance(root, None, functions, fixed_names(root, workspace))
+        self._instances: dict[ModuleNode, list[ModuleInstance]] = {root: [self.root]}
+        self._variables = variables
+        self._facts = facts
+        self._functions = functions
+        self._workspace = workspace
+        self._problems = problems
+        self._sure = ContentEvaluator(problems)
+        # An instance that may not exist may never meet the error either.
+        self._unsure = ContentEvaluator(problems, as_warnings=True)
+        self._validated: set[Declaration] = set()
+        self._unread: list[Configured] = []
+        self._made = 0
+        self._declarations = 0
+
+    def run(self, order: Sequence[Vertex]) -> None:
+        for node, key in order:
+            declaration = node.config.declarations[key]
+            modules = self._instances.get(node, ())
+            for module in modules:
+                check_deadline()
+                self._evaluate(module, key, declaration)
+            if not any(self._surely_ran(module, key) for module in modules):
+                self._validate(declaration)
+        for call in self._unread:
+            call.values = self._content(call).values(call.declaration.content, call.scope)
+
+    def _content(self, owner: ModuleInstance | Configured) -> ContentEvaluator:
+        return self._unsure if owner.stand_in else self._sure
+
+    def _evaluate(self, module: ModuleInstance, key: Key, declaration: Declaration) -> None:
+        if isinstance(declaration, Resource):
+            for instance in self._expand(module, key, declaration):
+                self._resource(instance, declaration)
+        elif isinstance(declaration, Local):
+            module.values[key] = self._content(module).value(declaration.attribute.value, module.scope)
+        elif isinstance(declaration, Variable):
+            module.values[key] = self._variable(module, declaration)
+            self._validate_variable(module, declaration)
+        elif isinstance(declaration, Output):
+            module.values[key] = self._output(module, declaration)
+        elif isinstance(declaration, Provider):
+            facts = self._facts.block("providers", module.node.config.provider_type(declaration.name.name))
+            for instance in self._expand(module, key, declaration):
+                instance.facts = facts
+                self._configure(instance)
+        elif isinstance(declaration, ModuleCall):
+            for instance in self._expand(module, key, declaration):
+                self._module(instance, declaration)
+        else:
+            self._aside(module, key, declaration)
+
+    def _expand(
+        self, module: ModuleInstance, key: Key, declaration: Resource | Provider | ModuleCall
+    ) -> Iterator[Configured]:
+        expansion = self._expansion(module, declaration.repetition) if declaration.repetition else SINGLE
+        self._made += len(expansion.instances)
+        active_limits().check("instances", self._made, "The number of instances", declaration.block.file.path)
+        instances = module.blocks[key] = Instances(expansion, {})
+        address, unsure = module.prefix + spell(key), module.stand_in | expansion.unknown
+        for instance_key, bindings in expansion.instances.items():
+            check_deadline()
+            scope = Scope(module, bindings)
+            instance = Configured(
+                declaration, module, address + expansion.suffix(instance_key), instance_key, scope, unsure
+            )
+            instances.members[instance_key] = instance
+            yield instance
+
+    def _expansion(self, module: ModuleInstance, argument: Attribute) -> Expansion:
+        try:
+            return expand(argument.name, evaluate(argument.value, module.scope), self._made)
+        except GateError as error:
+            return stand_in(argument.name, self._content(module).report(error, argument.value.span).causes)
+
+    def _configure(self, instance: Configured) -> None:
+        content = self._content(instance)
+        instance.written = content.values(instance.declaration.content, instance.scope)
+        while True:
+            try:
+                instance.values = conform(instance.written, instance.facts)
+                return
+            except ArgumentError as error:
+                place = locate(instance, error.path).place
+                instance.written[str(error.path[0])] = content.report(error, place.value or place.block)
+
+    def _resource(self, instance: Configured, resource: Resource) -> None:
+        if resource.mode in _SECTIONS:
+            instance.facts = self._facts.block(_SECTIONS[resource.mode], resource.type)
+        self._configure(instance)
+        if resource.conditions or resource.provisioners:
+            itself = resource_object(resource, instance.address, instance.values, instance.facts)
+            scope = instance.scope.child({"self": itself})
+            self._check(resource.conditions, instance.address, scope, instance)
+            # A plan does not run provisioners: only what fails for any values stops it.
+            for provisioner in resource.provisioners:
+                self._unsure.values(provisioner, scope)
+                self._sure.values(provisioner, unknown_scope(self._functions))
+
+    def _module(self, instance: Configured, call: ModuleCall) -> None:
+        if node := instance.module.node.children.get(call.name):
+            self._declarations += len(node.config.declarations)
+            active_limits().check(
+                "collection_items", self._declarations, "The number of blocks in all modules"
+            )
+            instance.child = ModuleInstance(
+                node, instance, self._functions, fixed_names(node, self._workspace)
+            )
+            self._instances.setdefault(node, []).append(instance.child)
+        else:
+            self._unread.append(instance)
+
+    def _variable(self, module: ModuleInstance, variable: Variable) -> Value:
+        caller = module.caller
+        if caller is None:
+            return self._variables.values[variable.name]
+        argument = caller.declaration.content.attributes.get(variable.name)
+        if argument is None:
+            return defaulted(variable)
+        content = self._content(module)
+        value = caller.values[variable.name] = content.value(argument.value, caller.scope)
+        if variable.sensitive or variable.ephemeral:
+            caller.values[variable.name] = with_marks(value, frozenset({SENSITIVE}))
+        try:
+            return received(variable, value)
+        except GateError as error:
+            return content.report(error, argument.span)
+
+    def _validate_variable(self, module: ModuleInstance, variable: Variable) -> None:
+        content = self._content(module)
+        for condition in variable.conditions:
+            error = failure(condition, f"{module.prefix}var.{variable.name}", module.scope, content)
+            if error is None:
+                continue
+            if module.caller:
+                given = module.caller.declaration.content.attributes.get(variable.name)
+            else:
+                found = self._variables.given.get(variable.name)
+                given = found.attribute if found else None
+            if given:
+                error = TemplateError(error.message, given.span, f"The rule is at {error.file}:{error.line}.")
+            content.report(error, condition.test.span)
+
+    def _output(self, module: ModuleInstance, output: Output) -> Value:
+        self._check(output.conditions, f"{module.prefix}output.{output.name}", module.scope, module)
+        value = self._content(module).value(output.value.value, module.scope) if output.value else None
+        if output.sensitive:
+            return with_marks(value, frozenset({SENSITIVE}))
+        if module.caller is None and SENSITIVE in survey(value).marks:
+            hint = "Add sensitive = true to the output."
+            self._problems.refuse(f"output.{output.name} holds a sensitive value", output.block.header, hint)
+        return value
+
+    def _aside(self, module: ModuleInstance, key: Key, aside: Aside) -> None:
+        for condition in aside.conditions:
+            if error := failure(condition, module.prefix + spell(key), module.scope, self._content(module)):
+                self._problems.add(error, warning=True)
+        if aside.repetition:
+            self._content(module).value(aside.repetition.value, module.scope)
+        for expression in aside.expressions:
+            self._sure.value(expression, unknown_scope(self._functions) if aside.repetition else module.scope)
+
+    def _check(
+        self, conditions: list[Condition], subject: str, scope: Scope, owner: ModuleInstance | Configured
+    ) -> None:
+        content = self._content(owner)
+        for condition in conditions:
+            if error := failure(condition, subject, scope, content):
+                content.report(error, condition.test.span)
+
+    def _surely_ran(self, module: ModuleInstance, key: Key) -> bool:
+        instances = module.blocks.get(key)
+        if module.stand_in or instances is None:
+            return not module.stand_in
+        return bool(instances.members) and not instances.expansion.unknown
+
+    def _validate(self, declaration: Declaration) -> None:
+        if declaration in self._validated:
+            return
+        self._validated.add(declaration)
+        scope = unknown_scope(self._functions)
+        if isinstance(declaration, Resource | Provider | ModuleCall):
+            self._sure.values(declaration.content, scope)
+        elif isinstance(declaration, Local):
+            self._sure.value(declaration.attribute.value, scope)
+        elif isinstance(declaration, Output) and declaration.value:
+            self._sure.value(declaration.value.value, scope)

@@ -1,0 +1,83 @@
+"""A resource instance as other expressions see it: what is configured is known, and the rest is not."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from policy_gate.terraform.facts import BlockFacts
+from policy_gate.terraform.loading.declarations import Content, Resource
+from policy_gate.values.convert import null_of
+from policy_gate.values.deep import type_of
+from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Cause, Reference
+from policy_gate.values.types import ANY, STRING
+from policy_gate.values.value import Marked, OpenObject, Unknown, Value, is_null, unmark, with_marks
+
+# Down a long chain of resources, the marks and causes of all before would pile up.
+_MOST_INHERITED = 32
+
+
+def resource_object(
+    resource: Resource, address: str, values: dict[str, Value], facts: BlockFacts | None
+) -> Value:
+    view = _View(address, "computed" if resource.mode == "resource" else "data")
+    if resource.mode == "resource" and resource.type == "terraform_data":
+        return view.terraform_data(values)
+    return view.block(values, [resource.content], facts, "")
+
+
+class _View:
+    def __init__(self, address: str, kind: Literal["computed", "data"]) -> None:
+        self._address = address
+        self._kind = kind
+
+    def terraform_data(self, values: dict[str, Value]) -> Value:
+        given = values.get("input")
+        output = None if is_null(given) else Unknown(self._causes("output"), type_of(given), supplied=True)
+        identifier = Unknown(self._causes("id"), STRING, not_null=True, supplied=True)
+        whole = {"input": None, "triggers_replace": None, **values, "id": identifier, "output": output}
+        return {name: self._linked(value, name) for name, value in whole.items()}
+
+    def block(
+        self, values: dict[str, Value], written: list[Content], facts: BlockFacts | None, path: str
+    ) -> Value:
+        items: dict[str, Value] = {}
+        for name, value in values.items():
+            nested = [item.content for content in written for item in content.blocks.get(name, ())]
+            inner = facts.blocks.get(name) if facts else None
+            if (nested or inner) and type(value) is tuple:
+                items[name] = self._blocks(value, nested, inner, path + name)
+            elif not is_null(value):
+                items[name] = self._linked(value, path + name)
+        causes = frozenset({Cause(self._kind, f"{self._address}.{path}".removesuffix("."))})
+        return OpenObject(items, partial(self._absent, facts, path), causes)
+
+    def _blocks(
+        self, blocks: tuple[Value, ...], written: list[Content], facts: BlockFacts | None, path: str
+    ) -> Value:
+        if unknown := [block.causes for block in blocks if type(block) is Unknown]:
+            return self._linked(Unknown(frozenset().union(*unknown), not_null=True), path)
+        return tuple(
+            self.block(block, written, facts, f"{path}.") if type(block) is dict else block
+            for block in blocks
+        )
+
+    def _absent(self, facts: BlockFacts | None, path: str, name: str) -> Value:
+        declared = facts.attributes.get(name) if facts else None
+        is_id = name == "id" and not path
+        if declared and not declared.computed and not is_id and self._kind == "computed":
+            return null_of(declared.type)
+        of_type = declared.type if declared else STRING if is_id else ANY
+        unknown = Unknown(self._causes(path + name), of_type, not_null=is_id, supplied=True)
+        secret = declared is not None and declared.secret
+        return self._linked(with_marks(unknown, frozenset({SENSITIVE} if secret else ())), path + name)
+
+    def _causes(self, attribute: str) -> frozenset[Cause]:
+        return frozenset({Cause(self._kind, f"{self._address}.{attribute}")})
+
+    def _linked(self, value: Value, attribute: str) -> Value:
+        value, marks = unmark(value)
+        if len(marks) > _MOST_INHERITED:
+            marks &= {SENSITIVE, UNDETERMINED}
+        if type(value) is Unknown and len(value.causes) > _MOST_INHERITED:
+            value = replace(value, causes=self._causes(attribute))
+        return Marked(value, marks | {Reference(self._address, attribute)})

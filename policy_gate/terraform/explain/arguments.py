@@ -1,0 +1,191 @@
+"""Which arguments of a function call a part of its result comes from."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from policy_gate.hcl.syntax import Call, Literal
+from policy_gate.terraform.explain.routes import (
+    EVERY,
+    KEY,
+    Route,
+    Turn,
+    Wildcard,
+    item_of,
+    plain,
+    turn_for,
+    value_at,
+)
+from policy_gate.terraform.explain.sites import FAILED, Frame, Part, Replay
+from policy_gate.values.value import OpenObject, Unknown, Value, is_null
+
+_UNCHANGED = frozenset({"sensitive", "nonsensitive", "ephemeralasnull", "tomap", "tolist"})
+_REORDERING = frozenset(
+    {"toset", "distinct", "sort", "compact", "setunion", "setintersection", "setsubtract", "matchkeys"}
+)
+_READING = frozenset({"file", "filebase64", "fileset", "fileexists", "templatefile"})
+
+
+class Sources(NamedTuple):
+    values: Sequence[Part]
+    selectors: Sequence[Part] = ()  # they chose the value, but are no part of it
+    own: bool = False  # the call itself brings something in, such as a file
+
+
+class _Argument(NamedTuple):
+    part: Part
+    value: Value  # unmarked
+
+
+class CallReader:
+    """With `every_branch`, whatever other variables could select counts as selected."""
+
+    def __init__(self, replay: Replay, every_branch: bool) -> None:
+        self._replay = replay
+        self._every_branch = every_branch
+        self._layouts: dict[tuple[Call, Frame], list[Part]] = {}
+        self._merges: dict[tuple[Call, Frame], dict[Turn, list[Part]]] = {}
+        self._lists: dict[tuple[Call, Frame], list[_Argument]] = {}
+
+    def sources(self, call: Call, frame: Frame, route: Route) -> Sources:
+        name = call.name.removeprefix("core::")
+        arguments = self._arguments(call, frame)
+        found = None
+        if arguments and self._replay.value(call, frame) is not FAILED:
+            found = self._selected(name, arguments, route)
+            if found is None and route:
+                found = self._moved(name, call, frame, route)
+        if found is not None:
+            return found
+        parts = [argument.part for argument in arguments]
+        return Sources(parts[1:], parts[:1], own=True) if name in _READING else Sources(parts, own=not parts)
+
+    def _arguments(self, call: Call, frame: Frame) -> list[_Argument]:
+        if (call, frame) not in self._lists:
+            found = [
+                _Argument(Part(item, frame), plain(self._replay.value(item, frame)))
+                for item in call.arguments
+            ]
+            if call.expand_last and isinstance(items := found[-1].value, tuple):
+                last = found.pop().part
+                found += [_Argument(last.at(position), plain(item)) for position, item in enumerate(items)]
+            self._lists[call, frame] = found
+        return self._lists[call, frame]
+
+    def _selected(self, name: str, arguments: list[_Argument], route: Route) -> Sources | None:
+        """For functions that hand on one argument, or one item of it."""
+        first = arguments[0]
+        if name in _UNCHANGED:
+            return Sources([first.part.at(*route)])
+        if name == "one":
+            return Sources([first.part.at(0, *route)])
+        if name in ("try", "coalesce", "coalescelist"):
+            chosen = [item for item in arguments if self._every_branch or _is_taken(name, item.value)]
+            chosen = chosen if self._every_branch else chosen[:1]
+            return Sources([item.part.at(*route) for item in chosen])
+        if name not in ("lookup", "element") or len(arguments) < 2:
+            return None
+        turn = EVERY if self._every_branch and name == "element" else turn_for(arguments[1].value)
+        if name == "element" and isinstance(turn, int) and isinstance(first.value, tuple) and first.value:
+            turn %= len(first.value)
+        fallback = [item.part.at(*route) for item in arguments[2:]]
+        if turn is EVERY or self._every_branch:
+            return Sources(
+                [first.part.at(self._widened(turn, arguments[1]), *route), *fallback], [arguments[1].part]
+            )
+        is_closed = isinstance(first.value, dict) and type(first.value) is not OpenObject
+        if is_closed and isinstance(first.value, dict) and str(turn) not in first.value:
+            return Sources(fallback, [arguments[1].part])
+        return Sources([first.part.at(turn, *route)], [arguments[1].part])
+
+    def _widened(self, turn: Turn, key: _Argument) -> Turn:
+        return turn if type(key.part.expression) is Literal else EVERY
+
+    def _moved(self, name: str, call: Call, frame: Frame, route: Route) -> Sources | None:
+        """For functions that build a collection from the items of others."""
+        arguments, turn, rest = self._arguments(call, frame), route[0], route[1:]
+        if name == "merge":
+            return Sources([part.at(*route) for part in self._merged(call, frame, turn)])
+        if turn is EVERY and (name == "concat" or name == "values" or name in _REORDERING):
+            return Sources([argument.part.at(*route) for argument in arguments])
+        if isinstance(turn, Wildcard):
+            return None
+        item = item_of(self._replay.value(call, frame), turn)
+        if name in ("concat", "flatten", "values", "keys", "reverse", "slice"):
+            layout = self._layout(name, call, frame)
+            fits = (
+                isinstance(turn, int)
+                and turn < len(layout)
+                and type(plain(self._replay.value(call, frame))) is not Unknown
+            )
+            return Sources([layout[int(turn)].at(*rest)]) if fits else None
+        if name == "zipmap":
+            position = self._replay.positions.find(arguments[0].value, turn)
+            if position is None:
+                return None
+            return Sources(
+                [arguments[0].part.at(position) if rest == (KEY,) else arguments[1].part.at(position, *rest)]
+            )
+        if name == "setproduct" and rest and isinstance(rest[0], int):
+            return self._found(arguments[rest[0] :][:1], value_at(item, rest[:1]), rest[1:])
+        return self._found(arguments, item, rest) if name in _REORDERING else None
+
+    def _found(self, arguments: list[_Argument], item: Value, rest: Route) -> Sources | None:
+        for argument in arguments:
+            if (position := self._replay.positions.find(argument.value, item)) is not None:
+                return Sources([argument.part.at(position, *rest)])
+        return None
+
+    def _merged(self, call: Call, frame: Frame, turn: Turn) -> list[Part]:
+        arguments = self._arguments(call, frame)
+        if isinstance(turn, Wildcard):
+            return [argument.part for argument in arguments]
+        if (call, frame) not in self._merges:
+            holders = self._merges[call, frame] = {}
+            for argument in arguments:
+                is_open = type(argument.value) in (Unknown, OpenObject)
+                keys: list[Turn] = (
+                    [EVERY] if is_open else list(argument.value) if isinstance(argument.value, dict) else []
+                )
+                for key in keys:
+                    holders.setdefault(key, []).append(argument.part)
+        holders = self._merges[call, frame]
+        having = holders.get(str(turn), [])
+        return [*(having if self._every_branch else having[-1:]), *holders.get(EVERY, [])]
+
+    def _layout(self, name: str, call: Call, frame: Frame) -> list[Part]:
+        """Where each item of the resulting list was."""
+        if (call, frame) not in self._layouts:
+            self._layouts[call, frame] = _layout(name, self._arguments(call, frame))
+        return self._layouts[call, frame]
+
+
+def _layout(name: str, arguments: list[_Argument]) -> list[Part]:
+    first = arguments[0]
+    if name == "flatten":
+        return list(_flattened(first.part, first.value))
+    if name in ("values", "keys"):
+        names = sorted(first.value) if isinstance(first.value, dict) else []
+        return [first.part.at(key, KEY) if name == "keys" else first.part.at(key) for key in names]
+    items = [
+        argument.part.at(position)
+        for argument in arguments
+        if isinstance(argument.value, tuple)
+        for position in range(len(argument.value))
+    ]
+    if name == "slice":
+        return items[arguments[1].value :] if type(arguments[1].value) is int else []
+    return items[::-1] if name == "reverse" else items
+
+
+def _flattened(part: Part, value: Value) -> Iterator[Part]:
+    if isinstance(value, tuple):
+        for position, item in enumerate(value):
+            yield from _flattened(part.at(position), plain(item))
+    else:
+        yield part
+
+
+def _is_taken(name: str, value: Value) -> bool:
+    if name == "try":
+        return value is not FAILED
+    return not is_null(value) and value != ("" if name == "coalesce" else ())

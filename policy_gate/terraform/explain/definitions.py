@@ -1,0 +1,223 @@
+"""What a name leads to: the definition that gave it its value."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from policy_gate.hcl.syntax import Attribute, Call, Expression, Literal, ObjectOf, Parentheses, TupleOf
+from policy_gate.model.stack import AttributePath
+from policy_gate.terraform.conform import written_path
+from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
+from policy_gate.terraform.evaluation.objects import resource_object
+from policy_gate.terraform.explain.places import Expanded, Located, locate
+from policy_gate.terraform.explain.routes import EVERY, Route, Turn, Wildcard, item_of, plain, value_at
+from policy_gate.terraform.explain.sites import FAILED, Definition, Frame, Hop, Iteration, Part, Replay
+from policy_gate.terraform.loading.declarations import Key, Local, Output, Resource, Variable
+from policy_gate.terraform.loading.forms import CONSTANTS
+from policy_gate.terraform.loading.variables import RootVariables
+from policy_gate.terraform.secrets import is_secret_name
+from policy_gate.values.marks import Cause
+from policy_gate.values.value import Unknown, Value, is_null
+
+_ITERATORS = {"count": "count", "for_each": "each"}
+
+
+class Argument(NamedTuple):
+    located: Located
+    part: Part | None  # None if the template does not set it
+
+
+class Definitions:
+    def __init__(self, replay: Replay, variables: RootVariables) -> None:
+        self._replay = replay
+        self._variables = variables
+        self._constants = Frame(CONSTANTS, {})
+        self._frames: dict[object, Frame] = {}
+        self._known: dict[object, Definition] = {}
+        self._expanded: Expanded = {}
+
+    def frame(self, owner: ModuleInstance | Configured) -> Frame:
+        if owner not in self._frames:
+            bindings = {}
+            if isinstance(owner, Configured) and (repetition := owner.declaration.repetition):
+                collection = Part(repetition.value, self.frame(owner.module))
+                bindings = {_ITERATORS.get(repetition.name, ""): Iteration(collection, owner.key)}
+            self._frames[owner] = Frame(owner.scope, bindings)
+        return self._frames[owner]
+
+    def argument(self, instance: Configured, path: AttributePath) -> Argument:
+        """The expression that sets a path of an instance's values."""
+        located = locate(instance, written_path(instance.written, instance.facts, path), self._expanded)
+        if located.attribute is None:
+            return Argument(located, None)
+        frame = self.frame(instance)
+        for block in located.blocks:
+            if block.nested.for_each and block.scope is not frame.scope:
+                iterator = Iteration(Part(block.nested.for_each.value, frame), block.key)
+                child = frame.child(block.scope, {block.nested.iterator: iterator})
+                frame = self._frames.setdefault(id(block.scope), child)
+        return Argument(located, Part(located.attribute.value, frame, located.rest))
+
+    def once(self, identity: object, definition: Definition) -> Definition:
+        """The same object each time, so that what is worked out about it is remembered."""
+        return self._known.setdefault(identity, definition)
+
+    def iterated(self, name: str, iterator: Iteration, route: Route) -> Hop:
+        collection = iterator.collection
+        value = self._replay.value(collection.expression, collection.frame)
+        field = route[0] if route and route[0] in ("key", "index") else "value"
+        definition = Definition(f"{name}.{field}", collection.expression.span, value, collection)
+        definition = self.once((collection, name, field), definition)
+        if field == "index":
+            return Hop(definition, ())
+        item = self._replay.item_route(value, iterator.key, of_key=field == "key")
+        return Hop(definition, (*item, *route[1:]))
+
+    def named(self, module: ModuleInstance, root: str, route: Route) -> Iterable[Hop]:
+        if root in ("path", "terraform", "tofu"):
+            value = value_at(module.fixed[root], route[:1])
+            what = f"{root}.{route[0] if route else ''}"
+            if root == "path" and type(value) is not Unknown:
+                return []
+            return [Hop(self.once(what, Definition(what, None, value)), ())]
+        if root not in ("var", "local", "module", "data", "ephemeral", "resource"):
+            root, route = "resource", (root, *route)
+        length = 1 if root in ("var", "local", "module") else 2
+        key, rest = (root, ".".join(map(str, route[:length]))), route[length:]
+        declaration = module.node.config.declarations.get(key)
+        if isinstance(declaration, Variable):
+            return [self.variable(module, declaration, rest)]
+        if isinstance(declaration, Local):
+            return [Hop(self._written(module, key, f"local.{key[1]}", declaration.attribute), rest)]
+        return self._instances(module.blocks[key], rest) if key in module.blocks else []
+
+    def _written(self, module: ModuleInstance, key: Key, what: str, attribute: Attribute) -> Definition:
+        if (module, key) not in self._known:
+            part = Part(attribute.value, self.frame(module))
+            value = module.values.get(key, FAILED)
+            self._known[module, key] = Definition(
+                what, attribute.span, value, part, secret=is_secret_name(key[1])
+            )
+        return self._known[module, key]
+
+    def variable(self, module: ModuleInstance, variable: Variable, route: Route) -> Hop:
+        if (module, variable) not in self._known:
+            definition = self._known[module, variable] = self._supplier(module, variable)
+            definition.secret = variable.sensitive or variable.ephemeral or is_secret_name(variable.name)
+        definition = self._known[module, variable]
+        final = module.values.get(("var", variable.name), FAILED)
+        route = self._replay.positions.before_conversion(final, definition.value, route)
+        declared = variable.block.body.attributes.get("type")
+        default = self._optional_default(declared.value, definition.value, route) if declared else None
+        if default is None:
+            return Hop(definition, route)
+        part, value = Part(default.expression, self._constants), self._replay.value(*default[:2])
+        optional = Definition(
+            f"var.{variable.name}", part.expression.span, value, part, secret=definition.secret
+        )
+        return Hop(self.once(part, optional), default.route)
+
+    def _supplier(self, module: ModuleInstance, variable: Variable) -> Definition:
+        what, caller = f"var.{variable.name}", module.caller
+        found = None
+        if caller and (argument := caller.declaration.content.attributes.get(variable.name)):
+            part = Part(argument.value, self.frame(caller))
+            value = caller.values.get(variable.name, FAILED)
+            found = Definition(f"{module.address}.{variable.name}", argument.span, value, part)
+        elif caller is None and (given := self._variables.given.get(variable.name)):
+            found = Definition(given.source, None, given.value, origin="deployment")
+            if given.attribute:
+                part = Part(given.attribute.value, self._constants)
+                found = Definition(what, given.attribute.span, given.value, part, "deployment")
+        if found and (variable.nullable or not is_null(found.value)):
+            return found
+        if default := variable.block.body.attributes.get("default"):
+            part = Part(default.value, self._constants)
+            return Definition(what, default.span, self._replay.value(default.value, self._constants), part)
+        missing = Unknown(frozenset({Cause("variable", what)}))
+        return Definition(what, variable.block.header, missing, origin="deployment")
+
+    def _optional_default(self, declared: Expression | None, value: Value, route: Route) -> Part | None:
+        """The innermost `optional(TYPE, DEFAULT)` that filled in something on the route."""
+        found = None
+        for depth, turn in enumerate(route):
+            if declared is None or isinstance(turn, Wildcard) or is_null(value):
+                break
+            declared, value = _inner_type(declared, turn), item_of(value, turn)
+            if type(declared) is Call and declared.name == "optional" and declared.arguments:
+                if is_null(value) and len(declared.arguments) > 1:
+                    found = Part(declared.arguments[1], self._constants, route[depth + 1 :])
+                    value = self._replay.value(found.expression, self._constants)
+                declared = declared.arguments[0]
+        return found
+
+    def _instances(self, instances: Instances, route: Route) -> Iterator[Hop]:
+        members: Iterable[Configured] = instances.members.values()
+        if instances.expansion.unknown:
+            yield from self.repetition(instances.members[None])
+            return
+        if instances.expansion.form != "single" and route:
+            key, route = route[0], route[1:]
+            if not isinstance(key, Wildcard):
+                is_count = instances.expansion.form == "count"
+                found = instances.members.get(int(key) if is_count and str(key).isdecimal() else str(key))
+                members = [found] if found else []
+        for member in members:
+            if isinstance(member.declaration, Resource):
+                yield self._attribute(member, member.declaration, route)
+            else:
+                yield from self._outputs(member, route)
+
+    def repetition(self, instance: Configured) -> list[Hop]:
+        """The count or for_each, of the instance or a module around it, that is not known."""
+        owner: Configured | None = instance
+        while owner is not None:
+            if (argument := owner.declaration.repetition) and owner.key is None:
+                part = Part(argument.value, self.frame(owner.module))
+                value = self._replay.value(part.expression, part.frame)
+                if type(plain(value)) is not bool:
+                    what = f"{owner.address.removesuffix('[*]')}.{argument.name}"
+                    return [Hop(self.once(part, Definition(what, argument.span, value, part)), ())]
+            owner = owner.module.caller
+        return []
+
+    def _outputs(self, call: Configured, route: Route) -> Iterator[Hop]:
+        if call.child is None:
+            missing = Unknown(frozenset({Cause("module", call.address)}))
+            unread = Definition(call.address, call.declaration.block.header, missing, origin="computed")
+            yield Hop(self.once(call, unread), ())
+            return
+        config = call.child.node.config
+        for name in [route[0]] if route and route[0] is not EVERY else config.names("output"):
+            key = ("output", str(name))
+            if isinstance(output := config.declarations.get(key), Output) and output.value:
+                yield Hop(self._written(call.child, key, f"{call.address}.{name}", output.value), route[1:])
+
+    def _attribute(self, instance: Configured, resource: Resource, route: Route) -> Hop:
+        known = next((depth for depth, turn in enumerate(route) if isinstance(turn, Wildcard)), len(route))
+        path = tuple(turn for turn in route[:known] if not isinstance(turn, Wildcard))
+        located, part = self.argument(instance, path)
+        passed = path[: len(path) - len(part.route)] if part else path
+        what = ".".join([instance.address, *(turn for turn in passed if isinstance(turn, str))])
+        if part and located.attribute and not is_null(value := self._replay.value(*part[:2])):
+            written = Definition(what, located.attribute.span, value, Part(*part[:2]))
+            written.secret = is_secret_name(located.attribute.name)
+            return Hop(self.once((instance, written.part), written), (*part.route, *route[known:]))
+        if (instance, path) not in self._known:
+            value = value_at(
+                resource_object(resource, instance.address, instance.values, instance.facts), path
+            )
+            self._known[instance, path] = Definition(what, located.place.block, value, origin="computed")
+        return Hop(self._known[instance, path], ())
+
+
+def _inner_type(declared: Expression, turn: Turn) -> Expression | None:
+    while type(declared) is Parentheses:
+        declared = declared.inner
+    if type(declared) is not Call or not declared.arguments:
+        return None
+    inner = declared.arguments[0]
+    if type(inner) is ObjectOf:
+        return next((value for key, value in inner.items if type(key) is Literal and key.value == turn), None)
+    if type(inner) is TupleOf:
+        return inner.items[turn] if isinstance(turn, int) and turn < len(inner.items) else None
+    return inner

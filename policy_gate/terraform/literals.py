@@ -1,0 +1,39 @@
+"""Known values, written as HCL."""
+
+from fractions import Fraction
+
+from policy_gate.values.numbers import format_number
+from policy_gate.values.value import Value, unmark
+
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
+
+def quote(text: str) -> str:
+    if not text.isprintable() or '"' in text or "\\" in text:
+        text = "".join(map(_escape, text))
+    return '"' + text.replace("${", "$${").replace("%{", "%%{") + '"'
+
+
+def _escape(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if character.isprintable():
+        return character
+    code = ord(character)
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+
+def as_hcl(value: Value) -> str:
+    """An expression on one line that evaluates to the value."""
+    value = unmark(value)[0]
+    if isinstance(value, str):
+        return quote(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | Fraction):
+        return format_number(value)
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(as_hcl, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{quote(key)} = {as_hcl(item)}" for key, item in value.items()) + "}"
+    return "null"

@@ -1,0 +1,243 @@
+"""From each top-level block to its declaration."""
+
+from typing import cast
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.hcl.constraints import read_constraint
+from policy_gate.hcl.evaluate import evaluate
+from policy_gate.hcl.syntax import Attribute, Block, Expression, Literal, ObjectOf, TupleOf
+from policy_gate.terraform.loading import forms
+from policy_gate.terraform.loading.declarations import (
+    Aside,
+    Content,
+    Mode,
+    ModuleCall,
+    Output,
+    Provider,
+    ProviderChoice,
+    ProviderName,
+    Requirement,
+    Resource,
+    Variable,
+)
+from policy_gate.terraform.problems import Problems, failed_at
+from policy_gate.values.value import Value, is_null
+
+_RESOURCE_ARGUMENTS = frozenset({"count", "for_each", "provider", "depends_on"})
+_RESOURCE_BLOCKS = {"lifecycle": 0, "provisioner": 1, "connection": 0}
+_MANAGED_META = _RESOURCE_ARGUMENTS | _RESOURCE_BLOCKS.keys()
+_DATA_META = _RESOURCE_ARGUMENTS | {"lifecycle"}
+_MODULE_META = frozenset({"source", "version", "providers", "count", "for_each", "depends_on", "lifecycle"})
+_RESERVED_VARIABLES = _MODULE_META | {"locals", "provider"}
+_PROVIDER_META = frozenset({"alias", "version", "for_each", "count", "depends_on", "source"})
+_MANAGED_LIFECYCLE = (
+    *("enabled", "create_before_destroy", "prevent_destroy"),
+    *("ignore_changes", "replace_triggered_by", "destroy"),
+)
+_CONDITIONS = {"precondition": 0, "postcondition": 0}
+_TERRAFORM_DATA_ARGUMENTS = ("input", "triggers_replace")
+
+
+def read_variable(block: Block, problems: Problems) -> Variable:
+    body = block.body
+    optional = ("type", "default", "description", "sensitive", "ephemeral", "nullable", "deprecated")
+    forms.expect(block, problems, (), optional, {"validation": 0})
+    variable = Variable(
+        block.labels[0],
+        block,
+        sensitive=forms.flag(body, "sensitive", problems),
+        ephemeral=forms.flag(body, "ephemeral", problems),
+        nullable=forms.flag(body, "nullable", problems, default=True),
+        description=forms.text(body, "description", problems),
+        conditions=forms.conditions(body, ("validation",), problems),
+    )
+    if variable.name in _RESERVED_VARIABLES:
+        problems.refuse(
+            f'A variable cannot be called "{variable.name}": module blocks use that', block.header
+        )
+    if "type" in body.attributes:
+        with problems.collecting(body.attributes["type"].span):
+            variable.constraint = read_constraint(body.attributes["type"].value)
+    if default := body.attributes.get("default"):
+        variable.default = failed_at(default.span)
+        with problems.collecting(default.span):
+            variable.default = _default(variable, default)
+    return variable
+
+
+def _default(variable: Variable, attribute: Attribute) -> Value:
+    value = evaluate(attribute.value, forms.CONSTANTS)
+    if is_null(value) and not variable.nullable:
+        raise TemplateError(f"var.{variable.name} is not nullable, so its default cannot be null")
+    try:
+        return variable.constraint.apply(value) if variable.constraint else value
+    except TemplateError as error:
+        raise TemplateError(f"The default does not suit var.{variable.name}: {error.message}") from None
+
+
+def read_output(block: Block, problems: Problems) -> Output:
+    body = block.body
+    optional = ("description", "sensitive", "ephemeral", "depends_on", "deprecated")
+    forms.expect(block, problems, ("value",), optional, {"precondition": 0})
+    return Output(
+        block.labels[0],
+        block,
+        body.attributes.get("value"),
+        forms.flag(body, "sensitive", problems),
+        forms.flag(body, "ephemeral", problems),
+        forms.text(body, "description", problems),
+        forms.dependencies(body, problems),
+        forms.conditions(body, ("precondition",), problems),
+    )
+
+
+def read_resource(block: Block, problems: Problems) -> Resource:
+    body, managed = block.body, block.type == "resource"
+    meta = _MANAGED_META if managed else _DATA_META
+    _check_meta_forms(block, meta, _RESOURCE_BLOCKS, problems)
+    lifecycle = forms.only_block(body, "lifecycle", problems)
+    resource = Resource(
+        cast(Mode, block.type),
+        block.labels[0],
+        block.labels[1],
+        block,
+        forms.content_of(body, problems, meta),
+        forms.repetition(block, lifecycle, problems),
+        ProviderChoice(ProviderName(block.labels[0].partition("_")[0])),
+        forms.dependencies(body, problems),
+        forms.conditions(lifecycle.body, _CONDITIONS, problems) if lifecycle else [],
+        _provisioners(block, problems) if managed else [],
+    )
+    if lifecycle:
+        forms.expect(lifecycle, problems, (), _MANAGED_LIFECYCLE if managed else ("enabled",), _CONDITIONS)
+        forms.flag(lifecycle.body, "create_before_destroy", problems)
+        triggers = lifecycle.body.attributes.get("replace_triggered_by")
+        if triggers and type(triggers.value) is TupleOf:
+            with problems.collecting():
+                resource.depends_on += map(forms.unquoted, triggers.value.items)
+    if "provider" in body.attributes:
+        with problems.collecting():
+            resource.provider = forms.provider_choice(body.attributes["provider"].value)
+    if managed and resource.type == "terraform_data":
+        _check_terraform_data(resource.content, problems)
+    return resource
+
+
+def _check_meta_forms(block: Block, meta: frozenset[str], blocks: dict[str, int], problems: Problems) -> None:
+    """A meta-argument in the wrong form would otherwise be dropped without a word."""
+    for inner in block.body.blocks:
+        if inner.type in meta and inner.type in blocks:
+            forms.has_labels(inner, blocks[inner.type], problems)
+        elif inner.type in meta:
+            problems.refuse(f'"{inner.type}" is an argument, not a block', inner.header)
+    for name in blocks:
+        if name in meta and name in block.body.attributes:
+            problems.refuse(f'"{name}" is a block, not an argument', block.body.attributes[name].span)
+
+
+def _provisioners(block: Block, problems: Problems) -> list[Content]:
+    return [
+        forms.content_of(inner.body, problems, ("when", "on_failure"))
+        for inner in block.body.blocks
+        if inner.type in ("provisioner", "connection")
+    ]
+
+
+def _check_terraform_data(content: Content, problems: Problems) -> None:
+    for name, attribute in content.attributes.items():
+        if name not in _TERRAFORM_DATA_ARGUMENTS:
+            problems.refuse(f'terraform_data takes no argument "{name}"', attribute.span)
+    for name, nested in content.blocks.items():
+        problems.refuse(f'terraform_data takes no "{name}" block', nested[0].block.header)
+
+
+def read_module_call(block: Block, problems: Problems) -> ModuleCall:
+    body = block.body
+    _check_meta_forms(block, _MODULE_META, {"lifecycle": 0}, problems)
+    lifecycle = forms.only_block(body, "lifecycle", problems)
+    if lifecycle:
+        forms.expect(lifecycle, problems, (), ("enabled",))
+    call = ModuleCall(
+        block.labels[0],
+        block,
+        body.attributes.get("source"),
+        body.attributes.get("version"),
+        forms.content_of(body, problems, _MODULE_META),
+        forms.repetition(block, lifecycle, problems),
+        {},
+        forms.dependencies(body, problems),
+    )
+    if call.source is None:
+        problems.refuse('The "module" block needs the argument "source"', block.header)
+    for name, nested in call.content.blocks.items():
+        problems.refuse(f'A "module" block cannot hold a "{name}" block', nested[0].block.header)
+    call.content.blocks.clear()
+    if "providers" in body.attributes:
+        with problems.collecting():
+            call.providers = _passed_providers(body.attributes["providers"].value)
+    return call
+
+
+def _passed_providers(expression: Expression) -> dict[ProviderName, ProviderChoice]:
+    if type(expression) is not ObjectOf:
+        raise TemplateError("providers must map the module's providers to the caller's", expression.span)
+    return {_provider_key(key): forms.provider_choice(value) for key, value in expression.items}
+
+
+def _provider_key(key: Expression) -> ProviderName:
+    if type(key) is Literal and type(key.value) is str:
+        name, _, alias = key.value.partition(".")
+        return ProviderName(name, alias)
+    return forms.provider_choice(key).provider
+
+
+def read_provider(block: Block, problems: Problems) -> Provider:
+    attributes = block.body.attributes
+    for name in ("count", "depends_on", "source"):
+        if name in attributes:
+            problems.refuse(f'A "provider" block cannot have "{name}"', attributes[name].span)
+    alias = forms.text(block.body, "alias", problems) or ""
+    if "for_each" in attributes and not alias:
+        problems.refuse("A provider with for_each needs an alias", attributes["for_each"].span)
+    content = forms.content_of(block.body, problems, _PROVIDER_META)
+    return Provider(ProviderName(block.labels[0], alias), block, content, attributes.get("for_each"))
+
+
+def read_check(block: Block, problems: Problems) -> Aside:
+    forms.expect(block, problems, blocks={"data": 2, "assert": 0})
+    if not any(inner.type == "assert" for inner in block.body.blocks):
+        problems.refuse('A "check" block needs an "assert" block', block.header)
+    return Aside(block, forms.conditions(block.body, ("assert",), problems), [])
+
+
+def read_import(block: Block, problems: Problems) -> Aside:
+    forms.expect(block, problems, ("to",), ("id", "identity", "provider", "for_each"))
+    attributes = block.body.attributes
+    given = [attributes[name].value for name in ("id", "identity") if name in attributes]
+    if not given:
+        problems.refuse('The "import" block needs the argument "id"', block.header)
+    return Aside(block, [], given, attributes.get("for_each"))
+
+
+def read_requirement(attribute: Attribute) -> Requirement:
+    if type(attribute.value) is not ObjectOf:
+        return Requirement(None, _string(attribute.value), frozenset())
+    items = {_string(key): value for key, value in attribute.value.items}
+    for name in items.keys() - {"source", "version", "configuration_aliases"}:
+        raise TemplateError(f'A required provider has no argument "{name}"', attribute.span)
+    aliases = items.get("configuration_aliases")
+    listed = aliases.items if type(aliases) is TupleOf else []
+    return Requirement(
+        _string(items["source"]) if "source" in items else None,
+        _string(items["version"]) if "version" in items else None,
+        frozenset(forms.provider_choice(item).provider for item in listed),
+    )
+
+
+def _string(expression: Expression) -> str:
+    value = evaluate(expression, forms.CONSTANTS)
+    if type(value) is int:
+        return str(value)
+    if type(value) is not str:
+        raise TemplateError("A provider's source and version are strings", expression.span)
+    return value

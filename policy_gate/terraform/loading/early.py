@@ -1,0 +1,88 @@
+"""OpenTofu's early evaluation: variables and locals may be used in a module's source and in a backend."""
+
+from collections.abc import Mapping
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.hcl.evaluate import evaluate
+from policy_gate.hcl.scope import Lazy, Scope
+from policy_gate.hcl.syntax import Expression
+from policy_gate.terraform.functions import Functions
+from policy_gate.terraform.loading.declarations import Key, Local, Variable, spell
+from policy_gate.terraform.loading.node import ModuleNode
+from policy_gate.terraform.loading.variables import defaulted, received
+from policy_gate.values.marks import Cause
+from policy_gate.values.value import Unknown, Value
+
+_WORKING_FOLDER = Unknown(frozenset({Cause("function", "path.cwd")}), not_null=True)
+_APPLYING = Unknown(frozenset({Cause("function", "terraform.applying")}), not_null=True)
+
+
+def fixed_names(node: ModuleNode, workspace: str) -> dict[str, Value]:
+    run: Value = {"workspace": workspace, "applying": _APPLYING}
+    return {"path": {"module": node.path, "root": ".", "cwd": _WORKING_FOLDER}, "terraform": run, "tofu": run}
+
+
+class EarlyEvaluator:
+    def __init__(self, root_values: Mapping[str, Value], functions: Functions, workspace: str) -> None:
+        self.functions = functions
+        self.workspace = workspace
+        self._root_values = root_values
+        self._values: dict[tuple[ModuleNode, Key], Value] = {}
+        self._started: set[tuple[ModuleNode, Key]] = set()
+
+    def evaluate(self, expression: Expression, node: ModuleNode) -> Value:
+        return evaluate(expression, Scope(_EarlyContext(self, node), {}))
+
+    def named(self, node: ModuleNode, key: Key) -> Value:
+        place = (node, key)
+        if place not in self._values:
+            if place in self._started:
+                raise TemplateError(f"Cycle: {spell(key)} depends on itself")
+            self._started.add(place)
+            try:
+                self._values[place] = self._compute(node, key)
+            finally:
+                self._started.remove(place)
+        return self._values[place]
+
+    def _compute(self, node: ModuleNode, key: Key) -> Value:
+        declaration = node.config.declarations.get(key)
+        if isinstance(declaration, Local):
+            return self.evaluate(declaration.attribute.value, node)
+        if not isinstance(declaration, Variable):
+            raise TemplateError(f"{spell(key)} is not declared")
+        if node.parent is None or node.call is None:
+            return self._root_values[declaration.name]
+        if argument := node.call.content.attributes.get(declaration.name):
+            return received(declaration, self.evaluate(argument.value, node.parent))
+        return defaulted(declaration)
+
+
+class _EarlyContext:
+    def __init__(self, evaluator: EarlyEvaluator, node: ModuleNode) -> None:
+        self._evaluator = evaluator
+        self._node = node
+
+    def lookup(self, name: str) -> Value | Lazy:
+        if name in ("var", "local"):
+            return _EarlyNames(self._evaluator, self._node, name)
+        fixed = fixed_names(self._node, self._evaluator.workspace)
+        if name not in fixed:
+            raise TemplateError(f'This is needed before anything is planned, so it cannot use "{name}"')
+        return fixed[name]
+
+    def call(self, name: str, arguments: list[Value]) -> Value:
+        return self._evaluator.functions.call(name, arguments)
+
+
+class _EarlyNames(Lazy):
+    def __init__(self, evaluator: EarlyEvaluator, node: ModuleNode, kind: str) -> None:
+        self._evaluator = evaluator
+        self._node = node
+        self._kind = kind
+
+    def step(self, key: str | int) -> Value:
+        return self._evaluator.named(self._node, (self._kind, str(key)))
+
+    def force(self) -> Value:
+        raise TemplateError(f'"{self._kind}" must be used as {self._kind}.NAME')

@@ -1,0 +1,106 @@
+"""Which files make up a module, and their syntax trees."""
+
+import posixpath
+import threading
+from collections import OrderedDict
+from typing import NamedTuple
+
+from policy_gate.hcl.json import parse_json
+from policy_gate.hcl.native import parse_body
+from policy_gate.hcl.syntax import Body, Expression
+from policy_gate.limits import MIB, active_limits
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.source import SourceFile, decode_text
+
+_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
+_TOFU_TWINS = {".tf": ".tofu", ".tf.json": ".tofu.json"}
+_CACHED_SOURCE_BYTES = 4 * MIB  # the trees take some fifty times as much
+
+
+class Folder(NamedTuple):
+    """Where a module's code lies."""
+
+    snapshot: Snapshot
+    path: str
+
+    def join(self, relative: str) -> str:
+        return posixpath.normpath(posixpath.join(self.path, relative))
+
+
+def template_paths(folder: Folder) -> list[str]:
+    """The templates of a folder in name order. `x.tofu` takes the place of `x.tf`."""
+    tree = folder.snapshot.tree
+    names = [
+        name
+        for name in tree.names(folder.path)
+        if name.endswith(_SUFFIXES) and not name.startswith(".") and tree.kind(folder.join(name)) != "folder"
+    ]
+    present = set(names)
+    return [folder.join(name) for name in names if _tofu_twin(name) not in present]
+
+
+def root_template_paths(snapshot: Snapshot) -> list[str]:
+    return [snapshot.file] if snapshot.file else template_paths(Folder(snapshot, snapshot.root))
+
+
+def _tofu_twin(name: str) -> str | None:
+    for suffix, twin in _TOFU_TWINS.items():
+        if name.endswith(suffix):
+            return name.removesuffix(suffix) + twin
+    return None
+
+
+def is_override(path: str) -> bool:
+    stem = posixpath.basename(path).removesuffix(".json").rpartition(".")[0]
+    return stem == "override" or stem.endswith("_override")
+
+
+def parse(file: SourceFile) -> Body | Expression:
+    """A native body, or the raw tree of a JSON file."""
+    return parse_json(file) if file.path.lower().endswith(".json") else parse_body(file)
+
+
+class _ParsedFiles:
+    """The trees used last, so that stacks and requests that share a module parse it once."""
+
+    def __init__(self) -> None:
+        self._trees: OrderedDict[tuple[str, bytes, int], Body | Expression] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, shown: str, data: bytes, sources: dict[str, SourceFile]) -> Body | Expression:
+        key = (shown, data, active_limits().nesting)
+        # Never waiting keeps a child safe that was forked while another thread held the lock.
+        tree = None
+        if self._lock.acquire(blocking=False):
+            if (tree := self._trees.get(key)) is not None:
+                self._trees.move_to_end(key)
+            self._lock.release()
+        if tree is not None:
+            sources[shown] = tree.file
+            return tree
+        sources[shown] = SourceFile(shown, decode_text(data, shown))
+        tree = parse(sources[shown])
+        if _weight(key) <= _CACHED_SOURCE_BYTES and self._lock.acquire(blocking=False):
+            self._keep(key, tree)
+            self._lock.release()
+        return tree
+
+    def _keep(self, key: tuple[str, bytes, int], tree: Body | Expression) -> None:
+        if key not in self._trees:
+            self._trees[key] = tree
+            self._bytes += _weight(key)
+        while self._bytes > _CACHED_SOURCE_BYTES:
+            self._bytes -= _weight(self._trees.popitem(last=False)[0])
+
+
+def _weight(key: tuple[str, bytes, int]) -> int:
+    return len(key[0]) + len(key[1])
+
+
+_parsed = _ParsedFiles()
+
+
+def read_template(snapshot: Snapshot, path: str, sources: dict[str, SourceFile]) -> Body | Expression:
+    """The tree of a file, whose text goes into `sources` even if it does not parse."""
+    return _parsed.get(snapshot.shown(path), snapshot.read(path), sources)

@@ -1,0 +1,173 @@
+"""The values given for the root module's variables, in Terraform's order of precedence."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.errors import UsageError, did_you_mean
+from policy_gate.hcl.evaluate import evaluate
+from policy_gate.hcl.json import Shape, as_body
+from policy_gate.hcl.native import parse_expression
+from policy_gate.hcl.syntax import Attribute, Body, Literal, ObjectOf, TupleOf
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
+from policy_gate.source import SourceFile, decode_text
+from policy_gate.terraform.loading.declarations import ModuleConfig, Variable
+from policy_gate.terraform.loading.files import Folder, parse
+from policy_gate.terraform.loading.forms import CONSTANTS
+from policy_gate.terraform.problems import Problems, failed
+from policy_gate.terraform.secrets import is_secret_name
+from policy_gate.values.marks import SENSITIVE, Cause
+from policy_gate.values.types import ANY, BOOL, NUMBER, STRING
+from policy_gate.values.value import Unknown, Value, is_null, with_marks
+
+_DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
+_AUTO_SUFFIXES = (".auto.tfvars", ".auto.tfvars.json")
+
+
+class Given(NamedTuple):
+    value: Value  # before conversion
+    source: str  # a file's name, `--var NAME` or `TF_VAR_NAME`
+    attribute: Attribute | None = None  # in that file
+
+
+def received(variable: Variable, value: Value) -> Value:
+    """What a variable makes of the value that it is given."""
+    if is_null(value) and not variable.nullable:
+        if variable.required:
+            raise TemplateError(f"var.{variable.name} is not nullable and has no default, but is given null")
+        return defaulted(variable)
+    try:
+        return _marked(variable, variable.constraint.apply(value) if variable.constraint else value)
+    except TemplateError as error:
+        reason = "It does not have the declared type" if variable.sensitive else error.message
+        raise TemplateError(f"The value does not suit var.{variable.name}: {reason}") from None
+
+
+def defaulted(variable: Variable) -> Value:
+    """The value of a variable that is given none."""
+    if not variable.required:
+        return _marked(variable, variable.default)
+    causes = frozenset({Cause("variable", f"var.{variable.name}")})
+    declared = variable.constraint.type if variable.constraint else ANY
+    return _marked(variable, Unknown(causes, declared, not_null=not variable.nullable, supplied=True))
+
+
+def _marked(variable: Variable, value: Value) -> Value:
+    return with_marks(value, frozenset({SENSITIVE})) if variable.sensitive else value
+
+
+class RootVariables:
+    def __init__(self, sources: dict[str, SourceFile], problems: Problems) -> None:
+        self.given: dict[str, Given] = {}
+        self.values: dict[str, Value] = {}
+        self.overridden: list[tuple[str, Value]] = []  # a secret that lost is still a secret
+        self._declared: dict[str, Variable] = {}
+        self._complete = False
+        self._sources = sources
+        self._problems = problems
+        self._unparsed: set[str] = set()
+
+    def is_secret(self, name: str) -> bool:
+        variable = self._declared[name]
+        return variable.sensitive or variable.ephemeral or is_secret_name(name)
+
+    def load(self, config: ModuleConfig, snapshot: Snapshot, given: GivenVariables) -> None:
+        self._declared = {item.name: item for item in config.declarations.values() if type(item) is Variable}
+        self._complete = not config.incomplete
+        for name, text in given.environment.items():
+            if name in self._declared:
+                self._add_text(name, text, f"TF_VAR_{name}")
+        for path in self._automatic_files(snapshot):
+            with self._problems.collecting():
+                self._add_file(VariableFile(snapshot.shown(path), snapshot.read(path)))
+        for option in given.options:
+            with self._problems.collecting():
+                if isinstance(option, VariableFile):
+                    self._add_file(option)
+                else:
+                    self._add_assignment(option)
+        for name, variable in self._declared.items():
+            self.values[name] = self._final(variable) if name in self.given else defaulted(variable)
+
+    def _automatic_files(self, snapshot: Snapshot) -> Iterator[str]:
+        root = Folder(snapshot, snapshot.root)
+        names = snapshot.tree.names(root.path)
+        found = [name for name in _DEFAULT_FILES if name in names]
+        found += [name for name in names if name.endswith(_AUTO_SUFFIXES)]
+        for path in map(root.join, found):
+            if snapshot.file is None:
+                yield path
+            elif self._declared:
+                message = f"{snapshot.shown(path)} is not read when one file is checked alone"
+                self._problems.warn(message, None, "Check the folder, or pass the file with --var-file.")
+
+    def _add(self, name: str, given: Given) -> None:
+        if name in self.given:
+            self.overridden.append((name, self.given[name].value))
+        self.given[name] = given
+        self._unparsed.discard(name)
+
+    def _add_text(self, name: str, text: str, source: str) -> None:
+        self._add(name, Given(unicodedata.normalize("NFC", text), source))
+        self._unparsed.add(name)
+
+    def _add_assignment(self, option: VariableAssignment) -> None:
+        if option.name in self._declared:
+            self._add_text(option.name, option.text, f"--var {option.name}")
+        elif self._complete:
+            message = f'--var sets "{option.name}", but the template declares no such variable'
+            raise UsageError(message, did_you_mean(option.name, self._declared))
+
+    def _add_file(self, given: VariableFile) -> None:
+        file = self._sources[given.name] = SourceFile(given.name, decode_text(given.content, given.name))
+        body = _assignments(file)
+        for block in body.blocks:
+            hint = "A variable file holds only NAME = VALUE. Declare variables in a .tf file."
+            self._problems.refuse(f'A variable file cannot hold a "{block.type}" block', block.header, hint)
+        for name, attribute in body.attributes.items():
+            value: Value = failed(f"var.{name}")
+            with self._problems.collecting(attribute.span):
+                if name in self._declared:
+                    value = evaluate(attribute.value, CONSTANTS)
+            if name in self._declared:
+                self._add(name, Given(value, file.path, attribute))
+            elif self._complete:
+                hint = did_you_mean(name, self._declared) if len(self._problems.warnings) < 20 else None
+                self._problems.warn(f'The template declares no variable "{name}"', attribute.span, hint)
+
+    def _final(self, variable: Variable) -> Value:
+        given = self.given[variable.name]
+        try:
+            if variable.name in self._unparsed and _takes_expression(variable):
+                given = self.given[variable.name] = given._replace(value=_parsed(given))
+            return received(variable, given.value)
+        except TemplateError as error:
+            if given.attribute is None:
+                self._problems.add(UsageError(f"{given.source}: {error.message}", error.hint))
+            else:
+                self._problems.add(error, given.attribute.span)
+            return failed(f"var.{variable.name}")
+
+
+def _assignments(file: SourceFile) -> Body:
+    tree = parse(file)
+    if isinstance(tree, Body):
+        return tree
+    parts = tree.items if type(tree) is TupleOf else [tree]
+    keys = [key for part in parts if type(part) is ObjectOf for key, _ in part.items]
+    return as_body(tree, Shape(literal={str(key.value) for key in keys if type(key) is Literal}))
+
+
+def _takes_expression(variable: Variable) -> bool:
+    return variable.constraint is not None and variable.constraint.type not in (STRING, NUMBER, BOOL)
+
+
+def _parsed(given: Given) -> Value:
+    try:
+        return evaluate(parse_expression(SourceFile(given.source, str(given.value))), CONSTANTS)
+    except TemplateError:
+        # The parser's own message would quote the text, which may be a secret.
+        hint = 'For a type that is not string, number or bool, write HCL such as ["a"] or {a = "b"}.'
+        raise TemplateError("The value is not a constant expression", hint=hint) from None

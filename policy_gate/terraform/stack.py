@@ -1,0 +1,101 @@
+"""Evaluates a stack's files to the values that a plan would hold."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from policy_gate.errors import GateError
+from policy_gate.limits import active_limits
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.stack import Entity, GivenValue, Json, Stack
+from policy_gate.model.variables import GivenVariables
+from policy_gate.source import SourceFile
+from policy_gate.terraform.evaluation.entities import Entities
+from policy_gate.terraform.evaluation.evaluator import Evaluator
+from policy_gate.terraform.evaluation.settings import read_settings
+from policy_gate.terraform.explain.explainer import TemplateExplainer
+from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.functions import Functions
+from policy_gate.terraform.literals import as_hcl
+from policy_gate.terraform.loading.early import EarlyEvaluator
+from policy_gate.terraform.loading.order import evaluation_order
+from policy_gate.terraform.loading.sources import ModuleSources
+from policy_gate.terraform.loading.tree import TreeLoader
+from policy_gate.terraform.loading.variables import RootVariables
+from policy_gate.terraform.problems import Problems
+
+__all__ = ["ModuleSources", "evaluate_stack"]
+
+_NO_MODULES = ModuleSources()
+
+
+def evaluate_stack(
+    snapshot: Snapshot,
+    given: GivenVariables,
+    *,
+    facts: ProviderFacts,
+    workspace: str = "default",
+    modules: ModuleSources = _NO_MODULES,
+) -> Stack:
+    """Errors are collected in the result, and all else is still evaluated. Past a limit, nothing is."""
+    problems = Problems()
+    sources: dict[str, SourceFile] = {}
+    settings: dict[str, Json] = {}
+    variables = RootVariables(sources, problems)
+    entities = Entities(variables, facts, problems)
+    root_instance = None
+    with _until_it_fails(problems):
+        loader = TreeLoader(snapshot, facts, modules, sources, problems)
+        functions = Functions(loader.files.as_snapshot() if modules.mapped else snapshot)
+        root = loader.load_root()
+        variables.load(root.config, snapshot, given)
+        loader.load_children(root, EarlyEvaluator(variables.values, functions, workspace))
+        evaluator = Evaluator(root, variables, facts, functions, workspace, problems)
+        root_instance = evaluator.root
+        evaluator.run(evaluation_order(loader.nodes, problems))
+        settings = read_settings(root.config, root_instance.scope, problems)
+        entities.collect(root_instance)
+    explainer = TemplateExplainer(root_instance, entities, variables)
+    for error in (*problems.errors, *problems.warnings):
+        error.message = explainer.mask(error.message)
+        error.args = (error.message, *error.args[1:])
+    return Stack(
+        entities.by_address,
+        explainer,
+        settings,
+        sources,
+        _region(entities.by_address),
+        problems.errors,
+        problems.warnings,
+        _given_values(variables),
+    )
+
+
+@contextmanager
+def _until_it_fails(problems: Problems) -> Iterator[None]:
+    try:
+        yield
+    except GateError as error:
+        problems.add(error)
+    except RecursionError:
+        problems.add(active_limits().exceeded("nesting", "The depth of an expression or value"))
+
+
+def _region(entities: dict[str, Entity]) -> str | None:
+    for entity in entities.values():
+        is_default = entity.address == f"provider.{entity.written_type}"
+        if entity.section == "providers" and entity.type == "huaweicloud" and is_default:
+            region = entity.values.get("region")
+            return region if isinstance(region, str) and region else None
+    return None
+
+
+def _given_values(variables: RootVariables) -> dict[str, GivenValue]:
+    return {
+        name: GivenValue(
+            as_hcl(given.value),
+            given.value if type(given.value) is str else None,
+            variables.is_secret(name),
+            given.source,
+        )
+        for name, given in sorted(variables.given.items())
+    }
