@@ -54,9 +54,9 @@ def command(
     address of a file or zip. Each is one stack.
     """
     from policy_gate.cli.console import showing_progress
-    from policy_gate.gate.outcome import problem_of
     from policy_gate.gate.pipeline import Gate
     from policy_gate.gate.targets import plan_targets
+    from policy_gate.model.result import Problem
     from policy_gate.verdict.decide import conclude
 
     try:
@@ -67,5 +67,5 @@ def command(
             )
             result = gate.run(targets, partial=bool(shard or environment))
     except GateError as error:
-        result = conclude(errors=[problem_of(error)])
+        result = conclude(errors=[Problem.from_error(error)])
     return deliver(result, format_name, outputs)

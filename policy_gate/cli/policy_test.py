@@ -43,11 +43,11 @@ def command(paths: tuple[str, ...], wanted: str, **given: Any) -> int:
 
 def _show(outcomes: Sequence["Outcome"], warnings: Sequence[Exception]) -> None:
     from policy_gate.cli.console import show_problem
-    from policy_gate.gate.outcome import problem_of
+    from policy_gate.model.result import Problem
     from policy_gate.reports.wording import visible
 
     for warning in warnings:
-        show_problem(problem_of(warning), "note")
+        show_problem(Problem.from_error(warning), "note")
     for outcome in outcomes:
         for line in outcome.printed:
             log.info("%s: print: %s", outcome.name, line)

@@ -52,9 +52,9 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
     except Exception as error:
         from policy_gate.cli.console import show_problem
-        from policy_gate.gate.outcome import problem_of
+        from policy_gate.model.result import Problem
 
-        show_problem(problem_of(error))
+        show_problem(Problem.from_error(error))
     else:
         return int(status or 0)
     return INCOMPLETE

@@ -56,8 +56,8 @@ def parse_config(content: bytes, name: str, folder: Path) -> dict[str, Any]:
         line = re.search(r"at line (\d+)", str(error))
         raise UsageError(f"Invalid TOML: {error}", file=name, line=int(line[1]) if line else None) from None
     if "opa" in values:
-        hint = f"Set {PREFIX}OPA instead: a file in a repository must not choose a program to run."
-        raise UsageError('"opa" cannot be set here', hint, name, _line_of(("opa",), text))
+        advice = f"Set {PREFIX}OPA instead: a file in a repository must not choose a program to run."
+        raise UsageError('"opa" cannot be set here', advice, name, _line_of(("opa",), text))
     try:
         Settings.model_validate(values)
     except ValidationError as error:

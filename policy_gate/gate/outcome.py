@@ -2,10 +2,8 @@
 
 import hashlib
 import logging
-import traceback
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
@@ -38,20 +36,7 @@ class StackOutcome:
 
     @classmethod
     def unchecked(cls, name: str, error: Exception) -> "StackOutcome":
-        return cls(StackReport(name=name, verdict="error"), errors=[problem_of(error, name)])
-
-
-def problem_of(error: Exception, stack_name: str | None = None) -> Problem:
-    """Any failure as an error in the report. An unforeseen one's text is left out: it may hold a secret."""
-    if isinstance(error, GateError):
-        return Problem.from_error(error, stack_name)
-    frames = traceback.extract_tb(error.__traceback__)
-    log.debug("Internal error:\n%s", "".join(frames.format()))
-    where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
-    message = f"policy-gate failed with {type(error).__name__}{where}"
-    return Problem(
-        kind="internal", message=message, hint="This is a bug: please report it.", stack=stack_name
-    )
+        return cls(StackReport(name=name, verdict="error"), errors=[Problem.from_error(error, name)])
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from policy_gate.config.load import load_settings
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import GateError, RegionError
-from policy_gate.gate.outcome import StackChecker, StackOutcome, problem_of
+from policy_gate.gate.outcome import StackChecker, StackOutcome
 from policy_gate.gate.policies import Policies, compile_policies
 from policy_gate.gate.targets import Target, VariableOption, plan_targets
 from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
@@ -79,7 +79,7 @@ class Gate:
                 [os.fspath(path) for path in templates], self.settings, options, recursive=recursive
             )
         except GateError as error:
-            return conclude(errors=[problem_of(error)])
+            return conclude(errors=[Problem.from_error(error)])
         return self.run(targets)
 
     def run(
@@ -102,7 +102,7 @@ class Gate:
                 outcomes.append(outcome)
                 self._progress(f"Checked {len(outcomes):,} of {len(pending):,} stacks")
         except Exception as error:
-            return conclude(errors=[problem_of(error)])
+            return conclude(errors=[Problem.from_error(error)])
         return _gather(outcomes, checker, partial)
 
     def fetch_policies(self, region: str | None) -> list[PolicySet]:

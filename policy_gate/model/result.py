@@ -1,6 +1,9 @@
 """The result of a check. Every report is made from it, and it holds no secret."""
 
+import logging
+import traceback
 from datetime import date
+from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -8,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from policy_gate.errors import ErrorKind, GateError
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.policy import FailureMode, Rule, Severity
+
+log = logging.getLogger(__name__)
 
 Verdict: TypeAlias = Literal["pass", "fail", "error"]
 Status: TypeAlias = Literal["fail", "unknown", "waived", "baselined"]
@@ -87,7 +92,14 @@ class Problem(ReportModel):
     snippet: Snippet | None = None
 
     @classmethod
-    def from_error(cls, error: GateError, stack: str | None = None) -> Self:
+    def from_error(cls, error: Exception, stack: str | None = None) -> Self:
+        """An unforeseen error's text is left out, since it may hold a secret."""
+        if not isinstance(error, GateError):
+            frames = traceback.extract_tb(error.__traceback__)
+            log.debug("Internal error:\n%s", "".join(frames.format()))
+            where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+            hint = "This is a bug: please report it, with the output of --verbose."
+            error = GateError(f"policy-gate failed with {type(error).__name__}{where}", hint)
         location = Location(file=error.file, line=error.line) if error.file else None
         return cls(kind=error.kind, message=error.message, hint=error.hint, stack=stack, location=location)
 
