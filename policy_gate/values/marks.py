@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 class Sensitivity(Enum):
     SENSITIVE = "sensitive"
+    EPHEMERAL = "ephemeral"  # it may reach neither a plan nor the state
 
 
 SENSITIVE = Sensitivity.SENSITIVE
+EPHEMERAL = Sensitivity.EPHEMERAL
 
 
 class Reference(NamedTuple):
