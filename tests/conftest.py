@@ -32,3 +32,12 @@ def project(tmp_path):
     from tests.support.project import Project
 
     return Project(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    """One real S3 server for the whole run, in region cn-north-4."""
+    from tests.support.minio import running_minio
+
+    with running_minio(tmp_path_factory.mktemp("minio")) as server:
+        yield server
