@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from policy_gate.model.policy import BUILTIN, PolicySet
 from policy_gate.model.snapshot import FileTree, digest_of
 from policy_gate.policysets.builtin import builtin_set
 from policy_gate.policysets.files import SIGNATURES, belongs, files_in_object, files_in_tree
+from policy_gate.policysets.signatures import FindOpa, verify
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.client import Fetched, Storage
 from policy_gate.storage.local import (
@@ -27,8 +27,6 @@ from policy_gate.storage.local import (
     repository_of,
     shown_path,
 )
-
-FindOpa = Callable[[], Path]
 
 _PIN = re.compile(r"#(sha\d*[=:][^/]*)\Z", re.IGNORECASE)
 
@@ -127,11 +125,9 @@ def _verified(found: _Found, source: PolicySource, settings: Settings, opa: Find
     )
     _check_pin(split_pin(source.source)[1], policies, found.container)
     if key is not None:
-        from policy_gate.policysets.signatures import verify
-
         if opa is None:
             raise PolicyError("A signature cannot be verified without OPA", file=found.source)
-        verify(policies, found.files.get(SIGNATURES), key, opa)
+        verify(policies, found.files.get(SIGNATURES), key, opa, settings.limits)
     return policies
 
 

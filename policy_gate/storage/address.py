@@ -80,8 +80,9 @@ def parse_endpoint(text: str) -> str:
     return _origin(url.scheme, host, port)
 
 
-def is_obs_endpoint(endpoint: str) -> bool:
-    return _obs_host(urlsplit(endpoint).hostname or "") is not None
+def region_of_endpoint(endpoint: str) -> str | None:
+    host = _obs_host(urlsplit(endpoint).hostname or "")
+    return host.region if host else None
 
 
 def parse_address(text: str, configured_endpoint: str | None = None) -> Address:
@@ -93,10 +94,15 @@ def parse_address(text: str, configured_endpoint: str | None = None) -> Address:
     except UnicodeEncodeError:
         raise UsageError("The address is not valid UTF-8", _FORMS) from None
     if scheme in ("obs", "s3"):
-        return _bucket_address(scheme, text.strip().partition("://")[2])
-    if scheme in _DEFAULT_PORTS:
-        return _web_address(text.strip(), configured_endpoint)
-    raise UsageError("An address must start with obs://, s3://, https:// or http://", _FORMS)
+        address = _bucket_address(scheme, text.strip().partition("://")[2])
+    elif scheme in _DEFAULT_PORTS:
+        address = _web_address(text.strip(), configured_endpoint)
+    else:
+        raise UsageError("An address must start with obs://, s3://, https:// or http://", _FORMS)
+    # Something on the way might resolve them, and so reach another bucket than the one that was checked.
+    if not {".", ".."}.isdisjoint(address.key.split("/")):
+        raise UsageError('An address cannot have "." or ".." in its path')
+    return address
 
 
 def _bucket_address(scheme: str, rest: str) -> Address:
@@ -122,25 +128,28 @@ def _web_address(text: str, configured_endpoint: str | None) -> Address:
     url, name, port = _split(text, "The address")
     if "@" in url.netloc:
         raise _keys_in_address()
+    if "#" in text:
+        raise UsageError('Only a policy source can end in "#..."', 'Write a "#" in a key as %23.')
     origin = _origin(url.scheme, name, port)
     version = _version(url.query)
     # A `?` that got escaped on its way here must not bring the signature after it into view.
     shown_path = re.split(r"(?i)%3F|[&;](?=[\w-]+=)", url.path)[0]
     shown = origin + shown_path + (f"?versionId={version}" if version else "")
     key = unquote(url.path[1:])
-    as_written = f"{origin}{url.path}" + (f"?{url.query}" if url.query else "")
+    target = url.path + (f"?{url.query}" if url.query else "")
     host = _obs_host(name) if port is None else None
     if host is not None:
         bucket, endpoint, region = host.bucket, host.endpoint, host.region
+        origin = f"https://{name}"  # no signature covers the scheme
     elif configured_endpoint and (under := _under_endpoint(origin, configured_endpoint)) is not None:
         bucket, endpoint, region = under, None, None
     else:
-        return Address(shown, None, key, url=as_written)
+        return Address(shown, None, key, url=origin + target)
     if not bucket:
         bucket, key = _first_segment(key)
     signed = any(name.lower().endswith("signature") for name, _ in parse_qsl(url.query))
     return Address(
-        shown, _checked_bucket(bucket), key, endpoint, region, version, as_written if signed else None
+        shown, _checked_bucket(bucket), key, endpoint, region, version, origin + target if signed else None
     )
 
 

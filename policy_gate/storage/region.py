@@ -27,5 +27,6 @@ def require_established(evidence: RegionEvidence, allow_unverified: bool) -> Non
     if evidence.region is None and not allow_unverified:
         raise RegionError(
             f"The region of {evidence.address} cannot be established",
-            f"Use the bucket's regional OBS address or keys that may read the bucket, or give {_ALLOW}.",
+            "Use the bucket's regional OBS address, or keys that may read the bucket. "
+            f"For another S3 server, give --obs-endpoint. To go on without knowing, give {_ALLOW}.",
         )
