@@ -34,4 +34,4 @@ covers_all(list) if {
 
 # METADATA
 # description: Ports as text for a message, such as `22, 3389`.
-describe(numbers) := concat(", ", [sprintf("%v", [port]) | some port in numbers])
+describe(wanted) := concat(", ", [sprintf("%v", [port]) | some port in wanted])

@@ -18,10 +18,10 @@ test_wildcards_and_not_action_cover_an_action if {
 }
 
 test_both_dialects_name_everyone if {
+	not statements.is_public({"Principal": {"ID": "domain/0123:user/*"}})
 	every principal in ["*", {"AWS": "*"}, {"ID": ["domain/a", "*"]}] {
 		statements.is_public({"Principal": principal})
 	}
-	not statements.is_public({"Principal": {"ID": "domain/0123:user/*"}})
 }
 
 test_only_a_condition_on_the_caller_limits if {

@@ -27,7 +27,7 @@ class Outcome:
 def run_tests(gate: Gate, paths: Sequence[Path], wanted: str = "") -> tuple[list[Outcome], list[GateError]]:
     """The outcomes of the tests whose names hold `wanted`, and warnings about the rules."""
     gate.engine.start()
-    program = gate.engine.compile(gate.fetch_policies(gate.settings.region), library_set())
+    program = gate.engine.compile(gate.fetch_policies(gate.settings.region), library_set(), need_rules=False)
     templates = [template for template in _find_templates(paths) if wanted in template.as_posix()]
     outcomes = [*_run_templates(gate, program, templates), *_run_rego_tests(gate, program, wanted)]
     misread = missing_attributes(list(program.rules.values()), program, gate.reader.facts)

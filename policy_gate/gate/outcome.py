@@ -81,7 +81,11 @@ class StackChecker:
             for evidence in filter(None, (each.region for each in policies.sets)):
                 require_region(evidence, target.region, settings.allow_unverified_region)
             evaluation = self.engine.evaluate(
-                policies.program, target.stack, policies.rego_rule_ids, target.context
+                policies.program,
+                target.stack,
+                policies.rego_rule_ids,
+                target.context,
+                printing=log.isEnabledFor(logging.INFO),
             )
         except GateError as error:
             evaluation = Evaluation(errors=[error])
