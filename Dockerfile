@@ -1,14 +1,14 @@
 ARG PYTHON_IMAGE=python:3.12-slim
 
 FROM ${PYTHON_IMAGE} AS build
-ARG EXTRAS=rfs,server
+ARG EXTRAS=[rfs,server]
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
 COPY tools/ tools/
 COPY policies/ policies/
 COPY policy_gate/ policy_gate/
 RUN python -m venv --without-pip /opt/policy-gate
-RUN python -m pip --python /opt/policy-gate/bin/python install --no-cache-dir --disable-pip-version-check ".[${EXTRAS}]"
+RUN python -m pip --python /opt/policy-gate/bin/python install --no-cache-dir --disable-pip-version-check ".${EXTRAS}"
 # Fixed paths for the sidecar in compose.yaml. An image that got no opa fails to build here.
 RUN ln -s /opt/policy-gate/lib/python*/site-packages/policy_gate/_generated/opa /opt/policy-gate/bin/opa \
     && ln -s /opt/policy-gate/lib/python*/site-packages/policy_gate/rego/authz.rego /opt/policy-gate/authz.rego \

@@ -49,7 +49,8 @@ _BEFORE_ITEM = frozenset({"", "LINE_END", "LBRACE", "HEADER", "PLAIN_LINES", "PL
 _NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"
 _match_code = re.compile(
     rf"""[ \t]*+ (?:
-        (?P<word> {_NAME} ) | (?P<newline> \r?\n ) | (?P<quote> " ) | (?P<opener> [({{\[] )
+        (?P<word> {_NAME} ) | (?P<quote> " ) | (?P<opener> [({{\[] )
+      | (?P<newline> \r?\n (?: [ \t]*+ \r?\n ){{0,4096}} )
       | (?P<closer> [)}}\]] | ~\}} ) | (?P<number> [0-9] (?: \.*+ (?: [0-9]++ | [eE][+-]?[0-9] ) )* )
       | (?P<comment> (?: \# | // ) [^\n]*+ | /\* (?s:.*?) \*/ )
       | (?P<heredoc> << -? {_NAME} \r?\n )
@@ -141,7 +142,8 @@ class Lexer:
         if name.isascii():
             return name
         for offset, character in enumerate(name):
-            if character != "-" and not ("a" + character if offset else character).isidentifier():
+            is_letter = character.isalpha() or character in "-゛゜"  # more than Python's names allow
+            if not is_letter and not ("a" + character if offset else character).isidentifier():
                 raise stray_character(self._file, start + offset)
         return nfc(name)
 

@@ -50,6 +50,7 @@ def value(text):
         ('{ cafe\u0301 = "e\\u0301" }', '(ObjectOf [["café" "é"]])'),
         ("[for in in in : if if if]", "(For None in in None if if False)"),
         ("{\nfor k,\nv in m : k\n=> v... if c\n}", "(For k v m k v c True)"),
+        ("゛ำ", "゛ำ"),
         ("a[for]", "(Index a for)"),
         (r'"\"\\\n\U0001F600"', r'"\"\\\n😀"'),
         ('"$${a %%{b $$${c $ %"', '"${a %{b $${c $ %"'),
@@ -169,6 +170,10 @@ def test_spans_cover_exactly_their_source():
     assert [node.span.text for node in walk(attribute.value)] == [
         *('f(a.b[0], "p${c}") + 1', 'f(a.b[0], "p${c}")', "a.b[0]", "a.b", "a", "0", '"p${c}"', "p", "c", "1")
     ]
+
+
+def test_an_endless_run_of_accents_is_broken_up_as_in_terraform():
+    assert value('"1' + "\u0316" * 61 + '"').value == "1" + ("\u0316" * 30 + "\u034f") * 2 + "\u0316"
 
 
 def test_children_are_in_source_order():

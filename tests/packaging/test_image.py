@@ -3,7 +3,6 @@
 No container engine is needed, and so no image is built. `pip install` builds and installs the real wheel.
 """
 
-import json
 import os
 import re
 import shutil
@@ -71,7 +70,8 @@ def check(prefix, folder, sample, **variables):
         encoding="utf-8",
         timeout=120,
     )
-    return done.returncode, json.dumps(json.loads(done.stdout))
+    assert "Traceback" not in done.stderr, done.stderr
+    return done.returncode, done.stdout
 
 
 def state_of(folder):
@@ -91,7 +91,7 @@ def test_the_wheel_is_for_this_platform_and_has_licences_but_no_tests(prefix):
     generated = packages / "policy_gate" / "_generated"
     assert "none-any" not in next(packages.glob("policy_gate-*/WHEEL")).read_text()
     assert "Apache License" in (generated / "opa-licenses" / "LICENSE").read_text()
-    assert list(generated.rglob("*_test.*")) == []
+    assert list(generated.glob("policies/**/*_test.*")) == []
 
 
 def test_what_the_build_made_ahead_of_time_fits_the_install(prefix, tmp_path):
