@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
-from policy_gate.rego.document_gaps import Exposure, GapFinder
+from policy_gate.rego.document_gaps import Documents, Exposure, GapFinder
+from policy_gate.rego.document_links import type_names
 from policy_gate.rego.reads.access import TYPED_SECTIONS
 from policy_gate.rego.reads.patterns import Cursor
 from policy_gate.rego.reads.readset import Read, ReadSet
@@ -22,12 +23,16 @@ _AT_HAND = under()
 
 @dataclass(frozen=True, eq=False)
 class PolicyInput:
-    document: dict[str, Json]  # for OPA
-    uncertain: dict[str, Json]  # the same, with a marker at each gap that a rule reaches
+    documents: Documents
     exposures: Mapping[str, list[Exposure]]  # by rule
     stack: Stack
     context: Mapping[str, Json]
     reads: Mapping[str, ReadSet]
+
+    @property
+    def document(self) -> dict[str, Json]:
+        """What OPA is to be given."""
+        return self.documents.sent
 
 
 def full_document(stack: Stack, context: Mapping[str, Json], *, masked: bool) -> dict[str, Json]:
@@ -62,7 +67,7 @@ def build_input(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, R
     gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
-    return PolicyInput(*gaps.documents(), gaps.exposures, stack, context, reads)
+    return PolicyInput(gaps.documents(), gaps.exposures, stack, context, reads)
 
 
 def _old_names(stack: Stack) -> set[str]:
@@ -111,15 +116,11 @@ class _Builder:
                     {**_identity(entity), **entity.values, **_unknown(entity)}
                 )
             return
-        for name in self._names_of(entity):
+        for name in type_names(entity, self._old_names):
             if cursor.step(name).is_read:
-                entities, one = section.setdefault(name, {}), cursor.step(name).step(entity.address)
-                if one.is_read:
-                    self.mounts.append(Mount(entity, (entity.section, name, entity.address), _IN_VALUES))
-                    entities[entity.address] = one.prune(self._fields(entity, name, one))
-
-    def _names_of(self, entity: Entity) -> list[str]:
-        return [entity.type, entity.written_type] if entity.written_type in self._old_names else [entity.type]
+                one = cursor.step(name).step(entity.address)
+                self.mounts.append(Mount(entity, (entity.section, name, entity.address), _IN_VALUES))
+                section.setdefault(name, {})[entity.address] = one.prune(self._fields(entity, name, one))
 
     def _fields(self, entity: Entity, type: str, cursor: Cursor) -> dict[str, Json]:
         fields = {**_identity(entity), "type": type, "values": entity.values}
@@ -139,7 +140,7 @@ class _Builder:
         by_type: dict[str, Json] = {}
         for link in links:
             referrer = self._stack.entities.get(link.address)
-            for name in self._names_of(referrer) if referrer else [link.type]:
+            for name in type_names(referrer, self._old_names) if referrer else [link.type]:
                 by_type.setdefault(name, []).append({**link._asdict(), "type": name})
         return by_type
 

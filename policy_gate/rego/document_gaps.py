@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Stack
+from policy_gate.rego.document_links import Gap, Referrers, open_refs
 from policy_gate.rego.reads.access import LINKED_SECTIONS, TYPED_SECTIONS
 from policy_gate.rego.reads.patterns import Cursor
 from policy_gate.rego.reads.readset import Read
 from policy_gate.rego.reads.state import Depth
-from policy_gate.rego.reads.uncertain import SOMETHING, Overlay, Perhaps, Vague, Within
+from policy_gate.rego.reads.uncertain import UNKNOWN, Overlay, Perhaps, Vague
 from policy_gate.rego.views import Mount
 from policy_gate.values.marks import Cause
 
@@ -21,37 +21,28 @@ _MEMBERSHIPS = ("instance", "link", "linked_instance")
 _FIELD = 3  # the position of an entity's field in a path of the input
 
 
-class Gap(NamedTuple):
-    kind: Literal["value", "read_only", "origin", "instance", "link", "linked_instance"]
-    path: AttributePath  # in the input
-    entity: Entity  # which the gap may leave undecided
-    hole: Hole
-    marker: Vague
-    source: Entity | None = None  # the other end of a link
-
-
 class Exposure(NamedTuple):
     gap: Gap
     reads: list[Read]  # of one rule
 
 
-def dotted(path: AttributePath) -> str:
-    return ".".join(key for key in path if isinstance(key, str))
+class Documents(NamedTuple):
+    sent: dict[str, Json]
+    marked: dict[str, Json]  # with a marker at each gap that a rule reaches
+    filled: dict[str, Json]  # and at what says that a value is unknown, which changes once it is filled in
 
 
 class GapFinder:
     def __init__(
         self, stack: Stack, root: Cursor, document: dict[str, Json], old_names: Collection[str]
     ) -> None:
-        self._stack = stack
         self._root = root
-        self._old_names = old_names
+        self._referrers = Referrers(stack, old_names)
         self._sent = Overlay(document)
         self._reached: list[Gap] = []
         self.exposures: dict[str, list[Exposure]] = defaultdict(list)
 
-    def documents(self) -> tuple[dict[str, Json], dict[str, Json]]:
-        """The document to send, and a copy with the gaps marked."""
+    def documents(self) -> Documents:
         marked = Overlay(self._sent.document)
         for gap in sorted(self._reached, key=lambda gap: -len(gap.path)):
             there = marked.get(gap.path)
@@ -61,7 +52,11 @@ class GapFinder:
                 marked.put(gap.path, Vague(defined=True, is_set=True, known_part=there))
             else:
                 marked.put(gap.path, gap.marker)
-        return self._sent.document, marked.document
+        unflagged = Overlay(marked.document)
+        for gap in self._reached:
+            if gap.kind == "value" and not gap.hole.linked and (flag := _flag_of(gap)):
+                unflagged.put(flag, UNKNOWN)
+        return Documents(self._sent.document, marked.document, unflagged.document)
 
     def look_at(self, mount: Mount) -> None:
         check_deadline()
@@ -130,79 +125,16 @@ class GapFinder:
                 Gap("origin", (*item, "origins", *hole.path), entity, hole, Vague()) for hole in entity.holes
             )
         if "refs" in cursor.named:
-            yield from self._open_refs(entity, (*item, "refs"), cursor.step("refs"))
+            yield from open_refs(entity, (*item, "refs"), cursor.step("refs"))
         if "referrers" in cursor.named and entity.section in LINKED_SECTIONS:
-            yield from self._open_referrers(entity, (*item, "referrers"), cursor.step("referrers"))
+            yield from self._referrers.open(entity, (*item, "referrers"), cursor.step("referrers"))
 
-    def _open_refs(self, entity: Entity, field: AttributePath, cursor: Cursor) -> Iterator[Gap]:
-        anywhere = Perhaps(entry=dict.fromkeys(("section", "type", "address", "attribute"), SOMETHING))
-        added: dict[str, int] = defaultdict(int)
-        for hole in entity.holes:
-            if hole.linked:
-                continue
-            attribute = dotted(hole.path)
-            within = (
-                name for name in cursor.named if isinstance(name, str) and name.startswith(f"{attribute}.")
-            )
-            for name in (attribute, *sorted(within)):
-                yield Gap(
-                    "link",
-                    (*field, name, len(entity.refs.get(name, ())) + added[name]),
-                    entity,
-                    hole,
-                    anywhere,
-                )
-                added[name] += 1
 
-    def _open_referrers(self, entity: Entity, field: AttributePath, cursor: Cursor) -> Iterator[Gap]:
-        known: dict[str, int] = defaultdict(int)
-        for link in entity.referrers:
-            referrer = self._stack.entities.get(link.address)
-            for type in self._types_of(referrer) if referrer else [link.type]:
-                if referrer and referrer.stand_in:
-                    hole = Hole((), referrer.stand_in)
-                    yield Gap("linked_instance", (*field, type, known[type]), entity, hole, Vague(), referrer)
-                known[type] += 1
-        types = self._referrer_types
-        for type in types if cursor.reads_any_key else sorted(types.keys() & cursor.named):
-            for position, (source, hole) in enumerate(self._candidates(entity, type), known[type]):
-                attribute = Within(defined=True, name=dotted(hole.path))
-                entry = {
-                    "section": source.section,
-                    "type": type,
-                    "address": SOMETHING,
-                    "attribute": attribute,
-                }
-                yield Gap("link", (*field, type, position), entity, hole, Perhaps(entry=entry), source)
-
-    def _candidates(self, target: Entity, type: str) -> Iterator[tuple[Entity, Hole]]:
-        """For each attribute of the type, one entity whose attribute might refer to the target."""
-        undetermined, literal = self._referrer_types[type]
-        for found in undetermined.values():
-            yield from [(source, hole) for source, hole in found if source is not target][:1]
-        for hole in target.holes:  # a literal may be the target's name, if that is unknown
-            source = literal.get(dotted(hole.path))
-            if source and source.type != target.type and not hole.linked:
-                yield source, hole
-
-    @cached_property
-    def _referrer_types(self) -> dict[str, tuple[dict[str, list[tuple[Entity, Hole]]], dict[str, Entity]]]:
-        """By type and attribute: two entities with an unlinked hole there, and one with a literal."""
-        types: dict[str, tuple[dict[str, list[tuple[Entity, Hole]]], dict[str, Entity]]] = {}
-        for entity in self._stack.entities.values():
-            for type in self._types_of(entity) if entity.section in LINKED_SECTIONS else ():
-                undetermined, literal = types.setdefault(type, ({}, {}))
-                for hole in entity.holes:
-                    found = [] if hole.linked else undetermined.setdefault(dotted(hole.path), [])
-                    if len(found) < 2 and all(source is not entity for source, _ in found):
-                        found.append((entity, hole))
-                for name, value in entity.values.items():
-                    if isinstance(value, str) and name not in entity.refs:
-                        literal.setdefault(name, entity)
-        return types
-
-    def _types_of(self, entity: Entity) -> list[str]:
-        return [entity.type, entity.written_type] if entity.written_type in self._old_names else [entity.type]
+def _flag_of(gap: Gap) -> AttributePath | None:
+    """Where the input says that the gap is there."""
+    if gap.path[0] == "resource_changes":
+        return (*gap.path[:3], "after_unknown", *gap.path[4:])
+    return (*gap.path[:_FIELD], "unknown") if gap.path[0] in TYPED_SECTIONS else None
 
 
 def _depends_on(read: Read, gap: Gap, there: Json) -> bool:

@@ -8,7 +8,8 @@ from policy_gate.limits import check_deadline
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Json
 from policy_gate.rego.document import PolicyInput, build_input
-from policy_gate.rego.document_gaps import Exposure, Gap, dotted
+from policy_gate.rego.document_gaps import Exposure
+from policy_gate.rego.document_links import Gap, dotted
 from policy_gate.rego.reads.guards import Evaluator, Pins, Solution
 from policy_gate.rego.reads.readset import Read
 from policy_gate.rego.reads.state import Depth
@@ -54,8 +55,9 @@ class _Judge:
         self._given = given
         self._rule = rule
         self._rows = given.reads[rule].rows
-        self._marked = Evaluator(self._rows, given.uncertain)
-        self._as_sent = Evaluator(self._rows, given.document)
+        self._marked = Evaluator(self._rows, given.documents.marked)
+        self._filled = Evaluator(self._rows, given.documents.filled)
+        self._as_sent = Evaluator(self._rows, given.document, self._marked)
         self._solved: dict[object, list[Solution]] = {}
         self._variables: dict[int, list[int]] = {}
 
@@ -90,14 +92,14 @@ class _Judge:
         if self._is_set_anyway(read, gap):
             return False
         pins = self._pins(read, gap)
-        solutions = self._solve_body(self._marked, read.guards[0], pins)[1]
+        solutions = self._solve_body(self._filled, read.guards[0], pins)[1]
         if solutions and len(read.guards) > 1:
-            solutions = self._marked.solve(read.guards, pins, _ALLOWANCE)
+            solutions = self._filled.solve(read.guards, pins, _ALLOWANCE)
         computed = [
             (row, key) for row, key in zip(read.keys, gap.path, strict=False) if self._is_computed(row)
         ]
         return len(solutions) > _ALLOWANCE or any(
-            all(are_equal(self._marked.value(row, bound), key) is not False for row, key in computed)
+            all(are_equal(self._filled.value(row, bound), key) is not False for row, key in computed)
             for bound, _ in solutions
         )
 
@@ -116,7 +118,7 @@ class _Judge:
             conditions = (self._rows[row] for row in self._rows[body][2])
             self._variables[body] = [arguments[0] for op, _, arguments in conditions if op == "each"]
         own = {row: pins[row] for row in self._variables[body] if row in pins}
-        key = (evaluator is self._marked, body, *own.items())
+        key = (evaluator, body, *own.items())
         if key not in self._solved:
             whole_stack = 0 if own else _ALLOWANCE_FOR_EACH_ENTITY * len(self._given.stack.entities)
             self._solved[key] = evaluator.solve([body], own, _ALLOWANCE + whole_stack)

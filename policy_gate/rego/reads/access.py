@@ -155,7 +155,7 @@ def _get(state: State, base: Term, key: Term) -> list[Outcome]:
     if base.op == "text":
         return []
     if _is(key, "type") and (filed_under := _type_of(base)):
-        return [(require(state, base), filed_under)]
+        return [(require(state, Term("get", (base, key))), filed_under)]
     return [(state, Term("get", (base, key)))]
 
 

@@ -45,7 +45,8 @@ _PLAIN_TEXT = re.compile(r"[ !#-\[\]-~]*")
 
 
 class Evaluator:
-    def __init__(self, rows: Sequence[Row], document: Json) -> None:
+    def __init__(self, rows: Sequence[Row], document: Json, marked: "Evaluator | None" = None) -> None:
+        """If the document has no markers, `marked` tells which of the values that it lacks are set."""
         self._rows = rows
         self._document = document
         self._allowance = 0
@@ -58,7 +59,7 @@ class Evaluator:
             "choice": self._choice,
             "gather": self._gather,
             "test": lambda _, inner, bound: _boolean(self._truth(inner[0], bound)),
-            "is_set": lambda _, inner, bound: _boolean(uncertain.has_value(self.value(inner[0], bound))),
+            "is_set": (marked or self)._is_set,
             "lazy": lambda *_: SOMETHING,
         }
 
@@ -136,6 +137,9 @@ class Evaluator:
         if op == "input":
             return self._document
         return self._operations[op](value, arguments, bound) if op in self._operations else UNKNOWN
+
+    def _is_set(self, _: None, rows: tuple[int, ...], bound: Bindings) -> Json:
+        return _boolean(uncertain.has_value(self.value(rows[0], bound)))
 
     def _call(self, name: str, rows: tuple[int, ...], bound: Bindings) -> Json:
         arguments = [self.value(row, bound) for row in rows]
