@@ -62,7 +62,7 @@ def encode(text: str, name: str) -> bytes:
     codec, is_whole = _codec(name)
     _check_agreed(text, codec, is_whole)
     if codec == "utf-16":
-        return codecs.BOM_UTF16_BE + text.encode("utf-16-be") if text else b""
+        return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
     try:
         return text.encode(codec)
     except UnicodeEncodeError:

@@ -101,7 +101,8 @@ def cidrsubnets(prefix: str, *extensions: int) -> Value:
         subnet = _extended(network, new_bits)
         first = -(-free // subnet.size) * subnet.size
         free = first + subnet.size
-        if free > network.first + network.size:
+        # Terraform takes a subnet at address zero for one that has wrapped around.
+        if not first or free > network.first + network.size:
             raise TemplateError(f"There is no room left for subnet {len(subnets) + 1}")
         subnets.append(str(subnet._replace(first=first)))
     return ListValue(subnets, STRING)

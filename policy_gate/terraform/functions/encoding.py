@@ -2,6 +2,8 @@
 
 import base64
 import re
+import zlib
+from contextlib import suppress
 from urllib.parse import quote_plus, unquote_to_bytes
 
 from policy_gate.diagnostics import TemplateError
@@ -10,6 +12,7 @@ from policy_gate.values.function import TEXT, NoExactAnswerError, check_length, 
 from policy_gate.values.types import STRING
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*={0,2}")
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _BAD_ESCAPE = re.compile(r"%(?![0-9a-fA-F]{2})")
 
 
@@ -47,30 +50,29 @@ def base64decode(text: str) -> str:
 
 
 @function(TEXT, returns=STRING)
-def base64gzip(_text: str) -> str:
-    """The bytes depend on the compressor of the Go release that Terraform was built with."""
-    raise NoExactAnswerError
+def base64gzip(text: str) -> str:
+    from policy_gate.terraform.functions.deflate import LONGEST_INPUT, gzip_like_go
+
+    data = text.encode()
+    if len(data) > LONGEST_INPUT:
+        raise NoExactAnswerError
+    return to_base64(gzip_like_go(data))
 
 
 @function(TEXT, returns=STRING)
 def base64gunzip(text: str) -> str:
-    import gzip
-    import io
-    import zlib
-
     packed = from_base64(text)
-    if not packed:
-        raise TemplateError("The data is empty, which gzip data never is")
     data = bytearray()
-    try:
-        with gzip.open(io.BytesIO(packed)) as stream:
-            while chunk := stream.read1(65536):
-                data += chunk
-                check_deadline()
-                active_limits().check("string_length", len(data), "The text that base64gunzip() unpacks")
-    except (OSError, EOFError, zlib.error):
-        raise TemplateError("The data is not valid gzip") from None
-    return exact_text(bytes(data))
+    while True:  # over the members of the stream
+        check_deadline()
+        unpacker = zlib.decompressobj(_GZIP_WINDOW)
+        with suppress(zlib.error):
+            data += unpacker.decompress(packed, active_limits().string_length - len(data) + 1)
+        check_length(len(data))
+        if not unpacker.eof:
+            raise TemplateError("The data is not valid gzip")
+        if not (packed := unpacker.unused_data):
+            return exact_text(bytes(data))
 
 
 @function(TEXT, TEXT, returns=STRING)

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import PurePosixPath
 from typing import cast
 
 from policy_gate.diagnostics import TemplateError
@@ -101,6 +102,9 @@ def fileexists(host: Host, path: Value) -> bool:
     written, marks = cast(tuple[str, Marks], unmark(path))
     with discreetly(marks):
         if not _exists(host.snapshot, written):
+            parents = PurePosixPath(locate(host.snapshot, written)).parents
+            if any(host.snapshot.tree.kind(str(parent)) == "file" for parent in parents):
+                raise TemplateError(f'The path "{written}" leads through a file')
             return False
         # Reading refuses a pipe or a dangling link, and puts the file under the stack's digest.
         with suppress(LimitError):

@@ -54,7 +54,7 @@ def _next_states(
         yield from ((_child(folder, name), done) for name in names)
         if done + 1 < len(segments):
             return
-    elif re.search(r"[*?\[\\]", segment):
+    elif re.search(r"[*?\[\]{}]", segment):
         names = list(filter(_matcher(segment), snapshot.tree.names(folder)))
     else:
         names = [segment]

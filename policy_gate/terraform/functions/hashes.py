@@ -44,11 +44,11 @@ def uuidv5(namespace: str, name: str) -> str:
     return str(uuid5(UUID(found[1] or found[2] or found[3]), name))
 
 
-@function(returns=STRING, not_null=False)
+@function(returns=STRING)
 def uuid() -> str:
     raise NoExactAnswerError
 
 
-@function(TEXT, rest=INTEGER, returns=STRING, not_null=False)
+@function(TEXT, rest=INTEGER, returns=STRING)
 def bcrypt(_password: str, *_cost: int) -> str:
     raise NoExactAnswerError

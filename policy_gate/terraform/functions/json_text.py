@@ -26,6 +26,7 @@ from policy_gate.values.numbers import format_number, is_infinite, parse_number
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, Type
 from policy_gate.values.value import Unknown, Value
 
+_SPACES = " \t\r\n"
 _GO_ESCAPES = re.compile("[<>&\u2028\u2029]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _OPENINGS: dict[Shape, str] = {STRING: '"', **dict.fromkeys(SEQUENCES, "["), **dict.fromkeys(MAPPINGS, "{")}
@@ -103,18 +104,21 @@ def _decoded_type(text: Unknown) -> Type:
 
 @function(TEXT, returns=_decoded_type, not_null=False)
 def jsondecode(text: str) -> Value:
+    decoder = json.JSONDecoder(
+        parse_int=parse_number,
+        parse_float=parse_number,
+        parse_constant=_refuse_constant,
+        object_pairs_hook=tuple,
+    )
     try:
-        parsed = json.loads(
-            text,
-            parse_int=parse_number,
-            parse_float=parse_number,
-            parse_constant=_refuse_constant,
-            object_pairs_hook=tuple,
-        )
+        parsed, end = decoder.raw_decode(text, len(text) - len(text.lstrip(_SPACES)))
+        if (
+            text[end:].lstrip(_SPACES)[:1] not in "]}"
+        ):  # Terraform ignores all from a stray closing bracket on
+            raise json.JSONDecodeError("", text, end)
     except json.JSONDecodeError as error:
-        raise TemplateError(
-            f"The text is not valid JSON (line {error.lineno}, column {error.colno})"
-        ) from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise TemplateError(f"The text is not valid JSON ({place})") from None
     return _decoded(parsed, 0)
 
 

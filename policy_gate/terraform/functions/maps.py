@@ -59,7 +59,16 @@ def _lookup_type(mapping: Value, key: Value, *default: Value) -> Type:
         if name not in mapping.type.attributes and not default:
             raise _no_such_key(key)
         return mapping.type.attributes.get(name) or type_of(default[0])
-    return element_type_of(mapping) if shape_of(mapping) is MapType else ANY
+    if default and shape_of(mapping) is MapType:
+        _as_element(default[0], mapping)
+    return element_type_of(mapping)
+
+
+def _as_element(default: Value, mapping: Value) -> Value:
+    try:
+        return convert(default, element_type_of(mapping))
+    except TemplateError:
+        raise TemplateError("The default must have the type of the map's elements") from None
 
 
 def _no_such_key(key: Value) -> TemplateError:
@@ -73,10 +82,7 @@ def lookup(mapping: dict[str, Value], key: str | Marked, *default: Value) -> Val
     if len(default) > 1:
         raise TemplateError(f"It takes 2 or 3 arguments, not {len(default) + 2}")
     if default and isinstance(mapping, MapValue):
-        try:
-            default = (convert(default[0], mapping.element_type),)
-        except TemplateError:
-            raise TemplateError("The default must have the type of the map's elements") from None
+        default = (_as_element(default[0], mapping),)
     found = _attribute(mapping, cast(str, unmark(key)[0])) or default
     if not found:
         raise _no_such_key(key)

@@ -11,7 +11,7 @@ from policy_gate.terraform.functions import floats
 from policy_gate.terraform.functions.shapes import SEQUENCES
 from policy_gate.values.convert import convert
 from policy_gate.values.function import DECIMAL, INTEGER, Parameter, function
-from policy_gate.values.numbers import INFINITY, add, from_float, is_infinite, normalise
+from policy_gate.values.numbers import INFINITY, add, from_float, is_infinite, normalise, parse_number
 from policy_gate.values.types import NUMBER, STRING
 from policy_gate.values.value import Number, Value, is_null
 
@@ -81,7 +81,13 @@ def _as_float(number: Number) -> float:
 
 
 def _as_number(result: float) -> Number:
-    return int(result) if result.is_integer() and abs(result) < 2**63 else from_float(result)
+    """As a plan shows it: exactly if it is a 64-bit integer, else with the fewest digits that will do."""
+    if not result.is_integer():
+        return from_float(result)
+    if abs(result) < 2**63:
+        return int(result)
+    roundings = (parse_number(f"{result:.{places}e}") for places in range(17))
+    return next(near for near in roundings if abs(near - int(result)) * 2 <= math.ulp(result))
 
 
 @function(DECIMAL, DECIMAL, returns=NUMBER)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import product
+from itertools import compress, product
 from typing import cast
 
 from policy_gate.diagnostics import TemplateError
@@ -18,7 +18,6 @@ from policy_gate.values.function import (
     unknown_result,
 )
 from policy_gate.values.operators import equal
-from policy_gate.values.refine import bounded, length_bounds
 from policy_gate.values.sets import identity, make_set
 from policy_gate.values.types import ANY, BOOL, NUMBER, ListType, Primitive, SetType, TupleType, Type
 from policy_gate.values.value import ListValue, SetValue, Unknown, Value
@@ -92,11 +91,14 @@ def matchkeys(values: ListValue, keys: ListValue, wanted: ListValue) -> Value:
         raise TemplateError("The keys and the search set must have one type")
     if len(values) != len(keys):
         raise TemplateError(f"There are {len(keys)} keys for {len(values)} values")
-    if wanted and causes_in((values, keys, wanted)):
-        return unknown_result((values, keys, wanted), type_of(values))
-    sought = set(map(identity, cast(ListValue, convert(wanted, common))))
-    pairs = zip(values, cast(ListValue, convert(keys, common)), strict=True) if sought else ()
-    return ListValue((value for value, key in pairs if identity(key) in sought), values.element_type)
+    if not wanted:
+        return ListValue((), values.element_type)
+    if not causes_in((values, keys)):
+        sought = {identity(item) for item in cast(ListValue, convert(wanted, common)) if not causes_in(item)}
+        found = [identity(key) in sought for key in cast(ListValue, convert(keys, common))]
+        if all(found) or not causes_in(wanted):
+            return ListValue(compress(values, found), values.element_type)
+    return unknown_result((values, keys, wanted), type_of(values))
 
 
 def _common_type(*sets: Value) -> SetType:
@@ -150,17 +152,9 @@ def setproduct(*factors: tuple[Value, ...] | Unknown) -> Value:
     is_set = any(shape_of(factor) is SetType for factor in factors)
     known = [factor for factor in factors if isinstance(factor, tuple) and not has_unknown_length(factor)]
     if len(known) < len(factors):
-        return _unknown_product(factors, (SetType if is_set else ListType)(TupleType(types)))
+        return unknown_result(factors, (SetType if is_set else ListType)(TupleType(types)))
     check_size(math.prod(map(len, known)) * len(known))
     rows = product(
         *([convert(item, wanted) for item in items] for items, wanted in zip(known, types, strict=True))
     )
     return make_set(rows, TupleType(types)) if is_set else ListValue(rows, TupleType(types))
-
-
-def _unknown_product(factors: tuple[Value, ...], result_type: Type) -> Value:
-    """A plan bounds the length only while the bounds are small."""
-    longest = [length_bounds(factor)[1] for factor in factors]
-    if max(longest) > 1024 or (most := math.prod(longest)) > 2048:
-        return unknown_result(factors, result_type)
-    return bounded(causes_in(factors), result_type, True, min(most, 1), most)

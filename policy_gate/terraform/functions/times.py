@@ -52,7 +52,7 @@ def _duration(text: str) -> int:
     position = total = 0
     body = text[1:] if text.startswith(("+", "-")) else text
     while part := _DURATION_PART.match(body, position):
-        unit, fraction = _NANOSECONDS[part[3]], (part[2] or "")[:18]
+        unit, fraction = _NANOSECONDS[part[3]], (part[2] or "")[:19]
         total += int(part[1] or 0) * unit + int(int(fraction or 0) * (unit / 10 ** len(fraction)))
         position = part.end()
     total = -total if text.startswith("-") else total
@@ -76,7 +76,10 @@ def timeadd(start: str, duration: str) -> str:
 
 @function(TEXT, TEXT, returns=NUMBER)
 def timecmp(first: str, second: str) -> int:
-    left, right = parse_timestamp(first), parse_timestamp(second)
+    # This function alone takes an hour of one digit, and a decimal comma.
+    left, right = (
+        parse_timestamp(re.sub(r"T(?=\d:)", "T0", text.replace(",", "."))) for text in (first, second)
+    )
     return (left > right) - (left < right)
 
 
@@ -124,7 +127,7 @@ def formatdate(layout: str, text: str) -> str:
     return _DATE_TOKEN.sub(expand, layout)
 
 
-@function(returns=STRING, not_null=False)
+@function(returns=STRING)
 def timestamp() -> str:
     raise NoExactAnswerError
 

@@ -26,7 +26,6 @@ from policy_gate.values.types import STRING
 from policy_gate.values.value import Unknown, Value
 
 _TAG = "tag:yaml.org,2002:"
-_KEPT_BREAKS = re.compile("[\n\u2028\u2029]{2}")
 
 
 def _require_libyaml() -> None:
@@ -74,10 +73,9 @@ def yamlencode(value: Value) -> Value:
     opening = (yaml.StreamStartEvent(), yaml.DocumentStartEvent())
     closing = (yaml.DocumentEndEvent(), yaml.StreamEndEvent())
     yaml.emit(chain(opening, _events(value), closing), output, yaml.CSafeDumper, allow_unicode=True)
-    # Terraform's older libyaml marks the end after a bare scalar or after kept line breaks, and only then.
+    # Terraform's older libyaml marks the end of the document after a bare scalar, and only then.
     text = re.sub(r"(?m)^\.\.\.\n\Z", "", output.getvalue())
-    is_open = not isinstance(value, str | tuple | dict) or _KEPT_BREAKS.fullmatch(text[-2:])
-    return f"{text}...\n" if is_open else text
+    return text if isinstance(value, str | tuple | dict) else f"{text}...\n"
 
 
 class _Reader:
