@@ -18,6 +18,7 @@ FLUSH: Final = "flush"  # <<-
 _SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": "\t", '\\"': '"', "\\\\": "\\", "$${": "${", "%%{": "%{"}
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)|\$\$\{|%%\{")
+_ONE_SPACE_AND_BREAK = re.compile(r"[ \t\v\f\r]\r?\n")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 # The repeats are bounded because each costs the matcher memory.
@@ -118,7 +119,7 @@ def _trim(pieces: list[_Text | Sequence], style: str) -> list[_Text | Sequence]:
     for index, piece in enumerate(pieces):
         if isinstance(piece, Sequence):
             if piece.strips_before and (before := lines.get(index - 1)):
-                before[-1] = before[-1].rstrip(_SPACES)
+                before[-1] = _strip_end(before[-1], style)
             if piece.strips_after and (after := lines.get(index + 1)):
                 after[0] = after[0].lstrip(_SPACES)
     if style is FLUSH:
@@ -127,6 +128,15 @@ def _trim(pieces: list[_Text | Sequence], style: str) -> list[_Text | Sequence]:
         _Text(piece.start, piece.end, "".join(lines[index])) if index in lines else piece
         for index, piece in enumerate(pieces)
     ]
+
+
+def _strip_end(line: str, style: str) -> str:
+    """In a heredoc or file, Terraform spares a lone space between a `$` or `%` and the line's end."""
+    kept = line.rstrip(_SPACES)
+    spared = (
+        style is not QUOTED and kept.endswith(("$", "%")) and _ONE_SPACE_AND_BREAK.fullmatch(line, len(kept))
+    )
+    return line[: len(kept) + 1] if spared else kept
 
 
 def _dedent(pieces: list[list[str] | None]) -> None:

@@ -63,6 +63,7 @@ def value(text):
             "(Template [(TemplateFor (For k v m None (Template [v]) None False))])",
         ),
         ("<<E\nE", '""'),
+        ("<<E\n5% \n${~a~} \n b\nE", r'(Template ["5% " a " b\n"])'),
         ('<<结束\n\\n "a"\nx 结束\n 结束 ', r'"\\n \"a\"\nx 结束\n"'),
         ("<<-_E\r\n    a\r\n\r\n      ${b}\r\n  _E\r", r'(Template ["a\r\n\r\n  " b "\r\n"])'),
         ("<<E\n${<<E\nin\nE\n}E\nE", r'(Template ["in\n" "E\n"])'),
