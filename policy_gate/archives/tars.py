@@ -2,30 +2,34 @@
 
 import gzip
 import io
+import re
 import tarfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from policy_gate.archives.contents import Contents
 from policy_gate.errors import InputError
 from policy_gate.limits import MIB, Limits
 from policy_gate.model.snapshot import ArchiveMember
 
-_DAMAGE = (tarfile.TarError, zlib.error, OSError, EOFError, ValueError, OverflowError, RecursionError)
+_DAMAGE = (tarfile.TarError, zlib.error, OSError, EOFError, ValueError)
+_EXTENSIONS = (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.GNUTYPE_LONGNAME)
+_EXTENSION_BYTES = MIB // 16
 
 
 def read_tar(data: bytes, name: str, limits: Limits) -> Contents:
+    """Walks the headers itself: TarFile takes a damaged one for the end, and bounds no extended one."""
     contents = Contents(name, limits)
     try:
-        plain = _gunzip(data, name, limits)
-        with tarfile.open(fileobj=plain, mode="r:", encoding="utf-8") as archive:
-            for entry in archive:
-                if (path := _admit(entry, contents)) and (stream := archive.extractfile(entry)):
-                    contents.files[path] = stream.read()
-            # tarfile takes a damaged header for the end of the archive.
-            plain.seek(archive.offset)
-            if any(chunk.strip(b"\0") for chunk in iter(lambda: plain.read(MIB), b"")):
-                raise tarfile.ReadError("a member's header is damaged")
+        plain, long_name = _gunzip(data, name, limits), None
+        for count, (entry, body) in enumerate(_entries(plain)):
+            limits.check("files", count // 3, "The number of members", name)
+            if entry.type in _EXTENSIONS:
+                long_name = _name_in_extension(entry, body) or long_name
+                continue
+            entry.name, long_name = long_name or entry.name, None
+            if path := _admit(entry, contents):
+                contents.files[path] = bytes(body)
     except _DAMAGE as error:
         raise InputError(f"The bundle is corrupt: {error}", "Make or download it again.", name) from None
     return contents
@@ -54,20 +58,46 @@ def _gzip_stored(data: bytes) -> bytes:
     return b"".join(pieces)
 
 
-def _gunzip(data: bytes, name: str, limits: Limits) -> io.BytesIO:
-    plain = io.BytesIO()
+def _gunzip(data: bytes, name: str, limits: Limits) -> bytearray:
+    plain = bytearray()
     with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
         while chunk := stream.read(MIB):
-            limits.check("unpacked_bytes", plain.tell() + len(chunk), "The unpacked size", name)
-            plain.write(chunk)
-    plain.seek(0)
+            limits.check("unpacked_bytes", len(plain) + len(chunk), "The unpacked size", name)
+            plain += chunk
     return plain
 
 
+def _entries(plain: bytearray) -> Iterator[tuple[tarfile.TarInfo, memoryview]]:
+    view, offset, block = memoryview(plain), 0, tarfile.BLOCKSIZE
+    while any(header := bytes(view[offset : offset + block])):
+        try:
+            entry = tarfile.TarInfo.frombuf(header, "utf-8", "surrogateescape")
+        except tarfile.HeaderError:
+            raise tarfile.ReadError("a member's header is damaged") from None
+        offset += block
+        if not 0 <= entry.size <= len(plain) - offset or (entry.isdir() and entry.size):
+            raise tarfile.ReadError("a member is not of the size that its header states")
+        yield entry, view[offset : offset + entry.size]
+        offset += entry.size + -entry.size % block
+    if not header or plain.count(0, offset) != len(plain) - offset:
+        raise tarfile.ReadError("it does not end where it should")
+
+
+def _name_in_extension(entry: tarfile.TarInfo, body: memoryview) -> str | None:
+    if len(body) > _EXTENSION_BYTES:
+        raise tarfile.ReadError("a member's header is too long")
+    text = bytes(body)
+    if entry.type == tarfile.GNUTYPE_LONGNAME:
+        return text.rstrip(b"\0").decode("utf-8", "surrogateescape")
+    if b" GNU.sparse." in text or b" size=" in text:
+        raise tarfile.ReadError("a member is sparse, or too large for its header")
+    path = re.search(rb"^\d+ path=(.*)$", text, re.MULTILINE)
+    return path[1].decode("utf-8", "surrogateescape") if path and entry.type == tarfile.XHDTYPE else None
+
+
 def _admit(entry: tarfile.TarInfo, contents: Contents) -> str | None:
-    if entry.size < 0 or entry.issparse() or not (entry.isfile() or entry.isdir()):
-        raise contents.refusal(
-            entry.name, "is a link or a special file", "Put the file itself in the bundle."
-        )
+    if entry.type not in (tarfile.REGTYPE, tarfile.AREGTYPE, tarfile.DIRTYPE):
+        hint = "Put the file itself in the bundle."
+        raise contents.refusal(entry.name, "is a link or a special file", hint)
     # OPA starts every name with a slash, which stands for the bundle's root.
     return contents.admit(ArchiveMember(entry.name.lstrip("/"), entry.size, entry.isdir()))

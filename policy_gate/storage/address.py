@@ -10,6 +10,8 @@ _SCHEME = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]+)://")
 _REGION = r"[a-z]{2,3}(?:-[a-z0-9]+){1,3}"
 _BUCKET = re.compile(r"(?!.*(?:\.\.|\.-|-\.))(?![0-9.]+\Z)[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")
 _HOST = re.compile(r"[a-z0-9_]([a-z0-9_-]{0,62})(\.[a-z0-9_][a-z0-9_-]{0,62})*|[0-9a-f:.]*:[0-9a-f:.]*")
+# A query whose `?` was escaped or lost on the way here still holds a signature.
+_STRAY_QUERY = re.compile(r"(?i)(?:%3F|%26|[&;])[\w-]*(?:signature|accesskeyid|credential|token)(?:=|%3D)")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 # Whole domains only, so that `myhuaweicloud.com.example.org` and `notmyhuaweicloud.com` are strangers.
@@ -116,7 +118,7 @@ def _bucket_address(scheme: str, rest: str) -> Address:
         raise UsageError(
             f"An {scheme}:// address takes no query but ?versionId=", "Pre-signed ones are https."
         )
-    shown = f"{scheme}://{rest}" + (f"?versionId={version}" if version else "")
+    shown = _shown(f"{scheme}://{rest}", version)
     host = _obs_host(authority.lower().removesuffix(":443"))
     if host is None:
         return Address(shown, _checked_bucket(authority), key, version=version)
@@ -132,9 +134,7 @@ def _web_address(text: str, configured_endpoint: str | None) -> Address:
         raise UsageError('Only a policy source can end in "#..."', 'Write a "#" in a key as %23.')
     origin = _origin(url.scheme, name, port)
     version = _version(url.query)
-    # A `?` that got escaped on its way here must not bring the signature after it into view.
-    shown_path = re.split(r"(?i)%3F|[&;](?=[\w-]+=)", url.path)[0]
-    shown = origin + shown_path + (f"?versionId={version}" if version else "")
+    shown = _shown(origin + url.path, version)
     key = unquote(url.path[1:])
     target = url.path + (f"?{url.query}" if url.query else "")
     host = _obs_host(name) if port is None else None
@@ -151,6 +151,10 @@ def _web_address(text: str, configured_endpoint: str | None) -> Address:
     return Address(
         shown, _checked_bucket(bucket), key, endpoint, region, version, origin + target if signed else None
     )
+
+
+def _shown(place: str, version: str | None) -> str:
+    return _STRAY_QUERY.split(place, maxsplit=1)[0] + (f"?versionId={version}" if version else "")
 
 
 def _split(text: str, what: str) -> tuple[SplitResult, str, int | None]:

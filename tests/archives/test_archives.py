@@ -146,6 +146,20 @@ def test_damage_cannot_hide_later_members():
         read_tar(gzip.compress(plain), "a", Limits())
 
 
+@pytest.mark.parametrize("form", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT, tarfile.USTAR_FORMAT])
+def test_long_names_in_a_bundle(form):
+    names = [f"{'规则' * 20}/{'a' * 60}.rego", "b.rego"]
+    plain = b"".join(tarfile.TarInfo(name).tobuf(form, "utf-8") for name in names) + bytes(1024)
+    assert list(read_tar(gzip.compress(plain), "a", Limits()).files) == names
+
+
+def test_an_extended_header_cannot_be_huge():
+    entry = tarfile.TarInfo("a.rego")
+    entry.pax_headers = {"comment": "1" * MIB}
+    with pytest.raises(InputError, match="header is too long"):
+        read_tar(tar_of([(entry, b"")]), "a", Limits())
+
+
 def mutations(data, count):
     generator = random.Random(7)
     for _ in range(count):

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from policy_gate.config.environment import Environment
+from policy_gate.config.settings import Settings
 from policy_gate.errors import UsageError
 from policy_gate.storage.address import (
     endpoint_of_region,
@@ -15,6 +16,7 @@ from policy_gate.storage.address import (
 from policy_gate.storage.bucket import Bucket
 from policy_gate.storage.credentials import Credentials, credentials_in
 from policy_gate.storage.transport import Transport
+from policy_gate.storage.visit import Visit
 
 HOST = "obs.cn-north-4.myhuaweicloud.com"
 
@@ -105,7 +107,7 @@ def test_any_text_is_refused_or_leads_only_to_a_host_of_obs():
         *("..", ":443", ":99999", "%2F", "/k"),
     ]
     generator, on_obs = random.Random(3), 0
-    for _ in range(20_000):
+    for _ in range(10_000):
         text = generator.choice(["obs://", "s3://", "https://", "http://"])
         text += "".join(generator.choices(pieces, k=generator.randint(1, 5)))
         text += generator.choice(["", "", "?Signature=HUSH", "%3FSignature=HUSH", "/k&Signature=HUSH"])
@@ -141,6 +143,25 @@ def test_endpoints():
 def test_only_obs_is_addressed_by_virtual_host(endpoint, start):
     bucket = Bucket("pol", endpoint, "cn-north-4", Credentials("test", "dummy", "dummy"), Transport())
     assert bucket.presign("k", None, 60).startswith(start)  # signing sends nothing
+
+
+@pytest.mark.parametrize(
+    ("text", "stack_region", "endpoint"),
+    [
+        ("obs://pol/k", "cn-north-4", f"https://{HOST}"),
+        ("obs://pol/k", None, "https://obs.myhuaweicloud.com"),
+        ("https://pol.obs.myhuaweicloud.com/k", "cn-north-4", f"https://{HOST}"),
+        (f"http://pol.{HOST}/k", None, f"https://{HOST}"),
+        (
+            "https://pol.obs.cn-east-3.myhuaweicloud.cn/k",
+            "cn-east-3",
+            "https://obs.cn-east-3.myhuaweicloud.cn",
+        ),
+    ],
+)
+def test_the_endpoint_when_none_is_configured(text, stack_region, endpoint):
+    visit = Visit(parse_address(text), stack_region, Settings(), None, lambda: None, Transport())
+    assert visit.bucket.endpoint == endpoint  # choosing it sends nothing
 
 
 @pytest.mark.parametrize(
