@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from policy_gate.diagnostics import TemplateError
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import causes_in, surveyed_type
-from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Marks, Reference
 from policy_gate.values.types import (
     ANY,
     NUMBER,
@@ -50,13 +50,13 @@ def get_attribute(value: Value, name: str) -> Value:
     found = outer_type(value)
     if type(value) is Unknown:
         if found is ANY:
-            return Unknown(value.causes)
+            return part_of(value, ANY)
         if isinstance(found, MapType):
-            return Unknown(value.causes, found.element)
+            return part_of(value, found.element)
         if isinstance(found, ObjectType):
             if name not in found.attributes:
                 raise TemplateError(f'The object has no attribute "{name}"')
-            return Unknown(value.causes, found.attributes[name])
+            return part_of(value, found.attributes[name])
     sequence = isinstance(found, ListType | TupleType | SetType)
     raise TemplateError(
         f'Cannot read the attribute "{name}" of a {describe(found)}',
@@ -79,7 +79,18 @@ def index(value: Value, key: Value) -> Value:
         return value[key]
     value, marks = unmark(value)
     key, key_marks = unmark(key)
-    return with_marks(_index(value, key, secret=SENSITIVE in key_marks), marks | key_marks)
+    item = _index(value, key, secret=SENSITIVE in key_marks)
+    if isinstance(outer_type(value), ObjectType):
+        key_marks = references(key_marks)  # as in Terraform, a secret name does not make an attribute secret
+    return with_marks(item, marks | key_marks)
+
+
+def references(marks: Marks) -> Marks:
+    return frozenset(mark for mark in marks if type(mark) is Reference)
+
+
+def part_of(whole: Unknown, of_type: Type) -> Unknown:
+    return Unknown(whole.causes, of_type, supplied=whole.supplied)
 
 
 def _index(value: Value, key: Value, *, secret: bool) -> Value:
@@ -107,9 +118,11 @@ def _index(value: Value, key: Value, *, secret: bool) -> Value:
     return _unknown_item(value, key, found.element if isinstance(found, ListType | MapType) else ANY)
 
 
-def _unknown_item(value: Value, key: Value, of_type: Type) -> Unknown:
-    causes = causes_in(key)
-    return Unknown(causes | value.causes if type(value) is Unknown else causes, of_type)
+def _unknown_item(value: Value, key: Value, of_type: Type) -> Value:
+    if type(value) is Unknown and type(key) is not Unknown:
+        return part_of(value, of_type)
+    causes = causes_in((value, key) if type(value) is Unknown else key)
+    return Marked(Unknown(causes, of_type), frozenset({UNDETERMINED}))
 
 
 def _position(key: Value, length: int) -> int:

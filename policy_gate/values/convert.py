@@ -126,11 +126,11 @@ def _convert_absent(value: Unknown | TypedNull | None, target: Type) -> Value:
     if result == source:
         return value
     if source is ANY or not isinstance(result, COLLECTION_TYPES):
-        return Unknown(value.causes, result, value.not_null)
+        return Unknown(value.causes, result, value.not_null, supplied=value.supplied)
     least, most = length_bounds(value)
-    return bounded(
-        value.causes, result, value.not_null, min(least, 1) if type(result) is SetType else least, most
-    )
+    if type(result) is SetType:
+        least = min(least, 1)
+    return bounded(value.causes, result, value.not_null, least, most, supplied=value.supplied)
 
 
 def _fill_in(source: Type, target: Type) -> Type:

@@ -71,9 +71,11 @@ def _logical(symbol: str, left: Value, right: Value) -> Value:
     decisive = symbol == "||"
     if left is decisive or right is decisive:
         return decisive
-    _refuse_null(symbol, left, right)
+    if symbol == "&&" and (is_null(left) or is_null(right)):
+        return False
     if type(left) is Unknown or type(right) is Unknown:
         return Unknown(causes_in((left, right)), BOOL, True)
+    _refuse_null(symbol, left, right)
     return not decisive
 
 

@@ -46,10 +46,18 @@ def length_bounds(value: Value) -> tuple[Number, Number]:
     return (len(value), len(value)) if isinstance(value, tuple | dict) else (0, INFINITY)
 
 
-def bounded(causes: frozenset[Cause], of_type: Type, not_null: bool, least: Number, most: Number) -> Value:
+def bounded(
+    causes: frozenset[Cause],
+    of_type: Type,
+    not_null: bool,
+    least: Number,
+    most: Number,
+    *,
+    supplied: bool = False,
+) -> Value:
     """An unknown number within bounds, or collection with such a length. Tight bounds make it known."""
     if of_type is not NUMBER and not isinstance(of_type, COLLECTION_TYPES):
-        return Unknown(causes, of_type, not_null)
+        return Unknown(causes, of_type, not_null, supplied=supplied)
     if not_null and least == most:
         if of_type is NUMBER:
             return least
@@ -59,15 +67,9 @@ def bounded(causes: frozenset[Cause], of_type: Type, not_null: bool, least: Numb
             return SetValue([Unknown(causes, of_type.element)] * int(least), of_type.element)
         if isinstance(of_type, MapType) and not least:
             return MapValue({}, of_type.element)
-    unbounded = -INFINITY if of_type is NUMBER else 0
-    return Unknown(
-        causes,
-        of_type,
-        not_null,
-        "",
-        None if least == unbounded else least,
-        None if most == INFINITY else most,
-    )
+    lower = None if least == (-INFINITY if of_type is NUMBER else 0) else least
+    upper = None if most == INFINITY else most
+    return Unknown(causes, of_type, not_null, least=lower, most=upper, supplied=supplied)
 
 
 def unknown_string(causes: frozenset[Cause], start: str) -> Unknown:

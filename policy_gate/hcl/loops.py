@@ -1,0 +1,139 @@
+"""Evaluate `for` expressions and object constructors, whose shape an unknown key or condition can hide."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.hcl import syntax
+from policy_gate.hcl.scope import Scope
+from policy_gate.hcl.traversal import Evaluate
+from policy_gate.limits import check_deadline
+from policy_gate.values.access import entries, outer_type, references
+from policy_gate.values.convert import convert
+from policy_gate.values.deep import survey
+from policy_gate.values.marks import NO_MARKS, SENSITIVE, UNDETERMINED, Cause, Mark, Marks
+from policy_gate.values.types import ANY, BOOL, STRING, Primitive, Type, describe
+from policy_gate.values.value import OpenObject, Unknown, Value, is_null, unmark, with_marks
+
+
+class _Shape:
+    """The marks of whatever decides a result's keys or length, and the causes if any of that is unknown."""
+
+    __slots__ = ("causes", "known", "marks")
+
+    def __init__(self) -> None:
+        self.known = True
+        self.causes: set[Cause] = set()
+        self.marks: set[Mark] = set()
+
+    def admits(self, value: Value, marks: Marks) -> bool:
+        """Take in a collection, key or condition, and say whether it is known."""
+        self.marks |= marks
+        if type(value) is not Unknown and type(value) is not OpenObject:
+            return True
+        self.known = False
+        self.causes |= value.causes
+        return False
+
+    def finish(self, result: Value) -> Value:
+        if not self.known:
+            causes, marks = survey(result)
+            self.marks |= references(marks) | {UNDETERMINED}
+            result = Unknown(causes | self.causes)
+        return with_marks(result, frozenset(self.marks)) if self.marks else result
+
+
+def condition(node: syntax.Expression, scope: Scope, evaluate: Evaluate) -> tuple[bool | Unknown, Marks]:
+    value = evaluate(node, scope)
+    return (value, NO_MARKS) if type(value) is bool else _as_primitive(value, BOOL, "condition", node)
+
+
+def _key(node: syntax.Expression, scope: Scope, evaluate: Evaluate) -> tuple[Any, Marks]:
+    value = evaluate(node, scope)
+    return (value, NO_MARKS) if type(value) is str else _as_primitive(value, STRING, "key", node)
+
+
+def _as_primitive(value: Value, wanted: Type, role: str, node: syntax.Expression) -> tuple[Any, Marks]:
+    if is_null(value):
+        raise TemplateError(f"The {role} is null", node.span)
+    plain, marks = unmark(value)
+    try:
+        return (plain if type(plain) is Unknown else convert(plain, wanted)), marks
+    except TemplateError as error:
+        raise TemplateError(f"Invalid {role}. {error.message}", node.span) from None
+
+
+def object_of(node: syntax.ObjectOf, scope: Scope, evaluate: Evaluate) -> Value:
+    result: dict[str, Value] = {}
+    shape = None
+    for key_node, value_node in node.items:
+        if type(key_node) is syntax.Literal and type(key_node.value) is str:
+            result[key_node.value] = evaluate(value_node, scope)
+            continue
+        shape = shape or _Shape()
+        key, marks = _key(key_node, scope, evaluate)
+        if type(key) is Unknown:
+            _as_primitive_type(key, STRING, "key", key_node)
+        value = evaluate(value_node, scope)
+        if shape.admits(key, marks):
+            result[key] = value
+    return result if shape is None else shape.finish(result)
+
+
+def _as_primitive_type(value: Unknown, wanted: Type, role: str, node: syntax.Expression) -> None:
+    try:
+        convert(value, wanted)
+    except TemplateError as error:
+        raise TemplateError(f"Invalid {role}. {error.message}", node.span) from None
+
+
+def for_expression(node: syntax.For, scope: Scope, evaluate: Evaluate) -> Value:
+    shape = _Shape()
+    rounds = _rounds(node, scope, evaluate, shape)
+    if node.key is None:
+        return shape.finish(tuple([evaluate(node.value, inner) for inner in rounds]))
+    groups: dict[str, list[Value]] = {}
+    for inner in rounds:
+        key, marks = _key(node.key, inner, evaluate)
+        if not shape.admits(key, marks):
+            continue
+        if key in groups and not node.grouped:
+            raise TemplateError(
+                "Two items have the same key"
+                if SENSITIVE in shape.marks
+                else f'Two items have the key "{key}"',
+                node.key.span,
+                'To group the items by key, write "..." after the value.',
+            )
+        groups.setdefault(key, []).append(evaluate(node.value, inner))
+    return shape.finish({key: tuple(group) if node.grouped else group[0] for key, group in groups.items()})
+
+
+def _rounds(node: syntax.For, scope: Scope, evaluate: Evaluate, shape: _Shape) -> Iterator[Scope]:
+    """The scope of each item that the condition keeps. It is one scope, rebound for each."""
+    collection: Any
+    collection, marks = unmark(evaluate(node.collection, scope))
+    if is_null(collection):
+        raise TemplateError("Cannot iterate over null", node.collection.span)
+    if not isinstance(collection, tuple | dict):
+        found = outer_type(collection)
+        if isinstance(found, Primitive) and found is not ANY:
+            raise TemplateError(f"Cannot iterate over a {describe(found)}", node.collection.span)
+    if not shape.admits(collection, marks):
+        return
+    bindings = dict(scope.bindings)
+    inner = Scope(scope.context, bindings)
+    if node.condition is not None and not collection:
+        # A condition that could never work is an error even with nothing to test.
+        bindings[node.key_name or node.value_name] = bindings[node.value_name] = Unknown(frozenset())
+        condition(node.condition, inner, evaluate)
+    for key, item in entries(collection):
+        check_deadline()
+        if node.key_name is not None:
+            bindings[node.key_name] = key
+        bindings[node.value_name] = item
+        if node.condition is not None:
+            keep, marks = condition(node.condition, inner, evaluate)
+            if not shape.admits(keep, marks) or not keep:
+                continue
+        yield inner

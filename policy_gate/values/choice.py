@@ -1,0 +1,68 @@
+"""The result of `condition ? a : b`, and of `try`, once the candidates are evaluated."""
+
+from typing import Any
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.values.access import references
+from policy_gate.values.convert import convert, null_of
+from policy_gate.values.deep import PLAIN_TYPES, survey, type_of
+from policy_gate.values.marks import UNDETERMINED
+from policy_gate.values.refine import bounded, is_never_null, length_bounds, number_bounds
+from policy_gate.values.types import ANY, COLLECTION_TYPES, NUMBER, Type, describe
+from policy_gate.values.unify import unify
+from policy_gate.values.value import Unknown, Value, is_null, unmark, with_marks
+
+
+def choose(taken: Value, other: Value) -> Value:
+    """The branch that a known condition takes, converted to the type that both branches share."""
+    if type(taken) in PLAIN_TYPES and (other is None or type(other) is type(taken)):
+        return taken
+    other, marks = unmark(other)
+    if other is not None:
+        taken = convert(taken, _shared_type(unmark(taken)[0], other))
+    return with_marks(taken, marks - references(marks))
+
+
+def either(condition: Unknown, if_true: Value, if_false: Value) -> Value:
+    """What is known of a conditional whose condition is not."""
+    causes, inner_marks = survey((condition, if_true, if_false))
+    (first, first_marks), (second, second_marks) = unmark(if_true), unmark(if_false)
+    marks = first_marks | second_marks | references(inner_marks) | {UNDETERMINED}
+    shared = _shared_type(first, second)
+    if is_null(first) and is_null(second):
+        return with_marks(null_of(shared), marks)
+    not_null = is_never_null(first) and is_never_null(second)
+    supplied = _is_set(first) and _is_set(second)
+    if type_of(first) != type_of(second) or not (shared is NUMBER or isinstance(shared, COLLECTION_TYPES)):
+        return with_marks(Unknown(causes, shared, not_null, supplied=supplied), marks)
+    bounds: Any = number_bounds if shared is NUMBER else length_bounds
+    ends = [end for each in (first, second) for end in bounds(Unknown(causes) if is_null(each) else each)]
+    return with_marks(bounded(causes, shared, not_null, min(ends), max(ends), supplied=supplied), marks)
+
+
+def attempted(value: Value, *, has_fallback: bool) -> Value:
+    """What `try` makes of a candidate that raised no error: one that is partly unknown may yet fail."""
+    causes, inner_marks = survey(value)
+    if not causes:
+        return value
+    plain, marks = unmark(value)
+    marks |= references(inner_marks)
+    if has_fallback and type(plain) is Unknown and plain.type is ANY:
+        return with_marks(Unknown(causes), marks | {UNDETERMINED})
+    return with_marks(Unknown(causes, supplied=_is_set(plain)), marks)
+
+
+def _is_set(value: Value) -> bool:
+    return is_never_null(value) or (type(value) is Unknown and value.supplied)
+
+
+def _shared_type(first: Value, second: Value) -> Type:
+    if first is None or second is None:
+        return type_of(second if first is None else first)
+    types = type_of(first), type_of(second)
+    shared = ANY if ANY in types else unify(types)
+    if shared is None:
+        one, other = sorted(map(describe, types))
+        found = f"they are two kinds of {one}" if one == other else f"one is {one} and the other {other}"
+        raise TemplateError(f"The results of a conditional must have consistent types, but {found}")
+    return shared
