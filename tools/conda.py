@@ -14,6 +14,7 @@ GROUPS = {
         "actionlint==1.7.12",
         "gitea==1.25.5",
         "minio-server==2025.01.20.14.49.07",
+        "openssl>=3",
         "opentofu==1.11.5",
         "regal==0.39.0",
     ],
