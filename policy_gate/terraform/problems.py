@@ -24,6 +24,7 @@ class Problems:
         self.errors: list[GateError] = []
         self.warnings: list[GateError] = []
         self._seen: dict[tuple[bool, str | None, int | None], set[str]] = {}
+        self._refused: set[Span] = set()
 
     def add(self, error: GateError, span: Span | None = None, *, warning: bool = False) -> None:
         if span is not None and error.file is None:
@@ -39,6 +40,11 @@ class Problems:
 
     def refuse(self, message: str, span: Span | None, hint: str | None = None) -> None:
         self.add(TemplateError(message, span, hint))
+        if span is not None:
+            self._refused.add(span)
+
+    def has_refused(self, span: Span | None) -> bool:
+        return span in self._refused
 
     def warn(self, message: str, span: Span | None, hint: str | None = None) -> None:
         self.add(TemplateError(message, span, hint), warning=True)

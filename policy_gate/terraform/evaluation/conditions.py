@@ -5,7 +5,7 @@ from policy_gate.hcl.scope import Scope
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.loading.declarations import Condition
 from policy_gate.values.convert import convert
-from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE
 from policy_gate.values.types import BOOL
 from policy_gate.values.value import is_null, unmark
 
@@ -32,6 +32,6 @@ def failure(
         return None
     message, marks = unmark(content.value(condition.message, scope))
     summary = _FAILURES[condition.kind].format(subject)
-    if type(message) is str and SENSITIVE not in marks:
+    if type(message) is str and marks.isdisjoint((SENSITIVE, EPHEMERAL)):
         summary += f": {' '.join(message.split())}"
     return TemplateError(summary, condition.test.span)

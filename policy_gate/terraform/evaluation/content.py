@@ -40,7 +40,8 @@ class ContentEvaluator:
             if error.line is None:
                 error.file, error.line = span.file.path, span.line
             raise error
-        self._problems.add(error, span, warning=self._as_warnings)
+        if not self._problems.has_refused(getattr(error, "span", None)):
+            self._problems.add(error, span, warning=self._as_warnings)
         return failed_at(span)
 
     def value(self, expression: Expression, scope: Scope) -> Value:

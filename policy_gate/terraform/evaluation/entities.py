@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from policy_gate.errors import GateError
-from policy_gate.hcl.evaluate import evaluate
 from policy_gate.model.stack import Entity, Section
 from policy_gate.source import Span
 from policy_gate.terraform.conform import ArgumentError
@@ -11,13 +9,11 @@ from policy_gate.terraform.evaluation.instances import Configured, ModuleInstanc
 from policy_gate.terraform.export import References, export
 from policy_gate.terraform.facts import ProviderFacts
 from policy_gate.terraform.links import link
-from policy_gate.terraform.literals import quote
 from policy_gate.terraform.loading.declarations import ModuleCall, Output, Provider, Resource, Variable
-from policy_gate.terraform.loading.providers import resolve_provider
 from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.problems import Problems, failed_at
-from policy_gate.values.marks import SENSITIVE
-from policy_gate.values.value import Value, unmark, with_marks
+from policy_gate.values.marks import EPHEMERAL
+from policy_gate.values.value import Value, with_marks
 
 _TERRAFORM_DATA_RESULTS = frozenset({"id", "output"})
 
@@ -62,15 +58,15 @@ class Entities:
             except ArgumentError as error:
                 self._problems.add(error, header)
                 values = {**values, str(error.path[0]): failed_at(header)}
+        if ephemeral := [path for path, marks in references.items() if EPHEMERAL in marks]:
+            entity.sensitive = list(dict.fromkeys([*entity.sensitive, *ephemeral]))
         self.by_address[entity.address] = entity
         self._references[entity.address] = references
 
     def _add_variable(self, variable: Variable, value: Value) -> None:
-        secret = variable.sensitive or variable.ephemeral
-        marks = frozenset({SENSITIVE} if secret else ())
         values = {
-            "value": with_marks(value, marks),
-            "default": None if variable.required else with_marks(variable.default, marks),
+            "value": value,
+            "default": None if variable.required else with_marks(variable.default, variable.marks),
             "given": variable.name in self._variables.given,
             "required": variable.required,
             "sensitive": variable.sensitive,
@@ -111,25 +107,8 @@ class Entities:
         section: Section = "resources" if resource.mode == "resource" else "data_sources"
         entity.section, entity.name, entity.written_type = section, resource.name, resource.type
         entity.type = self._facts.canonical(section, resource.type)
-        entity.provider = _provider_address(instance, resource)
+        entity.provider = instance.provider
         if instance.facts:
             entity.read_only = instance.facts.read_only
         elif resource.type == "terraform_data":
             entity.read_only = _TERRAFORM_DATA_RESULTS
-
-
-def _provider_address(instance: Configured, resource: Resource) -> str:
-    owner, name, declaration = resolve_provider(instance.module.node, resource.provider)
-    module, choice, scope = instance.module, resource.provider, instance.scope
-    while module.node is not owner and module.caller and module.node.call:
-        if choice.key is None:
-            choice, scope = module.node.call.providers.get(choice.provider, choice), module.caller.scope
-        module = module.caller.module
-    address = f"{module.prefix}provider.{name}"
-    if declaration is None or declaration.repetition is None or choice.key is None:
-        return address
-    try:
-        key = unmark(evaluate(choice.key, scope))[0]
-    except GateError:
-        key = None
-    return f"{address}[{quote(key) if type(key) is str else '*'}]"

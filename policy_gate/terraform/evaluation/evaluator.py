@@ -8,12 +8,14 @@ from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Attribute
 from policy_gate.limits import active_limits, check_deadline
+from policy_gate.source import Span
 from policy_gate.terraform.conform import ArgumentError, conform
 from policy_gate.terraform.evaluation.conditions import failure
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.expansion import SINGLE, Expansion, expand, stand_in
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
 from policy_gate.terraform.evaluation.objects import resource_object
+from policy_gate.terraform.evaluation.providers import provider_address
 from policy_gate.terraform.evaluation.unknowns import unknown_scope
 from policy_gate.terraform.explain.places import locate
 from policy_gate.terraform.facts import ProviderFacts
@@ -37,7 +39,7 @@ from policy_gate.terraform.loading.order import Vertex
 from policy_gate.terraform.loading.variables import RootVariables, defaulted, received
 from policy_gate.terraform.problems import Problems
 from policy_gate.values.deep import survey
-from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE
 from policy_gate.values.value import Value, with_marks
 
 _SECTIONS = {"resource": "resources", "data": "data_sources"}
@@ -65,6 +67,7 @@ class Evaluator:
         self._unsure = ContentEvaluator(problems, as_warnings=True)
         self._validated: set[Declaration] = set()
         self._unread: list[Configured] = []
+        self._has_ephemerals = False  # most stacks have none, and need not be searched for them
         self._made = 0
         self._declarations = 0
 
@@ -72,6 +75,7 @@ class Evaluator:
         for node, key in order:
             declaration = node.config.declarations[key]
             modules = self._instances.get(node, ())
+            self._has_ephemerals |= key[0] == "ephemeral" or getattr(declaration, "ephemeral", False)
             for module in modules:
                 check_deadline()
                 self._evaluate(module, key, declaration)
@@ -143,6 +147,13 @@ class Evaluator:
         if resource.mode in _SECTIONS:
             instance.facts = self._facts.block(_SECTIONS[resource.mode], resource.type)
         self._configure(instance)
+        # Other types may have write-only arguments, which their facts do not tell.
+        if resource.type == "terraform_data":
+            self._refuse_ephemeral(instance.values, resource.type, resource.block.header)
+        try:
+            instance.provider = provider_address(instance, resource)
+        except GateError as error:
+            self._content(instance).report(error, resource.block.header)
         if resource.conditions or resource.provisioners:
             itself = resource_object(resource, instance.address, instance.values, instance.facts)
             scope = instance.scope.child({"self": itself})
@@ -176,6 +187,8 @@ class Evaluator:
         value = caller.values[variable.name] = content.value(argument.value, caller.scope)
         if variable.sensitive or variable.ephemeral:
             caller.values[variable.name] = with_marks(value, frozenset({SENSITIVE}))
+        if not variable.ephemeral:
+            self._refuse_ephemeral(value, f"var.{variable.name}", argument.span)
         try:
             return received(variable, value)
         except GateError as error:
@@ -199,12 +212,18 @@ class Evaluator:
     def _output(self, module: ModuleInstance, output: Output) -> Value:
         self._check(output.conditions, f"{module.prefix}output.{output.name}", module.scope, module)
         value = self._content(module).value(output.value.value, module.scope) if output.value else None
-        if output.sensitive:
-            return with_marks(value, frozenset({SENSITIVE}))
-        if module.caller is None and SENSITIVE in survey(value).marks:
+        if module.caller is None and not output.sensitive and SENSITIVE in survey(value).marks:
             hint = "Add sensitive = true to the output."
             self._problems.refuse(f"output.{output.name} holds a sensitive value", output.block.header, hint)
-        return value
+        if module.caller is None and output.ephemeral:
+            self._problems.refuse("An output of the root module cannot be ephemeral", output.block.header)
+        if not output.ephemeral:
+            self._refuse_ephemeral(value, f"output.{output.name}", output.block.header)
+        return with_marks(value, output.marks)
+
+    def _refuse_ephemeral(self, value: Value, receiver: str, span: Span) -> None:
+        if self._has_ephemerals and EPHEMERAL in survey(value).marks:
+            self._problems.refuse(f"{receiver} cannot take an ephemeral value", span)
 
     def _aside(self, module: ModuleInstance, key: Key, aside: Aside) -> None:
         for condition in aside.conditions:

@@ -9,7 +9,7 @@ from policy_gate.terraform.literals import quote
 from policy_gate.values.access import entries, outer_type
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import causes_in
-from policy_gate.values.marks import SENSITIVE, Cause, Marks
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE, Cause, Marks
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, MapType, ObjectType, SetType, describe
 from policy_gate.values.value import OpenObject, SetValue, Unknown, Value, is_null, unmark, with_marks
 
@@ -38,6 +38,8 @@ def expand(argument: str, value: Value, made: int) -> Expansion:
     value, marks = unmark(value)
     if is_null(value):
         raise TemplateError(f"{argument} cannot be null")
+    if EPHEMERAL in marks:
+        raise TemplateError(f"{argument} cannot be ephemeral")
     if argument == "for_each":
         return _for_each(value, marks)
     try:

@@ -31,6 +31,7 @@ class Configured:
     values: dict[str, Value] = field(default_factory=dict)  # as the provider would get them
     written: dict[str, Value] = field(default_factory=dict)  # before conversion and defaults
     facts: BlockFacts | None = None
+    provider: str = ""  # the address of a resource's provider configuration
     child: "ModuleInstance | None" = None  # of a module call whose code was read
 
 
@@ -48,6 +49,9 @@ class Instances(Lazy):
         if self.expansion.unknown:
             stand_in = _StandIn(self.members[None], self.expansion.unknown)
             return stand_in.step(key) if self.expansion.form == "single" else stand_in
+        if self.expansion.form == "count" and isinstance(key, str) and key.isidentifier():
+            hint = f"Choose one, as in [0].{key}, or take all with [*].{key}."
+            raise TemplateError(f'With count, this is a list of instances, which has no "{key}"', hint=hint)
         member = self.members.get(None if self.expansion.form == "single" else key)
         if member is None or member.child is None:
             return index(self.force(), key)

@@ -8,7 +8,7 @@ from policy_gate.terraform.facts import BlockFacts
 from policy_gate.terraform.loading.declarations import Content, Resource
 from policy_gate.values.convert import null_of
 from policy_gate.values.deep import type_of
-from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Cause, Reference
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE, UNDETERMINED, Cause, Reference
 from policy_gate.values.types import ANY, STRING
 from policy_gate.values.value import Marked, OpenObject, Unknown, Value, is_null, unmark, with_marks
 
@@ -22,7 +22,8 @@ def resource_object(
     view = _View(address, "computed" if resource.mode == "resource" else "data")
     if resource.mode == "resource" and resource.type == "terraform_data":
         return view.terraform_data(values)
-    return view.block(values, [resource.content], facts, "")
+    whole = view.block(values, [resource.content], facts, "")
+    return Marked(whole, frozenset({EPHEMERAL})) if resource.mode == "ephemeral" else whole
 
 
 class _View:
@@ -77,7 +78,7 @@ class _View:
     def _linked(self, value: Value, attribute: str) -> Value:
         value, marks = unmark(value)
         if len(marks) > _MOST_INHERITED:
-            marks &= {SENSITIVE, UNDETERMINED}
+            marks &= {SENSITIVE, EPHEMERAL, UNDETERMINED}
         if type(value) is Unknown and len(value.causes) > _MOST_INHERITED:
             value = replace(value, causes=self._causes(attribute))
         return Marked(value, marks | {Reference(self._address, attribute)})

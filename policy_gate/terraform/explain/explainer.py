@@ -14,6 +14,7 @@ from policy_gate.terraform.evaluation.instances import Configured, ModuleInstanc
 from policy_gate.terraform.explain.definitions import Definitions
 from policy_gate.terraform.explain.places import place_within
 from policy_gate.terraform.explain.reading import Reader
+from policy_gate.terraform.explain.routes import is_hidden
 from policy_gate.terraform.explain.sites import Definition, Hop, Part, Replay
 from policy_gate.terraform.explain.tracing import Tracer, as_step, literals_behind
 from policy_gate.terraform.loading.declarations import Key, ModuleCall, Output, Variable
@@ -21,8 +22,6 @@ from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.secrets import Secrets, is_secret_name
 from policy_gate.terraform.secrets_search import merged
 from policy_gate.values.deep import survey
-from policy_gate.values.marks import SENSITIVE
-from policy_gate.values.value import Value, unmark
 
 
 class _Subject(NamedTuple):
@@ -156,8 +155,7 @@ class TemplateExplainer:
         """The variables, locals and outputs, of any module, that are sensitive as a whole."""
         for module in all_modules(self._root) if self._root else ():
             for key, value in module.values.items():
-                declaration = module.node.config.declarations[key]
-                if _is_sensitive(value) or (isinstance(declaration, Variable) and declaration.ephemeral):
+                if is_hidden(value):
                     yield module, key
 
     @cached_property
@@ -183,7 +181,3 @@ class TemplateExplainer:
                 quotes = int(literal.span.text.startswith('"') and literal.end - literal.start > 1)
                 found.setdefault(literal.file.path, []).append((literal.start + quotes, literal.end - quotes))
         return found
-
-
-def _is_sensitive(value: Value) -> bool:
-    return SENSITIVE in unmark(value)[1]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from policy_gate.terraform.literals import as_hcl
-from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE
 from policy_gate.values.value import OpenObject, SetValue, Unknown, Value, is_null, unmark, with_marks
 
 
@@ -21,10 +21,15 @@ Turn: TypeAlias = str | int | Wildcard
 Route: TypeAlias = tuple[Turn, ...]  # the items of a set go by their position
 
 _MOST_COMPARED = 200
+_HIDING = frozenset({SENSITIVE, EPHEMERAL})
 
 
 def plain(value: Value) -> Value:
     return unmark(value)[0]
+
+
+def is_hidden(value: Value) -> bool:
+    return not _HIDING.isdisjoint(unmark(value)[1])
 
 
 def turn_for(key: Value) -> Turn:
@@ -53,7 +58,7 @@ def item_of(collection: Value, turn: Turn) -> Value:
         )
     elif isinstance(collection, tuple) and isinstance(turn, int) and 0 <= turn < len(collection):
         item = collection[turn]
-    return with_marks(item, marks & {SENSITIVE})
+    return with_marks(item, marks & _HIDING)
 
 
 def value_at(value: Value, route: Route) -> Value:

@@ -7,12 +7,11 @@ from policy_gate.hcl.syntax import Expression
 from policy_gate.model.stack import Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.explain.reading import Reader, Reading
-from policy_gate.terraform.explain.routes import plain, value_at
+from policy_gate.terraform.explain.routes import is_hidden, plain, value_at
 from policy_gate.terraform.explain.sites import Hop
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.secrets import is_secret_name
-from policy_gate.values.marks import SENSITIVE
-from policy_gate.values.value import OpenObject, Unknown, Value, unmark
+from policy_gate.values.value import OpenObject, Unknown, Value
 
 _FIRST_STEPS, _LAST_STEPS = 16, 8  # what is kept of a longer trace
 _LONGEST_VALUE = 60
@@ -62,7 +61,8 @@ class Tracer:
         origins = {definition.origin, *(source.origin for source in sources)}
         if reading.impure:
             origins.add("computed")
-        value, marks = unmark(value_at(definition.value, hop.route))
+        marked = value_at(definition.value, hop.route)
+        value = plain(marked)
         # A name that is unknown does not matter if the value came out known all the same.
         may_be_unknown = type(value) not in (str, int, bool)
         missing = [item for item in (*sources, *selectors) if item.missing and may_be_unknown]
@@ -75,7 +75,7 @@ class Tracer:
         if len(steps) > _FIRST_STEPS + _LAST_STEPS:
             del steps[_FIRST_STEPS:-_LAST_STEPS]
         secret_key = any(isinstance(turn, str) and is_secret_name(turn) for turn in hop.route)
-        if definition.secret or SENSITIVE in marks or secret_key:
+        if definition.secret or is_hidden(marked) or secret_key:
             steps = [step._replace(hop=None) for step in steps]
         origin = next(kind for kind in _STRONGEST_FIRST if kind in origins)
         return Outcome(tuple(steps), origin, bool(missing) or ends_unknown)
@@ -112,7 +112,7 @@ def _is_brief(value: Value) -> bool:
     """A known scalar or a few of them. An object could hold a secret beside what was asked for."""
     listed = plain(value)
     items = [value, *listed] if isinstance(listed, tuple) and len(listed) <= _LONGEST_LIST else [value]
-    if any(SENSITIVE in unmark(item)[1] for item in items):
+    if any(map(is_hidden, items)):
         return False
     scalars = items[1:] if len(items) > 1 or listed == () else items
     return not any(isinstance(plain(item), tuple | dict | Unknown) for item in scalars)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from policy_gate.hcl.constraints import Constraint
 from policy_gate.hcl.syntax import Attribute, Block, Expression
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE, Marks
 from policy_gate.values.value import Value
 
 Mode: TypeAlias = Literal["resource", "data", "ephemeral"]
@@ -76,6 +77,10 @@ class Variable:
     def required(self) -> bool:
         return "default" not in self.block.body.attributes
 
+    @property
+    def marks(self) -> Marks:
+        return _marks(self.sensitive, self.ephemeral)
+
 
 @dataclass(slots=True, eq=False)
 class Local:
@@ -92,6 +97,14 @@ class Output:
     description: str | None
     depends_on: list[Expression]
     conditions: list[Condition]
+
+    @property
+    def marks(self) -> Marks:
+        return _marks(self.sensitive, self.ephemeral)
+
+
+def _marks(sensitive: bool, ephemeral: bool) -> Marks:
+    return frozenset(mark for mark, is_set in ((SENSITIVE, sensitive), (EPHEMERAL, ephemeral)) if is_set)
 
 
 @dataclass(slots=True, eq=False)

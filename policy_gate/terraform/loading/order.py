@@ -103,4 +103,5 @@ def _refuse_cycle(path: list[Vertex], first: Vertex, problems: Problems) -> None
     node, key = cycle[0]
     declaration = node.config.declarations[key]
     span = declaration.attribute.span if isinstance(declaration, Local) else declaration.block.header
-    problems.refuse(f"Cycle: {' -> '.join([*shown, names[0]])}", span, "A value cannot depend on itself.")
+    if not problems.has_refused(span):
+        problems.refuse(f"Cycle: {' -> '.join([*shown, names[0]])}", span, "A value cannot depend on itself.")

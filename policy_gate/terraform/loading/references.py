@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from policy_gate.errors import did_you_mean
 from policy_gate.hcl.syntax import Attribute, Expression, For, GetAttribute, Index, Literal, Name
-from policy_gate.hcl.walk import children
+from policy_gate.hcl.walk import children, walk
 from policy_gate.limits import check_deadline
 from policy_gate.terraform.loading.declarations import (
     Aside,
@@ -78,12 +78,20 @@ def find_uses(config: ModuleConfig, problems: Problems) -> dict[Key, list[Use]]:
     return {key: list(uses) for key, uses in finder.uses.items()}
 
 
+def _mentions(expression: Expression, variable: str) -> bool:
+    return any(
+        type(node) is GetAttribute and node.name == variable and type(node.target) is Name
+        for node in walk(expression)
+    )
+
+
 class _Finder:
     def __init__(self, config: ModuleConfig, problems: Problems) -> None:
         self.uses: dict[Key, dict[Use, None]] = {}
         self._config = config
         self._problems = problems
         self._current: dict[Use, None] = {}
+        self._traversals = 0
         self._meta = _NOTHING  # which of count, each and self the current block has
 
     def start(self, key: Key) -> None:
@@ -120,7 +128,13 @@ class _Finder:
         for condition in conditions:
             had_itself = Use(key) in self._current
             names = meta | {"self"} if condition.kind == "postcondition" else meta
-            self.add_all((condition.test, condition.message), names)
+            before = self._traversals
+            self.add(condition.test, names)
+            if condition.kind != "validation" and self._traversals == before:
+                self._problems.refuse("A condition must refer to something", condition.test.span)
+            self.add(condition.message, names)
+            if condition.kind == "validation" and not _mentions(condition.test, key[1]):
+                self._problems.refuse(f"A validation must refer to {spell(key)}", condition.test.span)
             if condition.kind == "validation" and not had_itself:
                 self._current.pop(Use(key), None)
 
@@ -162,6 +176,7 @@ class _Finder:
                 pending.extend(children(node))
 
     def _add_traversal(self, root: str, steps: list[str | None], whole: Expression) -> None:
+        self._traversals += 1
         if root in _ONLY_WITH and root not in self._meta:
             self._problems.refuse(f'"{root}" can be used only {_ONLY_WITH[root]}', whole.span)
         elif root in FIXED_ATTRIBUTES:

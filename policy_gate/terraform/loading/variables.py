@@ -18,7 +18,7 @@ from policy_gate.terraform.loading.files import Folder, parse
 from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.problems import Problems, failed
 from policy_gate.terraform.secrets import is_secret_name
-from policy_gate.values.marks import SENSITIVE, Cause
+from policy_gate.values.marks import Cause
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING
 from policy_gate.values.value import Unknown, Value, is_null, with_marks
 
@@ -55,7 +55,7 @@ def defaulted(variable: Variable) -> Value:
 
 
 def _marked(variable: Variable, value: Value) -> Value:
-    return with_marks(value, frozenset({SENSITIVE})) if variable.sensitive else value
+    return with_marks(value, variable.marks)
 
 
 class RootVariables:

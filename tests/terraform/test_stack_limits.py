@@ -1,0 +1,62 @@
+import pytest
+
+from policy_gate.limits import Limits, enforcing
+from tests.support.stack_cases import block, call, called, data
+from tests.support.stacks import stack_of, valid_stack
+
+
+def chain(first, following, length):
+    """Locals, last first, each made from the one before."""
+    lines = [f"l{n} = {following.replace('@', f'local.l{n - 1}')}" for n in range(length, 0, -1)]
+    return block("locals", *lines, f"l0 = {first}") + data("a", f"input = local.l{length}")
+
+
+def repeated(source, *lines):
+    return block('module "a"', f'source = "{source}"', *lines) + block(
+        'module "b"', f'source = "{source}"', *lines
+    )
+
+
+NESTED = 'dynamic "a" {\nfor_each = range(100)\ncontent {\n' * 4 + "}\n}\n" * 4
+WIDE = {f"{'m/' * depth}main.tf": repeated("./m") for depth in range(25)} | {f"{'m/' * 25}main.tf": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "limit"),
+    [
+        (data("a", "count = 1e9"), "instances"),
+        (called(call("a", "count = 100"), data("a", "count = 100")), "instances"),
+        (WIDE, "instances"),
+        (repeated("./"), "module_depth"),
+        (f'resource "acme_thing" "t" {{\n{NESTED}}}', "collection_items"),
+        (chain('"x"', '"${@}${@}"', 50), "string_length"),
+        (chain("1", "[@, @]", 50), "collection_items"),
+        (chain("1", "[@]", 2000), "nesting"),
+    ],
+    ids=["count", "modules", "calls", "recursion", "dynamic", "string", "doubling", "depth"],
+)
+def test_a_limit_ends_the_evaluation(files, limit):
+    with enforcing(Limits(instances=1000, collection_items=10_000)):
+        [error] = stack_of(files).errors
+    assert error.kind == "limit"
+    assert f"({limit} = " in error.message
+
+
+def test_the_deadline_ends_the_evaluation():
+    with enforcing(Limits(evaluation_seconds=-1)):
+        [error] = stack_of(data("late")).errors
+    assert "evaluation_seconds" in error.message
+
+
+def test_a_long_chain_of_locals_is_evaluated_and_traced():
+    stack = valid_stack(chain("0", "@ + 1", 3000))
+    assert stack.entities["terraform_data.a"].values["input"] == 3000
+    steps = stack.explainer.trace("terraform_data.a", ("input",))
+    assert (len(steps), steps[0].what, steps[-1].what) == (24, "local.l3000", "local.l0")
+
+
+def test_a_long_chain_of_resources_is_evaluated():
+    following = [data(f"r{n}", f"input = terraform_data.r{n - 1}.input") for n in range(2000, 0, -1)]
+    stack = valid_stack("".join(following) + data("r0", 'input = "first"'))
+    assert stack.entities["terraform_data.r2000"].values["input"] == "first"
+    assert stack.explainer.origin("terraform_data.r2000", ("input",)) == "template"
