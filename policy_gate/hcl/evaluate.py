@@ -17,6 +17,7 @@ from policy_gate.values.value import Unknown, Value, is_null, unmark, with_marks
 
 # A value and no error, or an error and a placeholder of the type that the value would have had.
 _Attempt = tuple[Value, TemplateError | None]
+_SHAPED_DESPITE_ERRORS = frozenset({syntax.TupleOf, syntax.ObjectOf, syntax.For, syntax.Conditional})
 
 
 def evaluate(expression: syntax.Expression, scope: Scope) -> Value:
@@ -59,7 +60,7 @@ def _attempt(node: syntax.Expression, scope: Scope) -> _Attempt:
         return value
 
     try:
-        if type(node) is syntax.TupleOf or type(node) is syntax.ObjectOf:
+        if type(node) in _SHAPED_DESPITE_ERRORS:
             value = _HANDLERS[type(node)](node, scope, tolerant)
         else:
             value = _evaluate(node, scope)
@@ -71,9 +72,7 @@ def _attempt(node: syntax.Expression, scope: Scope) -> _Attempt:
 
 def _placeholder(node: syntax.Expression) -> Unknown:
     of_type: Type = ANY
-    if type(node) is syntax.Binary:
-        of_type = result_type(node.operator)
-    elif type(node) is syntax.Unary:
+    if type(node) is syntax.Binary or type(node) is syntax.Unary:
         of_type = result_type(node.operator)
     elif type(node) is syntax.Template or type(node) is syntax.TemplateFor:
         of_type = STRING

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.syntax import Expression, Literal, ObjectOf, TupleOf
-from policy_gate.hcl.tokens import KEYWORDS, nfc, number, too_deep
+from policy_gate.hcl.tokens import KEYWORDS, number, too_deep
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.source import SourceFile, Span
+from policy_gate.values.text import nfc
 
 _match_token = re.compile(
     r"""[ \t\r\n]*+ (?:

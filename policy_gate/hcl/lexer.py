@@ -13,9 +13,10 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl import strings
 from policy_gate.hcl.faults import stray_character
 from policy_gate.hcl.phrases import PhraseReader
-from policy_gate.hcl.tokens import Token, nfc, number, reference, too_deep
+from policy_gate.hcl.tokens import Token, number, reference, too_deep
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.source import SourceFile, Span
+from policy_gate.values.text import nfc
 
 # What can be open. The names are those that error messages use.
 FILE: Final = "file"

@@ -45,20 +45,22 @@ class _Shape:
 
 def condition(node: syntax.Expression, scope: Scope, evaluate: Evaluate) -> tuple[bool | Unknown, Marks]:
     value = evaluate(node, scope)
-    return (value, NO_MARKS) if type(value) is bool else _as_primitive(value, BOOL, "condition", node)
+    if type(value) is bool:
+        return value, NO_MARKS
+    return _if_known(value, BOOL, "condition", node)
 
 
-def _key(node: syntax.Expression, scope: Scope, evaluate: Evaluate) -> tuple[Any, Marks]:
-    value = evaluate(node, scope)
-    return (value, NO_MARKS) if type(value) is str else _as_primitive(value, STRING, "key", node)
+def _if_known(value: Value, wanted: Type, role: str, node: syntax.Expression) -> tuple[Any, Marks]:
+    """HCL does not yet look at the type of an unknown in these places."""
+    plain, marks = unmark(value)
+    return (plain, marks) if type(plain) is Unknown else _converted(value, wanted, role, node)
 
 
-def _as_primitive(value: Value, wanted: Type, role: str, node: syntax.Expression) -> tuple[Any, Marks]:
+def _converted(value: Value, wanted: Type, role: str, node: syntax.Expression) -> tuple[Any, Marks]:
     if is_null(value):
         raise TemplateError(f"The {role} is null", node.span)
-    plain, marks = unmark(value)
     try:
-        return (plain if type(plain) is Unknown else convert(plain, wanted)), marks
+        return unmark(convert(value, wanted))
     except TemplateError as error:
         raise TemplateError(f"Invalid {role}. {error.message}", node.span) from None
 
@@ -70,21 +72,26 @@ def object_of(node: syntax.ObjectOf, scope: Scope, evaluate: Evaluate) -> Value:
         if type(key_node) is syntax.Literal and type(key_node.value) is str:
             result[key_node.value] = evaluate(value_node, scope)
             continue
+        if _is_dotted_name(key_node):
+            raise TemplateError(
+                "This key is ambiguous",
+                key_node.span,
+                "Put it in parentheses if it is a reference, or in quotes if it is a name.",
+            )
         shape = shape or _Shape()
-        key, marks = _key(key_node, scope, evaluate)
-        if type(key) is Unknown:
-            _as_primitive_type(key, STRING, "key", key_node)
+        key, marks = _converted(evaluate(key_node, scope), STRING, "key", key_node)
         value = evaluate(value_node, scope)
         if shape.admits(key, marks):
             result[key] = value
     return result if shape is None else shape.finish(result)
 
 
-def _as_primitive_type(value: Unknown, wanted: Type, role: str, node: syntax.Expression) -> None:
-    try:
-        convert(value, wanted)
-    except TemplateError as error:
-        raise TemplateError(f"Invalid {role}. {error.message}", node.span) from None
+def _is_dotted_name(node: syntax.Expression) -> bool:
+    while type(node) is syntax.GetAttribute or (
+        type(node) is syntax.Index and type(node.key) is syntax.Literal
+    ):
+        node = node.target
+    return type(node) is syntax.Name
 
 
 def for_expression(node: syntax.For, scope: Scope, evaluate: Evaluate) -> Value:
@@ -94,7 +101,7 @@ def for_expression(node: syntax.For, scope: Scope, evaluate: Evaluate) -> Value:
         return shape.finish(tuple([evaluate(node.value, inner) for inner in rounds]))
     groups: dict[str, list[Value]] = {}
     for inner in rounds:
-        key, marks = _key(node.key, inner, evaluate)
+        key, marks = _if_known(evaluate(node.key, inner), STRING, "key", node.key)
         if not shape.admits(key, marks):
             continue
         if key in groups and not node.grouped:
@@ -126,14 +133,14 @@ def _rounds(node: syntax.For, scope: Scope, evaluate: Evaluate, shape: _Shape) -
     if node.condition is not None and not collection:
         # A condition that could never work is an error even with nothing to test.
         bindings[node.key_name or node.value_name] = bindings[node.value_name] = Unknown(frozenset())
-        condition(node.condition, inner, evaluate)
+        _converted(evaluate(node.condition, inner), BOOL, "condition", node.condition)
     for key, item in entries(collection):
         check_deadline()
         if node.key_name is not None:
             bindings[node.key_name] = key
         bindings[node.value_name] = item
         if node.condition is not None:
-            keep, marks = condition(node.condition, inner, evaluate)
+            keep, marks = _converted(evaluate(node.condition, inner), BOOL, "condition", node.condition)
             if not shape.admits(keep, marks) or not keep:
                 continue
         yield inner

@@ -18,8 +18,9 @@ from policy_gate.hcl.syntax import (
     Template,
     TupleOf,
 )
-from policy_gate.hcl.tokens import Token, nfc, reference
+from policy_gate.hcl.tokens import Token, reference
 from policy_gate.source import SourceFile
+from policy_gate.values.text import nfc
 
 # A term that turns out not to be plain is read again from one level further in. These bound that waste.
 _DEEPEST = 4

@@ -6,8 +6,9 @@ from typing import Final
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.syntax import Conditional, Expression, For, Literal, Parentheses, Template, TemplateFor
-from policy_gate.hcl.tokens import Token, nfc
+from policy_gate.hcl.tokens import Token
 from policy_gate.source import SourceFile, Span
+from policy_gate.values.text import nfc
 
 # The value of a template's opening token
 QUOTED: Final = "quoted"

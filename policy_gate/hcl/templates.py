@@ -3,13 +3,13 @@
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl import syntax
 from policy_gate.hcl.scope import Scope
-from policy_gate.hcl.tokens import nfc
 from policy_gate.hcl.traversal import Evaluate
 from policy_gate.limits import active_limits
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import unknown_from
 from policy_gate.values.marks import NO_MARKS, Cause
 from policy_gate.values.refine import unknown_string
+from policy_gate.values.text import nfc
 from policy_gate.values.types import STRING
 from policy_gate.values.value import Unknown, Value, is_null, unmark, with_marks
 

@@ -1,8 +1,6 @@
 """What the lexer hands to the parser, and the nodes that single tokens stand for."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +12,6 @@ from policy_gate.source import SourceFile, Span
 from policy_gate.values.numbers import parse_number
 
 KEYWORDS: dict[str, bool | None] = {"true": True, "false": False, "null": None}
-_MOST_MARKS = 30
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?")
 
 
@@ -34,29 +31,6 @@ class Token:
     @property
     def span(self) -> Span:
         return Span(self.file, self.start, self.end)
-
-
-def nfc(text: str) -> str:
-    if text.isascii():
-        return text
-    if len(text) > _MOST_MARKS and any(map(_is_mark, set(text))):
-        text = "".join(_with_breaks_in_marks(text))
-    return unicodedata.normalize("NFC", text)
-
-
-def _is_mark(character: str) -> bool:
-    return bool(unicodedata.combining(unicodedata.normalize("NFD", character)[0]))
-
-
-def _with_breaks_in_marks(text: str) -> Iterator[str]:
-    """Unicode's stream-safe form, as in Terraform. Sorting an endless run of accents takes quadratic time."""
-    marks, run = set(filter(_is_mark, set(text))), 0
-    for character in text:
-        run = run + 1 if character in marks else 0
-        if run > _MOST_MARKS:
-            yield "\N{COMBINING GRAPHEME JOINER}"
-            run = 1
-        yield character
 
 
 def reference(file: SourceFile, start: int, dotted: str) -> Expression:

@@ -5,6 +5,7 @@ import unicodedata
 from policy_gate.values.marks import Cause
 from policy_gate.values.numbers import INFINITY
 from policy_gate.values.sets import has_known_length
+from policy_gate.values.text import nfc
 from policy_gate.values.types import (
     COLLECTION_TYPES,
     NUMBER,
@@ -74,9 +75,7 @@ def bounded(
 
 def unknown_string(causes: frozenset[Cause], start: str) -> Unknown:
     """An unknown string that begins with `start`, less a last character that the rest could combine with."""
-    prefix = unicodedata.normalize(
-        "NFC", start[:_PREFIX_BYTES].encode()[:_PREFIX_BYTES].decode(errors="ignore")
-    )
+    prefix = nfc(start[:_PREFIX_BYTES].encode()[:_PREFIX_BYTES].decode(errors="ignore"))
     if prefix[-1:] not in _DELIMITERS:
         end = len(prefix) - 1
         while end > 0 and unicodedata.category(prefix[end]).startswith("M"):

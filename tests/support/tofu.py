@@ -33,7 +33,7 @@ def run(folder, *arguments, variables=None):
 
 
 def plan(files, *arguments, variables=None):
-    """The JSON plan of a stack given as {path: text}. Arguments go to `tofu plan`, variables to its environment."""
+    """The JSON plan of {path: text}. Arguments go to `tofu plan`, and variables to its environment."""
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             path = Path(folder, name)
