@@ -51,7 +51,7 @@ class Secrets:
     def spans(self, file: SourceFile) -> list[Span]:
         """The stretches of a template or variable file to hide, in order. The file need not parse."""
         if file not in self._spans:
-            stretches = [*self._search.find(file.text), *secret_stretches(file.text, self._secret_variables)]
+            stretches = [*self._search.find(file.text), *secret_stretches(file, self._secret_variables)]
             self._spans[file] = [Span(file, start, end) for start, end in merged(stretches)]
         return self._spans[file]
 

@@ -6,12 +6,13 @@ It scans the text and builds no tree: a line is most often shown because its fil
 import re
 from collections.abc import Iterator
 
+from policy_gate.source import SourceFile
 from policy_gate.terraform.secrets_nature import embedded_secrets, is_secret_name
 from policy_gate.terraform.secrets_search import Stretch
 
 # `name =` anywhere; `"name":`; and `name:` or `name "` where an attribute or key would begin.
 _ASSIGNMENT = (
-    r"""(?m)(?<![\w-])([\w-]+)\\?["']?[ \t]*=(?![=>])[ \t]*"""
+    r"""(?m)(?<![\w-])([\w-]+)\\?["']?[ \t]*=(?![=>])\s{0,200}"""
     r"""|(?<![\w-])([\w-]+)\\?["']\s{0,40}:\s{0,40}"""
     r"""|(?:^|[{,])[ \t]*+([\w-]++)[ \t]*+(?::[ \t]*|(?=["']))"""
 )
@@ -22,6 +23,8 @@ _HARMLESS = (
     rf"""true|false|null|""|{_REFERENCE}|"\$\{{{_REFERENCE}\}}"|"""
     r"""(?:(?:optional|list|set|map)\()*(?:string|number|bool|any)\)*"""
 )
+_PLAIN = rf"{_HARMLESS}|[\d.-]+"
+_LONGEST_PLAIN = 200
 _NAMED_BLOCK = r"""\b(?:variable|output)[ \t]+"?([\w-]+)"?\s{0,40}(?=\{)|"([\w-]+)"\s{0,40}:\s{0,40}(?=\{)"""
 _SENSITIVE_FLAG = r"""\bsensitive"?\s{0,40}[=:]\s{0,40}"?true"""
 _DECLARATION_KEY = r"""\s*"(?:default|type|description|sensitive|value|validation|nullable)"\s*:"""
@@ -31,19 +34,22 @@ _PAIR = r"""\b(?:name|key)"?[ \t]*[=:][ \t]*"([\w.-]+)"[\s,]{1,200}"?value"?[ \t
 _TEXT = r"""(?s)<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"(?:[^"\\\n]|\\[^\n])*+"?"""
 
 
-def secret_stretches(text: str, secret_variables: frozenset[str]) -> Iterator[Stretch]:
-    yield from _assigned(text, secret_variables)
+def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iterator[Stretch]:
+    text = file.text
+    yield from _assigned(text, secret_variables, has_json_blocks=file.path.endswith(".tf.json"))
     yield from _declared(text)
     yield from _following(text, r"(?<![\w-])sensitive\(")
     yield from _paired(text)
     yield from _embedded(text)
 
 
-def _assigned(text: str, secret_variables: frozenset[str]) -> Iterator[Stretch]:
+def _assigned(text: str, secret_variables: frozenset[str], *, has_json_blocks: bool) -> Iterator[Stretch]:
     pattern, position = re.compile(_ASSIGNMENT), 0
     while match := pattern.search(text, position):
         name, position = match[match.lastindex or 0], match.end()
-        if (name in secret_variables or is_secret_name(name)) and not _opens_declaration(text, match):
+        if has_json_blocks and _opens_declaration(text, match):
+            continue
+        if name in secret_variables or is_secret_name(name):
             position = _expression_end(text, position)
             yield from _unless_harmless(text, match.end(), position)
 
@@ -134,10 +140,18 @@ def _expression_end(text: str, position: int, *, ends_at_line: bool = True) -> i
             position = _next(text, "*/" if token == "/*" else "\n", position)
         elif token in '"([{':
             open_brackets.append(token)
-        elif not open_brackets and (token != "\n" or ends_at_line):
-            return match.start()
+        elif not open_brackets:
+            if (token == "\n") == ends_at_line or (token != "\n" and _is_whole(text, start, match.start())):
+                return match.start()
         elif token in ")]}":
             open_brackets.pop()
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    """Whether a comma or bracket here follows an expression, and is not part of a badly quoted secret."""
+    if text[max(start, end - 40) : end].rstrip().endswith(tuple('")]}')):
+        return text[start] != "'"
+    return end - start <= _LONGEST_PLAIN and bool(re.fullmatch(_PLAIN, text[start:end].rstrip()))
 
 
 def _follow_string(token: str, open_brackets: list[str]) -> None:

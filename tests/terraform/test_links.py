@@ -1,0 +1,153 @@
+import pytest
+
+from policy_gate.model.stack import Link
+from tests.support.stacks import valid_stack
+
+A, B, POLICY = "huaweicloud_obs_bucket.a", "huaweicloud_obs_bucket.b", "huaweicloud_obs_bucket_policy.p"
+BUCKETS = """
+variable "flag" { type = bool }
+variable "name" { type = string }
+data "acme_switch" "s" {}
+resource "huaweicloud_obs_bucket" "a" { bucket = "logs" }
+resource "huaweicloud_obs_bucket" "b" { bucket = "logs-old" }
+resource "huaweicloud_obs_bucket" "unnamed" { bucket = var.name }
+locals {
+  a   = huaweicloud_obs_bucket.a
+  b   = huaweicloud_obs_bucket.b
+  all = merge({ a = local.a.id, name_a = local.a.bucket }, { b = local.b.id, name_b = local.b.bucket })
+}
+"""
+
+
+def policy_on(bucket):
+    source = f'{BUCKETS}resource "huaweicloud_obs_bucket_policy" "p" {{\n  bucket = {bucket}\n}}\n'
+    return valid_stack(source).entities
+
+
+def targets(entity, attribute):
+    return [link.address for link in entity.refs.get(attribute, ())]
+
+
+@pytest.mark.parametrize(
+    ("bucket", "target"),
+    [
+        (f"{A}.id", A),
+        (f"{A}.bucket", A),
+        ('"logs"', A),
+        ("local.a.id", A),
+        ("local.all.b", B),
+        ("local.all.name_b", B),
+        ('lookup(local.all, "name_a")', A),
+        (f"false ? {A}.id : {B}.id", B),
+        (f'"${{{A}.bucket}}-old"', B),
+        ("huaweicloud_obs_bucket.unnamed.bucket", "huaweicloud_obs_bucket.unnamed"),
+    ],
+)
+def test_a_companion_finds_its_bucket_and_no_other(bucket, target):
+    entities = policy_on(bucket)
+    assert targets(entities[POLICY], "bucket") == [target]
+    assert all(hole.linked for hole in entities[POLICY].holes)
+    assert {address: entity.referrers for address, entity in entities.items() if entity.referrers} == {
+        target: [Link("resources", "huaweicloud_obs_bucket_policy", POLICY, "bucket")]
+    }
+
+
+@pytest.mark.parametrize(
+    "bucket",
+    [
+        "var.name",
+        f"var.flag ? {A}.id : {B}.id",
+        f"var.flag ? {A}.bucket : {B}.bucket",
+        f"var.flag ? {A}.id : null",
+        f"data.acme_switch.s.on ? {A}.id : {B}.id",
+        f"data.acme_switch.s.on ? {A}.bucket : {B}.bucket",
+        "local.all[var.name]",
+        "local.all[data.acme_switch.s.key]",
+        f"element([{A}.id, {B}.id], data.acme_switch.s.index)",
+        'var.name == "x" ? huaweicloud_obs_bucket.unnamed.bucket : "other"',
+    ],
+)
+def test_an_undetermined_target_is_a_hole_and_no_link(bucket):
+    entities = policy_on(bucket)
+    assert entities[POLICY].refs == {}
+    assert [(hole.path, hole.linked) for hole in entities[POLICY].holes] == [(("bucket",), False)]
+    assert not any(entity.referrers for entity in entities.values())
+
+
+def test_a_name_that_nothing_has_links_nowhere():
+    assert policy_on('"elsewhere"')[POLICY].refs == {}
+
+
+def test_links_join_instances_across_modules_blocks_and_sets():
+    entities = valid_stack(
+        {
+            "main.tf": """
+                resource "huaweicloud_networking_secgroup" "g" {
+                  for_each = toset(["web.1", "db"])
+                  name     = each.key
+                }
+                resource "huaweicloud_vpc_subnet" "s" { count = 2 }
+                module "server" {
+                  source = "./server"
+                  count  = 2
+                  groups = [for group in huaweicloud_networking_secgroup.g : group.id]
+                  subnet = huaweicloud_vpc_subnet.s[count.index].id
+                }
+                output "subnet" { value = huaweicloud_vpc_subnet.s[0].id }
+            """,
+            "server/main.tf": """
+                variable "groups" {}
+                variable "subnet" {}
+                resource "huaweicloud_compute_instance" "i" {
+                  security_group_ids = var.groups
+                  security_groups    = ["db"]
+                  network { uuid = var.subnet }
+                }
+            """,
+        }
+    ).entities
+    server = entities["module.server[1].huaweicloud_compute_instance.i"]
+    groups = ['huaweicloud_networking_secgroup.g["db"]', 'huaweicloud_networking_secgroup.g["web.1"]']
+    assert targets(server, "security_group_ids") == groups
+    assert targets(server, "security_groups") == groups[:1]
+    assert server.refs["network.uuid"] == [
+        Link("resources", "huaweicloud_vpc_subnet", "huaweicloud_vpc_subnet.s[1]", "id")
+    ]
+    assert [link.address for link in entities["huaweicloud_vpc_subnet.s[0]"].referrers] == [
+        "module.server[0].huaweicloud_compute_instance.i"
+    ]
+
+
+def test_a_list_of_domain_names_and_a_data_source_are_followed():
+    entities = valid_stack("""
+        resource "huaweicloud_cdn_domain" "a" { name = "a.example.com" }
+        resource "huaweicloud_cdn_domain" "b" { name = "b.example.com" }
+        resource "huaweicloud_cdn_certificate_associate_domains" "c" {
+          domain_names = "b.example.com, x.example.com"
+        }
+        data "huaweicloud_identity_role" "admin" { name = "te_admin" }
+        resource "huaweicloud_identity_group_role_assignment" "r" {
+          role_id = data.huaweicloud_identity_role.admin.id
+        }
+    """).entities
+    certificate = entities["huaweicloud_cdn_certificate_associate_domains.c"]
+    assert targets(certificate, "domain_names") == ["huaweicloud_cdn_domain.b"]
+    assert entities["huaweicloud_identity_group_role_assignment.r"].refs["role_id"] == [
+        Link("data_sources", "huaweicloud_identity_role", "data.huaweicloud_identity_role.admin", "id")
+    ]
+
+
+def test_a_stand_in_refers_but_an_index_into_one_is_no_link():
+    entities = valid_stack("""
+        variable "n" { type = number }
+        resource "huaweicloud_vpc" "one" {}
+        resource "huaweicloud_vpc" "some" { count = var.n }
+        resource "huaweicloud_vpc_flow_log" "perhaps" {
+          count       = var.n
+          resource_id = huaweicloud_vpc.one.id
+        }
+        resource "huaweicloud_vpc_flow_log" "first" { resource_id = huaweicloud_vpc.some[0].id }
+    """).entities
+    [referrer] = entities["huaweicloud_vpc.one"].referrers
+    assert entities[referrer.address].stand_in
+    assert entities["huaweicloud_vpc_flow_log.first"].refs == {}
