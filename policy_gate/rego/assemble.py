@@ -65,7 +65,8 @@ def _values(entry: Entry) -> str:
 
 def _answer(name: str, *, with_conftest: bool) -> str:
     conftest = f" with {path_text(CONFTEST)} as input.conftest" if with_conftest else ""
-    return f"""{ANSWER} := {{"stamp": data.{PACKAGES}.{name}.{STAMP}, "resources": size, "values": values}} if {{
+    return f"""{ANSWER} := {{"stamp": stamp, "resources": size, "values": values}} if {{
+	stamp := data.{PACKAGES}.{name}.{STAMP}
 	wanted := input.wanted
 	size := sum([count(group) | some group in input.document.resources])
 	values := {{key: {ROOT}_entry[key] | some key in wanted}} with input as input.document{conftest}

@@ -194,7 +194,8 @@ def _raise_unless_successful(response: Any, **_: object) -> None:
     """A redirect counts as a failure too: following one would drop the input."""
     import requests
 
-    if response.status_code >= requests.codes.multiple_choices:
+    writes_data = response.request.method in ("PUT", "DELETE") and "/v1/data/" in response.url
+    if response.status_code != (requests.codes.no_content if writes_data else requests.codes.ok):
         raise requests.HTTPError(response=response)
 
 

@@ -57,7 +57,7 @@ class Engine:
             return compile_program(sets, library, lambda: self._opa, self._cache, need_rules=need_rules)
 
     def preload(self, program: Program) -> None:
-        """Load every rule now. Call it before many stacks; for one, only the rules that it needs are loaded."""
+        """Load every rule now. Call it before many stacks; one stack alone loads only what it needs."""
         self._started().load(self._assembly(program, program.rules))
 
     def evaluate(

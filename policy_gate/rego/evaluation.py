@@ -64,7 +64,7 @@ class StackRun:
         entry = self._program.entries[rule.id]
         results = self._reader.read(rule, entry, values)
         hits = decide(given, rule.id, results.hits)
-        if results.is_undefined and not (hits and self._is_clean_without_holes(given, rule)):
+        if results.is_undefined and not hits:
             hint = "RFS would let the deployment through. Give hook_result a default."
             self._report(
                 PolicyError(f"Rule {rule.id} is undefined for this stack", hint, rule.file, rule.line)
@@ -88,9 +88,7 @@ class StackRun:
 
     def _is_clean_without_holes(self, given: PolicyInput, rule: Rule) -> bool:
         """Whether the unknowns are to blame: without the resources that hold them, the rule works."""
-        values = self._ask(Question([rule.id], without_holes(given, rule.id))).values.get(rule.id)
-        entry = self._program.entries[rule.id]
-        return values is not None and not self._reader.read(rule, entry, values).is_undefined
+        return not self._ask(Question([rule.id], without_holes(given, rule.id))).faults
 
     def _keep(self, hits: list[Hit]) -> None:
         self.evaluation.hits += map(self._reader.with_address, hits)

@@ -9,10 +9,12 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from policy_gate.errors import PolicyError
+from policy_gate.limits import active_limits
 from policy_gate.rego.binary import reported_errors, run_opa, scratch_folder, unexpected_failure
 from policy_gate.rego.tree import Module, Node, constant_prefix, nodes_in
 
@@ -42,6 +44,8 @@ class _Source(NamedTuple):
 
 def parse_modules(opa: Path, files: Mapping[str, str]) -> list[Module]:
     """The modules in these texts, by file name. A file is Rego v1 unless only v0 accepts it."""
+    for file, text in files.items():
+        _check_nesting(file, text)
     sources = [_without_comments(file, text) for file, text in files.items()]
     modules = _parse_all(opa, sources, v0=False)
     if modules is None:
@@ -71,6 +75,13 @@ def _without_comments(file: str, text: str) -> _Source:
         return ""
 
     return _Source(file, _COMMENT_OR_STRING.sub(remove, text), comments)
+
+
+def _check_nesting(file: str, text: str) -> None:
+    """OPA's output grows with the square of the depth."""
+    brackets = re.findall(r"[\[\](){}]", _COMMENT_OR_STRING.sub("", text))
+    depth = max(accumulate(1 if bracket in "[({" else -1 for bracket in brackets), default=0)
+    active_limits().check("nesting", depth, "The nesting of the Rego", file)
 
 
 def _parse_all(opa: Path, sources: list[_Source], *, v0: bool) -> list[Module] | None:

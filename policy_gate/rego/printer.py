@@ -18,8 +18,21 @@ _KEYWORDS = frozenset(
 )
 _NAME = re.compile(r"[A-Za-z_][A-Za-z_0-9]*")
 _INFIX = {
-    "assign": ":=", "eq": "=", "equal": "==", "neq": "!=", "lt": "<", "lte": "<=", "gt": ">", "gte": ">=",
-    "plus": "+", "minus": "-", "mul": "*", "div": "/", "rem": "%", "and": "&", "internal.member_2": "in",
+    "assign": ":=",
+    "eq": "=",
+    "equal": "==",
+    "neq": "!=",
+    "lt": "<",
+    "lte": "<=",
+    "gt": ">",
+    "gte": ">=",
+    "plus": "+",
+    "minus": "-",
+    "mul": "*",
+    "div": "/",
+    "rem": "%",
+    "and": "&",
+    "internal.member_2": "in",
 }
 
 # What Rego v1 has dropped, and `print`, which would write to the log of a shared OPA.
@@ -37,7 +50,9 @@ _HELPER_DEFINITIONS = {
 }
 _REPLACEMENTS = {
     **{name: f"{_HELPERS}.{name}" for name in _HELPER_DEFINITIONS if name != "show"},
-    "re_match": "regex.match", "net.cidr_overlap": "net.cidr_contains", "set_diff": "minus",
+    "re_match": "regex.match",
+    "net.cidr_overlap": "net.cidr_contains",
+    "set_diff": "minus",
 }
 PRINT_PREFIX = "print: "
 

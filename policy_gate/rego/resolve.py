@@ -12,6 +12,7 @@ from policy_gate.errors import PolicyError
 from policy_gate.rego.tree import DataPath, Module, Node, operator_name, root_of, string, variable
 
 _ROOTS = ("input", "data")
+_RENAMED_ROOTS = ("input__", "data__")  # Rego v0 lets a local shadow them
 
 
 def resolve(modules: Iterable[Module]) -> None:
@@ -65,6 +66,8 @@ class _Resolver:
             first, *rest = item["value"]
             self._visit(rest, hidden)
             item["value"] = [*(self._absolute(first, hidden) or [first]), *rest]
+            if not rest and first["value"] in _RENAMED_ROOTS:
+                item.update(first)
         elif "domain" in item:
             self._visit(item["domain"], hidden)
             bound = [item["key"], item["value"]]
@@ -77,7 +80,7 @@ class _Resolver:
 
     def _absolute(self, name: Node, hidden: frozenset[str]) -> list[Node] | None:
         if name["value"] in hidden:
-            if name["value"] in _ROOTS:  # Rego v0 lets a local shadow them
+            if name["value"] in _ROOTS:
                 name["value"] += "__"
             return None
         path = self._names.get(name["value"])
@@ -104,7 +107,7 @@ def _pattern_variables(pattern: Any) -> Iterator[str]:
         return
     elif pattern["type"] == "var":
         yield pattern["value"]
-    elif pattern["type"] == "array":
+    elif pattern["type"] == "array" or (pattern["type"] == "ref" and len(pattern["value"]) == 1):
         yield from _pattern_variables(pattern["value"])
     elif pattern["type"] == "object":
         yield from _pattern_variables([value for _, value in pattern["value"]])

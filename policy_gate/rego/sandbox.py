@@ -4,7 +4,6 @@
 """
 
 import json
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -40,11 +39,11 @@ class Sandbox:
         flags = ("--format=json", "--max-errors=0", "--capabilities=capabilities.json")
         with scratch_folder(files) as folder:
             errors = reported_errors(run_opa(self._opa, "check", *flags, f"{_NAME}.rego", folder=folder))
-        return [_explained(assembly.translate(error)) for error in errors]
+        return [_explained(_placed(assembly.translate(error), units)) for error in errors]
 
     def check(self, units: Sequence[Unit]) -> None:
         if complaints := self.complaints(units):
-            first, *others = sorted(complaints, key=lambda complaint: complaint.unit is None)
+            first, *others = sorted(complaints, key=_position)
             listed = "; ".join(
                 f"{each.unit.file}:{each.line}: {each.message}" for each in others[:5] if each.unit
             )
@@ -74,11 +73,26 @@ class Sandbox:
         return json.dumps({**capabilities, "builtins": allowed, "allow_net": []})
 
 
+def _position(complaint: Complaint) -> tuple[bool, str, int]:
+    return complaint.unit is None, complaint.unit.file if complaint.unit else "", complaint.line or 0
+
+
+def _placed(complaint: Complaint, units: Sequence[Unit]) -> Complaint:
+    """OPA gives no place for an undefined function within a template string."""
+    name = complaint.message.removeprefix("undefined function ")
+    if complaint.unit is None and name != complaint.message:
+        for unit in units:
+            for row, line in zip(unit.rows, unit.text.split("\n"), strict=True):
+                if f"{name.removeprefix('data.')}(" in line:
+                    return Complaint(complaint.message, unit, row)
+    return complaint
+
+
 def _explained(complaint: Complaint) -> Complaint:
     """OPA calls a forbidden built-in undefined, or its first word unsafe where `with` names it."""
-    unknown = re.fullmatch(r"undefined function (\S+)|var (\S+) is unsafe", complaint.message)
+    text = complaint.unit.text if complaint.unit else ""
     for name, reason in _FORBIDDEN.items():
-        if unknown and complaint.unit and name in complaint.unit.text:
-            if unknown[1] == name or unknown[2] == name.partition(".")[0]:
-                return complaint._replace(message=f"{name} is not allowed: a policy cannot {reason}")
+        disguises = (f"undefined function {name}", f"var {name.partition('.')[0]} is unsafe")
+        if name in text and complaint.message in disguises:
+            return complaint._replace(message=f"{name} is not allowed: a policy cannot {reason}")
     return complaint._replace(message=f"Invalid Rego: {complaint.message}")

@@ -155,7 +155,7 @@ class Sidecar:
         self._leased[name] = now
 
     def _clear_old_modules(self, now: float) -> None:
-        """Every load recompiles all that OPA holds. A gate that still wants a cleared module loads it again."""
+        """Every load recompiles all that OPA holds. A gate that misses a module loads it again."""
         leases = self._client.query(_LEASES, "", None).get("result", {})
         idle = sorted((now - lease.get("used", 0), name) for name, lease in leases.items())
         for rank, (seconds, name) in enumerate(idle):

@@ -14,6 +14,7 @@ import threading
 import time
 
 _PR_SET_PDEATHSIG = 1
+_GO_FATAL_ERROR = 2  # such as running out of memory
 _FAILED_START_SECONDS = 1
 _FAILED_STARTS = 3
 
@@ -34,7 +35,8 @@ class Supervisor:
             with self._lock:
                 child = self._child = self._start()
             said = _last_words(child)
-            failed = child.returncode >= 0 and time.monotonic() - started < _FAILED_START_SECONDS
+            crashed = child.returncode < 0 or child.returncode == _GO_FATAL_ERROR
+            failed = not crashed and time.monotonic() - started < _FAILED_START_SECONDS
             failed_starts = failed_starts + 1 if failed else 0
             if failed_starts == _FAILED_STARTS:
                 return said or f"it ended with status {child.returncode}"
