@@ -1,4 +1,4 @@
-variable "source" {}
+variable "origin" {}
 
 variable "ports" {}
 
@@ -112,7 +112,7 @@ resource "huaweicloud_networking_secgroup_rule" "undecided_source" {
   ethertype         = "IPv4"
   protocol          = "tcp"
   ports             = "22"
-  remote_ip_prefix  = var.source
+  remote_ip_prefix  = var.origin
 }
 
 # expect: unknown
@@ -129,7 +129,7 @@ resource "huaweicloud_networking_secgroup_rule" "egress_with_unknown" {
   security_group_id = "sg"
   direction         = "egress"
   ethertype         = "IPv4"
-  remote_ip_prefix  = var.source
+  remote_ip_prefix  = var.origin
 }
 
 # expect: fail

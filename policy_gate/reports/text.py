@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 
-from policy_gate.model.policy import Rule
 from policy_gate.model.result import Finding, Location, Problem, Result, Snippet
 from policy_gate.reports.wording import (
     excuse,
@@ -34,6 +33,7 @@ def render_problem(word: str, problem: Problem, colour: bool = False) -> str:
 class _TextReport:
     def __init__(self, result: Result, colour: bool) -> None:
         self._result, self._colour = result, colour
+        self._advised: set[str] = set()  # rules whose fix a brief entry has given
 
     def lines(self) -> Iterator[str]:
         result = self._result
@@ -49,15 +49,15 @@ class _TextReport:
         yield f"{self._paint(result.verdict.upper(), _TONES[result.verdict])}: {verdict_line(result)}"
 
     def _stack(self, findings: list[Finding]) -> Iterator[str]:
-        """What blocks comes last, where the eye lands, and in full. The rest takes a line or two each."""
-        quiet = [finding for finding in findings if not finding.blocking]
-        for finding in quiet:
+        """Minor findings come first, in brief. What blocks comes last, where the eye lands."""
+        minor = [finding for finding in findings if _is_minor(finding)]
+        for finding in minor:
             yield from self._brief(finding)
-        if quiet:
+        if minor:
             yield ""
-        for finding in findings:
-            if finding.blocking:
-                yield from self._full(finding, self._result.rules[finding.rule])
+        for finding in sorted(findings, key=lambda finding: finding.blocking):
+            if not _is_minor(finding):
+                yield from self._full(finding)
 
     def _heading(self, finding: Finding) -> str:
         state = self._paint(label(finding).upper(), _TONES.get(label(finding), _DIM))
@@ -72,8 +72,11 @@ class _TextReport:
         elif finding.is_open:
             yield from _indented(finding.message)
             yield from self._note("hint", finding.hint)
+            if finding.rule not in self._advised:
+                self._advised.add(finding.rule)
+                yield from self._note("fix", self._result.rules[finding.rule].fix)
 
-    def _full(self, finding: Finding, rule: Rule) -> Iterator[str]:
+    def _full(self, finding: Finding) -> Iterator[str]:
         yield self._heading(finding)
         yield from _indented(finding.message)
         yield from self._source(finding.location, finding.snippet, _TONES[label(finding)])
@@ -81,7 +84,7 @@ class _TextReport:
             where = f"  {self._paint(place(step), _BLUE)}" if step.file else ""
             yield f"  {self._paint('from', _DIM)} {visible(step_text(step))}{where}"
         yield from self._note("hint", finding.hint)
-        yield from self._note("fix", rule.fix)
+        yield from self._note("fix", self._result.rules[finding.rule].fix)
         yield ""
 
     def problem(self, word: str, problem: Problem) -> Iterator[str]:
@@ -121,6 +124,10 @@ class _TextReport:
 
     def _paint(self, text: str, tone: str) -> str:
         return f"\x1b[{tone}m{visible(text)}\x1b[0m" if self._colour else visible(text)
+
+
+def _is_minor(finding: Finding) -> bool:
+    return not finding.is_open or (not finding.blocking and finding.severity in ("low", "medium"))
 
 
 def _indented(text: str) -> Iterator[str]:
