@@ -15,7 +15,7 @@ from policy_gate.rego.link import Catalogue, Linked, link
 from policy_gate.rego.metadata import Annotations
 from policy_gate.rego.parse import parse_modules
 from policy_gate.rego.printer import print_rule
-from policy_gate.rego.program import Code, Entry, Part, Unit
+from policy_gate.rego.program import Code, Entry, Part, SavedReads, Unit
 from policy_gate.rego.reads.analysis import analyse
 from policy_gate.rego.resolve import resolve
 from policy_gate.rego.sandbox import Sandbox
@@ -64,8 +64,8 @@ class Build:
                 {key: value for each in involved for key, value in each.mounted(self._data(each)).items()},
             )
         compiled = CompiledSet(
-            rules=rules,
-            reads=[reads[str(index)] for index in range(len(rules))],
+            rules=[found._replace(remarks=reads[str(index)].warnings) for index, found in enumerate(rules)],
+            reads=[SavedReads.of(reads[str(index)]) for index in range(len(rules))],
             tests=[test._replace(entry=_moved(test.entry, member.namespace)) for test in draft.found.tests],
             units=units[member.namespace],
             data=draft.data.document,

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, Self
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.stack import Json
 from policy_gate.rego.datafiles import is_data_file
-from policy_gate.rego.program import Entry, Found, Part, RegoTest, Unit
-from policy_gate.rego.reads.readset import ReadSet
+from policy_gate.rego.program import Entry, Found, Part, RegoTest, SavedReads, Unit
 from policy_gate.rego.tree import DataPath
 
 
@@ -28,7 +27,7 @@ class CompiledSet:
     """Its file names are relative to the set, since the same content may be shown under another name."""
 
     rules: list[Found]
-    reads: list[ReadSet]  # one for each rule
+    reads: list[SavedReads]  # one for each rule
     tests: list[RegoTest]
     units: list[Unit]
     data: dict[str, Json]
@@ -38,14 +37,20 @@ class CompiledSet:
     warnings: list[Notice]
 
     def to_bytes(self) -> bytes:
-        return json.dumps({**vars(self), "reads": [reads.to_json() for reads in self.reads]}).encode()
+        """A line of JSON, then one for each read set."""
+        first = json.dumps({**vars(self), "reads": [reads.needs_types for reads in self.reads]}).encode()
+        return b"\n".join([first, *(reads.content for reads in self.reads)])
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        saved = json.loads(content)
+        first, *read_sets = content.split(b"\n")
+        saved = json.loads(first)
         return cls(
-            rules=[Found(fields, has_own_id, _entry(*entry)) for fields, has_own_id, entry in saved["rules"]],
-            reads=[ReadSet.from_json(reads) for reads in saved["reads"]],
+            rules=[
+                Found(fields, has_own_id, _entry(*entry), remarks)
+                for fields, has_own_id, entry, remarks in saved["rules"]
+            ],
+            reads=[SavedReads(*pair) for pair in zip(saved["reads"], read_sets, strict=True)],
             tests=[RegoTest(name, file, line, _entry(*entry)) for name, file, line, entry in saved["tests"]],
             units=[
                 Unit(tuple(path), text, file, rows, _paths(needs), is_test)

@@ -13,7 +13,7 @@ from policy_gate.model.policy import PolicySet, Rule
 from policy_gate.rego.binary import identity_of
 from policy_gate.rego.compiled import CompiledSet, Member, digest_of, shown_path
 from policy_gate.rego.prebuilt import read_prebuilt
-from policy_gate.rego.program import RULE_NAMES_HINT, Code, Found, Program
+from policy_gate.rego.program import RULE_NAMES_HINT, Code, Found, Program, ReadSets
 
 if TYPE_CHECKING:
     from policy_gate.rego.build import Build
@@ -85,7 +85,7 @@ def _require_rules(compiled: dict[Member, CompiledSet], used: set[tuple[str, ...
 
 
 def _program(compiled: dict[Member, CompiledSet], library: Member) -> Program:
-    program = Program("", {}, {}, [], {}, [], Code())
+    program = Program("", {}, ReadSets(), [], {}, [], Code())
     for member, each in compiled.items():
         program.code.units += member.shown(each.units)
         program.code.data.update(member.mounted(each.data))
@@ -105,9 +105,9 @@ def _program(compiled: dict[Member, CompiledSet], library: Member) -> Program:
             if (other := program.rules.setdefault(rule_id, rule)) is not rule:
                 message = f'The rule id "{rule_id}" is already used at {other.file}:{other.line}'
                 raise PolicyError(message, "Give each rule an id of its own.", rule.file, rule.line)
-            program.entries[rule_id], program.reads[rule_id] = found.entry, reads
+            program.entries[rule_id], program.reads.saved[rule_id] = found.entry, reads
             program.warnings += [
-                PolicyError(f"Rule {rule_id}: {text}", None, rule.file, rule.line) for text in reads.warnings
+                PolicyError(f"Rule {rule_id}: {text}", None, rule.file, rule.line) for text in found.remarks
             ]
     program.digest = digest_of((*(member.key(library) for member in sets), *program.rules))
     return program

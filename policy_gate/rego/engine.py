@@ -70,7 +70,8 @@ class Engine:
         printing: bool = True,
     ) -> Evaluation:
         """Rules that break are among the evaluation's errors. Trouble with OPA itself raises `OpaError`."""
-        groups = group_rules(stack, {rule_id: program.reads[rule_id] for rule_id in rule_ids})
+        types = {name for entity in stack.entities.values() for name in (entity.type, entity.written_type)}
+        groups = group_rules(stack, program.reads.for_types(rule_ids, types))
         if not groups:
             if self._settings.opa_url:  # a sidecar that is down is an error, whatever the stack holds
                 self.preload(program)

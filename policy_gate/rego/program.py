@@ -1,7 +1,8 @@
 """What compiling gives: rules as printed text, and what to ask OPA for each."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -54,6 +55,7 @@ class Found(NamedTuple):
     fields: dict[str, Any]  # of its `Rule`
     has_own_id: bool
     entry: Entry
+    remarks: Sequence[str] = ()  # warnings from the analysis of what it reads
 
 
 class RegoTest(NamedTuple):
@@ -106,13 +108,51 @@ class Code:
         return at, under
 
 
+class SavedReads(NamedTuple):
+    needs_types: list[str] | None
+    content: bytes
+
+    @classmethod
+    def of(cls, reads: ReadSet) -> "SavedReads":
+        types = None if reads.needs_types is None else sorted(reads.needs_types)
+        return cls(types, json.dumps(reads.to_json(), separators=(",", ":")).encode())
+
+
+class ReadSets(Mapping[str, ReadSet]):
+    """Read sets are most of a compiled set, and one stack needs few of them. Each is decoded on first use."""
+
+    def __init__(self) -> None:
+        self.saved: dict[str, SavedReads] = {}
+        self._decoded: dict[str, ReadSet] = {}
+
+    def for_types(self, rule_ids: Iterable[str], types: set[str]) -> dict[str, ReadSet]:
+        """Those of the rules that may have something to say where there are only these types."""
+        needs = ((rule_id, self.saved[rule_id].needs_types) for rule_id in rule_ids)
+        return {
+            rule_id: self[rule_id]
+            for rule_id, one_of in needs
+            if one_of is None or types.intersection(one_of)
+        }
+
+    def __getitem__(self, rule_id: str) -> ReadSet:
+        if rule_id not in self._decoded:
+            self._decoded[rule_id] = ReadSet.from_json(json.loads(self.saved[rule_id].content))
+        return self._decoded[rule_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.saved)
+
+    def __len__(self) -> int:
+        return len(self.saved)
+
+
 @dataclass(eq=False)
 class Program:
     """Policy sets, ready to be evaluated."""
 
     digest: str
     rules: dict[str, Rule]
-    reads: dict[str, ReadSet]
+    reads: ReadSets
     warnings: list[GateError]
     entries: dict[str, Entry] = field(repr=False)
     tests: list[RegoTest] = field(repr=False)

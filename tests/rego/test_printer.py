@@ -22,7 +22,7 @@ V1 = r"""
 # title: Package
 # authors: [Team <team@example.com>]
 # related_resources: [https://example.com]
-# custom: {since: 2024-01-01}
+# custom: {since: 2024}
 package v1
 
 import data.lib["odd-name"].util as u
