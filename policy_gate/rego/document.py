@@ -7,10 +7,16 @@ from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
 from policy_gate.rego.document_gaps import Documents, Exposure, GapFinder
 from policy_gate.rego.document_links import type_names
-from policy_gate.rego.reads.access import TYPED_SECTIONS
 from policy_gate.rego.reads.patterns import Cursor
 from policy_gate.rego.reads.readset import Read, ReadSet
-from policy_gate.rego.reads.shape import EXTRA_FIELDS, SECTIONS, VIEWS
+from policy_gate.rego.reads.shape import (
+    EXTRA_FIELDS,
+    PLAN_KEYS,
+    PLAN_WRAPPERS,
+    SECTIONS,
+    TYPED_SECTIONS,
+    VIEWS,
+)
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.uncertain import Overlay
 from policy_gate.rego.views import Mount, Views, under
@@ -52,7 +58,9 @@ def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, Re
         if read_set.needs_types is None or not read_set.needs_types.isdisjoint(present):
             named = _named(read_set, old_names)
             additions = (
-                _named(read_set, {*VIEWS, *EXTRA_FIELDS}) if any(map(_sweeps, read_set.reads)) else None
+                _named(read_set, {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS})
+                if any(map(_sweeps, read_set.reads))
+                else None
             )
             groups.setdefault((named, additions), {})[rule] = read_set
     return list(groups.values())
@@ -67,7 +75,12 @@ def build_input(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, R
     gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
-    return PolicyInput(gaps.documents(), gaps.exposures, stack, context, reads)
+    documents = gaps.documents()
+    for wrapper in root.named.intersection(PLAN_WRAPPERS):
+        documents.sent[str(wrapper)] = {
+            key: documents.sent[key] for key in PLAN_KEYS if key in documents.sent
+        }
+    return PolicyInput(documents, gaps.exposures, stack, context, reads)
 
 
 def _old_names(stack: Stack) -> set[str]:

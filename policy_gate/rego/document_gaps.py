@@ -7,9 +7,9 @@ from typing import NamedTuple
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Stack
 from policy_gate.rego.document_links import Gap, Referrers, open_refs
-from policy_gate.rego.reads.access import LINKED_SECTIONS, TYPED_SECTIONS
 from policy_gate.rego.reads.patterns import Cursor
 from policy_gate.rego.reads.readset import Read
+from policy_gate.rego.reads.shape import LINKED_SECTIONS, TYPED_SECTIONS
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.uncertain import UNKNOWN, Overlay, Perhaps, Vague
 from policy_gate.rego.views import Mount
@@ -48,7 +48,7 @@ class GapFinder:
             there = marked.get(gap.path)
             if gap.kind in ("instance", "linked_instance"):
                 marked.put(gap.path, Perhaps(entry=there))
-            elif gap.kind == "value" and isinstance(there, dict):
+            elif gap.kind == "value" and gap.hole.is_set and isinstance(there, dict):
                 marked.put(gap.path, Vague(defined=True, is_set=True, known_part=there))
             else:
                 marked.put(gap.path, gap.marker)
@@ -69,7 +69,7 @@ class GapFinder:
                 self._expose(gap, readers)
 
     def _expose(self, gap: Gap, readers: list[tuple[str, Read]]) -> None:
-        there = self._sent.get(gap.path) if gap.kind == "value" else None
+        there = self._sent.get(gap.path) if gap.kind == "value" and gap.hole.is_set else None
         by_rule = defaultdict(list)
         for rule, read in readers:
             if _depends_on(read, gap, there):
@@ -103,8 +103,7 @@ class GapFinder:
         entity, item = mount.entity, mount.item
         for hole in entity.holes:
             if (place := mount.place(hole.path)) is not None:
-                is_item = bool(place) and isinstance(place[-1], int)
-                yield Gap("value", (*item, *place), entity, hole, Vague(defined=is_item, is_set=hole.is_set))
+                yield from self._value_gaps(entity, hole, (*item, *place))
         if entity.read_only and (values := mount.place(())) is not None:
             for name in sorted(
                 entity.read_only & self._root.follow((*item, *values)).named - entity.values.keys()
@@ -117,6 +116,18 @@ class GapFinder:
             yield Gap("instance", item, entity, Hole((), entity.stand_in), Vague())
         if item[0] in TYPED_SECTIONS:
             yield from self._field_gaps(entity, item)
+
+    def _value_gaps(self, entity: Entity, hole: Hole, path: AttributePath) -> Iterator[Gap]:
+        index = hole.path[-1] if hole.path else None
+        if not isinstance(index, int) or hole.is_set:
+            yield Gap("value", path, entity, hole, Vague(defined=isinstance(index, int), is_set=hole.is_set))
+            return
+        # The item may stand for any number of dynamic blocks, which also moves the items after it.
+        later = sorted(
+            key for key in self._root.follow(path[:-1]).named if isinstance(key, int) and key > index
+        )
+        for position in (index, *later):
+            yield Gap("value", (*path[:-1], position), entity, hole, Perhaps(entry=UNKNOWN))
 
     def _field_gaps(self, entity: Entity, item: AttributePath) -> Iterator[Gap]:
         cursor = self._root.follow(item)

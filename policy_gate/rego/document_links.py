@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from policy_gate.model.stack import AttributePath, Entity, Hole, Link, Stack
-from policy_gate.rego.reads.access import LINKED_SECTIONS
 from policy_gate.rego.reads.patterns import Cursor
+from policy_gate.rego.reads.shape import LINKED_SECTIONS
 from policy_gate.rego.reads.uncertain import SOMETHING, Perhaps, Vague, Within
 
 _ANY_LINK = Perhaps(entry=dict.fromkeys(Link._fields, SOMETHING))
@@ -60,7 +60,7 @@ class _Unlinked:
                 self.literal.setdefault(name, entity)
 
     def candidates(self, target: Entity) -> Iterator[tuple[Entity, Hole, str | Vague]]:
-        """What might refer to the target, the hole that leaves it open, and the address that a rule would see."""
+        """What might refer to the target, the hole that leaves it open, and the address to show."""
         for found in self.unknown.values():
             if len(found) <= _MOST_CANDIDATES:
                 yield from ((source, hole, source.address) for source, hole in found if source is not target)

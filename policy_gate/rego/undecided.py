@@ -13,7 +13,7 @@ from policy_gate.rego.document_links import Gap, dotted
 from policy_gate.rego.reads.guards import Evaluator, Pins, Solution
 from policy_gate.rego.reads.readset import Read
 from policy_gate.rego.reads.state import Depth
-from policy_gate.rego.reads.uncertain import are_equal, has_value
+from policy_gate.rego.reads.uncertain import are_equal, has_value, is_surely_there
 from policy_gate.rego.undecided_results import Results
 
 _ALLOWANCE = 256  # entries that one gap's guards may try, so that the cost stays linear
@@ -59,6 +59,7 @@ class _Judge:
         self._filled = Evaluator(self._rows, given.documents.filled)
         self._as_sent = Evaluator(self._rows, given.document, self._marked)
         self._solved: dict[object, list[Solution]] = {}
+        self._settled: dict[tuple[AttributePath, Depth], bool] = {}
         self._variables: dict[int, list[int]] = {}
 
     def doubts(self) -> list[Exposure]:
@@ -89,7 +90,7 @@ class _Judge:
     def _matters(self, read: Read, gap: Gap) -> bool:
         if not read.guards:
             return True
-        if self._is_set_anyway(read, gap):
+        if self._is_settled_anyway(read, gap):
             return False
         pins = self._pins(read, gap)
         solutions = self._solve_body(self._filled, read.guards[0], pins)[1]
@@ -106,11 +107,18 @@ class _Judge:
     def _is_computed(self, row: int) -> bool:
         return self._rows[row][0] not in ("const", "var")
 
-    def _is_set_anyway(self, read: Read, gap: Gap) -> bool:
-        """Whether the gap lies within a collection that is set whatever fills the gap."""
-        if read.depth is not Depth.SET or len(read.pattern) >= len(gap.path):
+    def _is_settled_anyway(self, read: Read, gap: Gap) -> bool:
+        """Whether the read asks only if a collection is there or set, and other entries settle that."""
+        if read.depth > Depth.SET or len(read.pattern) >= len(gap.path):
             return False
-        return has_value(self._marked.at(gap.path[: len(read.pattern)])) is not None
+        path = gap.path[: len(read.pattern)]
+        if (path, read.depth) not in self._settled:
+            collection = self._marked.at(path)
+            is_settled = (
+                has_value(collection) is not None if read.depth is Depth.SET else is_surely_there(collection)
+            )
+            self._settled[path, read.depth] = is_settled
+        return self._settled[path, read.depth]
 
     def _solve_body(self, evaluator: Evaluator, body: int, pins: Pins) -> tuple[object, list[Solution]]:
         """The solutions of an outermost body, and a key that is the same whenever they are."""

@@ -1,4 +1,4 @@
-"""Seeded property tests against the real OPA: a pass holds for every filling-in, and pruning changes nothing."""
+"""Seeded properties, in the real OPA: a pass holds for every filling-in, and pruning changes nothing."""
 
 import itertools
 import json
@@ -9,7 +9,7 @@ import pytest
 from policy_gate.rego.document import build_input
 from policy_gate.rego.document_gaps import PLACEHOLDER
 from policy_gate.rego.reads.readset import Read, ReadSet
-from policy_gate.rego.reads.shape import EXTRA_FIELDS, VIEWS
+from policy_gate.rego.reads.shape import EXTRA_FIELDS, PLAN_WRAPPERS, VIEWS
 from policy_gate.rego.reads.state import Depth
 from tests.support.policy_input import CONTEXT, IdOf, Rules, Unknown, stack_from
 from tests.support.rule_shapes import DATA, SHAPES
@@ -21,7 +21,7 @@ FILLINGS = 12
 WHOLE_INPUT = ReadSet(
     (
         Read((), Depth.FULL),
-        *(Read((view,), Depth.FULL) for view in VIEWS),
+        *(Read((view,), Depth.FULL) for view in (*VIEWS, *PLAN_WRAPPERS)),
         *(Read(("resources", None, None, field), Depth.FULL) for field in EXTRA_FIELDS),
     )
 )
@@ -152,5 +152,6 @@ def test_every_shape_both_passes_and_objects(worlds, outcomes):
 def test_a_read_set_survives_json(rules):
     for reads in rules.reads.values():
         restored = ReadSet.from_json(json.loads(json.dumps(reads.to_json())))
-        assert repr(vars(restored) | {"needs_types": None}) == repr(vars(reads) | {"needs_types": None})
+        for part in ("reads", "rows", "warnings"):
+            assert list(getattr(restored, part)) == list(getattr(reads, part))
         assert restored.needs_types == reads.needs_types

@@ -106,7 +106,10 @@ class Rules:
 
     def evaluate(self, questions):
         """For each (rule names, document), the `deny` of each rule."""
-        query = "[found | some [names, doc] in input; found := [d | some n in names; d := data.cases[n].deny with input as doc]]"
+        query = """[found |
+            some [names, document] in input
+            found := [deny | some name in names; deny := data.cases[name].deny with input as document]
+        ]"""
         with tempfile.TemporaryDirectory() as folder:
             for name, text in {**self.files, "data.json": json.dumps(self.data)}.items():
                 Path(folder, name).write_text(text)

@@ -12,6 +12,10 @@ def whole(body, helpers=""):
     return f'deny contains "bad" if {{\n{body}\n}}\n{helpers}'
 
 
+def saying(message, body):
+    return f"deny contains {message} if {{\n{body}\n}}"
+
+
 PUBLIC = 'public(x) if x.values.acl == "public"\n'
 
 SHAPES = {
@@ -106,8 +110,10 @@ SHAPES = {
     "with_part": each("inner with input.it as r", "inner if { input.it.values.on; input.resources.crate }"),
     "with_data": each('r.values[name] == 9 with data.cases.with_data.name as "size"', 'name := "acl"'),
     "with_function": each('lower(r.values.acl) == "PUBLIC" with lower as upper'),
-    "message": 'deny contains sprintf("%s has %v", [r.name, r.values.acl]) if { some r in input.resources.box; r.values.on }',
-    "template": 'deny contains $"{r.name} has {r.values.acl}" if { some r in input.resources.box; r.values.on }',
+    "message": saying(
+        'sprintf("%s has %v", [r.name, r.values.acl])', "some r in input.resources.box\nr.values.on"
+    ),
+    "template": saying('$"{r.name} has {r.values.acl}"', "some r in input.resources.box\nr.values.on"),
     "text_compared": each('sprintf("%v-%v", [r.values.acl, r.values.size]) == "public-9"'),
     "is_set": each('not tf.is_set(r, "acl")'),
     "is_set_map": each('not tf.is_set(r, "tags")'),
@@ -125,8 +131,11 @@ SHAPES = {
     "no_refs": whole("some l in input.resources.lock\nnot l.refs.box"),
     "conftest": 'deny contains name if { some name; input.resource.box[name][_].acl == "public" }',
     "conftest_negation": "deny contains name if { some name; some b in input.resource.box[name]; not b.on }",
-    "conftest_any_type": 'deny contains n if { b := input.resource[t][n][_]; startswith(t, "b"); not b.tags.env }',
-    "plan_changes": 'deny contains c.address if { some c in input.resource_changes; c.type == "box"; c.change.after.size > 5 }',
+    "conftest_any_type": saying("n", 'b := input.resource[t][n][_]\nstartswith(t, "b")\nnot b.tags.env'),
+    "plan_changes": saying(
+        "c.address", 'some c in input.resource_changes\nc.type == "box"\nc.change.after.size > 5'
+    ),
+    "wrapped_plan": whole("input.tfplan.resource_changes[_].change.after.size > 5"),
     "plan_unknown": whole(
         "some c in input.resource_changes\nnot c.change.after.on\nnot c.change.after_unknown.on"
     ),

@@ -1,7 +1,14 @@
 """Indexing, iterating over and consuming symbolic values, noting what each of these reads."""
 
 from policy_gate.rego.reads.builtins import entries, look_up, order
-from policy_gate.rego.reads.state import Access, Depth, Entry, Outcome, State, any_holds, guarded
+from policy_gate.rego.reads.shape import (
+    LINK_FIELDS,
+    LINKED_SECTIONS,
+    PLAN_KEYS,
+    PLAN_WRAPPERS,
+    TYPED_SECTIONS,
+)
+from policy_gate.rego.reads.state import Access, Depth, Entry, Lazy, Outcome, State, any_holds, guarded
 from policy_gate.rego.reads.terms import (
     ALWAYS,
     ANYTHING,
@@ -15,9 +22,6 @@ from policy_gate.rego.reads.terms import (
     paired,
 )
 
-TYPED_SECTIONS = ("resources", "data_sources", "providers")
-LINKED_SECTIONS = ("resources", "data_sources")
-LINK_FIELDS = ("refs", "referrers")
 _ALWAYS_DEFINED = frozenset({"const", "input", "var", "array", "set", "object", "lazy", "text", "test"})
 
 
@@ -85,16 +89,23 @@ def require(state: State, term: Term) -> State:
     return state.given(Term("defined", (term,)))
 
 
+def _unrequire(state: State, term: Term) -> State:
+    """Take back a `require` that has just been made, ahead of a condition that implies it."""
+    last = state.conditions[-1] if state.conditions else NEVER
+    if last.op != "defined" or last.args[0] is not term:
+        return state
+    is_last_read = state.accesses and state.accesses[-1][:3] == (location(term), Depth.PRESENT, ())
+    accesses = state.accesses[:-1] if is_last_read else state.accesses
+    return state._replace(conditions=state.conditions[:-1], accesses=accesses)
+
+
 def affirm(state: State, term: Term) -> list[State]:
     """Go on only if the term is defined and not false."""
     if term.op in _ALWAYS_DEFINED - {"var", "test"}:
         return [] if term.op == "const" and term.value is False else [state]
     if term.op == "test":
         return state.assume(term.args[0])
-    last = state.conditions[-1] if state.conditions else NEVER
-    if last.op == "defined" and last.args[0] is term:
-        state = state._replace(conditions=state.conditions[:-1])
-    state, term = consume(state, term, Depth.SHALLOW)
+    state, term = consume(_unrequire(state, term), term, Depth.SHALLOW)
     return [state.given(Term("holds", (term,)))]
 
 
@@ -146,6 +157,8 @@ def _get(state: State, base: Term, key: Term) -> list[Outcome]:
             for found, name, value in iterate(state, base, keyed=True)
             for equal in equate(found, name, key)
         ]
+    if base is INPUT and _is(key, *PLAN_WRAPPERS):
+        return [(state.reading([Access((key,), Depth.PRESENT)]), _wrapped_plan(key))]
     if base is INPUT and link_behind(key, "section"):
         sections = map(const, LINKED_SECTIONS)
         return [(equal, Term("get", (base, name))) for name in sections for equal in equate(state, key, name)]
@@ -157,6 +170,21 @@ def _get(state: State, base: Term, key: Term) -> list[Outcome]:
     if _is(key, "type") and (filed_under := _type_of(base)):
         return [(require(state, Term("get", (base, key))), filed_under)]
     return [(state, Term("get", (base, key)))]
+
+
+def _wrapped_plan(wrapper: Term) -> Term:
+    """The wrapper holds the same values as the plan's own keys, so those stand for it."""
+
+    def child(state: State, key: str) -> list[Outcome]:
+        return [
+            (state, Term("get", (INPUT if key in PLAN_KEYS else Term("get", (INPUT, wrapper)), const(key))))
+        ]
+
+    def members(state: State) -> list[Entry]:
+        parts = [(const(key), child(state, key)[0][1]) for key in PLAN_KEYS]
+        return [(require(state, part), key, part) for key, part in parts]
+
+    return Term("lazy", (), Lazy("object", members, child))
 
 
 def _type_of(term: Term) -> Term | None:
@@ -192,7 +220,7 @@ def _iterate(state: State, collection: Term, keyed: bool) -> list[Entry]:
     elif collection.op == "lazy":
         return _iterate_lazy(state, collection, keyed)
     key = Term("var", (), location(collection) is not None)
-    state = state.given(Term("each", (key, collection)))
+    state = _unrequire(state, collection).given(Term("each", (key, collection)))
     listed = (Access((*keys, key), Depth.PRESENT, enumerates=True) for keys in _places(collection))
     return [(found, key, value) for found, value in _get(state.reading(listed), collection, key)]
 

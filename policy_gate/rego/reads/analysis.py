@@ -6,13 +6,21 @@ from policy_gate.model.stack import Json
 from policy_gate.rego.reads import access
 from policy_gate.rego.reads.builtins import order
 from policy_gate.rego.reads.definitions import Definitions
-from policy_gate.rego.reads.readset import Key, Read, ReadSet, Row
-from policy_gate.rego.reads.shape import EXTRA_FIELDS, VIEWS, unsupplied
+from policy_gate.rego.reads.readset import Read, ReadSet, Row
+from policy_gate.rego.reads.shape import (
+    EXTRA_FIELDS,
+    LINK_FIELDS,
+    PLAN_WRAPPERS,
+    TYPED_SECTIONS,
+    VIEWS,
+    Key,
+    unsupplied,
+)
 from policy_gate.rego.reads.state import Access, Budget, Depth, Outcome, Scope, State, UnfollowableError
 from policy_gate.rego.reads.terms import Term, location, paired
 from policy_gate.rego.tree import DataPath, Module, nodes_in
 
-_STEPS = 200_000
+_STEPS = 80_000
 _WIDEST_TABLES = (512, 4)  # if the first costs too many steps, the second is less exact but cheaper
 _MESSAGE_KEYS = ("message", "msg", "err_msg")
 
@@ -48,10 +56,10 @@ def _everything(modules: list[Module]) -> ReadSet:
     named = {node["value"] for one in modules for node in nodes_in(one.rules) if node.get("type") == "string"}
     reads = [
         Read((), Depth.FULL, True),
-        *(Read((view,), Depth.FULL, True) for view in VIEWS if view in named),
+        *(Read((view,), Depth.FULL, True) for view in (*VIEWS, *PLAN_WRAPPERS) if view in named),
     ]
-    for section in access.TYPED_SECTIONS:
-        fields = [field for field in (*EXTRA_FIELDS, *access.LINK_FIELDS) if field in named]
+    for section in TYPED_SECTIONS:
+        fields = [field for field in (*EXTRA_FIELDS, *LINK_FIELDS) if field in named]
         reads += [Read((section, None, None, field), Depth.FULL, True) for field in fields]
     warning = "is too intricate to follow, so every unknown value leaves it undecided"
     return ReadSet(tuple(reads), warnings=(warning,))

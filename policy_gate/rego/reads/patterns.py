@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import TypeAlias
 
 from policy_gate.model.stack import AttributePath, Json
-from policy_gate.rego.reads.readset import Key, Read, ReadSet
+from policy_gate.rego.reads.readset import Read, ReadSet
+from policy_gate.rego.reads.shape import Key
 from policy_gate.rego.reads.state import Depth
 
 Reader: TypeAlias = tuple[str, Read]  # with the rule's id

@@ -1,15 +1,14 @@
 """What one rule can read, as plain data that can be cached."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import json
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self, TypeAlias
 
 from policy_gate.model.stack import Json
+from policy_gate.rego.reads.shape import Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import RegoSet
 
-Key: TypeAlias = str | int
-Pattern: TypeAlias = tuple[Key | None, ...]  # None stands for any key
 Row: TypeAlias = tuple[str, Json, tuple[int, ...]]  # a term's op and value, and the rows of its arguments
 
 
@@ -23,12 +22,39 @@ class Read(NamedTuple):
     linked_from: int | None = None  # the variable of the entity whose link leads here
 
 
-@dataclass(frozen=True, eq=False)
 class ReadSet:
-    reads: tuple[Read, ...]
-    rows: tuple[Row, ...] = ()
-    needs_types: frozenset[str] | None = None  # without one of these types the rule has nothing to say
-    warnings: tuple[str, ...] = ()
+    def __init__(
+        self,
+        reads: Sequence[Read],
+        rows: Sequence[Row] = (),
+        needs_types: frozenset[str] | None = None,
+        warnings: Sequence[str] = (),
+    ) -> None:
+        self.needs_types = needs_types  # without one of these types the rule has nothing to say
+        self.warnings = tuple(warnings)
+        # Most rules of a large set do not apply to a given stack, so loading one leaves this as text.
+        self._content: tuple[Sequence[Read], Sequence[Row]] | str = (reads, rows)
+
+    @property
+    def reads(self) -> Sequence[Read]:
+        return self._unpacked()[0]
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        return self._unpacked()[1]
+
+    def _unpacked(self) -> tuple[Sequence[Read], Sequence[Row]]:
+        content = self._content
+        if isinstance(content, str):
+            reads, rows = json.loads(content)
+            content = self._content = (
+                [
+                    Read(tuple(pattern), Depth(depth), counted, tuple(keys), tuple(guards), head, linked_from)
+                    for pattern, depth, counted, keys, guards, head, linked_from in reads
+                ],
+                [(op, _decode(value), tuple(arguments)) for op, value, arguments in rows],
+            )
+        return content
 
     def attributes(self) -> set[tuple[str, str, tuple[str, ...]]]:
         """The (section, type, path) of each attribute that is read by name. Paths have no list indices."""
@@ -50,24 +76,19 @@ class ReadSet:
                 yield section, type, tuple(key for key in rest if isinstance(key, str))
 
     def to_json(self) -> dict[str, Json]:
+        rows = [(op, _encode(value), arguments) for op, value, arguments in self.rows]
         return {
-            "reads": self.reads,
-            "rows": [(op, _encode(value), arguments) for op, value, arguments in self.rows],
             "needs_types": None if self.needs_types is None else sorted(self.needs_types),
             "warnings": self.warnings,
+            "content": json.dumps([self.reads, rows], separators=(",", ":")),
         }
 
     @classmethod
     def from_json(cls, saved: dict[str, Json]) -> Self:
-        return cls(
-            tuple(
-                Read(tuple(pattern), Depth(depth), counted, tuple(keys), tuple(guards), head, linked_from)
-                for pattern, depth, counted, keys, guards, head, linked_from in saved["reads"]
-            ),
-            tuple((op, _decode(value), tuple(arguments)) for op, value, arguments in saved["rows"]),
-            None if saved["needs_types"] is None else frozenset(saved["needs_types"]),
-            tuple(saved["warnings"]),
-        )
+        types = saved["needs_types"]
+        loaded = cls((), (), None if types is None else frozenset(types), saved["warnings"])
+        loaded._content = saved["content"]
+        return loaded
 
 
 def _encode(value: Json) -> Json:

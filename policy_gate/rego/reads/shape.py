@@ -1,16 +1,25 @@
 """The parts that the input has, so that a rule which reads any other is not silent about it."""
 
-from policy_gate.errors import did_you_mean
-from policy_gate.rego.reads.readset import Pattern
+from typing import TypeAlias
 
-SECTIONS = ("resources", "data_sources", "providers", "variables", "outputs", "modules")
+from policy_gate.errors import did_you_mean
+
+Key: TypeAlias = str | int
+Pattern: TypeAlias = tuple[Key | None, ...]  # None stands for any key
+
+LINKED_SECTIONS = ("resources", "data_sources")
+TYPED_SECTIONS = (*LINKED_SECTIONS, "providers")
+SECTIONS = (*TYPED_SECTIONS, "variables", "outputs", "modules")
 CONFTEST_VIEWS = ("resource", "data", "provider", "variable", "module", "output", "terraform")
 PLAN_VIEWS = ("resource_changes", "planned_values", "output_changes", "configuration", "format_version")
+PLAN_WRAPPERS = ("plan", "tfplan")  # HCP Terraform and Scalr give their policies the plan under these
+PLAN_KEYS = (*PLAN_VIEWS, "variables")
 VIEWS = (*CONFTEST_VIEWS, *PLAN_VIEWS)
-FIELDS = ("address", "type", "name", "module", "values", "unknown", "refs", "referrers")
+LINK_FIELDS = ("refs", "referrers")
+FIELDS = ("address", "type", "name", "module", "values", "unknown", *LINK_FIELDS)
 EXTRA_FIELDS = ("origins", "promised")  # only for the rules that name them
 
-_ROOTS = ("schema", *SECTIONS, "settings", "context", *VIEWS)
+_ROOTS = ("schema", *SECTIONS, "settings", "context", *VIEWS, *PLAN_WRAPPERS)
 _META_ARGUMENTS = ("count", "for_each", "depends_on", "lifecycle", "provider", "provisioner", "dynamic")
 _UNEVALUATED = ("references", "provisioners", "count_expression", "for_each_expression", "depends_on")
 
@@ -20,6 +29,10 @@ def unsupplied(pattern: Pattern) -> str | None:
     match pattern:
         case (root, *_) if root is not None and root not in _ROOTS:
             return _never(pattern[:1], did_you_mean(str(root), _ROOTS))
+        case (None, "contents" | "path" | "kind", *_):
+            return _never(pattern[:2], "The input is one stack, not a list of files.")
+        case ("resources" | "data_sources" | "providers", _, str(field), *_) if field in FIELDS:
+            return _never(pattern[:3], "Entries are keyed by type, and then by address.")
         case ("resources" | "data_sources" | "providers", _, _, str(field), *_):
             if field not in (*FIELDS, *EXTRA_FIELDS):
                 return _never(pattern[:4], did_you_mean(field, FIELDS) or 'Arguments are under "values".')
@@ -29,10 +42,12 @@ def unsupplied(pattern: Pattern) -> str | None:
             return _never(pattern[:4], "Each block is in an array, as in conftest: add [_] after its name.")
         case ("resource" | "data", _, _, _, argument, *_) if argument in _META_ARGUMENTS:
             return _never(pattern[:5], "Blocks are evaluated, so they have no meta-arguments.")
+        case ("plan" | "tfplan", str(key), *_):
+            return _never(pattern[:2], did_you_mean(key, PLAN_KEYS))
         case ("configuration", part, *rest):
-            for position, key in enumerate(rest, 3):
-                if key in _UNEVALUATED or (
-                    key in ("expressions", "expression") and part != "provider_config"
+            for position, name in enumerate(rest, 3):
+                if name in _UNEVALUATED or (
+                    name in ("expressions", "expression") and part != "provider_config"
                 ):
                     return _never(pattern[:position], "Read the evaluated values instead.")
     return None
