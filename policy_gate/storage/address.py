@@ -54,7 +54,7 @@ class _ObsHost:
 
 def is_remote(text: str) -> bool:
     """Any URL counts, so that a wrong one is never taken for a path and shown with its signature."""
-    return _SCHEME.match(text) is not None
+    return bool(_SCHEME.match(text) or re.search(r"[?&](?:X-Amz-)?Signature=", text))
 
 
 def shown_address(text: str) -> str:

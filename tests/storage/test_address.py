@@ -79,6 +79,8 @@ def test_a_signature_is_kept_for_the_request_alone(query):
         f"https://AK:HUSH/x@pol.{HOST}/k",
         "obs://pol/k?Signature=HUSH",
         "ftp://host/k?Signature=HUSH",
+        f"pol.{HOST}/k?Expires=1&Signature=HUSH",
+        f"https:/pol.{HOST}/k?X-Amz-Signature=HUSH",
         "https://[::1/k?Signature=HUSH",
         f"https://{HOST}/pol/%2E%2E/other/k?Signature=HUSH",
         f"https://pol.{HOST}/main.tf#sha256=00",
