@@ -1,17 +1,17 @@
 """What every function has in common: arity, conversion, null, unknown and marks. Bodies do the rest."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.limits import active_limits
 from policy_gate.values.convert import convert, describe, type_of
 from policy_gate.values.deep import causes_in, unmark_deep
-from policy_gate.values.marks import NO_MARKS, UNDETERMINED, Cause, Marks
+from policy_gate.values.marks import EPHEMERAL, NO_MARKS, SENSITIVE, UNDETERMINED, Cause, Marks
+from policy_gate.values.text import nfc
 from policy_gate.values.types import (
     ANY,
     BOOL,
@@ -41,7 +41,7 @@ from policy_gate.values.value import (
 Shape: TypeAlias = Primitive | type  # a primitive type, or the class of any other
 _Result = TypeVar("_Result")
 
-LARGE = 32  # from this many items on, looking a collection up costs less than going through it
+SECRET: Marks = frozenset({SENSITIVE, EPHEMERAL})  # no message may quote a value that has one of these
 
 _SHAPES: dict[type, Shape] = {
     str: STRING,
@@ -55,15 +55,23 @@ _SHAPES: dict[type, Shape] = {
     SetValue: SetType,
     MapValue: MapType,
 }
+_LARGE = {str: 256, **dict.fromkeys((tuple, dict, OpenObject, ListValue, SetValue, MapValue), 32)}
 
 
 def shape_of(value: Value) -> Shape:
     """The outermost layer of a value's type, found without looking inside the value."""
-    if isinstance(value, Marked):
+    if type(value) is Marked:
         value = value.value
-    if isinstance(value, Unknown | TypedNull):
+    if type(value) is Unknown or type(value) is TypedNull:
         return value.type if isinstance(value.type, Primitive) else type(value.type)
     return _SHAPES.get(type(value), ANY)
+
+
+def is_large(value: Value) -> bool:
+    """Whether looking the value up in a cache costs less than going through it."""
+    plain: Any = value.value if type(value) is Marked else value
+    threshold = _LARGE.get(type(plain))
+    return threshold is not None and len(plain) >= threshold
 
 
 class NoExactAnswerError(Exception):
@@ -92,7 +100,7 @@ class Parameter:
             and (not self.shapes or shape in self.shapes)
             and (shallow or isinstance(shape, Primitive))
             and not self.integer
-        )
+        ) | ({type(None)} if self.null and self.type is ANY else set())
         object.__setattr__(self, "ready", ready)
 
 
@@ -152,7 +160,7 @@ class Function:
             result = self._unknown(frozenset({Cause("function", f"{self.name}()")}), values)
         if type(result) is str:
             check_length(len(result))
-            result = normal_text(result)
+            result = nfc(result)
         return with_marks(result, marks) if marks else result
 
     def _parameters_for(self, count: int) -> tuple[Parameter, ...]:
@@ -217,8 +225,7 @@ def remembering(work: Callable[..., _Result]) -> Callable[..., _Result]:
         return work(*(key.value for key in keys))
 
     def wrapper(value: Value, *others: Value) -> _Result:
-        inner = value.value if isinstance(value, Marked) else value
-        if isinstance(inner, tuple | dict) and len(inner) >= LARGE:
+        if is_large(value):
             return cached(_Same(value), *map(_Same, others))
         return work(value, *others)
 
@@ -233,7 +240,9 @@ def _prepare_argument(
     try:
         inner, lifted, missing = _prepare(inner, parameter)
     except TemplateError as error:
-        raise TemplateError(f"Argument {position + 1} is invalid. {error.message}", hint=error.hint) from None
+        # The details may name a key.
+        details = "; the details would show a sensitive value" if outer & SECRET else f". {error.message}"
+        raise TemplateError(f"Argument {position + 1} is invalid{details}") from None
     if parameter.lifts in ("none", "show") and missing is None:
         return with_marks(inner, outer), outer if parameter.lifts == "show" else NO_MARKS, None
     return inner, lifted | outer if lifted and outer else lifted or outer, missing
@@ -247,13 +256,8 @@ def _prepare(value: Value, parameter: Parameter) -> tuple[Value, Marks, frozense
         *others, last = (_SHAPE_NAMES[shape] for shape in parameter.shapes)
         wanted = f"{', '.join(others)} or {last}" if others else last
         raise TemplateError(f"It must be {wanted}, not {describe(type_of(value))}")
-    marks = NO_MARKS
-    if parameter.lifts == "all":
-        value, marks = unmark_deep(value)
-    if parameter.type is not ANY:
-        value = convert(value, parameter.type)
-    if isinstance(value, Marked):  # a set takes over the marks of its items
-        value, marks = value.value, marks | value.marks
+    value = convert(value, parameter.type)
+    value, marks = unmark_deep(value) if parameter.lifts == "all" else unmark(value)
     if isinstance(value, Unknown):
         marks = marks | {UNDETERMINED} if parameter.chooses else marks
         return value, marks, None if parameter.known == "nothing" else value.causes
@@ -267,13 +271,11 @@ def unknown_result(value: Value, result_type: Type, prefix: str = "") -> Unknown
     return Unknown(causes_in(value), result_type, result_type is not ANY, prefix, supplied=True)
 
 
-def normal_text(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
-
-
 def check_length(length: int) -> None:
-    active_limits().check("string_length", length, "The length of a function's result")
+    if length > active_limits().string_length:
+        raise active_limits().exceeded("string_length", "The length of a function's result")
 
 
 def check_size(items: int) -> None:
-    active_limits().check("collection_items", items, "The size of a function's result")
+    if items > active_limits().collection_items:
+        raise active_limits().exceeded("collection_items", "The size of a function's result")

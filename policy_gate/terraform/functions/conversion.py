@@ -1,21 +1,26 @@
 """Explicit conversions, and the functions that set or test sensitivity."""
 
-from policy_gate.values.convert import convert
+from copy import copy
+
+from policy_gate.terraform.functions.shapes import like
+from policy_gate.values.convert import convert, null_of, type_of
+from policy_gate.values.deep import survey
 from policy_gate.values.function import UNTOUCHED, Function, Parameter, function, unknown_result
-from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, ListType, MapType, SetType, Type
-from policy_gate.values.value import Unknown, Value, unmark, with_marks
+from policy_gate.values.value import SetValue, Unknown, Value, unmark, with_marks
 
 
 def _converter(name: str, wanted: Type) -> Function:
     def body(value: Value) -> Value:
         converted = convert(value, wanted)
-        if not isinstance(value, Unknown):
+        plain = unmark(value)[0]
+        if not isinstance(plain, Unknown):
             return converted
         # A plan keeps nothing of what it knew about an unknown argument.
-        return Unknown(value.causes, wanted, supplied=value.supplied or value.not_null)
+        return Unknown(plain.causes, wanted, supplied=plain.supplied or plain.not_null)
 
-    return function(Parameter(null=True, known="nothing", lifts="outer"), name=name)(body)
+    return function(Parameter(null=True, known="nothing", lifts="show"), name=name)(body)
 
 
 tobool = _converter("tobool", BOOL)
@@ -45,4 +50,18 @@ def issensitive(value: Value) -> Value:
 
 @function(UNTOUCHED)
 def ephemeralasnull(value: Value) -> Value:
-    return value
+    return _without_ephemerals(value) if EPHEMERAL in survey(value).marks else value
+
+
+def _without_ephemerals(value: Value) -> Value:
+    plain, marks = unmark(value)
+    if EPHEMERAL in marks and not isinstance(plain, Unknown):
+        return with_marks(null_of(type_of(plain)), marks & {SENSITIVE})
+    if isinstance(plain, Unknown) and EPHEMERAL in marks:
+        plain = Unknown(plain.causes, plain.type)
+    elif isinstance(plain, tuple) and not isinstance(plain, SetValue):  # a set's items have no marks
+        plain = like(plain, map(_without_ephemerals, plain))
+    elif isinstance(plain, dict):
+        plain = copy(plain)
+        plain.update({name: _without_ephemerals(item) for name, item in plain.items()})
+    return with_marks(plain, marks - {EPHEMERAL})

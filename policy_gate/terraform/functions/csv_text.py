@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.limits import check_deadline
-from policy_gate.values.function import TEXT, check_size, function, normal_text
+from policy_gate.values.function import TEXT, check_size, function
+from policy_gate.values.text import nfc
 from policy_gate.values.types import STRING, ObjectType
 from policy_gate.values.value import ListValue, Value
 
@@ -28,7 +29,7 @@ def _records(text: str) -> Iterator[list[str]]:
             raise TemplateError(f"The field that starts on line {line} has a stray or missing quote")
         fields += 1
         check_size(fields)
-        record.append(normal_text(field[2] if field[1] is None else field[1].replace('""', '"')))
+        record.append(nfc(field[2] if field[1] is None else field[1].replace('""', '"')))
         position = field.end()
         if field[3] != ",":
             check_deadline()

@@ -12,6 +12,7 @@ from policy_gate.values.function import TEXT, NoExactAnswerError, check_length, 
 from policy_gate.values.types import STRING
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*={0,2}")
+_MOST_MEMBERS = 256  # of one gzip stream; each costs a copy of the rest
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _BAD_ESCAPE = re.compile(r"%(?![0-9a-fA-F]{2})")
 
@@ -63,7 +64,7 @@ def base64gzip(text: str) -> str:
 def base64gunzip(text: str) -> str:
     packed = from_base64(text)
     data = bytearray()
-    while True:  # over the members of the stream
+    for _ in range(_MOST_MEMBERS):
         check_deadline()
         unpacker = zlib.decompressobj(_GZIP_WINDOW)
         with suppress(zlib.error):
@@ -73,6 +74,7 @@ def base64gunzip(text: str) -> str:
             raise TemplateError("The data is not valid gzip")
         if not (packed := unpacker.unused_data):
             return exact_text(bytes(data))
+    raise NoExactAnswerError
 
 
 @function(TEXT, TEXT, returns=STRING)

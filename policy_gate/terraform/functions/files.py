@@ -17,9 +17,10 @@ from policy_gate.model.snapshot import Snapshot
 from policy_gate.terraform.functions.encoding import to_base64
 from policy_gate.terraform.functions.hashes import digest
 from policy_gate.terraform.functions.host import Host
-from policy_gate.values.function import TEXT, Function, NoExactAnswerError, Parameter, function, normal_text
-from policy_gate.values.marks import SENSITIVE, Marks
+from policy_gate.values.function import SECRET, TEXT, Function, NoExactAnswerError, Parameter, function
+from policy_gate.values.marks import Marks
 from policy_gate.values.sets import make_set
+from policy_gate.values.text import nfc
 from policy_gate.values.types import BOOL, STRING, SetType
 from policy_gate.values.value import Value, unmark
 
@@ -33,7 +34,7 @@ def discreetly(marks: Marks) -> Iterator[None]:
     try:
         yield
     except GateError as error:
-        if SENSITIVE not in marks:
+        if not marks & SECRET:
             raise
         message = "The call failed; the details would show a sensitive value"
         raise type(error)(message) from None
@@ -69,7 +70,7 @@ def _read(snapshot: Snapshot, path: Value) -> bytes:
 
 def read_text(snapshot: Snapshot, path: Value) -> str:
     try:
-        return normal_text(_read(snapshot, path).decode())
+        return nfc(_read(snapshot, path).decode())
     except UnicodeDecodeError:
         raise TemplateError("The file is not UTF-8", hint="Use filebase64() for other content.") from None
 
@@ -121,7 +122,7 @@ def fileset(host: Host, folder: Value, pattern: Value) -> Value:
     with discreetly(folder_marks | glob_marks):
         base = "/" + locate(host.snapshot, written)
         found = find_files(host.snapshot, _clean(f"{written or '.'}/{glob}"))
-        return make_set((normal_text(posixpath.relpath(f"/{path}", base)) for path in found), STRING)
+        return make_set((nfc(posixpath.relpath(f"/{path}", base)) for path in found), STRING)
 
 
 @function(TEXT, returns=STRING)

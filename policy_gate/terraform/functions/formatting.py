@@ -18,11 +18,11 @@ from policy_gate.values.function import (
     Parameter,
     check_length,
     function,
-    normal_text,
     shape_of,
     unknown_result,
 )
 from policy_gate.values.refine import unknown_string
+from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING
 from policy_gate.values.value import ListValue, Number, Unknown, Value, is_null
 
@@ -74,8 +74,10 @@ def _apply(verb: Verb, value: Value) -> str:
     if verb.width or verb.precision:
         check_length(max(verb.width, verb.precision or 0))
         check_deadline()
-    elif mode == "s" and type(value) is str:
+    elif mode in "sv" and type(value) is str and not verb.flags:
         return value
+    elif mode == "d" and type(value) is int and not verb.flags and 0 < value < 2**63:
+        return str(value)
     if mode == "v":
         return _padded(verb, _as_is(verb, value))
     if is_null(value):
@@ -108,7 +110,7 @@ def _padded(verb: Verb, text: str) -> str:
 
 @function(TEXT, rest=_ARGUMENT, returns=STRING)
 def format_(template: str, *arguments: Value) -> Value:
-    if any(type(argument) not in (str, int) and causes_in(argument) for argument in arguments):
+    if not {str, int}.issuperset(map(type, arguments)) and causes_in(arguments):
         prefix = template.partition("%")[0] if "%" in template else ""
         return unknown_string(causes_in(arguments), prefix)
     return _render(template, arguments)
@@ -130,7 +132,7 @@ def formatlist(template: str, *arguments: Value) -> Value:
         if causes_in(row):
             results.append(unknown_result(row, STRING))
             continue
-        text = normal_text(_render(template, row))
+        text = nfc(_render(template, row))
         length += len(text)
         check_length(length)
         results.append(text)

@@ -18,15 +18,16 @@ from policy_gate.values.function import (
     check_length,
     check_size,
     function,
-    normal_text,
     shape_of,
     unknown_result,
 )
 from policy_gate.values.numbers import format_number, is_infinite, parse_number
+from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, Type
-from policy_gate.values.value import Unknown, Value
+from policy_gate.values.value import Number, Unknown, Value
 
 _SPACES = " \t\r\n"
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _GO_ESCAPES = re.compile("[<>&\u2028\u2029]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _OPENINGS: dict[Shape, str] = {STRING: '"', **dict.fromkeys(SEQUENCES, "["), **dict.fromkeys(MAPPINGS, "{")}
@@ -104,9 +105,11 @@ def _decoded_type(text: Unknown) -> Type:
 
 @function(TEXT, returns=_decoded_type, not_null=False)
 def jsondecode(text: str) -> Value:
+    if text.count(",") > active_limits().collection_items:
+        check_size(_JSON_STRING.sub("", text).count(","))
     decoder = json.JSONDecoder(
-        parse_int=parse_number,
-        parse_float=parse_number,
+        parse_int=_number,
+        parse_float=_number,
         parse_constant=_refuse_constant,
         object_pairs_hook=tuple,
     )
@@ -122,6 +125,11 @@ def jsondecode(text: str) -> Value:
     return _decoded(parsed, 0)
 
 
+def _number(text: str) -> Number:
+    check_deadline()
+    return parse_number(text)
+
+
 def _refuse_constant(_: str) -> NoReturn:
     raise TemplateError("The text is not valid JSON: it has a number that is not finite")
 
@@ -134,7 +142,6 @@ def _decoded(parsed: object, depth: int) -> Value:
         assert parsed is None or isinstance(parsed, int | Fraction)
         return parsed
     active_limits().check("nesting", depth + 1, "The nesting of the JSON text")
-    check_size(len(parsed))
     if isinstance(parsed, list):
         return tuple(_decoded(item, depth + 1) for item in parsed)
     attributes: dict[str, Value] = {}
@@ -147,4 +154,4 @@ def _decoded(parsed: object, depth: int) -> Value:
 
 
 def _decoded_text(text: str) -> str:
-    return text if text.isascii() else normal_text(_LONE_SURROGATE.sub("\ufffd", text))
+    return text if text.isascii() else nfc(_LONE_SURROGATE.sub("\ufffd", text))

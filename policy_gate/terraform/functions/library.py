@@ -1,14 +1,14 @@
 """Finds a function by name, and imports its family only when one of them is first called."""
 
 from collections.abc import Hashable, Sequence
-from functools import cache
+from functools import lru_cache
 from importlib import import_module
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import did_you_mean
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.values.deep import unmark_deep
-from policy_gate.values.function import LARGE, Function
+from policy_gate.values.function import Function, is_large
 from policy_gate.values.marks import Cause
 from policy_gate.values.value import Marked, Unknown, Value, with_marks
 
@@ -42,8 +42,9 @@ _FAMILIES = {
 FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names.split()}
 _RETIRED = {"list": "Write tolist([...]).", "map": "Write tomap({...})."}
 
-_LONG_TEXT = 256
 _REMEMBERED_CALLS = 32
+# These are cheap on large arguments, and would only push dearer results out.
+_CONSTANT_TIME = frozenset({"contains", "element", "index", "lookup"})
 
 
 class Functions:
@@ -60,7 +61,7 @@ class Functions:
         if function is None:
             causes = frozenset({Cause("function", f"{name}()")})
             return with_marks(Unknown(causes), unmark_deep(tuple(arguments))[1])
-        if name not in _CONSTANT_TIME and (function.hosted or any(map(_is_large, arguments))):
+        if name not in _CONSTANT_TIME and (function.hosted or any(map(is_large, arguments))):
             return self._call_once(function, arguments)
         return function.call(arguments, self)
 
@@ -74,25 +75,19 @@ class Functions:
         return entry[0]
 
 
-# These are cheap on large arguments, and would only push dearer results out.
-_CONSTANT_TIME = frozenset({"contains", "element", "index", "lookup"})
-
-
-def _is_large(value: Value) -> bool:
+def _identity(value: Value, is_outermost: bool = True) -> Hashable:
+    """A literal such as `{}` or `["a"]` is a new object each time, so small ones go by their items."""
     if isinstance(value, Marked):
-        value = value.value
-    if isinstance(value, str):
-        return len(value) >= _LONG_TEXT
-    return isinstance(value, tuple | dict) and len(value) >= LARGE
-
-
-def _identity(value: Value) -> Hashable:
-    if isinstance(value, Marked):
-        return _identity(value.value), value.marks
+        return _identity(value.value, is_outermost), value.marks
+    if is_outermost and not is_large(value):
+        if type(value) is tuple:
+            return "tuple", *(_identity(item, False) for item in value)
+        if type(value) is dict:
+            return "object", *((name, _identity(item, False)) for name, item in value.items())
     return (type(value).__name__, value) if isinstance(value, str | int) else id(value)
 
 
-@cache
+@lru_cache(maxsize=512)
 def _find(name: str) -> Function | None:
     """None for a provider's function, which only the provider can run."""
     plain = name.removeprefix("core::") if name.count("::") == 1 else name

@@ -22,6 +22,7 @@ from policy_gate.values.deep import causes_in, unmark_deep
 from policy_gate.values.function import (
     DECIMAL,
     INTEGER,
+    SECRET,
     UNTOUCHED,
     Parameter,
     check_size,
@@ -29,7 +30,7 @@ from policy_gate.values.function import (
     shape_of,
     unknown_result,
 )
-from policy_gate.values.marks import NO_MARKS, SENSITIVE, UNDETERMINED, Mark
+from policy_gate.values.marks import NO_MARKS, UNDETERMINED, Mark
 from policy_gate.values.numbers import INFINITY, add
 from policy_gate.values.refine import bounded, length_bounds
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, ListType, TupleType, Type
@@ -206,7 +207,7 @@ def flatten(items: tuple[Value, ...]) -> Value:
     check_size(len(flat))
     if undecided:
         # What the items refer to stays in the result, though we cannot say where.
-        marks |= unmark_deep(tuple(flat))[1] - {SENSITIVE}
+        marks |= unmark_deep(tuple(flat))[1] - SECRET
         return with_marks(unknown_result((*undecided, *flat), ANY), frozenset(marks))
     return with_marks(tuple(flat), frozenset(marks))
 

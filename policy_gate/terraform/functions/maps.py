@@ -7,8 +7,15 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.terraform.functions.shapes import MAPPINGS, ORDERED, STRINGS, element_type_of
 from policy_gate.values.convert import convert, type_of
 from policy_gate.values.deep import causes_in, unmark_deep
-from policy_gate.values.function import UNTOUCHED, Parameter, check_size, function, shape_of, unknown_result
-from policy_gate.values.marks import SENSITIVE
+from policy_gate.values.function import (
+    SECRET,
+    UNTOUCHED,
+    Parameter,
+    check_size,
+    function,
+    shape_of,
+    unknown_result,
+)
 from policy_gate.values.types import ANY, STRING, ListType, MapType, ObjectType, TupleType, Type
 from policy_gate.values.value import (
     ListValue,
@@ -73,7 +80,7 @@ def _as_element(default: Value, mapping: Value) -> Value:
 
 def _no_such_key(key: Value) -> TemplateError:
     name, marks = unmark(key)
-    shown = "the sensitive key" if SENSITIVE in marks else f'the key "{name}"'
+    shown = "the sensitive key" if marks & SECRET else f'the key "{name}"'
     return TemplateError(f"There is nothing at {shown}, and no default")
 
 
@@ -132,7 +139,7 @@ def merge(*mappings: dict[str, Value] | TypedNull | None) -> Value:
     check_size(len(merged))
     if still_open:
         return _open_union(merged, still_open)
-    if mappings and all(shape_of(mapping) is MapType for mapping in mappings):
+    if mappings and type(mappings[-1]) is not dict and all(shape_of(each) is MapType for each in mappings):
         element_type = element_type_of(mappings[0])
         if all(element_type_of(mapping) == element_type for mapping in mappings):
             return MapValue(merged, element_type)
@@ -147,7 +154,7 @@ def _overridden(earlier: Value, later: OpenObject, name: str) -> Value:
     causes = causes_in(found[0])
     if not causes:
         return found[0]
-    return with_marks(Unknown(causes), unmark_deep((earlier, *found))[1] & {SENSITIVE})
+    return with_marks(Unknown(causes), unmark_deep((earlier, *found))[1] & SECRET)
 
 
 def _open_union(merged: dict[str, Value], sources: Sequence[OpenObject]) -> OpenObject:

@@ -3,6 +3,7 @@
 import math
 import re
 import string
+from fractions import Fraction
 from functools import reduce
 from typing import cast
 
@@ -66,7 +67,7 @@ def parseint(text: str, base: int) -> Number:
     number = 0
     for digit in found[2].lstrip("0"):
         number = number * base + _DIGITS.index(digit)
-        if number >= INFINITY // 4:
+        if number > INFINITY:
             break  # too large: `normalise` says so
     return normalise(-number if found[1] == "-" else number)
 
@@ -87,7 +88,7 @@ def _as_number(result: float) -> Number:
     if abs(result) < 2**63:
         return int(result)
     roundings = (parse_number(f"{result:.{places}e}") for places in range(17))
-    return next(near for near in roundings if abs(near - int(result)) * 2 <= math.ulp(result))
+    return next(near for near in roundings if abs(Fraction(near - int(result))) * 2 <= math.ulp(result))
 
 
 @function(DECIMAL, DECIMAL, returns=NUMBER)

@@ -13,8 +13,8 @@ from policy_gate.values.function import (
     check_length,
     check_size,
     function,
-    normal_text,
 )
+from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, STRING, ListType, ObjectType, TupleType, Type
 from policy_gate.values.value import ListValue, TypedNull, Value
 
@@ -43,10 +43,8 @@ class Pattern(NamedTuple):
 
     def result(self, match: Any) -> Value:
         if not self.names:
-            return normal_text(match[0].decode())
-        groups = [
-            TypedNull(STRING) if part is None else normal_text(part.decode()) for part in match.groups()
-        ]
+            return nfc(match[0].decode())
+        groups = [TypedNull(STRING) if part is None else nfc(part.decode()) for part in match.groups()]
         return dict(zip(self.names, groups, strict=True)) if self.names[0] else tuple(groups)
 
     def captured(self, match: Any) -> int:

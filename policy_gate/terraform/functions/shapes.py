@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from policy_gate.values.deep import survey
-from policy_gate.values.function import remembering
-from policy_gate.values.marks import SENSITIVE, Marks
+from policy_gate.values.function import SECRET, remembering
+from policy_gate.values.marks import Marks
 from policy_gate.values.sets import has_known_length
 from policy_gate.values.types import ANY, STRING, ListType, MapType, ObjectType, SetType, TupleType, Type
 from policy_gate.values.value import ListValue, MapValue, SetValue, TypedNull, Unknown, Value
@@ -33,8 +33,8 @@ def has_unknown_length(value: Value) -> bool:
 
 @remembering
 def sensitivity_of(value: Value) -> Marks:
-    """The sensitive mark, if any part of the value has it."""
-    return survey(value).marks & {SENSITIVE}
+    """The marks of secrecy that any part of the value has."""
+    return survey(value).marks & SECRET
 
 
 def is_identifier(name: str) -> bool:

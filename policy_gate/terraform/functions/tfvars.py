@@ -13,10 +13,10 @@ from policy_gate.hcl.syntax import Call
 from policy_gate.hcl.walk import walk
 from policy_gate.source import SourceFile
 from policy_gate.terraform.functions.graphemes import clusters
-from policy_gate.terraform.functions.json_text import bounded_text
+from policy_gate.terraform.functions.json_text import bounded_text, to_json
 from policy_gate.terraform.functions.shapes import is_identifier
 from policy_gate.terraform.literals import as_hcl, quote
-from policy_gate.values.function import TEXT, Parameter, function
+from policy_gate.values.function import TEXT, Parameter, check_length, function
 from policy_gate.values.types import STRING, ObjectType
 from policy_gate.values.value import Value
 
@@ -80,6 +80,11 @@ def _write_attributes(attributes: dict[str, Value], lines: list[_Line]) -> None:
         _write(attributes[name], lines)
 
 
+def _check_fits(value: Value) -> None:
+    """The JSON is no longer than the HCL, and is given up as soon as it is too long."""
+    check_length(len(to_json(value)))
+
+
 def _formatted(lines: list[_Line]) -> Iterator[str]:
     """As `terraform fmt` has it: a level for each line that leaves brackets open, and `=` in columns."""
     levels: list[int] = []
@@ -100,6 +105,7 @@ def _formatted(lines: list[_Line]) -> Iterator[str]:
 
 @function(Parameter(known="wholly"), returns=STRING, not_null=False, name="provider::terraform::encode_expr")
 def encode_expr(value: Value) -> str:
+    _check_fits(value)
     lines = [_Line("", [])]
     _write(value, lines)
     return bounded_text(_formatted(lines)).removesuffix("\n")
@@ -114,6 +120,7 @@ def encode_expr(value: Value) -> str:
 def encode_tfvars(variables: dict[str, Value]) -> str:
     if not all(map(is_identifier, variables)):
         raise TemplateError("The name of a variable is not an identifier")
+    _check_fits(variables)
     lines: list[_Line] = []
     _write_attributes(variables, lines)
     return bounded_text(_formatted(lines))

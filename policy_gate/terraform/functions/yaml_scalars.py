@@ -7,8 +7,8 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.terraform.functions.encoding import from_base64
 from policy_gate.terraform.functions.times import parse_timestamp, rfc3339
 from policy_gate.values.convert import convert
-from policy_gate.values.function import normal_text
 from policy_gate.values.numbers import INFINITY, parse_number
+from policy_gate.values.text import nfc
 from policy_gate.values.types import STRING
 from policy_gate.values.value import Number, Value
 
@@ -38,11 +38,11 @@ def resolve_scalar(text: str, tag: str, style: str) -> Value:
         except TemplateError:
             raise TemplateError("a scalar does not fit its tag") from None
     if tag in ("str", "binary"):
-        return normal_text(text)
+        return nfc(text)
     if text[:1] not in _STARTS_OF_NON_STRINGS:
         return _tagged(text, tag)
     if style in ("'", '"'):
-        return normal_text(text)
+        return nfc(text)
     value = _implied(text, tag)
     # Terraform resolves an untagged block scalar like a plain one, and then makes a string of it again.
     return convert(value, STRING) if style and not tag else value
@@ -65,7 +65,7 @@ def _tagged(text: str, tag: str) -> Value:
         return None
     if tag:
         raise TemplateError("a scalar does not fit its tag")
-    return normal_text(text)
+    return nfc(text)
 
 
 def _number(text: str) -> Number:

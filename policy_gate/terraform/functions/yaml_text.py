@@ -163,6 +163,8 @@ def yamldecode(text: str) -> Value:
     try:
         value = _Reader(text).document()
     except yaml.YAMLError as error:
+        if "nesting depth" in str(getattr(error, "problem", "")):  # libyaml has a bound too
+            raise active_limits().exceeded("nesting", "The nesting of the YAML text") from None
         # The library's own message quotes the text, which may be sensitive.
         mark = getattr(error, "problem_mark", None)
         place = f" (line {mark.line + 1}, column {mark.column + 1})" if mark else ""
