@@ -23,9 +23,12 @@ def link(entities: Mapping[str, Entity], references: Mapping[str, References]) -
     for entity in entities.values():
         check_deadline()
         marked = references.get(entity.address, {})
-        found = [*linker.through_holes(entity, marked), *linker.through_known_values(entity, marked)]
+        found = linker.through_holes(entity, marked)
+        if marked:
+            found += linker.through_known_values(entity, marked)
         found += names.named_by(entity, {path for path, target in found if linker.is_name(target)})
-        _record(entity, found, entities)
+        if found:
+            _record(entity, found, entities)
 
 
 def _record(

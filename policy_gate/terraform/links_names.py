@@ -87,12 +87,12 @@ class NameDirectory:
         self, entity: Entity, settled: Container[AttributePath]
     ) -> Iterator[tuple[AttributePath, Reference]]:
         """What the entity names, apart from the paths at which a reference already says so."""
-        if entity.section not in ("resources", "data_sources") or not (self._named or self._by_id):
+        if entity.section not in ("resources", "data_sources"):
             return
-        for path, text in strings_in(entity.values, ()):
-            argument = last_name(path)
-            if argument in _NAME_ARGUMENTS and path not in settled and path[0] != "tags":
+        for path, text in _name_arguments(entity.values, ()) if self._named else ():
+            if path not in settled:
                 yield from ((path, target) for target in self._with_name(entity, path, text))
+        for path, text in strings_in(entity.values, ()) if self._by_id else ():
             owners = self._by_id.get(text, ())
             if owners and len(owners) <= _MOST_NAMESAKES and _can_be_id(path, text):
                 yield from ((path, Reference(address, "id")) for address in owners)
@@ -107,6 +107,18 @@ class NameDirectory:
                 found = self._named.get((named, name, entity.module)) or self._named.get((named, name, None))
                 if found and len(found) <= _MOST_NAMESAKES:
                     yield from (Reference(address, NAMING_ATTRIBUTES[named]) for address in found)
+
+
+def _name_arguments(body: dict[str, Json], path: AttributePath) -> Iterator[tuple[AttributePath, str]]:
+    """The texts of the arguments that take a name, in a block and the blocks within it."""
+    for argument, value in body.items():
+        if argument in _NAME_ARGUMENTS:
+            found = strings_in(value, (*path, argument))
+            yield from ((at, text) for at, text in found if last_name(at) == argument)
+        elif type(value) is list:
+            for index, block in enumerate(value):
+                if type(block) is dict:
+                    yield from _name_arguments(block, (*path, argument, index))
 
 
 def _borrows_id(entity: Entity) -> bool:

@@ -25,6 +25,8 @@ _RESOURCE = re.compile(rf"((?:data\.)?[^.\[]+\.[^.\[]+)(?:{INDEX})?(?:\.([^.\[]+
 _CALL = re.compile(rf"module\.([^.\[]+)(?:{INDEX})?(?:\.([^.\[]+))?")
 _NAMES = re.compile(r"[^.\[\]\"]+")
 _OWN_KEY = frozenset({"count.index", "each.key", "each.value"})
+_MOST_CANDIDATES = 64
+_MOST_JOINED = 1024
 
 
 class Sources(NamedTuple):
@@ -42,6 +44,8 @@ def joined(parts: Iterable[Sources]) -> Sources:
     parts = list(parts)
     if len(parts) == 1:
         return parts[0]
+    if any(len(part.attributes) > _MOST_JOINED for part in parts):
+        return OPAQUE
     return Sources(
         tuple(dict.fromkeys(attribute for part in parts for attribute in part.attributes)),
         frozenset().union(*(part.variables for part in parts)),
@@ -68,6 +72,24 @@ def context_of(resource: PlannedResource) -> Context:
     )
 
 
+class _Choice(NamedTuple):
+    """Which instances a reference can mean, given that a plan drops any index that is not constant."""
+
+    context: Context
+    is_keyed: bool  # the expression differs from one instance to the next
+    has_own_key: bool
+
+    def among(self, instances: Mapping[Key, _Instance], index: str | None) -> list[_Instance] | None:
+        """None if there are too many to list them again for each instance."""
+        if index is not None:
+            key = parse_key(index)
+            return [instances[key]] if key in instances else []
+        # Beside the instance's own key, the index is taken to be that key.
+        if self.has_own_key and self.context.key in instances and self.context.siblings <= len(instances):
+            return [instances[self.context.key]]
+        return None if self.is_keyed and len(instances) > _MOST_CANDIDATES else list(instances.values())
+
+
 class SourceFinder:
     def __init__(self, document: PlanDocument) -> None:
         self._variables = document.raw.get("variables") or {}
@@ -83,14 +105,13 @@ class SourceFinder:
             check_deadline()
             self._found[memo] = OPAQUE  # what a cycle meets
             references = list(_longest(written))
-            # A plan drops an index that is not constant. Beside the instance's own key, it is that key.
-            paired = context if _OWN_KEY.intersection(references) else None
-            found = (self._follow(text, context, paired) for text in references)
+            choice = _Choice(context, is_keyed, not _OWN_KEY.isdisjoint(references))
+            found = (self._follow(text, choice) for text in references)
             self._found[memo] = joined(part for part in found if part is not None)
         return self._found[memo]
 
-    def _follow(self, text: str, context: Context, paired: Context | None) -> Sources | None:
-        names = _NAMES.findall(text)
+    def _follow(self, text: str, choice: _Choice) -> Sources | None:
+        names, context = _NAMES.findall(text), choice.context
         if names[0] == "var":
             return self._variable(names[1], context.module)
         if names[:2] == ["each", "value"]:
@@ -98,11 +119,13 @@ class SourceFinder:
         if names[0] in ("count", "each", "path", "terraform", "tofu"):
             return None
         if call := _CALL.match(text):
-            return self._output(call, context.module, paired)
+            return self._output(call, choice)
         resource = _RESOURCE.match(text)
         if resource is None or names[0] in ("local", "self", "ephemeral"):
             return OPAQUE
-        instances = _chosen(context.module.resources.get(resource[1], {}), resource[2], paired)
+        instances = choice.among(context.module.resources.get(resource[1], {}), resource[2])
+        if instances is None:
+            return OPAQUE
         return Sources(tuple((instance, resource[3] or "") for instance in instances))
 
     def _variable(self, name: str, module: PlannedModule) -> Sources:
@@ -130,9 +153,9 @@ class SourceFinder:
             return OPAQUE
         return sources if sources.attributes or names or sources.opaque else sources._replace(null=False)
 
-    def _output(self, call: re.Match[str], module: PlannedModule, paired: Context | None) -> Sources:
+    def _output(self, call: re.Match[str], choice: _Choice) -> Sources:
         parts = []
-        for instance in _chosen(module.children.get(call[1], {}), call[2], paired):
+        for instance in choice.among(choice.context.module.children.get(call[1], {}), call[2]) or ():
             outputs = instance.declared("outputs")
             name = call[3] or (next(iter(outputs)) if len(outputs) == 1 else None)
             expression = outputs.get(name, {}).get("expression")
@@ -147,12 +170,3 @@ def _longest(references: Iterable[str]) -> Iterator[str]:
         if not previous.startswith((f"{text}.", f"{text}[")):
             yield text
         previous = text
-
-
-def _chosen(instances: Mapping[Key, _Instance], index: str | None, paired: Context | None) -> list[_Instance]:
-    if index is not None:
-        key = parse_key(index)
-        return [instances[key]] if key in instances else []
-    if paired is not None and paired.key in instances and paired.siblings <= len(instances):
-        return [instances[paired.key]]
-    return list(instances.values())

@@ -132,6 +132,9 @@ class ValueReader:
         is_omitted = written == [] or (facts is not None and path[-1] in facts.read_only)
         if is_omitted and (planned.unknown is True or planned.value == []):
             return None
+        is_secret = attribute is not None and attribute.secret
+        if is_omitted and not (planned.unknown or planned.sensitive or is_secret or _is_collection(planned)):
+            return planned.value  # a default: most arguments are
         if written is None or any(map(is_block, written)):
             sources = OPAQUE
         else:
@@ -141,7 +144,7 @@ class ValueReader:
             return None
         unknown: list[AttributePath] = []
         value = self._plain(planned, path, unknown)
-        if attribute is not None and attribute.secret and planned.sensitive is not True:
+        if is_secret and planned.sensitive is not True:
             self._sensitive.append(path)
         if unknown:
             self._note_open(unknown, path, sources, may_be_chosen=may_be_chosen and planned.unknown is True)
@@ -157,7 +160,7 @@ class ValueReader:
         if planned.unknown is True:
             unknown.append(path)
             return None
-        if not isinstance(planned.value, dict | list):
+        if not _is_collection(planned):
             return planned.value
         active_limits().check("nesting", len(path), "The depth of a planned value")
         items = {step: self._plain(planned.child(step), (*path, step), unknown) for step in planned.steps()}
@@ -193,6 +196,10 @@ class ValueReader:
             else:
                 self._references[path] = _UNDETERMINED
                 yield Hole(path, frozenset(causes[:_FEW] or {own}), is_set)
+
+
+def _is_collection(planned: Planned) -> bool:
+    return isinstance(planned.value, (dict, list))
 
 
 def _names(path: AttributePath) -> AttributePath:

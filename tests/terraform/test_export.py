@@ -69,6 +69,8 @@ IS_SET = {
     "data.huaweicloud_kms_key.k.id": True,
     "data.huaweicloud_kms_keys.all.keys[0].id": True,
     "var.key": True,
+    "try(huaweicloud_kms_key.k.id, null)": True,
+    "try(data.huaweicloud_kms_keys.all.keys[0].id, null)": False,
     "var.untyped": True,
     "var.settings.key": True,
     "module.keys.id": True,

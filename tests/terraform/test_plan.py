@@ -168,6 +168,19 @@ def test_a_plan_over_existing_resources(tmp_path):
         stack_from(tofu.run(tmp_path, "show", "-json").encode())
 
 
+def test_an_index_that_the_plan_does_not_keep_is_no_link():
+    source = """
+        resource "terraform_data" "a" { count = 3 }
+        resource "terraform_data" "b" {
+          for_each = { x = { n = 2 }, y = { n = 0 } }
+          input    = terraform_data.a[each.value.n].id
+        }
+    """
+    entity = stack_from(tofu.plan({"main.tf": source})).entities['terraform_data.b["x"]']
+    assert entity.refs == {}
+    assert [(hole.path, hole.linked) for hole in entity.holes] == [(("input",), False)]
+
+
 def test_what_a_targeted_plan_leaves_out_is_named():
     files = {"main.tf": 'resource "terraform_data" "a" {}\nresource "terraform_data" "b" {}\n'}
     [warning] = stack_from(tofu.plan(files, "-target=terraform_data.a")).warnings
