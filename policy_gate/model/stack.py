@@ -47,6 +47,7 @@ class Entity:
     holes: Sequence[Hole] = ()
     sensitive: Sequence[AttributePath] = ()
     read_only: frozenset[str] = frozenset()  # attributes that only the provider sets; not among the holes
+    left_to_provider: frozenset[str] = frozenset()  # omitted arguments that a plan flags as unknown
     written_type: str = ""  # the type as the template spells it
     key: str | int | None = None  # from count or for_each
     provider: str = ""  # the address of the provider configuration

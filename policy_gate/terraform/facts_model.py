@@ -36,5 +36,10 @@ class BlockFacts:
         )
 
     @cached_property
+    def chosen_if_omitted(self) -> frozenset[str]:
+        """The arguments for which the provider chooses a value if the template gives none."""
+        return frozenset(name for name, facts in self.attributes.items() if facts.computed) - self.read_only
+
+    @cached_property
     def defaults(self) -> Mapping[str, Value]:
         return {name: facts.default for name, facts in self.attributes.items() if facts.default is not None}

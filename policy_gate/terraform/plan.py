@@ -114,6 +114,10 @@ class _PlanReader:
         canonical = self._facts.canonical(section, record["type"])
         entity = self._entity(section, resource.address, canonical, record["name"], resource.module, exported)
         entity.read_only = facts.read_only - exported.values.keys() if facts else frozenset()
+        flagged = {name for name, flag in resource.unknown.items() if flag is True}
+        entity.left_to_provider = frozenset(
+            flagged - entity.read_only - {hole.path[0] for hole in entity.holes}
+        )
         entity.written_type, entity.key = record["type"], record.get("index")
         provider = self._providers.get((block or {}).get("provider_config_key", ""))
         entity.provider = _provider_address(provider or {"name": record["type"].partition("_")[0]})

@@ -59,6 +59,7 @@ def test_what_the_provider_will_choose_is_absent_and_no_hole():
     assert bucket.values == {"bucket": "logs", "acl": "private"}
     assert bucket.holes == []
     assert "bucket_domain_name" in bucket.read_only
+    assert bucket.left_to_provider == {"policy", "region", "tags"}
 
 
 @pytest.mark.parametrize(
