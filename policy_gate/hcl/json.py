@@ -156,7 +156,8 @@ def _refuse_duplicate_keys(collection: ObjectOf) -> None:
 
 def _template(string: Literal) -> Expression:
     text = str(string.value)
-    return _parse_within(string, parse_template) if "${" in text or "%{" in text else string
+    is_plain = "${" not in text and "%{" not in text and not text.startswith("\ufeff")
+    return string if is_plain else _parse_within(string, parse_template)
 
 
 def _parse_within(string: Literal, parse: Callable[[SourceFile], Expression]) -> Expression:

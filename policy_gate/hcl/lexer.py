@@ -323,6 +323,9 @@ class Lexer:
         if opened.kind is TEMPLATE and start == len(text):
             self._finished = True
             return Token("DBLQUOTE", file, start, start)
+        if opened.kind is TEMPLATE:  # Terraform takes all that follows a lone CR for text
+            self._position = len(text)
+            return Token("STRING_CHARS", file, start, len(text))
         if start == len(text):
             raise self._unclosed()
         if opened.kind is not _STRING:

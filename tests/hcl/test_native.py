@@ -193,6 +193,10 @@ def test_a_template_file_has_no_backslash_escapes():
     assert show(parse_template(SourceFile("t", ""))) == '""'
 
 
+def test_in_a_template_file_all_after_a_lone_cr_is_text():
+    assert show(parse_template(SourceFile("t", "${a}\r${b}"))) == r'(Template [a "\r${b}"])'
+
+
 def test_only_real_comments_are_found():
     text = '# one\r\na = "# no ${b /* two */}" // three\r\nc = <<E\n# no\nE\nd = [\n  1, # four\n]\n'
     found = comments(SourceFile("main.tf", text))

@@ -118,7 +118,7 @@ def sidecar_url(prefix):
         return [re.sub(r"[\d.]+:8181", address, word) for word in words]
 
     is_healthy = [sys.executable, *moved(service["healthcheck"]["test"][2:])]
-    with subprocess.Popen(moved(service["entrypoint"]), env={"PATH": os.defpath, "TOKEN": "a token"}) as opa:
+    with subprocess.Popen(moved(service["entrypoint"]), env={"PATH": os.defpath, "TOKEN": "a-token"}) as opa:
         try:
             deadline = time.monotonic() + 30
             while subprocess.run(is_healthy, capture_output=True).returncode:
@@ -133,7 +133,7 @@ def test_the_sidecar_serves_only_the_gate_that_has_its_token(prefix, sidecar_url
     with requests.Session() as session:
         session.trust_env = False
         assert session.get(f"{sidecar_url}/v1/policies", timeout=10).status_code == 401
-    for token, status in (("a token", 1), ("another", 2)):
+    for token, status in (("a-token", 1), ("another", 2)):
         variables = {"POLICY_GATE_OPA_URL": sidecar_url, "POLICY_GATE_OPA_TOKEN": token}
         assert check(prefix, tmp_path, "web-noncompliant", **variables)[0] == status
 
