@@ -60,6 +60,7 @@ def test_an_error_names_the_function_and_the_cause(text, message):
         'urldecode("%ff")',
         'base64gzip(format("%70000s", ""))',
         'textencodebase64("a", "IBM037")',
+        'textdecodebase64("yg==", "windows-1255")',
         'textencodebase64("€", "GBK")',
         'cidrhost("::ffff:10.0.0.0/120", 1)',
         'timeadd("9999-12-31T23:00:00Z", "2h")',

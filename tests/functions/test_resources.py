@@ -83,7 +83,13 @@ def test_a_result_refers_to_what_it_was_made_from(text, addresses):
 
 
 @pytest.mark.parametrize(
-    "text", ["element([a.name], local.number)", "lookup({ x = a.name }, b.id)", "coalesce(a.id, b.id)"]
+    "text",
+    [
+        "element([a.name], local.number)",
+        "lookup({ x = a.name }, b.id)",
+        "coalesce(a.id, b.id)",
+        "merge({ id = 1 }, a).id",
+    ],
 )
 def test_a_choice_made_by_an_unknown_is_undetermined(text):
     assert UNDETERMINED in evaluate(text).marks

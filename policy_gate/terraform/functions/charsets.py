@@ -22,7 +22,7 @@ _WHOLE = {
     "ibm866": "cp866",
     **{f"iso-8859-{part}": f"iso8859-{part}" for part in (*range(1, 11), 13, 14, 15, 16)},
     **{f"latin{alphabet}": f"iso8859-{part}" for part, alphabet in _ISO_8859.items()},
-    **{f"windows-{page}": f"cp{page}" for page in range(1250, 1259)},
+    **{f"windows-{page}": f"cp{page}" for page in range(1250, 1259) if page != 1255},
 }
 # For these, the tables are known to agree on ASCII, ideographs, kana, Hangul and common punctuation.
 _IN_PART = {

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import cast
 
 from policy_gate.diagnostics import TemplateError
-from policy_gate.terraform.functions.shapes import MAPPINGS, ORDERED, STRINGS, element_type_of
+from policy_gate.terraform.functions.shapes import MAPPINGS, ORDERED, STRINGS, element_type_of, sensitivity_of
 from policy_gate.values.convert import convert, type_of
-from policy_gate.values.deep import causes_in, unmark_deep
+from policy_gate.values.deep import causes_in
 from policy_gate.values.function import (
     SECRET,
     UNTOUCHED,
@@ -16,6 +16,7 @@ from policy_gate.values.function import (
     shape_of,
     unknown_result,
 )
+from policy_gate.values.marks import UNDETERMINED
 from policy_gate.values.types import ANY, STRING, ListType, MapType, ObjectType, TupleType, Type
 from policy_gate.values.value import (
     ListValue,
@@ -154,7 +155,7 @@ def _overridden(earlier: Value, later: OpenObject, name: str) -> Value:
     causes = causes_in(found[0])
     if not causes:
         return found[0]
-    return with_marks(Unknown(causes), unmark_deep((earlier, *found))[1] & SECRET)
+    return with_marks(Unknown(causes), sensitivity_of((earlier, *found)) | {UNDETERMINED})
 
 
 def _open_union(merged: dict[str, Value], sources: Sequence[OpenObject]) -> OpenObject:
