@@ -57,6 +57,8 @@ def evaluate():
         'replace(text, "/a/", text)',
         'replace(text, "/.+/", join("", [for _ in items : "$0"]))',
         'regexall("a", text)',
+        'replace(text, "/a/", "")',
+        'jsonencode(replace(text, "a", "<"))',
         "join(text, items)",
         'indent(999999999999, "a\\nb")',
         'split("", text)',

@@ -17,6 +17,7 @@ from policy_gate.values.function import (
     TEXT,
     Parameter,
     check_length,
+    check_size,
     function,
     shape_of,
     unknown_result,
@@ -39,7 +40,7 @@ def _parse(template: str) -> tuple[tuple[str | Verb, ...], int]:
     pieces: list[str | Verb] = []
     offset = used = argument = 0
     while offset < len(template):
-        check_deadline()
+        check_size(len(pieces))
         piece = _PIECE.match(template, offset)
         if piece is None:
             raise TemplateError(f"The format has an invalid verb at offset {offset}")

@@ -28,7 +28,7 @@ from policy_gate.values.value import Number, Unknown, Value
 
 _SPACES = " \t\r\n"
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
-_GO_ESCAPES = re.compile("[<>&\u2028\u2029]")
+_GO_ESCAPES = {character: f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _OPENINGS: dict[Shape, str] = {STRING: '"', **dict.fromkeys(SEQUENCES, "["), **dict.fromkeys(MAPPINGS, "{")}
 _TYPES_BY_OPENING: dict[str, Type] = {
@@ -85,7 +85,12 @@ def _pieces(value: Value) -> Iterator[str]:
 
 
 def _string(text: str) -> str:
-    return _GO_ESCAPES.sub(lambda found: f"\\u{ord(found[0]):04x}", _quote(text))
+    quoted = _quote(text)
+    for character, escape in _GO_ESCAPES.items():
+        if character in quoted:
+            check_length(len(quoted) + quoted.count(character) * (len(escape) - 1))
+            quoted = quoted.replace(character, escape)
+    return quoted
 
 
 @function(Parameter(null=True, known="nothing"))

@@ -53,9 +53,11 @@ class Pattern(NamedTuple):
 
     def matches(self, text: bytes) -> Iterator[Any]:
         """An empty match right after another match, or inside a character, is none."""
-        position, last_end = 0, -1
+        position, last_end, count = 0, -1, 0
         while position <= len(text) and (match := self.compiled.search(text, position)):
             check_deadline()
+            count += 1
+            active_limits().check("collection_items", count, "The number of matches of a pattern")
             start, end = match.span()
             if end > start or (end != last_end and not b"\x80" <= text[end : end + 1] <= b"\xbf"):
                 yield match

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError
+from policy_gate.limits import check_deadline
 from policy_gate.values.function import TEXT, NoExactAnswerError, function
 from policy_gate.values.types import NUMBER, STRING
 
@@ -52,6 +53,7 @@ def _duration(text: str) -> int:
     position = total = 0
     body = text[1:] if text.startswith(("+", "-")) else text
     while part := _DURATION_PART.match(body, position):
+        check_deadline()
         unit, fraction = _NANOSECONDS[part[3]], (part[2] or "")[:19]
         total += int(part[1] or 0) * unit + int(int(fraction or 0) * (unit / 10 ** len(fraction)))
         position = part.end()
@@ -118,6 +120,7 @@ def formatdate(layout: str, text: str) -> str:
     verbs = _verbs(parse_timestamp(text).time)
 
     def expand(token: re.Match[str]) -> str:
+        check_deadline()
         if token[0] in verbs:
             return verbs[token[0]]
         if token[2] or token[0] == "'":
