@@ -10,6 +10,7 @@ from policy_gate.model.stack import Json
 from policy_gate.rego.link import CONFTEST
 from policy_gate.rego.printer import ROOT, helpers_for, path_text
 from policy_gate.rego.program import Code, Entry, Unit
+from policy_gate.rego.tree import DataPath
 
 PACKAGES = "policy_gate"
 ANSWER = f"{ROOT}_answer"
@@ -50,12 +51,22 @@ def assemble(name: str, code: Code, units: Sequence[Unit], entries: Mapping[str,
         lines.append(unit.text)
         origins += [(unit, row) for row in unit.rows]
     lines += helpers_for("\n".join(lines))
-    needed = {path[:1] for unit in units for path in unit.needs}
+    needed = {path[:2] for unit in units for path in unit.needs}
     if entries:
         lines += [f"{ROOT}_entry[{json.dumps(key)}] := {_values(entry)}" for key, entry in entries.items()]
-        lines.append(_answer(name, with_conftest=CONFTEST in needed))
-    data = {ROOT: {key: value for key, value in code.data.items() if (key,) in needed}, STAMP: name}
+        lines.append(_answer(name, with_conftest=any(path[:1] == CONFTEST for path in needed)))
+    data = {ROOT: _data_for(needed, code), STAMP: name}
     return Assembly(name, "\n".join(lines) + "\n", data, frozenset(entries), origins)
+
+
+def _data_for(needed: set[DataPath], code: Code) -> dict[str, Json]:
+    """Test fixtures and other stray files stay out of OPA."""
+    return {
+        namespace: {
+            key: value for key, value in document.items() if needed & {(namespace,), (namespace, key)}
+        }
+        for namespace, document in code.data.items()
+    }
 
 
 def _values(entry: Entry) -> str:

@@ -14,7 +14,9 @@ from policy_gate.rego.program import RULE_NAMES_HINT, Entry, Found, Part, RegoTe
 from policy_gate.rego.tree import DataPath, Module, Node, data_references, nodes_in, target_of, variable
 
 _RULE_NAME = re.compile(r"(deny|violation|warn)(?:_(\w+))?")
-_NEAR_MISS = re.compile(r"den(y|ie)|violat|warn|hook_?result|(dney|deyn|wran|voilation)$", re.IGNORECASE)
+_NEAR_MISS = re.compile(
+    r"den(y|ie)|violat|warn|hook_?result|(allow|dney|deyn|wran|voilation)$", re.IGNORECASE
+)
 _HOOK = ("policy", "hook_result")
 _TEST_PREFIXES = ("test_", "todo_test_")
 
@@ -55,7 +57,9 @@ def discover(modules: Sequence[Module], annotations: Annotations) -> Discovery:
         for rule in module.rules:
             if path := _rule_path(module, rule):
                 by_package[path[:-1]].append(_describe(module, rule, path, annotations))
-    for package, definitions in by_package.items():
+    helpers = _helpers_among([each for definitions in by_package.values() for each in definitions])
+    for package, candidates in by_package.items():
+        definitions = [each for each in candidates if each.path not in helpers]
         exception = (*package, "exception")
         discovery.rules += _rules_of(definitions, exception if exception in documents else None, discovery)
     discovery.warnings += _near_misses(policies)
@@ -71,6 +75,17 @@ def _rule_path(module: Module, rule: Node) -> DataPath | None:
         if path[:length] == _HOOK or _RULE_NAME.fullmatch(path[length - 1]):
             return path[:length]
     return None
+
+
+def _helpers_among(definitions: list[_Definition]) -> set[DataPath]:
+    """Such as `warn_days := 30` or `deny_all if ...`: no set of findings, and used by a rule that is one."""
+    plain = {each.path for each in definitions if each.path != _HOOK and "_" in each.path[-1]}
+    for each in definitions:
+        head = each.rule["head"]
+        if len(head["ref"]) > 1 or head.get("value", {}).get("type") not in ("boolean", "number"):
+            plain.discard(each.path)
+    users = [each.rule for each in definitions if each.path not in plain] if plain else []
+    return plain.intersection(map(target_of, data_references(users)))
 
 
 def _describe(module: Module, rule: Node, path: DataPath, annotations: Annotations) -> _Definition:

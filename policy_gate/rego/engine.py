@@ -26,6 +26,7 @@ from policy_gate.rego.program import Program, RegoTestOutcome
 from policy_gate.rego.sidecar import Sidecar
 
 _REMEMBERED_PROGRAMS = 4
+_SHORTEST_LOAD_SECONDS = 15
 
 _engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
 
@@ -113,9 +114,9 @@ class Engine:
                 if settings.opa_url:
                     endpoint = Endpoint.of_sidecar(settings.opa_url, settings)
                 else:
-                    self._own = OwnOpa(self._opa, settings.limits.opa_bytes)
+                    self._own = OwnOpa(self._opa, self._environment, settings.limits.opa_bytes)
                     endpoint = Endpoint(self._own.url, self._own.token)
-                client = Client(endpoint, max(settings.limits.policy_seconds, 60))
+                client = Client(endpoint, max(settings.limits.policy_seconds, _SHORTEST_LOAD_SECONDS))
                 self._sidecar = Sidecar(client, self._own.revive if self._own else None)
             return self._sidecar
 

@@ -97,7 +97,8 @@ def _blocks(module: Module) -> Iterator[tuple[int, str]]:
             end = row
             while end + 1 in comments:
                 end += 1
-            yield row, "\n".join(comments[line] for line in range(row + 1, end + 1))
+            lines = (comments[line] for line in range(row + 1, end + 1))
+            yield row, "\n".join("" if line.lstrip().startswith("regal ignore:") else line for line in lines)
 
 
 def _rule_below(module: Module, row: int) -> Node | None:

@@ -1,17 +1,23 @@
 """The OPA that the gate starts for itself."""
 
 import hashlib
+import marshal
 import os
 import socket
 import subprocess
 import sys
+import threading
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from policy_gate.config.environment import Environment
 from policy_gate.errors import OpaError
 
 _HERE = Path(__file__).resolve().parent
 _HOST = "127.0.0.1"
+_PYTHON_NEEDS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 _running: "weakref.WeakSet[OwnOpa]" = weakref.WeakSet()
 
@@ -19,56 +25,63 @@ _running: "weakref.WeakSet[OwnOpa]" = weakref.WeakSet()
 class OwnOpa:
     """A supervised OPA on loopback. Its address and token outlast restarts, so forked children keep up."""
 
-    def __init__(self, opa: Path, memory_bytes: int) -> None:
+    def __init__(self, opa: Path, environment: Environment, memory_bytes: int) -> None:
         self.token = os.urandom(32).hex()
         self._owner = os.getpid()
-        self._environment = {
+        self._lock = threading.Lock()
+        self._python_environment = {name: value for name in _PYTHON_NEEDS if (value := environment.get(name))}
+        variables = {
             "TOKEN_SHA256": hashlib.sha256(self.token.encode()).hexdigest(),
             "GOGC": "200",
             "GOMEMLIMIT": str(memory_bytes * 3 // 4),
         }
-        try:
+        with _starting():
             self._reservation, port = _reserve_port()
-            self.url = f"http://{_HOST}:{port}"
-            self._command = [
-                *(sys.executable, "-I", "-S", str(_HERE / "supervisor.py"), str(memory_bytes)),
-                *(str(opa), "run", "--server", f"--addr={_HOST}:{port}", "--skip-version-check"),
-                *("--authentication=token", "--authorization=basic", "--skip-known-schema-check"),
-                *("--log-level=error", "--shutdown-grace-period=0", "authz.rego"),
-            ]
-            self._supervisor = self._supervise()
-        except OSError as error:
-            raise OpaError(f"OPA could not be started: {error.strerror}") from None
+        self.url = f"http://{_HOST}:{port}"
+        command = [
+            *(str(opa), "run", "--server", f"--addr={_HOST}:{port}", "--skip-version-check"),
+            *("--authentication=token", "--authorization=basic", "--skip-known-schema-check"),
+            *("--log-level=error", "--shutdown-grace-period=0", "authz.rego"),
+        ]
+        self._orders = marshal.dumps((command, variables, memory_bytes))
+        self._supervise()
         _running.add(self)
 
-    def _supervise(self) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            self._command,
-            cwd=_HERE,
-            env=self._environment,
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is for the gate, which then ends OPA in good order
-        )
+    def _supervise(self) -> None:
+        with _starting():
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-I", "-S", _HERE / "supervisor.py"],
+                cwd=_HERE,
+                env=self._python_environment,
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                start_new_session=True,  # Ctrl-C is for the gate, which then ends OPA in good order
+            )
+            assert self._supervisor.stdin is not None
+            self._supervisor.stdin.write(self._orders)
 
     def revive(self) -> None:
         """Replace a supervisor that was killed. Raise if it gave up, so that nobody waits in vain."""
-        if os.getpid() != self._owner or self._supervisor.poll() is None:
+        if os.getpid() != self._owner:
             return
-        _, said = self._supervisor.communicate()
-        self._supervisor = self._supervise()
+        with self._lock:
+            if self not in _running:
+                raise OpaError("OPA has been shut down")
+            if self._supervisor.poll() is None:
+                return
+            _, said = self._supervisor.communicate()
+            self._supervise()
         if said:
-            raise OpaError(
-                f"OPA could not be started: {said.decode(errors='replace').strip()}",
-                "policy-gate needs OPA 1.0 or later.",
-            )
+            reason = said.decode(errors="replace").strip()
+            raise OpaError(f"OPA could not be started: {reason}", "policy-gate needs OPA 1.0 or later.")
 
     def close(self) -> None:
         if os.getpid() == self._owner:
-            self.let_go()
-            self._supervisor.wait()
+            with self._lock:
+                self.let_go()
+                self._supervisor.wait()
 
     def let_go(self) -> None:
         """Close this process's end of the lifeline."""
@@ -77,6 +90,14 @@ class OwnOpa:
         for pipe in (self._supervisor.stdin, self._supervisor.stderr):
             if pipe is not None:
                 pipe.close()
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OpaError(f"OPA could not be started: {error.strerror}") from None
 
 
 def _reserve_port() -> tuple[socket.socket, int]:

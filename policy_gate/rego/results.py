@@ -1,6 +1,7 @@
 """What a rule returned, checked and turned into hits."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from policy_gate.model.policy import SEVERITIES, Hit, Rule, Severity
 from policy_gate.model.stack import AttributePath, Json, Stack
 from policy_gate.rego.program import Entry
+
+log = logging.getLogger(__name__)
 
 SHAPE_HINT = 'Write `deny contains {"resource": r.address, "message": "..."} if { ... }`.'
 
@@ -39,6 +42,7 @@ class ResultReader:
         hits, problems = [], []
         try:
             if entry.exception and _is_excepted(values[-1], entry.suffix):
+                log.info("Rule %s is switched off for this stack by its package's exception", rule.id)
                 return Results([])
             for part, defined in zip(entry.parts, values, strict=False):
                 for value in defined:

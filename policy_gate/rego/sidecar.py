@@ -8,7 +8,7 @@ from typing import NamedTuple
 from policy_gate.errors import OpaError
 from policy_gate.model.stack import Json
 from policy_gate.rego.assemble import ANSWER, PACKAGES, STAMP, Assembly, Complaint
-from policy_gate.rego.client import Client, RefusedError, UnreachableError
+from policy_gate.rego.client import Client, NoAnswerError, RefusedError, UnreachableError
 from policy_gate.rego.printer import PRINT_PREFIX
 
 log = logging.getLogger(__name__)
@@ -70,7 +70,6 @@ class Sidecar:
         self._client.close()
 
     def load(self, assembly: Assembly) -> None:
-        self._leased.pop(assembly.name, None)
         try:
             self.ask(assembly, Question((), {}), None)
         except CrashedError:
@@ -141,9 +140,9 @@ class Sidecar:
         name, now = assembly.name, time.time()
         if now - self._leased.get(name, 0) < _LEASE_SECONDS:
             return
-        is_loaded = self._query(assembly, Question((), {}), None) is not None
-        self._has_answered = True
         try:
+            is_loaded = self._query(assembly, Question((), {}), None) is not None
+            self._has_answered = True
             self._client.put_data(f"{_LEASES}/{name}", {"used": now})
             if not is_loaded:
                 self._clear_old_modules(now)
@@ -152,6 +151,8 @@ class Sidecar:
                 self._client.put_policy(f"{PACKAGES}/{name}", assembly.text)
         except RefusedError as error:
             raise _load_failure(error, assembly) from None
+        except NoAnswerError as error:  # no rule is to blame yet
+            raise OpaError(error.message) from None
         self._leased[name] = now
 
     def _clear_old_modules(self, now: float) -> None:

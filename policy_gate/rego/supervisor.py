@@ -1,11 +1,11 @@
 """A program of its own: it keeps OPA running for exactly as long as its standard input stays open.
 
-The gate holds the other end of that pipe, so however the gate ends, OPA ends too. This runs without
-site-packages, and imports nothing from policy-gate.
-
-Usage: supervisor.py MEMORY_BYTES COMMAND...
+The gate holds the other end of that pipe, so however the gate ends, OPA ends too. The pipe first
+brings OPA's command, environment and memory limit. This runs without site-packages, in a session of
+its own, and imports nothing from policy-gate.
 """
 
+import marshal
 import os
 import signal
 import subprocess
@@ -20,9 +20,10 @@ _FAILED_STARTS = 3
 
 
 class Supervisor:
-    def __init__(self, memory_bytes: int, command: list[str]) -> None:
-        self._memory_bytes = memory_bytes
+    def __init__(self, command: list[str], environment: dict[str, str], memory_bytes: int) -> None:
         self._command = command
+        self._environment = environment
+        self._memory_bytes = memory_bytes
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -45,6 +46,7 @@ class Supervisor:
     def _start(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
             self._command,
+            env=self._environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -53,12 +55,15 @@ class Supervisor:
 
     def _confine(self) -> None:
         """In the child: bound its memory, and have it die even if the supervisor is killed outright."""
-        import ctypes
         import resource
 
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         if ceiling == resource.RLIM_INFINITY or self._memory_bytes < ceiling:
             resource.setrlimit(resource.RLIMIT_DATA, (self._memory_bytes, self._memory_bytes))
+        try:
+            import ctypes
+        except ImportError:  # Python can be built without it
+            return
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
     def _end_with_the_gate(self) -> None:
@@ -67,22 +72,23 @@ class Supervisor:
             if self._child is not None:
                 self._child.kill()
                 self._child.wait()
+            if sys.platform != "win32" and os.getpgrp() == os.getpid():
+                os.killpg(0, signal.SIGKILL)  # `opa` may have been a script that started the real one
             os._exit(0)
 
 
 def _last_words(child: "subprocess.Popen[bytes]") -> str:
-    assert child.stdout is not None
     last = b""
     with child:
-        for line in child.stdout:
+        for line in child.stdout or ():
             last = line.strip() or last
     return last[:300].decode(errors="replace")
 
 
 if __name__ == "__main__":
     try:
-        reason = Supervisor(int(sys.argv[1]), sys.argv[2:]).run()
-    except OSError as error:
+        reason = Supervisor(*marshal.load(sys.stdin.buffer)).run()
+    except (OSError, EOFError) as error:
         reason = str(error)
     os.write(2, reason.encode(errors="replace"))
     os._exit(1)

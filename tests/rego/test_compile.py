@@ -78,12 +78,18 @@ def test_ids_are_derived_from_names(engine):
         "c.rego": 'package team.tags\nwarn contains "w"',
         "d.rego": 'package policy\nhook_result := {"is_passed": true}',
         "e.rego": "package lib\ndeny_like(x) := x\nhelper := deny_like(1)",
+        "g.rego": f"package used\nwarn_days := 3\ndeny_all if input.x\n{DENY} if [deny_all, warn_days]",
         "f_test.rego": f"package tested\n{DENY}",
     }
     compiled = engine.compile([policy_set(files)], LIBRARY)
     assert {rule.id: rule.advisory for rule in compiled.rules.values()} == {
-        **{"bucket_not_public": False, "main": False, "main.warn": True, "main.deny_Two_2": False},
-        **{"team.tags": True, "policy.hook_result": False},
+        "bucket_not_public": False,
+        "main": False,
+        "main.warn": True,
+        "main.deny_Two_2": False,
+        "used": False,
+        "team.tags": True,
+        "policy.hook_result": False,
     }
     assert compiled.warnings == []
 
@@ -146,10 +152,11 @@ def test_near_misses_are_warned_of(engine):
         deny contains "y" if data.gate.words.helo in denylist
         denylist := []
         hook_result := {{}}
+        allow := false
     """
     compiled = engine.compile([policy_set(text)], LIBRARY)
     warnings = {warning.line: f"{warning} {warning.hint}" for warning in compiled.warnings}
-    assert sorted(warnings) == [2, 4, 5, 6, 8, 10]
+    assert sorted(warnings) == [2, 4, 5, 6, 8, 10, 11]
     assert warnings[2].startswith("policy/main.rego:2: data.lib.missing is not defined")
     assert 'Did you mean "data.gate.words.hello"?' in warnings[8]
 

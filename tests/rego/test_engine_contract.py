@@ -29,10 +29,10 @@ RULES = {
     "old": 'deny[msg] { re_match("^pub", input.resources.bucket[address].values.acl); msg := address }',
     "keyed": f"deny[r.address] if {{ {PUBLIC} }}",
     "library": f'import data.gate.tf\ndeny contains tf.finding(r, ["acl"], "Public") if {{ {PUBLIC} }}',
-    "with_data": "deny contains r.address if { some r in input.resources.bucket; r.values.acl in data.banned }",
+    "with_data": "deny contains a if input.resources.bucket[a].values.acl in data.banned",
     "file": "deny contains data.conftest.file.name",
     "excepted": 'deny contains "bare"\ndeny_x contains "x"\nwarn_y contains "y"\nexception contains ["x"]',
-    "prints": 'deny contains "never" if { some r in input.resources.bucket; print("saw", r.name, r.no); r.no }',
+    "prints": 'deny contains "x" if { r := input.resources.bucket[_]; print("saw", r.name, r.no); r.no }',
     "builtin_error": "deny contains r.address if {\nsome r in input.resources.bucket\nsize(r) > 5 }\n"
     "size(r) := to_number(r.values.size)",
     "conflict": 'acl := input.resources.bucket[_].values.acl\ndeny contains "x" if acl == "x"',
@@ -42,7 +42,7 @@ RULES = {
     "bad_resource": 'deny contains {"resource": "bucket.c", "message": "x"}',
     "bad_path": 'deny contains {"resource": "bucket.a", "message": "x", "path": [true]}',
     "bad_severity": 'deny contains {"message": "x", "severity": "dire"}',
-    "endless": 'deny contains "x" if { some a in numbers.range(1, 9999); some b in numbers.range(1, 9999); a + b < 0 }',
+    "endless": 'deny contains "x" if { ns := numbers.range(1, 9999); ns[_] + ns[_] + ns[_] < 0 }',
 }
 HOOK = """
 package policy

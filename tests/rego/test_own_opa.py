@@ -17,7 +17,7 @@ from policy_gate.limits import MIB, Limits
 from policy_gate.rego import binary
 from tests.support.opa import engine_with, is_running, opa_processes, policy_set, wait_until
 from tests.support.policy_input import CONTEXT, stack_from
-from tests.support.programs import REPOSITORY
+from tests.support.programs import REPOSITORY, program
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, or Linux's limits")
 
@@ -84,6 +84,19 @@ def test_opa_dies_with_a_killed_gate_whose_worker_lives_on(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_closing_ends_an_opa_behind_a_script(tmp_path):
+    script = tmp_path / "opa"
+    script.write_text(f'#!/bin/sh\n"{program("opa")}" "$@"\necho done\n')
+    script.chmod(0o755)
+    others = set(opa_processes())
+    with engine_with(opa=script) as engine:
+        engine.start()
+        assert engine.is_healthy()
+        script_and_opa = set(opa_processes()) - others
+    assert len(script_and_opa) == 2
+    wait_until(lambda: not any(map(is_running, script_and_opa)))
+
+
 def test_a_killed_opa_is_restarted(started, compiled):
     engine, pid = started
     assert rules_that_fire(engine, compiled) == ["small"]
@@ -109,7 +122,7 @@ def test_opa_is_private_and_holds_only_the_rules_that_are_needed(started, compil
     assert "--skip-version-check" in command
     assert token not in command + environment
     names = set(re.findall(r"(\w+)=", environment))
-    assert names <= {"TOKEN_SHA256", "GOGC", "GOMEMLIMIT", "LC_CTYPE"}
+    assert names == {"TOKEN_SHA256", "GOGC", "GOMEMLIMIT"}
     rules_that_fire(engine, compiled)
     with requests.Session() as session:
         session.trust_env = False

@@ -102,9 +102,7 @@ def opa_processes(ancestor=None):
     family = [ancestor or os.getpid()]
     for member in family:
         family += [int(pid) for pid, parent, _ in rows if int(parent) == member]
-    servers = (
-        int(pid) for pid, _, command in rows if "run --server" in command and "supervisor" not in command
-    )
+    servers = (int(pid) for pid, _, command in rows if "run --server" in command)
     return [pid for pid in servers if pid in family]
 
 
