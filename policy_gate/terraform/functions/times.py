@@ -5,8 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError
-from policy_gate.limits import check_deadline
-from policy_gate.values.function import TEXT, NoExactAnswerError, function
+from policy_gate.values.function import TEXT, NoExactAnswerError, check_size, function
 from policy_gate.values.types import NUMBER, STRING
 
 _TIMESTAMP = re.compile(
@@ -50,10 +49,10 @@ def parse_timestamp(text: str) -> Instant:
 
 def _duration(text: str) -> int:
     """In nanoseconds."""
+    check_size(len(text))
     position = total = 0
     body = text[1:] if text.startswith(("+", "-")) else text
     while part := _DURATION_PART.match(body, position):
-        check_deadline()
         unit, fraction = _NANOSECONDS[part[3]], (part[2] or "")[:19]
         total += int(part[1] or 0) * unit + int(int(fraction or 0) * (unit / 10 ** len(fraction)))
         position = part.end()
@@ -117,10 +116,10 @@ def _verbs(time: datetime) -> dict[str, str]:
 
 @function(TEXT, TEXT, returns=STRING)
 def formatdate(layout: str, text: str) -> str:
+    check_size(len(layout))  # each character may be a verb
     verbs = _verbs(parse_timestamp(text).time)
 
     def expand(token: re.Match[str]) -> str:
-        check_deadline()
         if token[0] in verbs:
             return verbs[token[0]]
         if token[2] or token[0] == "'":
