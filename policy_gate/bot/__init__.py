@@ -1,0 +1,1 @@
+"""The pull-request bot: what a change does to the findings, and telling the forge."""
