@@ -11,7 +11,16 @@ from typing import Any, NamedTuple
 from policy_gate.errors import PolicyError
 from policy_gate.rego.metadata import Annotations
 from policy_gate.rego.program import RULE_NAMES_HINT, Entry, Found, Part, RegoTest
-from policy_gate.rego.tree import DataPath, Module, Node, data_references, nodes_in, target_of, variable
+from policy_gate.rego.tree import (
+    DataPath,
+    Module,
+    Node,
+    constant_prefix,
+    data_references,
+    nodes_in,
+    target_of,
+    variable,
+)
 
 _RULE_NAME = re.compile(r"(deny|violation|warn)(?:_(\w+))?")
 _NEAR_MISS = re.compile(
@@ -44,8 +53,10 @@ class _Definition(NamedTuple):
 
 
 def is_test(rule: Node) -> bool:
-    head = rule["head"]
-    return "args" not in head and any(str(step["value"]).startswith(_TEST_PREFIXES) for step in head["ref"])
+    first, *steps = rule["head"]["ref"]
+    if "args" in rule["head"] or _RULE_NAME.fullmatch(first["value"]):
+        return False
+    return any(name.startswith(_TEST_PREFIXES) for name in (first["value"], *constant_prefix(steps)))
 
 
 def discover(modules: Sequence[Module], annotations: Annotations) -> Discovery:

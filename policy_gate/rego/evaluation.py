@@ -38,6 +38,10 @@ class StackRun:
         for group in filter(None, (printers, [rule_id for rule_id in rule_ids if rule_id not in printers])):
             answers = self._ask(Question(group, given.document, printing=group is printers))
             self.evaluation.printed += answers.printed
+            aborted = [rule_id for rule_id, fault in answers.faults.items() if fault.kind == "aborted"]
+            if aborted and group is printers:  # an error comes without what was printed before it
+                lenient = Question(aborted, given.document, strict=False, printing=True)
+                self.evaluation.printed += self._ask(lenient).printed
             for rule_id in group:
                 rule = self._program.rules[rule_id]
                 if rule_id in answers.faults:

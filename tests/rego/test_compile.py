@@ -78,7 +78,7 @@ def test_ids_are_derived_from_names(engine):
         "c.rego": 'package team.tags\nwarn contains "w"',
         "d.rego": 'package policy\nhook_result := {"is_passed": true}',
         "e.rego": "package lib\ndeny_like(x) := x\nhelper := deny_like(1)",
-        "g.rego": f"package used\nwarn_days := 3\ndeny_all if input.x\n{DENY} if [deny_all, warn_days]",
+        "g.rego": f"package used\nwarn_days := 3\ndeny_all if true\n{DENY} if [deny_all, warn_days]",
         "f_test.rego": f"package tested\n{DENY}",
     }
     compiled = engine.compile([policy_set(files)], LIBRARY)

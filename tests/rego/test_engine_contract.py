@@ -34,7 +34,7 @@ RULES = {
     "excepted": 'deny contains "bare"\ndeny_x contains "x"\nwarn_y contains "y"\nexception contains ["x"]',
     "prints": 'deny contains "x" if { r := input.resources.bucket[_]; print("saw", r.name, r.no); r.no }',
     "builtin_error": "deny contains r.address if {\nsome r in input.resources.bucket\nsize(r) > 5 }\n"
-    "size(r) := to_number(r.values.size)",
+    "size(r) := to_number(r.values.size) if print(r.values.size)",
     "conflict": 'acl := input.resources.bucket[_].values.acl\ndeny contains "x" if acl == "x"',
     "boolean": f"deny if {{ {PUBLIC} }}",
     "number": 'deny contains 3\ndeny contains "kept"',
@@ -129,7 +129,7 @@ def test_each_broken_rule_is_an_error_at_its_line(evaluation):
 
 
 def test_print_is_captured_on_request(engine, program, evaluation):
-    assert evaluation.printed == ["saw a <undefined>", "saw b <undefined>"]
+    assert evaluation.printed == ["saw a <undefined>", "saw b <undefined>", "big", "1"]
     assert engine.evaluate(program, STACK, ["prints"], CONTEXT, printing=False).printed == []
 
 
