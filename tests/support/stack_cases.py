@@ -139,6 +139,19 @@ REFUSED = {
         ),
         "ephemeral",
     ),
+    "attribute in depends_on": (data("a") + data("b", "depends_on = [terraform_data.a.id]"), "whole objects"),
+    "import in a module": (
+        called(call("a"), data("a") + block("import", "to = terraform_data.a", 'id = "x"')),
+        "root module",
+    ),
+    "argument type at count zero": (
+        called(call("a", "count = 0", 'x = "a"'), 'variable "x" { type = number }'),
+        "does not suit",
+    ),
+    "variable type at count zero": (
+        block('variable "a"', "type = string", 'default = ""') + data("a", "count = 0", "input = var.a.b"),
+        '"b"',
+    ),
     "terraform_data argument": (data("a", "inptu = 1"), 'no argument "inptu"'),
     "terraform_data attribute": (data("a") + data("b", "input = terraform_data.a.nope"), '"nope"'),
     "missing instance key": (data("a", "count = 1") + data("b", "input = terraform_data.a.id"), '"id"'),
@@ -228,6 +241,17 @@ ACCEPTED = {
     )
     + 'variable "b" { default = 1 }\n'
     + data("a", "input = var.a"),
+    "bare list type": block('variable "a"', "type = list", 'default = [1, "a"]') + data("a", "input = var.a"),
+    "output by index": called(data("a", 'input = module.a["y"].f') + call("a", "x = { f = 5 }"), ECHO),
+    "count beside an overriding for_each": {
+        "main.tf": data("a", "count = 2"),
+        "override.tf": data("a", "for_each = { k = 1 }"),
+    },
+    "fault in a value that lost": {
+        "main.tf": 'variable "a" {}',
+        "terraform.tfvars": "a = upper(1)",
+        "a.auto.tfvars": "a = 1",
+    },
     "moved to a key": data("a", "count = 1")
     + block("moved", "from = terraform_data.a", "to = terraform_data.a[0]"),
     "tofu file wins": {

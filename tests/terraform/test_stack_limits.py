@@ -31,12 +31,16 @@ WIDE = {f"{'m/' * depth}main.tf": repeated("./m") for depth in range(25)} | {f"{
         (f'resource "acme_thing" "t" {{\n{NESTED}}}', "collection_items"),
         (chain('"x"', '"${@}${@}"', 50), "string_length"),
         (chain("1", "[@, @]", 50), "collection_items"),
-        (chain("1", "[@]", 2000), "nesting"),
+        (chain("1", "[@]", 300), "nesting"),
+        (data("a", "count = 500", 'input = [format("%010000d", count.index)]'), "unpacked_bytes"),
+        (data("a", "count = 500", "input = range(1000)"), "collection_items"),
     ],
-    ids=["count", "modules", "calls", "recursion", "dynamic", "string", "doubling", "depth"],
+    ids=["count", "modules", "calls", "recursion", "dynamic", "string", "doubling", "depth", "text", "items"],
 )
 def test_a_limit_ends_the_evaluation(files, limit):
-    with enforcing(Limits(instances=1000, collection_items=10_000)):
+    with enforcing(
+        Limits(instances=1000, collection_items=10_000, unpacked_bytes=1_000_000, string_length=100_000)
+    ):
         [error] = stack_of(files).errors
     assert error.kind == "limit"
     assert f"({limit} = " in error.message
@@ -53,6 +57,20 @@ def test_a_long_chain_of_locals_is_evaluated_and_traced():
     assert stack.entities["terraform_data.a"].values["input"] == 3000
     steps = stack.explainer.trace("terraform_data.a", ("input",))
     assert (len(steps), steps[0].what, steps[-1].what) == (24, "local.l3000", "local.l0")
+
+
+def test_an_item_of_a_large_collection_refers_only_to_its_own_resource():
+    stack = valid_stack("""
+        resource "acme_key" "k" {
+          count = 50
+          name  = "k${count.index}"
+        }
+        resource "acme_user" "u" {
+          for_each = toset(acme_key.k[*].name)
+          key      = "key/${each.value}"
+        }
+    """)
+    assert [link.address for link in stack.entities['acme_user.u["k17"]'].refs["key"]] == ["acme_key.k[17]"]
 
 
 def test_a_long_chain_of_resources_is_evaluated():

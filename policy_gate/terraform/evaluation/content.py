@@ -8,9 +8,11 @@ from policy_gate.errors import GateError, LimitError
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Expression
-from policy_gate.limits import active_limits, check_deadline
+from policy_gate.limits import check_deadline
 from policy_gate.source import Span
+from policy_gate.terraform.evaluation.budget import Budget
 from policy_gate.terraform.evaluation.expansion import iterate
+from policy_gate.terraform.evaluation.narrowing import Narrower
 from policy_gate.terraform.loading.declarations import Content, Nested
 from policy_gate.terraform.problems import Problems, failed_at
 from policy_gate.values.access import outer_type
@@ -30,10 +32,18 @@ class Generated(NamedTuple):
 class ContentEvaluator:
     """An expression that fails is reported and becomes unknown, so that the rest is still checked."""
 
-    def __init__(self, problems: Problems, *, as_warnings: bool = False) -> None:
+    def __init__(
+        self,
+        problems: Problems,
+        budget: Budget | None = None,
+        narrower: Narrower | None = None,
+        *,
+        as_warnings: bool = False,
+    ) -> None:
         self._problems = problems
         self._as_warnings = as_warnings
-        self._blocks = 0
+        self._budget = budget or Budget()
+        self._narrower = narrower or Narrower()
 
     def report(self, error: GateError, span: Span) -> Unknown:
         if isinstance(error, LimitError):
@@ -44,15 +54,20 @@ class ContentEvaluator:
             self._problems.add(error, span, warning=self._as_warnings)
         return failed_at(span)
 
-    def value(self, expression: Expression, scope: Scope) -> Value:
+    def value(self, expression: Expression, scope: Scope, *, exported: bool = False) -> Value:
         try:
-            return evaluate(expression, scope)
+            value = evaluate(expression, scope)
+            self._budget.add_value(value, deep=exported)
+            return value if exported else self._narrower.pushed_down(value)
         except GateError as error:
             return self.report(error, expression.span)
 
     def values(self, content: Content, scope: Scope) -> dict[str, Value]:
         """Blocks are tuples of dicts. A dynamic block that cannot be expanded is one unknown item."""
-        values = {name: self.value(attribute.value, scope) for name, attribute in content.attributes.items()}
+        values = {
+            name: self.value(attribute.value, scope, exported=True)
+            for name, attribute in content.attributes.items()
+        }
         for name, written in content.blocks.items():
             blocks = list(self.generate(written, scope))
             if all(block.unknown for block in blocks):
@@ -80,7 +95,6 @@ class ContentEvaluator:
                 yield Generated(nested, scope, unknown=Unknown(collection.causes))
                 continue
             check_deadline()
-            for key, iterator in iterate(collection, marks):
-                self._blocks += 1
-                active_limits().check("collection_items", self._blocks, "The number of dynamic blocks")
+            for key, iterator in iterate(collection, marks, self._narrower):
+                self._budget.add_blocks(1)
                 yield Generated(nested, scope.child({nested.iterator: iterator}), key)

@@ -10,13 +10,15 @@ from policy_gate.hcl.syntax import Attribute
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.source import Span
 from policy_gate.terraform.conform import ArgumentError, conform
+from policy_gate.terraform.evaluation.budget import Budget
 from policy_gate.terraform.evaluation.conditions import failure
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.expansion import SINGLE, Expansion, expand, stand_in
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
+from policy_gate.terraform.evaluation.narrowing import Narrower
 from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.evaluation.providers import provider_address
-from policy_gate.terraform.evaluation.unknowns import unknown_scope
+from policy_gate.terraform.evaluation.validation import Validator
 from policy_gate.terraform.explain.places import locate
 from policy_gate.terraform.facts import ProviderFacts
 from policy_gate.terraform.functions import Functions
@@ -62,14 +64,15 @@ class Evaluator:
         self._functions = functions
         self._workspace = workspace
         self._problems = problems
-        self._sure = ContentEvaluator(problems)
+        self._budget = Budget()
+        self._narrower = Narrower()
+        self._sure = ContentEvaluator(problems, self._budget, self._narrower)
         # An instance that may not exist may never meet the error either.
-        self._unsure = ContentEvaluator(problems, as_warnings=True)
-        self._validated: set[Declaration] = set()
+        self._unsure = ContentEvaluator(problems, self._budget, self._narrower, as_warnings=True)
+        self._validator = Validator(functions, self._sure)
         self._unread: list[Configured] = []
         self._has_ephemerals = False  # most stacks have none, and need not be searched for them
         self._made = 0
-        self._declarations = 0
 
     def run(self, order: Sequence[Vertex]) -> None:
         for node, key in order:
@@ -80,7 +83,7 @@ class Evaluator:
                 check_deadline()
                 self._evaluate(module, key, declaration)
             if not any(self._surely_ran(module, key) for module in modules):
-                self._validate(declaration)
+                self._validator.validate(node, declaration)
         for call in self._unread:
             call.values = self._content(call).values(call.declaration.content, call.scope)
 
@@ -128,7 +131,7 @@ class Evaluator:
 
     def _expansion(self, module: ModuleInstance, argument: Attribute) -> Expansion:
         try:
-            return expand(argument.name, evaluate(argument.value, module.scope), self._made)
+            return expand(argument.name, evaluate(argument.value, module.scope), self._made, self._narrower)
         except GateError as error:
             return stand_in(argument.name, self._content(module).report(error, argument.value.span).causes)
 
@@ -147,6 +150,7 @@ class Evaluator:
         if resource.mode in _SECTIONS:
             instance.facts = self._facts.block(_SECTIONS[resource.mode], resource.type)
         self._configure(instance)
+        self._narrower.configured[instance.address] = instance.values
         # Other types may have write-only arguments, which their facts do not tell.
         if resource.type == "terraform_data":
             self._refuse_ephemeral(instance.values, resource.type, resource.block.header)
@@ -161,14 +165,11 @@ class Evaluator:
             # A plan does not run provisioners: only what fails for any values stops it.
             for provisioner in resource.provisioners:
                 self._unsure.values(provisioner, scope)
-                self._sure.values(provisioner, unknown_scope(self._functions))
+                self._sure.values(provisioner, self._validator.scope(instance.module.node))
 
     def _module(self, instance: Configured, call: ModuleCall) -> None:
         if node := instance.module.node.children.get(call.name):
-            self._declarations += len(node.config.declarations)
-            active_limits().check(
-                "collection_items", self._declarations, "The number of blocks in all modules"
-            )
+            self._budget.add_blocks(len(node.config.declarations))
             instance.child = ModuleInstance(
                 node, instance, self._functions, fixed_names(node, self._workspace)
             )
@@ -184,7 +185,7 @@ class Evaluator:
         if argument is None:
             return defaulted(variable)
         content = self._content(module)
-        value = caller.values[variable.name] = content.value(argument.value, caller.scope)
+        value = caller.values[variable.name] = content.value(argument.value, caller.scope, exported=True)
         if variable.sensitive or variable.ephemeral:
             caller.values[variable.name] = with_marks(value, frozenset({SENSITIVE}))
         if not variable.ephemeral:
@@ -232,7 +233,9 @@ class Evaluator:
         if aside.repetition:
             self._content(module).value(aside.repetition.value, module.scope)
         for expression in aside.expressions:
-            self._sure.value(expression, unknown_scope(self._functions) if aside.repetition else module.scope)
+            self._sure.value(
+                expression, self._validator.scope(module.node) if aside.repetition else module.scope
+            )
 
     def _check(
         self, conditions: list[Condition], subject: str, scope: Scope, owner: ModuleInstance | Configured
@@ -247,15 +250,3 @@ class Evaluator:
         if module.stand_in or instances is None:
             return not module.stand_in
         return bool(instances.members) and not instances.expansion.unknown
-
-    def _validate(self, declaration: Declaration) -> None:
-        if declaration in self._validated:
-            return
-        self._validated.add(declaration)
-        scope = unknown_scope(self._functions)
-        if isinstance(declaration, Resource | Provider | ModuleCall):
-            self._sure.values(declaration.content, scope)
-        elif isinstance(declaration, Local):
-            self._sure.value(declaration.attribute.value, scope)
-        elif isinstance(declaration, Output) and declaration.value:
-            self._sure.value(declaration.value.value, scope)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.limits import active_limits
+from policy_gate.terraform.evaluation.narrowing import Narrower
 from policy_gate.terraform.literals import quote
 from policy_gate.values.access import entries, outer_type
 from policy_gate.values.convert import convert
@@ -33,7 +34,7 @@ class Expansion(NamedTuple):
 SINGLE = Expansion("single", {None: {}})
 
 
-def expand(argument: str, value: Value, made: int) -> Expansion:
+def expand(argument: str, value: Value, made: int, narrower: Narrower) -> Expansion:
     """`made` is the number of instances that the stack has so far."""
     value, marks = unmark(value)
     if is_null(value):
@@ -41,7 +42,7 @@ def expand(argument: str, value: Value, made: int) -> Expansion:
     if EPHEMERAL in marks:
         raise TemplateError(f"{argument} cannot be ephemeral")
     if argument == "for_each":
-        return _for_each(value, marks)
+        return _for_each(value, marks, narrower)
     try:
         value = convert(value, NUMBER if argument == "count" else BOOL)
     except TemplateError:
@@ -71,20 +72,20 @@ def stand_in(argument: str, causes: frozenset[Cause], collection: Value = None) 
     return Expansion("single", SINGLE.instances, causes)
 
 
-def _for_each(value: Value, marks: Marks) -> Expansion:
+def _for_each(value: Value, marks: Marks, narrower: Narrower) -> Expansion:
     if SENSITIVE in marks:
         raise TemplateError("for_each cannot be sensitive, since its keys become part of addresses")
     found = outer_type(value)
     if found is not ANY and not isinstance(found, MapType | ObjectType | SetType):
         hint = "Wrap a list of strings in toset()."
         raise TemplateError(f"for_each must be a map or a set of strings, not a {describe(found)}", hint=hint)
-    if type(value) is SetValue and value and value.element_type not in (STRING, ANY):
+    if type(value) is SetValue and value.element_type not in (STRING, ANY):
         raise TemplateError(f"for_each must be a map or a set of strings, not a {describe(found)}")
     if causes := _unknown_keys(value):
         return stand_in("for_each", causes, with_marks(value, marks))
     if type(value) is SetValue and any(map(is_null, value)):
         raise TemplateError("The set in for_each cannot hold null")
-    return Expansion("for_each", {str(key): {"each": each} for key, each in iterate(value, marks)})
+    return Expansion("for_each", {str(key): {"each": each} for key, each in iterate(value, marks, narrower)})
 
 
 def _unknown_keys(collection: Value) -> frozenset[Cause]:
@@ -94,10 +95,14 @@ def _unknown_keys(collection: Value) -> frozenset[Cause]:
     return causes_in(collection) if type(collection) is SetValue else NO_CAUSES
 
 
-def iterate(collection: Value, marks: Marks) -> Iterator[tuple[Value, Value]]:
+def iterate(collection: Value, marks: Marks, narrower: Narrower) -> Iterator[tuple[Value, Value]]:
     """Each key, with the object that `each` or a dynamic block's iterator is."""
     assert isinstance(collection, tuple | dict)
-    keys_are_values = type(collection) is SetValue
-    key_marks = marks if keys_are_values else marks & {SENSITIVE}
     for key, item in entries(collection):
-        yield key, {"key": with_marks(key, key_marks), "value": with_marks(item, marks)}
+        key_marks = narrower.for_item(marks, key)
+        if type(collection) is not SetValue:
+            key_marks &= {SENSITIVE, EPHEMERAL}
+        yield (
+            key,
+            {"key": with_marks(key, key_marks), "value": with_marks(item, narrower.for_item(marks, item))},
+        )

@@ -5,7 +5,7 @@ from typing import cast
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.constraints import read_constraint
 from policy_gate.hcl.evaluate import evaluate
-from policy_gate.hcl.syntax import Attribute, Block, Expression, Literal, ObjectOf, TupleOf
+from policy_gate.hcl.syntax import Attribute, Block, Call, Expression, Literal, Name, ObjectOf, TupleOf
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import (
     Aside,
@@ -57,12 +57,20 @@ def read_variable(block: Block, problems: Problems) -> Variable:
         )
     if "type" in body.attributes:
         with problems.collecting(body.attributes["type"].span):
-            variable.constraint = read_constraint(body.attributes["type"].value)
+            variable.constraint = read_constraint(_spelt_out(body.attributes["type"].value))
     if default := body.attributes.get("default"):
         variable.default = failed_at(default.span)
         with problems.collecting(default.span):
             variable.default = _default(variable, default)
     return variable
+
+
+def _spelt_out(declared: Expression) -> Expression:
+    """Old templates write `list` and `map` for `list(any)` and `map(any)`."""
+    if type(declared) is Name and declared.name in ("list", "map"):
+        place = (declared.file, declared.start, declared.end)
+        return Call(*place, declared.name, [Name(*place, "any")], False)
+    return declared
 
 
 def _default(variable: Variable, attribute: Attribute) -> Value:
@@ -111,16 +119,31 @@ def read_resource(block: Block, problems: Problems) -> Resource:
     if lifecycle:
         forms.expect(lifecycle, problems, (), _MANAGED_LIFECYCLE if managed else ("enabled",), _CONDITIONS)
         forms.flag(lifecycle.body, "create_before_destroy", problems)
-        triggers = lifecycle.body.attributes.get("replace_triggered_by")
-        if triggers and type(triggers.value) is TupleOf:
-            with problems.collecting():
-                resource.depends_on += map(forms.unquoted, triggers.value.items)
+        with problems.collecting():
+            resource.depends_on += _lifecycle_references(lifecycle)
     if "provider" in body.attributes:
         with problems.collecting():
             resource.provider = forms.provider_choice(body.attributes["provider"].value)
     if managed and resource.type == "terraform_data":
         _check_terraform_data(resource.content, problems)
     return resource
+
+
+def _lifecycle_references(lifecycle: Block) -> list[Expression]:
+    ignored = lifecycle.body.attributes.get("ignore_changes")
+    if (
+        ignored
+        and type(ignored.value) is not TupleOf
+        and forms.names_in(forms.unquoted(ignored.value)) != ["all"]
+    ):
+        raise TemplateError("ignore_changes must be a list of attributes, or all", ignored.span)
+    triggers = lifecycle.body.attributes.get("replace_triggered_by")
+    if triggers is None:
+        return []
+    items = triggers.value.items if type(triggers.value) is TupleOf else None
+    if items is None or any((forms.names_in(item) or [""])[0] in ("var", "local", "data") for item in items):
+        raise TemplateError("replace_triggered_by must be a list of resources", triggers.span)
+    return items
 
 
 def _check_meta_forms(block: Block, meta: frozenset[str], blocks: dict[str, int], problems: Problems) -> None:

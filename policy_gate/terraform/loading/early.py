@@ -1,6 +1,6 @@
 """OpenTofu's early evaluation: variables and locals may be used in a module's source and in a backend."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.evaluate import evaluate
@@ -10,11 +10,14 @@ from policy_gate.terraform.functions import Functions
 from policy_gate.terraform.loading.declarations import Key, Local, Variable, spell
 from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.loading.variables import defaulted, received
-from policy_gate.values.marks import Cause
-from policy_gate.values.value import Unknown, Value
+from policy_gate.values.marks import EPHEMERAL, Cause
+from policy_gate.values.types import BOOL
+from policy_gate.values.value import Marked, Unknown, Value
 
 _WORKING_FOLDER = Unknown(frozenset({Cause("function", "path.cwd")}), not_null=True)
-_APPLYING = Unknown(frozenset({Cause("function", "terraform.applying")}), not_null=True)
+_APPLYING = Marked(
+    Unknown(frozenset({Cause("function", "terraform.applying")}), BOOL, True), frozenset({EPHEMERAL})
+)
 
 
 def fixed_names(node: ModuleNode, workspace: str) -> dict[str, Value]:
@@ -34,6 +37,12 @@ class EarlyEvaluator:
         return evaluate(expression, Scope(_EarlyContext(self, node), {}))
 
     def named(self, node: ModuleNode, key: Key) -> Value:
+        if (node, key) not in self._values and not self._started:
+            for needed in _locals_behind(node, key):
+                self._value(node, needed)
+        return self._value(node, key)
+
+    def _value(self, node: ModuleNode, key: Key) -> Value:
         place = (node, key)
         if place not in self._values:
             if place in self._started:
@@ -56,6 +65,19 @@ class EarlyEvaluator:
         if argument := node.call.content.attributes.get(declaration.name):
             return received(declaration, self.evaluate(argument.value, node.parent))
         return defaulted(declaration)
+
+
+def _locals_behind(node: ModuleNode, start: Key) -> Iterator[Key]:
+    """The locals that one needs, each before its users, so that a long chain does not recurse."""
+    seen = {start}
+    path = [(start, iter(node.uses.get(start, ()) if start[0] == "local" else ()))]
+    while path:
+        key = next((use.key for use in path[-1][1] if use.key[0] == "local" and use.key not in seen), None)
+        if key is None:
+            yield path.pop()[0]
+        else:
+            seen.add(key)
+            path.append((key, iter(node.uses[key])))
 
 
 class _EarlyContext:

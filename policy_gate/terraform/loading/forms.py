@@ -19,6 +19,7 @@ from policy_gate.hcl.syntax import (
     Name,
     TupleOf,
 )
+from policy_gate.hcl.walk import walk
 from policy_gate.terraform.loading.declarations import (
     Condition,
     Content,
@@ -195,8 +196,13 @@ def dependencies(body: Body, problems: Problems) -> list[Expression]:
             raise TemplateError("depends_on must be a list of references", attribute.span)
         items = [unquoted(item) for item in attribute.value.items]
         for item in items:
-            if names_in(item) is None:
+            names = names_in(item)
+            if names is None or any(
+                type(node) is Index and type(node.key) is not Literal for node in walk(item)
+            ):
                 raise TemplateError("depends_on takes references, not other expressions", item.span)
+            if len(names) > (3 if names[0] in ("data", "ephemeral", "resource", "module") else 2):
+                raise TemplateError("depends_on takes whole objects, not their attributes", item.span)
         return items
     return []
 

@@ -1,6 +1,6 @@
 """Override files, which change the blocks of a module's other files."""
 
-from policy_gate.hcl.syntax import Block, Body
+from policy_gate.hcl.syntax import Block, Body, TupleOf
 from policy_gate.terraform.problems import Problems
 
 _CONDITIONS = ("validation", "precondition", "postcondition")
@@ -8,7 +8,8 @@ _CONDITIONS = ("validation", "precondition", "postcondition")
 
 def overridden(base: Block, override: Block, problems: Problems) -> Block:
     """Arguments replace their namesakes, and nested blocks all those of their type. `lifecycle` merges."""
-    if depends_on := override.body.attributes.get("depends_on"):
+    depends_on = override.body.attributes.get("depends_on")
+    if depends_on and not (type(depends_on.value) is TupleOf and not depends_on.value.items):
         problems.refuse("depends_on cannot be overridden", depends_on.span)
     base_lifecycle = next((block for block in base.body.blocks if block.type == "lifecycle"), None)
     added = []
@@ -19,12 +20,17 @@ def overridden(base: Block, override: Block, problems: Problems) -> Block:
             added.append(overridden(base_lifecycle, block, problems))
         else:
             added.append(block)
-    replaced = {*map(_generated_type, added), *override.body.attributes}
+    replaced = {*map(_generated_type, added), *override.body.attributes} - {"depends_on"}
     attributes = {name: item for name, item in base.body.attributes.items() if name not in replaced}
+    attributes |= {name: item for name, item in override.body.attributes.items() if item is not depends_on}
+    if (
+        "count" in attributes
+        and "for_each" in attributes
+        and attributes["count"].file is not attributes["for_each"].file
+    ):
+        del attributes["for_each"]  # OpenTofu keeps both, and count decides
     kept = [block for block in base.body.blocks if _generated_type(block) not in replaced]
-    body = Body(
-        base.file, base.body.start, base.body.end, attributes | override.body.attributes, kept + added
-    )
+    body = Body(base.file, base.body.start, base.body.end, attributes, kept + added)
     return Block(base.file, base.start, base.end, base.type, base.labels, body, base.header_end)
 
 

@@ -78,6 +78,12 @@ def find_uses(config: ModuleConfig, problems: Problems) -> dict[Key, list[Use]]:
     return {key: list(uses) for key, uses in finder.uses.items()}
 
 
+def _output(call: ModuleCall, steps: list[str | None]) -> str | None:
+    """The one output that a traversal reads, if that is plain to see."""
+    is_repeated = call.repetition is not None and call.repetition.name != "enabled"
+    return steps[is_repeated] if len(steps) > is_repeated else None
+
+
 def _mentions(expression: Expression, variable: str) -> bool:
     return any(
         type(node) is GetAttribute and node.name == variable and type(node.target) is Name
@@ -201,8 +207,8 @@ class _Finder:
                 self._problems.refuse(f'"{kind}" must be used as {kind}.{form}', whole.span)
             return
         key = (kind, ".".join(names))
-        if key in self._config.declarations:
-            output = next(filter(None, steps[1:3]), None) if kind == "module" else None
+        if declaration := self._config.declarations.get(key):
+            output = _output(declaration, steps[1:]) if isinstance(declaration, ModuleCall) else None
             self._current[Use(key, output)] = None
         elif not self._config.incomplete:
             self._problems.refuse(f"{spell(key)} is not declared", whole.span, self._hint(key))

@@ -9,7 +9,14 @@ from policy_gate.limits import active_limits, check_deadline
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.facts import ProviderFacts
-from policy_gate.terraform.loading.declarations import Key, ModuleCall, ModuleConfig, Provider, Variable
+from policy_gate.terraform.loading.declarations import (
+    Aside,
+    Key,
+    ModuleCall,
+    ModuleConfig,
+    Provider,
+    Variable,
+)
 from policy_gate.terraform.loading.early import EarlyEvaluator
 from policy_gate.terraform.loading.files import Folder, root_template_paths, template_paths
 from policy_gate.terraform.loading.module import read_module
@@ -136,6 +143,8 @@ class TreeLoader:
         for item in config.declarations.values():
             if isinstance(item, Variable) and item.required and item.name not in arguments:
                 missing.append(f'"{item.name}"')
+            elif isinstance(item, Aside) and item.block.type == "import":
+                refuse('An "import" block belongs in the root module', item.block.header)
             elif isinstance(item, Provider) and not item.is_empty and (call.repetition or call.depends_on):
                 message = f"module.{call.name} configures a provider, so it cannot repeat or have depends_on"
                 refuse(message, call.block.header)

@@ -1,6 +1,5 @@
 """The values given for the root module's variables, in Terraform's order of precedence."""
 
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.problems import Problems, failed
 from policy_gate.terraform.secrets import is_secret_name
 from policy_gate.values.marks import Cause
+from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING
 from policy_gate.values.value import Unknown, Value, is_null, with_marks
 
@@ -68,6 +68,7 @@ class RootVariables:
         self._sources = sources
         self._problems = problems
         self._unparsed: set[str] = set()
+        self._faults: dict[str, TemplateError] = {}  # reported only if no later source wins
 
     def is_secret(self, name: str) -> bool:
         variable = self._declared[name]
@@ -108,9 +109,10 @@ class RootVariables:
             self.overridden.append((name, self.given[name].value))
         self.given[name] = given
         self._unparsed.discard(name)
+        self._faults.pop(name, None)
 
     def _add_text(self, name: str, text: str, source: str) -> None:
-        self._add(name, Given(unicodedata.normalize("NFC", text), source))
+        self._add(name, Given(nfc(text), source))
         self._unparsed.add(name)
 
     def _add_assignment(self, option: VariableAssignment) -> None:
@@ -127,19 +129,24 @@ class RootVariables:
             hint = "A variable file holds only NAME = VALUE. Declare variables in a .tf file."
             self._problems.refuse(f'A variable file cannot hold a "{block.type}" block', block.header, hint)
         for name, attribute in body.attributes.items():
-            value: Value = failed(f"var.{name}")
-            with self._problems.collecting(attribute.span):
-                if name in self._declared:
-                    value = evaluate(attribute.value, CONSTANTS)
             if name in self._declared:
-                self._add(name, Given(value, file.path, attribute))
+                self._add_line(name, attribute)
             elif self._complete:
                 hint = did_you_mean(name, self._declared) if len(self._problems.warnings) < 20 else None
                 self._problems.warn(f'The template declares no variable "{name}"', attribute.span, hint)
 
+    def _add_line(self, name: str, attribute: Attribute) -> None:
+        try:
+            self._add(name, Given(evaluate(attribute.value, CONSTANTS), attribute.file.path, attribute))
+        except TemplateError as error:
+            self._add(name, Given(failed(f"var.{name}"), attribute.file.path, attribute))
+            self._faults[name] = error
+
     def _final(self, variable: Variable) -> Value:
         given = self.given[variable.name]
         try:
+            if variable.name in self._faults:
+                raise self._faults[variable.name]
             if variable.name in self._unparsed and _takes_expression(variable):
                 given = self.given[variable.name] = given._replace(value=_parsed(given))
             return received(variable, given.value)
