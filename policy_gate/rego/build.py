@@ -61,7 +61,11 @@ class Build:
             reads = analyse(
                 [module for each in involved for module in self._draft(each).modules if not module.is_test],
                 {str(index): found.entry.paths for index, found in enumerate(rules)},
-                {key: value for each in involved for key, value in each.mounted(self._data(each)).items()},
+                {
+                    key: value
+                    for each in involved
+                    for key, value in each.mounted(self._draft(each).data.document).items()
+                },
             )
         compiled = CompiledSet(
             rules=[found._replace(remarks=reads[str(index)].warnings) for index, found in enumerate(rules)],
@@ -103,9 +107,6 @@ class Build:
             used = (self._members[namespace] for namespace in sorted(self._linked(each).uses))
             involved += [other for other in used if other not in involved]
         return involved
-
-    def _data(self, member: Member) -> dict[str, object]:
-        return self._draft(member).data.document
 
     def _draft(self, member: Member) -> _Draft:
         if member.namespace not in self._drafts:

@@ -35,7 +35,7 @@ class Sandbox:
     def complaints(self, units: Sequence[Unit]) -> list[Complaint]:
         """What OPA's compiler objects to in these units."""
         assembly = assemble(_NAME, Code(), units, {})
-        files = {f"{_NAME}.rego": assembly.text, "capabilities.json": self.capabilities}
+        files = {f"{_NAME}.rego": assembly.text, "capabilities.json": self._capabilities}
         flags = ("--format=json", "--max-errors=0", "--capabilities=capabilities.json")
         with scratch_folder(files) as folder:
             errors = reported_errors(run_opa(self._opa, "check", *flags, f"{_NAME}.rego", folder=folder))
@@ -55,7 +55,7 @@ class Sandbox:
             )
 
     @cached_property
-    def capabilities(self) -> str:
+    def _capabilities(self) -> str:
         key = identity_of(self._opa)
         offered = self._cache.get("capabilities", key)
         if offered is None:
