@@ -24,6 +24,10 @@ class Lazy(ABC):
         """The items that `[*]` goes over, or None to have the whole value decide."""
         return None
 
+    def splat_results(self) -> dict[object, Value] | None:
+        """Where to remember splats over this, so that `a[*].id` in each of many instances is done once."""
+        return None
+
 
 class Context(Protocol):
     def lookup(self, name: str) -> Value | Lazy:
