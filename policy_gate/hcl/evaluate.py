@@ -17,7 +17,9 @@ from policy_gate.values.value import Unknown, Value, is_null, unmark, with_marks
 
 # A value and no error, or an error and a placeholder of the type that the value would have had.
 _Attempt = tuple[Value, TemplateError | None]
-_SHAPED_DESPITE_ERRORS = frozenset({syntax.TupleOf, syntax.ObjectOf, syntax.For, syntax.Conditional})
+_SHAPED_DESPITE_ERRORS = frozenset(
+    {syntax.TupleOf, syntax.ObjectOf, syntax.For, syntax.Conditional, syntax.Splat}
+)
 
 
 def evaluate(expression: syntax.Expression, scope: Scope) -> Value:

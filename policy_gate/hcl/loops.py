@@ -10,7 +10,7 @@ from policy_gate.hcl.traversal import Evaluate
 from policy_gate.limits import check_deadline
 from policy_gate.values.access import entries, outer_type, references
 from policy_gate.values.convert import convert
-from policy_gate.values.deep import survey
+from policy_gate.values.deep import Tally, survey
 from policy_gate.values.marks import NO_MARKS, SENSITIVE, UNDETERMINED, Cause, Mark, Marks
 from policy_gate.values.types import ANY, BOOL, STRING, Primitive, Type, describe
 from policy_gate.values.value import OpenObject, Unknown, Value, is_null, unmark, with_marks
@@ -95,10 +95,10 @@ def _is_dotted_name(node: syntax.Expression) -> bool:
 
 
 def for_expression(node: syntax.For, scope: Scope, evaluate: Evaluate) -> Value:
-    shape = _Shape()
+    shape, tally = _Shape(), Tally()
     rounds = _rounds(node, scope, evaluate, shape)
     if node.key is None:
-        return shape.finish(tuple([evaluate(node.value, inner) for inner in rounds]))
+        return shape.finish(tuple([tally.kept(evaluate(node.value, inner)) for inner in rounds]))
     groups: dict[str, list[Value]] = {}
     for inner in rounds:
         key, marks = _if_known(evaluate(node.key, inner), STRING, "key", node.key)
@@ -112,7 +112,10 @@ def for_expression(node: syntax.For, scope: Scope, evaluate: Evaluate) -> Value:
                 node.key.span,
                 'To group the items by key, write "..." after the value.',
             )
-        groups.setdefault(key, []).append(evaluate(node.value, inner))
+        if key not in groups:
+            groups[key] = []
+            tally.kept(key)
+        groups[key].append(tally.kept(evaluate(node.value, inner)))
     return shape.finish({key: tuple(group) if node.grouped else group[0] for key, group in groups.items()})
 
 
@@ -126,14 +129,15 @@ def _rounds(node: syntax.For, scope: Scope, evaluate: Evaluate, shape: _Shape) -
         found = outer_type(collection)
         if isinstance(found, Primitive) and found is not ANY:
             raise TemplateError(f"Cannot iterate over a {describe(found)}", node.collection.span)
-    if not shape.admits(collection, marks):
-        return
+    known = shape.admits(collection, marks)
     bindings = dict(scope.bindings)
     inner = Scope(scope.context, bindings)
-    if node.condition is not None and not collection:
+    if node.condition is not None and not (known and collection) and outer_type(collection) is not ANY:
         # A condition that could never work is an error even with nothing to test.
         bindings[node.key_name or node.value_name] = bindings[node.value_name] = Unknown(frozenset())
         _converted(evaluate(node.condition, inner), BOOL, "condition", node.condition)
+    if not known:
+        return
     for key, item in entries(collection):
         check_deadline()
         if node.key_name is not None:

@@ -13,10 +13,12 @@ from policy_gate.values.text import nfc
 from policy_gate.values.types import STRING
 from policy_gate.values.value import Unknown, Value, is_null, unmark, with_marks
 
+_UNCHECKED_LENGTH = 65_536  # a shorter string is checked once, when it is whole
+
 
 def template(node: syntax.Template, scope: Scope, evaluate: Evaluate) -> Value:
     texts: list[str] = []
-    marks = NO_MARKS
+    marks, length = NO_MARKS, 0
     causes: frozenset[Cause] | None = None
     for part in node.parts:
         value = evaluate(part, scope)
@@ -29,6 +31,9 @@ def template(node: syntax.Template, scope: Scope, evaluate: Evaluate) -> Value:
             value = _as_text(value, part)
         if causes is None:
             texts.append(value)
+            length += len(value)
+            if length > _UNCHECKED_LENGTH:
+                _check_length(length)
     text = _joined(texts)
     return with_marks(text if causes is None else unknown_string(causes, text), marks)
 
@@ -59,5 +64,9 @@ def _as_text(value: Value, node: syntax.Expression) -> str:
 
 
 def _joined(texts: list[str]) -> str:
-    active_limits().check("string_length", sum(map(len, texts)), "The length of a string")
+    _check_length(sum(map(len, texts)))
     return nfc("".join(texts))
+
+
+def _check_length(length: int) -> None:
+    active_limits().check("string_length", length, "The length of a string")

@@ -7,7 +7,7 @@ from policy_gate.limits import active_limits, check_deadline
 from policy_gate.model.stack import AttributePath, Hole, Json
 from policy_gate.terraform.conform import ArgumentError
 from policy_gate.values.marks import SENSITIVE, Marks
-from policy_gate.values.numbers import is_infinite
+from policy_gate.values.numbers import format_number, is_infinite
 from policy_gate.values.value import Marked, Number, OpenObject, TypedNull, Unknown, Value
 
 # The marks at each path that refers to another entity. They hold for everything below the path.
@@ -36,7 +36,8 @@ def _number(number: Number, path: AttributePath) -> int | float:
         return number if type(number) is int else float(number)
     if is_infinite(number) or not -_LARGEST_WRITTEN < number < _LARGEST_WRITTEN:
         raise ArgumentError.about(path, "the number is infinite, or too large to write out")
-    return round(number)
+    # What reading a plan's JSON gives: `1e300` is written by its shortest digits, not its binary value.
+    return int(format_number(number)) if type(number) is int else float(number)
 
 
 class _Exporter:

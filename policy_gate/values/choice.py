@@ -5,12 +5,12 @@ from typing import Any
 from policy_gate.diagnostics import TemplateError
 from policy_gate.values.access import references
 from policy_gate.values.convert import convert, null_of
-from policy_gate.values.deep import PLAIN_TYPES, survey, type_of
+from policy_gate.values.deep import PLAIN_TYPES, causes_in, survey, type_of
 from policy_gate.values.marks import UNDETERMINED
 from policy_gate.values.refine import bounded, is_never_null, length_bounds, number_bounds
-from policy_gate.values.types import ANY, COLLECTION_TYPES, NUMBER, Type, describe
+from policy_gate.values.types import ANY, COLLECTION_TYPES, NUMBER, Type, describe, inner_types
 from policy_gate.values.unify import unify
-from policy_gate.values.value import Unknown, Value, is_null, unmark, with_marks
+from policy_gate.values.value import ListValue, MapValue, Unknown, Value, is_null, unmark, with_marks
 
 
 def choose(taken: Value, other: Value) -> Value:
@@ -19,8 +19,21 @@ def choose(taken: Value, other: Value) -> Value:
         return taken
     other, marks = unmark(other)
     if other is not None:
-        taken = convert(taken, _shared_type(unmark(taken)[0], other))
+        plain = unmark(taken)[0]
+        shared = _shared_type(plain, other)
+        if isinstance(other, ListValue | MapValue) and other.element_type is ANY:
+            _refuse_mixed_items(plain, other, shared)
+        taken = convert(taken, shared)
     return with_marks(taken, marks - references(marks))
+
+
+def _refuse_mixed_items(taken: Value, other: Value, shared: Type) -> None:
+    """Beside a `list(any)` or `map(any)`, Terraform does not reconcile a structure's nested items."""
+    if type(taken) not in (tuple, dict) or inner_types(shared) != (ANY,) or causes_in((taken, other)):
+        return
+    items = inner_types(type_of(taken))
+    if ANY not in items and any(item != items[0] for item in items):
+        raise TemplateError("The items of this result must all have one type, as the other is a list or map")
 
 
 def either(condition: Unknown, if_true: Value, if_false: Value) -> Value:

@@ -44,6 +44,7 @@ from policy_gate.values.value import (
 
 __all__ = ["convert", "describe", "null_of", "type_of", "unify"]
 
+_TAGS = MapType(STRING)  # by far the most common target that is not primitive
 _BOOLS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -57,6 +58,8 @@ def convert(value: Value, target: Type) -> Value:
     """The value as the target type, marks kept. The error names the place in the value, never its content."""
     if target is ANY or PLAIN_TYPES.get(type(value)) is target:
         return value
+    if type(value) is dict and target == _TAGS and all(type(item) is str for item in value.values()):
+        return MapValue(value, STRING)
     if type(target) is not Primitive:
         survey(value)
     try:
@@ -232,9 +235,12 @@ def _elements(
     items = [_convert_part(item, target.element, step) for item, step in zip(items, steps, strict=True)]
     if not _has_any(target.element):
         return items, without_optional(target.element)
-    # Unifying can leave an `any` inside, which each item then fills in for itself; a second round settles it.
-    for _ in range(2):
-        items = _unified(items, type(target) is MapType)
+    in_map = type(target) is MapType
+    if target.element is ANY:
+        items = _unified(items, in_map)
+    # Each item fills in a nested `any` for itself. Terraform reconciles them in lists and most maps only.
+    if type(target) is ListType or (in_map and type(target.element) is not TupleType):
+        items = _unified(items, in_map)
     return _with_one_type(items)
 
 

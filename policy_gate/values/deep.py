@@ -31,6 +31,7 @@ from policy_gate.values.value import (
 )
 
 PLAIN_TYPES: dict[type, Type] = {str: STRING, int: NUMBER, Fraction: NUMBER, bool: BOOL, type(None): ANY}
+_SHORT_TEXT = 200  # the limit on items bounds such strings well enough
 
 
 class Survey(NamedTuple):
@@ -93,6 +94,44 @@ def _parts(item: Any, causes: set[Cause], marks: set[Mark]) -> Any:
     if kind is Unknown or kind is TypedNull:
         return inner_types(item.type)
     return () if kind in PLAIN_TYPES else inner_types(item)
+
+
+class Tally:
+    """Stops a loop whose results outgrow the limits. Shared parts take no more memory, so they count once."""
+
+    __slots__ = ("_items", "_limits", "_seen", "_text")
+
+    def __init__(self) -> None:
+        self._limits = active_limits()
+        self._seen: set[int] = set()
+        self._items = self._text = 0
+
+    def kept(self, value: Value) -> Value:
+        """Count a value, which the caller must keep alive for as long as the tally."""
+        pending = [value]
+        for item in pending:
+            if type(item) is str:
+                if len(item) > _SHORT_TEXT and self._is_new(item):
+                    self._text += len(item)
+            elif type(item) is Marked:
+                pending.append(item.value)
+            elif isinstance(item, tuple | dict) and type(item) is not OpenObject and self._is_new(item):
+                pending += item if isinstance(item, tuple) else (*item.values(), *_long_names(item))
+        self._items += len(pending)
+        if self._items > self._limits.collection_items:
+            raise self._limits.exceeded("collection_items", "The number of items in a value")
+        if self._text > self._limits.unpacked_bytes:
+            raise self._limits.exceeded("unpacked_bytes", "The text in a value")
+        return value
+
+    def _is_new(self, item: Value) -> bool:
+        count = len(self._seen)
+        self._seen.add(id(item))
+        return len(self._seen) > count
+
+
+def _long_names(attributes: dict[str, Value]) -> list[str]:
+    return [name for name in attributes if len(name) > _SHORT_TEXT]
 
 
 def causes_in(value: Value) -> frozenset[Cause]:

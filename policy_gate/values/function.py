@@ -55,7 +55,10 @@ _SHAPES: dict[type, Shape] = {
     SetValue: SetType,
     MapValue: MapType,
 }
-_LARGE = {str: 256, **dict.fromkeys((tuple, dict, OpenObject, ListValue, SetValue, MapValue), 32)}
+_LARGE: dict[type, int] = {
+    str: 256,
+    **dict.fromkeys((tuple, dict, OpenObject, ListValue, SetValue, MapValue), 32),
+}
 
 
 def shape_of(value: Value) -> Shape:
@@ -84,6 +87,7 @@ class Parameter:
     shapes: tuple[Shape, ...] = ()  # narrows ANY
     null: bool = False
     integer: bool = False  # one that fits in 64 bits
+    late: bool = False  # a misfit is an error only once every argument is known
     chooses: bool = False  # it picks one of several candidates, as a key or an index does
     # How much of the argument must be known for the body to run.
     known: Literal["wholly", "outside", "nothing"] = "outside"
@@ -144,16 +148,26 @@ class Function:
         values = list(arguments)
         marks = NO_MARKS
         causes: frozenset[Cause] | None = None
+        misfit = None
         for position, parameter in enumerate(self._parameters_for(len(values))):
             if type(values[position]) in parameter.ready:
                 continue
-            values[position], lifted, missing = _prepare_argument(values[position], parameter, position)
+            try:
+                values[position], lifted, missing = _prepare_argument(values[position], parameter, position)
+            except TemplateError as error:
+                misfit = misfit or error
+                if not parameter.late:
+                    raise misfit from None
+                lax = Parameter(parameter.type)
+                values[position], lifted, missing = _prepare_argument(values[position], lax, position)
             if lifted:
                 marks = marks | lifted if marks else lifted
             if missing is not None:
                 causes = causes | missing if causes else missing
         if causes is not None:
             return with_marks(self._unknown(causes, values), marks)
+        if misfit is not None:
+            raise misfit
         try:
             result = self.body(host, *values) if self.hosted else self.body(*values)
         except NoExactAnswerError:

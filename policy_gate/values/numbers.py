@@ -61,11 +61,14 @@ def normalise(number: Number) -> Number:
         return number
     if not number:
         return 0
-    exponent = _binary_exponent(abs(number))
+    exponent = _binary_exponent(number)
     if abs(exponent) > _MAX_BITS:
         raise _out_of_range()
-    unit = Fraction(2) ** (exponent - _PRECISION)
-    rounded = round(number / unit) * unit
+    shift = _PRECISION - exponent
+    mantissa = _nearest(*_shifted(number, shift))
+    if shift <= 0:
+        return mantissa << -shift
+    rounded = Fraction(mantissa, 1 << shift)
     return rounded.numerator if rounded.denominator == 1 else rounded
 
 
@@ -90,15 +93,19 @@ def format_number(number: Number) -> str:
 def shortest_digits(number: Number) -> tuple[str, int]:
     """The fewest digits that identify a positive number, as `0.DIGITS` times ten to the exponent."""
     binary_exponent = _binary_exponent(number)
-    tolerance = Fraction(2) ** (binary_exponent - _PRECISION - 1)
     places = _SAFE_DIGITS - math.ceil(binary_exponent * math.log10(2))
-    while True:
-        scale = Fraction(10) ** places
-        nearest = round(number * scale)
-        if abs(nearest / scale - number) <= tolerance:
-            digits = str(nearest)
-            return digits.rstrip("0"), len(digits) - places
-        places += 1
+    # The number, and half of the gap to its neighbours, over one denominator.
+    shift = _PRECISION + 1 - binary_exponent
+    numerator, tolerance = _shifted(number, shift)
+    denominator = number.denominator << max(shift, 0)
+    if places < 0:
+        denominator *= 10**-places
+    else:
+        numerator, tolerance = numerator * 10**places, tolerance * 10**places
+    while abs((nearest := _nearest(numerator, denominator)) * denominator - numerator) > tolerance:
+        numerator, tolerance, places = numerator * 10, tolerance * 10, places + 1
+    digits = str(nearest)
+    return digits.rstrip("0"), len(digits) - places
 
 
 def add(left: Number, right: Number) -> Number:
@@ -145,9 +152,21 @@ def _infinity_with_sign_of(left: Number, right: Number) -> int:
 
 
 def _binary_exponent(number: Number) -> int:
-    """The least power of two that is above a positive number."""
+    """The least power of two that is above a number's magnitude."""
     exponent = number.numerator.bit_length() - number.denominator.bit_length()
-    return exponent + 1 if number >= Fraction(2) ** exponent else exponent
+    numerator, denominator = _shifted(number, -exponent)
+    return exponent + 1 if abs(numerator) >= denominator else exponent
+
+
+def _shifted(number: Number, bits: int) -> tuple[int, int]:
+    """A numerator and denominator of the number times two to a power, not reduced."""
+    return number.numerator << max(bits, 0), number.denominator << max(-bits, 0)
+
+
+def _nearest(numerator: int, denominator: int) -> int:
+    """Ties go to the even side."""
+    whole, rest = divmod(numerator, denominator)
+    return whole + (2 * rest + whole % 2 > denominator)
 
 
 def _out_of_range() -> LimitError:

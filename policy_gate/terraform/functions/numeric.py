@@ -50,7 +50,7 @@ def min_(*numbers: Number) -> Number:
     return min(numbers)
 
 
-@function(Parameter(shapes=SEQUENCES, known="wholly"), returns=NUMBER)
+@function(Parameter(shapes=SEQUENCES, known="wholly", late=True), returns=NUMBER)
 def sum_(items: tuple[Value, ...]) -> Number:
     if not items or any(map(is_null, items)):
         raise TemplateError("The list must not be empty, or hold a null")

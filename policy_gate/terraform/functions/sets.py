@@ -61,7 +61,7 @@ def _undecided(items: Value, wanted: Value, result_type: Type) -> Value:
     return Unknown(causes | more if more else causes, result_type, not_null=True)
 
 
-@function(Parameter(shapes=SEQUENCES), Parameter(), returns=BOOL)
+@function(Parameter(shapes=SEQUENCES, late=True), Parameter(), returns=BOOL)
 def contains(items: tuple[Value, ...], wanted: Value) -> Value:
     certain, possible = _first_equal(items, wanted)
     if certain is not None or possible is None:
@@ -69,7 +69,7 @@ def contains(items: tuple[Value, ...], wanted: Value) -> Value:
     return _undecided(items, wanted, BOOL)
 
 
-@function(Parameter(shapes=ORDERED), Parameter(), returns=NUMBER)
+@function(Parameter(shapes=ORDERED, late=True), Parameter(), returns=NUMBER)
 def index(items: tuple[Value, ...], wanted: Value) -> Value:
     certain, possible = _first_equal(items, wanted)
     if possible is not None and (certain is None or possible < certain):

@@ -17,7 +17,7 @@ from policy_gate.values.function import (
     function,
     unknown_result,
 )
-from policy_gate.values.types import BOOL, STRING
+from policy_gate.values.types import BOOL, NUMBER, STRING
 from policy_gate.values.value import ListValue, Unknown, Value, is_null
 
 _SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -103,7 +103,10 @@ def strrev(text: str) -> str:
     return "".join(reversed(clusters(text)))
 
 
-@function(TEXT, INTEGER, INTEGER, returns=STRING)
+_POSITION = Parameter(NUMBER, integer=True, late=True)
+
+
+@function(TEXT, _POSITION, _POSITION, returns=STRING)
 def substr(text: str, offset: int, length: int) -> str:
     rest = clusters(text)[offset:]
     # Terraform takes a length of zero to mean "the rest" when the offset is negative.
