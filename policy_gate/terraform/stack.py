@@ -1,10 +1,10 @@
 """Evaluates a stack's files to the values that a plan would hold."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
+from dataclasses import replace
 
 from policy_gate.errors import GateError
-from policy_gate.limits import active_limits
+from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Entity, GivenValue, Json, Stack
 from policy_gate.model.variables import GivenVariables
@@ -43,7 +43,7 @@ def evaluate_stack(
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
     root_instance = None
-    with _until_it_fails(problems):
+    try:
         loader = TreeLoader(snapshot, facts, modules, sources, problems)
         functions = Functions(loader.files.as_snapshot() if modules.mapped else snapshot)
         root = loader.load_root()
@@ -54,10 +54,16 @@ def evaluate_stack(
         evaluator.run(evaluation_order(loader.nodes, problems))
         settings = read_settings(root.config, root_instance.scope, problems)
         entities.collect(root_instance)
-    explainer = TemplateExplainer(root_instance, entities, variables)
-    for error in (*problems.errors, *problems.warnings):
-        error.message = explainer.mask(error.message)
-        error.args = (error.message, *error.args[1:])
+    except (GateError, RecursionError) as error:
+        too_deep = active_limits().exceeded("nesting", "The depth of an expression or value")
+        problems.add(error if isinstance(error, GateError) else too_deep)
+        entities.by_address.clear()  # without their links, they would give false findings
+    # Secrets are hidden even once the time is up.
+    with enforcing(replace(active_limits(), evaluation_seconds=math.inf)):
+        explainer = TemplateExplainer(root_instance, entities, variables)
+        for problem in (*problems.errors, *problems.warnings):
+            problem.message = explainer.mask(problem.message)
+            problem.args = (problem.message, *problem.args[1:])
     return Stack(
         entities.by_address,
         explainer,
@@ -68,16 +74,6 @@ def evaluate_stack(
         problems.warnings,
         _given_values(variables),
     )
-
-
-@contextmanager
-def _until_it_fails(problems: Problems) -> Iterator[None]:
-    try:
-        yield
-    except GateError as error:
-        problems.add(error)
-    except RecursionError:
-        problems.add(active_limits().exceeded("nesting", "The depth of an expression or value"))
 
 
 def _region(entities: dict[str, Entity]) -> str | None:

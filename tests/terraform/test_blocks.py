@@ -71,6 +71,10 @@ def test_a_malformed_dynamic_block_is_refused(body, words):
     assert words in error.message
 
 
+def test_blocks_with_labels_form_a_map():
+    assert thing('port "a" { n = 1 }\nport "b" { n = 2 }').values == {"port": {"a": {"n": 1}, "b": {"n": 2}}}
+
+
 def test_meta_arguments_stay_out_of_values():
     body = """
         name = "n"

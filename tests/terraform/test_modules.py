@@ -83,6 +83,15 @@ def test_an_unread_module_is_an_error_unless_allowed():
     assert stack.entities["terraform_data.d"].holes[0].causes == {Cause("module", "module.a")}
 
 
+def test_a_module_without_templates_does_not_pass_unseen():
+    empty = ModuleSources({"acme/vpc/huaweicloud": snapshot_of({"README.md": ""})})
+    assert [error.kind for error in stack_of(remote("acme/vpc/huaweicloud"), modules=empty).errors] == [
+        "module"
+    ]
+    [warning] = valid_stack({"main.tf": call("a"), "m/README.md": ""}).warnings
+    assert warning.message == "There is no template in m"
+
+
 def test_credentials_in_a_source_are_not_shown():
     stack = stack_of(remote("git::https://me:hunter2@example.test/vpc.git?sshkey=hunter2&ref=v1"))
     assert "git::https://example.test/vpc.git?ref=v1" in stack.errors[0].message

@@ -1,7 +1,8 @@
 import pytest
 
 from policy_gate.limits import Limits, enforcing
-from tests.support.stack_cases import block, call, called, data
+from policy_gate.model.variables import VariableAssignment
+from tests.support.stack_cases import SECRET, block, call, called, data
 from tests.support.stacks import stack_of, valid_stack
 
 
@@ -48,7 +49,7 @@ def test_a_limit_ends_the_evaluation(files, limit):
 
 def test_the_deadline_ends_the_evaluation():
     with enforcing(Limits(evaluation_seconds=-1)):
-        [error] = stack_of(data("late")).errors
+        [error] = stack_of(SECRET, VariableAssignment("s", "late-secret")).errors
     assert "evaluation_seconds" in error.message
 
 

@@ -63,12 +63,20 @@ class ContentEvaluator:
             return self.report(error, expression.span)
 
     def values(self, content: Content, scope: Scope) -> dict[str, Value]:
-        """Blocks are tuples of dicts. A dynamic block that cannot be expanded is one unknown item."""
+        """Blocks are tuples of dicts, or go by label. A dynamic block that is unknown is one item."""
         values = {
             name: self.value(attribute.value, scope, exported=True)
             for name, attribute in content.attributes.items()
         }
         for name, written in content.blocks.items():
+            labels = {
+                nested.block.labels[0] for nested in written if nested.block.labels and not nested.for_each
+            }
+            if len(labels) == len(written):
+                values[name] = {
+                    nested.block.labels[0]: self.values(nested.content, scope) for nested in written
+                }
+                continue
             blocks = list(self.generate(written, scope))
             if all(block.unknown for block in blocks):
                 if blocks:

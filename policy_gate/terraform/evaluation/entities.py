@@ -110,5 +110,6 @@ class Entities:
         entity.provider = instance.provider
         if instance.facts:
             entity.read_only = instance.facts.read_only
+            entity.left_to_provider = instance.facts.chosen_if_omitted.difference(instance.values)
         elif resource.type == "terraform_data":
             entity.read_only = _TERRAFORM_DATA_RESULTS

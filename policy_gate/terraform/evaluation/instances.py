@@ -38,12 +38,16 @@ class Configured:
 class Instances(Lazy):
     """All instances of one block, as an expression sees them."""
 
-    __slots__ = ("_whole", "expansion", "members")
+    __slots__ = ("_splats", "_whole", "expansion", "members")
 
     def __init__(self, expansion: Expansion, members: dict[InstanceKey, Configured]) -> None:
         self.expansion = expansion
         self.members = members
         self._whole: list[Value] = []
+        self._splats: dict[object, Value] = {}
+
+    def splat_results(self) -> dict[object, Value]:
+        return self._splats
 
     def step(self, key: str | int) -> Value | Lazy:
         if self.expansion.unknown:

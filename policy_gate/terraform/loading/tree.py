@@ -113,6 +113,8 @@ class TreeLoader:
             folder = self._locate(parent, ".".join(names), source, version)
             if folder not in self._read:
                 self._read[folder] = self._read_module(folder.snapshot, _module_paths(folder))
+            if not self._read[folder][0].declarations:
+                self._check_not_empty(call, source, folder)
         except InputError as error:
             self._report_unread(call, source, error, written.span)
             return None
@@ -125,6 +127,14 @@ class TreeLoader:
         if folder is None:
             raise InputError("its code is not here")
         return folder
+
+    def _check_not_empty(self, call: ModuleCall, source: str, folder: Folder) -> None:
+        """OpenTofu accepts an empty local module, but it may be a submodule that was not checked out."""
+        if not template_paths(folder):
+            problem = f"There is no template in {folder.snapshot.shown(folder.path)}"
+            if not is_local(source):
+                raise InputError(problem)
+            self._problems.warn(problem, call.block.header)
 
     def _report_unread(self, call: ModuleCall, source: str, cause: InputError, span: Span) -> None:
         reason = cause.message[:1].lower() + cause.message[1:]
