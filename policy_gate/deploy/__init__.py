@@ -1,0 +1,1 @@
+"""Hands a checked stack to Huawei Cloud RFS."""
