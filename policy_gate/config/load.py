@@ -20,7 +20,7 @@ from policy_gate.source import decode_text
 CONFIG_NAME = "policy-gate.toml"
 PREFIX = "POLICY_GATE_"
 
-_TABLES = {"rules", "parameters", "waivers", "waiver_policy", "modules", "stacks", "limits"}
+_TABLES = {"rules", "parameters", "waivers", "waiver_policy", "modules", "stacks", "limits", "serve"}
 _LISTS = {"policies", "exclude"}
 _PATHS = (
     *("verify_key", "baseline", "root", "provider_schema", "cache_dir"),

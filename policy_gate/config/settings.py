@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, StringConstraints
 
 from policy_gate.config.parameters import Parameters
-from policy_gate.limits import Limits
+from policy_gate.limits import MIB, Limits
 from policy_gate.model.policy import BUILTIN, FailureMode, Severity
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -66,6 +66,18 @@ class StackSettings(StackEnvironment):
     environments: dict[str, StackEnvironment] = {}
 
 
+class ServeSettings(Section):
+    host: Text = "127.0.0.1"
+    port: int = Field(8080, ge=0, le=65535)
+    allowed_buckets: tuple[Text, ...] = ()  # where callers' templates and variable files may lie
+    workers: int | None = Field(None, ge=1)
+    queue: int = Field(64, ge=0)
+    body_bytes: int = Field(4 * MIB, ge=1)
+    worker_bytes: int = Field(1024 * MIB, ge=128 * MIB)
+    timeout_seconds: float = Field(30, gt=0, le=3600)
+    refresh_seconds: float = Field(30, gt=0, le=86400)
+
+
 class Settings(Section):
     policies: tuple[Annotated[PolicySource, BeforeValidator(_source_from_text)], ...] = Field(
         default_factory=lambda: (PolicySource(source=BUILTIN),)
@@ -104,3 +116,4 @@ class Settings(Section):
     cache_dir: Path | None = None
     jobs: int | None = Field(None, ge=1)
     limits: Limits = Limits()
+    serve: ServeSettings = Field(default_factory=ServeSettings)

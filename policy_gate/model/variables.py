@@ -18,6 +18,8 @@ class VariableAssignment:
 
     name: str
     text: str = field(repr=False)
+    origin: str = "--var"  # as traces and errors name it
+    encrypted: bool = False  # the text is not the value, which only RFS can read
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,11 +49,11 @@ def _file_problems(files: list[VariableFile], pairs: dict[str, str]) -> Iterator
     if size > MOST_INLINE_BYTES:
         yield "size", f"The variable files hold {size:,} bytes, and vars_body takes {MOST_INLINE_BYTES:,}"
     if pairs:
-        for name in sorted(pairs.keys() & {name for file in files for name in _names_in(file)}):
+        for name in sorted(pairs.keys() & {name for file in files for name in names_in(file)}):
             yield f"{name}:twice", f"var.{name} is given alone and in a file; RFS refuses to get it both ways"
 
 
-def _names_in(file: VariableFile) -> list[str]:
+def names_in(file: VariableFile) -> list[str]:
     try:
         source = SourceFile(file.name, decode_text(file.content, file.name))
         if not file.name.endswith(".json"):

@@ -23,6 +23,10 @@ _CAUSES: dict[str, tuple[str, str | None]] = {
 }
 
 
+class NotFoundError(StorageError):
+    """The server answered that there is no such bucket, object or version."""
+
+
 def is_about_keys(reply: Reply) -> bool:
     return reply.word("Code") in {*_BAD_KEYS, "RequestTimeTooSkewed"}
 
@@ -48,4 +52,5 @@ def explain(reply: Reply, doing: str, access_hint: str) -> StorageError:
         hint = "The bucket may be in another region. Use its own regional address."
     elif reply.status >= 500:
         cause = "the server failed"
-    return StorageError(f"Cannot {doing}: {cause} ({reply.status}{f' {code}' if code else ''})", hint)
+    error = NotFoundError if reply.status == 404 else StorageError
+    return error(f"Cannot {doing}: {cause} ({reply.status}{f' {code}' if code else ''})", hint)
