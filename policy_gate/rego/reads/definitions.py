@@ -19,7 +19,7 @@ from policy_gate.rego.reads.terms import ANYTHING, Term, const
 from policy_gate.rego.reads.walker import Walker
 from policy_gate.rego.tree import DataPath, Module, Node
 
-_IS_SET = ("gate", "tf", "_is_set")
+_IS_SET = ("gate", "tf", "_is_set")  # also in a set that carries its own copy of the library
 _TRUE = {"type": "boolean", "value": True}
 
 
@@ -67,7 +67,7 @@ class Definitions:
     def call(self, state: State, path: DataPath, arguments: list[Term]) -> list[Outcome]:
         if any(path[: len(target)] == target for target, _ in state.scope.overrides):
             raise UnfollowableError
-        if path == _IS_SET and (outcomes := calls.is_set(state, *arguments)) is not None:
+        if path[-3:] == _IS_SET and (outcomes := calls.is_set(state, *arguments)) is not None:
             return outcomes
         return access.choose(state, self._outcomes(state, path, arguments))
 
