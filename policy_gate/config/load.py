@@ -73,8 +73,9 @@ def merge_settings(
     from_variables = _from_variables(environment)
     given = {name: value for name, value in overrides.items() if value not in (None, ())}
     values = {**from_file, **from_variables, **given}
-    if "rules" in given and isinstance(given["rules"], Mapping):
-        values["rules"] = {**from_file.get("rules", {}), **given["rules"]}
+    for table in ("rules", "serve"):
+        if isinstance(given.get(table), Mapping):
+            values[table] = {**from_file.get(table, {}), **given[table]}
     if region := given.get("region") or from_variables.get("region"):
         values["stacks"] = [_in_region(stack, region) for stack in from_file.get("stacks", ())]
     values.setdefault("region", environment.get("HW_REGION_NAME"))

@@ -57,9 +57,16 @@ class Engine:
         with enforcing(self._settings.limits):
             return compile_program(sets, library, lambda: self._opa, self._cache, need_rules=need_rules)
 
-    def preload(self, program: Program) -> None:
-        """Load every rule now. Call it before many stacks; one stack alone loads only what it needs."""
-        self._started().load(self._assembly(program, program.rules))
+    def preload(self, program: Program, *, lasting: bool = False) -> None:
+        """Load every rule now. Call it before many stacks; one stack alone loads only what it needs.
+
+        For a `lasting` program, nothing more is written to OPA unless OPA loses it.
+        """
+        self._started().load(self._assembly(program, program.rules), lasting=lasting)
+
+    def unload(self, program: Program) -> None:
+        """Take a preloaded program out of OPA. Whoever still uses it loads it again."""
+        self._started().remove(self._assembly(program, program.rules).name)
 
     def evaluate(
         self,

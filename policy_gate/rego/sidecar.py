@@ -55,6 +55,7 @@ class Sidecar:
         self._revive = revive
         self._has_answered = False
         self._leased: dict[str, float] = {}
+        self._lasting: set[str] = set()  # never renewed: all queries would queue behind that waiting write
 
     def is_healthy(self) -> bool:
         try:
@@ -69,7 +70,15 @@ class Sidecar:
     def close(self) -> None:
         self._client.close()
 
-    def load(self, assembly: Assembly) -> None:
+    def remove(self, name: str) -> None:
+        self._client.delete_policy(f"{PACKAGES}/{name}")
+        self._client.delete_data(f"{PACKAGES}/{name}")
+        self._client.delete_data(f"{_LEASES}/{name}")
+        self._leased.pop(name, None)
+
+    def load(self, assembly: Assembly, *, lasting: bool = False) -> None:
+        if lasting:
+            self._lasting.add(assembly.name)
         try:
             self.ask(assembly, Question((), {}), None)
         except CrashedError:
@@ -143,7 +152,8 @@ class Sidecar:
         try:
             is_loaded = self._query(assembly, Question((), {}), None) is not None
             self._has_answered = True
-            self._client.put_data(f"{_LEASES}/{name}", {"used": now})
+            if not (is_loaded and name in self._lasting):
+                self._client.put_data(f"{_LEASES}/{name}", {"used": now})
             if not is_loaded:
                 self._clear_old_modules(now)
                 log.info("Loading %d rules into OPA", len(assembly.entries))
@@ -162,10 +172,7 @@ class Sidecar:
         for rank, (seconds, name) in enumerate(idle):
             is_crowded_out = rank >= _KEPT_MODULES and (seconds > _GRACE_SECONDS or rank >= 2 * _KEPT_MODULES)
             if is_crowded_out or seconds > _STALE_SECONDS:
-                self._client.delete_policy(f"{PACKAGES}/{name}")
-                self._client.delete_data(f"{PACKAGES}/{name}")
-                self._client.delete_data(f"{_LEASES}/{name}")
-                self._leased.pop(name, None)
+                self.remove(name)
 
 
 def _is_answer_to(answer: Json, assembly: Assembly, question: Question) -> bool:
