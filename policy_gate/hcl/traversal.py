@@ -14,7 +14,7 @@ from policy_gate.values.marks import NO_MARKS, SENSITIVE, Marks
 from policy_gate.values.refine import bounded, length_bounds
 from policy_gate.values.types import ANY, STRING, ListType, SetType, TupleType, Type
 from policy_gate.values.unify import unify
-from policy_gate.values.value import ListValue, Marked, SetValue, Unknown, Value, is_null, unmark, with_marks
+from policy_gate.values.value import ListValue, SetValue, Unknown, Value, is_null, unmark, with_marks
 
 Evaluate: TypeAlias = Callable[[syntax.Expression, Scope], Value]
 
@@ -84,10 +84,27 @@ def splat(node: syntax.Splat, scope: Scope, evaluate: Evaluate) -> Value:
         items = source.splat_items()
         if items is not None:
             return with_marks(tuple([each(item) for item in items]), marks)
+        results = source.splat_results() if _is_fixed(node.each) else None
+        if results is not None:
+            if node not in results:
+                results[node] = _splat_marked(source.force(), each)
+            return with_marks(results[node], marks)
         source = source.force()
-    if type(source) is Marked:
-        source, marks = source.value, marks | source.marks
-    return with_marks(_splat_value(source, each), marks)
+    return with_marks(_splat_marked(source, each), marks)
+
+
+def _is_fixed(each: syntax.Expression) -> bool:
+    """Whether a splat takes the same from each item in any scope."""
+    while type(each) is syntax.GetAttribute or (
+        type(each) is syntax.Index and type(each.key) is syntax.Literal
+    ):
+        each = each.target
+    return type(each) is syntax.SplatItem
+
+
+def _splat_marked(source: Value, each: Callable[[Value], Value]) -> Value:
+    plain, marks = unmark(source)
+    return with_marks(_splat_value(plain, each), marks)
 
 
 def _splat_value(source: Value, each: Callable[[Value], Value]) -> Value:

@@ -252,6 +252,14 @@ ACCEPTED = {
         "terraform.tfvars": "a = upper(1)",
         "a.auto.tfvars": "a = 1",
     },
+    "splats in each instance": data("a", "count = 2", 'input = [count.index, "${count.index}x"]')
+    + data(
+        "b",
+        "count = 2",
+        "input = terraform_data.a[*].input[count.index]",
+    ),
+    "one splat for all instances": data("a", "count = 2", "input = [count.index]")
+    + data("b", "count = 3", "input = element(terraform_data.a[*].input[0], count.index)"),
     "moved to a key": data("a", "count = 1")
     + block("moved", "from = terraform_data.a", "to = terraform_data.a[0]"),
     "tofu file wins": {

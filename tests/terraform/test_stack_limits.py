@@ -74,6 +74,11 @@ def test_an_item_of_a_large_collection_refers_only_to_its_own_resource():
     assert [link.address for link in stack.entities['acme_user.u["k17"]'].refs["key"]] == ["acme_key.k[17]"]
 
 
+def test_a_module_source_may_come_from_a_long_chain():
+    main = chain('"./m"', "@", 1000) + block('module "a"', "source = local.l1000")
+    assert "module.a.terraform_data.d" in valid_stack(called(main, data("d"))).entities
+
+
 def test_a_long_chain_of_resources_is_evaluated():
     following = [data(f"r{n}", f"input = terraform_data.r{n - 1}.input") for n in range(2000, 0, -1)]
     stack = valid_stack("".join(following) + data("r0", 'input = "first"'))
