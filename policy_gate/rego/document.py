@@ -143,6 +143,8 @@ class _Builder:
             fields["refs"] = {name: [link._asdict() for link in links] for name, links in entity.refs.items()}
         if cursor.step("referrers").is_read:
             fields["referrers"] = self._by_type(entity.referrers)
+        if "provider" in cursor.named:
+            fields["provider"] = entity.provider
         if "promised" in cursor.named:
             fields["promised"] = [list(hole.path) for hole in entity.holes if hole.is_set]
         if "origins" in cursor.named:

@@ -100,7 +100,7 @@ class _Judge:
             (row, key) for row, key in zip(read.keys, gap.path, strict=False) if self._is_computed(row)
         ]
         return len(solutions) > _ALLOWANCE or any(
-            all(are_equal(self._filled.value(row, bound), key) is not False for row, key in computed)
+            all(are_equal(self._filled.result(row, bound), key) is not False for row, key in computed)
             for bound, _ in solutions
         )
 
@@ -168,12 +168,12 @@ class _Judge:
                 is_new = (key, read.head) not in seen
                 seen.add((key, read.head))
                 for bound, _ in solutions if is_new or len(solutions) == 1 else ():
-                    possible.add(self._as_sent.value(read.head, bound), gap, surely=False)
+                    possible.add(self._as_sent.result(read.head, bound), gap, surely=False)
                 for scope in (pins, {}) if whole_stack else (pins,):
                     key, solutions = self._solve_body(self._marked, read.guards[0], scope)
                     for bound, is_sure in () if (key, read.head) in seen else solutions:
                         if is_sure:
-                            certain.add(self._marked.value(read.head, bound), None, surely=True)
+                            certain.add(self._marked.result(read.head, bound), None, surely=True)
                     seen.add((key, read.head))
         return possible, certain
 

@@ -78,7 +78,10 @@ class Views:
         changes: list[Json] = []
         for entity in self._in(*_PLAN_MODES):
             self._mounts.append(Mount(entity, ("resource_changes", len(changes)), under("change", "after")))
-            unknown = [*(hole.path for hole in entity.holes), *((name,) for name in sorted(entity.read_only))]
+            unknown = [
+                *(hole.path for hole in entity.holes),
+                *((name,) for name in sorted(entity.read_only | entity.left_to_provider)),
+            ]
             change = {
                 "actions": ["create" if entity.section == "resources" else "read"],
                 "before": None,
@@ -155,7 +158,7 @@ class Views:
         return changes or None
 
     def _configuration(self) -> dict[str, Json]:
-        """What is declared. Only providers have `expressions`, and those hold evaluated values."""
+        """What is declared. `expressions` hold the evaluated values of the first instance."""
         providers = {}
         for entity in self._in("providers"):
             key = entity.address.removeprefix(entity.module).lstrip(".").removeprefix("provider.")
@@ -166,28 +169,32 @@ class Views:
                 "name": entity.type,
                 "full_name": self._provider_name(entity.type),
                 **({"alias": alias} if alias else {}),
-                "expressions": {name: {"constant_value": value} for name, value in entity.values.items()},
+                "expressions": _expressions(entity),
             }
         return {"provider_config": providers, "root_module": self._declarations()}
 
     def _declarations(self) -> dict[str, Json]:
         root: dict[str, Json] = {}
-        modules = {"": root}
+        at_root = ("configuration", "root_module")
+        modules: dict[str, tuple[dict[str, Json], AttributePath]] = {"": (root, at_root)}
         for call in sorted(self._in("modules"), key=lambda entity: len(entity.address)):
             version = {"version_constraint": call.values["version"]} if "version" in call.values else {}
-            calls = modules.get(call.module, root).setdefault("module_calls", {})
+            caller, path = modules.get(call.module, modules[""])
+            calls = caller.setdefault("module_calls", {})
             declared = calls.setdefault(call.name, {**_only(call.values, "source"), **version, "module": {}})
-            modules[call.address] = declared["module"]
+            modules[call.address] = (declared["module"], (*path, "module_calls", call.name, "module"))
         seen = set()
         for entity in self._in(*_PLAN_MODES):
-            module = modules.get(entity.module, root)
+            module, path = modules.get(entity.module, modules[""])
             address = f"{'data.' * (entity.section != 'resources')}{_written_type(entity)}.{entity.name}"
             if (id(module), address) not in seen:
                 seen.add((id(module), address))
                 identity = _only(self._identity(entity), "mode", "type", "name")
-                module.setdefault("resources", []).append({"address": address, **identity})
+                resources = module.setdefault("resources", [])
+                self._mounts.append(Mount(entity, (*path, "resources", len(resources)), _as_expression))
+                resources.append({"address": address, **identity, "expressions": _expressions(entity)})
         for entity in self._in("variables", "outputs"):
-            place = ("configuration", "root_module", entity.section, entity.name)
+            place = (*at_root, entity.section, entity.name)
             self._mounts.append(Mount(entity, place, _moved("default", "default")))
             declared = _only(entity.values, "default", "description", "sensitive")
             root.setdefault(entity.section, {})[entity.name] = declared
@@ -204,6 +211,10 @@ def _only(values: dict[str, Json], *names: str) -> dict[str, Json]:
 
 def _module_block(call: Entity) -> dict[str, Json]:
     return {**call.values.get("arguments", {}), **_only(call.values, "source", "version")}
+
+
+def _expressions(entity: Entity) -> dict[str, Json]:
+    return {name: {"constant_value": value} for name, value in entity.values.items()}
 
 
 def _as_expression(path: AttributePath) -> AttributePath:

@@ -29,8 +29,8 @@ MISSING = {
     "no_array": ("input.resource.box[_].acl", "add [_] after its name"),
     "lifecycle": ("input.resource.box[_][_].lifecycle", "no meta-arguments"),
     "expressions": (
-        "input.configuration.root_module.resources[_].expressions.acl",
-        "resources[_].expressions,",
+        "input.configuration.root_module.resources[_].expressions.acl.references",
+        "expressions.acl.references,",
     ),
 }
 

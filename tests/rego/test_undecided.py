@@ -207,6 +207,16 @@ def test_the_input_without_holes_keeps_the_other_resources(rules):
     assert list(without_holes(given, "equal")["resources"]["box"]) == ["box.b"]
 
 
+def test_helpers_that_use_each_other_twice_do_not_double_the_work():
+    helpers = "".join(f"f{n + 1}(x) := [f{n}(x), 1] if x.on\nelse := 0\n" for n in range(3))
+    twice = "\n".join(f"v{n + 1} := lower(concat(v{n}, [v{n}, v{n}]))" for n in range(40))
+    rules = Rules(
+        {"r": each(f"v0 := r.values.acl\n{twice}\nv40 == f3(r.values)", f"f0(x) := x.size\n{helpers}")}
+    )
+    given = build_input(stack_from(one(acl=OPEN, on=True, size=1)), CONTEXT, rules.reads)
+    assert list(map(describe, decide(given, "r", []))) == ["unknown box.a acl"]
+
+
 def test_guards_through_links_stay_exact_in_a_large_stack(rules):
     boxes = {f"box.b{n}": {} for n in range(600)}
     locks = {f"lock.l{n}": {"box": IdOf(f"box.b{n}"), "on": True} for n in range(600)}

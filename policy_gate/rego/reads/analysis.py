@@ -77,13 +77,14 @@ def _read_set(definitions: Definitions, start: State, paths: Sequence[DataPath])
             bodies += results
     table = _Table()
     reads = dict.fromkeys(table.read(one, state, head) for state, head in bodies for one in state.accesses)
+    warnings = (unsupplied(read.pattern, is_whole=read.depth is Depth.FULL) for read in reads)
     needs = [_needed_type(state) for state, _ in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
     return ReadSet(
         tuple(reads),
         tuple(table.rows),
         frozenset(filter(None, needs)) if is_provable else None,
-        tuple(dict.fromkeys(warning for read in reads if (warning := unsupplied(read.pattern)))),
+        tuple(dict.fromkeys(filter(None, warnings))),
     )
 
 

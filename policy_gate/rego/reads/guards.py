@@ -40,6 +40,8 @@ Bindings: TypeAlias = Mapping[int, Json]  # by the variable's row
 Pins: TypeAlias = Mapping[int, tuple[Json, ...]]  # the only keys to try for some variables
 Solution: TypeAlias = tuple[Bindings, bool]  # true if it is certain
 
+_STEPS_FOR_EACH_ENTRY = 40
+_MOST_REMEMBERED = 50_000
 _VERB = re.compile(r"(%[-+# .0-9\[\]]*.)")
 _PLAIN_TEXT = re.compile(r"[ !#-\[\]-~]*")
 
@@ -50,6 +52,9 @@ class Evaluator:
         self._rows = rows
         self._document = document
         self._allowance = 0
+        self._steps = _STEPS_FOR_EACH_ENTRY
+        self._memory: dict[object, tuple[Json, Bindings]] = {}
+        self._variables: dict[int, frozenset[int]] = {}
         self._operations: dict[str, Callable[[Json, tuple[int, ...], Bindings], Json]] = {
             "call": self._call,
             "text": self._text,
@@ -68,7 +73,7 @@ class Evaluator:
 
         Once `allowance` entries have been tried, a collection stands for one entry that could be anything.
         """
-        self._allowance = allowance
+        self._allowance, self._steps = allowance, allowance * _STEPS_FOR_EACH_ENTRY
         return self._solve([row for body in bodies for row in self._rows[body][2]], {}, pins)
 
     def _solve(self, conditions: Sequence[int], bound: Bindings, pins: Pins) -> list[Solution]:
@@ -102,7 +107,40 @@ class Evaluator:
         self._allowance -= len(collection)
         return [(key, uncertain.is_surely_there(item)) for key, item in entries(collection)]
 
+    def _remembered(
+        self, compute: Callable[[int, Bindings], Json], row: int, bound: Bindings, default: Json
+    ) -> Json:
+        """Terms share their parts, so without this the work would double with each level of helper."""
+        used = self._variables_in(row)
+        key = (
+            row,
+            *[(v, k) if type(k) in (str, int) else (v, id(k), None) for v, k in bound.items() if v in used],
+        )
+        if key not in self._memory:
+            if self._steps <= 0:
+                return default
+            self._steps -= 1
+            if len(self._memory) > _MOST_REMEMBERED:
+                self._memory.clear()
+            self._memory[key] = (compute(row, bound), bound)  # holding the bindings keeps their ids unique
+        return self._memory[key][0]
+
+    def _variables_in(self, row: int) -> frozenset[int]:
+        if row not in self._variables:
+            op, _, arguments = self._rows[row]
+            self._variables[row] = frozenset([row] if op == "var" else ()).union(
+                *map(self._variables_in, arguments)
+            )
+        return self._variables[row]
+
     def _truth(self, condition: int, bound: Bindings) -> Truth:
+        used = self._variables_in(condition)
+        if any(key is UNKNOWN and variable in used for variable, key in bound.items()):
+            return None  # about an entry that could be anything: not worth the work
+        truth: Truth = self._remembered(self._work_out_truth, condition, bound, None)
+        return truth
+
+    def _work_out_truth(self, condition: int, bound: Bindings) -> Truth:
         op, _, arguments = self._rows[condition]
         if op == "all":
             solutions = self._solve(arguments, bound, {})
@@ -123,6 +161,11 @@ class Evaluator:
             return False if value is False or value is UNDEFINED else None
         return _is_defined(value)
 
+    def result(self, row: int, bound: Bindings) -> Json:
+        """A term's value in one of the solutions."""
+        self._steps = max(self._steps, _STEPS_FOR_EACH_ENTRY)
+        return self.value(row, bound)
+
     def at(self, path: AttributePath) -> Json:
         return reduce(_get, path, self._document)
 
@@ -136,7 +179,11 @@ class Evaluator:
             return bound.get(row, UNKNOWN)
         if op == "input":
             return self._document
-        return self._operations[op](value, arguments, bound) if op in self._operations else UNKNOWN
+        return self._remembered(self._operate, row, bound, UNKNOWN) if op in self._operations else UNKNOWN
+
+    def _operate(self, row: int, bound: Bindings) -> Json:
+        op, value, arguments = self._rows[row]
+        return self._operations[op](value, arguments, bound)
 
     def _is_set(self, _: None, rows: tuple[int, ...], bound: Bindings) -> Json:
         return _boolean(uncertain.has_value(self.value(rows[0], bound)))

@@ -17,14 +17,21 @@ PLAN_KEYS = (*PLAN_VIEWS, "variables")
 VIEWS = (*CONFTEST_VIEWS, *PLAN_VIEWS)
 LINK_FIELDS = ("refs", "referrers")
 FIELDS = ("address", "type", "name", "module", "values", "unknown", *LINK_FIELDS)
-EXTRA_FIELDS = ("origins", "promised")  # only for the rules that name them
+EXTRA_FIELDS = ("origins", "promised", "provider")  # only for the rules that name them
 
 _ROOTS = ("schema", *SECTIONS, "settings", "context", *VIEWS, *PLAN_WRAPPERS)
 _META_ARGUMENTS = ("count", "for_each", "depends_on", "lifecycle", "provider", "provisioner", "dynamic")
-_UNEVALUATED = ("references", "provisioners", "count_expression", "for_each_expression", "depends_on")
+_UNEVALUATED = (
+    "references",
+    "expression",
+    "provisioners",
+    "count_expression",
+    "for_each_expression",
+    "depends_on",
+)
 
 
-def unsupplied(pattern: Pattern) -> str | None:
+def unsupplied(pattern: Pattern, *, is_whole: bool) -> str | None:
     """A warning, if the input never holds what the pattern asks for."""
     match pattern:
         case (root, *_) if root is not None and root not in _ROOTS:
@@ -44,12 +51,19 @@ def unsupplied(pattern: Pattern) -> str | None:
             return _never(pattern[:5], "Blocks are evaluated, so they have no meta-arguments.")
         case ("plan" | "tfplan", str(key), *_):
             return _never(pattern[:2], did_you_mean(key, PLAN_KEYS))
-        case ("configuration", part, *rest):
-            for position, name in enumerate(rest, 3):
-                if name in _UNEVALUATED or (
-                    name in ("expressions", "expression") and part != "provider_config"
-                ):
-                    return _never(pattern[:position], "Read the evaluated values instead.")
+        case ("configuration", *_):
+            return _unevaluated(pattern, is_whole)
+    return None
+
+
+def _unevaluated(pattern: Pattern, is_whole: bool) -> str | None:
+    for position, name in enumerate(pattern):
+        is_in_argument = position > 1 and pattern[position - 2] == "expressions"
+        is_call = name == "expressions" and pattern[position - 2] == "module_calls"
+        if name in _UNEVALUATED or is_call or (is_in_argument and name != "constant_value"):
+            return _never(pattern[: position + 1], "Read the evaluated values instead.")
+    if is_whole and pattern[1:] in ((), ("root_module",)):
+        return "reads all of input.configuration, where arguments have evaluated values and no references."
     return None
 
 
