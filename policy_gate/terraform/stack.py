@@ -22,6 +22,7 @@ from policy_gate.terraform.loading.sources import ModuleSources
 from policy_gate.terraform.loading.tree import TreeLoader
 from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.problems import Problems
+from policy_gate.values.value import Unknown
 
 __all__ = ["ModuleSources", "evaluate_stack"]
 
@@ -94,4 +95,5 @@ def _given_values(variables: RootVariables) -> dict[str, GivenValue]:
             given.source,
         )
         for name, given in sorted(variables.given.items())
+        if type(given.value) is not Unknown  # encrypted, or an error
     }

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from policy_gate.terraform.calls import local_module_folders
+from policy_gate.terraform.loading.files import forget_parsed_files
 from policy_gate.terraform.stack import ModuleSources
 from policy_gate.values.marks import Cause
 from tests.support.stack_cases import ECHO, block, call, called, data
@@ -123,3 +124,5 @@ def test_a_file_is_parsed_once_until_it_changes():
     first, again, changed = (valid_stack(data(name)).sources["main.tf"] for name in "aab")
     assert first is again
     assert changed is not first
+    forget_parsed_files()
+    assert valid_stack(data("a")).sources["main.tf"] is not first

@@ -70,6 +70,15 @@ def test_a_variable_without_a_value_is_unknown():
     assert stack.entities["var.acl"].values["given"] is False
 
 
+def test_an_encrypted_value_is_unknown_and_displaces_the_default():
+    option = VariableAssignment("a", "ciphertext", origin="vars_structure", encrypted=True)
+    stack = valid_stack('variable "a" { default = "private" }\n' + data("a", "input = var.a"), option)
+    assert (stack.entities["terraform_data.a"].values, stack.given) == ({}, {})
+    assert [step.what for step in stack.explainer.trace("terraform_data.a", ("input",))] == [
+        "vars_structure a"
+    ]
+
+
 def test_a_failed_validation_points_at_the_given_value():
     template = block('variable "a"', condition("validation", "var.a > 1"))
     [error] = stack_of(template, VariableFile("prod.tfvars", b"\na = 1")).errors

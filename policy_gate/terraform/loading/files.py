@@ -86,6 +86,12 @@ class _ParsedFiles:
             self._lock.release()
         return tree
 
+    def clear(self) -> None:
+        if self._lock.acquire(blocking=False):
+            self._trees.clear()
+            self._bytes = 0
+            self._lock.release()
+
     def _keep(self, key: tuple[str, bytes, int], tree: Body | Expression) -> None:
         if key not in self._trees:
             self._trees[key] = tree
@@ -99,6 +105,10 @@ def _weight(key: tuple[str, bytes, int]) -> int:
 
 
 _parsed = _ParsedFiles()
+
+
+def forget_parsed_files() -> None:
+    _parsed.clear()
 
 
 def read_template(snapshot: Snapshot, path: str, sources: dict[str, SourceFile]) -> Body | Expression:

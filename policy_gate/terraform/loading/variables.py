@@ -116,10 +116,14 @@ class RootVariables:
         self._unparsed.add(name)
 
     def _add_assignment(self, option: VariableAssignment) -> None:
-        if option.name in self._declared:
-            self._add_text(option.name, option.text, f"--var {option.name}")
+        source = f"{option.origin} {option.name}"
+        if option.name in self._declared and option.encrypted:
+            causes = frozenset({Cause("variable", f"var.{option.name}")})
+            self._add(option.name, Given(Unknown(causes, not_null=True, supplied=True), source))
+        elif option.name in self._declared:
+            self._add_text(option.name, option.text, source)
         elif self._complete:
-            message = f'--var sets "{option.name}", but the template declares no such variable'
+            message = f'{option.origin} sets "{option.name}", but the template declares no such variable'
             raise UsageError(message, did_you_mean(option.name, self._declared))
 
     def _add_file(self, given: VariableFile) -> None:
