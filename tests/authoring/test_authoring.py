@@ -68,3 +68,14 @@ def test_rego_tests_run_too(tmp_path, count, status, tally):
 
 def test_running_no_test_is_an_error(tmp_path):
     assert run_tests(tmp_path, "# expect: fail\n" + bucket("b"), "--run", "no-such-name").status == 2
+
+
+def test_helpers_are_tested_without_any_rule(tmp_path):
+    files = {
+        "names.rego": "package names\n\nshort(name) if count(name) < 5\n",
+        "names_test.rego": 'package names_test\n\ntest_short if data.names.short("web")\n',
+    }
+    write(tmp_path / "policies", files)
+    run = gate("policy", "test", cwd=tmp_path)
+    assert run.status == 0, run.err
+    assert "1 passed" in run.out
