@@ -6,7 +6,7 @@ package gate.cidr
 # description: Whether a range, or one of a comma-separated list, is every IPv4 or every IPv6 address.
 is_anywhere(ranges) if {
 	some range in split(ranges, ",")
-	regex.match(`^[0-9a-fA-F.:]+/0+$|^0\.0\.0\.0\s*-\s*255\.255\.255\.255$`, trim_space(range))
+	regex.match(`(?i)^([0-9a-f.:]+/0+|0\.0\.0\.0 *- *255(\.255){3}|[0:]+ *- *ffff(:ffff){7})$`, trim_space(range))
 }
 
 # METADATA

@@ -8,6 +8,11 @@ test_any_zero_length_prefix_is_anywhere if {
 	}
 }
 
+test_the_whole_ipv6_range_is_anywhere if {
+	cidr.is_anywhere("::-FFFF:FFFF:FFFF:FFFF:FFFF:FFFF:FFFF:FFFF")
+	not cidr.is_anywhere("::-ffff::")
+}
+
 test_narrower_ranges_are_not_anywhere if {
 	every ranges in ["10.0.0.0/8", "0.0.0.0/32", "10.0.0.0/20", "", "office"] {
 		not cidr.is_anywhere(ranges)

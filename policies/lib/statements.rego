@@ -6,6 +6,14 @@
 package gate.statements
 
 # METADATA
+# description: The statements of a document given as JSON text, as an array. It is empty if the text is not JSON.
+all_of(text) := [statement |
+	json.is_valid(text)
+	document := json.unmarshal(text)
+	some statement in _listed(document.Statement)
+]
+
+# METADATA
 # description: The Allow statements of a document given as JSON text, as an array.
 allowing(text) := _with_effect(text, "allow")
 
@@ -37,7 +45,8 @@ covers(statement, action) if {
 # scope: document
 names_everyone(statement) if {
 	walk(statement.Principal, [_, principal])
-	principal in {"*", "domain/*", "domain/*:user/*"}
+	is_string(principal)
+	regex.match(`^(\*|domain/\*(:.*)?|(arn:aws|urn:csp):iam::\*(:.*)?)$`, principal)
 }
 
 names_everyone(statement) if statement.NotPrincipal
@@ -65,19 +74,20 @@ conditions(statement) := [condition |
 ]
 
 _limits_callers(condition) if {
-	not regex.match(`not|ifexists|null|forallvalues`, condition.operator)
-	regex.match(`^(source|principal|domain|user(id|name)|org|vpc|service|account|calledvia|csp)`, _bare(condition.key))
+	# OBS abbreviates StringNotEquals and StringNotLike to strneq and strnl.
+	not regex.match(`not|^strn|ifexists|null|forallvalues`, condition.operator)
+	regex.match(_caller_keys, _bare(condition.key))
 	every value in condition.values {
 		not regex.match(`^\*+$|/0$`, value)
 	}
 }
 
+_caller_keys := `^(source|principal|domain|user(id|name)|org|vpc|service|account|calledvia|csp|externalid)`
+
 _bare(key) := regex.replace(key, `^\w+:`, "")
 
 _with_effect(text, effect) := [statement |
-	json.is_valid(text)
-	document := json.unmarshal(text)
-	some statement in _listed(document.Statement)
+	some statement in all_of(text)
 	lower(sprintf("%v", [statement.Effect])) == effect
 ]
 

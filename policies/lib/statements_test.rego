@@ -9,6 +9,12 @@ test_one_statement_stands_for_a_list if {
 	statements.denying(document) == []
 }
 
+test_what_is_not_a_policy_has_no_statements if {
+	every text in ["", "{", "[]", `"text"`, `{"Statements": [{}]}`] {
+		statements.all_of(text) == []
+	}
+}
+
 test_wildcards_and_not_action_cover_an_action if {
 	statements.covers({"Action": ["Get*"]}, "GetObject")
 	statements.covers({"Action": "kms:*:decrypt*"}, "kms:cmk:decryptData")
@@ -19,7 +25,7 @@ test_wildcards_and_not_action_cover_an_action if {
 
 test_both_dialects_name_everyone if {
 	not statements.is_public({"Principal": {"ID": "domain/0123:user/*"}})
-	every principal in ["*", {"AWS": "*"}, {"ID": ["domain/a", "*"]}] {
+	every principal in ["*", {"AWS": "*"}, {"ID": ["domain/a", "*"]}, {"CSP": "urn:csp:iam::*:root"}] {
 		statements.is_public({"Principal": principal})
 	}
 }
@@ -29,6 +35,7 @@ test_only_a_condition_on_the_caller_limits if {
 	every condition in [
 		{"IpAddress": {"aws:SourceIp": ["0.0.0.0/0"]}},
 		{"NotIpAddress": {"SourceIp": "10.0.0.0/8"}},
+		{"strneq": {"SourceVpc": "untrusted"}},
 		{"Bool": {"g:SecureTransport": true}},
 		{"StringLike": {"UserAgent": "curl*"}},
 	] {
