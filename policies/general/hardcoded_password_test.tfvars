@@ -1,0 +1,2 @@
+given      = "Given-Pass-1"
+overridden = "Given-Pass-2"

@@ -1,0 +1,40 @@
+# METADATA
+# title: Policy documents can be read
+# description: >-
+#   The rules on bucket, IAM, trust and topic policies find nothing in a document that they cannot read,
+#   whatever it was meant to allow.
+# custom:
+#   id: policy-document-invalid
+#   severity: high
+#   fix: >-
+#     Build the document with `jsonencode`, with a `Statement` list whose entries each have an `Effect` of `Allow`
+#     or `Deny`.
+package rules.policy_document_invalid
+
+import data.gate.statements
+import data.gate.tf
+
+deny contains tf.finding(holder, argument, sprintf("%s %s", [argument, _fault(text)])) if {
+	some type, argument in _documents
+	some holder in input.resources[type]
+	text := holder.values[argument]
+	text != ""
+}
+
+_documents := {
+	"huaweicloud_identity_role": "policy",
+	"huaweicloud_identity_trust_agency": "trust_policy",
+	"huaweicloud_identityv5_policy": "policy_document",
+	"huaweicloud_obs_bucket": "policy",
+	"huaweicloud_obs_bucket_policy": "policy",
+	"huaweicloud_smn_topic": "access_policy",
+	"huaweicloud_smn_topic_attributes": "value",
+}
+
+_fault(text) := "is not valid JSON" if {
+	not json.is_valid(text)
+} else := "has no Statement" if {
+	statements.all_of(text) == []
+} else := "has a statement whose Effect is neither Allow nor Deny" if {
+	count(statements.all_of(text)) > count(statements.allowing(text)) + count(statements.denying(text))
+}

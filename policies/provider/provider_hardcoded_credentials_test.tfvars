@@ -1,0 +1,2 @@
+given      = "GIVENACCESSKEY"
+overridden = "given-secret"
