@@ -14,10 +14,19 @@ write_actions := {
 	"PutBucketAcl", "PutBucketPolicy", "PutLifecycleConfiguration", "PutObject", "PutObjectAcl",
 }
 
-# Those of the actions that a bucket's or a bucket policy's document gives to everyone, sorted.
-public_actions(holder, actions) := sort({action |
+# What a bucket's or a bucket policy's document gives to everyone, sorted: those of the actions that it covers,
+# and any other that it names and that starts with one of the verbs.
+public_actions(holder, actions, verbs) := sort({action |
 	some statement in statements.allowing(tf.value(holder, "policy", ""))
 	statements.is_public(statement)
-	some action in actions
-	statements.covers(statement, action)
+	some action in _granted(statement, actions, verbs)
 })
+
+_granted(statement, actions, verbs) := covered if {
+	covered := [action | some action in actions; statements.covers(statement, action)]
+	covered != []
+} else := [action |
+	some action in statements.values(statement, "Action")
+	is_string(action)
+	strings.any_prefix_match(trim_prefix(lower(action), "s3:"), verbs)
+]

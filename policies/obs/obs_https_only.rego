@@ -24,5 +24,10 @@ _refuses_http(holder) if {
 	statements.names_everyone(statement)
 	statements.covers(statement, "GetObject")
 	statements.covers(statement, "PutObject")
-	statements.conditions(statement) == [{"operator": "bool", "key": "securetransport", "values": ["false"]}]
+
+	# Any further condition would narrow the denial.
+	[condition] := statements.conditions(statement)
+	condition.operator in {"bool", "boolifexists"}
+	condition.key == "securetransport"
+	condition.values == ["false"]
 }

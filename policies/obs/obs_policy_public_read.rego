@@ -12,6 +12,6 @@ import data.huawei.buckets
 
 deny contains tf.finding(holder, "policy", sprintf("The policy lets anyone %s", [concat(", ", granted)])) if {
 	some holder in tf.resources(buckets.policy_holders)
-	granted := buckets.public_actions(holder, buckets.read_actions)
+	granted := buckets.public_actions(holder, buckets.read_actions, ["get", "list"])
 	granted != []
 }

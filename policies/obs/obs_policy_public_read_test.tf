@@ -77,3 +77,30 @@ resource "huaweicloud_obs_bucket_policy" "undecided" {
   bucket = "b"
   policy = var.policy # expect: unknown
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "uncommon_action" {
+  bucket = "data"
+  policy = jsonencode({
+    Statement = [{
+      Effect    = "Allow"
+      Principal = { ID = "*" }
+      Action    = ["ListBucketMultipartUploads"]
+      Resource  = ["data", "data/*"]
+    }]
+  })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "all_but_one_vpc" {
+  bucket = "data"
+  policy = jsonencode({
+    Statement = [{
+      Effect    = "Allow"
+      Principal = { ID = "*" }
+      Action    = ["GetObject"]
+      Resource  = ["data", "data/*"]
+      Condition = { strneq = { SourceVpc = "untrusted" } }
+    }]
+  })
+}

@@ -77,3 +77,16 @@ resource "huaweicloud_obs_bucket_policy" "undecided" {
   bucket = "b"
   policy = var.policy # expect: unknown
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "uncommon_action" {
+  bucket = "data"
+  policy = jsonencode({
+    Statement = [{
+      Effect    = "Allow"
+      Principal = { ID = "*" }
+      Action    = ["PutBucketWebsite"]
+      Resource  = ["data", "data/*"]
+    }]
+  })
+}

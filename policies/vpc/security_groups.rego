@@ -13,7 +13,7 @@ exposures(wanted, protocols) := _rule_exposures(wanted, protocols) | _inline_exp
 
 allows(rule, direction) if {
 	rule.values.direction == direction
-	tf.value(rule, "action", "allow") != "deny"
+	_is_allowing(rule)
 }
 
 # No remote at all means any address.
@@ -25,7 +25,9 @@ is_from_anywhere(rule) if {
 
 is_from_anywhere(rule) if cidr.is_anywhere(rule.values.remote_ip_prefix)
 
-remote(rule) := tf.value(rule, "remote_ip_prefix", "any address (no remote is set)")
+remote(rule) := rule.values.remote_ip_prefix if {
+	rule.values.remote_ip_prefix != ""
+} else := "any address (no remote is set)"
 
 # No protocol means all of them.
 carries(rule, _) if not tf.is_set(rule, "protocol")
@@ -43,6 +45,12 @@ port_list(rule) := rule.values.ports if {
 	_is_known_or_absent(rule, "port_range_min")
 	_is_known_or_absent(rule, "port_range_max")
 }
+
+inline_port_list(rule) := _range(rule.from_port, rule.to_port)
+
+_is_allowing(rule) if not tf.is_set(rule, "action")
+
+_is_allowing(rule) if rule.values.action != "deny"
 
 _is_known_or_absent(rule, attribute) if not tf.is_set(rule, attribute)
 
@@ -68,7 +76,7 @@ _inline_exposures(wanted, protocols) := {tf.finding(group, ["rule", i, "cidr"], 
 	some i, rule in group.values.rule
 	cidr.is_anywhere(rule.cidr)
 	lower(rule.ip_protocol) in protocols
-	open := ports.among(_range(rule.from_port, rule.to_port), wanted)
+	open := ports.among(inline_port_list(rule), wanted)
 	open != []
 }
 

@@ -7,6 +7,7 @@
 #   fix: Name the `protocol` and `ports` that are served, or narrow `remote_ip_prefix`.
 package rules.sg_all_ports_open
 
+import data.gate.cidr
 import data.gate.ports
 import data.gate.tf
 import data.huawei.security_groups
@@ -18,4 +19,12 @@ deny contains tf.finding(rule, "remote_ip_prefix", message) if {
 	security_groups.carries(rule, {"tcp", "udp"})
 	ports.covers_all(security_groups.port_list(rule))
 	message := sprintf("Every port is open to %s", [security_groups.remote(rule)])
+}
+
+deny contains tf.finding(group, ["rule", i, "cidr"], sprintf("Every port is open to %s", [rule.cidr])) if {
+	some group in input.resources.huaweicloud_compute_secgroup_v2
+	some i, rule in group.values.rule
+	cidr.is_anywhere(rule.cidr)
+	lower(rule.ip_protocol) in {"tcp", "udp"}
+	ports.covers_all(security_groups.inline_port_list(rule))
 }

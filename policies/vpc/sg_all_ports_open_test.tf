@@ -58,3 +58,20 @@ resource "huaweicloud_networking_secgroup_rule" "private" {
   ethertype         = "IPv4"
   remote_ip_prefix  = "10.0.0.0/8"
 }
+
+resource "huaweicloud_compute_secgroup_v2" "inline" {
+  name        = "legacy"
+  description = "legacy"
+  rule {
+    from_port   = 1
+    to_port     = 65535
+    ip_protocol = "tcp"
+    cidr        = "0.0.0.0/0" # expect: fail
+  }
+  rule {
+    from_port   = -1
+    to_port     = -1
+    ip_protocol = "icmp"
+    cidr        = "0.0.0.0/0"
+  }
+}

@@ -2,6 +2,8 @@ variable "origin" {}
 
 variable "ports" {}
 
+variable "action" {}
+
 resource "huaweicloud_networking_secgroup" "bastion" {
   name = "bastion"
 }
@@ -123,6 +125,14 @@ resource "huaweicloud_networking_secgroup_rule" "undecided_ports" {
   protocol          = "tcp"
   ports             = var.ports
   remote_ip_prefix  = "0.0.0.0/0"
+}
+
+# expect: unknown
+resource "huaweicloud_networking_secgroup_rule" "undecided_action" {
+  security_group_id = "sg"
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  action            = var.action
 }
 
 resource "huaweicloud_networking_secgroup_rule" "egress_with_unknown" {

@@ -1,0 +1,63 @@
+# METADATA
+# title: Network ACLs do not open SSH or RDP to the internet
+# description: The ACL is what still protects a subnet's hosts when one of their security groups is opened by mistake.
+# custom:
+#   id: acl-admin-ports-open
+#   severity: high
+#   fix: >-
+#     Narrow `source_ip_address`, or put entries that deny ports 22 and 3389 before this one. A
+#     `huaweicloud_network_acl_rule` is judged alone, whatever precedes it.
+package rules.acl_admin_ports_open
+
+import data.gate.cidr
+import data.gate.ports
+import data.gate.tf
+import data.huawei.network_acls
+
+deny contains tf.finding(acl, ["ingress_rules", i, "source_ip_address"], _message(open, entry)) if {
+	some acl in input.resources.huaweicloud_vpc_network_acl
+	some i, entry in acl.values.ingress_rules
+	entry.action == "allow"
+	network_acls.is_from_anywhere(acl, i)
+	open := {port |
+		some [protocol, port] in _services
+		network_acls.carries(entry, protocol)
+		network_acls.reaches(acl, i, port)
+		not network_acls.is_shadowed(acl, i, protocol, port)
+	}
+	count(open) > 0
+}
+
+deny contains tf.finding(rule, "source_ip_address", _message(open, rule.values)) if {
+	some rule in input.resources.huaweicloud_network_acl_rule
+	rule.values.enabled
+	rule.values.action == "allow"
+	_is_from_anywhere(rule)
+	open := {port |
+		some [protocol, port] in _services
+		network_acls.carries(rule.values, protocol)
+		_reaches(rule, port)
+	}
+	count(open) > 0
+	_may_be_inbound(rule)
+}
+
+_services := [["tcp", 22], ["tcp", 3389]]
+
+_is_from_anywhere(rule) if not tf.is_set(rule, "source_ip_address")
+
+_is_from_anywhere(rule) if cidr.is_anywhere(rule.values.source_ip_address)
+
+_reaches(rule, _) if not tf.is_set(rule, "destination_port")
+
+_reaches(rule, port) if ports.covers(rule.values.destination_port, port)
+
+# A rule of the old kind gets its direction from the ACL that lists it.
+_may_be_inbound(rule) if tf.referrers(rule, "huaweicloud_network_acl", "inbound_rules") != []
+
+_may_be_inbound(rule) if tf.referrers(rule, "huaweicloud_network_acl", "outbound_rules") == []
+
+_message(open, entry) := sprintf("The entry lets %s reach port %s", [
+	network_acls.source(entry),
+	ports.describe(sort(open)),
+])

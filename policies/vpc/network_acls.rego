@@ -1,0 +1,55 @@
+# METADATA
+# title: What the network ACL rules share
+package huawei.network_acls
+
+import data.gate.cidr
+import data.gate.ports
+import data.gate.tf
+
+# No source at all means any address.
+is_from_anywhere(acl, i) if {
+	not _has(acl, i, "source_ip_address")
+	not _has(acl, i, "source_ip_address_group_id")
+}
+
+is_from_anywhere(acl, i) if cidr.is_anywhere(acl.values.ingress_rules[i].source_ip_address)
+
+carries(entry, protocol) if lower(entry.protocol) in _spellings[protocol]
+
+# No ports means all of them.
+reaches(acl, i, _) if not _has(acl, i, "destination_port")
+
+reaches(acl, i, port) if ports.covers(acl.values.ingress_rules[i].destination_port, port)
+
+# The entries are tried in order, so an earlier one may deny all that entry i would let through to the port.
+is_shadowed(acl, i, protocol, port) if {
+	some j, earlier in acl.values.ingress_rules
+	j < i
+	earlier.action == "deny"
+	earlier.ip_version == acl.values.ingress_rules[i].ip_version
+	is_from_anywhere(acl, j)
+	carries(earlier, protocol)
+	reaches(acl, j, port)
+	not _has(acl, j, "source_port")
+	_has_every_destination(acl, j, i)
+}
+
+source(holder) := holder.source_ip_address if {
+	holder.source_ip_address != ""
+} else := "any address (no source is set)"
+
+_has_every_destination(acl, j, _) if {
+	not _has(acl, j, "destination_ip_address")
+	not _has(acl, j, "destination_ip_address_group_id")
+}
+
+_has_every_destination(acl, j, _) if cidr.is_anywhere(acl.values.ingress_rules[j].destination_ip_address)
+
+_has_every_destination(acl, j, i) if cidr.is_within(
+	acl.values.ingress_rules[i].destination_ip_address,
+	acl.values.ingress_rules[j].destination_ip_address,
+)
+
+_has(acl, i, name) if tf.is_set(acl, ["ingress_rules", i, name])
+
+_spellings := {"tcp": {"any", "tcp", "6"}, "udp": {"any", "udp", "17"}}

@@ -1,0 +1,41 @@
+# METADATA
+# title: Address groups do not open sensitive ports to the internet
+# description: A rule that names an address group looks restricted, but admits everyone once the group holds a /0.
+# custom:
+#   id: sg-address-group-open
+#   severity: high
+#   fix: Take the /0 out of the address group, and list the clients' ranges.
+#   parameters: [database_ports, risky_ports]
+package rules.sg_address_group_open
+
+import data.gate.cidr
+import data.gate.ports
+import data.gate.tf
+import data.huawei.security_groups
+
+deny contains tf.finding(rule, "remote_address_group_id", message) if {
+	some group in input.resources.huaweicloud_vpc_address_group
+	_holds_every_address(group)
+	some rule in tf.referrers(group, security_groups.rule_type, "remote_address_group_id")
+	security_groups.allows(rule, "ingress")
+	security_groups.carries(rule, {"tcp", "udp"})
+	open := ports.among(security_groups.port_list(rule), _sensitive)
+	open != []
+	message := sprintf("%s holds every address, which can reach port %s", [group.address, ports.describe(open)])
+}
+
+_sensitive := [port |
+	some list in [[22, 3389], input.context.parameters.database_ports, input.context.parameters.risky_ports]
+	some port in list
+]
+
+_holds_every_address(group) if {
+	some address in group.values.addresses
+	is_string(address)
+	cidr.is_anywhere(address)
+}
+
+_holds_every_address(group) if {
+	some entry in group.values.ip_extra_set
+	cidr.is_anywhere(entry.ip)
+}
