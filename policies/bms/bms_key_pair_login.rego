@@ -1,0 +1,15 @@
+# METADATA
+# title: Bare metal servers are logged in to with a key pair
+# description: A password can be guessed, and tends to be shared between servers and people.
+# custom:
+#   id: bms-key-pair-login
+#   severity: medium
+#   fix: Set `key_pair` and remove `admin_pass`. On an existing server it can change only together with the image.
+package rules.bms_key_pair_login
+
+import data.gate.tf
+
+deny contains tf.finding(server, "key_pair", "key_pair is not set") if {
+	some server in input.resources.huaweicloud_bms_instance
+	not tf.is_set(server, "key_pair")
+}

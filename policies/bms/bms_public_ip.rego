@@ -1,0 +1,23 @@
+# METADATA
+# title: Bare metal servers have no public address
+# description: A server with an EIP is one security group mistake away from the internet, and is scanned all the time.
+# custom:
+#   id: bms-public-ip
+#   severity: high
+#   fix: >-
+#     Remove `eip_id`, or `iptype` and the bandwidth arguments. Serve through a load balancer, and go out through
+#     a NAT gateway.
+package rules.bms_public_ip
+
+import data.gate.tf
+
+deny contains tf.finding(server, argument, sprintf("%s is set, so the server has an EIP", [argument])) if {
+	some server in input.resources.huaweicloud_bms_instance
+	some argument in ["iptype", "eip_id"]
+	tf.is_set(server, argument)
+}
+
+deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [binding.address])) if {
+	some server in input.resources.huaweicloud_bms_instance
+	some binding in tf.referrers(server, "huaweicloud_vpc_eip_associate", "port_id")
+}

@@ -1,0 +1,19 @@
+# METADATA
+# title: Servers' data disks are encrypted
+# description: An unencrypted disk can be read from any snapshot or backup of it, without access to a key.
+# custom:
+#   id: ecs-data-disk-encryption
+#   severity: high
+#   fix: Set `kms_key_id` in each `data_disks` block. That replaces an existing server, so move its data first.
+#   references:
+#     - Huawei Config policy volumes-encrypted-check
+package rules.ecs_data_disk_encryption
+
+import data.gate.tf
+
+deny contains tf.finding(server, path, sprintf("data_disks[%d] has no kms_key_id", [i])) if {
+	some server in input.resources.huaweicloud_compute_instance
+	some i, _ in server.values.data_disks
+	path := ["data_disks", i, "kms_key_id"]
+	not tf.is_set(server, path)
+}

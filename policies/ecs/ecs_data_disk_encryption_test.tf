@@ -1,0 +1,57 @@
+variable "key_id" {}
+
+variable "disks" {}
+
+resource "huaweicloud_kms_key" "main" {
+  key_alias = "main"
+}
+
+resource "huaweicloud_compute_instance" "no_disks" {
+  name = "no-disks"
+}
+
+resource "huaweicloud_compute_instance" "mixed" {
+  name = "mixed"
+  data_disks {
+    type       = "SSD"
+    size       = 100
+    kms_key_id = huaweicloud_kms_key.main.id
+  }
+  # expect: fail
+  data_disks {
+    type = "SSD"
+    size = 100
+  }
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "empty" {
+  name = "empty"
+  data_disks {
+    type       = "SSD"
+    size       = 100
+    kms_key_id = ""
+  }
+}
+
+resource "huaweicloud_compute_instance" "given_key" {
+  name = "given-key"
+  data_disks {
+    type       = "SSD"
+    size       = 100
+    kms_key_id = var.key_id
+  }
+}
+
+# expect: unknown
+resource "huaweicloud_compute_instance" "undecided" {
+  name = "undecided"
+  dynamic "data_disks" {
+    for_each = var.disks
+    content {
+      type       = "SSD"
+      size       = 100
+      kms_key_id = data_disks.value.key_id
+    }
+  }
+}

@@ -1,0 +1,32 @@
+# METADATA
+# title: Servers do not use the default security group
+# description: >-
+#   The default group is shared by everything that names no other, so its members reach each other, and a rule
+#   added for one opens them all.
+# custom:
+#   id: ecs-default-security-group
+#   severity: medium
+#   fix: Create a security group for the server's role, and put its ID in `security_group_ids`.
+package rules.ecs_default_security_group
+
+import data.gate.tf
+
+deny contains tf.finding(server, "security_group_ids", "No security group is set, so the default one applies") if {
+	some server in input.resources.huaweicloud_compute_instance
+	not tf.is_set(server, "security_group_ids")
+	not tf.is_set(server, "security_groups")
+
+	# A port that exists already has groups of its own.
+	not tf.is_set(server, ["network", 0, "port"])
+}
+
+deny contains tf.finding(server, "security_groups", `security_groups holds "default"`) if {
+	some server in input.resources.huaweicloud_compute_instance
+	"default" in server.values.security_groups
+}
+
+deny contains tf.finding(server, "security_group_ids", sprintf(`%s is the group "default"`, [group.address])) if {
+	some group in input.data_sources.huaweicloud_networking_secgroup
+	group.values.name == "default"
+	some server in tf.referrers(group, "huaweicloud_compute_instance", "security_group_ids")
+}

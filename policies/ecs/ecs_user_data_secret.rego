@@ -1,0 +1,58 @@
+# METADATA
+# title: User data holds no secrets
+# description: >-
+#   Any process on the server can read its user data from the metadata service, and so can anyone who may view
+#   the server. Compressed user data cannot be searched, and is reported as low.
+# custom:
+#   id: ecs-user-data-secret
+#   severity: high
+#   fix: Give the server an agency, and have the script fetch the secret from CSMS. Then replace the secret.
+package rules.ecs_user_data_secret
+
+import data.gate.tf
+
+deny contains tf.finding(holder, path, sprintf("user_data holds %s", [kind])) if {
+	some [holder, path, text] in _user_data
+	some kind, patterns in _patterns
+	some pattern in patterns
+	regex.match(pattern, _without_settings(_decoded(text)))
+}
+
+deny contains object.union(finding, {"severity": "low"}) if {
+	some [holder, path, text] in _user_data
+	startswith(text, "H4sI") # gzip's first bytes, in base64
+	finding := tf.finding(holder, path, "user_data is compressed, so it was not searched for secrets")
+}
+
+_user_data contains [server, ["user_data"], server.values.user_data] if {
+	some server in tf.resources({"huaweicloud_compute_instance", "huaweicloud_bms_instance"})
+}
+
+_user_data contains [configuration, ["instance_config", i, "user_data"], instance.user_data] if {
+	some configuration in input.resources.huaweicloud_as_configuration
+	some i, instance in configuration.values.instance_config
+}
+
+# A value that starts with $, a bracket, a backquote or a slash is a variable, a hash, a placeholder or a path.
+_patterns := {
+	"a private key": [`-----BEGIN [A-Z ]*PRIVATE KEY`],
+	"an access key or token": [
+		`(?i)((access|secret|api)[_-]?key(_id)?|secret|token)["']?[ \t]*[:=][ \t]*["']?[a-z0-9][\w+/.-]{15,}`,
+		`(?i)(\b|_)(ak|sk)["']?[ \t]*[:=][ \t]*["']?[a-z0-9]{20,}`,
+	],
+	"a password": [
+		`(?i)(password|passwd|[_-]pass|[_-]pwd)["']?[ \t]*[:=][ \t]*["']?[^\s"'$<{(\[\x60/%*][^\s"']{3,}`,
+		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?chpasswd`,
+		`echo[ \t]+["']?[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?passwd`,
+		`chpasswd:\s+(expire:.*\s+)?list:\s*\|?\s+(- )?[\w-]+:[^\s$]{4,}`,
+		`(?i)identified by ["'][^"'$<{]`,
+		`://[\w.-]+:[^\s$<{@/][^\s@/]*@`,
+	],
+}
+
+_decoded(text) := base64.decode(text) if base64.is_valid(text)
+
+_decoded(text) := text if not base64.is_valid(text)
+
+# Such as "lock_passwd: false", or cloud-init's "root:RANDOM".
+_without_settings(script) := regex.replace(script, `(?im)[:=][ \t]*["']?(true|false|none|null|random)["']?\s*$`, "")

@@ -1,0 +1,75 @@
+variable "script" {}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "assignment" {
+  name      = "assignment"
+  user_data = "#!/bin/sh\nexport DB_PASSWORD=Example-Pass-1\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "encoded" {
+  name      = "encoded"
+  user_data = base64encode("#!/bin/sh\necho 'root:Example-Pass-2' | chpasswd\n")
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "cloud_init" {
+  name      = "cloud-init"
+  user_data = "#cloud-config\nchpasswd:\n  list: |\n    root:Example-Pass-3\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "in_address" {
+  name      = "in-address"
+  user_data = "git clone https://deploy:Example-Pass-4@git.example.com/app"
+}
+
+# expect: fail
+resource "huaweicloud_bms_instance" "private_key" {
+  name      = "private-key"
+  user_data = "-----BEGIN PRIVATE KEY-----\nexample\n-----END PRIVATE KEY-----"
+}
+
+# expect: fail
+resource "huaweicloud_as_configuration" "access_key" {
+  scaling_configuration_name = "access-key"
+  instance_config {
+    user_data = "export HW_SECRET_KEY=exampleexampleexampleexample"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "compressed" {
+  name      = "compressed"
+  user_data = base64gzip("echo hello")
+}
+
+resource "huaweicloud_compute_instance" "omitted" {
+  name = "omitted"
+}
+
+resource "huaweicloud_compute_instance" "no_secret" {
+  name      = "no-secret"
+  user_data = <<-EOT
+    #cloud-config
+    ssh_pwauth: false
+    lock_passwd: false
+    passwd: $6$salt$hash
+    runcmd:
+      - DB_PASSWORD=$(fetch-secret db)
+      - echo "root:$PASSWORD" | chpasswd
+      - echo 'PasswordAuthentication no' >> /etc/ssh/sshd_config
+      - app --password-file=/run/secret --token=$TOKEN --url http://localhost:8080/@me
+  EOT
+}
+
+resource "huaweicloud_compute_instance" "encoded_no_secret" {
+  name      = "encoded-no-secret"
+  user_data = base64encode("yum install -y nginx")
+}
+
+# expect: unknown
+resource "huaweicloud_compute_instance" "undecided" {
+  name      = "undecided"
+  user_data = var.script
+}

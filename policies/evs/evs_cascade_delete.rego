@@ -1,0 +1,15 @@
+# METADATA
+# title: Deleting a volume does not delete its snapshots
+# description: With `cascade`, one mistaken destroy takes the volume and every snapshot of it.
+# custom:
+#   id: evs-cascade-delete
+#   severity: low
+#   fix: Remove `cascade`, or set it to false.
+package rules.evs_cascade_delete
+
+import data.gate.tf
+
+deny contains tf.finding(volume, "cascade", "cascade is true") if {
+	some volume in input.resources.huaweicloud_evs_volume
+	volume.values.cascade
+}

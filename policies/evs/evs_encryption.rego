@@ -1,0 +1,20 @@
+# METADATA
+# title: Volumes are encrypted
+# description: An unencrypted volume can be read from any snapshot or backup of it, without access to a key.
+# custom:
+#   id: evs-encryption
+#   severity: high
+#   fix: >-
+#     Set `kms_id`. That replaces an existing volume, so copy its data first. For a volume made from a snapshot or
+#     an image, encrypt the source.
+#   references:
+#     - Huawei Config policy volumes-encrypted-check-by-default
+#     - Baseline item C.CS.FOUNDATION.G_5_2.R_1
+package rules.evs_encryption
+
+import data.gate.tf
+
+deny contains tf.finding(volume, "kms_id", "kms_id is not set") if {
+	some volume in input.resources.huaweicloud_evs_volume
+	not tf.is_set(volume, "kms_id")
+}
