@@ -1,0 +1,33 @@
+# METADATA
+# title: HTTP listeners only redirect to HTTPS
+# description: Passwords, cookies and content that pass through an HTTP listener can be read and changed on the way.
+# custom:
+#   id: elb-listener-plain-http
+#   severity: high
+#   fix: >-
+#     Use `HTTPS` (`TERMINATED_HTTPS` on a shared load balancer), or add an L7 policy whose action is
+#     `REDIRECT_TO_LISTENER`.
+#   references:
+#     - Huawei Config policy elb-tls-https-listeners-only
+#     - Huawei Config policy elb-http-to-https-redirection-check
+package rules.elb_listener_plain_http
+
+import data.gate.tf
+
+deny contains tf.finding(listener, "protocol", `protocol is "HTTP", and no policy redirects to HTTPS`) if {
+	some listener in tf.resources({"huaweicloud_elb_listener", "huaweicloud_lb_listener"})
+	upper(listener.values.protocol) == "HTTP"
+	not _is_redirected(listener)
+}
+
+_is_redirected(listener) if {
+	some policy in tf.referrers(listener, {"huaweicloud_elb_l7policy", "huaweicloud_lb_l7policy"}, "listener_id")
+	policy.values.action == "REDIRECT_TO_LISTENER"
+}
+
+_is_redirected(listener) if {
+	some policy in tf.referrers(listener, "huaweicloud_elb_l7policy", "listener_id")
+	policy.values.action == "REDIRECT_TO_URL"
+	some target in policy.values.redirect_url_config
+	upper(target.protocol) == "HTTPS"
+}

@@ -1,0 +1,19 @@
+# METADATA
+# title: DNAT rules do not publish SSH, RDP or databases
+# description: The service is then on the internet. Scanners find it on any external port.
+# custom:
+#   id: nat-dnat-admin-port
+#   severity: high
+#   fix: Remove the rule, and reach the host through a VPN or a bastion.
+#   parameters: [database_ports]
+package rules.nat_dnat_admin_port
+
+import data.gate.ports
+import data.gate.tf
+
+deny contains tf.finding(rule, argument, sprintf("Internal port %s is published", [ports.describe(open)])) if {
+	some rule in input.resources.huaweicloud_nat_dnat_rule
+	some argument in ["internal_service_port", "internal_service_port_range"]
+	open := ports.among(rule.values[argument], array.concat([22, 3389], input.context.parameters.database_ports))
+	open != []
+}

@@ -1,0 +1,18 @@
+# METADATA
+# title: VPN connections use IKEv2
+# description: >-
+#   IKEv1 is deprecated, and in aggressive mode it hands out a hash from which the pre-shared key can be cracked
+#   offline.
+# custom:
+#   id: vpn-ikev1
+#   severity: medium
+#   fix: Set `ike_version = "v2"`. Change the peer gateway at the same time, or the tunnel drops.
+package rules.vpn_ikev1
+
+import data.gate.tf
+
+deny contains tf.finding(connection, ["ikepolicy", i, "ike_version"], `ike_version is "v1"`) if {
+	some connection in input.resources.huaweicloud_vpn_connection
+	some i, policy in connection.values.ikepolicy
+	lower(policy.ike_version) == "v1"
+}

@@ -1,0 +1,21 @@
+# METADATA
+# title: VPN connections do not use 3DES, MD5 or SHA-1
+# description: 3DES leaks data on long-lived tunnels, and MD5 and SHA-1 are broken hashes.
+# custom:
+#   id: vpn-weak-algorithms
+#   severity: high
+#   fix: >-
+#     Use `aes-256-gcm-16` or `aes-256` with `sha2-256` or stronger. Change the peer gateway at the same time, or
+#     the tunnel drops.
+package rules.vpn_weak_algorithms
+
+import data.gate.tf
+
+deny contains tf.finding(connection, [phase, i, argument], sprintf("%s.%s is %q", [phase, argument, algorithm])) if {
+	some connection in input.resources.huaweicloud_vpn_connection
+	some phase in ["ikepolicy", "ipsecpolicy"]
+	some i, policy in connection.values[phase]
+	some argument in ["encryption_algorithm", "authentication_algorithm"]
+	algorithm := policy[argument]
+	lower(algorithm) in {"3des", "md5", "sha1"}
+}

@@ -1,0 +1,20 @@
+# METADATA
+# title: VPN connections use strong Diffie-Hellman groups
+# description: Groups 1, 2 and 5 are small enough for a well-funded attacker to recover the keys of recorded traffic.
+# custom:
+#   id: vpn-weak-dh-group
+#   severity: medium
+#   fix: >-
+#     Use `group19`, `group20`, `group21` or `group16`. Change the peer gateway at the same time, or the tunnel
+#     drops.
+package rules.vpn_weak_dh_group
+
+import data.gate.tf
+
+deny contains tf.finding(connection, [phase, i, argument], sprintf("%s.%s is %q", [phase, argument, group])) if {
+	some connection in input.resources.huaweicloud_vpn_connection
+	some [phase, argument] in [["ikepolicy", "dh_group"], ["ikepolicy", "pfs"], ["ipsecpolicy", "pfs"]]
+	some i, policy in connection.values[phase]
+	group := policy[argument]
+	lower(group) in {"group1", "group2", "group5"}
+}
