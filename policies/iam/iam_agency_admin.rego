@@ -1,0 +1,28 @@
+# METADATA
+# title: Agencies are not administrators
+# description: >-
+#   Whoever can assume the agency, another account or any server that it is given to, then controls the account
+#   or its permissions.
+# custom:
+#   id: iam-agency-admin
+#   severity: high
+#   fix: Replace the role by the policies of just the services that the agency uses.
+package rules.iam_agency_admin
+
+import data.gate.tf
+import data.huawei.iam
+
+deny contains tf.finding(agency, argument, sprintf("The agency holds %q", [role])) if {
+	some agency in input.resources.huaweicloud_identity_agency
+	some argument in ["all_resources_roles", "domain_roles"]
+	some role in agency.values[argument]
+	iam.is_administrator(role)
+}
+
+deny contains tf.finding(agency, [block, i, "roles"], sprintf("The agency holds %q", [role])) if {
+	some agency in input.resources.huaweicloud_identity_agency
+	some block in ["project_role", "enterprise_project_roles"]
+	some i, grant in agency.values[block]
+	some role in grant.roles
+	iam.is_administrator(role)
+}

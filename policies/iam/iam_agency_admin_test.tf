@@ -1,0 +1,53 @@
+variable "roles" {}
+
+resource "huaweicloud_identity_agency" "omitted" {
+  name                  = "omitted"
+  delegated_domain_name = "partner"
+}
+
+# expect: fail
+resource "huaweicloud_identity_agency" "everywhere" {
+  name                  = "everywhere"
+  delegated_domain_name = "partner"
+  all_resources_roles   = ["Tenant Administrator"]
+}
+
+# expect: fail
+resource "huaweicloud_identity_agency" "domain" {
+  name                  = "domain"
+  delegated_domain_name = "partner"
+  domain_roles          = ["OBS ReadOnlyAccess", "Security Administrator"]
+}
+
+# expect: fail
+resource "huaweicloud_identity_agency" "project" {
+  name                  = "project"
+  delegated_domain_name = "partner"
+  project_role {
+    project = "cn-north-4"
+    roles   = ["Tenant Administrator"]
+  }
+}
+
+# expect: fail
+resource "huaweicloud_identity_agency" "enterprise_project" {
+  name                  = "enterprise-project"
+  delegated_domain_name = "partner"
+  enterprise_project_roles {
+    enterprise_project = "default"
+    roles              = ["Tenant Administrator"]
+  }
+}
+
+resource "huaweicloud_identity_agency" "guest" {
+  name                  = "guest"
+  delegated_domain_name = "partner"
+  all_resources_roles   = ["Tenant Guest"]
+}
+
+# expect: unknown
+resource "huaweicloud_identity_agency" "undecided" {
+  name                  = "undecided"
+  delegated_domain_name = "partner"
+  domain_roles          = var.roles
+}

@@ -1,0 +1,44 @@
+variable "role" {}
+
+data "huaweicloud_identity_role" "tenant" {
+  name = "te_admin"
+}
+
+data "huaweicloud_identity_role" "security" {
+  display_name = "Security Administrator"
+}
+
+data "huaweicloud_identity_role" "guest" {
+  name = "readonly"
+}
+
+# expect: unknown
+data "huaweicloud_identity_role" "undecided" {
+  name = var.role
+}
+
+# expect: fail
+resource "huaweicloud_identity_group_role_assignment" "by_name" {
+  group_id  = "group"
+  domain_id = "account"
+  role_id   = data.huaweicloud_identity_role.tenant.id
+}
+
+# expect: fail
+resource "huaweicloud_identity_role_assignment" "old_name" {
+  group_id  = "group"
+  domain_id = "account"
+  role_id   = data.huaweicloud_identity_role.security.id
+}
+
+resource "huaweicloud_identity_group_role_assignment" "guest" {
+  group_id  = "group"
+  domain_id = "account"
+  role_id   = data.huaweicloud_identity_role.guest.id
+}
+
+resource "huaweicloud_identity_group_role_assignment" "undecided" {
+  group_id  = "group"
+  domain_id = "account"
+  role_id   = data.huaweicloud_identity_role.undecided.id
+}

@@ -1,0 +1,17 @@
+# METADATA
+# title: Repeated failed logins lock the user out
+# description: Each attempt allowed before the lockout is one more guess at the password.
+# custom:
+#   id: iam-login-lockout
+#   severity: low
+#   fix: Set `login_failed_times` to 5 or less, or leave it out.
+package rules.iam_login_lockout
+
+import data.gate.tf
+import data.huawei.iam
+
+deny contains tf.finding(policy, "login_failed_times", message) if {
+	some policy in tf.resources(iam.login_policies)
+	policy.values.login_failed_times > 5
+	message := sprintf("login_failed_times is %v, over 5", [policy.values.login_failed_times])
+}

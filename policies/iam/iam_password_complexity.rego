@@ -1,0 +1,20 @@
+# METADATA
+# title: Passwords must mix kinds of characters
+# description: With the default of two kinds, a dictionary word and a digit are accepted.
+# custom:
+#   id: iam-password-complexity
+#   severity: medium
+#   fix: Set `password_char_combination` to 3 or 4.
+#   references:
+#     - Huawei Config policy iam-password-policy
+package rules.iam_password_complexity
+
+import data.gate.tf
+import data.huawei.iam
+
+deny contains tf.finding(policy, "password_char_combination", message) if {
+	some policy in tf.resources(iam.password_policies)
+	kinds := policy.values.password_char_combination
+	kinds < 3
+	message := sprintf("password_char_combination is %v, under 3", [kinds])
+}

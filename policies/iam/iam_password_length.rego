@@ -1,0 +1,22 @@
+# METADATA
+# title: Passwords must be long
+# description: Each character less makes a password many times quicker to guess. The default minimum is 8.
+# custom:
+#   id: iam-password-length
+#   severity: medium
+#   fix: Set `minimum_password_length` to `min_password_length` or more.
+#   references:
+#     - Huawei Config policy iam-password-policy
+#   parameters: [min_password_length]
+package rules.iam_password_length
+
+import data.gate.tf
+import data.huawei.iam
+
+deny contains tf.finding(policy, "minimum_password_length", message) if {
+	some policy in tf.resources(iam.password_policies)
+	length := policy.values.minimum_password_length
+	least := input.context.parameters.min_password_length
+	length < least
+	message := sprintf("minimum_password_length is %v, under %v", [length, least])
+}

@@ -1,0 +1,42 @@
+# METADATA
+# title: Custom policies do not allow decryption with every key
+# description: >-
+#   The holder can then read whatever any key in the account protects, so that separate keys separate nothing.
+# custom:
+#   id: iam-policy-kms-decrypt
+#   severity: medium
+#   fix: Name the keys in `Resource`, as in `KMS:*:*:KeyId:ID`.
+#   references:
+#     - Huawei Config policy iam-customer-policy-blocked-kms-actions
+package rules.iam_policy_kms_decrypt
+
+import data.gate.statements
+import data.gate.tf
+import data.huawei.iam
+
+deny contains tf.finding(policy, argument, sprintf("The policy allows %s on every key", [granted[0]])) if {
+	some type, argument in iam.documents
+	some policy in input.resources[type]
+	some statement in statements.allowing(policy.values[argument])
+	_has_every_key(statement)
+	not _selects_keys(statement)
+	granted := [action | some action in _decrypting; statements.covers(statement, action)]
+}
+
+_decrypting := [
+	"kms:cmk:decrypt", "kms:dek:decrypt", "kms:cmk:crypto", "kms:dek:crypto",
+	"kms:cmk:decryptData", "kms:cmk:decryptDataKey",
+]
+
+_has_every_key(statement) if statements.values(statement, "Resource") == []
+
+_has_every_key(statement) if {
+	some resource in statements.values(statement, "Resource")
+	is_string(resource)
+	regex.match(`(?i)^((kms|\*):(.*:)?)?\*$`, resource)
+}
+
+_selects_keys(statement) if {
+	some condition in statements.conditions(statement)
+	regex.match(`^(resourcetag/|enterpriseprojectid|kms:(requestalias|resourcealiases))`, condition.key)
+}

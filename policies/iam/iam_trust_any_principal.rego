@@ -1,0 +1,17 @@
+# METADATA
+# title: Trust policies name who may assume the agency
+# description: Any Huawei Cloud account can otherwise assume the agency and use its permissions.
+# custom:
+#   id: iam-trust-any-principal
+#   severity: critical
+#   fix: Name the accounts or services in `Principal`, or add a condition such as `g:PrincipalOrgId`.
+package rules.iam_trust_any_principal
+
+import data.gate.statements
+import data.gate.tf
+
+deny contains tf.finding(agency, "trust_policy", `The trust policy allows any principal ("*")`) if {
+	some agency in input.resources.huaweicloud_identity_trust_agency
+	some statement in statements.allowing(agency.values.trust_policy)
+	statements.is_public(statement)
+}

@@ -1,0 +1,15 @@
+# METADATA
+# title: Grants cannot be passed on
+# description: The grantee can then give others the use of the key, without its owner being asked.
+# custom:
+#   id: kms-grant-delegation
+#   severity: medium
+#   fix: Take `create-grant` out of `operations`.
+package rules.kms_grant_delegation
+
+import data.gate.tf
+
+deny contains tf.finding(grant, "operations", `operations holds "create-grant"`) if {
+	some grant in input.resources.huaweicloud_kms_grant
+	"create-grant" in grant.values.operations
+}
