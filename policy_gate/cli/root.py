@@ -17,7 +17,7 @@ INCOMPLETE = 2
 
 @click.group(
     cls=LazyGroup,
-    modules={"check": "check", "inspect": "inspect", "policy": "policy"},
+    modules={"check": "check", "inspect": "inspect", "policy": "policy", "serve": "serve"},
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="policy-gate")
