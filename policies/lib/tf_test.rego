@@ -2,7 +2,10 @@ package gate.tf_test
 
 import data.gate.tf
 
-key := {"address": "key.k", "values": {}, "refs": {}, "referrers": {"disk": [{"section": "resources", "type": "disk", "address": "disk.d", "attribute": "kms_id"}]}}
+key := {
+	"address": "key.k",
+	"referrers": {"disk": [{"section": "resources", "type": "disk", "address": "disk.d", "attribute": "kms_id"}]},
+}
 
 disk := {
 	"address": "disk.d",

@@ -56,6 +56,7 @@ class _Judge:
         self._rule = rule
         self._rows = given.reads[rule].rows
         self._marked = Evaluator(self._rows, given.documents.marked)
+        self._marked.trusts_built_ins = True
         self._filled = Evaluator(self._rows, given.documents.filled)
         self._as_sent = Evaluator(self._rows, given.document, self._marked)
         self._solved: dict[object, list[Solution]] = {}

@@ -127,6 +127,7 @@ CASES = [
     ("no_referrer", locked(IdOf("box.a")), [], "box.a"),
     ("count_type", locked(None), ["unknown lock.l"], "lock.l"),
     ("count_type", {**locked(None), "lock.m": {}}, [], "lock.l"),
+    ("pairs", one(acl="private"), ["unknown box.a"], "box.a"),
     ("no_type", locked(None), ["unknown lock.l"], "lock.l"),
     ("plan_count", locked(None), ["unknown lock.l"], "lock.l"),
     ("plan_count", locked(None), [], "box.a"),
@@ -205,6 +206,16 @@ def test_the_input_without_holes_keeps_the_other_resources(rules):
     stack = stack_from({"box.a": {"acl": OPEN}, "box.b": {"acl": "private", "on": OPEN}})
     given = build_input(stack, CONTEXT, {"equal": rules.reads["equal"]})
     assert list(without_holes(given, "equal")["resources"]["box"]) == ["box.b"]
+
+
+@pytest.mark.parametrize(("other", "expected"), [(False, ["fail"]), (True, [])])
+def test_a_hook_fails_if_any_one_resource_surely_does(other, expected):
+    hook = """off contains r.address if { some r in input.resources.box; not r.values.on }
+    deny := {"is_passed": count(off) == 0, "err_msg": json.marshal(off)}"""
+    stack = stack_from({"box.a": {"on": OPEN}, "box.b": {"on": other}})
+    given = build_input(stack, CONTEXT, Rules({"hook": hook}).reads)
+    hits = decide(given, "hook", [Hit("hook", "fail", "some are off")])
+    assert list(map(describe, hits)) == [*expected, "unknown box.a on"]
 
 
 def test_helpers_that_use_each_other_twice_do_not_double_the_work():

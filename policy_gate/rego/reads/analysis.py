@@ -1,10 +1,11 @@
 """From the syntax trees of a policy set to the read set of each rule."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.reads import access
-from policy_gate.rego.reads.builtins import order
+from policy_gate.rego.reads.builtins import ORDERINGS, order
 from policy_gate.rego.reads.definitions import Definitions
 from policy_gate.rego.reads.readset import Read, ReadSet, Row
 from policy_gate.rego.reads.shape import (
@@ -77,6 +78,8 @@ def _read_set(definitions: Definitions, start: State, paths: Sequence[DataPath])
             bodies += results
     table = _Table()
     reads = dict.fromkeys(table.read(one, state, head) for state, head in bodies for one in state.accesses)
+    for state, _ in bodies:
+        reads |= {Read((*bucket, None), Depth.PRESENT, counted=True): None for bucket in _paired_types(state)}
     warnings = (unsupplied(read.pattern, is_whole=read.depth is Depth.FULL) for read in reads)
     needs = [_needed_type(state) for state, _ in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
@@ -121,6 +124,18 @@ def _read_result(state: State, result: Term) -> Outcome:
 
 def _constant_key(term: Term) -> Key | None:
     return term.value if term.op == "const" and type(term.value) in (str, int) else None
+
+
+def _paired_types(state: State) -> list[tuple[Key | None, ...]]:
+    """The types of which the body compares two different entities: a stand-in may be both of them."""
+    tests = (condition.args[0] for condition in state.conditions if condition.op == "holds")
+    if not any(test.op == "call" and test.value in ("neq", *ORDERINGS) for test in tests):
+        return []
+    loops = dict.fromkeys(condition.args for condition in state.conditions if condition.op == "each")
+    looped = Counter(tuple(map(_constant_key, location(collection) or ())) for _, collection in loops)
+    return [
+        keys for keys, times in looped.items() if times > 1 and len(keys) == 2 and keys[0] in TYPED_SECTIONS
+    ]
 
 
 def _needed_type(state: State) -> str | None:

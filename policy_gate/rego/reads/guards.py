@@ -47,6 +47,8 @@ _PLAIN_TEXT = re.compile(r"[ !#-\[\]-~]*")
 
 
 class Evaluator:
+    trusts_built_ins = False  # to return something; only fit for showing that a finding stands
+
     def __init__(self, rows: Sequence[Row], document: Json, marked: "Evaluator | None" = None) -> None:
         """If the document has no markers, `marked` tells which of the values that it lacks are set."""
         self._rows = rows
@@ -156,6 +158,8 @@ class Evaluator:
         if op == "not":
             truth = self._truth(arguments[0], bound)
             return None if truth is None else not truth
+        if op == "defined" and self.trusts_built_ins and self._rows[arguments[0]][0] in ("call", "unknown"):
+            return True
         value = self.value(arguments[0], bound)
         if op == "holds" and (value is False or type(value) is Vague):
             return False if value is False or value is UNDEFINED else None
