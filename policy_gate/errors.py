@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import ClassVar, Literal
 
 ErrorKind = Literal[
-    "usage", "input", "template", "module", "limit", "storage", "region", "policy", "opa", "internal"
+    "usage", "input", "template", "module", "limit", "storage", "region", "policy", "opa", "rfs", "internal"
 ]
 
 
@@ -67,6 +67,12 @@ class OpaError(GateError):
     """OPA is missing, out of reach, or answered something else than was asked."""
 
     kind = "opa"
+
+
+class RfsError(GateError):
+    """RFS refused a request, or could not be reached."""
+
+    kind = "rfs"
 
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str | None:

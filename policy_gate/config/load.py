@@ -23,7 +23,7 @@ PREFIX = "POLICY_GATE_"
 _TABLES = {"rules", "parameters", "waivers", "waiver_policy", "modules", "stacks", "limits", "serve"}
 _LISTS = {"policies", "exclude"}
 _PATHS = (
-    *("verify_key", "baseline", "root", "provider_schema", "cache_dir"),
+    *("verify_key", "baseline", "root", "provider_schema", "cache_dir", "record_dir"),
     *("opa_ca_file", "opa_client_cert", "opa_client_key"),
 )
 

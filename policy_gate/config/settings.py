@@ -105,6 +105,10 @@ class Settings(Section):
     allow_unverified_region: bool = False
     use_metadata_service: bool = False
 
+    rfs_endpoint: Text | None = None
+    staging_bucket: Text | None = None
+    record_dir: Path | None = None
+
     opa: Path | None = None
     opa_url: Text | None = None
     opa_token: SecretStr | None = None
