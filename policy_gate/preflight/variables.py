@@ -16,9 +16,9 @@ from policy_gate.preflight.templates import plain_string
 from policy_gate.preflight.upload import MOST_INLINE_BYTES
 from policy_gate.source import SourceFile, decode_text
 
-_MOST_PAIRS = 100
-_LONGEST_PAIR_VALUE = 2048
-_PAIR_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,31}"
+MOST_PAIRS = 100
+LONGEST_PAIR_VALUE = 2048
+PAIR_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,31}"
 
 
 def check_variables(stack: Stack, given: GivenVariables) -> Iterator[Hit]:
@@ -33,14 +33,14 @@ def check_variables(stack: Stack, given: GivenVariables) -> Iterator[Hit]:
 
 
 def _pair_problems(pairs: dict[str, str]) -> Iterator[tuple[str, str]]:
-    if len(pairs) > _MOST_PAIRS:
-        yield "count", f"{len(pairs)} variables are given one by one, and vars_structure takes {_MOST_PAIRS}"
+    if len(pairs) > MOST_PAIRS:
+        yield "count", f"{len(pairs)} variables are given one by one, and vars_structure takes {MOST_PAIRS}"
     for name, text in pairs.items():
-        if not re.fullmatch(_PAIR_NAME, name):
+        if not re.fullmatch(PAIR_NAME, name):
             rule = 'a letter, then up to 31 letters, digits, "_" or "-"'
             yield f"{name}:name", f"var.{name} cannot go in vars_structure, where a name is {rule}"
-        if not 0 < len(text) <= _LONGEST_PAIR_VALUE:
-            rule = f"1 to {_LONGEST_PAIR_VALUE} characters"
+        if not 0 < len(text) <= LONGEST_PAIR_VALUE:
+            rule = f"1 to {LONGEST_PAIR_VALUE} characters"
             yield f"{name}:value", f"var.{name} may not go in vars_structure, where a value has {rule}"
 
 
