@@ -17,7 +17,13 @@ INCOMPLETE = 2
 
 @click.group(
     cls=LazyGroup,
-    modules={"check": "check", "inspect": "inspect", "policy": "policy", "serve": "serve"},
+    modules={
+        "check": "check",
+        "deploy": "deploy",
+        "inspect": "inspect",
+        "policy": "policy",
+        "serve": "serve",
+    },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="policy-gate")
@@ -29,6 +35,7 @@ def cli() -> None:
       0  everything was checked, and nothing blocks
       1  a finding blocks
       2  the check could not be made or finished
+      3  deploy only: the deployment failed, or was rolled back
     """
 
 

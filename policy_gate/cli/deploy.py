@@ -1,0 +1,210 @@
+"""`policy-gate deploy`"""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from policy_gate.cli import options
+from policy_gate.cli.output import Output, deliver, output_options
+from policy_gate.errors import GateError, RfsError, UsageError
+
+if TYPE_CHECKING:
+    from policy_gate.deploy.decide import Clearance
+    from policy_gate.deploy.record import Journal, Record
+    from policy_gate.gate.targets import VariableOption
+
+INCOMPLETE, DEPLOYMENT_FAILED = 2, 3
+_LOOK_FIRST = "Look at the stack's events in RFS before you deploy again."
+
+
+@click.command("deploy", cls=options.VariableCommand)
+@click.argument("template", type=click.Path(readable=False))
+@click.option("--stack", required=True, metavar="NAME", help="The RFS stack to create or update.")
+@click.option("--stack-id", metavar="ID", help="Deploy only if the stack exists and has this id.")
+@click.option(
+    "--agency",
+    multiple=True,
+    metavar="[PROVIDER=]NAME",
+    help="The IAM agency, by name or URN, that a provider acts as. Repeatable.",
+)
+@click.option("--auto-rollback/--no-auto-rollback", default=None, help="Whether RFS undoes a failure.")
+@click.option("--dry-run", is_flag=True, help="Check and pack, but change nothing in RFS or OBS.")
+@click.option("--staging-bucket", metavar="BUCKET[/PREFIX]", help="For what does not fit in a request.")
+@click.option("--rfs-endpoint", metavar="URL", help="In place of the region's RFS.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(min=1),
+    default=6 * 3600,
+    metavar="SECONDS",
+    help="How long to follow the deployment.  [default: 6 hours]",
+)
+@click.option("--record", type=options.FILE, metavar="FILE", help="Write the decision's record here.")
+@click.option(
+    "--record-dir", type=options.FILE, metavar="DIR", help="Or in here.  [default: .policy-gate/records]"
+)
+@options.source_options
+@options.variable_options
+@output_options
+@options.verdict_options
+@click.option("--baseline", type=options.FILE, metavar="FILE", help="Only findings not in this file block.")
+@click.option("--environment", metavar="NAME", help="Which environment of a configured stack.")
+@options.template_options
+@options.storage_options
+@options.common_options
+def command(
+    stack: str, dry_run: bool, record: Path | None, record_dir: Path | None, timeout: int, **given: Any
+) -> int:
+    """Check a template, and on a pass deploy those very bytes through RFS.
+
+    TEMPLATE is a .tf or .tf.json file, a directory, a zip, or the OBS address of a file or zip. Keys come
+    from HW_ACCESS_KEY and HW_SECRET_KEY, and the project from HW_PROJECT_ID.
+
+    \b
+    Exit status:
+      0  the stack reached DEPLOYMENT_COMPLETE, or the dry run passed
+      1  a finding blocks, and nothing was sent
+      2  nothing was deployed, or it is not known how the deployment ended
+      3  the deployment failed, or was rolled back
+    """
+    from policy_gate.deploy.record import Journal
+
+    if record and record.resolve() in (output.path.resolve() for output in given["outputs"]):
+        raise click.BadParameter("the record and a report would go to one file", param_hint="--record")
+    journal = Journal(stack, dry_run, record)
+    journal.folder = record_dir or journal.folder
+    status = INCOMPLETE
+    try:
+        status, clearance = _check(journal, record_dir=record_dir, **given)
+        if clearance is not None:
+            status = _send(clearance, journal, timeout)
+    except KeyboardInterrupt:
+        status = _stop(journal, RfsError("Interrupted"))
+    except Exception as error:
+        status = _stop(journal, error)
+    return _close(journal, status)
+
+
+def _check(
+    journal: "Journal",
+    template: str,
+    variables: tuple["VariableOption", ...],
+    environment: str | None,
+    stack_id: str | None,
+    agency: tuple[str, ...],
+    auto_rollback: bool | None,
+    format_name: str,
+    outputs: list[Output],
+    **given: Any,
+) -> tuple[int, "Clearance | None"]:
+    """The report is delivered, and OPA stopped, before anything is sent."""
+    from policy_gate.cli.console import showing_progress
+    from policy_gate.deploy.decide import decide
+    from policy_gate.deploy.order import Order, parse_agencies
+    from policy_gate.gate.pipeline import Gate
+    from policy_gate.model.result import Problem
+    from policy_gate.verdict.decide import conclude
+
+    try:
+        settings = options.settings_from({**given, "target": "rfs"})
+        journal.folder = settings.record_dir or journal.folder
+        order = Order(journal.record.stack, stack_id, parse_agencies(agency), auto_rollback)
+        with showing_progress() as progress, Gate(settings, progress=progress) as gate:
+            result, clearance = decide(gate, template, variables, environment, order, journal)
+    except GateError as error:
+        result, clearance = conclude(errors=[Problem.from_error(error)]), None
+    journal.note_result(result)
+    status = deliver(result, format_name, outputs)
+    sys.stdout.flush()
+    if status != result.exit_status:
+        raise UsageError("A report could not be written")
+    if clearance is None:
+        _say("Nothing was deployed.")
+    return status, clearance
+
+
+def _send(clearance: "Clearance", journal: "Journal", timeout: int) -> int:
+    from policy_gate.cli.console import show_problem
+    from policy_gate.deploy.send import deploy, rehearse
+
+    for warning in clearance.warnings:
+        show_problem(warning, "warning")
+    journal.save()
+    if journal.record.dry_run:
+        rehearse(clearance, journal)
+        _describe_dry_run(journal.record)
+        return 0
+    ending = deploy(clearance, journal, timeout, _say)
+    journal.note(outcome=ending.outcome, status=ending.status)
+    if ending.outcome == "complete":
+        _say(f"The stack {journal.record.stack} is deployed.")
+        return 0
+    if ending.outcome == "failed":
+        how = "failed, and was rolled back" if ending.status == "ROLLBACK_COMPLETE" else "failed"
+        _complain(journal, RfsError(": ".join(filter(None, (f"The deployment {how}", ending.reason)))))
+        return DEPLOYMENT_FAILED
+    message = f"It is not known how the deployment ended, and it may still be running. {ending.reason}"
+    _complain(journal, RfsError(message, _LOOK_FIRST))
+    return INCOMPLETE
+
+
+def _describe_dry_run(record: "Record") -> None:
+    assert record.sent is not None
+    _say(f"Would {record.action or 'create or update'} the stack {record.stack} in {record.region}")
+    _say(f"Would send {record.sent.size:,} bytes as {record.sent.form}, with SHA-256 {record.sent.sha256}")
+    for form in sorted(set(record.variables.values())):
+        _say(
+            f"Would send in {form}: {', '.join(name for name, its in record.variables.items() if its == form)}"
+        )
+    for address in record.staged.values():
+        _say(f"Would stage {address}")
+    _say("This was a dry run: nothing was changed.")
+
+
+def _stop(journal: "Journal", error: Exception) -> int:
+    """Say what an error or Ctrl-C leaves behind."""
+    _complain(journal, error)
+    record = journal.record
+    if record.outcome == "in_progress":
+        _say(f"The deployment goes on in RFS, as {record.deployment_id}: stopping here does not cancel it.")
+    elif record.outcome == "requested":
+        _say(f"If RFS received the request, the deployment goes on. {_LOOK_FIRST}")
+    elif record.request_id is None or record.outcome == "not_deployed":
+        _say("Nothing was deployed.")
+    if record.outcome in ("requested", "in_progress"):
+        journal.note(outcome="unknown")
+    return INCOMPLETE
+
+
+def _close(journal: "Journal", status: int) -> int:
+    from policy_gate.deploy.record import now
+
+    journal.note(finished=now(), exit_status=status)
+    try:
+        journal.save()
+    except UsageError as error:
+        if all(problem.message != error.message for problem in journal.record.errors):
+            _complain(journal, error)
+        return max(status, INCOMPLETE)
+    _say(f"The record is in {journal.path}")
+    return status
+
+
+def _complain(journal: "Journal", error: Exception) -> None:
+    from policy_gate.cli.console import show_problem
+    from policy_gate.model.result import Problem
+
+    problem = Problem.from_error(error)
+    journal.note_problem(problem)
+    with suppress(OSError):
+        show_problem(problem)
+
+
+def _say(line: str) -> None:
+    """A log that has closed must not end the watch on a deployment."""
+    from policy_gate.reports.wording import visible
+
+    with suppress(OSError):
+        click.echo(f"policy-gate: {visible(line)}", err=True)

@@ -1,0 +1,51 @@
+"""Where RFS is, and who calls it. All of it is given: nothing is looked up."""
+
+import re
+from dataclasses import dataclass
+
+from policy_gate.config.environment import Environment
+from policy_gate.errors import UsageError
+from policy_gate.storage.address import endpoint_of_region, parse_endpoint
+from policy_gate.storage.credentials import Credentials, credentials_in
+
+_PROJECT_VARIABLES = ("HW_PROJECT_ID", "HUAWEICLOUD_SDK_PROJECT_ID", "OS_PROJECT_ID")
+_ENDPOINTS = {"eu-west-101": "https://aos.myhuaweicloud.eu"}
+
+
+class NoAccountError(UsageError):
+    """Something is missing without which RFS cannot be called. A dry run goes on."""
+
+
+@dataclass(frozen=True)
+class Account:
+    endpoint: str
+    project_id: str
+    credentials: Credentials
+    ca_file: str | None
+
+
+def rfs_endpoint(configured: str | None, region: str) -> str:
+    obs = endpoint_of_region(region)  # it also refuses a region id that would name another host
+    if configured is not None:
+        try:
+            return parse_endpoint(configured)
+        except UsageError:
+            raise UsageError("The RFS endpoint must be http(s)://HOST[:PORT], and nothing more") from None
+    if region in _ENDPOINTS:
+        return _ENDPOINTS[region]
+    if not obs.endswith(".myhuaweicloud.com"):
+        raise UsageError(f"The RFS endpoint of {region} is not known", "Give it with --rfs-endpoint.")
+    return f"https://rfs.{region}.myhuaweicloud.com"
+
+
+def account_in(environment: Environment, endpoint: str) -> Account:
+    credentials = credentials_in(environment)
+    if credentials is None:
+        raise NoAccountError("Deploying needs keys", "Set HW_ACCESS_KEY and HW_SECRET_KEY.")
+    project_id = (environment.get(*_PROJECT_VARIABLES) or "").strip()
+    hint = "Set HW_PROJECT_ID to the id of the region's project, from My Credentials in the console."
+    if not project_id:
+        raise NoAccountError("Deploying needs a project id", hint)
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", project_id):
+        raise UsageError("The project id is not valid", hint)
+    return Account(endpoint, project_id, credentials, environment.get("AWS_CA_BUNDLE", "REQUESTS_CA_BUNDLE"))

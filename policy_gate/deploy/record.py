@@ -1,0 +1,128 @@
+"""The record of one decision. Like a report, it holds no secret and no signature."""
+
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from pydantic import Field
+
+from policy_gate import __version__
+from policy_gate.deploy.variables import Form
+from policy_gate.disk import write_atomically
+from policy_gate.errors import UsageError
+from policy_gate.model.result import (
+    AppliedWaiver,
+    PolicyReport,
+    Problem,
+    ReportModel,
+    Result,
+    Summary,
+    Verdict,
+)
+from policy_gate.reports.json import to_json
+
+DEFAULT_FOLDER = Path(".policy-gate", "records")
+
+Outcome: TypeAlias = Literal[
+    "refused", "not_deployed", "dry_run", "requested", "in_progress", "complete", "failed", "unknown"
+]
+
+
+class SentTemplate(ReportModel):
+    form: Literal["template_body", "template_uri"]
+    sha256: str
+    size: int
+
+
+class RecordedFinding(ReportModel):
+    rule: str
+    resource: str | None
+    fingerprint: str
+    waiver: AppliedWaiver | None
+
+
+class Record(ReportModel):
+    schema_version: Literal[1] = Field(1, alias="schema")
+    id: str
+    time: datetime
+    finished: datetime | None = None
+    version: str = __version__
+    verdict: Verdict = "error"
+    outcome: Outcome = "not_deployed"
+    dry_run: bool
+    exit_status: int | None = None
+
+    template: str | None = None
+    template_sha256: str | None = None
+    variables_sha256: str | None = None
+    policies: list[PolicyReport] = []
+    settings: dict[str, Any] = {}
+    summary: Summary = Summary()
+    blocking: list[RecordedFinding] = []
+    waivers: list[RecordedFinding] = []
+    baselined: list[RecordedFinding] = []
+    errors: list[Problem] = []
+
+    sent: SentTemplate | None = None
+    variables: dict[str, Form] = {}
+    staged: dict[str, str] = {}
+
+    region: str | None = None
+    endpoint: str | None = None
+    project_id: str | None = None
+    stack: str
+    stack_id: str | None = None
+    action: Literal["create", "update"] | None = None
+    agencies: dict[str, str] = {}
+    request_id: str | None = None
+    deployment_id: str | None = None
+    status: str | None = None
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+class Journal:
+    """Keeps a record, and its file."""
+
+    def __init__(self, stack: str, dry_run: bool, file: Path | None) -> None:
+        self.record = Record(id=str(uuid.uuid4()), time=now(), stack=stack, dry_run=dry_run)
+        self.folder = DEFAULT_FOLDER
+        self._file = file
+
+    @property
+    def path(self) -> Path:
+        return self._file or self.folder / f"{self.record.time:%Y%m%dT%H%M%SZ}-{self.record.id[:8]}.json"
+
+    def note(self, **fields: Any) -> None:
+        self.record = self.record.model_copy(update=fields)
+
+    def note_result(self, result: Result) -> None:
+        findings = [
+            (each, RecordedFinding.model_validate(each, from_attributes=True)) for each in result.findings
+        ]
+        self.note(
+            verdict=result.verdict,
+            outcome="not_deployed" if result.verdict == "pass" else "refused",
+            policies=result.policies,
+            summary=result.summary,
+            errors=result.errors,
+            blocking=[recorded for each, recorded in findings if each.blocking],
+            waivers=[recorded for each, recorded in findings if each.status == "waived"],
+            baselined=[recorded for each, recorded in findings if each.status == "baselined"],
+        )
+        for stack in result.stacks:
+            self.note(template_sha256=stack.sha256, variables_sha256=stack.variables_sha256)
+
+    def note_problem(self, problem: Problem) -> None:
+        self.note(errors=[*self.record.errors, problem])
+
+    def save(self) -> None:
+        text = to_json(self.record.model_dump(mode="json"))
+        try:
+            write_atomically(self.path, text.encode("utf-8", "backslashreplace"))
+        except OSError as error:
+            message = f"Cannot write the record to {self.path}: {error.strerror}"
+            raise UsageError(message, "Choose another place with --record or --record-dir.") from None

@@ -1,0 +1,101 @@
+"""Create or update the stack, asking for the deployment once."""
+
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from policy_gate.deploy.decide import Clearance
+from policy_gate.deploy.follow import Before, Ending, Follower, newest_events
+from policy_gate.deploy.order import Order
+from policy_gate.deploy.record import Journal
+from policy_gate.deploy.rfs import NoAnswerError, RefusedError, Rfs, StackState
+from policy_gate.errors import RfsError, UsageError
+
+
+def rehearse(clearance: Clearance, journal: Journal) -> None:
+    """A dry run, which only reads."""
+    if clearance.rfs is not None:
+        _find_stack(clearance.rfs, clearance.order, journal)
+        for each in clearance.staged.values():
+            each.inspect(clearance.storage, clearance.region)
+    journal.note(outcome="dry_run")
+
+
+def deploy(clearance: Clearance, journal: Journal, seconds: float, say: Callable[[str], None]) -> Ending:
+    """However this ends, the journal's outcome says how far it got."""
+    rfs, order = clearance.rfs, clearance.order
+    assert rfs is not None
+    stack = _find_stack(rfs, order, journal)
+    content = _content(clearance, say)
+    if stack is not None:
+        _configure(rfs, stack, order, say)
+        if clearance.staged:  # an upload takes long enough for the status to change
+            stack = _find_stack(rfs, order, journal, stack.id)
+    before = Before(stack.status, newest_events(rfs, stack.id)) if stack else Before()
+    request_id = str(uuid.uuid4())
+    say(f"{'Updating' if stack else 'Creating'} the stack {order.stack} in {clearance.region}")
+    try:
+        journal.note(outcome="requested", request_id=request_id)
+        journal.save()
+        if stack is None:
+            started = rfs.create(request_id, content, order.agencies, order.auto_rollback)
+        else:
+            started = rfs.deploy(request_id, content, stack.id)
+    except (UsageError, RefusedError):
+        journal.note(outcome="not_deployed")
+        raise
+    except NoAnswerError as error:
+        return Ending("unknown", None, f"{error.message}. The request was not repeated{_glance(rfs)}")
+    journal.note(outcome="in_progress", stack_id=started.stack_id, deployment_id=started.deployment_id)
+    with suppress(UsageError):  # the deployment must be followed anyway, and the last save will say so
+        journal.save()
+    say(f"Deployment {started.deployment_id} has been accepted")
+    return Follower(rfs, started, before, say).follow(seconds)
+
+
+def _find_stack(rfs: Rfs, order: Order, journal: Journal, seen_id: str | None = None) -> StackState | None:
+    stack, wanted = rfs.state(), seen_id or order.stack_id
+    if wanted is not None and (stack is None or stack.id != wanted):
+        found = f"has the id {stack.id}" if stack else "does not exist"
+        hint = "It may have been deleted, or belong to another project or region."
+        raise RfsError(f"The stack {order.stack} should have the id {wanted}, but {found}", hint)
+    journal.note(action="update" if stack else "create", stack_id=stack.id if stack else None)
+    if stack is not None and stack.status.endswith("_IN_PROGRESS"):
+        message = f"The stack {order.stack} is busy: {stack.status}"
+        raise RfsError(message, "Deploy again when that has ended.")
+    return stack
+
+
+def _content(clearance: Clearance, say: Callable[[str], None]) -> dict[str, Any]:
+    """The fields of a request that carry the template and the variables."""
+    parcel, variables = clearance.parcel, clearance.parcel.variables
+    content: dict[str, Any] = {
+        "template_body": parcel.content.decode() if parcel.is_inline else None,
+        "vars_structure": [{"var_key": key, "var_value": text} for key, text in variables.pairs.items()]
+        or None,
+        "vars_body": variables.body.decode() or None,
+    }
+    for form, each in clearance.staged.items():
+        say(f"Staging {each.address}")
+        content[form] = each.upload(clearance.storage, clearance.region)
+    return content
+
+
+def _configure(rfs: Rfs, stack: StackState, order: Order, say: Callable[[str], None]) -> None:
+    """A deployment takes neither setting. RFS replaces the whole list, so other providers' are kept."""
+    agencies = {each.provider: each for each in (*stack.agencies, *order.agencies)}
+    new_agencies = [] if set(order.agencies) <= set(stack.agencies) else list(agencies.values())
+    rollback = None if order.auto_rollback == stack.auto_rollback else order.auto_rollback
+    if new_agencies or rollback is not None:
+        say(f"Changing the settings of the stack {order.stack}")
+        rfs.configure(stack.id, new_agencies, rollback)
+
+
+def _glance(rfs: Rfs) -> str:
+    """Only a clue: RFS cannot be asked which request started a deployment."""
+    try:
+        stack = rfs.state()
+    except RfsError:
+        return ""
+    return f", and the stack now shows {stack.status}" if stack else ", and the stack does not exist so far"
