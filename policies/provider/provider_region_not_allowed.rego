@@ -32,7 +32,22 @@ deny contains tf.finding(provider, "region", _left_open) if {
 	not tf.is_set(provider, "region")
 }
 
-_stack_region := object.get(input.context, "region", null)
+# A stack with no provider block gets its region from the environment too.
+deny contains _left_open if {
+	not _stack_region in input.context.parameters.allowed_regions
+	not input.providers.huaweicloud
+	some type, resources in input.resources
+	startswith(type, "huaweicloud_")
+	some resource in resources
+	not tf.is_set(resource, "region")
+}
+
+default _stack_region := null
+
+# A region that came from the default provider's block says nothing of the environment.
+_stack_region := input.context.region if not _default_provider_has_region
+
+_default_provider_has_region if tf.is_set(input.providers.huaweicloud["provider.huaweicloud"], "region")
 
 default _left_open := "region is not set, so the environment can choose any"
 
