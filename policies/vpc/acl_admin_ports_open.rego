@@ -19,11 +19,11 @@ deny contains tf.finding(acl, ["ingress_rules", i, "source_ip_address"], _messag
 	some i, entry in acl.values.ingress_rules
 	entry.action == "allow"
 	network_acls.is_from_anywhere(acl, i)
+	network_acls.carries_tcp(entry)
 	open := {port |
-		some [protocol, port] in _services
-		network_acls.carries(entry, protocol)
+		some port in _admin_ports
 		network_acls.reaches(acl, i, port)
-		not network_acls.is_shadowed(acl, i, protocol, port)
+		not network_acls.is_shadowed(acl, i, port)
 	}
 	count(open) > 0
 }
@@ -33,16 +33,13 @@ deny contains tf.finding(rule, "source_ip_address", _message(open, rule.values))
 	rule.values.enabled
 	rule.values.action == "allow"
 	_is_from_anywhere(rule)
-	open := {port |
-		some [protocol, port] in _services
-		network_acls.carries(rule.values, protocol)
-		_reaches(rule, port)
-	}
+	network_acls.carries_tcp(rule.values)
+	open := {port | some port in _admin_ports; _reaches(rule, port)}
 	count(open) > 0
 	_may_be_inbound(rule)
 }
 
-_services := [["tcp", 22], ["tcp", 3389]]
+_admin_ports := [22, 3389]
 
 _is_from_anywhere(rule) if not tf.is_set(rule, "source_ip_address")
 

@@ -14,7 +14,7 @@ is_from_anywhere(acl, i) if {
 
 is_from_anywhere(acl, i) if cidr.is_anywhere(acl.values.ingress_rules[i].source_ip_address)
 
-carries(entry, protocol) if lower(entry.protocol) in _spellings[protocol]
+carries_tcp(entry) if lower(entry.protocol) in {"any", "tcp", "6"}
 
 # No ports means all of them.
 reaches(acl, i, _) if not _has(acl, i, "destination_port")
@@ -22,13 +22,13 @@ reaches(acl, i, _) if not _has(acl, i, "destination_port")
 reaches(acl, i, port) if ports.covers(acl.values.ingress_rules[i].destination_port, port)
 
 # The entries are tried in order, so an earlier one may deny all that entry i would let through to the port.
-is_shadowed(acl, i, protocol, port) if {
+is_shadowed(acl, i, port) if {
 	some j, earlier in acl.values.ingress_rules
 	j < i
 	earlier.action == "deny"
 	earlier.ip_version == acl.values.ingress_rules[i].ip_version
 	is_from_anywhere(acl, j)
-	carries(earlier, protocol)
+	carries_tcp(earlier)
 	reaches(acl, j, port)
 	not _has(acl, j, "source_port")
 	_has_every_destination(acl, j, i)
@@ -51,5 +51,3 @@ _has_every_destination(acl, j, i) if cidr.is_within(
 )
 
 _has(acl, i, name) if tf.is_set(acl, ["ingress_rules", i, name])
-
-_spellings := {"tcp": {"any", "tcp", "6"}, "udp": {"any", "udp", "17"}}
