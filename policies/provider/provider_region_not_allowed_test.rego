@@ -2,9 +2,9 @@ package rules.provider_region_not_allowed_test
 
 import data.rules.provider_region_not_allowed as rule
 
-stack(region, providers) := {
+stack(region, configurations) := {
 	"context": {"region": region, "parameters": {"allowed_regions": ["cn-north-4"]}},
-	"providers": providers,
+	"providers": configurations,
 	"resources": {"huaweicloud_vpc": {"huaweicloud_vpc.main": {"address": "huaweicloud_vpc.main", "values": {}}}},
 }
 
@@ -15,10 +15,10 @@ test_without_a_provider_block_the_region_of_the_stack_decides if {
 }
 
 test_the_default_provider_does_not_vouch_for_another if {
-	providers := {"huaweicloud": {
+	configurations := {"huaweicloud": {
 		"provider.huaweicloud": {"address": "provider.huaweicloud", "values": {"region": "cn-north-4"}},
 		"provider.huaweicloud.other": {"address": "provider.huaweicloud.other", "values": {}},
 	}}
-	findings := rule.deny with input as stack("cn-north-4", providers)
+	findings := rule.deny with input as stack("cn-north-4", configurations)
 	[finding.resource | some finding in findings] == ["provider.huaweicloud.other"]
 }
