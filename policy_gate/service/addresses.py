@@ -1,4 +1,4 @@
-"""Where a caller may send the service. A bucket's name alone does not say: the host and the path count too."""
+"""Where a caller may send the service. Besides the bucket's name, the host and the path count."""
 
 from urllib.parse import quote, urlsplit
 

@@ -1,4 +1,4 @@
-"""A result as an HTTP answer. Only a finished check is a 200; all else is a report whose verdict is `error`."""
+"""A result as an HTTP answer. Only a finished check is a 200; all else has the verdict `error`."""
 
 from dataclasses import dataclass, field
 from http import HTTPStatus

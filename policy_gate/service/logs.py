@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 log = logging.getLogger("policy_gate.service")
 
 
-def event(name: str, level: int = logging.INFO, **fields: object) -> None:
+def event(name: str, level: int = logging.INFO, /, **fields: object) -> None:
     log.log(level, name, extra={"fields": {"event": name, **fields}})
 
 

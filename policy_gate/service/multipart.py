@@ -1,4 +1,4 @@
-"""A form's parts, in memory. Starlette's reader would spill them to disk, and accept a form that is cut short."""
+"""A form's parts, in memory. Starlette's reader spills them to disk, and accepts a form cut short."""
 
 from dataclasses import dataclass, field
 

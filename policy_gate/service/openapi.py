@@ -37,7 +37,7 @@ def error_responses(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def check_responses() -> dict[int | str, dict[str, Any]]:
-    others = {name: {"schema": {}} for name in FORMAT_OF_MEDIA_TYPE if name != "application/json"}
+    others: dict[str, Any] = {name: {} for name in FORMAT_OF_MEDIA_TYPE if name != "application/json"}
     finished = "The check was finished. The verdict is `pass` or `fail`."
     return {200: {"model": Result, "description": finished, "content": others}, **error_responses(*_MEANINGS)}
 

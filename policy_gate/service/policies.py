@@ -157,7 +157,7 @@ class PolicyKeeper:
 
 
 def _identity(sets: Sequence[PolicySet]) -> list[tuple[str, str | None]]:
-    return [(each.sha256, each.region and each.region.region) for each in sets]
+    return [(each.sha256, each.region.region if each.region else None) for each in sets]
 
 
 def _without_local_paths(sets: Sequence[PolicySet]) -> list[PolicySet]:

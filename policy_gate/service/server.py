@@ -92,7 +92,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """uvicorn's own raises the signal again afterwards, which would make a clean drain an interruption."""
+        """uvicorn's own raises the signal again, which would make a clean drain an interruption."""
         self.force_exit = self.should_exit and sig == signal.SIGINT
         self.should_exit = True
 
@@ -105,7 +105,7 @@ def _opa_for_all(
     if settings.opa_url:
         yield settings, None
         return
-    opa = OwnOpa(find_opa(settings, environment), settings.limits.opa_bytes)
+    opa = OwnOpa(find_opa(settings, environment), environment, settings.limits.opa_bytes)
     lock, is_closed = threading.Lock(), False
 
     def revive() -> None:

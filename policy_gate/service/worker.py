@@ -74,7 +74,7 @@ class _Worker:
             with suppress(OpaError):  # the check meets the same trouble, and reports it
                 self._checker.adopt(self._policies)
                 self._is_adopted = True
-        return job.order and self._checker.check(job.order, self._policies)
+        return self._checker.check(job.order, self._policies) if job.order else None
 
 
 def _receive(stream: BinaryIO) -> Any:
