@@ -21,7 +21,7 @@ class Limits:
     instances: int = 100_000
     string_length: int = 16 * MIB
     collection_items: int = 1_000_000
-    evaluation_seconds: float = 120
+    evaluation_seconds: float = 60
     policy_seconds: float = 60
     opa_bytes: int = 4096 * MIB
 
