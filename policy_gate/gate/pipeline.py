@@ -24,6 +24,7 @@ from policy_gate.storage.address import is_remote
 from policy_gate.storage.client import Storage
 from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.decide import conclude
+from policy_gate.verdict.selection import names_rule
 from policy_gate.verdict.waivers import AnyWaiver, review_waiver
 
 StrPath = str | os.PathLike[str]
@@ -179,13 +180,20 @@ def check(
 
 def _gather(outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bool) -> Result:
     policies = checker.policies
-    waivers: dict[AnyWaiver, bool] = dict.fromkeys(checker.settings.waivers, partial)
+    waivers: dict[AnyWaiver, bool] = dict.fromkeys(checker.settings.waivers, False)
     for outcome in outcomes:
         for waiver, matched in outcome.waivers.items():
-            waivers[waiver] = waivers.get(waiver, partial) or matched
-    known = policies.known_rules
+            waivers[waiver] = waivers.get(waiver, False) or matched
+    partial = partial or any(outcome.errors for outcome in outcomes)  # what was not checked may need them
+    known, running = policies.known_rules, policies.selection.rules.values()
     reviews = (
-        review_waiver(waiver, matched, known, checker.settings, checker.today)
+        review_waiver(
+            waiver,
+            matched or partial or not any(names_rule(waiver.rule, rule) for rule in running),
+            known,
+            checker.settings,
+            checker.today,
+        )
         for waiver, matched in waivers.items()
     )
     return conclude(
@@ -199,4 +207,5 @@ def _gather(outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bo
         stacks=[outcome.report for outcome in outcomes],
         policies=policies.reports(),
         rules=policies.selection.rules,
+        settings=checker.settings,
     )

@@ -40,6 +40,7 @@ class Rule:
     requires: tuple[str, ...] = ()  # parameters without which the rule is off
     parameters: tuple[str, ...] = ()  # all that it takes, required or not
     advisory: bool = False  # a `warn` rule, or one of a WARN set: it never blocks
+    waivable: bool = True
     source: str = ""  # of its policy set
     file: str = ""
     line: int = 0

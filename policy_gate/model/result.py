@@ -123,6 +123,14 @@ class PolicyReport(ReportModel):
     fetched: RegionEvidence | None = None
 
 
+class Criteria(ReportModel):
+    """What the verdict was measured by."""
+
+    fail_on: Literal[Severity, "never"]
+    on_unknown: Literal["fail", "warn"]
+    rules: list[str] = Field(description="The ids of all the rules that ran.")
+
+
 class Summary(ReportModel):
     stacks: int = 0
     resources: int = 0
@@ -146,6 +154,7 @@ class Result(ReportModel):
     stacks: list[StackReport] = []
     policies: list[PolicyReport] = []
     rules: dict[str, Rule] = Field({}, description="The rules that have findings, by id.")
+    criteria: Criteria | None = Field(None, description="Null if the run ended before any rule ran.")
     summary: Summary = Summary()
     version: str = Field("", description="Of policy-gate.")
 

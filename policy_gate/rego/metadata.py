@@ -80,7 +80,7 @@ class Annotations:
         except ValueError as error:
             hint = error.args[1] if len(error.args) > 1 else None
             raise PolicyError(f"Invalid METADATA: {error.args[0]}", hint, module.file, row) from None
-        for key in written.keys() & {"id", "severity", "fix", "service", "requires", "parameters"}:
+        for key in written.keys() & {"id", "severity", "fix", "service", "requires", "parameters", "waivable"}:
             message = f'"{key}" in METADATA has no effect'
             self.warnings.append(PolicyError(message, "Put it under custom.", module.file, row))
         path = module.path_of(rule) if rule else module.package
@@ -129,6 +129,10 @@ def _fields(written: dict[str, Any]) -> dict[str, Any]:
         fields["references"] = [
             str(item["ref"]) for item in related if isinstance(item, dict) and "ref" in item
         ]
+    if "waivable" in custom:
+        if not isinstance(custom["waivable"], bool):
+            raise ValueError("waivable must be true or false")
+        fields["waivable"] = custom["waivable"]
     if "id" in fields and not _ID.fullmatch(fields["id"]):
         raise ValueError("an id holds only letters, digits and _ . : / -")
     if "severity" in fields:

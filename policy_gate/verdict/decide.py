@@ -7,6 +7,7 @@ from policy_gate import __version__
 from policy_gate.config.settings import Settings
 from policy_gate.model.policy import SEVERITIES, Rule, Severity
 from policy_gate.model.result import (
+    Criteria,
     Finding,
     PolicyReport,
     Problem,
@@ -40,6 +41,7 @@ def conclude(
     stacks: Sequence[StackReport] = (),
     policies: Sequence[PolicyReport] = (),
     rules: Mapping[str, Rule] | None = None,
+    settings: Settings | None = None,
 ) -> Result:
     """`rules` are all the rules that ran."""
     rules = rules or {}
@@ -52,6 +54,9 @@ def conclude(
         stacks=list(stacks),
         policies=list(policies),
         rules={rule_id: rules[rule_id] for rule_id in sorted({finding.rule for finding in findings})},
+        criteria=None
+        if settings is None
+        else Criteria(fail_on=settings.fail_on, on_unknown=settings.on_unknown, rules=sorted(rules)),
         summary=Summary(
             stacks=len(stacks),
             resources=sum(stack.resources for stack in stacks),

@@ -1,10 +1,9 @@
 """Excuse findings by the waivers in the config and in the template."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
-from functools import lru_cache
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from policy_gate.config.settings import Settings, Waiver
@@ -12,7 +11,8 @@ from policy_gate.errors import GateError, did_you_mean
 from policy_gate.hcl.annotations import annotated_lines
 from policy_gate.model.policy import Hit, Rule
 from policy_gate.model.result import AppliedWaiver, Location, Problem
-from policy_gate.model.stack import Stack
+from policy_gate.model.stack import AttributePath, Stack
+from policy_gate.source import Span
 from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
 from policy_gate.verdict.selection import names_rule
 
@@ -67,12 +67,22 @@ class StackWaivers:
         spans = [hit.span] if hit.span else []
         if hit.address in self._stack.entities:
             spans += self._stack.explainer.enclosing(hit.address, hit.path)
+            spans += self._module_arguments(hit.address, hit.path)
         for span in spans:
             for line in annotated_lines(span):
                 yield from self._inline.get((span.file.path, line), ())
 
+    def _module_arguments(self, address: str, path: AttributePath) -> Iterator[Span]:
+        """Where the calls that lead to the resource hand it the value."""
+        for step in self._stack.explainer.trace(address, path):
+            call, _, argument = step.what.rpartition(".")
+            if step.span and call in self._stack.entities and address.startswith(f"{call}."):
+                place = self._stack.explainer.place(call, ("arguments", argument))
+                if place and place.attribute:
+                    yield place.attribute
+
     def _refusal(self, waiver: AnyWaiver, rule: Rule) -> str | None:
-        if any(names_rule(selector, rule) for selector in self._settings.waiver_policy.forbid):
+        if _is_unwaivable(rule, self._settings):
             return f"is ignored: waivers are forbidden for {rule.id}"
         return _defect(waiver, self._settings, self._today)
 
@@ -90,16 +100,17 @@ def review_waiver(
 ) -> Problem | None:
     """What deserves saying about a waiver once every stack has been checked."""
     named = [rule for rule in rules.values() if names_rule(waiver.rule, rule)]
-    forbidden = settings.waiver_policy.forbid
     hint = None
     if not named:
         state, hint = "names no known rule", did_you_mean(waiver.rule, rules)
-    elif all(any(names_rule(selector, rule) for selector in forbidden) for rule in named):
+    elif all(_is_unwaivable(rule, settings) for rule in named):
         state = "is ignored: waivers are forbidden for that rule"
     elif defect := _defect(waiver, settings, today):
         state = defect
     elif not matched:
         state, hint = "is unused", "It matched no finding in this run."
+        if isinstance(waiver, InlineWaiver):
+            hint += " A waiver covers the block or attribute that it stands on or above."
     else:
         return None
     if isinstance(waiver, Waiver):
@@ -110,6 +121,10 @@ def review_waiver(
     return Problem(
         kind="waiver", message=f"The waiver of {waiver.rule} {state}", hint=hint, location=location
     )
+
+
+def _is_unwaivable(rule: Rule, settings: Settings) -> bool:
+    return not rule.waivable or any(names_rule(selector, rule) for selector in settings.waiver_policy.forbid)
 
 
 def _defect(waiver: AnyWaiver, settings: Settings, today: date) -> str | None:
@@ -132,10 +147,5 @@ def _covers(pattern: str, address: str) -> bool:
 
 
 def _matches(pattern: str, text: str) -> bool:
-    return _compiled(pattern).fullmatch(text) is not None
-
-
-@lru_cache(maxsize=4096)
-def _compiled(pattern: str) -> re.Pattern[str]:
     """Only `*` is special: brackets are part of addresses."""
-    return re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern))), re.DOTALL)
+    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
