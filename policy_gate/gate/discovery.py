@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -30,15 +30,14 @@ def find_root_modules(folder: Path, settings: Settings, declared: Collection[str
     if not folder.resolve().is_relative_to(boundary):
         raise InputError(f'The folder is outside the root folder "{settings.root}"', file=str(folder))
 
+    def is_left_out(place: Path) -> bool:
+        return bool(settings.exclude) and is_excluded(shown_path(place.resolve(), boundary), settings.exclude)
+
     def included(paths: Iterable[str]) -> dict[str, str]:
         places = {Path(path).resolve(): os.path.normpath(path) for path in paths}
-        return {
-            relative(place, boundary): path
-            for place, path in places.items()
-            if not is_excluded(shown_path(place, boundary), settings.exclude)
-        }
+        return {relative(place, boundary): path for place, path in places.items() if not is_left_out(place)}
 
-    found = included(_folders_with_templates(folder))
+    found = included(_folders_with_templates(folder, is_left_out))
     top = snapshot_of_folder(
         boundary, replace(settings.limits, files=sys.maxsize, unpacked_bytes=sys.maxsize)
     )
@@ -53,15 +52,23 @@ def holds_templates(names: Sequence[str]) -> bool:
 
 def is_excluded(folder: str, patterns: Sequence[str]) -> bool:
     """As in `.gitignore`: a pattern with no slash matches a folder's name at any depth."""
-    parts = folder.split("/")
-    ancestors = ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]
-    for given in patterns:
-        pattern = given.removesuffix("/**").rstrip("/")
-        anchored = pattern.removeprefix(".").removeprefix("/") if re.match(r"\.?/", pattern) else pattern
-        candidates = ancestors if "/" in given.rstrip("/") else parts
-        if any(fnmatchcase(each, anchored) or fnmatchcase(f"/{each}", anchored) for each in candidates):
-            return True
-    return False
+    names = [] if folder == "." else folder.split("/")
+    return any(_starts_with(names, pattern) for pattern in patterns)
+
+
+def _starts_with(names: list[str], pattern: str) -> bool:
+    steps = [step for step in pattern.split("/") if step not in ("", ".")]
+    if not steps:
+        return not names  # "." is the top folder's own stack
+    reached = {0}  # how many of the names the steps so far can have matched
+    for step in steps if "/" in pattern.rstrip("/") else ["**", *steps]:
+        if step == "**":
+            reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
+        else:
+            reached = {
+                index + 1 for index in reached if index < len(names) and fnmatchcase(names[index], step)
+            }
+    return bool(reached)
 
 
 def root_modules(top: Snapshot, folders: Collection[str]) -> list[str]:
@@ -87,12 +94,14 @@ def root_modules(top: Snapshot, folders: Collection[str]) -> list[str]:
     return sorted(roots)
 
 
-def _folders_with_templates(top: Path) -> Iterator[str]:
+def _folders_with_templates(top: Path, is_left_out: Callable[[Path], bool]) -> Iterator[str]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot list the folder: {error.strerror}", file=error.filename)
 
     for folder, subfolders, files in os.walk(top, onerror=refuse):
-        subfolders[:] = [name for name in subfolders if name not in TOOL_FOLDERS]
+        subfolders[:] = [
+            name for name in subfolders if name not in TOOL_FOLDERS and not is_left_out(Path(folder, name))
+        ]
         if holds_templates(files):
             yield folder
 

@@ -1,6 +1,7 @@
 """Turn what the user named into the list of stacks to check."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from policy_gate.gate.discovery import find_root_modules, holds_templates
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.variables import VariableAssignment, VariableFile
 from policy_gate.storage.address import is_remote, parse_address
-from policy_gate.storage.local import native, portable, relative, repository_of
+from policy_gate.storage.local import native, portable, relative, reporting_root, repository_of
 
 VariableOption: TypeAlias = VariableAssignment | VariableFile | str  # a string names a file
 
@@ -48,7 +49,7 @@ def plan_targets(
         named = [_named(template, settings) for template in templates or _default_templates(settings)]
 
     targets: dict[tuple[object, ...], Target] = {}
-    for plain in named:
+    for plain in _told_apart(named):
         place = Path(native(str(plain.template))).resolve()
         entries = configured.get(place, [])
         found = [target for entry in entries for target in environments_of(entry, plain, environment)]
@@ -86,10 +87,20 @@ def _named(template: str, settings: Settings) -> Target:
             return Target("(an address)", template, error=error)
     given = Path(native(template))
     path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
-    top = repository_of(path)
+    top = reporting_root(path)
     return Target(
         relative(path, top) if top else portable(Path(os.path.normpath(given)).as_posix()), template
     )
+
+
+def _told_apart(targets: list[Target]) -> Iterator[Target]:
+    """Stacks of different repositories may have one name, and would then share fingerprints."""
+    places = {(target.name, Path(native(str(target.template))).resolve()) for target in targets}
+    uses = Counter(name for name, _ in places)
+    for target in targets:
+        path = str(target.template)
+        is_ambiguous = uses[target.name] > 1 and not is_remote(path)
+        yield replace(target, name=Path(os.path.normpath(path)).as_posix()) if is_ambiguous else target
 
 
 def _default_templates(settings: Settings) -> list[str]:
@@ -120,6 +131,10 @@ def _configured_under(folder: str, settings: Settings) -> list[str]:
 
 
 def _check_choice(targets: list[Target], settings: Settings, environment: str | None) -> None:
+    local = Counter(target.name for target in targets if not is_remote(str(target.template)))
+    if repeated := [name for name, count in local.items() if count > 1]:
+        hint = "Give each [[stacks]] entry a `name` of its own: findings and baselines are tied to it."
+        raise UsageError(f'Two stacks are named "{repeated[0]}"', hint)
     if environment is not None and not any(target.name.endswith(f":{environment}") for target in targets):
         known = {name for stack in settings.stacks for name in stack.environments}
         raise UsageError(

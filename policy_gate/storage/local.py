@@ -106,8 +106,14 @@ def repository_of(folder: Path) -> Path | None:
 
 def shown_path(path: Path, boundary: Path) -> str:
     """Relative to the repository; outside one, to the working directory, or else to the boundary."""
-    base = repository_of(path) or (Path.cwd() if path.is_relative_to(Path.cwd()) else boundary)
+    base = reporting_root(path) or (Path.cwd() if path.is_relative_to(Path.cwd()) else boundary)
     return relative(path, base)
+
+
+def reporting_root(path: Path) -> Path | None:
+    """The path's repository. A submodule's files count as those of the repository that the gate runs in."""
+    ours = repository_of(Path.cwd())
+    return ours if ours and path.is_relative_to(ours) else repository_of(path)
 
 
 def relative(path: Path, base: Path) -> str:
