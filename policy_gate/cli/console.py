@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from typing import TextIO
 
 from policy_gate.config.environment import Environment
@@ -30,7 +31,8 @@ def show_problem(problem: Problem, word: str = "error") -> None:
 
 class _OneLine(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return "\n".join(f"policy-gate: {visible(line)}" for line in record.getMessage().split("\n"))
+        lines = "\n".join(f"policy-gate: {visible(line)}" for line in record.getMessage().split("\n"))
+        return _CLEAR_LINE + lines if wants_colour(sys.stderr) else lines  # over the line of progress
 
 
 def show_logs() -> None:
@@ -40,6 +42,16 @@ def show_logs() -> None:
     logger = logging.getLogger("policy_gate")
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG)
+
+
+def _fitted(line: str) -> str:
+    """A line that wrapped could not be overwritten. Any character but ASCII may take two cells."""
+    try:
+        columns = os.get_terminal_size(2).columns or 80
+    except OSError:
+        columns = 80
+    cells = accumulate(1 if character.isascii() else 2 for character in line)
+    return line[: sum(used < columns for used in cells)]
 
 
 @contextmanager
@@ -57,7 +69,7 @@ def showing_progress() -> Iterator[Callable[[str], None]]:
         wait: float = _QUIET_SECONDS
         while not finished.wait(wait):
             line = f"{visible(doing[0])} ({time.monotonic() - started:.0f} s)"
-            write(f"{_CLEAR_LINE}{line}" if live else f"policy-gate: {line}\n")
+            write(_CLEAR_LINE + _fitted(line) if live else f"policy-gate: {line}\n")
             wait = _TERMINAL_INTERVAL if live else _LOG_INTERVAL
         if live and wait != _QUIET_SECONDS:
             write(_CLEAR_LINE)

@@ -1,5 +1,6 @@
 """Where reports go."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -33,7 +34,7 @@ def _outputs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
         except UsageError as error:
             raise click.BadParameter(f"{error.message}. {error.hint}") from None
         outputs.append(Output(name, Path(path)))
-    if len({output.path.resolve() for output in outputs}) < len(outputs):
+    if len({os.path.realpath(output.path) for output in outputs}) < len(outputs):
         raise click.BadParameter("two reports would go to one file")
     return outputs
 
@@ -63,26 +64,62 @@ def output_options(command: "Command") -> "Command":
 def deliver(result: "Result", format_name: str, outputs: Sequence[Output]) -> int:
     """Write every report, and return the exit status. A report that cannot be written is an error too."""
     from policy_gate.cli.console import show_problem, wants_colour
-    from policy_gate.disk import write_atomically
-    from policy_gate.model.result import Problem
     from policy_gate.reports import text
     from policy_gate.verdict.decide import with_errors
 
-    for output in outputs:
-        try:
-            write_atomically(output.path, render(result, output.format).encode("utf-8", "backslashreplace"))
-        except OSError as error:
-            message = f"Cannot write the {output.format} report to {output.path}: {error.strerror}"
-            result = with_errors(result, [Problem(kind="usage", message=message)])
+    printed = [output.format for output in outputs if _is_standard_output(output.path)]
+    files = [output for output in outputs if not _is_standard_output(output.path)]
+    files.sort(key=lambda output: (_is_stream(output.path), output.format != "baseline"))
+    written = []
+    for output in files:
+        if problems := _write(result, output):
+            result = with_errors(result, problems)
+        else:
+            written.append((output, len(result.errors)))
     if "github" in (format_name, *(output.format for output in outputs)):
         result = with_errors(result, _write_step_summary(result))
-    if format_name == "text":
-        sys.stdout.write(text.render(result, wants_colour(sys.stdout)))
-    else:
-        sys.stdout.write(render(result, format_name))
+    for output, errors_then in written:  # or a report would say "pass" of a run that exits 2
+        if errors_then < len(result.errors) and not _is_stream(output.path):
+            _write(result, output, again=True)
+
+    for name in (*printed, format_name):
+        report = text.render(result, wants_colour(sys.stdout)) if name == "text" else render(result, name)
+        sys.stdout.write(report)
+    if format_name != "text":
         for problem in result.errors:
             show_problem(problem)
     return result.exit_status
+
+
+def _is_standard_output(path: Path) -> bool:
+    """Where it is redirected to a file, replacing that file would lose the report that follows."""
+    try:
+        return str(path) == "-" or os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except (OSError, ValueError):
+        return False
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, which can be written only once."""
+    try:
+        return path.is_fifo() or path.is_char_device()
+    except OSError:
+        return False
+
+
+def _write(result: "Result", output: Output, again: bool = False) -> list["Problem"]:
+    from policy_gate.disk import write_atomically
+    from policy_gate.model.result import Problem
+
+    try:
+        if output.format == "baseline" and result.errors and not again and output.path.is_file():
+            hint = "It would lose the findings of what was not checked. Delete it to write one anyway."
+            return [Problem(kind="usage", message=f"The baseline {output.path} was left as it is", hint=hint)]
+        write_atomically(output.path, render(result, output.format).encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        message = f"Cannot write the {output.format} report to {output.path}: {error.strerror}"
+        return [Problem(kind="usage", message=message)]
+    return []
 
 
 def _write_step_summary(result: "Result") -> list["Problem"]:

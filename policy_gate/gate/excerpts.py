@@ -1,5 +1,6 @@
 """Places in the source as reports show them, with every secret hidden."""
 
+import re
 from bisect import bisect_right
 
 from policy_gate.diagnostics import TemplateError
@@ -10,6 +11,7 @@ from policy_gate.model.stack import MASK, Explainer
 from policy_gate.source import SourceFile, Span
 
 _CONTEXT = 80  # characters kept on each side of a value in a long line, and twice that of the value
+_INSTANCE_KEY = re.compile(r'\["(?:[^"\\]|\\.)*"\]')
 
 
 class Excerpts:
@@ -46,6 +48,10 @@ class Excerpts:
         if len(after) > _CONTEXT:
             after = after[:_CONTEXT] + "..."
         return Snippet(text=before + inside + after, underline=(len(before), len(before) + len(inside)))
+
+    def address(self, text: str) -> str:
+        """Text that holds addresses. Only an instance's key can be a secret: names are written out."""
+        return _INSTANCE_KEY.sub(lambda key: self._explainer.mask(key[0]), text)
 
     def problem(self, error: GateError) -> Problem:
         mask = self._explainer.mask

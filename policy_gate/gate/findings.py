@@ -43,6 +43,7 @@ def build_findings(
         status: Status = "waived" if waiver.applied else hit.status
         span = _span_of(hit, target)
         steps = explainer.trace(hit.address, hit.path) if hit.address in target.stack.entities else []
+        hint = " ".join(filter(None, [_what_is_missing(hit.causes), waiver.refusal]))
         findings.append(
             Finding(
                 rule=rule.id,
@@ -50,15 +51,15 @@ def build_findings(
                 status=status,
                 blocking=blocks(rule, severity, status, settings),
                 stack=target.name,
-                resource=hit.address,
-                path=list(hit.path),
+                resource=hit.address and excerpts.address(hit.address),
+                path=[*hit.path[:1], *(explainer.mask(s) if isinstance(s, str) else s for s in hit.path[1:])],
                 message=explainer.mask(hit.message),
                 fingerprint=fingerprint(hit, target.stack, target.name),
                 location=excerpts.location(span) if span else _plan_location(target),
                 snippet=excerpts.snippet(span) if span else None,
                 trace=[
                     TraceStep(
-                        what=step.what,
+                        what=excerpts.address(step.what),
                         file=step.span and step.span.file.path,
                         line=step.span and step.span.line,
                         value=step.value and explainer.mask(step.value),
@@ -67,7 +68,7 @@ def build_findings(
                 ],
                 related=[explainer.mask(address) for address in hit.related],
                 undecided=hit.status == "unknown",
-                hint=" ".join(filter(None, [_what_is_missing(hit.causes), waiver.refusal])) or None,
+                hint=excerpts.address(hint) or None,
                 waiver=waiver.applied,
             )
         )

@@ -3,18 +3,20 @@
 import json
 
 from policy_gate.model.result import Finding, Result
+from policy_gate.reports.json import printable
+from policy_gate.reports.wording import problem_text
 
 
 def render(result: Result) -> str:
     lines = sorted(_line(finding) for finding in result.findings if finding.status != "waived")
-    errors = [json.dumps(error.message) for error in result.errors]
-    return f'{{"schema": 1,\n "errors": {_array(errors)},\n "findings": {_array(lines)}}}\n'
+    errors = [json.dumps(problem_text(error), ensure_ascii=False) for error in result.errors]
+    return printable(f'{{"schema": 1,\n "errors": {_array(errors)},\n "findings": {_array(lines)}}}')
 
 
 def _line(finding: Finding) -> str:
-    fields = {"stack", "resource", "rule", "fingerprint", "undecided"}
-    entry = finding.model_dump(include=fields, exclude_defaults=True)
-    return json.dumps({"stack": finding.stack, **entry})
+    fields = ("stack", "resource", "rule", "fingerprint", "undecided")
+    entry = {name: value for name in fields if (value := getattr(finding, name))}
+    return json.dumps(entry, ensure_ascii=False)
 
 
 def _array(items: list[str]) -> str:

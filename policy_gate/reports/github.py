@@ -15,16 +15,18 @@ from policy_gate.reports.wording import (
 
 def render(result: Result) -> str:
     commands = [
-        _command("error", "policy-gate: not checked", [problem_text(error)], error.location)
+        _command("error", "policy-gate: not checked", [problem_text(error, result)], error.location)
         for error in result.errors
+    ]
+    commands += [
+        _command("notice", "policy-gate", [problem_text(each, result)], each.location)
+        for each in result.warnings
     ]
     for finding in worst_first(result.findings):
         level = "error" if finding.blocking else "warning" if finding.is_open else "notice"
-        lines = [headline(finding), *(details(finding, result) if finding.is_open else [excuse(finding)])]
+        lines = [headline(finding, result)]
+        lines += details(finding, result) if finding.is_open else [excuse(finding)]
         commands.append(_command(level, f"{finding.rule} ({finding.severity})", lines, finding.location))
-    commands += [
-        _command("notice", "policy-gate", [problem_text(each)], each.location) for each in result.warnings
-    ]
     return "".join(commands) + f"{result.verdict.upper()}: {verdict_line(result)}\n"
 
 
@@ -33,7 +35,7 @@ def _command(level: str, title: str, lines: list[str], location: Location | None
     if location is not None:
         where = annotated_place(location, None)
         properties = {"file": where.file, "line": where.line, "endLine": where.end_line}
-        if where.line == where.end_line:
+        if where.line == where.end_line:  # GitHub refuses columns across lines
             properties |= {"col": where.column, "endColumn": where.end_column}
     properties["title"] = title
     listed = ",".join(

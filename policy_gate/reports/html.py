@@ -2,28 +2,18 @@
 
 import base64
 import hashlib
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from html import escape
+from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 
-from policy_gate.model.policy import SEVERITIES
-from policy_gate.model.result import Finding, Problem, Result, Snippet
+from policy_gate.model.result import Problem, Result, StackReport
+from policy_gate.reports.html_findings import chart, listing
+from policy_gate.reports.html_markup import code, muted, source_line, table, tag, text
 from policy_gate.reports.markdown import sentence
-from policy_gate.reports.wording import (
-    excuse,
-    place,
-    policy_facts,
-    region_text,
-    step_text,
-    visible,
-    worst_first,
-)
+from policy_gate.reports.wording import counted, place, policy_facts, region_text, worst_first
 
-_WORST_FIRST = SEVERITIES[::-1]
-_STATES = ("blocking", "warning", "waived", "baselined")
+_LONG_TABLE = 12  # rows past which a table starts folded
 
 
 def render(result: Result) -> str:
@@ -33,26 +23,34 @@ def render(result: Result) -> str:
     figures = {
         "Blocking": summary.blocking,
         "Warnings": summary.failed + summary.unknown - summary.blocking,
-        "Undecided": summary.unknown,
         "Waived": summary.waived,
         "In the baseline": summary.baselined,
         "Errors": summary.errors,
     }
+    sections = [
+        ("errors", "Not checked", _problems(result.errors, result)),
+        ("chart", "Open findings by service", chart(result)),
+        ("scope", "What was checked", _stacks(result) + _policies(result)),
+        ("findings", "Findings", listing(result)),
+        ("waivers", "Waivers", _waivers(result)),
+        ("notes", "Notes", _problems(result.warnings, result)),
+        ("rules", "Rules", _rules(result)),
+    ]
+    sections = [section for section in sections if section[2]]
     return Template((assets / "report.html").read_text("utf-8")).substitute(
         security=f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'",
         style=style,
         script=script,
         verdict=result.verdict,
         headline=result.verdict.upper(),
-        sentence=_text(sentence(result)),
-        version=_text(result.version),
+        sentence=text(sentence(result)),
+        criteria=_criteria(result),
+        version=text(result.version),
         figures="".join(f"<div><dt>{name}</dt><dd>{number:,}</dd></div>" for name, number in figures.items()),
-        errors=_problems("Not checked", "errors", result.errors),
-        chart=_chart(result),
-        findings=_findings(result),
-        notes=_problems("Notes", "notes", result.warnings),
-        stacks=_stacks(result),
-        policies=_policies(result),
+        contents=" ".join(f'<a href="#{name}">{title}</a>' for name, title, _ in sections),
+        sections="\n".join(
+            f'<section id="{name}"><h2>{title}</h2>\n{body}\n</section>' for name, title, body in sections
+        ),
     )
 
 
@@ -60,144 +58,96 @@ def _digest(source: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
 
 
-def _text(text: str) -> str:
-    return "\n".join(escape(visible(line)) for line in text.split("\n"))
+def _criteria(result: Result) -> str:
+    if result.criteria is None:
+        return ""
+    if result.criteria.fail_on == "never":
+        return "This run was set so that no finding blocks, whatever its severity."
+    undecided = "count as failures" if result.criteria.on_unknown == "fail" else "are only warnings"
+    return f"Findings block from severity {result.criteria.fail_on} up. Undecided ones {undecided}."
 
 
-def _prose(text: str) -> str:
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", _text(text))
+def _folded(rows: int, title: str, body: str) -> str:
+    return f'<details class="fold"><summary>{title}</summary>{body}</details>' if rows > _LONG_TABLE else body
 
 
-def _service(finding: Finding, result: Result) -> str:
-    return result.rules[finding.rule].service or "other"
-
-
-def _state(finding: Finding) -> str:
-    return "blocking" if finding.blocking else "warning" if finding.is_open else finding.status
-
-
-def _problems(title: str, style: str, problems: Sequence[Problem]) -> str:
+def _problems(problems: Sequence[Problem], result: Result) -> str:
     items = []
     for problem in problems:
         where = place(problem.location) if problem.location else problem.stack
+        names_stack = len(result.stacks) > 1 and problem.stack not in (None, where)
         items.append(
-            "<li>"
-            + (f"<code>{_text(where)}</code> " if where else "")
-            + _text(problem.message)
-            + _snippet(problem.snippet)
-            + (f'<p class="muted">{_text(problem.hint)}</p>' if problem.hint else "")
+            f"<li>{code(where) + ': ' if where else ''}{text(problem.message)}"
+            + (f" {muted(f'in {problem.stack}')}" if names_stack else "")
+            + source_line(problem.snippet)
+            + (f"<p>{muted(problem.hint)}</p>" if problem.hint else "")
             + "</li>"
         )
-    return f'<section class="{style}"><h2>{title}</h2><ul>{"".join(items)}</ul></section>' if items else ""
-
-
-def _chart(result: Result) -> str:
-    """A stacked bar for each service. SVG's own attributes size the bars, as inline styles are forbidden."""
-    counts = Counter((_service(each, result), each.severity) for each in result.findings if each.is_open)
-    totals = Counter(service for service, _ in counts.elements())
-    if not totals:
-        return ""
-    longest, rows = max(totals.values()), []
-    for service, total in sorted(totals.items(), key=lambda entry: (-entry[1], entry[0])):
-        bars, start = [], 0
-        for severity in _WORST_FIRST:
-            if count := counts[service, severity]:
-                size = f'x="{start / longest:.2%}" width="{count / longest:.2%}" height="100%"'
-                bars.append(f'<rect class="{severity}" {size}><title>{count} {severity}</title></rect>')
-                start += count
-        rows.append(f'<span>{_text(service)}</span><svg role="img">{"".join(bars)}</svg><b>{total:,}</b>')
-    severities = Counter(severity for _, severity in counts.elements())
-    legend = " ".join(f'<span class="tag {name}">{severities[name]:,} {name}</span>' for name in _WORST_FIRST)
-    chart = f'<p>{legend}</p><div class="chart">{"".join(rows)}</div>'
-    return f"<section><h2>Open findings by service and severity</h2>{chart}</section>"
-
-
-def _findings(result: Result) -> str:
-    if not result.findings:
-        return '<p class="muted">No findings.</p>'
-    choices = {
-        "state": _STATES,
-        "severity": _WORST_FIRST,
-        "service": sorted({_service(finding, result) for finding in result.findings}),
-        "stack": sorted({finding.stack for finding in result.findings}),
-    }
-    filters = "".join(_select(name, options) for name, options in choices.items() if len(options) > 1)
-    search = '<input type="search" name="search" placeholder="Search" aria-label="Search the findings">'
-    items = "\n".join(_finding(finding, result) for finding in worst_first(result.findings))
-    return f'<form id="filters" hidden>{search}{filters}<output></output></form>\n{items}'
-
-
-def _select(name: str, options: Iterable[str]) -> str:
-    listed = "".join(f'<option value="{_text(option)}">{_text(option)}</option>' for option in options)
-    return f'<select name="{name}" aria-label="{name}"><option value="">Any {name}</option>{listed}</select>'
-
-
-def _finding(finding: Finding, result: Result) -> str:
-    rule, state = result.rules[finding.rule], _state(finding)
-    facets = {"state": state, "severity": finding.severity, "service": _service(finding, result)}
-    data = " ".join(
-        f'data-{name}="{_text(value)}"' for name, value in {**facets, "stack": finding.stack}.items()
-    )
-    steps = "".join(
-        f'<li><code>{_text(step_text(step))}</code> <span class="muted">{_text(place(step))}</span></li>'
-        for step in finding.trace
-    )
-    facts = {
-        "Where": finding.location and _text(place(finding.location)) + _snippet(finding.snippet),
-        "Value from": steps and f"<ol>{steps}</ol>",
-        "Hint": _text(finding.hint or ""),
-        "Excused": "" if finding.is_open else _text(excuse(finding)),
-        "Rule": _prose(" ".join(filter(None, [f"{rule.title}.", rule.description]))),
-        "Fix": _prose(rule.fix),
-        "References": _text("; ".join(rule.references)),
-        "Stack": _text(finding.stack),
-        "Fingerprint": f"<code>{_text(finding.fingerprint)}</code>",
-    }
-    return (
-        f'<details class="finding {state}" {data}{" open" if finding.blocking else ""}><summary>'
-        f'<span class="tag {finding.severity}">{finding.severity}</span> <b>{_text(finding.rule)}</b> '
-        f"<code>{_text(finding.resource or '')}</code>"
-        f'<span class="state">{state}{", undecided" if finding.undecided else ""}</span>'
-        f'<span class="message">{_text(finding.message)}</span></summary><dl>'
-        + "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)
-        + "</dl></details>"
-    )
-
-
-def _snippet(snippet: Snippet | None) -> str:
-    if snippet is None:
-        return ""
-    text, (start, end) = snippet.text.replace("\t", " "), snippet.underline
-    return (
-        f"<pre>{_text(text[:start].lstrip())}<mark>{_text(text[start:end])}</mark>{_text(text[end:])}</pre>"
-    )
+    return f"<ul>{''.join(items)}</ul>" if items else ""
 
 
 def _stacks(result: Result) -> str:
     rows = [
         [
-            _text(
+            text(
                 "\n".join([stack.name, *(f"{each.address}: {region_text(each)}" for each in stack.fetched)])
             ),
             f'<b class="{stack.verdict}">{stack.verdict}</b>',
-            _text(stack.region or "not stated"),
+            text(stack.region) if stack.region else muted("not stated"),
             f"{stack.resources:,}",
-            f"<code>{stack.sha256 or ''}</code>",
+            _digests(stack),
         ]
         for stack in result.stacks
     ]
-    return _table(["Stack", "Verdict", "Region", "Resources", "SHA-256"], rows)
+    stacks = table(["Stack", "Verdict", "Region", "Resources", "SHA-256"], rows)
+    return _folded(len(rows), f"{counted(len(rows), 'stack')}, with their digests", stacks)
+
+
+def _digests(stack: StackReport) -> str:
+    template = code(stack.sha256) if stack.sha256 else muted("not read")
+    return template + (
+        f"\n{muted('variables:')}\n{code(stack.variables_sha256)}" if stack.variables_sha256 else ""
+    )
 
 
 def _policies(result: Result) -> str:
     rows = [
-        [_text(policy.source), _text(", ".join(policy_facts(policy))), f"<code>{policy.sha256}</code>"]
+        [text(policy.source), text(", ".join(policy_facts(policy))), code(policy.sha256)]
         for policy in result.policies
     ]
-    return _table(["Policies", "In use", "SHA-256"], rows)
+    return table(["Policies", "In use", "SHA-256"], rows)
 
 
-def _table(head: list[str], rows: list[list[str]]) -> str:
-    heading = "".join(f"<th>{cell}</th>" for cell in head)
-    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return f"<table><thead><tr>{heading}</tr></thead><tbody>{body}</tbody></table>" if rows else ""
+def _waivers(result: Result) -> str:
+    """Each waiver once, with the number of findings that it excuses."""
+    uses = Counter((finding.rule, finding.waiver) for finding in result.findings)
+    rows = [
+        [
+            code(rule),
+            text(waiver.reason),
+            f"<time>{waiver.until}</time>" if waiver.until else "<b>no end date</b>",
+            text(f"{waiver.file}:{waiver.line}" if waiver.inline else "the config"),
+            f"{count:,}",
+        ]
+        for (rule, waiver), count in uses.items()
+        if waiver is not None
+    ]
+    return table(["Rule", "Reason", "Until", "Written in", "Findings"], rows)
+
+
+def _rules(result: Result) -> str:
+    counts = Counter((finding.rule, finding.is_open) for finding in result.findings)
+    rules = [result.rules[name] for name in dict.fromkeys(each.rule for each in worst_first(result.findings))]
+    rows = [
+        [
+            code(rule.id),
+            tag(rule.severity),
+            text(rule.title),
+            *(f"{counts[rule.id, is_open]:,}" for is_open in (True, False)),
+        ]
+        for rule in rules
+    ]
+    quiet = [name for name in result.criteria.rules if name not in result.rules] if result.criteria else []
+    title = f"{counted(len(quiet), 'rule')} found nothing" + (" in what was checked" if result.errors else "")
+    others = f'<details class="fold"><summary>{title}</summary><p>{", ".join(map(code, quiet))}</p></details>'
+    return table(["Rule", "Severity", "Title", "Open", "Excused"], rows) + (others if quiet else "")

@@ -5,7 +5,16 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from policy_gate.model.result import Finding, Problem, Result
-from policy_gate.reports.wording import details, excuse, headline, numbered, place, problem_text, visible
+from policy_gate.reports.wording import (
+    details,
+    excuse,
+    headline,
+    numbered,
+    place,
+    problem_text,
+    visible,
+    without_commands,
+)
 
 _WHOLE_RUN = "policy-gate"
 
@@ -16,11 +25,9 @@ def render(result: Result) -> str:
         cases[finding.stack].append(_finding_case(finding, fingerprint, result))
     for number, error in enumerate(result.errors, 1):
         cases[error.stack or _WHOLE_RUN].append(_error_case(error, number))
-    for stack in result.stacks:
-        if stack.verdict == "pass":
-            cases[stack.name].append(
-                Element("testcase", classname=visible(stack.name), name="nothing blocks")
-            )
+    passed = [stack.name for stack in result.stacks if stack.verdict == "pass"]
+    for name in passed if cases else [_WHOLE_RUN]:  # Jenkins fails a report with no case: an empty shard's
+        cases[name].append(Element("testcase", classname=visible(name), name="nothing blocks"))
 
     root = Element("testsuites", name=_WHOLE_RUN)
     for name, stack_cases in cases.items():
@@ -28,11 +35,13 @@ def render(result: Result) -> str:
         suite.extend(stack_cases)
         _count(suite)
     if result.warnings:
-        notes = SubElement(root, "testsuite", name="notes", tests="0")
+        notes = SubElement(root, "testsuite", name="notes")
         SubElement(notes, "system-out").text = _lines(list(map(problem_text, result.warnings)))
+        _count(notes)
     _count(root)
     ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+    document = without_commands(ElementTree.tostring(root, "unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{document}\n'
 
 
 def _finding_case(finding: Finding, fingerprint: str, result: Result) -> Element:
@@ -70,4 +79,4 @@ def _count(element: Element) -> None:
 
 def _lines(lines: list[str]) -> str:
     """XML 1.0 cannot hold control characters, even escaped."""
-    return "\n".join(map(visible, lines))
+    return "\n".join(visible(part) for line in lines for part in line.split("\n"))

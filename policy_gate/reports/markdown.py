@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
-from policy_gate.reports.markup import code, code_block, plain, prose
+from policy_gate.reports.markup import code, code_block, html_code, plain, prose
 from policy_gate.reports.wording import (
     counted,
     excuse,
@@ -19,7 +19,7 @@ from policy_gate.reports.wording import (
 ShowPlace = Callable[[Location | TraceStep], str]
 
 ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
-TABLE_HEAD = "| | Rule | Resource | Where | Finding |\n|---|---|---|---|---|"
+TABLE_HEAD = "| Severity | Rule | Resource | Where | Finding |\n|---|---|---|---|---|"
 
 
 def render(result: Result, limit: int | None = None) -> str:
@@ -28,7 +28,7 @@ def render(result: Result, limit: int | None = None) -> str:
     blocking = [finding for finding in findings if finding.blocking]
     report = Document(limit)
     report.add(f"## {ICONS[result.verdict]} policy-gate: {result.verdict.upper()}\n\n{sentence(result)}")
-    report.add_list("### Not checked\n", map(problem_item, result.errors), "error")
+    report.add_list("### Not checked\n", (problem_item(each, result) for each in result.errors), "error")
     report.add_list(
         f"### Blocking\n\n{TABLE_HEAD}", (row(each, result) for each in blocking), "blocking finding"
     )
@@ -38,7 +38,7 @@ def render(result: Result, limit: int | None = None) -> str:
         report.add_folded(
             f"{title} ({len(chosen):,})", TABLE_HEAD, (row(each, result) for each in chosen), noun
         )
-    report.add_list("### Notes\n", map(problem_item, result.warnings), "note")
+    report.add_list("### Notes\n", (problem_item(each, result) for each in result.warnings), "note")
     report.add_folded("What was checked", "", provenance(result), "digest")
     return report.text()
 
@@ -90,9 +90,8 @@ def _as_code(where: Location | TraceStep) -> str:
 
 
 def row(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> str:
-    text = (
-        plain(finding.message) if finding.is_open else f"{plain(finding.message)} ({plain(excuse(finding))})"
-    )
+    aside = finding.hint if finding.is_open else excuse(finding)
+    text = plain(finding.message) + (f" ({plain(aside)})" if aside and not finding.blocking else "")
     subject = [code(finding.resource)] if finding.resource else []
     subject += [f"in {code(finding.stack)}"] if len(result.stacks) > 1 else []
     cells = [
@@ -107,9 +106,9 @@ def row(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> s
 
 def explanation(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> str:
     """A folded section with the source line, the trace and the fix."""
-    title = " on ".join(code(part) for part in (finding.rule, finding.resource) if part)
+    title = " on ".join(html_code(part) for part in (finding.rule, finding.resource) if part)
     body = "\n\n".join(advice(finding, result, show_place))
-    return f"<details><summary>\n\n{title}\n\n</summary>\n\n{body}\n\n</details>\n"
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>\n"
 
 
 def advice(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> list[str]:
@@ -128,8 +127,8 @@ def advice(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
-def problem_item(problem: Problem) -> str:
-    return f"- {plain(problem_text(problem))}"
+def problem_item(problem: Problem, result: Result | None = None) -> str:
+    return f"- {plain(problem_text(problem, result))}"
 
 
 def provenance(result: Result) -> Sequence[str]:

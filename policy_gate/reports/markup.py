@@ -4,7 +4,7 @@ import re
 
 from policy_gate.reports.wording import visible
 
-_MARKUP = re.compile(r"[\\`*_\[\]|~$!#]|^[-+=/]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*_\[\]|~$!#]|^[-+=/:]|(?<=\d)[.)](?= |$)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # Forges link these after rendering, so escapes do not help: only a code span does.
 _AUTOLINKED = re.compile(r"((?<!\S)\S*?(?:[@#!]\S|://|www\.|:\w+:)\S*)")
@@ -22,25 +22,32 @@ def plain(text: str) -> str:
 def prose(text: str) -> str:
     """A rule's own description or fix, whose `code spans` are kept."""
     pieces = re.split(r"(?:(?<=[\s(])|^)`([^`\n]+)`(?!`)", text.replace("\n", " "))
-    return "".join(
-        code(piece)
-        if index % 2
-        else " " * piece.startswith(" ") + plain(piece) + " " * (piece[1:][-1:] == " ")
-        for index, piece in enumerate(pieces)
-    )
+    shown = ""
+    for index, piece in enumerate(pieces):
+        part = code(piece) if index % 2 else plain(piece)
+        has_gap = not index % 2 and piece.startswith(" ")
+        fences_touch = shown.endswith("`") and part.startswith("`")  # they would read as one longer fence
+        shown += " " * (has_gap or fences_touch) + part
+        shown += " " * bool(part and not index % 2 and piece.endswith(" "))
+    return shown.strip()
 
 
 def code(text: str) -> str:
     """A code span. A bar would end a table's cell even inside one, so it is shown as a broken bar."""
     text = visible(text).replace("|", "¦")
     fence = _fence(text, 1)
-    padding = " " if text.startswith("`") or text.endswith("`") or not text.strip() else ""
+    padding = " " if not text or text[0] in "` " or text[-1] in "` " else ""
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
+def html_code(text: str) -> str:
+    """Code within a line of HTML, such as a `<summary>`, where Markdown is not read."""
+    return f"<code>{visible(text).translate(_ENTITIES)}</code>"
+
+
 def code_block(lines: list[str], language: str = "") -> str:
-    """The lines are indented, so that none can start a quick action."""
-    text = "\n".join(f" {visible(line)}" for line in lines)
+    """No line can start a quick action or, in a log, a workflow command."""
+    text = "\n".join(" " + re.sub(r"^(\s*):(?=:)", r"\1\\x3a", visible(line)) for line in lines)
     fence = _fence(text, 3)
     return f"{fence}{language}\n{text}\n{fence}"
 

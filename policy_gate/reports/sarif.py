@@ -1,13 +1,22 @@
 """SARIF 2.1.0, for code scanning."""
 
+import re
 from typing import Any
 from urllib.parse import quote
 
 from policy_gate.model.policy import Rule, Severity
-from policy_gate.model.result import Finding, Location, Problem, Result
+from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
 from policy_gate.reports.json import to_json
 from policy_gate.reports.markup import prose
-from policy_gate.reports.wording import annotated_place, excuse, headline, numbered, problem_text, step_text
+from policy_gate.reports.wording import (
+    annotated_place,
+    excuse,
+    headline,
+    numbered,
+    place,
+    problem_text,
+    step_text,
+)
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _SCORES: dict[Severity, str] = {"low": "2.0", "medium": "5.5", "high": "8.0", "critical": "9.5"}
@@ -29,16 +38,16 @@ def render(result: Result) -> str:
                 "executionSuccessful": not result.errors,
                 "exitCode": result.exit_status,
                 "toolExecutionNotifications": [
-                    *(_notification(error, "error") for error in result.errors),
-                    *(_notification(warning, "warning") for warning in result.warnings),
+                    *(_notification(error, "error", result) for error in result.errors),
+                    *(_notification(warning, "warning", result) for warning in result.warnings),
                 ],
             }
         ],
         "results": [
-            _result(finding, fingerprint, indices[finding.rule])
+            _result(finding, fingerprint, indices[finding.rule], result)
             for finding, fingerprint in numbered(result.findings)
         ],
-        "properties": result.model_dump(mode="json", include={"verdict", "stacks", "policies"}),
+        "properties": result.model_dump(include={"verdict", "stacks", "policies"}),
     }
     return to_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -62,28 +71,27 @@ def _rule(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, fingerprint: str, rule_index: int) -> dict[str, Any]:
+def _result(finding: Finding, fingerprint: str, rule_index: int, result: Result) -> dict[str, Any]:
     location = _location(annotated_place(finding.location, finding.stack))
-    region = location["physicalLocation"].get("region")
-    if region and finding.snippet:
+    region = location["physicalLocation"].setdefault("region", {"startLine": 1})  # GitHub needs a line
+    if finding.snippet and region.get("endLine") == region["startLine"]:
         context = {"startLine": region["startLine"], "snippet": {"text": finding.snippet.text}}
-        if region.get("endLine") == region["startLine"]:
-            location["physicalLocation"]["contextRegion"] = context
+        location["physicalLocation"]["contextRegion"] = context
     if finding.resource:
         location["logicalLocations"] = [{"fullyQualifiedName": finding.resource, "kind": "resource"}]
-    zipped = finding.location and finding.location.archive
-    steps = [step for step in finding.trace if not (zipped and (step.file or "").startswith(f"{zipped}/"))]
+    archive = finding.location.archive if finding.location else None
+    lines = [headline(finding, result)]
+    lines += [f"At {place(finding.location)}"] if finding.location and archive else []
+    lines += [finding.hint] if finding.hint else []
+    steps = list(enumerate(finding.trace, 1))
+    links = [_link(step, number) for number, step in steps]  # GitHub shows only the locations that are linked
     entry = {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": "error" if finding.blocking else "warning" if finding.is_open else "note",
-        "message": _message("\n".join(filter(None, [headline(finding), finding.hint]))),
+        "message": {"text": "\n".join([*map(_unlinked, lines), *links])},
         "locations": [location],
-        "relatedLocations": [
-            {"id": number, "message": _message(step_text(step))}
-            | (_location(Location(file=step.file, line=step.line)) if step.file else {})
-            for number, step in enumerate(steps, 1)
-        ],
+        "relatedLocations": [{"id": number, **_related(step, archive)} for number, step in steps],
         # GitHub reads only the second key.
         "partialFingerprints": {"policyGate/v1": fingerprint, "primaryLocationLineHash": fingerprint},
         "properties": finding.model_dump(include={"stack", "severity", "status", "blocking"}),
@@ -91,7 +99,25 @@ def _result(finding: Finding, fingerprint: str, rule_index: int) -> dict[str, An
     if not finding.is_open:
         kind = "inSource" if finding.waiver and finding.waiver.inline else "external"
         entry["suppressions"] = [{"kind": kind, "status": "accepted", "justification": excuse(finding)}]
+    elif result.summary.waived or result.summary.baselined:
+        entry["suppressions"] = []  # the standard wants the property on all of a run's results, or on none
     return entry
+
+
+def _link(step: TraceStep, number: int) -> str:
+    text = re.sub(r"[\\\[\]]", r"\\\g<0>", step.what)
+    return f"From [{text}]({number})"
+
+
+def _related(step: TraceStep, archive: str | None) -> dict[str, Any]:
+    if step.file is None:
+        return {"message": _message(step_text(step))}
+    if archive and step.file.startswith(f"{archive}/"):
+        return {
+            "message": _message(f"{step_text(step)} at {place(step)}"),
+            **_location(Location(file=archive)),
+        }
+    return {"message": _message(step_text(step)), **_location(Location(file=step.file, line=step.line))}
 
 
 def _location(location: Location) -> dict[str, Any]:
@@ -101,17 +127,26 @@ def _location(location: Location) -> dict[str, Any]:
         "endLine": location.end_line,
         "endColumn": location.end_column,
     }
-    physical: dict[str, Any] = {"artifactLocation": {"uri": quote(location.file), "uriBaseId": "%SRCROOT%"}}
+    physical: dict[str, Any] = {"artifactLocation": _artifact(location.file)}
     if location.line:
         physical["region"] = {name: value for name, value in bounds.items() if value}
     return {"physicalLocation": physical}
 
 
-def _notification(problem: Problem, level: str) -> dict[str, Any]:
+def _artifact(path: str) -> dict[str, str]:
+    uri = quote(path, errors="surrogateescape")
+    return {"uri": f"file://{uri}"} if path.startswith("/") else {"uri": uri, "uriBaseId": "%SRCROOT%"}
+
+
+def _notification(problem: Problem, level: str, result: Result) -> dict[str, Any]:
     locations = [_location(annotated_place(problem.location, problem.stack))] if problem.location else []
-    return {"level": level, "message": _message(problem_text(problem)), "locations": locations}
+    return {"level": level, "message": _message(problem_text(problem, result)), "locations": locations}
 
 
 def _message(text: str) -> dict[str, str]:
-    """In a SARIF message, `[text](target)` is a link."""
-    return {"text": text.replace("](", "\\](")}
+    return {"text": _unlinked(text)}
+
+
+def _unlinked(text: str) -> str:
+    """In a SARIF message, `[text](target)` is a link. A backslash would not do: the text may hold one too."""
+    return text.replace("](", "] (")

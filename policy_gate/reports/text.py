@@ -113,7 +113,7 @@ class _TextReport:
         if text:
             first, *rest = text.strip().split("\n")
             yield f"  {self._paint(f'{word}:', _GREEN)} {visible(first)}"
-            yield from (f"  {' ' * len(word)}  {visible(line)}" for line in rest)
+            yield from (f"  {'|':>{len(word) + 1}} {visible(line)}" for line in rest)
 
     def _provenance(self) -> Iterator[str]:
         for policy in self._result.policies:

@@ -8,14 +8,28 @@ from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.policy import SEVERITIES
 from policy_gate.model.result import Finding, Location, PolicyReport, Problem, Result, TraceStep
 
-# Control characters, and those that break lines or reorder text unseen.
-INVISIBLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+# Control characters, those that break lines or reorder text unseen, and the second `#` of `##[error]`,
+# `##vso[...]` or `##teamcity[...]`, which CI runners obey anywhere in a line of their log.
+INVISIBLE = (
+    r"[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+    r"|#(?<=##)(?=[A-Za-z]*\[)"
+)
 _INVISIBLE = re.compile(INVISIBLE)
+_COMMAND_START = re.compile(r"^([^\S\n]*):(?=:)", re.MULTILINE)
 
 
 def visible(text: str) -> str:
     """One line of text, with the characters that a terminal or a parser would obey spelt out."""
-    return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return _INVISIBLE.sub(_spelt_out, text)
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    return r"\x23" if found[0] == "#" else found[0].encode("unicode_escape").decode()
+
+
+def without_commands(markup: str) -> str:
+    """HTML or XML in which no line starts with `::`, as a command to GitHub's runner does."""
+    return _COMMAND_START.sub(r"\1&#58;", markup)
 
 
 def counted(number: int, noun: str) -> str:
@@ -38,10 +52,11 @@ def step_text(step: TraceStep) -> str:
     return step.what if step.value is None else f"{step.what} = {step.value}"
 
 
-def headline(finding: Finding) -> str:
-    """The finding in one sentence, for formats that have one field for it."""
+def headline(finding: Finding, result: Result | None = None) -> str:
+    """The finding in one sentence. Among several stacks it names its own, since they may share a line."""
     undecided = "Undecided: " if finding.undecided else ""
-    return undecided + (f"{finding.resource}: " if finding.resource else "") + finding.message
+    stack = f" (in {finding.stack})" if result and len(result.stacks) > 1 else ""
+    return undecided + (f"{finding.resource}: " if finding.resource else "") + finding.message + stack
 
 
 def details(finding: Finding, result: Result) -> list[str]:
@@ -59,8 +74,10 @@ def excuse(finding: Finding) -> str:
     return f"Waived{until}: {finding.waiver.reason}"
 
 
-def problem_text(problem: Problem) -> str:
+def problem_text(problem: Problem, result: Result | None = None) -> str:
     where = place(problem.location) if problem.location else problem.stack
+    if result and len(result.stacks) > 1 and problem.stack not in (None, where):
+        where = f"{where} (in {problem.stack})"
     return (f"{where}: " if where else "") + problem.message + (f" ({problem.hint})" if problem.hint else "")
 
 

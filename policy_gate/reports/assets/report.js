@@ -1,3 +1,5 @@
+const PAGE = 100; // findings laid out at a time, so that a report of thousands stays quick
+
 const root = document.documentElement;
 const theme = document.getElementById("theme");
 theme.hidden = false;
@@ -6,25 +8,49 @@ theme.addEventListener("click", () => {
   root.dataset.theme = current === "dark" ? "light" : "dark";
 });
 
-const findings = [...document.querySelectorAll(".finding")];
-addEventListener("beforeprint", () => findings.forEach((finding) => (finding.open = true)));
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded = [...document.querySelectorAll("details:not([open])")];
+  folded.forEach((each) => (each.open = true));
+});
+addEventListener("afterprint", () => folded.forEach((each) => (each.open = false)));
 
 const filters = document.getElementById("filters");
 if (filters) {
+  const findings = [...document.querySelectorAll(".finding")];
   const texts = findings.map((finding) => finding.textContent.toLowerCase());
-  const apply = () => {
+  const more = document.getElementById("more");
+  let room = PAGE;
+
+  const show = () => {
     const { search, ...facets } = Object.fromEntries(new FormData(filters));
     const words = search.toLowerCase().split(/\s+/);
+    const chosen = Object.entries(facets).filter(([, value]) => value);
+    let matches = 0;
     findings.forEach((finding, index) => {
-      const chosen = Object.entries(facets).every(([name, value]) => !value || finding.dataset[name] === value);
-      finding.hidden = !(chosen && words.every((word) => texts[index].includes(word)));
+      finding.hidden = !(
+        chosen.every(([name, value]) => finding.dataset[name] === value) &&
+        words.every((word) => texts[index].includes(word))
+      );
+      finding.classList.toggle("later", !finding.hidden && ++matches > room);
     });
-    const shown = findings.filter((finding) => !finding.hidden).length;
-    filters.querySelector("output").value = `${shown} of ${findings.length} shown`;
+    const count = (number) => number.toLocaleString("en");
+    filters.querySelector("output").value = `${count(matches)} of ${count(findings.length)} findings`;
+    more.hidden = matches <= room;
+    more.textContent = `Show more (${count(matches - room)} left)`;
   };
+  const filter = () => {
+    room = PAGE;
+    show();
+  };
+
   filters.hidden = false;
-  filters.addEventListener("input", apply);
-  filters.addEventListener("change", apply);
+  filters.addEventListener("input", filter);
+  filters.addEventListener("change", (event) => event.target.name === "search" || filter());
   filters.addEventListener("submit", (event) => event.preventDefault());
-  apply();
+  more.addEventListener("click", () => {
+    room *= 3;
+    show();
+  });
+  show();
 }
