@@ -4,16 +4,16 @@ BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint tools clean
+.PHONY: demo test lint bench tools precompiled clean
 
-demo: .venv/.installed
+demo: precompiled
 	@echo "$$ policy-gate check samples/web-noncompliant"
 	@$(BIN)/policy-gate check samples/web-noncompliant; test $$? -eq 1
 	@echo
 	@echo "$$ policy-gate check samples/web-compliant"
 	@$(BIN)/policy-gate check samples/web-compliant
 
-test: tools
+test: tools precompiled
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: tools
@@ -22,6 +22,18 @@ lint: tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	REGAL_DISABLE_VERSION_CHECK=1 .tools/test/bin/regal lint policies
+
+# make bench EXAMPLES=path/to/terraform-provider-huaweicloud/examples
+bench: .venv/.dev precompiled .tools/checkov/bin/checkov
+	$(BIN)/python -m tools.conda peers
+	$(BIN)/python -m tools.benchmark --scaling $(if $(EXAMPLES),--examples "$(EXAMPLES)")
+
+.tools/checkov/bin/checkov:
+	$(PYTHON) -m venv .tools/checkov
+	.tools/checkov/bin/pip install --quiet checkov==3.4.5
+
+precompiled: .venv/.installed
+	@$(BIN)/python -m tools.precompile
 
 tools: .venv/.dev
 	$(BIN)/python -m tools.conda test

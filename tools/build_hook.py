@@ -14,12 +14,12 @@ from packaging.tags import platform_tags
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # the project is not installed yet
 
 from policy_gate.disk import write_atomically
-from policy_gate.errors import GateError
 from policy_gate.hcl.grammar import write_table
 from policy_gate.model.policy import PolicySet
 from policy_gate.policysets.builtin import builtin_set, library_set
 from policy_gate.rego.prebuilt import write_prebuilt
 from tools import conda
+from tools.precompile import precompile_checkout
 
 GENERATED = "policy_gate/_generated"
 
@@ -33,12 +33,11 @@ class GenerateHook(BuildHookInterface):
         editable = version == "editable"
         folder = Path(self.root, GENERATED) if editable else Path(self.scratch.name, "generated")
         folder.mkdir(exist_ok=True)
-        write_table(folder)
         opa = self.add_opa(folder)
         if editable:
-            if opa:
-                self.compile_checkout_rules(opa, folder)
+            precompile_checkout()
             return
+        write_table(folder)
         add_policies(opa, folder)
         build_data["force_include"][str(folder)] = GENERATED
         if opa:
@@ -57,13 +56,6 @@ class GenerateHook(BuildHookInterface):
                 "It will use the program that POLICY_GATE_OPA names, or the opa on PATH."
             )
             return None
-
-    def compile_checkout_rules(self, opa: Path, folder: Path) -> None:
-        """A checkout reads policies/ where it lies, and a rule that is being edited stops no install."""
-        try:
-            write_prebuilt([builtin_set()], library_set(), opa, folder)
-        except GateError as error:
-            self.app.display_warning(f"The built-in rules were not compiled ahead of time: {error}")
 
 
 def add_policies(opa: Path | None, folder: Path) -> None:

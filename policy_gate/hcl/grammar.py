@@ -44,6 +44,10 @@ def load_parser(folder: Path) -> lark.Lark:
         return _build(grammar)
 
 
+def has_table(folder: Path) -> bool:
+    return (folder / _table_name(_read_grammar())).exists()
+
+
 def write_table(folder: Path) -> Path:
     """Store the parser's table, in place of any older one."""
     grammar, table = _read_grammar(), io.BytesIO()

@@ -1,0 +1,1 @@
+"""policy-gate beside Trivy, Checkov and conftest. Run it with `make bench`."""
