@@ -1,5 +1,6 @@
 """The `policy-gate` command, and how each kind of ending becomes an exit status."""
 
+import gc
 import io
 import os
 import signal
@@ -13,6 +14,7 @@ from policy_gate import __version__
 from policy_gate.cli.groups import LazyGroup
 
 INCOMPLETE = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000  # nearly all that a check makes lives as long as its stack
 
 
 @click.group(
@@ -44,7 +46,12 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, _interrupt)
-    sys.exit(run(sys.argv[1:]))
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package
+    if sys.argv[1:2] != ["serve"]:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python would free every object, one by one, before it exits
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

@@ -1,5 +1,6 @@
 """Spread stacks over the cores. Workers are forked, so they start with the policies and OPA at hand."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -21,7 +22,7 @@ def check_in_parallel(
     """The outcome for the index of each stack's name, in order. Forking is only safe on Linux."""
     jobs = min(len(names), jobs or len(os.sched_getaffinity(0))) if sys.platform == "linux" else 1
     if jobs == 1:
-        yield from map(check, range(len(names)))
+        yield from (_check_and_free(check, index) for index in range(len(names)))
         return
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (check,))
     others = set(multiprocessing.active_children())
@@ -44,6 +45,7 @@ def check_in_parallel(
 def _start_worker(work: Callable[[int], StackOutcome]) -> None:
     global _work
     _work = work
+    gc.freeze()  # collecting would copy every page that is shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_follow_parent, args=(os.getppid(),), daemon=True).start()
@@ -56,4 +58,10 @@ def _follow_parent(parent: int) -> None:
 
 
 def _run(index: int) -> StackOutcome:
-    return _work(index)
+    return _check_and_free(_work, index)
+
+
+def _check_and_free(check: Callable[[int], StackOutcome], index: int) -> StackOutcome:
+    outcome = check(index)
+    gc.collect(1)  # a stack is full of cycles, and the command line seldom collects otherwise
+    return outcome
