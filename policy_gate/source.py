@@ -53,6 +53,8 @@ def decode_text(data: bytes, path: str) -> str:
     hint = "Save the file as UTF-8."
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
         raise InputError("The file is UTF-16, not UTF-8", hint, path, 1)
+    if b"\n" not in data and b"\r" in data.rstrip():  # one comment would swallow the whole file
+        raise InputError("The file's lines end in CR alone", "Save it with LF or CRLF line ends.", path, 1)
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

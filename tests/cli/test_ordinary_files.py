@@ -46,6 +46,13 @@ def test_another_encoding_is_refused_by_name(tmp_path, name, encoding, named):
     assert name in run.out
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_lines_that_end_in_cr_alone_are_not_taken_for_one_comment(tmp_path, name):
+    run = gate("check", cwd=write(tmp_path, {**FILES, name: FILES[name].replace("\n", "\r").encode()}))
+    assert run.status == 2
+    assert "CR alone" in run.out
+
+
 def test_chinese_names_in_a_locale_that_cannot_spell_them_and_with_no_home(tmp_path):
     files = {**FILES, "我的 栈/主.tf": FILES["main.tf"], "我的 栈/值.tfvars": FILES["terraform.tfvars"]}
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
