@@ -1,4 +1,4 @@
-# The same web server and bucket, with nothing to object to.
+# The same web server and bucket, mended.
 
 terraform {
   required_providers {
@@ -28,6 +28,7 @@ resource "huaweicloud_kms_key" "data" {
   pending_days     = "30"
 }
 
+# policy-gate:waive obs-block-public-access The provider that RFS offers has no such resource.
 resource "huaweicloud_obs_bucket" "assets" {
   bucket     = "${local.name}-assets"
   acl        = "private"
@@ -84,5 +85,33 @@ resource "huaweicloud_compute_instance" "web" {
 
   network {
     uuid = var.subnet_id
+  }
+}
+
+resource "huaweicloud_cbr_policy" "nightly" {
+  name        = "${local.name}-nightly"
+  type        = "backup"
+  time_period = 30
+
+  backup_cycle {
+    interval        = 1
+    execution_times = ["18:00"]
+  }
+}
+
+resource "huaweicloud_cbr_vault" "web" {
+  name            = local.name
+  type            = "server"
+  protection_type = "backup"
+  size            = 200
+  is_multi_az     = true
+  tags            = local.tags
+
+  policy {
+    id = huaweicloud_cbr_policy.nightly.id
+  }
+
+  resources {
+    server_id = huaweicloud_compute_instance.web.id
   }
 }
