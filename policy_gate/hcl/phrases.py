@@ -1,7 +1,8 @@
 """The lexer's short cut: a run of plain lines becomes one token, which costs the parser far less.
 
 A plain term is a whole number, a reference, a string that interpolates only references, or a short call,
-list or object of plain terms. A plain line sets a name to one, or is a block of plain lines.
+list or object of plain values. A plain value is a term with a few indices, an equality of two such, or a
+conditional of plain values. A plain line sets a name to a plain value, or is a block of plain lines.
 What is not plain goes to the parser token by token.
 """
 
@@ -10,8 +11,12 @@ import re
 from policy_gate.hcl.builder import headed_block, sort_items
 from policy_gate.hcl.syntax import (
     Attribute,
+    Binary,
     Call,
+    Conditional,
     Expression,
+    GetAttribute,
+    Index,
     Literal,
     ObjectOf,
     Parentheses,
@@ -44,6 +49,8 @@ _KEY, _EQUALS, _FIRST_LABEL, _SECOND_LABEL, _BRACE, _CLOSING_BRACE = range(1, 7)
 _match_term = re.compile(rf'"({_TEXT})"|({_NAME})\(|({_REFERENCE})|([0-9]{{1,18}})|(\[)|(\{{)|(")').match
 _STRING, _CALL, _DOTTED, _DIGITS, _LIST, _OBJECT, _TEMPLATE = range(1, 8)
 
+_match_after_index = re.compile(r"\]((?:\.[A-Za-z_][A-Za-z0-9_-]*+){0,8})").match
+_match_operator = re.compile(r" (==|!=|\?) ").match
 _match_template_part = re.compile(rf'({_TEXT})(?:\$\{{({_REFERENCE})\}}|")').match
 _match_key = re.compile(rf'(?:({_NAME})|"({_TEXT})")[ \t]*+[=:][ \t]*+').match
 _match_start = re.compile(r"[ \t\r\n]*+([]})])?").match
@@ -71,7 +78,7 @@ class PhraseReader:
         while line := _match_line(text, run.end, self._stop):
             kind = line.lastindex
             if kind == _EQUALS:
-                value = self._term(line.end(), min(depth_left, _DEEPEST))
+                value = self._value(line.end(), min(depth_left, _DEEPEST))
                 if not value or not (line_end := _match_line_end(text, value.end)):
                     tokens.append(Token("KEY", file, line.start(_KEY), line.end(_EQUALS), line[_KEY]))
                     break
@@ -103,6 +110,36 @@ class PhraseReader:
         self._stop = start + _WINDOW
         return self._term(start, 0)
 
+    def _value(self, start: int, depth: int) -> Expression | None:
+        """It may stop short of the expression's end, so callers look at what follows it."""
+        file, text = self._file, self._text
+        node = self._indexed(start, depth)
+        if not node or not depth or not (operator := _match_operator(text, node.end)):
+            return node
+        if operator[1] in ("==", "!="):
+            if not (right := self._indexed(operator.end(), depth - 1)):
+                return None
+            node = Binary(file, start, right.end, operator[1], node, right)
+        if not text.startswith(" ? ", node.end):
+            return node
+        if_true = self._value(node.end + 3, depth - 1)
+        if not if_true or not text.startswith(" : ", if_true.end):
+            return None
+        if_false = self._value(if_true.end + 3, depth - 1)
+        return if_false and Conditional(file, start, if_false.end, node, if_true, if_false)
+
+    def _indexed(self, start: int, depth: int) -> Expression | None:
+        node = self._term(start, depth)
+        while node and depth and self._text.startswith("[", node.end):
+            depth -= 1
+            key = self._value(node.end + 1, depth)
+            if not key or not (after := _match_after_index(self._text, key.end)):
+                return None
+            node = Index(self._file, start, key.end + 1, node, key)
+            for name in after[1].split(".")[1:]:
+                node = GetAttribute(self._file, start, node.end + len(name) + 1, node, name)
+        return node
+
     def _term(self, start: int, depth: int) -> Expression | None:
         match = _match_term(self._text, start, self._stop)
         if match is None:
@@ -131,7 +168,7 @@ class PhraseReader:
         """Those of a list or call, and where its closing bracket ends: 0 if it is not plain."""
         items: list[Expression] = []
         between = _match_start(self._text, position)
-        while between and not between.lastindex and (item := self._term(between.end(), depth)):
+        while between and not between.lastindex and (item := self._value(between.end(), depth)):
             items.append(item)
             between = _match_after_item(self._text, item.end)
         return items, between.end() if between and between.lastindex else 0
@@ -142,7 +179,7 @@ class PhraseReader:
         between = _match_start(text, start + 1)
         while between and not between.lastindex:
             key = _match_key(text, between.end())
-            value = key and self._term(key.end(), depth)
+            value = key and self._value(key.end(), depth)
             if not key or not value:
                 return None
             name, end = (key[1], key.end(1)) if key.lastindex == 1 else (nfc(key[2]), key.end(2) + 1)

@@ -74,10 +74,23 @@ def outcome(text):
         return "refused"
 
 
+def nearly_plain(chance, depth=3):
+    """Mostly what the short cut takes, with what looks much like it."""
+    if not depth or chance.random() < 0.25:
+        return chance.choice(["a", "a.b", "1", "true", '"s"', '"${a.b}"', "[]", "for", "1.5", "-1", "!a"])
+    form = chance.choice(
+        ["_[_]", "_[_].a.b", "_ == _", "_ != _", "_ ? _ : _", "f(_, _)", "[_]", "{ k = _ }"] * 4
+        + ["_[_].0", "_[*].a", "_[_].*.a", "_ + _", "_ && _", "_ ?\n_ : _", "_ ==  _", "{ _ : _ }", "_ ? _"]
+    )
+    first, *rest = form.split("_")
+    return first + "".join(nearly_plain(chance, depth - 1) + piece for piece in rest)
+
+
 @pytest.mark.parametrize("window", [16_384, 23])
 def test_the_short_cut_gives_the_grammars_trees_and_refusals(monkeypatch, window):
     chance = random.Random(window)
     whole = [random_source(chance) for _ in range(400)]
+    whole += [f"x = {nearly_plain(chance)}\n" for _ in range(600)]
     texts = [*whole, *(damaged(chance, text) for text in whole)]
     monkeypatch.setattr(phrases, "_WINDOW", window)
     with_short_cut = list(map(outcome, texts))
@@ -85,4 +98,4 @@ def test_the_short_cut_gives_the_grammars_trees_and_refusals(monkeypatch, window
     monkeypatch.setattr(phrases.PhraseReader, "read_lines", lambda *_: [])
     monkeypatch.setattr(phrases.PhraseReader, "read_string", lambda *_: None)
     assert [text for text, tree in zip(texts, with_short_cut, strict=True) if outcome(text) != tree] == []
-    assert 200 < with_short_cut.count("refused") < 600
+    assert 500 < with_short_cut.count("refused") < 1500
