@@ -12,8 +12,8 @@ from policy_gate.terraform.secrets_search import Stretch
 
 # `name =` anywhere; `"name":`; and `name:` or `name "` where an attribute or key would begin.
 _ASSIGNMENT = (
-    r"""(?m)(?<![\w-])([\w-]+)\\?["']?[ \t]*=(?![=>])\s{0,200}"""
-    r"""|(?<![\w-])([\w-]+)\\?["']\s{0,40}:\s{0,40}"""
+    r"""(?m)(?<![\w-])([\w-]++)\\?["']?[ \t]*=(?![=>])\s{0,200}"""
+    r"""|(?<![\w-])([\w-]++)\\?["']\s{0,40}:\s{0,40}"""
     r"""|(?:^|[{,])[ \t]*+([\w-]++)[ \t]*+(?::[ \t]*|(?=["']))"""
 )
 _TOKEN = r"""<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"|/\*|#|//|[\[\](){},\n]"""
@@ -25,22 +25,38 @@ _HARMLESS = (
 )
 _PLAIN = rf"{_HARMLESS}|[\d.-]+"
 _LONGEST_PLAIN = 200
+_LONGEST_SIFTED = 8_000_000  # the words of a text take many times its memory
 _NAMED_BLOCK = r"""\b(?:variable|output)[ \t]+"?([\w-]+)"?\s{0,40}(?=\{)|"([\w-]+)"\s{0,40}:\s{0,40}(?=\{)"""
 _SENSITIVE_FLAG = r"""\bsensitive"?\s{0,40}[=:]\s{0,40}"?true"""
 _DECLARATION_KEY = r"""\s*"(?:default|type|description|sensitive|value|validation|nullable)"\s*:"""
 _JSON_SECTIONS = frozenset({"variable", "output", "resource", "data", "module", "provider", "locals"})
 _HELD_VALUE = r"""\b(?:default|value)"?\s{0,40}[=:][ \t]*"""
 _PAIR = r"""\b(?:name|key)"?[ \t]*[=:][ \t]*"([\w.-]+)"[\s,]{1,200}"?value"?[ \t]*[=:][ \t]*"""
+_BEFORE_PROSE = r"""(?:description|error_message)"?\s*[=:]\s*$"""
 _TEXT = r"""(?s)<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"(?:[^"\\\n]|\\[^\n])*+"?"""
 
 
 def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iterator[Stretch]:
+    """A scan is slow beside a search for one word, so each is made only if it could find something."""
     text = file.text
-    yield from _assigned(text, secret_variables, has_json_blocks=file.path.endswith(".tf.json"))
-    yield from _declared(text)
-    yield from _following(text, r"(?<![\w-])sensitive\(")
-    yield from _paired(text)
+    has_secret_name = _may_name_a_secret(text, secret_variables)
+    if has_secret_name:
+        yield from _assigned(text, secret_variables, has_json_blocks=file.path.endswith(".tf.json"))
+    if has_secret_name or "sensitive" in text:
+        yield from _declared(text)
+        yield from _following(text, r"(?<![\w-])sensitive\(")
+    if "value" in text:
+        yield from _paired(text)
     yield from _embedded(text)
+
+
+def _may_name_a_secret(text: str, secret_variables: frozenset[str]) -> bool:
+    if len(text) > _LONGEST_SIFTED:
+        return True
+    names = set(re.findall(r"[\w-]+", " ".join(set(text.split()))))
+    return any(
+        len(name) > _LONGEST_PLAIN or name in secret_variables or is_secret_name(name) for name in names
+    )
 
 
 def _assigned(text: str, secret_variables: frozenset[str], *, has_json_blocks: bool) -> Iterator[Stretch]:
@@ -104,8 +120,7 @@ def _embedded(text: str) -> Iterator[Stretch]:
         else:
             start, position = match.span()
             content = match[0].strip('"').replace("\\n", "\n").replace('\\"', '"')
-        is_prose = re.search(r'(?:description|error_message)"?\s*[=:]\s*$', text[max(start - 40, 0) : start])
-        if not is_prose and embedded_secrets(content):
+        if embedded_secrets(content) and not re.search(_BEFORE_PROSE, text[max(start - 40, 0) : start]):
             yield from _unless_harmless(text, start, position)
 
 
