@@ -3,6 +3,7 @@
 import os
 import posixpath
 import stat
+from itertools import accumulate
 from pathlib import Path
 
 from policy_gate.errors import InputError
@@ -33,7 +34,7 @@ class FolderTree:
 
     def names(self, folder: str) -> list[str]:
         try:
-            return sorted(portable(entry.name) for entry in self._resolve(folder).iterdir())
+            return sorted(map(portable, os.listdir(self._resolve(folder))))  # noqa: PTH208 (slower)
         except OSError as error:
             raise _unreadable(error, self._shown(folder)) from None
 
@@ -52,11 +53,18 @@ class FolderTree:
     def _resolve(self, path: str) -> Path:
         if leaves_boundary(path):
             raise InputError(f'The path "{path}" lies outside the folder that may be read', _WIDEN)
-        target = Path(os.path.realpath(self._boundary / native(path)))
+        target = self._boundary / native(path)
+        if os.name == "posix" and ".." not in path and not self._crosses_link(native(path)):
+            return target  # what realpath would give, at less cost
+        target = Path(os.path.realpath(target))
         if not target.is_relative_to(self._boundary):
             message = "A symbolic link leads outside the folder that may be read"
             raise InputError(message, _WIDEN, self._shown(path))
         return target
+
+    def _crosses_link(self, path: str) -> bool:
+        places = accumulate(path.split("/"), "{}/{}".format, initial=str(self._boundary))
+        return any(map(os.path.islink, places))
 
     def _shown(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self._shown_under, path))
