@@ -155,9 +155,8 @@ def _describe_dry_run(record: "Record") -> None:
     _say(f"Would {record.action or 'create or update'} the stack {record.stack} in {record.region}")
     _say(f"Would send {record.sent.size:,} bytes as {record.sent.form}, with SHA-256 {record.sent.sha256}")
     for form in sorted(set(record.variables.values())):
-        _say(
-            f"Would send in {form}: {', '.join(name for name, its in record.variables.items() if its == form)}"
-        )
+        names = ", ".join(name for name, its in record.variables.items() if its == form)
+        _say(f"Would send in {form}: {names}")
     for address in record.staged.values():
         _say(f"Would stage {address}")
     _say("This was a dry run: nothing was changed.")

@@ -19,7 +19,6 @@ from policy_gate.model.result import Problem, Result
 from policy_gate.storage.client import Storage
 from policy_gate.verdict.decide import with_errors
 
-_RECORDED_SETTINGS = {"fail_on", "on_unknown", "rules"}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -45,9 +44,7 @@ def decide(
     journal: Journal,
 ) -> tuple[Result, Clearance | None]:
     settings = gate.settings
-    journal.note(
-        region=settings.region, settings=settings.model_dump(mode="json", include=_RECORDED_SETTINGS)
-    )
+    journal.note(region=settings.region)
     targets = plan_targets([template], settings, variables, environment=environment)
     if len(targets) > 1:
         names = ", ".join(target.name for target in targets)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from policy_gate import __version__
 from policy_gate.deploy.variables import Form
@@ -13,6 +13,7 @@ from policy_gate.disk import write_atomically
 from policy_gate.errors import UsageError
 from policy_gate.model.result import (
     AppliedWaiver,
+    Criteria,
     PolicyReport,
     Problem,
     ReportModel,
@@ -42,7 +43,9 @@ class RecordedFinding(ReportModel):
     waiver: AppliedWaiver | None
 
 
-class Record(ReportModel):
+class Record(BaseModel):
+    model_config = ReportModel.model_config
+
     schema_version: Literal[1] = Field(1, alias="schema")
     id: str
     time: datetime
@@ -57,7 +60,7 @@ class Record(ReportModel):
     template_sha256: str | None = None
     variables_sha256: str | None = None
     policies: list[PolicyReport] = []
-    settings: dict[str, Any] = {}
+    criteria: Criteria | None = None
     summary: Summary = Summary()
     blocking: list[RecordedFinding] = []
     waivers: list[RecordedFinding] = []
@@ -107,6 +110,7 @@ class Journal:
             verdict=result.verdict,
             outcome="not_deployed" if result.verdict == "pass" else "refused",
             policies=result.policies,
+            criteria=result.criteria,
             summary=result.summary,
             errors=result.errors,
             blocking=[recorded for each, recorded in findings if each.blocking],

@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 
 from urllib3.exceptions import ConnectTimeoutError, NewConnectionError
 
-from policy_gate import __version__
-from policy_gate.deploy.account import Account, NoAccountError
+from policy_gate.deploy.account import Account
 from policy_gate.deploy.order import Agency
+from policy_gate.deploy.sdk import make_client
 from policy_gate.errors import RfsError
 from policy_gate.model.stack import MASK
 
 log = logging.getLogger(__name__)
 
 RETRY_PAUSES: Sequence[float] = (1, 2, 4, 8, 16)
-TIMEOUTS = (10, 120)  # to connect, and to be answered
 
 _LONGEST_PAUSE = 60
 _LONGEST_MESSAGE = 2000
@@ -71,7 +70,7 @@ class Rfs:
     def __init__(self, account: Account, stack: str, mask: Callable[[str], str]) -> None:
         self._account, self._stack, self._mask = account, stack, mask
         self._retry_after = 0
-        self._client = _client(account, self._note_response)
+        self._client = make_client(account, self._note_response)
         self._models = self._client.model_package
 
     def state(self, stack_id: str | None = None) -> StackState | None:
@@ -197,38 +196,6 @@ class Rfs:
         for key in filter(None, (keys.token, keys.secret_key, keys.access_key)):
             text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", MASK, text)
         return self._mask(text).strip()[:_LONGEST_MESSAGE]
-
-
-def _client(account: Account, on_response: Callable[..., None]) -> Any:
-    try:
-        from huaweicloudsdkaos.v1.aos_client import AosClient
-        from huaweicloudsdkcore.auth.credentials import BasicCredentials
-        from huaweicloudsdkcore.http.http_config import HttpConfig
-        from huaweicloudsdkcore.http.http_handler import HttpHandler
-    except ImportError:
-        hint = 'Install it with: pip install "policy-gate[rfs]"'
-        raise NoAccountError("Deploying needs Huawei's SDK, which is not installed", hint) from None
-
-    keys = account.credentials
-    credentials = BasicCredentials(keys.access_key, keys.secret_key, account.project_id)
-    config = HttpConfig(
-        ignore_ssl_verification=False,
-        ssl_ca_cert=account.ca_file,
-        timeout=TIMEOUTS,
-        retry_times=0,
-        allow_redirects=False,
-        # Without one, the SDK stores an id in the home folder, and sends it with the machine's details.
-        user_agent=f"policy-gate/{__version__}",
-    )
-    logging.getLogger("HuaweiCloud-SDK-AosClient").disabled = True  # it would write to standard error
-    return (
-        AosClient.new_builder()
-        .with_credentials(credentials.with_security_token(keys.token))
-        .with_endpoints([account.endpoint])  # with_region would ask IAM
-        .with_http_config(config)
-        .with_http_handler(HttpHandler().add_response_handler(on_response))
-        .build()
-    )
 
 
 def _agencies(agencies: Sequence[Agency]) -> list[dict[str, str]] | None:
