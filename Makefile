@@ -14,6 +14,7 @@ demo: precompiled
 	@$(BIN)/policy-gate check samples/web-compliant
 
 test: tools precompiled
+	tools/browser.sh
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: tools

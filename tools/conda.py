@@ -12,11 +12,14 @@ GROUPS = {
     "test": [
         OPA,
         "actionlint==1.7.12",
+        "fish==4.6.0",
         "gitea==1.25.5",
         "minio-server==2025.01.20.14.49.07",
         "openssl>=3",
         "opentofu==1.11.5",
         "regal==0.39.0",
+        "shellcheck==0.11.0",
+        "zsh==5.9",
     ],
     "peers": ["conftest==0.68.0", "trivy==0.70.0"],
 }
