@@ -1,0 +1,28 @@
+variable "security_authentication" {}
+
+# expect: fail
+resource "huaweicloud_apig_api" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_apig_api" "none" {
+  security_authentication = "NONE"
+}
+
+resource "huaweicloud_apig_api" "app" {
+  security_authentication = "APP"
+}
+
+resource "huaweicloud_apig_api" "iam" {
+  security_authentication = "IAM"
+}
+
+resource "huaweicloud_apig_api" "authorizer" {
+  security_authentication = "AUTHORIZER"
+}
+
+# expect: unknown
+resource "huaweicloud_apig_api" "undecided" {
+  security_authentication = var.security_authentication
+}

@@ -1,0 +1,16 @@
+# METADATA
+# title: APIs accept only encrypted requests
+# description: Over HTTP, the callers' tokens and data can be read and changed on the way.
+# custom:
+#   id: apig-api-plain-http
+#   severity: high
+#   fix: Set `request_protocol = "HTTPS"`.
+package rules.apig_api_plain_http
+
+import data.gate.tf
+
+deny contains tf.finding(api, "request_protocol", message) if {
+	some api in input.resources.huaweicloud_apig_api
+	api.values.request_protocol in {"HTTP", "BOTH"}
+	message := sprintf("request_protocol is %q, which admits plain HTTP", [api.values.request_protocol])
+}
