@@ -1,0 +1,18 @@
+# METADATA
+# title: CCE nodes have no public address
+# description: An EIP exposes the node's SSH, kubelet and node ports to the internet.
+# custom:
+#   id: cce-node-public-ip
+#   severity: high
+#   fix: >-
+#     Remove `eip_id`, `eip_ids` and `iptype`. Use a NAT gateway for outbound traffic and a load balancer for
+#     inbound.
+package rules.cce_node_public_ip
+
+import data.gate.tf
+
+deny contains tf.finding(node, argument, sprintf("%s gives the node a public address", [argument])) if {
+	some node in input.resources.huaweicloud_cce_node
+	some argument in ["eip_id", "eip_ids", "iptype"]
+	tf.is_set(node, argument)
+}

@@ -1,0 +1,26 @@
+resource "huaweicloud_vpc_eip" "main" {
+  name = "main"
+}
+
+resource "huaweicloud_cce_node" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_cce_node" "existing" {
+  eip_id = huaweicloud_vpc_eip.main.id
+}
+
+# expect: fail
+resource "huaweicloud_cce_node" "older_spelling" {
+  eip_ids = [huaweicloud_vpc_eip.main.id]
+}
+
+# expect: fail
+resource "huaweicloud_cce_node" "created" {
+  iptype = "5_bgp"
+}
+
+resource "huaweicloud_cce_node" "empty" {
+  eip_id = ""
+}

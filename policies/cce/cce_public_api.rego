@@ -1,0 +1,22 @@
+# METADATA
+# title: Kubernetes API servers have no public address
+# description: With an EIP, a leaked kubeconfig or a flaw in the API server can be used from anywhere.
+# custom:
+#   id: cce-public-api
+#   severity: high
+#   fix: Remove `eip` (`eip_id` on an Autopilot cluster), and run kubectl from inside the VPC or through a VPN.
+#   references:
+#     - Huawei Config policy cce-endpoint-public-access
+package rules.cce_public_api
+
+import data.gate.tf
+
+deny contains tf.finding(cluster, "eip", "eip gives the API server a public address") if {
+	some cluster in input.resources.huaweicloud_cce_cluster
+	tf.is_set(cluster, "eip")
+}
+
+deny contains tf.finding(cluster, "eip_id", "eip_id gives the API server a public address") if {
+	some cluster in input.resources.huaweicloud_cce_autopilot_cluster
+	tf.is_set(cluster, "eip_id")
+}

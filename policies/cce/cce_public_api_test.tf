@@ -1,0 +1,32 @@
+variable "eip_id" {}
+
+resource "huaweicloud_vpc_eip" "main" {
+  name = "main"
+}
+
+resource "huaweicloud_cce_cluster" "omitted" {
+  name = "omitted"
+}
+
+resource "huaweicloud_cce_cluster" "empty" {
+  eip = ""
+}
+
+# expect: fail
+resource "huaweicloud_cce_cluster" "public" {
+  eip = huaweicloud_vpc_eip.main.address
+}
+
+# expect: fail
+resource "huaweicloud_cce_cluster_v3" "old_name" {
+  eip = "203.0.113.7"
+}
+
+resource "huaweicloud_cce_autopilot_cluster" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_cce_autopilot_cluster" "public" {
+  eip_id = var.eip_id
+}
