@@ -1,0 +1,33 @@
+# METADATA
+# title: CCI containers add no administrative capabilities
+# description: >-
+#   SYS_ADMIN and NET_ADMIN let a process mount file systems and redirect traffic, which undoes much of its
+#   isolation.
+# custom:
+#   id: cci-added-capabilities
+#   severity: medium
+#   fix: >-
+#     Take ALL, SYS_ADMIN and NET_ADMIN out of `capabilities.add`, and add only the narrow capability that is
+#     needed.
+package rules.cci_added_capabilities
+
+import data.gate.tf
+
+deny contains tf.finding(pod, [kind, i, "security_context"], message) if {
+	some pod in input.resources.huaweicloud_cciv2_pod
+	some kind in ["containers", "init_containers"]
+	some i, container in pod.values[kind]
+	some capability in container.security_context[0].capabilities[0].add
+	_is_dangerous(capability)
+	message := sprintf("A container adds the capability %s", [capability])
+}
+
+deny contains tf.finding(deployment, ["template", 0, "spec", 0, "containers", i, "security_context"], message) if {
+	some deployment in input.resources.huaweicloud_cciv2_deployment
+	some i, container in deployment.values.template[0].spec[0].containers
+	some capability in container.security_context[0].capabilities[0].add
+	_is_dangerous(capability)
+	message := sprintf("A container adds the capability %s", [capability])
+}
+
+_is_dangerous(capability) if regex.match(`(?i)^(CAP_)?(ALL|SYS_ADMIN|NET_ADMIN)$`, capability)
