@@ -1,0 +1,29 @@
+resource "huaweicloud_css_cluster" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_css_cluster" "listed" {
+  public_access {
+    bandwidth         = 5
+    whitelist_enabled = true
+    whitelist         = "203.0.113.0/24"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_css_cluster" "unlisted" {
+  public_access {
+    bandwidth         = 5
+    whitelist_enabled = false
+  }
+}
+
+# expect: fail
+resource "huaweicloud_css_cluster" "anywhere" {
+  public_access {
+    bandwidth         = 5
+    whitelist_enabled = true
+    whitelist         = "203.0.113.7,0.0.0.0/0"
+  }
+}
