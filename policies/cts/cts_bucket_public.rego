@@ -1,0 +1,52 @@
+# METADATA
+# title: Trace buckets are private
+# description: >-
+#   Traces map out the account's users, addresses and resources for an attacker, and a writable bucket lets one
+#   erase them.
+# custom:
+#   id: cts-bucket-public
+#   severity: critical
+#   fix: Take the public grant out of the bucket's ACL or policy, or send the traces to a private bucket.
+package rules.cts_bucket_public
+
+import data.gate.statements
+import data.gate.tf
+
+deny contains tf.finding(bucket, "acl", message) if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	_holds_traces(bucket)
+	bucket.values.acl in {"public-read", "public-read-write"}
+	message := sprintf("The bucket holds CTS traces, and its ACL is %q", [bucket.values.acl])
+}
+
+deny contains tf.finding(bucket, "policy", "The bucket holds CTS traces, and its policy admits everyone") if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	_holds_traces(bucket)
+	_admits_everyone(bucket)
+}
+
+deny contains tf.finding(bucket, [], message) if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	_holds_traces(bucket)
+	some policy in tf.referrers(bucket, "huaweicloud_obs_bucket_policy", "bucket")
+	_admits_everyone(policy)
+	message := sprintf("The bucket holds CTS traces, and %s admits everyone", [policy.address])
+}
+
+deny contains tf.finding(bucket, [], message) if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	_holds_traces(bucket)
+	some acl in tf.referrers(bucket, "huaweicloud_obs_bucket_acl", "bucket")
+	some grant in acl.values.public_permission
+	count(grant.access_to_bucket) > 0
+	message := sprintf("The bucket holds CTS traces, and %s admits the public", [acl.address])
+}
+
+_holds_traces(bucket) if {
+	tf.referrers(bucket, {"huaweicloud_cts_data_tracker", "huaweicloud_cts_tracker"}, "bucket_name") != []
+}
+
+_admits_everyone(holder) if {
+	some statement in statements.allowing(holder.values.policy)
+	statements.is_public(statement)
+}
