@@ -1,0 +1,24 @@
+variable "instance_id" {}
+
+resource "huaweicloud_dcs_instance" "private" {
+  name = "private"
+}
+
+resource "huaweicloud_dcs_instance" "public" {
+  name = "public"
+}
+
+# expect: fail
+resource "huaweicloud_dcs_instance_public_access" "bound" {
+  instance_id = huaweicloud_dcs_instance.public.id
+}
+
+# expect: fail
+resource "huaweicloud_dcs_instance_public_access" "given" {
+  instance_id = var.instance_id
+}
+
+resource "huaweicloud_dcs_instance_public_access" "switched_off" {
+  count       = 0
+  instance_id = huaweicloud_dcs_instance.private.id
+}

@@ -1,0 +1,31 @@
+variable "enabled" {}
+
+# expect: fail
+resource "huaweicloud_dcs_instance" "omitted" {
+  engine         = "Redis"
+  engine_version = "6.0"
+}
+
+# expect: fail
+resource "huaweicloud_dcs_instance" "off" {
+  engine         = "Redis"
+  engine_version = "6.0"
+  ssl_enable     = false
+}
+
+resource "huaweicloud_dcs_instance" "on" {
+  engine         = "Redis"
+  engine_version = "6.0"
+  ssl_enable     = true
+}
+
+resource "huaweicloud_dcs_instance" "memcached" {
+  engine = "Memcached"
+}
+
+# expect: unknown
+resource "huaweicloud_dcs_instance" "undecided" {
+  engine         = "Redis"
+  engine_version = "6.0"
+  ssl_enable     = var.enabled
+}
