@@ -1,0 +1,24 @@
+variable "instance_id" {}
+
+resource "huaweicloud_dds_instance" "private" {
+  name = "private"
+}
+
+resource "huaweicloud_dds_instance" "public" {
+  name = "public"
+}
+
+# expect: fail
+resource "huaweicloud_dds_instance_eip_associate" "bound" {
+  instance_id = huaweicloud_dds_instance.public.id
+}
+
+# expect: fail
+resource "huaweicloud_dds_instance_eip_associate" "given" {
+  instance_id = var.instance_id
+}
+
+resource "huaweicloud_dds_instance_eip_associate" "switched_off" {
+  count       = 0
+  instance_id = huaweicloud_dds_instance.private.id
+}
