@@ -1,0 +1,27 @@
+# METADATA
+# title: Message brokers have no public address
+# description: A broker on the internet is open to password guessing and to every flaw in its protocol.
+# custom:
+#   id: dms-public-access
+#   severity: high
+#   fix: >-
+#     Remove `public_ip_ids` (Kafka), `public_ip_id` (RabbitMQ) or `enable_publicip` (RocketMQ). Connect outside
+#     clients through a VPN or a VPC endpoint.
+package rules.dms_public_access
+
+import data.gate.tf
+
+deny contains tf.finding(instance, "public_ip_ids", "public_ip_ids gives the brokers public addresses") if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
+	tf.is_set(instance, "public_ip_ids")
+}
+
+deny contains tf.finding(instance, "public_ip_id", "public_ip_id gives the broker a public address") if {
+	some instance in input.resources.huaweicloud_dms_rabbitmq_instance
+	tf.is_set(instance, "public_ip_id")
+}
+
+deny contains tf.finding(instance, "enable_publicip", "enable_publicip is true") if {
+	some instance in input.resources.huaweicloud_dms_rocketmq_instance
+	instance.values.enable_publicip == true
+}

@@ -1,0 +1,45 @@
+variable "enabled" {}
+
+resource "huaweicloud_vpc_eip" "main" {
+  name = "main"
+}
+
+resource "huaweicloud_dms_kafka_instance" "omitted" {
+  name = "omitted"
+}
+
+resource "huaweicloud_dms_kafka_instance" "empty" {
+  public_ip_ids = []
+}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "public" {
+  public_ip_ids = [huaweicloud_vpc_eip.main.id]
+}
+
+resource "huaweicloud_dms_rabbitmq_instance" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_dms_rabbitmq_instance" "public" {
+  public_ip_id = huaweicloud_vpc_eip.main.id
+}
+
+resource "huaweicloud_dms_rocketmq_instance" "omitted" {
+  name = "omitted"
+}
+
+resource "huaweicloud_dms_rocketmq_instance" "off" {
+  enable_publicip = false
+}
+
+# expect: fail
+resource "huaweicloud_dms_rocketmq_instance" "on" {
+  enable_publicip = true
+}
+
+# expect: unknown
+resource "huaweicloud_dms_rocketmq_instance" "undecided" {
+  enable_publicip = var.enabled
+}

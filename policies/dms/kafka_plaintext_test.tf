@@ -1,0 +1,50 @@
+variable "enabled" {}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "omitted" {
+  name = "omitted"
+}
+
+resource "huaweicloud_dms_kafka_instance" "ssl" {
+  ssl_enable = true
+}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "sasl_plaintext" {
+  ssl_enable        = true
+  security_protocol = "SASL_PLAINTEXT"
+}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "plain_clients" {
+  ssl_enable       = true
+  vpc_client_plain = true
+}
+
+resource "huaweicloud_dms_kafka_instance" "ssl_port" {
+  ssl_enable = false
+  port_protocol {
+    private_sasl_ssl_enable = true
+  }
+}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "plain_port" {
+  ssl_enable = true
+  port_protocol {
+    private_plain_enable    = true
+    private_sasl_ssl_enable = true
+  }
+}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "sasl_plaintext_port" {
+  port_protocol {
+    private_sasl_plaintext_enable = true
+  }
+}
+
+# expect: unknown
+resource "huaweicloud_dms_kafka_instance" "undecided" {
+  ssl_enable = var.enabled
+}

@@ -1,0 +1,40 @@
+# METADATA
+# title: Kafka encrypts traffic from the internet
+# description: Messages cross the internet in clear, and a port without SASL lets anyone produce and consume.
+# custom:
+#   id: kafka-public-plaintext
+#   severity: critical
+#   fix: >-
+#     Remove `public_ip_ids`, or enable only `public_sasl_ssl_enable` among the public switches of
+#     `port_protocol`, which needs a provider newer than 1.72.1. Without that block, set `ssl_enable = true` and
+#     leave out `security_protocol`.
+#   references:
+#     - Huawei Config policy dms-kafka-not-enable-public-ssl
+package rules.kafka_public_plaintext
+
+import data.gate.tf
+
+deny contains tf.finding(instance, ["port_protocol", i, switch], sprintf("%s is true", [switch])) if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
+	some i, protocols in instance.values.port_protocol
+	some switch in ["public_plain_enable", "public_sasl_plaintext_enable"]
+	protocols[switch] == true
+}
+
+# Without a port_protocol block, the older arguments govern the public port too.
+deny contains tf.finding(instance, "ssl_enable", message) if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
+	tf.is_set(instance, "public_ip_ids")
+	not tf.is_set(instance, "port_protocol")
+	not instance.values.ssl_enable
+	message := "The brokers have public IPs, and ssl_enable is false or not set"
+}
+
+deny contains tf.finding(instance, "security_protocol", message) if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
+	tf.is_set(instance, "public_ip_ids")
+	not tf.is_set(instance, "port_protocol")
+	instance.values.ssl_enable == true
+	instance.values.security_protocol == "SASL_PLAINTEXT"
+	message := `The brokers have public IPs, and security_protocol is "SASL_PLAINTEXT"`
+}
