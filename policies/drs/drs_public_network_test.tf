@@ -1,0 +1,24 @@
+variable "net_type" {}
+
+# expect: fail
+resource "huaweicloud_drs_job" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_drs_job" "eip" {
+  net_type = "eip"
+}
+
+resource "huaweicloud_drs_job" "vpc" {
+  net_type = "vpc"
+}
+
+resource "huaweicloud_drs_job" "vpn" {
+  net_type = "vpn"
+}
+
+# expect: unknown
+resource "huaweicloud_drs_job" "undecided" {
+  net_type = var.net_type
+}

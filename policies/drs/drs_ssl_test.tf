@@ -1,0 +1,51 @@
+variable "enabled" {}
+
+# expect: fail
+resource "huaweicloud_drs_job" "omitted" {
+  source_db {
+    engine_type = "mysql"
+  }
+  destination_db {
+    engine_type = "mysql"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_drs_job" "one_side" {
+  source_db {
+    engine_type = "mysql"
+    ssl_enabled = true
+  }
+  destination_db {
+    engine_type = "mysql"
+  }
+}
+
+resource "huaweicloud_drs_job" "both" {
+  source_db {
+    engine_type = "mysql"
+    ssl_enabled = true
+  }
+  destination_db {
+    engine_type = "mysql"
+    ssl_enabled = true
+  }
+}
+
+resource "huaweicloud_drs_job" "to_kafka" {
+  source_db {
+    engine_type = "mysql"
+    ssl_enabled = true
+  }
+  destination_db {
+    engine_type = "kafka"
+  }
+}
+
+# expect: unknown
+resource "huaweicloud_drs_job" "undecided" {
+  source_db {
+    engine_type = "mysql"
+    ssl_enabled = var.enabled
+  }
+}
