@@ -1,0 +1,21 @@
+# METADATA
+# title: DWS clusters have no public address
+# description: An EIP puts the warehouse's login within reach of the whole internet.
+# custom:
+#   id: dws-public-ip
+#   severity: high
+#   fix: Remove the `public_ip` block or the association. Connect from inside the VPC, or through a VPN.
+package rules.dws_public_ip
+
+import data.gate.tf
+
+deny contains tf.finding(cluster, ["public_ip", i, "public_bind_type"], message) if {
+	some cluster in input.resources.huaweicloud_dws_cluster
+	some i, address in cluster.values.public_ip
+	address.public_bind_type in {"auto_assign", "bind_existing"}
+	message := sprintf("public_bind_type is %q", [address.public_bind_type])
+}
+
+deny contains tf.finding(binding, "cluster_id", "An EIP is bound to the DWS cluster") if {
+	some binding in input.resources.huaweicloud_dws_cluster_eip_associate
+}
