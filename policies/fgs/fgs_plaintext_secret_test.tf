@@ -1,0 +1,47 @@
+variable "password" {}
+
+variable "environment" {}
+
+resource "huaweicloud_fgs_function" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "password" {
+  user_data = jsonencode({ DB_PASSWORD = "example-only" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "camel_case" {
+  user_data = jsonencode({ secretAccessKey = "example-only" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "short_name" {
+  user_data = jsonencode({ HW_SK = "example-only" })
+}
+
+resource "huaweicloud_fgs_function" "harmless" {
+  user_data = jsonencode({ LOG_LEVEL = "info", SECRET_NAME = "db", TASK = "sync", OBJECT_KEY = "a.txt" })
+}
+
+resource "huaweicloud_fgs_function" "no_value" {
+  user_data = jsonencode({ API_KEY = "", USE_TOKEN = "true" })
+}
+
+resource "huaweicloud_fgs_function" "encrypted" {
+  encrypted_user_data = jsonencode({ DB_PASSWORD = var.password })
+}
+
+resource "huaweicloud_fgs_function" "not_json" {
+  user_data = "level=info"
+}
+
+resource "huaweicloud_fgs_function" "not_an_object" {
+  user_data = jsonencode(["token"])
+}
+
+# expect: unknown
+resource "huaweicloud_fgs_function" "undecided" {
+  user_data = var.environment
+}

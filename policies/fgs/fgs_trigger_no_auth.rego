@@ -1,0 +1,19 @@
+# METADATA
+# title: API triggers authenticate their callers
+# description: >-
+#   Anyone who finds the URL can run the function, with its agency's permissions and at the owner's cost. Only
+#   `huaweicloud_fgs_trigger` is judged: the provider does not describe the `event_data` of
+#   `huaweicloud_fgs_function_trigger`.
+# custom:
+#   id: fgs-trigger-no-auth
+#   severity: high
+#   fix: Set `security_authentication` to `"IAM"` or `"APP"`.
+package rules.fgs_trigger_no_auth
+
+import data.gate.tf
+
+deny contains tf.finding(trigger, ["apig", i, "security_authentication"], `security_authentication is "NONE"`) if {
+	some trigger in input.resources.huaweicloud_fgs_trigger
+	some i, api in trigger.values.apig
+	api.security_authentication == "NONE"
+}
