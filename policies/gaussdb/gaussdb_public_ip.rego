@@ -1,0 +1,22 @@
+# METADATA
+# title: GaussDB, TaurusDB and GeminiDB instances have no public address
+# description: An EIP puts the database's login within reach of the whole internet.
+# custom:
+#   id: gaussdb-public-ip
+#   severity: critical
+#   fix: Remove the binding. Reach the database from inside the VPC, through a VPN or a bastion host.
+#   references:
+#     - Huawei Config policy gaussdb-instance-no-public-ip-check
+package rules.gaussdb_public_ip
+
+import data.gate.tf
+
+deny contains tf.finding(binding, "instance_id", "An EIP is bound to the database") if {
+	some binding in tf.resources({
+		"huaweicloud_gaussdb_eip_associate",
+		"huaweicloud_gaussdb_redis_eip_associate",
+		"huaweicloud_geminidb_eip_bind",
+		"huaweicloud_taurusdb_eip_associate",
+		"huaweicloud_taurusdb_proxy_eip_associate",
+	})
+}

@@ -1,0 +1,49 @@
+variable "instance_id" {}
+
+resource "huaweicloud_gaussdb_instance" "private" {
+  name = "private"
+}
+
+resource "huaweicloud_gaussdb_instance" "public" {
+  name = "public"
+}
+
+# expect: fail
+resource "huaweicloud_gaussdb_eip_associate" "bound" {
+  instance_id = huaweicloud_gaussdb_instance.public.id
+}
+
+# expect: fail
+resource "huaweicloud_gaussdb_redis_eip_associate" "bound" {
+  instance_id = "managed-elsewhere"
+}
+
+# expect: fail
+resource "huaweicloud_geminidb_eip_bind" "bound" {
+  instance_id = "managed-elsewhere"
+}
+
+# expect: fail
+resource "huaweicloud_taurusdb_eip_associate" "bound" {
+  instance_id = "managed-elsewhere"
+}
+
+# expect: fail
+resource "huaweicloud_taurusdb_proxy_eip_associate" "bound" {
+  instance_id = "managed-elsewhere"
+}
+
+# expect: fail
+resource "huaweicloud_gaussdb_eip_associate" "given" {
+  instance_id = var.instance_id
+}
+
+resource "huaweicloud_gaussdb_eip_associate" "switched_off" {
+  count       = 0
+  instance_id = huaweicloud_gaussdb_instance.private.id
+}
+
+# expect: fail
+resource "huaweicloud_gaussdb_mysql_eip_associate" "old_name" {
+  instance_id = "managed-elsewhere"
+}
