@@ -1,0 +1,27 @@
+# METADATA
+# title: GeminiDB backups are kept long enough
+# description: >-
+#   Damage that is noticed after the last good backup has expired cannot be undone. Backups are on unless the
+#   template says otherwise.
+# custom:
+#   id: geminidb-backup
+#   severity: high
+#   fix: Set `keep_days` in `backup_strategy` to at least `min_backup_days` (7 by default).
+#   parameters: [min_backup_days]
+package rules.geminidb_backup
+
+import data.gate.tf
+
+deny contains tf.finding(instance, ["backup_strategy", i, "keep_days"], message) if {
+	minimum := input.context.parameters.min_backup_days
+	some instance in tf.resources({
+		"huaweicloud_geminidb_instance",
+		"huaweicloud_gaussdb_cassandra_instance",
+		"huaweicloud_gaussdb_influx_instance",
+		"huaweicloud_gaussdb_mongo_instance",
+		"huaweicloud_gaussdb_redis_instance",
+	})
+	some i, strategy in instance.values.backup_strategy
+	strategy.keep_days < minimum
+	message := sprintf("keep_days is %v, but backups must be kept for %v days", [strategy.keep_days, minimum])
+}
