@@ -1,0 +1,19 @@
+# METADATA
+# title: RDS disks are encrypted
+# description: Without a key, the database's files lie on its disks in clear.
+# custom:
+#   id: rds-disk-encryption
+#   severity: high
+#   fix: >-
+#     Set `disk_encryption_id` in the `volume` block to a KMS key. An existing instance cannot be encrypted in
+#     place: restore a backup to a new one.
+#   references:
+#     - Huawei Config policy rds-instances-enable-kms
+package rules.rds_disk_encryption
+
+import data.gate.tf
+
+deny contains tf.finding(instance, ["volume", 0, "disk_encryption_id"], "volume.disk_encryption_id is not set") if {
+	some instance in input.resources.huaweicloud_rds_instance
+	not tf.is_set(instance, ["volume", 0, "disk_encryption_id"])
+}

@@ -1,0 +1,30 @@
+# METADATA
+# title: PostgreSQL admits only known clients, with strong authentication
+# description: >-
+#   An entry for every address, for connections without SSL or with MD5 hashes makes passwords easier to steal
+#   and to use.
+# custom:
+#   id: rds-pg-hba-weak
+#   severity: medium
+#   fix: Give each entry a narrow `address`, `type = "hostssl"` and `method = "scram-sha-256"`.
+package rules.rds_pg_hba_weak
+
+import data.gate.cidr
+import data.gate.tf
+
+deny contains tf.finding(hba, ["host_based_authentications", i, field], message) if {
+	some hba in input.resources.huaweicloud_rds_pg_hba
+	some i, entry in hba.values.host_based_authentications
+	entry.method != "reject"
+	some field, weak in {"type": "hostnossl", "method": "md5", "mask": "0.0.0.0"}
+	entry[field] == weak
+	message := sprintf("An entry's %s is %q", [field, entry[field]])
+}
+
+deny contains tf.finding(hba, ["host_based_authentications", i, "address"], message) if {
+	some hba in input.resources.huaweicloud_rds_pg_hba
+	some i, entry in hba.values.host_based_authentications
+	entry.method != "reject"
+	cidr.is_anywhere(entry.address)
+	message := sprintf("An entry admits %s", [entry.address])
+}

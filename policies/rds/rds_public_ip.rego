@@ -1,0 +1,31 @@
+# METADATA
+# title: RDS instances have no public address
+# description: >-
+#   A database with an EIP can be probed and attacked from the internet, with only its security group in the
+#   way.
+# custom:
+#   id: rds-public-ip
+#   severity: critical
+#   fix: Remove the association. Reach the database from inside the VPC, through a VPN or a bastion host.
+#   references:
+#     - Huawei Config policy rds-instance-no-public-ip
+package rules.rds_public_ip
+
+import data.gate.tf
+
+deny contains tf.finding(binding, "instance_id", "An EIP is bound to the RDS instance") if {
+	some binding in input.resources.huaweicloud_rds_instance_eip_associate
+}
+
+deny contains tf.finding(instance, [], sprintf("%s binds an EIP to the instance's address", [binding.address])) if {
+	some instance in input.resources.huaweicloud_rds_instance
+	some binding in tf.referrers(instance, "huaweicloud_vpc_eip_associate", "fixed_ip")
+}
+
+# The instance does not export its port, so templates look the port up by its address.
+deny contains tf.finding(instance, [], sprintf("%s binds an EIP to the instance's port", [binding.address])) if {
+	some instance in input.resources.huaweicloud_rds_instance
+	some link in instance.referrers.huaweicloud_networking_port
+	port := input.data_sources.huaweicloud_networking_port[link.address]
+	some binding in tf.referrers(port, "huaweicloud_vpc_eip_associate", "port_id")
+}

@@ -1,0 +1,22 @@
+# METADATA
+# title: RDS for MySQL offers SSL
+# description: >-
+#   Without SSL, queries and their results cross the network in clear. Other engines are not judged, since the
+#   provider refuses the argument for them.
+# custom:
+#   id: rds-ssl
+#   severity: high
+#   fix: Set `ssl_enable = true`, and have clients connect with SSL.
+#   references:
+#     - Huawei Config policy rds-instance-ssl-enable
+#     - Baseline item C.CS.FOUNDATION.G_6_1.R_1
+package rules.rds_ssl
+
+import data.gate.tf
+import data.huawei.rds
+
+deny contains tf.finding(instance, "ssl_enable", "ssl_enable is false or not set") if {
+	some instance in input.resources.huaweicloud_rds_instance
+	rds.engine(instance) == "mysql"
+	not instance.values.ssl_enable
+}
