@@ -1,0 +1,22 @@
+# METADATA
+# title: SFS Turbo gives write access only to known clients
+# description: >-
+#   NFS trusts the client's address, so every host that can reach the share can change and delete its files.
+# custom:
+#   id: sfs-turbo-open-rule
+#   severity: medium
+#   fix: Narrow `ip_cidr` to the clients' range, or set `rw_type = "ro"`.
+package rules.sfs_turbo_open_rule
+
+import data.gate.cidr
+import data.gate.tf
+
+deny contains tf.finding(permission, "ip_cidr", sprintf("%q may read and write", [permission.values.ip_cidr])) if {
+	some permission in input.resources.huaweicloud_sfs_turbo_perm_rule
+	permission.values.rw_type == "rw"
+	_is_everyone(permission.values.ip_cidr)
+}
+
+_is_everyone("*")
+
+_is_everyone(clients) if cidr.is_anywhere(clients)

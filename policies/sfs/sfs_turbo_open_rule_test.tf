@@ -1,0 +1,29 @@
+variable "clients" {}
+
+# expect: fail
+resource "huaweicloud_sfs_turbo_perm_rule" "star" {
+  ip_cidr = "*"
+  rw_type = "rw"
+}
+
+# expect: fail
+resource "huaweicloud_sfs_turbo_perm_rule" "anywhere" {
+  ip_cidr = "0.0.0.0/0"
+  rw_type = "rw"
+}
+
+resource "huaweicloud_sfs_turbo_perm_rule" "read_only" {
+  ip_cidr = "*"
+  rw_type = "ro"
+}
+
+resource "huaweicloud_sfs_turbo_perm_rule" "subnet" {
+  ip_cidr = "10.0.1.0/24"
+  rw_type = "rw"
+}
+
+# expect: unknown
+resource "huaweicloud_sfs_turbo_perm_rule" "undecided" {
+  ip_cidr = var.clients
+  rw_type = "rw"
+}
