@@ -1,0 +1,36 @@
+# METADATA
+# title: Only named accounts publish to SMN topics
+# description: Any account can send messages that subscribers and functions take for yours, at your cost.
+# custom:
+#   id: smn-topic-public
+#   severity: high
+#   fix: >-
+#     Name the accounts, as `urn:csp:iam::ACCOUNT_ID:root`, in `users_publish_allowed` or in the policy's
+#     `Principal`.
+package rules.smn_topic_public
+
+import data.gate.statements
+import data.gate.tf
+
+deny contains tf.finding(topic, "users_publish_allowed", message) if {
+	some topic in input.resources.huaweicloud_smn_topic
+	some user in split(topic.values.users_publish_allowed, ",")
+	trim_space(user) == "*"
+	message := `users_publish_allowed holds "*", which is every account`
+}
+
+deny contains tf.finding(topic, "access_policy", "The access policy lets anyone publish") if {
+	some topic in input.resources.huaweicloud_smn_topic
+	_lets_anyone_publish(topic.values.access_policy)
+}
+
+deny contains tf.finding(attribute, "value", "The access policy lets anyone publish") if {
+	some attribute in input.resources.huaweicloud_smn_topic_attributes
+	_lets_anyone_publish(attribute.values.value)
+}
+
+_lets_anyone_publish(policy) if {
+	some statement in statements.allowing(policy)
+	statements.is_public(statement)
+	statements.covers(statement, "SMN:Publish")
+}
