@@ -1,0 +1,21 @@
+# METADATA
+# title: TaurusDB backups are kept long enough
+# description: >-
+#   Damage that is noticed after the last good backup has expired cannot be undone. Backups are on unless the
+#   template says otherwise.
+# custom:
+#   id: taurusdb-backup
+#   severity: high
+#   fix: Set `keep_days` in `backup_strategy` to at least `min_backup_days` (7 by default).
+#   parameters: [min_backup_days]
+package rules.taurusdb_backup
+
+import data.gate.tf
+
+deny contains tf.finding(instance, ["backup_strategy", i, "keep_days"], message) if {
+	minimum := input.context.parameters.min_backup_days
+	some instance in input.resources.huaweicloud_taurusdb_instance
+	some i, strategy in instance.values.backup_strategy
+	strategy.keep_days < minimum
+	message := sprintf("keep_days is %v, but backups must be kept for %v days", [strategy.keep_days, minimum])
+}

@@ -1,0 +1,50 @@
+variable "days" {}
+
+resource "huaweicloud_taurusdb_instance" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_taurusdb_instance" "off" {
+  backup_strategy {
+    start_time = "02:00-03:00"
+    keep_days  = 0
+  }
+}
+
+# expect: fail
+resource "huaweicloud_taurusdb_instance" "short" {
+  backup_strategy {
+    start_time = "02:00-03:00"
+    keep_days  = 6
+  }
+}
+
+resource "huaweicloud_taurusdb_instance" "week" {
+  backup_strategy {
+    start_time = "02:00-03:00"
+    keep_days  = 7
+  }
+}
+
+# expect: unknown
+resource "huaweicloud_taurusdb_instance" "undecided" {
+  backup_strategy {
+    start_time = "02:00-03:00"
+    keep_days  = var.days
+  }
+}
+
+resource "huaweicloud_taurusdb_instance" "default_days" {
+  backup_strategy {
+    start_time = "02:00-03:00"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_gaussdb_mysql_instance" "old_name" {
+  backup_strategy {
+    start_time = "02:00-03:00"
+    keep_days  = 1
+  }
+}
