@@ -1,0 +1,35 @@
+variable "enabled" {}
+
+# expect: fail
+resource "huaweicloud_waf_policy" "omitted" {
+  name = "omitted"
+}
+
+# expect: fail
+resource "huaweicloud_waf_policy" "no_general_check" {
+  options {
+    basic_web_protection = true
+  }
+}
+
+# expect: fail
+resource "huaweicloud_waf_policy" "only_general_check" {
+  options {
+    general_check = true
+  }
+}
+
+resource "huaweicloud_waf_policy" "on" {
+  options {
+    basic_web_protection = true
+    general_check        = true
+  }
+}
+
+# expect: unknown
+resource "huaweicloud_waf_policy" "undecided" {
+  options {
+    basic_web_protection = var.enabled
+    general_check        = true
+  }
+}

@@ -1,0 +1,15 @@
+# METADATA
+# title: WAF policies block attacks
+# description: In log mode, an attack is recorded and then passed on to the site.
+# custom:
+#   id: waf-policy-log-only
+#   severity: medium
+#   fix: Set `protection_mode = "block"`, once the logs show no false alarms.
+package rules.waf_policy_log_only
+
+import data.gate.tf
+
+deny contains tf.finding(policy, "protection_mode", `protection_mode is "log" or not set`) if {
+	some policy in input.resources.huaweicloud_waf_policy
+	tf.value(policy, "protection_mode", "log") != "block"
+}

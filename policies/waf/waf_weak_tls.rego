@@ -1,0 +1,19 @@
+# METADATA
+# title: WAF domains require TLS 1.2
+# description: >-
+#   TLS 1.0 and 1.1 are deprecated, and offer no modern cipher. The default is not documented, so only a
+#   declared version is judged.
+# custom:
+#   id: waf-weak-tls
+#   severity: medium
+#   fix: Set `tls = "TLS v1.2"`.
+package rules.waf_weak_tls
+
+import data.gate.tf
+import data.huawei.waf
+
+deny contains tf.finding(domain, "tls", sprintf("tls is %q", [domain.values.tls])) if {
+	some domain in tf.resources(waf.domain_types)
+	domain.values.tls in {"TLS v1.0", "TLS v1.1"}
+	waf.accepts_https(domain)
+}
