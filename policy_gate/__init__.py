@@ -6,6 +6,8 @@ The names in `__all__` are the public API. They are imported on first use, to ke
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from policy_gate.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from policy_gate.config.load import load_settings
     from policy_gate.config.settings import Settings
@@ -14,7 +16,6 @@ if TYPE_CHECKING:
     from policy_gate.model.result import Finding, Result
     from policy_gate.reports import render
 
-__version__ = "0.1.0"
 __all__ = ["Finding", "Gate", "GateError", "Result", "Settings", "check", "load_settings", "render"]
 
 _HOMES = {

@@ -10,8 +10,8 @@ from typing import NoReturn
 
 import click
 
-from policy_gate import __version__
 from policy_gate.cli.groups import LazyGroup
+from policy_gate.version import __version__
 
 INCOMPLETE = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000  # nearly all that a check makes lives as long as its stack
@@ -24,6 +24,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000  # nearly all that a check makes lives 
         "deploy": "deploy",
         "inspect": "inspect",
         "policy": "policy",
+        "pr": "pr",
         "serve": "serve",
     },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -7,7 +7,6 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
-from policy_gate import __version__
 from policy_gate.deploy.variables import Form
 from policy_gate.disk import write_atomically
 from policy_gate.errors import UsageError
@@ -22,6 +21,7 @@ from policy_gate.model.result import (
     Verdict,
 )
 from policy_gate.reports.json import to_json
+from policy_gate.version import __version__
 
 DEFAULT_FOLDER = Path(".policy-gate", "records")
 

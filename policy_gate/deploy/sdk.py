@@ -6,8 +6,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from policy_gate import __version__
 from policy_gate.deploy.account import Account, NoAccountError
+from policy_gate.version import __version__
 
 _TIMEOUTS = (10, 120)  # to connect, and to be answered
 _USER_AGENT = f"policy-gate/{__version__}"

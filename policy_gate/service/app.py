@@ -10,7 +10,6 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
-from policy_gate import __version__
 from policy_gate.model.result import Problem
 from policy_gate.service import openapi
 from policy_gate.service.access import Access
@@ -23,6 +22,7 @@ from policy_gate.service.policies import PolicyKeeper, Version
 from policy_gate.service.pool import Pool
 from policy_gate.service.schema import Health, Readiness, RuleList
 from policy_gate.verdict.decide import conclude
+from policy_gate.version import __version__
 
 _JSON = "application/json"
 _PROBES = ("/healthz", "/readyz")

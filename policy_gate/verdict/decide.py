@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
-from policy_gate import __version__
 from policy_gate.config.settings import Settings
 from policy_gate.model.policy import SEVERITIES, Rule, Severity
 from policy_gate.model.result import (
@@ -17,6 +17,9 @@ from policy_gate.model.result import (
     Summary,
     Verdict,
 )
+from policy_gate.version import __version__
+
+AnyResult = TypeVar("AnyResult", bound=Result)
 
 
 def blocks(rule: Rule, severity: Severity, status: Status, settings: Settings) -> bool:
@@ -72,7 +75,7 @@ def conclude(
     )
 
 
-def with_errors(result: Result, errors: Sequence[Problem]) -> Result:
+def with_errors(result: AnyResult, errors: Sequence[Problem]) -> AnyResult:
     """The result, after more has gone wrong."""
     everything = [*result.errors, *errors]
     return result.model_copy(
