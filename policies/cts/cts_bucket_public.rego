@@ -43,7 +43,9 @@ deny contains tf.finding(bucket, [], message) if {
 }
 
 _holds_traces(bucket) if {
-	tf.referrers(bucket, {"huaweicloud_cts_data_tracker", "huaweicloud_cts_tracker"}, "bucket_name") != []
+	some type in ["huaweicloud_cts_data_tracker", "huaweicloud_cts_tracker"]
+	some link in bucket.referrers[type]
+	link.attribute == "bucket_name"
 }
 
 _admits_everyone(holder) if {

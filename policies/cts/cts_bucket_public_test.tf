@@ -1,3 +1,5 @@
+variable "policy" {}
+
 variable "acl" {}
 
 resource "huaweicloud_obs_bucket" "omitted" {
@@ -11,6 +13,11 @@ resource "huaweicloud_cts_tracker" "omitted" {
 resource "huaweicloud_obs_bucket" "no_traces" {
   bucket = "website"
   acl    = "public-read"
+}
+
+resource "huaweicloud_obs_bucket" "no_traces_any_policy" {
+  bucket = "uploads"
+  policy = var.policy
 }
 
 # expect: fail

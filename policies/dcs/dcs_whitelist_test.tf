@@ -1,5 +1,7 @@
 variable "clients" {}
 
+variable "engine_version" {}
+
 # expect: fail
 resource "huaweicloud_dcs_instance" "omitted" {
   engine         = "Redis"
@@ -53,4 +55,10 @@ resource "huaweicloud_dcs_instance" "undecided" {
     group_name = "clients"
     ip_address = var.clients
   }
+}
+
+# expect: unknown
+resource "huaweicloud_dcs_instance" "any_version" {
+  engine         = "Redis"
+  engine_version = var.engine_version
 }

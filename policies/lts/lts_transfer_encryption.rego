@@ -9,10 +9,10 @@ package rules.lts_transfer_encryption
 
 import data.gate.tf
 
-deny contains tf.finding(transfer, ["log_transfer_info", i, "log_transfer_detail", 0, "obs_encrypted_enable"], message) if {
+deny contains tf.finding(transfer, path, "obs_encrypted_enable is false or not set") if {
 	some transfer in input.resources.huaweicloud_lts_transfer
 	some i, info in transfer.values.log_transfer_info
 	info.log_transfer_type == "OBS"
 	not info.log_transfer_detail[0].obs_encrypted_enable
-	message := "obs_encrypted_enable is false or not set"
+	path := ["log_transfer_info", i, "log_transfer_detail", 0, "obs_encrypted_enable"]
 }

@@ -29,3 +29,21 @@ deny contains tf.finding(instance, [], sprintf("%s binds an EIP to the instance'
 	port := input.data_sources.huaweicloud_networking_port[link.address]
 	some binding in tf.referrers(port, "huaweicloud_vpc_eip_associate", "port_id")
 }
+
+deny contains tf.finding(instance, "fixed_ip", message) if {
+	some instance in input.resources.huaweicloud_rds_instance
+	instance.values.fixed_ip in _bound_addresses
+	message := sprintf("An EIP is bound to the address %s", [instance.values.fixed_ip])
+}
+
+# Addresses that are written out, where no reference leads to their owner.
+_bound_addresses contains binding.values.fixed_ip if {
+	some binding in input.resources.huaweicloud_vpc_eip_associate
+	not binding.refs.fixed_ip
+}
+
+_bound_addresses contains port.values.fixed_ip if {
+	some port in input.data_sources.huaweicloud_networking_port
+	not port.refs.fixed_ip
+	port.referrers.huaweicloud_vpc_eip_associate
+}

@@ -24,6 +24,20 @@ resource "huaweicloud_rds_instance_eip_associate" "switched_off" {
 }
 
 # expect: fail
+resource "huaweicloud_rds_instance" "by_literal" {
+  fixed_ip = "10.0.1.5"
+}
+
+resource "huaweicloud_vpc_eip_associate" "by_literal" {
+  public_ip = "203.0.113.9"
+  fixed_ip  = "10.0.1.5"
+}
+
+resource "huaweicloud_rds_instance" "other_address" {
+  fixed_ip = "10.0.1.6"
+}
+
+# expect: fail
 resource "huaweicloud_rds_instance" "by_address" {
   name = "by-address"
 }
