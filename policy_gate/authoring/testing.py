@@ -61,13 +61,19 @@ def _run_templates(gate: Gate, program: Program, templates: Sequence[Path]) -> I
     gate.engine.preload(program)
     by_file: dict[Path, list[Rule]] = {}
     for rule in program.rules.values():
-        by_file.setdefault(Path(rule.file).resolve(), []).append(rule)
+        by_file.setdefault(Path(rule.file), []).append(rule)
     for template in templates:
         rule_file = template.with_name(template.name.removesuffix(TEST_SUFFIX) + ".rego").resolve()
         try:
-            yield _run_template(gate, program, template, by_file.get(rule_file, []))
+            yield _run_template(gate, program, template, _rules_in(rule_file, by_file))
         except GateError as error:
             yield Outcome(template.as_posix(), errors=[error])
+
+
+def _rules_in(file: Path, by_file: dict[Path, list[Rule]]) -> list[Rule]:
+    """A rule names its file from its repository or its policy set, which need not be where we run."""
+    names = [file, *(file.relative_to(base) for base in reversed(file.parents))] if file.is_file() else []
+    return next((by_file[name] for name in names if name in by_file), [])
 
 
 def _run_template(gate: Gate, program: Program, template: Path, beside: list[Rule]) -> Outcome:

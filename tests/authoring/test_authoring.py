@@ -24,6 +24,17 @@ def test_a_new_rule_passes_its_own_test_and_is_listed(tmp_path):
     assert '"bucket-owner"' in gate("policy", "show", "bucket-ownr", "-p", "policies", cwd=tmp_path).err
 
 
+@pytest.mark.parametrize("repository", [True, False])
+def test_a_template_tests_only_the_rule_beside_it_from_any_folder(tmp_path, repository):
+    noisy = 'package rules.noisy\n\ndeny contains "Always" if input.resources\n'
+    write(tmp_path, {"policies/noisy.rego": noisy, "elsewhere/notes.txt": ""})
+    if repository:
+        write(tmp_path, {".git/HEAD": "ref: refs/heads/main\n"})
+    assert gate("policy", "new", "bucket-owner", cwd=tmp_path).status == 0
+    run = gate("policy", "test", "../policies", cwd=tmp_path / "elsewhere")
+    assert (run.status, run.out) == (0, "Policy tests: 1 passed, 0 failed\n")
+
+
 def test_a_new_rule_overwrites_nothing(tmp_path):
     write(tmp_path, {"policies/mine_test.tf": "kept"})
     assert gate("policy", "new", "mine", cwd=tmp_path).status == 2
