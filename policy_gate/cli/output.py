@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import click
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from policy_gate.cli.options import Command
     from policy_gate.model.result import Problem, Result
 
+AnyResult = TypeVar("AnyResult", bound="Result")
 STEP_SUMMARY_BYTES = 1024 * 1024  # GitHub drops a larger one
 
 
@@ -62,13 +63,15 @@ def output_options(command: "Command") -> "Command":
 
 
 def deliver(result: "Result", format_name: str, outputs: Sequence[Output]) -> int:
-    """Write every report, and return the exit status. A report that cannot be written is an error too."""
-    from policy_gate.cli.console import show_problem, wants_colour
-    from policy_gate.reports import text
+    """Write every report, and return the exit status."""
+    return print_reports(write_reports(result, format_name, outputs), format_name, outputs)
+
+
+def write_reports(result: AnyResult, format_name: str, outputs: Sequence[Output]) -> AnyResult:
+    """All but standard output. A report that cannot be written is an error too."""
     from policy_gate.verdict.decide import with_errors
 
-    printed = [output.format for output in outputs if _is_standard_output(output.path)]
-    files = [output for output in outputs if not _is_standard_output(output.path)]
+    files = [output for output in outputs if not is_printed(output)]
     files.sort(key=lambda output: (_is_stream(output.path), output.format != "baseline"))
     written = []
     for output in files:
@@ -77,11 +80,20 @@ def deliver(result: "Result", format_name: str, outputs: Sequence[Output]) -> in
         else:
             written.append((output, len(result.errors)))
     if "github" in (format_name, *(output.format for output in outputs)):
-        result = with_errors(result, _write_step_summary(result))
+        from policy_gate.reports import markdown
+
+        result = with_errors(result, append_step_summary(lambda room: markdown.render(result, room)))
     for output, errors_then in written:  # or a report would say "pass" of a run that exits 2
         if errors_then < len(result.errors) and not _is_stream(output.path):
             _write(result, output, again=True)
+    return result
 
+
+def print_reports(result: "Result", format_name: str, outputs: Sequence[Output]) -> int:
+    from policy_gate.cli.console import show_problem, wants_colour
+    from policy_gate.reports import text
+
+    printed = [output.format for output in outputs if is_printed(output)]
     for name in (*printed, format_name):
         report = text.render(result, wants_colour(sys.stdout)) if name == "text" else render(result, name)
         sys.stdout.write(report)
@@ -91,8 +103,9 @@ def deliver(result: "Result", format_name: str, outputs: Sequence[Output]) -> in
     return result.exit_status
 
 
-def _is_standard_output(path: Path) -> bool:
-    """Where it is redirected to a file, replacing that file would lose the report that follows."""
+def is_printed(output: Output) -> bool:
+    """Where standard output is redirected to a file, replacing that would lose the report that follows."""
+    path = output.path
     try:
         return str(path) == "-" or os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
     except (OSError, ValueError):
@@ -122,15 +135,15 @@ def _write(result: "Result", output: Output, again: bool = False) -> list["Probl
     return []
 
 
-def _write_step_summary(result: "Result") -> list["Problem"]:
+def append_step_summary(markdown_within: Callable[[int], str]) -> list["Problem"]:
+    """The function is given the number of bytes that are left."""
     from policy_gate.config.environment import Environment
     from policy_gate.model.result import Problem
-    from policy_gate.reports import markdown
 
     if path := Environment.of_process().get("GITHUB_STEP_SUMMARY"):
         try:
             with Path(path).open("a", encoding="utf-8") as summary:
-                summary.write(markdown.render(result, max(0, STEP_SUMMARY_BYTES - summary.tell())))
+                summary.write(markdown_within(max(0, STEP_SUMMARY_BYTES - summary.tell())))
         except OSError as error:
             return [Problem(kind="usage", message=f"Cannot write the step summary: {error.strerror}")]
     return []

@@ -20,7 +20,7 @@ from policy_gate.terraform.calls import local_module_folders
 TEMPLATE_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 TOOL_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules", "__MACOSX"})
 
-_AUTOMATIC_VARIABLES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
+AUTOMATIC_VARIABLES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
 _KEEPS_STATE = re.compile(rb'^\s*(backend\s+"|cloud\s*\{)|"backend"\s*:', re.MULTILINE)
 
 
@@ -124,7 +124,7 @@ def _called_by(snapshot: Snapshot) -> set[str]:
 def _is_deployed(top: Snapshot, folder: str) -> bool:
     """Variable values or a backend of its own show that a called folder is also used as a root."""
     try:
-        return any(map(_AUTOMATIC_VARIABLES.fullmatch, top.tree.names(folder))) or any(
+        return any(map(AUTOMATIC_VARIABLES.fullmatch, top.tree.names(folder))) or any(
             map(_KEEPS_STATE.search, _templates(top, folder))
         )
     except GateError:

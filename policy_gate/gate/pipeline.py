@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.load import load_settings
-from policy_gate.config.settings import Settings
+from policy_gate.config.settings import PolicySource, Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import GateError, RegionError
 from policy_gate.gate.outcome import StackChecker, StackOutcome
@@ -96,7 +96,7 @@ class Gate:
         try:
             self.engine.start()
             baseline = baseline or self._load_baseline()
-            policies = policies or self._policies_for(pending)
+            policies = policies or self.policies_for(pending)
             checker = StackChecker(self.engine, policies, baseline, self.settings, datetime.now(UTC).date())
             outcomes = []
             for outcome in self._outcomes(checker, pending):
@@ -108,16 +108,16 @@ class Gate:
 
     def fetch_policies(self, region: str | None) -> list[PolicySet]:
         self._progress("Reading the policies")
-        return [
-            load_policy_set(
-                source,
-                settings=self.settings,
-                storage=self.storage,
-                region=region,
-                opa=lambda: find_opa(self.settings, self.environment),
-            )
-            for source in dict.fromkeys(self.settings.policies)
-        ]
+        return [self.fetch_policy(source, region) for source in dict.fromkeys(self.settings.policies)]
+
+    def fetch_policy(self, source: PolicySource, region: str | None) -> PolicySet:
+        return load_policy_set(
+            source,
+            settings=self.settings,
+            storage=self.storage,
+            region=region,
+            opa=lambda: find_opa(self.settings, self.environment),
+        )
 
     def compile_policies(self, sets: Sequence[PolicySet]) -> Policies:
         return compile_policies(sets, self.engine, self.reader.facts, self.settings)
@@ -126,7 +126,7 @@ class Gate:
         path = self.settings.baseline
         return Baseline.parse(read_named_file(path, "baseline"), str(path)) if path else Baseline()
 
-    def _policies_for(self, targets: list[Target | EvaluatedTarget]) -> Policies:
+    def policies_for(self, targets: list[Target | EvaluatedTarget]) -> Policies:
         """Policies in OBS are fetched for the first region that they suit; each stack then checks its own."""
         if not targets or not any(is_remote(policy.source) for policy in self.settings.policies):
             return self.compile_policies(self.fetch_policies(self.settings.region))

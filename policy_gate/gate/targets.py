@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -28,6 +28,7 @@ class Target:
     region: str | None = None  # in place of the settings'
     workspace: str | None = None
     root: Path | None = None  # how far it may read, where neither a repository nor the settings say
+    modules: Mapping[str, Snapshot] = field(default_factory=dict, repr=False)  # in place of mapped folders
     error: GateError | None = None  # why it cannot be checked, if that is known already
 
 

@@ -56,7 +56,7 @@ class TemplateReader:
         snapshot = self.snapshot(target)
         given, fetched = self._variables(target, stated_region)
         with enforcing(settings.limits):
-            stack = self._stack(snapshot, given, workspace)
+            stack = self._stack(target, snapshot, given, workspace)
         region = stated_region or stack.region
         if stack.region not in (None, region):
             message = f"The stack's region is {region}, but its provider deploys to {stack.region}"
@@ -83,7 +83,7 @@ class TemplateReader:
             options.append(option)
         return GivenVariables(self._environment.with_prefix("TF_VAR_"), tuple(options)), fetched
 
-    def _stack(self, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
+    def _stack(self, target: Target, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
         if snapshot.kind == "plan":
             from policy_gate.terraform.plan import read_plan
 
@@ -92,7 +92,7 @@ class TemplateReader:
             return read_plan(snapshot, self.facts)
         configured = self._settings.modules
         mapped = {
-            source: snapshot_of_folder(folder, self._settings.limits)
+            source: target.modules.get(source) or snapshot_of_folder(folder, self._settings.limits)
             for source, folder in configured.sources.items()
         }
         modules = ModuleSources(mapped, configured.allow_missing)

@@ -57,8 +57,9 @@ class Document:
         self._room -= len(block.encode()) + 2
         self._blocks.append(block)
 
-    def add_list(self, head: str, items: Iterable[str], noun: str, foot: str = "") -> None:
-        room, kept, dropped = self._room - len(f"{head}{foot}".encode()) - 4, [], 0
+    def add_list(self, head: str, items: Iterable[str], noun: str, foot: str = "", share: float = 1) -> None:
+        """The list takes at most `share` of the room that is left."""
+        room, kept, dropped = self._room * share - len(f"{head}{foot}".encode()) - 4, [], 0
         for item in items:
             size = len(item.encode()) + 1
             if size <= room:
