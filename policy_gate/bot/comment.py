@@ -1,0 +1,187 @@
+"""The bot's comments, as Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from policy_gate.bot.forge import Forge
+from policy_gate.bot.report import ChangeReport, Review
+from policy_gate.model.result import Finding, Location, TraceStep
+from policy_gate.reports.markdown import (
+    ICONS,
+    TABLE_HEAD,
+    Document,
+    ShowPlace,
+    advice,
+    explanation,
+    problem_item,
+    provenance,
+    row,
+)
+from policy_gate.reports.markup import code, plain
+from policy_gate.reports.wording import counted, place, worst_first
+
+_FINDINGS_MARKER = re.compile(r"<!-- policy-gate findings: ([0-9a-f ]+) -->")
+_LONGEST_MESSAGE = 1000
+_NOT_FROM_BASE = ("workflow", "installed module")
+
+
+def fingerprints_in(body: str) -> set[str]:
+    """Those that an inline comment is about. Only its start counts, since the rest quotes templates."""
+    marker = _FINDINGS_MARKER.match(body)
+    return set(marker[1].split()) if marker else set()
+
+
+class Comments:
+    def __init__(self, review: Review, forge: Forge | None, label: str | None) -> None:
+        self._review, self._forge = review, forge
+        self._limit = (forge or Forge).comment_bytes
+        self.name = f"policy-gate/{label}" if label else "policy-gate"
+        self.marker = f"<!-- {self.name} -->"
+
+    def verdict(self) -> str:
+        """In one line, which holds counts and nothing from a template."""
+        review, change = self._review, self._review.change
+        parts = [f"the check is incomplete ({counted(len(review.errors), 'error')})"] if review.errors else []
+        if change is not None:
+            blocking = sum(finding.blocking for finding in change.new)
+            old_blocking = sum(finding.blocking for finding in change.existing)
+            parts += [counted(blocking, "new blocking finding")] if blocking else []
+            parts += [counted(len(change.new) - blocking, "new warning")] if change.new[blocking:] else []
+            parts = parts or ["no new findings" if review.stacks or change.fixed else "no stack is affected"]
+            parts += [f"{len(change.fixed):,} fixed"] if change.fixed else []
+            if change.existing:
+                of_which = f" ({old_blocking:,} blocking)" if old_blocking else ""
+                parts.append(f"{len(change.existing):,} already there{of_which}")
+        line = ", ".join(parts)
+        return f"{line[0].upper()}{line[1:]}."
+
+    def summary(self) -> str:
+        review, change = self._review, self._review.change
+        page = Document(self._limit)
+        title = f"## {ICONS[review.verdict]} {plain(self.name)}: {review.verdict.upper()}"
+        page.add(f"{self.marker}\n{title}\n\n{self.verdict()}")
+        if change is not None:
+            self._add_cautions(page, change)
+        errors = (each.model_copy(update={"message": _short(each.message)}) for each in review.errors)
+        items = (problem_item(each, review) for each in errors)
+        page.add_list("### Could not be checked\n", items, "error", share=0.5)
+        if change is not None:
+            self._add_findings(page, change)
+        notes = (problem_item(each, review) for each in review.warnings)
+        page.add_folded(f"Notes ({len(review.warnings):,})", "", notes, "note")
+        if change is not None:
+            page.add_folded("What was checked", "", self._scope(change), "digest")
+        return page.text()
+
+    def inline(self, findings: Sequence[Finding]) -> str:
+        """For the findings that one line causes. Instances that break one rule share a paragraph."""
+        assert self._review.change
+        show = self._linking(self._review.change.head_sha)
+        by_rule: dict[str, list[Finding]] = {}
+        for finding in worst_first(findings):
+            by_rule.setdefault(finding.rule, []).append(finding)
+        paragraphs = []
+        for first, *others in by_rule.values():
+            state = ("undecided, " if first.undecided else "") + ("blocks" if first.blocking else "warning")
+            subject = f" on {code(first.resource)}" if first.resource else ""
+            subject += f" in {code(first.stack)}" if len(self._review.stacks) > 1 else ""
+            subject += f" and {len(others):,} more" if others else ""
+            heading = (
+                f"{code(first.rule)} ({first.severity}, {state}){subject}: {plain(_short(first.message))}"
+            )
+            detail = "\n\n".join(advice(first, self._review, show))
+            icon = ICONS["fail" if first.blocking else "error"]
+            paragraphs.append(
+                f"{icon} {heading}\n\n<details><summary>Why</summary>\n\n{detail}\n\n</details>\n"
+            )
+        page = Document(self._limit)
+        page.add(
+            f"<!-- policy-gate findings: {' '.join(sorted({each.fingerprint for each in findings}))} -->"
+        )
+        page.add_list("", paragraphs, "rule")
+        return page.text()
+
+    def _add_cautions(self, page: Document, change: ChangeReport) -> None:
+        """The headings come first and always fit, so that no flood of findings can hide them."""
+        if change.gate_changes:
+            page.add(
+                "### ⚠️ This change alters the gate\n\n"
+                f"Policies, config, its waivers and the baseline were taken from {code(change.base[:200])}. "
+                "Once merged, these files apply:"
+            )
+            items = (
+                f"- {code(each.file)}: {each.role} {each.action}"
+                + (" (**in effect in this run**)" if each.role in _NOT_FROM_BASE else "")
+                for each in sorted(change.gate_changes, key=lambda each: each.role != "config")
+            )
+            page.add_list("", items, "gate file", share=0.15)
+        if change.new_waivers:
+            effect = (
+                "They are **in effect**, so what they excuse does not block."
+                if change.new_waivers_accepted
+                else "They are **not in effect** until they are on the base branch."
+            )
+            page.add(f"### ⚠️ This change adds inline waivers\n\n{effect}")
+            show = self._linking(change.head_sha)
+            items = (
+                f"- {code(each.rule)} at {show(each.location)}"
+                + (f": {plain(_short(each.reason))}" if each.reason else ", which excuses nothing here")
+                for each in change.new_waivers
+            )
+            page.add_list("", items, "new waiver", share=0.15)
+
+    def _add_findings(self, page: Document, change: ChangeReport) -> None:
+        review, show = self._review, self._linking(change.head_sha)
+
+        def rows(findings: Sequence[Finding], show: ShowPlace = show) -> Iterator[str]:
+            for finding in worst_first(findings):
+                shown: dict[str, object] = {"message": _short(finding.message)}
+                if finding.status != "waived":  # the section says whether it is old, and whether it blocks
+                    shown |= {"status": "unknown" if finding.undecided else "fail"}
+                yield row(finding.model_copy(update=shown), review, show)
+
+        blocking = [each for each in change.new if each.blocking]
+        warnings = [each for each in change.new if not each.blocking]
+        old_blocking = [each for each in change.existing if each.blocking]
+        for title, noun, findings in (
+            ("New findings that block", "new blocking finding", blocking),
+            ("Already there, and blocking", "earlier blocking finding", old_blocking),
+            ("New warnings", "new warning", warnings),
+        ):
+            page.add_list(f"### {title}\n\n{TABLE_HEAD}", rows(findings), noun, share=0.7)
+            sections = (explanation(each, review, show) for each in worst_first(findings))
+            page.add_list("", sections, "explanation", share=0.5)
+        fixed = rows(change.fixed, self._linking(change.merge_base_sha))
+        page.add_list(f"### Fixed\n\n{TABLE_HEAD}", fixed, "fixed finding", share=0.5)
+        for title, noun, findings in (
+            ("Already there", "earlier finding", [each for each in change.existing if not each.blocking]),
+            ("Waived", "waived finding", [each for each in review.findings if each.status == "waived"]),
+        ):
+            page.add_folded(f"{title} ({len(findings):,})", TABLE_HEAD, rows(findings), noun)
+
+    def _scope(self, change: ChangeReport) -> Iterator[str]:
+        head, fork, tip = (
+            code(sha[:10]) for sha in (change.head_sha, change.merge_base_sha, change.base_sha)
+        )
+        yield f"- Commit {head} against its merge base {fork}, with the gate of {code(change.base)} at {tip}"
+        yield from provenance(self._review)
+        yield from (f"- Stack {code(name)}: removed" for name in change.removed_stacks)
+        if change.unaffected_stacks:
+            yield f"- Not affected: {counted(len(change.unaffected_stacks), 'stack')}"
+
+    def _linking(self, commit: str) -> ShowPlace:
+        def show(where: Location | TraceStep) -> str:
+            text, archive = code(place(where)), getattr(where, "archive", None)
+            path = archive or where.file
+            if self._forge is None or path is None or ".terraform" in path.split("/"):
+                return text
+            line = f"#L{where.line}" if where.line and not archive else ""
+            page = f"{self._forge.web_url}/{self._forge.file_route}/{commit}"
+            return f"[{text}]({page}/{quote(path, errors='surrogateescape')}{line})"
+
+        return show
+
+
+def _short(message: str) -> str:
+    return message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."

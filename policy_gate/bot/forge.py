@@ -1,0 +1,91 @@
+"""What the bot asks of a forge. Each module in `forges` answers it for one, as its `FORGE`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+from policy_gate.bot.anchors import Anchor
+from policy_gate.bot.api import Api
+from policy_gate.bot.change import Revisions
+from policy_gate.config.environment import Environment
+from policy_gate.model.result import Verdict
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    """Where a pull request is. What is not known is empty."""
+
+    api_url: str = ""
+    repo: str = ""
+    number: int = 0
+    web_url: str = ""  # of the repository
+    run_url: str = ""  # of the CI job
+    token: str = field(default="", repr=False)
+    revisions: Revisions = field(default_factory=Revisions)
+
+
+class Comment(NamedTuple):
+    id: int
+    author: str
+    body: str
+
+
+class InlineComment(NamedTuple):
+    anchor: Anchor
+    body: str
+
+
+class Status(NamedTuple):
+    verdict: Verdict
+    name: str
+    description: str
+
+
+class Forge(ABC):
+    """Methods raise `ForgeError`."""
+
+    default_api_url: ClassVar[str] = ""
+    api_path: ClassVar[str] = ""  # what an API address ends in; added if it is left off
+    token_header: ClassVar[tuple[str, str]] = ("Authorization", "Bearer")
+    comment_bytes: ClassVar[int] = 60_000
+    file_route: ClassVar[str]  # between the repository's page and a commit
+
+    def __init__(self, pull: PullRequest) -> None:
+        self.pull = pull
+        self.api = Api(pull.api_url, *self.token_header, pull.token)
+
+    @classmethod
+    @abstractmethod
+    def detect(cls, environment: Environment) -> PullRequest | None:
+        """What the variables of the forge's own CI say, or None if this is not that CI."""
+
+    @property
+    def web_url(self) -> str:
+        return self.pull.web_url or f"{self.pull.api_url.removesuffix(self.api_path)}/{self.pull.repo}"
+
+    @abstractmethod
+    def whoami(self) -> str | None:
+        """The token's user, or None if the token may not ask."""
+
+    @abstractmethod
+    def comments(self) -> Iterable[Comment]: ...
+
+    @abstractmethod
+    def add_comment(self, body: str) -> Comment: ...
+
+    @abstractmethod
+    def edit_comment(self, comment: Comment, body: str) -> None: ...
+
+    @abstractmethod
+    def delete_comment(self, comment: Comment) -> None: ...
+
+    @abstractmethod
+    def inline_comments(self) -> Iterable[Comment]: ...
+
+    @abstractmethod
+    def add_inline_comments(self, head: str, comments: Sequence[InlineComment]) -> int:
+        """Returns how many of them the forge would not place."""
+
+    @abstractmethod
+    def set_status(self, head: str, status: Status) -> None: ...

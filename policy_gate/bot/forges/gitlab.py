@@ -1,0 +1,110 @@
+"""GitLab, hosted or self-managed."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from policy_gate.bot.api import ForgeError
+from policy_gate.bot.change import Revisions
+from policy_gate.bot.forge import Comment, Forge, InlineComment, PullRequest, Status
+from policy_gate.config.environment import Environment
+
+
+class GitLab(Forge):
+    default_api_url = "https://gitlab.com/api/v4"
+    api_path = "/api/v4"
+    token_header = ("PRIVATE-TOKEN", "")
+    comment_bytes = 900_000
+    file_route = "-/blob"
+
+    @classmethod
+    def detect(cls, environment: Environment) -> PullRequest | None:
+        """CI_JOB_TOKEN is not taken: it cannot write notes."""
+        get = environment.get
+        if not get("GITLAB_CI"):
+            return None
+        number = int(get("CI_MERGE_REQUEST_IID") or 0)
+        branch = get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+        return PullRequest(
+            api_url=get("CI_API_V4_URL", "CI_SERVER_URL") or "",
+            repo=get("CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID", "CI_PROJECT_PATH") or "",
+            number=number,
+            web_url=get("CI_MERGE_REQUEST_PROJECT_URL", "CI_PROJECT_URL") or "",
+            run_url=get("CI_JOB_URL") or "",
+            token=get("GITLAB_TOKEN") or "",
+            revisions=Revisions(
+                base_branch=branch,
+                # The diff's base is as old as the author likes, so it never stands in for a named branch.
+                base_sha=get(
+                    "CI_MERGE_REQUEST_TARGET_BRANCH_SHA" if branch else "CI_MERGE_REQUEST_DIFF_BASE_SHA"
+                ),
+                head=get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA") if number else None,
+                head_ref=f"refs/merge-requests/{number}/head" if number else None,
+            ),
+        )
+
+    @property
+    def _project(self) -> str:
+        return f"/projects/{quote(self.pull.repo, safe='')}"
+
+    @property
+    def _routes(self) -> str:
+        return f"{self._project}/merge_requests/{self.pull.number}"
+
+    def whoami(self) -> str | None:
+        try:
+            return str(self.api.call("GET", "/user")["username"])
+        except ForgeError as error:
+            if error.status in (403, 404):
+                return None
+            raise
+
+    def comments(self) -> Iterable[Comment]:
+        return map(_as_comment, self.api.pages(f"{self._routes}/notes"))
+
+    def add_comment(self, body: str) -> Comment:
+        return _as_comment(self.api.call("POST", f"{self._routes}/notes", {"body": body}))
+
+    def edit_comment(self, comment: Comment, body: str) -> None:
+        self.api.call("PUT", f"{self._routes}/notes/{comment.id}", {"body": body})
+
+    def delete_comment(self, comment: Comment) -> None:
+        self.api.call("DELETE", f"{self._routes}/notes/{comment.id}")
+
+    def inline_comments(self) -> Iterable[Comment]:
+        threads = self.api.pages(f"{self._routes}/discussions")
+        return (_as_comment(note) for thread in threads for note in thread["notes"])
+
+    def add_inline_comments(self, head: str, comments: Sequence[InlineComment]) -> int:
+        commits = self.api.call("GET", self._routes).get("diff_refs") or {}
+        if commits.get("head_sha") != head:  # the lines would be those of another commit
+            return len(comments)
+        refused = 0
+        for anchor, body in comments:
+            position = {
+                **{name: commits[name] for name in ("base_sha", "start_sha", "head_sha")},
+                "position_type": "text",
+                "old_path": anchor.former_path,
+                "new_path": anchor.path,
+                "old_line" if anchor.is_removed else "new_line": anchor.line,
+            }
+            try:
+                self.api.call("POST", f"{self._routes}/discussions", {"body": body, "position": position})
+            except ForgeError as error:
+                if error.status not in (400, 422):
+                    raise
+                refused += 1
+        return refused
+
+    def set_status(self, head: str, status: Status) -> None:
+        state = "success" if status.verdict == "pass" else "failed"
+        body = {"state": state, "name": status.name, "description": status.description}
+        link = {"target_url": self.pull.run_url} if self.pull.run_url else {}
+        self.api.call("POST", f"{self._project}/statuses/{head}", body | link)
+
+
+def _as_comment(note: dict[str, Any]) -> Comment:
+    return Comment(int(note["id"]), (note.get("author") or {}).get("username", ""), note.get("body") or "")
+
+
+FORGE = GitLab

@@ -1,0 +1,206 @@
+"""Check the stacks that a change affects at both of its ends, and compare."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from policy_gate.bot.affected import Split, split_by_effect
+from policy_gate.bot.anchors import Anchor, AnchorFinder
+from policy_gate.bot.change import Change, Revisions
+from policy_gate.bot.git import Repository
+from policy_gate.bot.report import ChangeReport, Review
+from policy_gate.bot.sorting import beyond, fixed_findings, sort_findings
+from policy_gate.bot.stacks import Pair, StackFinder
+from policy_gate.bot.trusted import BaseBranchGate, TrustedSetup
+from policy_gate.bot.waivers import NewWaivers
+from policy_gate.config.environment import Environment
+from policy_gate.errors import GateError, UsageError
+from policy_gate.gate.targets import Target, VariableOption
+from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.model.policy import Rule
+from policy_gate.model.result import Finding, Problem, Result
+from policy_gate.reports.wording import worst_first
+from policy_gate.verdict.baseline import Baseline
+from policy_gate.verdict.decide import conclude, verdict_of
+
+_MOST_ANCHORED = 1000  # their fingerprints must fit one comment, should one line cause them all
+
+
+@dataclass(frozen=True)
+class Request:
+    revisions: Revisions
+    paths: Sequence[str] = ()
+    variables: Sequence[VariableOption] = field(default=(), repr=False)
+    config: Path | None = None
+    overrides: dict[str, Any] = field(default_factory=dict, repr=False)
+    block_all: bool = False
+    accept_new_waivers: bool = False
+    is_preview: bool = False  # nothing will be posted
+
+
+@dataclass(frozen=True)
+class Outcome:
+    review: Review
+    head_sha: str | None = None
+    anchored: dict[Anchor, list[Finding]] = field(default_factory=dict)  # the new findings, by cause
+
+
+def review_change(request: Request, environment: Environment, progress: Callable[[str], None]) -> Outcome:
+    """What goes wrong is in the review's errors, so that it is posted like any other verdict."""
+    head = None
+    try:
+        with closing(Repository(environment)) as repository, tempfile.TemporaryDirectory() as scratch:
+            progress("Reading the commits")
+            head = repository.commit(request.revisions.head or "HEAD")
+            change = Change(repository, request.revisions)
+            if change.before is change.after and not (request.is_preview or request.revisions.head):
+                hint = "Check out the pull request's head, or name it with --head."
+                raise UsageError(f"The checked-out commit is already part of {change.base_name}", hint)
+            setup = TrustedSetup(change, environment, request.config, request.overrides, Path(scratch))
+            with BaseBranchGate(change, setup, environment=environment, progress=progress) as gate:
+                progress("Finding the affected stacks")
+                return _Comparison(request, change, setup, gate).outcome()
+    except Exception as error:
+        return Outcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head)
+
+
+class _Comparison:
+    def __init__(self, request: Request, change: Change, setup: TrustedSetup, gate: BaseBranchGate) -> None:
+        self._request, self._change, self._setup, self._gate = request, change, setup, gate
+        self._gate_changes = setup.changes()
+        finder = StackFinder(change, setup, request.paths, request.variables)
+        pairs = finder.pairs()
+        is_reconfigured = any(each.role == "config" for each in self._gate_changes)
+        self._split = Split(pairs, [], []) if is_reconfigured else split_by_effect(pairs, change, gate.reader)
+        self._notes = [*self._split.notes, *_blind_spots(change)]
+        self._targets = [pair.after.target for pair in self._split.affected if pair.after]
+        self._proposed: list[Target] = []
+        try:
+            for found in finder.proposed(setup.proposed_stacks()):
+                if isinstance(found, Target):
+                    self._proposed.append(found)
+                else:
+                    self._notes.append(found)
+        except GateError as error:
+            message = f"Once merged, this config will stop the gate: {error.message}"
+            self._notes.append(Problem.from_error(error).model_copy(update={"message": message}))
+
+    def outcome(self) -> Outcome:
+        base, head, rules = self._check()
+        waivers = NewWaivers(self._change, self._gate.settings, head)
+        accepted = self._request.accept_new_waivers
+        broken = {error.stack for error in base.errors}
+        # Where the base has errors, an undecided finding may be no more than their echo.
+        before = [each for each in base.findings if not (each.undecided and each.stack in broken)]
+        before = self._setup.baseline.apply(before)
+        after = self._setup.baseline.apply(head.findings if accepted else waivers.withheld(before))
+        findings, new, existing = sort_findings(before, after, self._request.block_all)
+        fixed = fixed_findings(before, after, broken | {error.stack for error in head.errors})
+
+        errors = [*head.errors, *(error for error in base.errors if error.stack is None)]
+        result = conclude(
+            findings=findings,
+            errors=errors,
+            warnings=[*self._notes, *_base_notes(base, head), *head.warnings],
+            stacks=[
+                stack.model_copy(update={"verdict": _verdict_for(stack.name, findings, errors)})
+                for stack in head.stacks
+            ],
+            policies=head.policies,
+            rules=rules,
+            settings=self._gate.settings if rules else None,
+        )
+        report = ChangeReport(
+            base=self._change.base_name,
+            base_sha=self._change.base_branch.sha,
+            merge_base_sha=self._change.before.sha,
+            head_sha=self._change.after.sha,
+            new=new,
+            existing=existing,
+            fixed=fixed,
+            gate_changes=self._gate_changes,
+            new_waivers=waivers.reports(),
+            new_waivers_accepted=accepted,
+            unaffected_stacks=self._split.unaffected,
+            removed_stacks=[
+                pair.before.target.name for pair in self._split.affected if pair.before and not pair.after
+            ],
+        )
+        return Outcome(Review(**dict(result), change=report), report.head_sha, self._anchored(new))
+
+    def _check(self) -> tuple[Result, Result, dict[str, Rule]]:
+        """The results at the merge base and at the head, and the rules that ran."""
+        gate = self._gate
+        earlier = [self._as_before(pair) for pair in self._split.affected if pair.before]
+        if not (earlier or self._targets or self._proposed):
+            return conclude(), conclude(), {}
+        gate.engine.start()
+        policies = gate.policies_for([*earlier, *self._targets, *self._proposed])
+
+        def run(targets: Sequence[Target | EvaluatedTarget]) -> Result:
+            return gate.run(targets, policies, Baseline(), partial=True)
+
+        base, head = run(earlier), run(self._targets)
+        if self._proposed:
+            extra, names = run(self._proposed), {stack.name for stack in head.stacks}
+            update = {
+                "findings": [*head.findings, *beyond(head.findings, extra.findings)],
+                "errors": [*head.errors, *(error for error in extra.errors if error not in head.errors)],
+                "stacks": [*head.stacks, *(stack for stack in extra.stacks if stack.name not in names)],
+                "rules": {**head.rules, **extra.rules},
+            }
+            head = head.model_copy(update=update)
+        return base, head, policies.selection.rules
+
+    def _as_before(self, pair: Pair) -> Target | EvaluatedTarget:
+        """A stack that moved takes its new name, as fingerprints hold it. Rules still see the old one."""
+        assert pair.before
+        target = pair.before.target
+        if pair.after is None or (name := pair.after.target.name) == target.name:
+            return target
+        self._notes.append(Problem(kind="usage", message=f"The stack {target.name} has moved to {name}"))
+        with suppress(GateError):
+            return replace(self._gate.reader.evaluate(target), name=name)
+        return replace(target, name=name)
+
+    def _anchored(self, new: Sequence[Finding]) -> dict[Anchor, list[Finding]]:
+        finder = AnchorFinder(self._change, [*self._proposed, *self._targets], self._gate.reader)
+        anchored: dict[Anchor, list[Finding]] = {}
+        chosen = [] if self._request.is_preview else worst_first(new)[:_MOST_ANCHORED]
+        for finding in sorted(chosen, key=lambda each: each.stack):
+            if anchor := finder.find(finding):
+                anchored.setdefault(anchor, []).append(finding)
+        return anchored
+
+
+def _verdict_for(stack: str, findings: Sequence[Finding], errors: Sequence[Problem]) -> str:
+    own = [finding for finding in findings if finding.stack == stack]
+    return verdict_of(own, [error for error in errors if error.stack == stack])
+
+
+def _base_notes(base: Result, head: Result) -> list[Problem]:
+    first_errors = {error.stack: error for error in reversed(base.errors)}
+    return [
+        Problem(
+            kind=error.kind,
+            message=f"The stack {stack.name} had errors before the change, such as: {error.message}",
+            hint="A finding that could not be confirmed there counts as new.",
+        )
+        for stack in head.stacks
+        if (error := first_errors.get(stack.name))
+    ]
+
+
+def _blind_spots(change: Change) -> list[Problem]:
+    entries = change.after.entries
+    messages = [
+        f"The submodule {path} changed, and stacks within it are not checked"
+        for path in sorted(change.paths)
+        if path in entries and entries[path].kind == "submodule"
+    ]
+    if not change.paths:
+        messages.append("The commits do not differ. Work that is not committed is not checked")
+    return [Problem(kind="input", message=message) for message in messages]

@@ -1,0 +1,82 @@
+"""GitLab's API as documented, for merge request 7 of project 42, acme/cloud/infra."""
+
+import re
+
+from tests.support.fake_forge import TOKEN, FakeForge
+
+PROJECT = "/api/v4/projects/(?:42|acme%2Fcloud%2Finfra)"
+MERGE_REQUEST = f"{PROJECT}/merge_requests/7"
+
+
+class FakeGitLab(FakeForge):
+    default_page = 20
+    username = "project_42_bot"
+
+    def __init__(self):
+        super().__init__()
+        self.diff_refs = None
+        self.quick_actions = []
+
+    def is_signed(self, request):
+        return request.headers.get("PRIVATE-TOKEN") == TOKEN
+
+    def routes(self):
+        return [
+            ("GET", "/api/v4/user", lambda request: (200, {"username": self.username})),
+            ("GET", MERGE_REQUEST, lambda request: (200, {"iid": 7, "diff_refs": self.diff_refs})),
+            ("GET", f"{MERGE_REQUEST}/notes", self._notes),
+            (
+                "POST",
+                f"{MERGE_REQUEST}/notes",
+                lambda request: (201, self.add(self.username, request.body["body"])),
+            ),
+            ("PUT", rf"{MERGE_REQUEST}/notes/(\d+)", self._edit),
+            ("DELETE", rf"{MERGE_REQUEST}/notes/(\d+)", self.delete),
+            ("GET", f"{MERGE_REQUEST}/discussions", self._discussions),
+            ("POST", f"{MERGE_REQUEST}/discussions", self._discuss),
+            ("POST", rf"{PROJECT}/statuses/(\w+)", self._status),
+        ]
+
+    def add(self, username, body):
+        self.comments.append(self._note(username, body))
+        return self.comments[-1]
+
+    def _note(self, username, body):
+        self.quick_actions += re.findall(r"^/\w+", body, re.MULTILINE)
+        return {"id": next(self.ids), "author": {"username": username}, "body": body.strip()}
+
+    def _notes(self, request):
+        """Newest first, with those on lines."""
+        return self.page(request, sorted(self.comments + self.line_comments, key=lambda note: -note["id"]))
+
+    def _edit(self, request, note_id):
+        note = self.comment(note_id)
+        if note["author"]["username"] != self.username:
+            return 403, {"message": "403 Forbidden"}
+        note["body"] = self._note(self.username, request.body["body"])["body"]
+        return 200, note
+
+    def _discussions(self, request):
+        notes = self.comments + self.line_comments
+        return self.page(request, [{"id": f"{note['id']:040x}", "notes": [note]} for note in notes])
+
+    def _discuss(self, request):
+        position = request.body["position"]
+        sides = [side for side in ("old", "new") if f"{side}_line" in position]
+        is_whole = (
+            position.items() >= {**self.diff_refs, "position_type": "text"}.items()
+            and {"old_path", "new_path"} <= position.keys()
+            and len(sides) == 1
+        )
+        if not is_whole or not (
+            self.diff is None or (position["new_path"], sides[0], position[f"{sides[0]}_line"]) in self.diff
+        ):
+            return 400, {"message": '400 Bad request - Note {:line_code=>["can\'t be blank"]}'}
+        self.line_comments.append({**self._note(self.username, request.body["body"]), "position": position})
+        return 201, {"id": "0" * 40, "notes": self.line_comments[-1:]}
+
+    def _status(self, request, sha):
+        if request.body["state"] not in ("pending", "running", "success", "failed", "canceled"):
+            return 400, {"error": "state does not have a valid value"}
+        self.statuses.append({**request.body, "sha": sha})
+        return 201, request.body
