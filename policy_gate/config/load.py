@@ -3,7 +3,6 @@
 import dataclasses
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -49,6 +48,8 @@ def find_config(start: Path) -> Path | None:
 
 def parse_config(content: bytes, name: str, folder: Path) -> dict[str, Any]:
     """The file's settings, checked, with its relative paths taken from `folder`."""
+    import tomllib
+
     text = decode_text(content, name)
     try:
         values = tomllib.loads(text)

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits
+from policy_gate.model.stack import Json
 from policy_gate.rego.compiled import CompiledSet, Member, Notice, shown_path
 from policy_gate.rego.datafiles import DataFiles, read_data_files
 from policy_gate.rego.discover import Discovery, discover, is_test
 from policy_gate.rego.link import Catalogue, Linked, link
 from policy_gate.rego.metadata import Annotations
 from policy_gate.rego.parse import parse_modules
+from policy_gate.rego.prebuilt import read_library_modules
 from policy_gate.rego.printer import print_rule
 from policy_gate.rego.program import Code, Entry, Part, SavedReads, Unit
 from policy_gate.rego.reads.analysis import analyse
@@ -59,13 +62,9 @@ class Build:
         rules = [found._replace(entry=_moved(found.entry, member.namespace)) for found in draft.found.rules]
         with _blaming(member):
             reads = analyse(
-                [module for each in involved for module in self._draft(each).modules if not module.is_test],
+                [module for each in involved for module in self.modules(each)],
                 {str(index): found.entry.paths for index, found in enumerate(rules)},
-                {
-                    key: value
-                    for each in involved
-                    for key, value in each.mounted(self._draft(each).data.document).items()
-                },
+                {key: value for each in involved for key, value in each.mounted(self._data(each)).items()},
             )
         compiled = CompiledSet(
             rules=[found._replace(remarks=reads[str(index)].warnings) for index, found in enumerate(rules)],
@@ -82,6 +81,22 @@ class Build:
             ],
         )
         return compiled, linked.is_closed
+
+    def modules(self, member: Member) -> list[Module]:
+        """The set's syntax trees, without its tests. It must have been linked."""
+        return self._shipped(member) or [
+            module for module in self._draft(member).modules if not module.is_test
+        ]
+
+    def _shipped(self, member: Member) -> list[Module] | None:
+        return self._library_modules if member is self._library and member.compiled else None
+
+    @cached_property
+    def _library_modules(self) -> list[Module] | None:
+        return read_library_modules(self._library)
+
+    def _data(self, member: Member) -> dict[str, Json]:
+        return member.compiled.data if member.compiled else self._draft(member).data.document
 
     def library(self) -> Catalogue:
         return self._catalogue(self._library)
@@ -104,7 +119,8 @@ class Build:
     def _with_dependencies(self, member: Member) -> list[Member]:
         involved = [member]
         for each in involved:
-            used = (self._members[namespace] for namespace in sorted(self._linked(each).uses))
+            uses = () if self._shipped(each) else self._linked(each).uses  # the library refers to no set
+            used = (self._members[namespace] for namespace in sorted(uses))
             involved += [other for other in used if other not in involved]
         return involved
 

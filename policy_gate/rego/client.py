@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import ModuleSpec
@@ -83,6 +83,22 @@ def synchronous_client_class() -> Any:
     alias.submodule_search_locations = package.submodule_search_locations
     sys.modules.setdefault(_ALIAS, importlib.util.module_from_spec(alias))
     return importlib.import_module(f"{_ALIAS}.opa").OpaClient
+
+
+@contextmanager
+def importing_meanwhile() -> Iterator[None]:
+    """Import the client, which takes a tenth of a second, while the block waits for other processes."""
+
+    def import_client() -> None:
+        with suppress(Exception):  # its first use will raise that again
+            synchronous_client_class()
+
+    thread = threading.Thread(target=import_client)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()  # a child forked in the middle of an import could never finish it
 
 
 class Client:

@@ -4,6 +4,7 @@ import os
 import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -16,7 +17,7 @@ from policy_gate.model.policy import Evaluation, PolicySet
 from policy_gate.model.stack import Json, Stack
 from policy_gate.rego.assemble import Assembly, assemble
 from policy_gate.rego.binary import find_opa
-from policy_gate.rego.client import Client, Endpoint
+from policy_gate.rego.client import Client, Endpoint, importing_meanwhile
 from policy_gate.rego.compiled import digest_of
 from policy_gate.rego.compiler import compile_program
 from policy_gate.rego.document import build_input, group_rules
@@ -54,7 +55,7 @@ class Engine:
 
     def compile(self, sets: Sequence[PolicySet], library: PolicySet, *, need_rules: bool = True) -> Program:
         """Needs no running OPA. Without `need_rules`, a set may hold only helpers and their tests."""
-        with enforcing(self._settings.limits):
+        with enforcing(self._settings.limits), importing_meanwhile() if self._sidecar else nullcontext():
             return compile_program(sets, library, lambda: self._opa, self._cache, need_rules=need_rules)
 
     def preload(self, program: Program, *, lasting: bool = False) -> None:

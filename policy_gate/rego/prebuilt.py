@@ -1,5 +1,6 @@
 """Policy sets compiled when the wheel is built, so that no user waits for the built-in one."""
 
+import pickle
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from policy_gate.errors import PolicyError
 from policy_gate.model.policy import PolicySet
 from policy_gate.rego.binary import GENERATED
 from policy_gate.rego.compiled import Member
+from policy_gate.rego.tree import Module
 
 _FOLDER = "compiled"
 
@@ -29,8 +31,21 @@ def write_prebuilt(sets: Sequence[PolicySet], library: PolicySet, opa: Path, fol
             )
         written.append(folder / _FOLDER / f"{member.key(shared)}.json")
         write_atomically(written[-1], compiled.to_bytes())
-    for stale in set((folder / _FOLDER).glob("*.json")).difference(written):
-        stale.unlink()
+    written.append(folder / _FOLDER / f"{shared.key(shared)}.pickle")
+    write_atomically(written[-1], pickle.dumps(build.modules(shared)))
+    for stale in set((folder / _FOLDER).glob("[!.]*")).difference(written):
+        stale.unlink(missing_ok=True)
+
+
+def read_library_modules(library: Member) -> list[Module] | None:
+    """The library's syntax trees, through which the analysis of a user's rule follows its calls."""
+    try:
+        modules: list[Module] = pickle.loads(
+            (GENERATED / _FOLDER / f"{library.key(library)}.pickle").read_bytes()
+        )
+    except Exception:  # a damaged pickle can raise anything
+        return None
+    return modules
 
 
 def read_prebuilt(key: str) -> bytes | None:

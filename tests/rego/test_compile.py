@@ -270,6 +270,24 @@ def test_a_prebuilt_set_is_used_only_as_it_was_built(tmp_path, monkeypatch, comm
         assert messages(engine, engine.compile([shipped], changed)) == [("shipped", "hi", None)]
 
 
+def test_the_prebuilt_library_is_not_parsed_again_and_gives_the_same_read_sets(
+    tmp_path, monkeypatch, commands
+):
+    rule = policy_set(
+        "package mine\nimport data.gate.tf\n"
+        'deny contains r.address if {\n some r in input.resources.a_b\n not tf.is_set(r, "acl")\n}'
+    )
+    monkeypatch.setattr(prebuilt, "GENERATED", tmp_path)
+    from_source = engine_with().compile([rule], library_set())
+    assert commands.count("parse") == 2
+    prebuilt.write_prebuilt([], library_set(), program("opa"), tmp_path)
+    commands.clear()
+    from_trees = engine_with().compile([rule], library_set())
+    assert commands.count("parse") == 1
+    assert from_trees.reads.saved == from_source.reads.saved
+    assert from_trees.reads["mine"].attributes() == {("resources", "a_b", ("acl",))}
+
+
 @pytest.mark.parametrize("script", ["exit 1", "echo nonsense"])
 def test_a_program_that_is_not_opa_is_an_error(tmp_path, script):
     fake = tmp_path / "opa"
