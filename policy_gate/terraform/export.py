@@ -66,7 +66,12 @@ class _Exporter:
 
     def _sequence(self, values: tuple[Value, ...], path: AttributePath) -> list[Json]:
         self._enter(len(values), path)
-        plain = [self._value(value, (*path, index)) for index, value in enumerate(values)]
+        plain: list[Json] = list(values)
+        for index, value in enumerate(values):
+            if type(value) is str:
+                self._characters += len(value)
+            else:
+                plain[index] = self._value(value, (*path, index))
         self._check_characters()
         return plain
 

@@ -27,9 +27,10 @@ class Secrets:
         self._entities = entities
         self._added: list[Value] = []
         self._spans: dict[SourceFile, list[Span]] = {}
+        harmless: set[str] = set()
         for entity in entities.values():
             marked = set(entity.sensitive)
-            found = [path for path in _secret_by_nature(entity) if not _is_within(path, marked)]
+            found = [path for path in _secret_by_nature(entity, harmless) if not _is_within(path, marked)]
             if found:
                 entity.sensitive = [*entity.sensitive, *found]
 
@@ -78,10 +79,10 @@ def _is_secret_holder(entity: Entity) -> bool:
     return is_secret_name(entity.name) and not isinstance(entity.values.get("value"), bool)
 
 
-def _secret_by_nature(entity: Entity) -> Iterable[AttributePath]:
+def _secret_by_nature(entity: Entity, harmless: set[str]) -> Iterable[AttributePath]:
     if entity.section in ("variables", "outputs") and _is_secret_holder(entity):
         return [(name,) for name in _HELD_VALUES if name in entity.values]
-    return secret_paths(entity.values)
+    return secret_paths(entity.values, harmless)
 
 
 def _is_within(path: AttributePath, paths: set[AttributePath]) -> bool:

@@ -81,8 +81,11 @@ def _singular(word: str) -> str:
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
 
 
-def secret_paths(values: Json, depth: int = 0) -> list[AttributePath]:
-    """The paths in plain values at which a secret stands, or a text that holds one."""
+def secret_paths(values: Json, harmless: set[str], depth: int = 0) -> list[AttributePath]:
+    """The paths in plain values at which a secret stands, or a text that holds one.
+
+    `harmless` gathers the texts that hold none, which instances of one block repeat many times.
+    """
     found: list[AttributePath] = []
     pending: list[tuple[AttributePath, Json]] = [((), values)]
     while pending:
@@ -93,8 +96,12 @@ def secret_paths(values: Json, depth: int = 0) -> list[AttributePath]:
             if isinstance(step, str) and _names_secret(step, container) and not _holds_blocks(value):
                 found.append((*path, step))
             elif type(value) is str:
-                if step != "description" and embedded_secrets(value, depth):
+                if step == "description" or value in harmless:
+                    continue
+                if embedded_secrets(value, depth):
                     found.append((*path, step))
+                else:
+                    harmless.add(value)
             elif isinstance(value, dict | list):
                 pending.append(((*path, step), value))
     return found
@@ -142,7 +149,7 @@ def _secrets_in_json(text: str, depth: int) -> list[str] | None:
     except (ValueError, RecursionError):
         return None
     found = []
-    for path in secret_paths(document, depth + 1):
+    for path in secret_paths(document, set(), depth + 1):
         value = document
         for step in path:
             value = value[step]

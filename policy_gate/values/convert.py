@@ -44,7 +44,7 @@ from policy_gate.values.value import (
 
 __all__ = ["convert", "describe", "null_of", "type_of", "unify"]
 
-_TAGS = MapType(STRING)  # by far the most common target that is not primitive
+_TAGS, _NAMES = MapType(STRING), ListType(STRING)  # by far the most common targets that are not primitive
 _BOOLS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -62,6 +62,8 @@ def convert(value: Value, target: Type) -> Value:
         return MapValue(value, STRING)
     if type(target) is not Primitive:
         survey(value)
+    if type(value) is tuple and target == _NAMES and set(map(type, value)) == {str}:
+        return ListValue(value, STRING)
     try:
         return _convert(value, target)
     except _MismatchError as error:
