@@ -66,7 +66,7 @@ def test_metadata_describes_the_rule(engine):
         "private": Rule(
             *("private", "桶必须私有", "critical", "Why.", "Set acl.", "obs"),
             *(("https://example.com",), ("owners",), ("owners", "extra")),
-            *(False, "policy", "policy/obs/我的 rule.rego", 15),
+            *(False, True, "policy", "policy/obs/我的 rule.rego", 15),
         )
     }
 
