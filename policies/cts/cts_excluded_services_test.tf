@@ -1,8 +1,6 @@
 variable "services" {}
 
-resource "huaweicloud_cts_tracker" "omitted" {
-  name = "omitted"
-}
+resource "huaweicloud_cts_tracker" "omitted" {}
 
 resource "huaweicloud_cts_tracker" "empty" {
   exclude_service = []

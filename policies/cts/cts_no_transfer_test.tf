@@ -3,9 +3,7 @@ variable "bucket" {}
 variable "enabled" {}
 
 # expect: fail
-resource "huaweicloud_cts_tracker" "omitted" {
-  name = "omitted"
-}
+resource "huaweicloud_cts_tracker" "omitted" {}
 
 # expect: fail
 resource "huaweicloud_cts_tracker" "off" {

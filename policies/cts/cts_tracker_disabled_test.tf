@@ -1,8 +1,6 @@
 variable "enabled" {}
 
-resource "huaweicloud_cts_tracker" "omitted" {
-  name = "omitted"
-}
+resource "huaweicloud_cts_tracker" "omitted" {}
 
 # expect: fail
 resource "huaweicloud_cts_tracker" "off" {
