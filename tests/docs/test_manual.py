@@ -27,7 +27,9 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=lambda p: p.name)
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=lambda p: p.name
+    )
 
 
 @pytest.fixture
@@ -53,7 +55,9 @@ def test_commands_print_what_is_shown(page, clone):
     for session in "".join(blocks(page, "console")).split("$ policy-gate ")[1:]:
         command, *shown = session.splitlines()
         done = run_in_shell(f"policy-gate {command}", clone)
-        lines = ("(?:.*\n)*" if line == "..." else re.escape(line).replace("…", ".*") + "\n" for line in shown)
+        lines = (
+            "(?:.*\n)*" if line == "..." else re.escape(line).replace("…", ".*") + "\n" for line in shown
+        )
         assert re.fullmatch("".join(lines), done.stdout), f"{command}\n{done.stdout}{done.stderr}"
         assert done.returncode != 2 or any("ERROR" in line for line in shown), command
 
@@ -66,7 +70,9 @@ def test_commands_that_need_a_cloud_or_a_forge_are_at_least_well_formed(page):
         while isinstance(command, click.Group):
             command = command.get_command(click.Context(command), arguments.pop(0))
         flags = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts)}
-        assert {word.partition("=")[0] for word in arguments if word.startswith("-")} <= flags | {"--help"}, line
+        assert {word.partition("=")[0] for word in arguments if word.startswith("-")} <= flags | {"--help"}, (
+            line
+        )
 
 
 def test_a_newcomer_gets_a_rule_into_obs_and_uses_it(clone, minio):
@@ -101,7 +107,9 @@ def test_templates_parse(page):
 @pages_with("rego")
 def test_rules_compile_without_a_warning(page, tmp_path):
     rules = blocks(page, "rego")
-    run = gate("policy", "list", "-f", "json", "-p", write(tmp_path, {f"{n}.rego": r for n, r in enumerate(rules)}))
+    run = gate(
+        "policy", "list", "-f", "json", "-p", write(tmp_path, {f"{n}.rego": r for n, r in enumerate(rules)})
+    )
     assert (run.err, len(run.report)) == ("", len(rules))
 
 
