@@ -55,7 +55,9 @@ def command(**given: Any) -> int:
     if sys.platform == "win32":
         raise UsageError("The service runs on Linux and macOS only")
     if not all(map(find_spec, _EXTRA)):
-        raise UsageError('The service needs the extra "server"', "Run: pip install 'policy-gate[server]'")
+        raise UsageError(
+            'The service needs the extra "server"', "In a clone of policy-gate, run: pip install '.[server]'"
+        )
     from policy_gate.cli.root import INCOMPLETE
     from policy_gate.config.environment import Environment
     from policy_gate.config.settings import ServeSettings

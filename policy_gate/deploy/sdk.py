@@ -21,7 +21,7 @@ def make_client(account: Account, on_response: Callable[..., None]) -> Any:
         from huaweicloudsdkcore.http.http_config import HttpConfig
         from huaweicloudsdkcore.http.http_handler import HttpHandler
     except ImportError:
-        hint = 'Install it with: pip install "policy-gate[rfs]"'
+        hint = 'In a clone of policy-gate, run: pip install ".[rfs]"'
         raise NoAccountError("Deploying needs Huawei's SDK, which is not installed", hint) from None
 
     keys = account.credentials

@@ -167,7 +167,7 @@ def test_without_the_sdk_it_says_how_to_install_it(deploy, monkeypatch):
     monkeypatch.setitem(sys.modules, "huaweicloudsdkaos.v1.aos_client", None)
     run = deploy(APP)
     assert run.status == 2
-    assert 'pip install "policy-gate[rfs]"' in run.out
+    assert 'pip install ".[rfs]"' in run.out
 
 
 def test_temporary_keys_and_the_sdks_name_for_the_project(deploy, rfs, monkeypatch):

@@ -60,7 +60,7 @@ def test_a_port_that_is_taken_is_named(folder):
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(serve, "find_spec", lambda name: name != "uvicorn")
     run = gate("serve")
-    assert (run.status, "pip install 'policy-gate[server]'" in run.err) == (2, True)
+    assert (run.status, "pip install '.[server]'" in run.err) == (2, True)
 
 
 def test_policies_that_do_not_compile_stop_it_from_starting(folder):
