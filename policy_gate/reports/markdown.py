@@ -19,7 +19,7 @@ from policy_gate.reports.wording import (
 ShowPlace = Callable[[Location | TraceStep], str]
 
 ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
-TABLE_HEAD = "| Severity | Rule | Resource | Where | Finding |\n|---|---|---|---|---|"
+TABLE_HEAD = "| Severity | Finding | Where |\n|---|---|---|"
 
 
 def render(result: Result, limit: int | None = None) -> str:
@@ -91,16 +91,16 @@ def _as_code(where: Location | TraceStep) -> str:
 
 
 def row(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> str:
+    """Three cells: with more, long addresses push the message out of a comment's width."""
     aside = finding.hint if finding.is_open else excuse(finding)
     text = plain(finding.message) + (f" ({plain(aside)})" if aside and not finding.blocking else "")
     subject = [code(finding.resource)] if finding.resource else []
     subject += [f"in {code(finding.stack)}"] if len(result.stacks) > 1 else []
+    subject += [f"at {show_place(finding.location)}"] if finding.location else []
     cells = [
         f"{finding.severity} {label(finding)}" if finding.status != "fail" else finding.severity,
-        code(finding.rule),
+        f"{code(finding.rule)}: {text}",
         " ".join(subject),
-        show_place(finding.location) if finding.location else "",
-        text,
     ]
     return f"| {' | '.join(cells)} |"
 
