@@ -124,8 +124,8 @@ class TrustedSetup:
     def _copy(self, named: Path | None, role: str) -> Path | None:
         if named is None or (path := self._on_base_branch(named, role)) is None:
             return named and _lexical(named)
-        copy = self._scratch / str(len(self._roles)) / named.name
-        copy.parent.mkdir(exist_ok=True)
+        copy = self._scratch / native(path)
+        copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(self._change.base_branch.read(path))
         return copy
 

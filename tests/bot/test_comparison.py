@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.archives import zip_of
 from tests.support.cli import PUBLIC_ACL_RULE, bucket, write
 from tests.support.clone import CONFIG, Clone, sorted_names
 
@@ -234,6 +235,30 @@ def test_paths_and_the_working_directory_narrow_the_stacks(clone):
     assert checked(clone.review("two")) == checked(clone.review(cwd="two")) == ["two"]
     assert sorted_names(clone.review("one/main.tf")) == {"new": ["a"]}
     assert clone.review("three").status == clone.review("rules").status == 2
+
+
+def test_configured_stacks_that_are_a_zip_or_are_made_by_the_job(clone):
+    config = f'{CONFIG}[[stacks]]\npath = "out/app.zip"\n[[stacks]]\npath = "made.tf"\n'
+    waived = "# policy-gate:waive public-acl Trust me\n" + bucket("added")
+    clone.propose(
+        {"policy-gate.toml": config, "out/app.zip": zip_of({"main.tf": bucket("old")})},
+        {"out/app.zip": zip_of({"main.tf": bucket("old") + waived})},
+    )
+    write(clone.folder, {"made.tf": bucket("made")})
+    run = clone.review()
+    assert sorted_names(run) == {"new": ["added", "made"], "existing": ["old"]}
+    assert run.report["change"]["new_waivers"][0]["location"]["file"] == "out/app.zip/main.tf"
+
+
+def test_policies_and_a_stack_in_obs(clone, minio, monkeypatch):
+    name = minio.bucket({"rule.rego": PUBLIC_ACL_RULE, "main.tf": BY_VARIABLE})
+    for variable, value in minio.variables.items():
+        monkeypatch.setenv(variable, value)
+    config = f'[[stacks]]\npath = "obs://{name}/main.tf"\nvar_files = ["prod.tfvars"]\n'
+    clone.propose({"policy-gate.toml": config, "prod.tfvars": CLOSED}, {"prod.tfvars": OPEN})
+    storage = ["--obs-endpoint", minio.endpoint, "--region", minio.region]
+    run = clone.review("-p", f"obs://{name}/rule.rego", *storage)
+    assert (run.status, sorted_names(run)) == (1, {"new": ["b"]})
 
 
 def test_limits_and_the_root_hold_in_commits(clone):
