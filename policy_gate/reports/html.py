@@ -150,4 +150,4 @@ def _rules(result: Result) -> str:
     quiet = [name for name in result.criteria.rules if name not in result.rules] if result.criteria else []
     title = f"{counted(len(quiet), 'rule')} found nothing" + (" in what was checked" if result.errors else "")
     others = f'<details class="fold"><summary>{title}</summary><p>{", ".join(map(code, quiet))}</p></details>'
-    return table(["Rule", "Severity", "Title", "Open", "Excused"], rows) + (others if quiet else "")
+    return table(["Rule", "Severity", "Requirement", "Open", "Excused"], rows) + (others if quiet else "")

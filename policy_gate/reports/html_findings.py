@@ -10,6 +10,7 @@ from policy_gate.reports.wording import excuse, place, step_text, worst_first
 
 _WORST_FIRST = SEVERITIES[::-1]
 _ORDER = ("blocking", "warning", "waived", "baselined", *_WORST_FIRST)
+_PAGE = 100  # findings laid out at first, so that a report of thousands opens quickly
 _UNFOLDED = 10  # blocking findings that are shown in full from the start
 
 
@@ -44,11 +45,10 @@ def listing(result: Result) -> str:
     filters = "".join(_select(name, options) for name, options in choices.items() if len(options) > 1)
     search = '<input type="search" name="search" placeholder="Search" aria-label="Search the findings">'
     items = "\n".join(
-        _finding(finding, facets[index], finding.blocking and index < _UNFOLDED, result)
-        for index, finding in enumerate(findings)
+        _finding(finding, facets[index], index, result) for index, finding in enumerate(findings)
     )
     return (
-        f'<form id="filters" hidden>{search}{filters}<output></output></form>\n'
+        f'<form id="filters" data-page="{_PAGE}" hidden>{search}{filters}<output></output></form>\n'
         f'<div id="list">{items}</div>\n<button id="more" hidden>Show more</button>'
     )
 
@@ -74,7 +74,7 @@ def _select(name: str, options: Iterable[str]) -> str:
     return f'<select name="{name}" aria-label="{name}"><option value="">Any {name}</option>{listed}</select>'
 
 
-def _finding(finding: Finding, facets: dict[str, str], unfolded: bool, result: Result) -> str:
+def _finding(finding: Finding, facets: dict[str, str], index: int, result: Result) -> str:
     rule, state = result.rules[finding.rule], facets["state"]
     data = " ".join(f'data-{name}="{text(value)}"' for name, value in facets.items())
     steps = "".join(f"<li>{code(step_text(step))} {muted(place(step))}</li>" for step in finding.trace)
@@ -90,8 +90,10 @@ def _finding(finding: Finding, facets: dict[str, str], unfolded: bool, result: R
         "Fingerprint": code(finding.fingerprint),
     }
     stack = f" {muted(f'in {finding.stack}')}" if len(result.stacks) > 1 else ""
+    classes = f"finding {state}" + (" later" if index >= _PAGE else "")
+    unfolded = " open" if finding.blocking and index < _UNFOLDED else ""
     return (
-        f'<details class="finding {state}" {data}{" open" if unfolded else ""}><summary>'
+        f'<details class="{classes}" {data}{unfolded}><summary>'
         f'<span class="state">{state}{", undecided" if finding.undecided else ""}</span> '
         f"{tag(finding.severity)} <b>{text(finding.rule)}</b> {code(finding.resource or '')}{stack} "
         f'<span class="message">{text(finding.message)}</span></summary> <dl>'

@@ -54,7 +54,7 @@ def step_text(step: TraceStep) -> str:
 
 def headline(finding: Finding, result: Result | None = None) -> str:
     """The finding in one sentence. Among several stacks it names its own, since they may share a line."""
-    undecided = "Undecided: " if finding.undecided else ""
+    undecided = "Undecided: " if finding.undecided and "be decided" not in finding.message else ""
     stack = f" (in {finding.stack})" if result and len(result.stacks) > 1 else ""
     return undecided + (f"{finding.resource}: " if finding.resource else "") + finding.message + stack
 

@@ -1,5 +1,3 @@
-const PAGE = 100; // findings laid out at a time, so that a report of thousands stays quick
-
 const root = document.documentElement;
 const theme = document.getElementById("theme");
 theme.hidden = false;
@@ -20,7 +18,8 @@ if (filters) {
   const findings = [...document.querySelectorAll(".finding")];
   const texts = findings.map((finding) => finding.textContent.toLowerCase());
   const more = document.getElementById("more");
-  let room = PAGE;
+  const page = Number(filters.dataset.page);
+  let room = page;
 
   const show = () => {
     const { search, ...facets } = Object.fromEntries(new FormData(filters));
@@ -40,7 +39,7 @@ if (filters) {
     more.textContent = `Show more (${count(matches - room)} left)`;
   };
   const filter = () => {
-    room = PAGE;
+    room = page;
     show();
   };
 

@@ -1,0 +1,122 @@
+"""No report, error or log shows a secret. Each one here holds the word in MARK."""
+
+import pytest
+
+from policy_gate.reports import FORMATS
+from tests.support.cli import write
+from tests.support.reports import all_reports
+
+MARK = "hunter"
+POLICY = """
+package leaky
+
+deny contains {"resource": r.address, "path": [name], "message": sprintf("%s is %v", [name, value])} if {
+	some resources in input.resources
+	some r in resources
+	some name, value in r.values
+	print(r.address, value)
+}
+
+deny contains {"resource": r.address, "path": ["tags", key], "message": "A tag", "key": key} if {
+	some r in input.resources.huaweicloud_obs_bucket
+	some key, _ in r.values.tags
+}
+
+deny contains sprintf("Everything: %s", [json.marshal([input.providers, input.variables, input.outputs])])
+"""
+BREAKING_POLICY = """
+package breaking
+
+deny contains "Too long" if to_number(input.resources.huaweicloud_compute_instance[_].values.admin_pass) > 1
+"""
+MAIN = """
+provider "huaweicloud" {
+  region     = "cn-north-4"
+  secret_key = "hunter-provider-1"
+}
+variable "by_default" {
+  sensitive = true
+  default   = "hunter-default-2"
+}
+variable "by_file" { sensitive = true }
+variable "by_flag" { sensitive = true }
+variable "by_environment" { sensitive = true }
+variable "db_password" { default = "hunter-named-3" }
+variable "both" {}
+locals {
+  joined = "${var.by_default}/${var.by_file}/${var.by_flag}/${var.by_environment}"
+  beside = { acl = "public-read", password = "hunter-beside-4" }
+}
+resource "huaweicloud_obs_bucket" "b" {
+  bucket = local.joined
+  acl    = local.beside.acl
+  policy = jsonencode({ text = upper(var.by_file), encoded = base64encode(var.by_flag) })
+  tags   = { owner = "ops", password = "hunter-same-line-5", (var.db_password) = var.both.acl }
+}
+resource "huaweicloud_obs_bucket" "keyed" {
+  for_each = toset([var.db_password])
+  bucket   = each.key
+}
+resource "huaweicloud_compute_instance" "vm" {
+  name       = "vm"
+  admin_pass = "hunter-neighbour-6"
+}
+# policy-gate:waive leaky the password is hunter-neighbour-6
+resource "huaweicloud_rds_instance" "db" {
+  db { password = "hunter-block-7" }
+}
+module "child" {
+  source = "./child"
+  text   = "hunter-argument-8"
+}
+output "token" {
+  sensitive = true
+  value     = sensitive("hunter-output-9")
+}
+"""
+FILES = {
+    ".git/HEAD": "",
+    "rules/leaky.rego": POLICY,
+    "rules/breaking.rego": BREAKING_POLICY,
+    "app/main.tf": MAIN,
+    "app/terraform.tfvars": 'by_file = "hunter-10"\nboth = { acl = "x", secret_key = "hunter-11" }\n',
+    "app/child/main.tf": 'variable "text" { sensitive = true }\nresource "a_b" "c" { d = var.text }\n',
+}
+BROKEN = {
+    "syntax/main.tf": 'resource "a" "b" {\n  password = "hunter-syntax-1" oops\n}\n',
+    "unquoted/main.tf": 'provider "huaweicloud" {\n  secret_key = hunter$unquoted\n}\n',
+    "unclosed/main.tf": 'variable "x" {\n  sensitive = true\n  default = "hunter-unclosed\n}\n',
+    "tfvars/main.tf": 'variable "x" { sensitive = true }\n',
+    "tfvars/terraform.tfvars": 'x = "hunter-tfvars" "again"\n',
+    "type/main.tf": 'variable "x" {\n  sensitive = true\n  type = number\n}\n',
+    "type/terraform.tfvars": 'x = "hunter-type"\n',
+    "call/main.tf": 'variable "password" { default = "hunter-c" }\nlocals { a = tonumber(var.password) }\n',
+    "json/main.tf.json": '{"resource": {"a": {"b": {"password": "hunter-json", oops}}}}',
+}
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("secrets"), {**FILES, **BROKEN})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TF_VAR_by_environment", "hunter-environment-12")
+        whole = all_reports(folder, "app", "-p", "rules", "--var", "by_flag=hunter-flag-13", "--verbose")
+    return whole, all_reports(folder, "-r", "-j1", "--exclude", "app", "-p", "rules", "--verbose")
+
+
+def test_the_secrets_reach_messages_lines_traces_errors_and_logs(runs):
+    whole, broken = runs
+    messages = "\n".join(each["message"] for each in whole.json["findings"])
+    assert all(f"{part} " in messages for part in ("admin_pass is", "bucket is", "d is", "Everything:"))
+    assert [each["kind"] for each in whole.json["errors"]] == ["policy"]
+    assert 'owner = "ops", password = "(sensitive)"' in whole.raw["text"]
+    assert "print: " in whole.err
+    shown = {each["stack"] for each in broken.json["errors"] if each["snippet"]}
+    assert shown == {name.partition("/")[0] for name in BROKEN}
+
+
+@pytest.mark.parametrize("name", [*FORMATS, "stderr"])
+def test_no_format_shows_one(runs, name):
+    for reports in runs:
+        lines = reports.raw.get(name, reports.err).splitlines()
+        assert [line for line in lines if MARK in line.lower() or "aHVudGVy" in line] == []
