@@ -94,8 +94,33 @@ def test_one_environment_can_be_chosen(project):
         ("./legacy/", "legacy/x", "a/legacy"),
         ("envs/*-old", "envs/prod-old/x", "envs/prod"),
         ("**/test", "test", "contest"),
+        (".*", "a/.hidden", "."),
+        (".", ".", "a"),
+        ("envs/*/test", "envs/a/test", "envs/a/b/test"),
+        ("envs/**/test", "envs/test", "test"),
     ],
 )
 def test_excludes_match_as_in_gitignore(pattern, excluded, kept):
     assert is_excluded(excluded, [pattern])
     assert not is_excluded(kept, [pattern])
+
+
+def test_a_submodules_stacks_and_files_are_named_from_the_outer_repository(project):
+    files = {f"{name}/{file}": bucket("b") for name in ("a", "b", "c") for file in (".git", "main.tf")}
+    run = project.check(files, "-r", "--exclude", "c")
+    places = [(each["stack"], each["location"]["file"]) for each in run.findings]
+    assert places == [("a", "a/main.tf"), ("b", "b/main.tf")]
+
+
+def test_stacks_of_neighbouring_repositories_share_no_fingerprint(project):
+    (project.folder / ".git").rename(project.folder / "gone")
+    run = project.check(
+        {f"{name}/{file}": bucket("b") for name in "ab" for file in (".git", "main.tf")}, "a", "b"
+    )
+    assert len({each["fingerprint"] for each in run.findings}) == 2
+
+
+def test_two_configured_stacks_cannot_share_a_name(project):
+    config = "".join(f'[[stacks]]\npath = "app"\nregion = "{name}"\n' for name in ("cn-north-4", "cn-east-3"))
+    run = project.check({"app/main.tf": bucket("b"), "policy-gate.toml": config})
+    assert (run.status, run.report["errors"][0]["message"]) == (2, 'Two stacks are named "app"')

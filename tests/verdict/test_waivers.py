@@ -5,7 +5,7 @@ import pytest
 from policy_gate.errors import GateError
 from policy_gate.source import SourceFile
 from policy_gate.verdict.inline import read_inline_waivers
-from tests.support.cli import bucket
+from tests.support.cli import PUBLIC_ACL_RULE, bucket
 from tests.support.project import notes, statuses
 
 WAIVE = "# policy-gate:waive public-acl"
@@ -113,3 +113,32 @@ def test_the_date_may_follow_the_reason_in_a_block_comment_with_crlf():
     text = "/* policy-gate: waive a 临时 until=2027-03-31 */\r\n\r\na = 1\r\n"
     [found] = read_inline_waivers(SourceFile("main.tf", text))
     assert (found.reason, found.until, found.subject_line) == ("临时", date(2027, 3, 31), 3)
+
+
+def test_a_waiver_on_a_modules_argument_covers_only_what_that_argument_sets(project):
+    child = 'variable "a" {}\nvariable "b" {}\n' + bucket("a", "var.a") + bucket("b", "var.b")
+    call = 'module "{}" {{\n  source = "./m"\n  {}\n  a = "public-read"\n  b = "public-read"\n}}\n'
+    main = call.format("waived", f"{WAIVE} a website") + call.format("other", "")
+    run = project.check({"main.tf": main, "m/main.tf": child})
+    assert [name for name, status in statuses(run).items() if status == "waived"] == ["module.waived.a"]
+
+
+def test_a_rule_can_forbid_waivers_itself(project):
+    rule = PUBLIC_ACL_RULE.replace("#   id:", "#   waivable: false\n#   id:")
+    files = {"rules/public_acl.rego": rule, "policy-gate.toml": waiver("*")}
+    run = project.check({**files, "main.tf": f"{WAIVE} a website\n{bucket('b')}"})
+    assert (run.status, notes(run).count("waivers are forbidden for that rule")) == (1, 2)
+    assert project.check({"rules/public_acl.rego": rule.replace("false", "never")}).status == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments"),
+    [
+        ({"rules/other.rego": 'package other\ndeny contains "x" if false'}, ["--select", "other"]),
+        ({"main.tf": "= oops"}, []),
+    ],
+)
+def test_a_waiver_is_not_called_unused_when_its_rule_did_not_look(project, files, arguments):
+    run = project.check({"main.tf": bucket("b"), "policy-gate.toml": waiver("*"), **files}, *arguments)
+    assert run.report["stacks"]
+    assert "unused" not in notes(run)
