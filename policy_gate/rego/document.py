@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
@@ -16,6 +17,7 @@ from policy_gate.rego.reads.shape import (
     SECTIONS,
     TYPED_SECTIONS,
     VIEWS,
+    Pattern,
 )
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.uncertain import Overlay
@@ -59,7 +61,7 @@ def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, Re
             named = _named(read_set, old_names)
             additions = (
                 _named(read_set, {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS})
-                if any(map(_sweeps, read_set.reads))
+                if any(_sweeps(*shape) for shape in read_set.shapes)
                 else None
             )
             groups.setdefault((named, additions), {})[rule] = read_set
@@ -68,7 +70,7 @@ def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, Re
 
 def build_input(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet]) -> PolicyInput:
     """The input for one of the groups of `group_rules`."""
-    root = Cursor.at_root(reads)
+    root = _root_of(tuple(reads.items()))
     old_names = _old_names(stack)
     asked_for = {name for read_set in reads.values() for name in _named(read_set, old_names)}
     builder = _Builder(stack, asked_for)
@@ -83,22 +85,28 @@ def build_input(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, R
     return PolicyInput(documents, gaps.exposures, stack, context, reads)
 
 
+@lru_cache(maxsize=2)
+def _root_of(reads: tuple[tuple[str, ReadSet], ...]) -> Cursor:
+    """Stacks of the same types meet the same rules, and a cursor depends on nothing else."""
+    return Cursor.at_root(dict(reads))
+
+
 def _old_names(stack: Stack) -> set[str]:
     return {one.written_type for one in stack.entities.values() if one.written_type not in ("", one.type)}
 
 
 def _named(read_set: ReadSet, names: set[str]) -> frozenset[str]:
-    return frozenset(name for read in read_set.reads for name in names.intersection(read.pattern) if names)
+    if not names:
+        return frozenset()
+    return frozenset(name for pattern, _ in read_set.shapes for name in names.intersection(pattern))
 
 
-def _sweeps(read: Read) -> bool:
+def _sweeps(pattern: Pattern, depth: Depth) -> bool:
     """Whether the read takes in every key of the input, or every field of an entity."""
-    is_whole = read.depth >= Depth.SET
-    if not read.pattern or read.pattern[0] is None:
-        return is_whole or bool(read.pattern)
-    return read.pattern[0] in TYPED_SECTIONS and (
-        is_whole if len(read.pattern) < 4 else read.pattern[3] is None
-    )
+    is_whole = depth >= Depth.SET
+    if not pattern or pattern[0] is None:
+        return is_whole or bool(pattern)
+    return pattern[0] in TYPED_SECTIONS and (is_whole if len(pattern) < 4 else pattern[3] is None)
 
 
 class _Builder:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple, Self, TypeAlias
 
 from policy_gate.model.stack import Json
@@ -42,6 +43,11 @@ class ReadSet:
     @property
     def rows(self) -> Sequence[Row]:
         return self._unpacked()[1]
+
+    @cached_property
+    def shapes(self) -> frozenset[tuple[Pattern, Depth]]:
+        """The distinct places that are read, and how deeply. They are far fewer than the reads."""
+        return frozenset((read.pattern, read.depth) for read in self.reads)
 
     def _unpacked(self) -> tuple[Sequence[Read], Sequence[Row]]:
         content = self._content
