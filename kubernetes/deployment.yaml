@@ -36,7 +36,7 @@ spec: # the autoscaler sets the replicas
             - sh
             - -c
             - >-
-              exec env -i GOMEMLIMIT=768MiB TOKEN_SHA256="$$(printf %s $$TOKEN | sha256sum | cut -c 1-64)"
+              exec env -i TOKEN_SHA256="$$(printf %s $$TOKEN | sha256sum | cut -c 1-64)"
               /opt/policy-gate/bin/opa run --server --addr=127.0.0.1:8181 --diagnostic-addr=0.0.0.0:8282
               --skip-version-check --authentication=token --authorization=basic --skip-known-schema-check
               --log-level=error /opt/policy-gate/authz.rego

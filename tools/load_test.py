@@ -32,7 +32,7 @@ from tools.served import Served, serving, wait_for
 
 ROLES = ("service", "worker", "opa")
 TARGET_RATIO = 20
-_ALLOWED_GROWTH = {"service": 0.05, "worker": 0.05, "opa": 0.5}  # Go's heap swings between collections
+_NOISE_MIB = {"service": 5, "worker": 6, "opa": 32}  # Go's heap swings between collections
 
 
 class TeamPolicy:
@@ -122,11 +122,15 @@ class Load:
                     served.kill_opa()
                 revision = self.policy.revisions[self.policy.revise()]
                 wait_for(lambda revision=revision: revision in tally.revisions or tally.wrong)
-                enough = len(tally.answers) + checks
-                wait_for(lambda enough=enough: len(tally.answers) >= enough, 60 + checks)
-                found = served.processes()
-                memory.append({role: sum(p.resident_mib for p in found if p.role == role) for role in ROLES})
+                samples = [self._memory_after(checks // 3, tally) for _ in range(3)]
+                memory.append({role: max(each[role] for each in samples) for role in ROLES})
         return tally, memory
+
+    def _memory_after(self, checks: int, tally: Tally) -> dict[str, float]:
+        enough = len(tally.answers) + checks
+        wait_for(lambda: len(tally.answers) >= enough, 60 + checks)
+        found = self.served.processes()
+        return {role: sum(each.resident_mib for each in found if each.role == role) for role in ROLES}
 
 
 def grown(memory: list[dict[str, float]]) -> list[str]:
@@ -135,9 +139,8 @@ def grown(memory: list[dict[str, float]]) -> list[str]:
     before, after = memory[:split], memory[split:]
     return [
         role
-        for role, allowance in _ALLOWED_GROWTH.items()
-        if statistics.median(each[role] for each in after)
-        > max(each[role] for each in before) * (1 + allowance)
+        for role, noise in _NOISE_MIB.items()
+        if statistics.median(each[role] for each in after) > max(each[role] for each in before) + noise
     ]
 
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,10 +59,10 @@ class Served:
         ]
         return [each for each in found if role in (None, each.role)]
 
-    def kill_opa(self) -> int:
-        [opa] = wait_for(lambda: self.processes("opa"))
-        os.kill(opa.pid, signal.SIGKILL)
-        return opa.pid
+    def kill_opa(self) -> None:
+        while True:
+            with suppress(ProcessLookupError):  # it was being replaced just then
+                return os.kill(wait_for(lambda: self.processes("opa"))[0].pid, signal.SIGKILL)
 
     def _announced_url(self) -> str | None:
         if self.process.poll() is not None:
@@ -90,7 +90,7 @@ def serving(folder: Path, *arguments: object, variables: Mapping[str, str] | Non
         process.wait()
 
 
-def wait_for(condition: Callable[[], object], seconds: float = 180):
+def wait_for(condition: Callable[[], object], seconds: float = 90):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         if time.monotonic() > deadline:

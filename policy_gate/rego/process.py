@@ -77,6 +77,13 @@ class OwnOpa:
             reason = said.decode(errors="replace").strip()
             raise OpaError(f"OPA could not be started: {reason}", "policy-gate needs OPA 1.0 or later.")
 
+    def restart(self) -> None:
+        """An empty OPA at the same address."""
+        with self._lock:
+            if self in _running:
+                self._supervisor.communicate()  # closes the lifeline, and waits
+                self._supervise()
+
     def close(self) -> None:
         if os.getpid() == self._owner:
             with self._lock:

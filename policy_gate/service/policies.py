@@ -1,5 +1,6 @@
 """The policies in use: refreshed from their sources, and kept loaded in OPA."""
 
+import gc
 import logging
 import pickle
 import threading
@@ -15,6 +16,7 @@ from policy_gate.gate.pipeline import Gate
 from policy_gate.gate.policies import Policies
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem
+from policy_gate.rego.process import OwnOpa
 from policy_gate.rego.program import Program
 from policy_gate.service.logs import event
 from policy_gate.service.metrics import Metrics
@@ -36,8 +38,8 @@ class Version:
 class PolicyKeeper:
     """`current` is replaced in one assignment, and only by a version that OPA has accepted."""
 
-    def __init__(self, gate: Gate, revive_opa: Callable[[], None] | None, metrics: Metrics) -> None:
-        self._gate, self._revive_opa, self._metrics = gate, revive_opa, metrics
+    def __init__(self, gate: Gate, own_opa: OwnOpa | None, metrics: Metrics) -> None:
+        self._gate, self._own_opa, self._metrics = gate, own_opa, metrics
         self._stopped = threading.Event()
         self._loaded: dict[str, tuple[Program, weakref.ref[Version]]] = {}  # by the program's digest
         self._failure: str | None = None
@@ -70,20 +72,26 @@ class PolicyKeeper:
 
     def _refresh(self) -> None:
         try:
+            with suppress(OpaError):  # the next refresh tries again
+                self._unload_unused()
             self._update()
         except Exception as error:
             self._note_failure(error)
         else:
             self._note_success()
-        with suppress(OpaError):
-            self._unload_unused()
 
     def _unload_unused(self) -> None:
         """Each load recompiles all that OPA holds. A running check holds on to its version."""
+        if len(self._loaded) > 1:
+            gc.collect()  # so may a traceback
         for digest, (program, version) in list(self._loaded.items()):
-            if version() is None:
+            if version() is not None:
+                continue
+            if self._own_opa:
+                self._own_opa.restart()  # OPA 1.17.0 to 1.18.0 never free what they have compiled
+            else:
                 self._gate.engine.unload(program)
-                del self._loaded[digest]
+            del self._loaded[digest]
 
     def _update(self) -> None:
         old, sets = self.current, self._fetch()
@@ -111,9 +119,9 @@ class PolicyKeeper:
 
     def _await_own_opa(self) -> None:
         deadline = time.monotonic() + _OWN_OPA_START_SECONDS
-        while self._revive_opa and not self._gate.engine.is_healthy() and time.monotonic() < deadline:
+        while self._own_opa and not self._gate.engine.is_healthy() and time.monotonic() < deadline:
             try:
-                self._revive_opa()
+                self._own_opa.revive()
             except OpaError as error:
                 raise GateError(error.message, error.hint) from None  # waiting will not mend it
             time.sleep(0.02)
@@ -141,8 +149,8 @@ class PolicyKeeper:
         """A restarted OPA is empty, so being up means holding the policies."""
         version, cause = self.current, None
         try:
-            if self._revive_opa:
-                self._revive_opa()
+            if self._own_opa:
+                self._own_opa.revive()
             if version is not None:
                 self._gate.engine.preload(version.policies.program, lasting=True)
             elif not self._gate.engine.is_healthy():

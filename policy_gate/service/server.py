@@ -4,9 +4,7 @@ import asyncio
 import os
 import signal
 import socket
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from types import FrameType
 
 import uvicorn
@@ -43,11 +41,13 @@ def serve(settings: Settings, environment: Environment, *, verbose: bool = False
         _check_settings(settings)
         baseline = _baseline(settings)
         log_as_json(verbose)
-        settings, revive_opa = stack.enter_context(_opa_for_all(_for_callers(settings), environment))
+        settings, opa = _for_callers(settings), None
+        if not settings.opa_url:  # the service's own OPA is then its workers' sidecar
+            opa = OwnOpa(find_opa(settings, environment), environment, settings.limits.opa_bytes)
+            stack.callback(opa.close)
+            settings = settings.model_copy(update={"opa_url": opa.url, "opa_token": SecretStr(opa.token)})
         metrics = Metrics()
-        keeper = PolicyKeeper(
-            stack.enter_context(Gate(settings, environment=environment)), revive_opa, metrics
-        )
+        keeper = PolicyKeeper(stack.enter_context(Gate(settings, environment=environment)), opa, metrics)
         stack.callback(keeper.stop)
         keeper.start()
         setup = Setup(settings, environment, baseline, verbose)
@@ -95,30 +95,6 @@ class _Server(uvicorn.Server):
         """uvicorn's own raises the signal again, which would make a clean drain an interruption."""
         self.force_exit = self.should_exit and sig == signal.SIGINT
         self.should_exit = True
-
-
-@contextmanager
-def _opa_for_all(
-    settings: Settings, environment: Environment
-) -> Iterator[tuple[Settings, Callable[[], None] | None]]:
-    """Without a sidecar the service starts one OPA, which its workers then use as theirs."""
-    if settings.opa_url:
-        yield settings, None
-        return
-    opa = OwnOpa(find_opa(settings, environment), environment, settings.limits.opa_bytes)
-    lock, is_closed = threading.Lock(), False
-
-    def revive() -> None:
-        with lock:
-            if not is_closed:
-                opa.revive()
-
-    try:
-        yield settings.model_copy(update={"opa_url": opa.url, "opa_token": SecretStr(opa.token)}), revive
-    finally:
-        with lock:
-            is_closed = True
-            opa.close()
 
 
 def _for_callers(settings: Settings) -> Settings:
