@@ -178,6 +178,15 @@ def check(
         return gate.check(*templates, variables=variables, var_files=var_files, recursive=recursive)
 
 
+def _warnings_of(outcomes: Sequence[StackOutcome]) -> Iterator[Problem]:
+    """A malformed waiver is reported once, however many stacks call its module."""
+    seen = set()
+    for warning in (warning for outcome in outcomes for warning in outcome.warnings):
+        if warning.kind != "waiver" or (warning.location, warning.message) not in seen:
+            seen.add((warning.location, warning.message))
+            yield warning
+
+
 def _gather(outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bool) -> Result:
     policies = checker.policies
     waivers: dict[AnyWaiver, bool] = dict.fromkeys(checker.settings.waivers, False)
@@ -201,7 +210,7 @@ def _gather(outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bo
         errors=[error for outcome in outcomes for error in outcome.errors],
         warnings=[
             *map(Problem.from_error, policies.warnings),
-            *(warning for outcome in outcomes for warning in outcome.warnings),
+            *_warnings_of(outcomes),
             *filter(None, reviews),
         ],
         stacks=[outcome.report for outcome in outcomes],

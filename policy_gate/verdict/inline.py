@@ -30,19 +30,23 @@ def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
         return  # the file does not parse, which is reported already
     for annotation in found:
         try:
-            rule, reason, until = _parse(annotation.text.split())
+            rules, reason, until = _parse(annotation.text.split())
         except UsageError as error:
             yield UsageError(f"Malformed waiver: {error.message}", _FORM, file.path, annotation.line)
         else:
-            yield InlineWaiver(rule, reason, until, file.path, annotation.line, annotation.subject_line)
+            for rule in rules:
+                yield InlineWaiver(rule, reason, until, file.path, annotation.line, annotation.subject_line)
 
 
-def _parse(words: list[str]) -> tuple[str, str, date | None]:
+def _parse(words: list[str]) -> tuple[list[str], str, date | None]:
     if words[:1] != ["waive"]:
         raise UsageError('"policy-gate:" must be followed by "waive"')
     if len(words) == 1:
         raise UsageError("it names no rule")
-    rule, *rest = words[1:]
+    listed, *rest = words[1:]
+    rules = listed.split(",")
+    if not all(rules):
+        raise UsageError("its list of rules must have no spaces")
     # Anything that looks like a date option is one, or a typo would make the waiver last for ever.
     dated = [word for word in rest if re.match(r"(?i)(unti\w*|exp\w*)[=:]|\w+=\d{4}\W", word)]
     if rest[:1] == ["until"] and re.match(r"[=\d]", "".join(rest[1:2])):
@@ -51,7 +55,7 @@ def _parse(words: list[str]) -> tuple[str, str, date | None]:
     until = _date(dated)
     if not reason:
         raise UsageError("it gives no reason")
-    return rule, reason, until
+    return rules, reason, until
 
 
 def _date(words: list[str]) -> date | None:

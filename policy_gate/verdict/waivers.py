@@ -1,5 +1,6 @@
 """Excuse findings by the waivers in the config and in the template."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -17,6 +18,8 @@ from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
 from policy_gate.verdict.selection import names_rule
 
 AnyWaiver = Waiver | InlineWaiver
+
+_INSTANCE_KEY = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
 
 
 class WaiverDecision(NamedTuple):
@@ -111,6 +114,8 @@ def review_waiver(
         state, hint = "is unused", "It matched no finding in this run."
         if isinstance(waiver, InlineWaiver):
             hint += " A waiver covers the block or attribute that it stands on or above."
+        elif waiver.stack != "*":
+            hint += f" It is only for the stack {waiver.stack}."
     else:
         return None
     if isinstance(waiver, Waiver):
@@ -143,7 +148,8 @@ def _where(waiver: AnyWaiver) -> str:
 
 def _covers(pattern: str, address: str) -> bool:
     """A resource's address covers its instances, and a module's all that is in it."""
-    return any(_matches(pattern + rest, address) for rest in ("", "[*", ".*"))
+    forms = {address, _INSTANCE_KEY.sub("", address)}
+    return any(_matches(pattern + rest, form) for form in forms for rest in ("", "[*", ".*"))
 
 
 def _matches(pattern: str, text: str) -> bool:

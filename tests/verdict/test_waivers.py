@@ -142,3 +142,19 @@ def test_a_waiver_is_not_called_unused_when_its_rule_did_not_look(project, files
     run = project.check({"main.tf": bucket("b"), "policy-gate.toml": waiver("*"), **files}, *arguments)
     assert run.report["stacks"]
     assert "unused" not in notes(run)
+
+
+def test_an_address_without_keys_covers_every_instance_of_its_modules(project):
+    main = 'module "m" {\n  source = "./m"\n  for_each = toset(["a", "b]"])\n}\n'
+    config = waiver("module.m.huaweicloud_obs_bucket.b")
+    run = project.check({"main.tf": main, "m/main.tf": bucket("b") + bucket("c"), "policy-gate.toml": config})
+    waived = {name for name, status in statuses(run).items() if status == "waived"}
+    assert waived == {'module.m["a"].b', 'module.m["b]"].b'}
+
+
+def test_a_comment_may_list_rules_and_a_shared_modules_mistake_is_told_once(project):
+    module = f"{WAIVE},other a website\n{bucket('listed')}{WAIVE}, other\n{bucket('spaced')}"
+    call = 'module "m" { source = "../m" }\n'
+    run = project.check({"m/main.tf": module, "a/main.tf": call, "b/main.tf": call}, "-r")
+    assert statuses(run) == {"module.m.listed": "waived", "module.m.spaced": "fail"}
+    assert [notes(run).count(text) for text in ("Malformed", "other names no known rule")] == [1, 1]
