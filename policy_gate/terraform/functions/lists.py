@@ -262,18 +262,19 @@ def reverse(items: tuple[Value, ...]) -> Value:
     return like(items, reversed(items))
 
 
-def _check_slice(count: int, start: int, end: int) -> None:
-    if not 0 <= start <= end <= count:
+def _check_slice(count: Number, start: Value, end: Value) -> None:
+    indices = [0, *(index for index in (start, end) if isinstance(index, int)), count]
+    if indices != sorted(indices):
         raise TemplateError("The indices must be in order, and within the list")
 
 
 def _sliced_type(items: Value, start: Value, end: Value) -> Type:
     found = type_of(items)
+    _check_slice(length_bounds(items)[1], start, end)
     if not isinstance(found, TupleType):
         return found
     if not (isinstance(start, int) and isinstance(end, int)):
         return ANY
-    _check_slice(len(found.elements), start, end)
     return TupleType(found.elements[start:end])
 
 

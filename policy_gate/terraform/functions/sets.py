@@ -18,10 +18,12 @@ from policy_gate.values.function import (
     unknown_result,
 )
 from policy_gate.values.operators import equal
+from policy_gate.values.refine import bounded, length_bounds
 from policy_gate.values.sets import identity, make_set
 from policy_gate.values.types import ANY, BOOL, NUMBER, ListType, Primitive, SetType, TupleType, Type
-from policy_gate.values.value import ListValue, SetValue, Unknown, Value
+from policy_gate.values.value import ListValue, Number, SetValue, Unknown, Value
 
+_LONGEST_FACTOR = 1024  # of a product whose length a plan bounds
 _LIST = Parameter(ListType(ANY))
 _SET = Parameter(SetType(ANY))
 _KNOWN_SET = Parameter(SetType(ANY), known="wholly")
@@ -144,6 +146,18 @@ def _factor_type(factor: Value) -> Type:
     return common
 
 
+def _unknown_product(factors: tuple[Value, ...], result_type: Type) -> Value:
+    """A plan bounds the length of a small product. It even denies that one can be empty; we do not."""
+    bounds = [length_bounds(factor) for factor in factors]
+    most: Number = 1
+    for factor, (_, longest) in zip(factors, bounds, strict=True):
+        most *= longest
+        if has_unknown_length(factor) or longest > _LONGEST_FACTOR or most > 2 * _LONGEST_FACTOR:
+            return unknown_result(factors, result_type)
+    least = int(all(shortest for shortest, _ in bounds))
+    return bounded(causes_in(factors), result_type, True, least, most, supplied=True)
+
+
 @function(_FACTOR, _FACTOR, rest=_FACTOR)
 def setproduct(*factors: tuple[Value, ...] | Unknown) -> Value:
     if any(isinstance(shape_of(factor), Primitive) for factor in factors):
@@ -152,7 +166,7 @@ def setproduct(*factors: tuple[Value, ...] | Unknown) -> Value:
     is_set = any(shape_of(factor) is SetType for factor in factors)
     known = [factor for factor in factors if isinstance(factor, tuple) and not has_unknown_length(factor)]
     if len(known) < len(factors):
-        return unknown_result(factors, (SetType if is_set else ListType)(TupleType(types)))
+        return _unknown_product(factors, (SetType if is_set else ListType)(TupleType(types)))
     check_size(math.prod(map(len, known)) * len(known))
     rows = product(
         *([convert(item, wanted) for item in items] for items, wanted in zip(known, types, strict=True))
