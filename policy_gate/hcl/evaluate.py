@@ -171,6 +171,8 @@ def _call(node: syntax.Call, scope: Scope, evaluate: traversal.Evaluate) -> Valu
         return _try(arguments, scope)
     if name == "can":
         return _can(arguments, scope)
+    if name == "convert":
+        return _convert(arguments, scope)
     return scope.context.call(node.name, [evaluate(argument, scope) for argument in arguments])
 
 
@@ -194,6 +196,14 @@ def _can(arguments: list[syntax.Expression], scope: Scope) -> Value:
     except TemplateError:
         return False
     return Unknown(causes, BOOL) if causes else True
+
+
+def _convert(arguments: list[syntax.Expression], scope: Scope) -> Value:
+    from policy_gate.hcl.constraints import read_constraint  # which evaluates the defaults in a type
+
+    if len(arguments) != 2:
+        raise TemplateError("convert() takes a value and a type")
+    return read_constraint(arguments[1]).apply(_evaluate(arguments[0], scope))
 
 
 _HANDLERS: dict[type, Callable[[Any, Scope, traversal.Evaluate], Value]] = {

@@ -31,6 +31,13 @@ def children(expression: Expression) -> Sequence[Expression]:
     return () if find is None else find(expression)
 
 
+def operands(expression: Expression) -> Sequence[Expression]:
+    """The children that are evaluated: the second argument of `convert` is a type."""
+    if type(expression) is syntax.Call and expression.name.removeprefix("core::") == "convert":
+        return expression.arguments[:1]
+    return children(expression)
+
+
 def walk(expression: Expression) -> Iterator[Expression]:
     """The expression and all inside it, each before its children."""
     pending = [expression]

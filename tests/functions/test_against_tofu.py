@@ -51,6 +51,6 @@ def test_functions_agree_with_the_plan(family, planned):
 def test_every_function_of_tofu_exists_and_has_a_case(tmp_path):
     listed = json.loads(run(tmp_path, "metadata", "functions", "-json"))["function_signatures"]
     names = {name.removeprefix("core::") for name in listed} - {"try", "can"}
-    assert names == {name for name in FAMILY_OF if "::" not in name}
+    assert names == {name for name in FAMILY_OF if "::" not in name and not name.startswith("assume")}
     written = "\n".join(text for lines in CASES.values() for text in lines)
     assert {name for name in names if f"{name}(" not in written} == {"plantimestamp", "rsadecrypt"}

@@ -21,6 +21,10 @@ def condition(kind, test):
     return block(kind, f"condition = {test}", 'error_message = "Not so."')
 
 
+def moved(old, new):
+    return block("moved", f"from = terraform_data.{old}", f"to = terraform_data.{new}")
+
+
 ECHO = 'variable "x" {}\noutput "y" { value = var.x }\n'
 SIDES = 'variable "give" {}\nvariable "take" {}\noutput "given" { value = var.give }\n' + data(
     "d", "input = var.take"
@@ -140,10 +144,6 @@ REFUSED = {
         "ephemeral",
     ),
     "attribute in depends_on": (data("a") + data("b", "depends_on = [terraform_data.a.id]"), "whole objects"),
-    "import in a module": (
-        called(call("a"), data("a") + block("import", "to = terraform_data.a", 'id = "x"')),
-        "root module",
-    ),
     "argument type at count zero": (
         called(call("a", "count = 0", 'x = "a"'), 'variable "x" { type = number }'),
         "does not suit",
@@ -154,7 +154,52 @@ REFUSED = {
     ),
     "terraform_data argument": (data("a", "inptu = 1"), 'no argument "inptu"'),
     "terraform_data attribute": (data("a") + data("b", "input = terraform_data.a.nope"), '"nope"'),
-    "missing instance key": (data("a", "count = 1") + data("b", "input = terraform_data.a.id"), '"id"'),
+    "missing instance key": (
+        data("a", "count = 1") + data("b", "input = terraform_data.a.id"),
+        "choose an instance first",
+    ),
+    "missing key in try": (
+        data("a", "for_each = { k = 1 }") + data("b", "input = try(terraform_data.a.id, 1)"),
+        "choose an instance first",
+    ),
+    "needless key in try": (data("a") + data("b", "input = try(terraform_data.a[0].id, 1)"), "takes no key"),
+    "missing attribute in try": (
+        data("a") + data("b", "input = try(terraform_data.a.x, 1)"),
+        'attribute "x"',
+    ),
+    "null local at count zero": (
+        "locals { a = null }\n" + data("a", "count = 0", "input = local.a.x"),
+        "null",
+    ),
+    "missing file at count zero": (data("a", "count = 0", 'input = file("${path.module}/x")'), "no file"),
+    "message of a condition that holds": (
+        block(
+            'variable "a"',
+            "default = null",
+            block("validation", "condition = var.a == null", 'error_message = "Not ${var.a}."'),
+        ),
+        "null",
+    ),
+    "data source outside its check": (
+        data("a", "input = data.terraform_remote_state.s.backend")
+        + block(
+            'check "c"',
+            'data "terraform_remote_state" "s" { backend = "local" }',
+            condition("assert", 'data.terraform_remote_state.s.backend != ""'),
+        ),
+        "only in check.c",
+    ),
+    "ring of moves": (moved("a", "b") + moved("b", "a"), "lead back"),
+    "two moves to one target": (data("c") + moved("a", "c") + moved("b", "c"), "Another move"),
+    "removed instance": ("removed { from = terraform_data.a[0] }", "whole resource"),
+    "two imports": (data("a") + block("import", "to = terraform_data.a", 'id = "x"') * 2, "Another import"),
+    "expression in ignore_changes": (data("a", "lifecycle { ignore_changes = [1 + 1] }"), "attributes"),
+    "provisioner keyword": (
+        data("a", block('provisioner "local-exec"', "when = later")),
+        "create or destroy",
+    ),
+    "backend and cloud": (block("terraform", 'backend "local" {}', "cloud {}"), 'has a "backend"'),
+    "invalid alias": ('provider "terraform" { alias = "a b" }', "valid name"),
     "lifecycle argument": (data("a", "lifecycle { ignore = [] }"), 'no argument "ignore"'),
     "two lifecycles": (data("a", "lifecycle {}", "lifecycle {}"), "Only one"),
     "nothing to override": (
@@ -277,6 +322,22 @@ ACCEPTED = {
         "main.tf": 'variable "a" { default = "1" }\n' + data("a", "input = var.a"),
         "override.tf": 'variable "a" { type = number }',
     },
+    "each override converts the default": {
+        "main.tf": block('variable "a"', "type = set(string)", "default = [true, 1, 1]")
+        + block('variable "b"', 'type = object({ x = optional(string, "first") })', 'default = { x = "y" }')
+        + block('variable "c"', 'type = object({ x = optional(string, "first") })')
+        + data("a", "input = [var.a, var.b, var.c]"),
+        "override.tf": 'variable "a" { type = list(any) }\nvariable "b" { default = {} }\n'
+        'variable "c" { type = object({ x = optional(string, "second"), y = optional(number, 2) }) }',
+        "terraform.tfvars": "c = {}",
+    },
+    "enabled in an override": {
+        "main.tf": data("a", "input = 1"),
+        "override.tf": data("a", "lifecycle { enabled = false }"),
+    },
+    "chain of moves": data("c") + moved("a", "b") + moved("b", "c") * 2,
+    "empty local at count zero": "locals { a = [] }\n"
+    + data("a", "count = length(local.a)", "input = local.a[count.index]"),
     "order of variable files": {
         "main.tf": "".join(f'variable "{name}" {{}}\n' for name in "abc")
         + data("a", "input = [var.a, var.b, var.c]"),

@@ -133,7 +133,8 @@ def test_an_unknown_number_of_instances_leaves_a_stand_in(repetition):
 
 def test_an_error_in_an_instance_that_may_not_exist_only_warns():
     stack = valid_stack(
-        'variable "n" {}\nlocals { none = [] }\n' + data("a", "count = var.n", "input = local.none[0]")
+        'variable "n" {}\nvariable "none" { default = [] }\n'
+        + data("a", "count = var.n", "input = var.none[0]")
     )
     assert [warning.line for warning in stack.warnings] == [5]
     assert [hole.path for hole in stack.entities["terraform_data.a[*]"].holes] == [("input",)]

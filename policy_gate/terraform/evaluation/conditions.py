@@ -22,6 +22,8 @@ def failure(
 ) -> TemplateError | None:
     """The error for a condition that is definitely false."""
     result = unmark(content.value(condition.test, scope))[0]
+    # A plan works out the message even if the condition holds.
+    message, marks = unmark(content.value(condition.message, scope))
     try:
         if is_null(result):
             raise TemplateError("A condition must be true or false, not null")
@@ -30,7 +32,6 @@ def failure(
     except TemplateError as error:
         content.report(error, condition.test.span)
         return None
-    message, marks = unmark(content.value(condition.message, scope))
     summary = _FAILURES[condition.kind].format(subject)
     if type(message) is str and marks.isdisjoint((SENSITIVE, EPHEMERAL)):
         summary += f": {' '.join(message.split())}"

@@ -38,10 +38,10 @@ class ContentEvaluator:
         budget: Budget | None = None,
         narrower: Narrower | None = None,
         *,
-        as_warnings: bool = False,
+        excused: tuple[type[GateError], ...] = (),
     ) -> None:
         self._problems = problems
-        self._as_warnings = as_warnings
+        self._excused = excused  # only warnings
         self._budget = budget or Budget()
         self._narrower = narrower or Narrower()
 
@@ -51,7 +51,7 @@ class ContentEvaluator:
                 error.file, error.line = span.file.path, span.line
             raise error
         if not self._problems.has_refused(getattr(error, "span", None)):
-            self._problems.add(error, span, warning=self._as_warnings)
+            self._problems.add(error, span, warning=isinstance(error, self._excused))
         return failed_at(span)
 
     def value(self, expression: Expression, scope: Scope, *, exported: bool = False) -> Value:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from policy_gate.diagnostics import TemplateError
-from policy_gate.errors import GateError
+from policy_gate.errors import GateError, InputError
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Attribute
@@ -67,9 +67,13 @@ class Evaluator:
         self._budget = Budget()
         self._narrower = Narrower()
         self._sure = ContentEvaluator(problems, self._budget, self._narrower)
-        # An instance that may not exist may never meet the error either.
-        self._unsure = ContentEvaluator(problems, self._budget, self._narrower, as_warnings=True)
-        self._validator = Validator(functions, self._sure)
+        # An instance that may not exist may never meet the error either, and if it does, the plan fails.
+        # That does not hold for a file that only we cannot read.
+        self._unsure = ContentEvaluator(problems, self._budget, self._narrower, excused=(TemplateError,))
+        self._unplanned = ContentEvaluator(problems, self._budget, self._narrower, excused=(GateError,))
+        # What is only validated reaches no rule, so the files that it names need not be readable.
+        self._unused = ContentEvaluator(problems, self._budget, self._narrower, excused=(InputError,))
+        self._validator = Validator(functions, self._unused, workspace)
         self._unread: list[Configured] = []
         self._has_ephemerals = False  # most stacks have none, and need not be searched for them
         self._made = 0
@@ -153,7 +157,8 @@ class Evaluator:
         self._narrower.configured[instance.address] = instance.values
         # Other types may have write-only arguments, which their facts do not tell.
         if resource.type == "terraform_data":
-            self._refuse_ephemeral(instance.values, resource.type, resource.block.header)
+            planned = (instance.values.get("input"), instance.values.get("triggers_replace"))
+            self._refuse_ephemeral(planned, resource.type, resource.block.header)
         try:
             instance.provider = provider_address(instance, resource)
         except GateError as error:
@@ -164,8 +169,8 @@ class Evaluator:
             self._check(resource.conditions, instance.address, scope, instance)
             # A plan does not run provisioners: only what fails for any values stops it.
             for provisioner in resource.provisioners:
-                self._unsure.values(provisioner, scope)
-                self._sure.values(provisioner, self._validator.scope(instance.module.node))
+                self._unplanned.values(provisioner, scope)
+                self._unused.values(provisioner, self._validator.scope(instance.module.node))
 
     def _module(self, instance: Configured, call: ModuleCall) -> None:
         if node := instance.module.node.children.get(call.name):
@@ -213,6 +218,13 @@ class Evaluator:
     def _output(self, module: ModuleInstance, output: Output) -> Value:
         self._check(output.conditions, f"{module.prefix}output.{output.name}", module.scope, module)
         value = self._content(module).value(output.value.value, module.scope) if output.value else None
+        if output.constraint:
+            try:
+                value = output.constraint.apply(value)
+            except TemplateError as error:
+                reason = "It does not have the declared type" if output.sensitive else error.message
+                unsuited = TemplateError(f"The value does not suit output.{output.name}: {reason}")
+                value = self._content(module).report(unsuited, output.block.header)
         if module.caller is None and not output.sensitive and SENSITIVE in survey(value).marks:
             hint = "Add sensitive = true to the output."
             self._problems.refuse(f"output.{output.name} holds a sensitive value", output.block.header, hint)

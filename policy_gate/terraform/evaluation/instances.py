@@ -139,6 +139,7 @@ class ModuleInstance:
         self.blocks: dict[Key, Instances] = {}
         self.scope = Scope(self, {})
         self.call = functions.call
+        self.snapshot = functions.snapshot
         self.fixed = fixed  # `path` and `terraform`
         self._names: dict[str, Value | Lazy] = dict(fixed)
 

@@ -36,6 +36,8 @@ class _View:
         output = None if is_null(given) else Unknown(self._causes("output"), type_of(given), supplied=True)
         identifier = Unknown(self._causes("id"), STRING, not_null=True, supplied=True)
         whole = {"input": None, "triggers_replace": None, **values, "id": identifier, "output": output}
+        if "store" in whole:
+            whole["store"] = Unknown(self._causes("store"), supplied=True)
         return {name: self._linked(value, name) for name, value in whole.items()}
 
     def block(

@@ -1,10 +1,14 @@
-"""Evaluation with every name unknown, as in `tofu validate`.
+"""Evaluation with every variable and resource unknown, as in `tofu validate`.
 
 What fails even so fails for any values. It is how a block with no sure instance is checked.
 """
 
+from contextlib import suppress
+
 from policy_gate.diagnostics import TemplateError
-from policy_gate.hcl.scope import Scope
+from policy_gate.errors import GateError
+from policy_gate.hcl.evaluate import evaluate
+from policy_gate.hcl.scope import Lazy, Scope
 from policy_gate.terraform.evaluation.conditions import failure
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.functions import Functions
@@ -16,38 +20,70 @@ from policy_gate.terraform.loading.declarations import (
     Output,
     Variable,
 )
+from policy_gate.terraform.loading.early import fixed_names
 from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.loading.variables import received
 from policy_gate.values.marks import Cause
 from policy_gate.values.value import OpenObject, Unknown, Value
 
 _ANYTHING = Unknown(frozenset({Cause("instance", "any value")}))
+_LONGEST_CHAIN = 8  # of locals that use locals; further ones are unknown
 
 
 def _variables(values: dict[str, Value]) -> dict[str, Value]:
     return {"var": OpenObject(values, lambda _: _ANYTHING, _ANYTHING.causes)}
 
 
+class _Locals(Lazy):
+    """A context whose locals are worked out when they are first used. It is also `local` itself."""
+
+    def __init__(self, validator: "Validator", config: ModuleConfig, names: dict[str, Value]) -> None:
+        self.call = validator.call
+        self._config = config
+        self._scope = Scope(self, names)
+        self._values: dict[str, Value] = {}
+        self._depth = 0
+
+    def lookup(self, name: str) -> Value | Lazy:
+        return self if name == "local" else _ANYTHING
+
+    def step(self, key: str | int) -> Value:
+        name = str(key)
+        local = self._config.declarations.get(("local", name))
+        if name not in self._values and isinstance(local, Local) and self._depth < _LONGEST_CHAIN:
+            self._values[name] = _ANYTHING  # in a cycle, or if it fails: both are reported elsewhere
+            self._depth += 1
+            with suppress(GateError):
+                self._values[name] = evaluate(local.attribute.value, self._scope)
+            self._depth -= 1
+        return self._values.get(name, _ANYTHING)
+
+    def force(self) -> Value:
+        return _ANYTHING
+
+
 class Validator:
-    def __init__(self, functions: Functions, content: ContentEvaluator) -> None:
+    def __init__(self, functions: Functions, content: ContentEvaluator, workspace: str) -> None:
         self.call = functions.call
         self._content = content
-        self._scopes: dict[ModuleConfig, Scope] = {}
+        self._workspace = workspace
+        self._scopes: dict[ModuleNode, Scope] = {}
         self._done: set[Declaration] = set()
 
     def lookup(self, name: str) -> Value:
         return _ANYTHING
 
     def scope(self, node: ModuleNode) -> Scope:
-        """Only the types of the module's variables are known in it."""
-        if node.config not in self._scopes:
+        """It knows the types of the module's variables, and what its locals are for any values of those."""
+        if node not in self._scopes:
             typed: dict[str, Value] = {
                 item.name: Unknown(_ANYTHING.causes, item.constraint.type)
                 for item in node.config.declarations.values()
                 if isinstance(item, Variable) and item.constraint
             }
-            self._scopes[node.config] = Scope(self, _variables(typed))
-        return self._scopes[node.config]
+            names = {**_variables(typed), **fixed_names(node, self._workspace)}
+            self._scopes[node] = Scope(_Locals(self, node.config, names), names)
+        return self._scopes[node]
 
     def validate(self, node: ModuleNode, declaration: Declaration) -> None:
         if isinstance(declaration, Variable):

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from policy_gate.hcl.syntax import Call, Literal
+from policy_gate.terraform.explain.documents import DECODERS
 from policy_gate.terraform.explain.routes import (
     EVERY,
     KEY,
     Route,
     Turn,
     Wildcard,
+    is_hidden,
     item_of,
     plain,
     turn_for,
@@ -18,17 +20,27 @@ from policy_gate.terraform.explain.routes import (
 from policy_gate.terraform.explain.sites import FAILED, Frame, Part, Replay
 from policy_gate.values.value import OpenObject, Unknown, Value, is_null
 
-_UNCHANGED = frozenset({"sensitive", "nonsensitive", "ephemeralasnull", "tomap", "tolist"})
+_UNCHANGED = frozenset({"sensitive", "nonsensitive", "ephemeralasnull", "tomap", "tolist", "convert"})
 _REORDERING = frozenset(
     {"toset", "distinct", "sort", "compact", "setunion", "setintersection", "setsubtract", "matchkeys"}
 )
 _READING = frozenset({"file", "filebase64", "fileset", "fileexists", "templatefile"})
 
 
+class FileUse(NamedTuple):
+    """A call that reads a file, and the part of its text that is followed."""
+
+    path: str
+    text: Value  # what the call made of the file
+    decoder: str = ""
+    route: Route = ()
+
+
 class Sources(NamedTuple):
     values: Sequence[Part]
     selectors: Sequence[Part] = ()  # they chose the value, but are no part of it
     own: bool = False  # the call itself brings something in, such as a file
+    file: FileUse | None = None
 
 
 class _Argument(NamedTuple):
@@ -56,8 +68,22 @@ class CallReader:
                 found = self._moved(name, call, frame, route)
         if found is not None:
             return found
+        if name in DECODERS and len(call.arguments) == 1 and type(inner := call.arguments[0]) is Call:
+            read = self.sources(inner, frame, ())
+            if read.file and not read.file.decoder and self._replay.value(call, frame) is not FAILED:
+                return read._replace(file=read.file._replace(decoder=name, route=route))
         parts = [argument.part for argument in arguments]
-        return Sources(parts[1:], parts[:1], own=True) if name in _READING else Sources(parts, own=not parts)
+        if name not in _READING:
+            return Sources(parts, own=not parts)
+        return Sources(parts[1:], parts[:1], own=True, file=self._file(name, call, frame))
+
+    def _file(self, name: str, call: Call, frame: Frame) -> FileUse | None:
+        text = self._replay.value(call, frame)
+        if name not in ("file", "templatefile") or type(plain(text)) is Unknown:
+            return None
+        path = self._arguments(call, frame)[0].value
+        is_secret = is_hidden(self._replay.value(call.arguments[0], frame))
+        return FileUse(path, text) if isinstance(path, str) and not is_secret else None
 
     def _arguments(self, call: Call, frame: Frame) -> list[_Argument]:
         if (call, frame) not in self._lists:

@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 from policy_gate.hcl.syntax import Attribute, Call, Expression, Literal, ObjectOf, Parentheses, TupleOf
 from policy_gate.model.stack import AttributePath
+from policy_gate.source import SourceFile
 from policy_gate.terraform.conform import written_path
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
 from policy_gate.terraform.evaluation.objects import resource_object
+from policy_gate.terraform.explain.arguments import FileUse
+from policy_gate.terraform.explain.documents import line_of
 from policy_gate.terraform.explain.places import Expanded, Located, locate
 from policy_gate.terraform.explain.routes import EVERY, Route, Turn, Wildcard, item_of, plain, value_at
 from policy_gate.terraform.explain.sites import FAILED, Definition, Frame, Hop, Iteration, Part, Replay
+from policy_gate.terraform.functions import files
 from policy_gate.terraform.loading.declarations import Key, Local, Output, Resource, Variable
 from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.loading.variables import RootVariables
@@ -34,6 +38,7 @@ class Definitions:
         self._frames: dict[object, Frame] = {}
         self._known: dict[object, Definition] = {}
         self._expanded: Expanded = {}
+        self._files: dict[str, SourceFile] = {}
 
     def frame(self, owner: ModuleInstance | Configured) -> Frame:
         if owner not in self._frames:
@@ -71,6 +76,19 @@ class Definitions:
             return Hop(definition, ())
         item = self._replay.item_route(value, iterator.key, of_key=field == "key")
         return Hop(definition, (*item, *route[1:]))
+
+    def in_file(self, module: ModuleInstance, use: FileUse) -> Hop:
+        """A step with no value, since nothing says which parts of a file are secret."""
+        snapshot = module.snapshot
+        shown = snapshot.shown(files.locate(snapshot, use.path))
+        if shown not in self._files:
+            self._files[shown] = SourceFile(shown, files.read_text(snapshot, use.path))
+        file, text, line = self._files[shown], plain(use.text), 1
+        # A template's directives may have moved its lines.
+        if use.decoder and isinstance(text, str) and (text == file.text or _keeps_lines(file.text, text)):
+            line = line_of(use.decoder, text, use.route)
+        span = file.line_span(min(line, file.position(len(file.text))[0]))
+        return Hop(self.once(span, Definition("the file", span, None, secret=True)), ())
 
     def named(self, module: ModuleInstance, root: str, route: Route) -> Iterable[Hop]:
         if root in ("path", "terraform", "tofu"):
@@ -208,6 +226,10 @@ class Definitions:
             )
             self._known[instance, path] = Definition(what, located.place.block, value, origin="computed")
         return Hop(self._known[instance, path], ())
+
+
+def _keeps_lines(template: str, rendered: str) -> bool:
+    return "%{" not in template and template.count("\n") == rendered.count("\n")
 
 
 def _inner_type(declared: Expression, turn: Turn) -> Expression | None:

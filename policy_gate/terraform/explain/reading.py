@@ -76,7 +76,14 @@ class Reader:
                 result = plain(self._replay.value(node, frame))
                 if type(result) is Unknown and any(cause.kind == "function" for cause in result.causes):
                     reading.impure |= not selecting
-                return self._calls.sources(node, frame, route)
+                sources, module = self._calls.sources(node, frame, route), frame.scope.context
+                if (
+                    sources.file
+                    and isinstance(module, ModuleInstance)
+                    and not (selecting or self._every_branch)
+                ):
+                    reading.hops[self._definitions.in_file(module, sources.file)] = None
+                return sources
         return Sources([Part(child, frame) for child in children(node)])
 
     def _traversal(self, part: Part, hops: dict[Hop, None]) -> Sources:

@@ -13,6 +13,9 @@ from policy_gate.values.marks import Cause
 from policy_gate.values.value import Marked, Unknown, Value, with_marks
 
 _FAMILIES = {
+    "assumptions": "assumeequal assumelistlength assumelistlengthmax assumelistlengthmin assumemaplength "
+    "assumemaplengthmax assumemaplengthmin assumenotnull assumesetlength assumesetlengthmax "
+    "assumesetlengthmin assumestringprefix",
     "cidr": "cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets",
     "conversion": "ephemeralasnull issensitive nonsensitive sensitive tobool tolist tomap tonumber toset "
     "tostring",
@@ -98,5 +101,5 @@ def _find(name: str) -> Function | None:
         return found
     if name.startswith("provider::") and name.count("::") in (2, 3):
         return None
-    hint = _RETIRED.get(plain) or did_you_mean(plain, [*FAMILY_OF, "can", "try"])
+    hint = _RETIRED.get(plain) or did_you_mean(plain, [*FAMILY_OF, "can", "convert", "try"])
     raise TemplateError(f'There is no function named "{name}"', hint=hint)

@@ -9,7 +9,7 @@ from policy_gate.hcl import syntax
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.native import parse_template
 from policy_gate.hcl.scope import Scope
-from policy_gate.hcl.walk import children
+from policy_gate.hcl.walk import operands
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.source import SourceFile
 from policy_gate.terraform.functions.files import PATH, discreetly, locate, read_text
@@ -51,9 +51,9 @@ def _free_names(expression: syntax.Expression) -> Iterator[syntax.Name]:
             yield node
         elif isinstance(node, syntax.For):
             inner = bound | {node.key_name, node.value_name}
-            pending += ((child, bound if child is node.collection else inner) for child in children(node))
+            pending += ((child, bound if child is node.collection else inner) for child in operands(node))
         else:
-            pending += ((child, bound) for child in children(node))
+            pending += ((child, bound) for child in operands(node))
 
 
 def _render(host: Host, template: _Template, variables: Value) -> Value:

@@ -1,11 +1,13 @@
 """From each top-level block to its declaration."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from policy_gate.diagnostics import TemplateError
-from policy_gate.hcl.constraints import read_constraint
+from policy_gate.hcl.constraints import Constraint, read_constraint
 from policy_gate.hcl.evaluate import evaluate
-from policy_gate.hcl.syntax import Attribute, Block, Call, Expression, Literal, Name, ObjectOf, TupleOf
+from policy_gate.hcl.syntax import Attribute, Block, Call, Expression, Literal, Name, ObjectOf, Splat, TupleOf
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import (
     Aside,
@@ -28,20 +30,25 @@ _RESOURCE_BLOCKS = {"lifecycle": 0, "provisioner": 1, "connection": 0}
 _MANAGED_META = _RESOURCE_ARGUMENTS | _RESOURCE_BLOCKS.keys()
 _DATA_META = _RESOURCE_ARGUMENTS | {"lifecycle"}
 _MODULE_META = frozenset({"source", "version", "providers", "count", "for_each", "depends_on", "lifecycle"})
-_RESERVED_VARIABLES = _MODULE_META | {"locals", "provider"}
+_RESERVED_VARIABLES = _MODULE_META | {"locals", "provider", "_"}
 _PROVIDER_META = frozenset({"alias", "version", "for_each", "count", "depends_on", "source"})
 _MANAGED_LIFECYCLE = (
     *("enabled", "create_before_destroy", "prevent_destroy"),
     *("ignore_changes", "replace_triggered_by", "destroy"),
 )
 _CONDITIONS = {"precondition": 0, "postcondition": 0}
+_VARIABLE_ARGUMENTS = (
+    *("type", "default", "description", "sensitive"),
+    *("ephemeral", "nullable", "deprecated", "const"),
+)
+_PROVISIONER_KEYWORDS = {"when": ("create", "destroy"), "on_failure": ("continue", "fail")}
 _TERRAFORM_DATA_ARGUMENTS = ("input", "triggers_replace")
 
 
-def read_variable(block: Block, problems: Problems) -> Variable:
+def read_variable(block: Block, problems: Problems, layers: Sequence[Block] = ()) -> Variable:
+    """If the block is the result of overriding, `layers` are the blocks as written."""
     body = block.body
-    optional = ("type", "default", "description", "sensitive", "ephemeral", "nullable", "deprecated")
-    forms.expect(block, problems, (), optional, {"validation": 0})
+    forms.expect(block, problems, (), _VARIABLE_ARGUMENTS, {"validation": 0})
     variable = Variable(
         block.labels[0],
         block,
@@ -55,14 +62,37 @@ def read_variable(block: Block, problems: Problems) -> Variable:
         problems.refuse(
             f'A variable cannot be called "{variable.name}": module blocks use that', block.header
         )
-    if "type" in body.attributes:
-        with problems.collecting(body.attributes["type"].span):
-            variable.constraint = read_constraint(_spelt_out(body.attributes["type"].value))
-    if default := body.attributes.get("default"):
-        variable.default = failed_at(default.span)
-        with problems.collecting(default.span):
-            variable.default = _default(variable, default)
+    for position, layer in enumerate(layers or [block]):
+        _add_type_and_default(variable, layer, position > 0, problems)
+    if (default := body.attributes.get("default")) and is_null(variable.default) and not variable.nullable:
+        problems.refuse(f"var.{variable.name} is not nullable, so its default cannot be null", default.span)
     return variable
+
+
+def _add_type_and_default(variable: Variable, layer: Block, is_override: bool, problems: Problems) -> None:
+    """As in a plan, each block converts the default anew, and only the first one's optional() values last."""
+    own = _constraint(layer, problems)
+    if own and is_override:
+        variable.constraint = replace(variable.constraint or Constraint(own.type), type=own.type)
+    elif own:
+        variable.constraint = own
+    default = layer.body.attributes.get("default")
+    if written := default or layer.body.attributes.get("type"):
+        value, variable.default = variable.default, failed_at(written.span)
+        with problems.collecting(written.span):
+            if default:
+                value = _suited(variable, evaluate(default.value, forms.CONSTANTS), own)
+            if is_override and variable.constraint:
+                value = _suited(variable, value, Constraint(variable.constraint.type))
+                value = _suited(variable, value, variable.constraint)
+            variable.default = value
+
+
+def _constraint(block: Block, problems: Problems) -> Constraint | None:
+    if declared := block.body.attributes.get("type"):
+        with problems.collecting(declared.span):
+            return read_constraint(_spelt_out(declared.value))
+    return None
 
 
 def _spelt_out(declared: Expression) -> Expression:
@@ -73,19 +103,16 @@ def _spelt_out(declared: Expression) -> Expression:
     return declared
 
 
-def _default(variable: Variable, attribute: Attribute) -> Value:
-    value = evaluate(attribute.value, forms.CONSTANTS)
-    if is_null(value) and not variable.nullable:
-        raise TemplateError(f"var.{variable.name} is not nullable, so its default cannot be null")
+def _suited(variable: Variable, default: Value, constraint: Constraint | None) -> Value:
     try:
-        return variable.constraint.apply(value) if variable.constraint else value
+        return constraint.apply(default) if constraint else default
     except TemplateError as error:
         raise TemplateError(f"The default does not suit var.{variable.name}: {error.message}") from None
 
 
 def read_output(block: Block, problems: Problems) -> Output:
     body = block.body
-    optional = ("description", "sensitive", "ephemeral", "depends_on", "deprecated")
+    optional = ("description", "sensitive", "ephemeral", "depends_on", "deprecated", "type")
     forms.expect(block, problems, ("value",), optional, {"precondition": 0})
     return Output(
         block.labels[0],
@@ -96,6 +123,7 @@ def read_output(block: Block, problems: Problems) -> Output:
         forms.text(body, "description", problems),
         forms.dependencies(body, problems),
         forms.conditions(body, ("precondition",), problems),
+        _constraint(block, problems),
     )
 
 
@@ -117,7 +145,8 @@ def read_resource(block: Block, problems: Problems) -> Resource:
         _provisioners(block, problems) if managed else [],
     )
     if lifecycle:
-        forms.expect(lifecycle, problems, (), _MANAGED_LIFECYCLE if managed else ("enabled",), _CONDITIONS)
+        inner = {**_CONDITIONS, "action_trigger": 0} if managed else _CONDITIONS
+        forms.expect(lifecycle, problems, (), _MANAGED_LIFECYCLE if managed else ("enabled",), inner)
         forms.flag(lifecycle.body, "create_before_destroy", problems)
         with problems.collecting():
             resource.depends_on += _lifecycle_references(lifecycle)
@@ -131,19 +160,26 @@ def read_resource(block: Block, problems: Problems) -> Resource:
 
 def _lifecycle_references(lifecycle: Block) -> list[Expression]:
     ignored = lifecycle.body.attributes.get("ignore_changes")
-    if (
-        ignored
-        and type(ignored.value) is not TupleOf
-        and forms.names_in(forms.unquoted(ignored.value)) != ["all"]
-    ):
+    if ignored and not _names_attributes(ignored.value):
         raise TemplateError("ignore_changes must be a list of attributes, or all", ignored.span)
     triggers = lifecycle.body.attributes.get("replace_triggered_by")
     if triggers is None:
         return []
     items = triggers.value.items if type(triggers.value) is TupleOf else None
-    if items is None or any((forms.names_in(item) or [""])[0] in ("var", "local", "data") for item in items):
+    if items is None or not all(map(_names_a_resource, items)):
         raise TemplateError("replace_triggered_by must be a list of resources", triggers.span)
     return items
+
+
+def _names_attributes(ignored: Expression) -> bool:
+    if type(ignored) is TupleOf:
+        return all(forms.names_in(forms.unquoted(item)) for item in ignored.items)
+    return forms.names_in(forms.unquoted(ignored)) == ["all"]
+
+
+def _names_a_resource(item: Expression) -> bool:
+    names = forms.names_in(item.target if type(item) is Splat else forms.unquoted(item))
+    return names is not None and names[0] not in ("var", "local", "data", "module")
 
 
 def _check_meta_forms(block: Block, meta: frozenset[str], blocks: dict[str, int], problems: Problems) -> None:
@@ -159,11 +195,14 @@ def _check_meta_forms(block: Block, meta: frozenset[str], blocks: dict[str, int]
 
 
 def _provisioners(block: Block, problems: Problems) -> list[Content]:
-    return [
-        forms.content_of(inner.body, problems, ("when", "on_failure"))
-        for inner in block.body.blocks
-        if inner.type in ("provisioner", "connection")
-    ]
+    found = [inner.body for inner in block.body.blocks if inner.type in ("provisioner", "connection")]
+    for body in found:
+        for name, keywords in _PROVISIONER_KEYWORDS.items():
+            with problems.collecting():
+                given = body.attributes.get(name)
+                if given and ".".join(forms.names_in(forms.unquoted(given.value)) or ()) not in keywords:
+                    raise TemplateError(f'"{name}" must be {" or ".join(keywords)}', given.span)
+    return [forms.content_of(body, problems, _PROVISIONER_KEYWORDS) for body in found]
 
 
 def _check_terraform_data(content: Content, problems: Problems) -> None:
@@ -171,7 +210,8 @@ def _check_terraform_data(content: Content, problems: Problems) -> None:
         if name not in _TERRAFORM_DATA_ARGUMENTS:
             problems.refuse(f'terraform_data takes no argument "{name}"', attribute.span)
     for name, nested in content.blocks.items():
-        problems.refuse(f'terraform_data takes no "{name}" block', nested[0].block.header)
+        if name != "store":
+            problems.refuse(f'terraform_data takes no "{name}" block', nested[0].block.header)
 
 
 def read_module_call(block: Block, problems: Problems) -> ModuleCall:
@@ -220,6 +260,8 @@ def read_provider(block: Block, problems: Problems) -> Provider:
         if name in attributes:
             problems.refuse(f'A "provider" block cannot have "{name}"', attributes[name].span)
     alias = forms.text(block.body, "alias", problems) or ""
+    if alias and not forms.is_identifier(alias):
+        problems.refuse("A provider's alias must be a valid name", attributes["alias"].span)
     if "for_each" in attributes and not alias:
         problems.refuse("A provider with for_each needs an alias", attributes["for_each"].span)
     content = forms.content_of(block.body, problems, _PROVIDER_META)

@@ -97,6 +97,7 @@ class Output:
     description: str | None
     depends_on: list[Expression]
     conditions: list[Condition]
+    constraint: Constraint | None
 
     @property
     def marks(self) -> Marks:
@@ -171,6 +172,7 @@ class ModuleConfig:
     declarations: dict[Key, Declaration] = field(default_factory=dict)
     requirements: dict[str, Requirement] = field(default_factory=dict)
     settings: list[Block] = field(default_factory=list)  # the `terraform` blocks, overrides last
+    scoped: dict[Key, Key] = field(default_factory=dict)  # each data source of a check, and that check
     incomplete: bool = False  # something was not read, so a name that seems undeclared may not be
 
     def names(self, kind: str) -> list[str]:

@@ -208,10 +208,8 @@ def dependencies(body: Body, problems: Problems) -> list[Expression]:
 
 
 def provider_choice(expression: Expression) -> ProviderChoice:
-    written = target = unquoted(expression)
-    key = None
-    if type(target) is Index:
-        target, key = target.target, target.key
+    written = unquoted(expression)
+    target, key = (written.target, written.key) if type(written) is Index else (written, None)
     if type(target) is Name and key is None:
         return ProviderChoice(ProviderName(target.name), None, written)
     if type(target) is GetAttribute and type(target.target) is Name:

@@ -17,7 +17,6 @@ from policy_gate.terraform.loading.shapes import TOP_LEVEL_LABELS, template_body
 from policy_gate.terraform.problems import Problems
 
 _READERS: dict[str, Callable[[Block, Problems], Declaration]] = {
-    "variable": blocks.read_variable,
     "output": blocks.read_output,
     "resource": blocks.read_resource,
     "data": blocks.read_resource,
@@ -56,6 +55,7 @@ class _Merger:
         self.config = ModuleConfig()
         self._problems = problems
         self._declared: dict[Key, Block | Attribute] = {}
+        self._layers: dict[Key, list[Block]] = {}  # of what is overridden
         self._moves: list[Block] = []
         self._singletons: dict[str, Block] = {}
 
@@ -74,7 +74,9 @@ class _Merger:
                 self._problems.refuse(f'An override file cannot hold a "{block.type}" block', block.header)
             elif block.type in ("moved", "removed"):
                 self._moves.append(block)
-            else:
+            elif block.type == "action":
+                self._problems.warn("An action is not checked: it changes no planned value", block.header)
+            elif block.type != "language":
                 self._add_block(block, override)
 
     def _well_formed(self, found: list[Block]) -> Iterator[Block]:
@@ -106,6 +108,7 @@ class _Merger:
         if block.type == "check":
             for inner in self._well_formed([inner for inner in block.body.blocks if inner.type == "data"]):
                 self._add_block(inner, override)
+                self.config.scoped["data", ".".join(inner.labels)] = key
 
     def _declare(self, key: Key, node: Block | Attribute, override: bool) -> None:
         earlier = self._declared.get(key)
@@ -114,6 +117,7 @@ class _Merger:
             if not self.config.incomplete:
                 self._problems.refuse(f"There is no {spell(key)} to override", span)
         elif override and isinstance(earlier, Block) and isinstance(node, Block):
+            self._layers.setdefault(key, [earlier]).append(node)
             self._declared[key] = overridden(earlier, node, self._problems)
         elif override or earlier is None:
             self._declared[key] = node
@@ -125,9 +129,9 @@ class _Merger:
         self.config.settings.append(block)
         for inner in block.body.blocks:
             if inner.type in ("required_providers", "backend", "cloud") and not override:
-                first = self._singletons.setdefault(inner.type, inner)
+                first = self._singletons.setdefault("backend" if inner.type == "cloud" else inner.type, inner)
                 if first is not inner:
-                    message = f'The module already has a "{inner.type}" block, at {_where(first)}'
+                    message = f'The module already has a "{first.type}" block, at {_where(first)}'
                     self._problems.refuse(message, inner.header)
             if inner.type == "required_providers":
                 forms.expect(inner, self._problems, optional=inner.body.attributes)
@@ -138,11 +142,16 @@ class _Merger:
     def finish(self) -> ModuleConfig:
         for key, node in self._declared.items():
             check_deadline()
-            self.config.declarations[key] = (
-                _READERS[node.type](node, self._problems) if isinstance(node, Block) else Local(node)
-            )
+            self.config.declarations[key] = self._read(key, node)
         check_moves(self._moves, self.config, self._problems)
         return self.config
+
+    def _read(self, key: Key, node: Block | Attribute) -> Declaration:
+        if isinstance(node, Attribute):
+            return Local(node)
+        if node.type == "variable":
+            return blocks.read_variable(node, self._problems, self._layers.get(key, ()))
+        return _READERS[node.type](node, self._problems)
 
 
 def _where(node: Node) -> str:

@@ -1,24 +1,61 @@
 """`moved`, `removed` and `import` blocks. They change no value, but must fit the configuration."""
 
 from policy_gate.diagnostics import TemplateError
-from policy_gate.hcl.syntax import Attribute, Block, Expression, GetAttribute, Index
+from policy_gate.hcl.syntax import Attribute, Block, Expression, GetAttribute, Index, Literal
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import Key, ModuleConfig, spell
 from policy_gate.terraform.problems import Problems
 
+_Address = tuple[object, ...]
+
 
 def check_moves(blocks: list[Block], config: ModuleConfig, problems: Problems) -> None:
+    moves: list[tuple[Attribute, Attribute]] = []
+    imported: set[_Address] = set()
     for block in blocks:
         attributes = block.body.attributes
         with problems.collecting():
             if block.type == "moved" and forms.expect(block, problems, ("from", "to")):
                 _check_moved(attributes["from"], attributes["to"], config)
+                moves.append((attributes["from"], attributes["to"]))
             elif block.type == "removed":
                 inner = {"lifecycle": 0, "provisioner": 1, "connection": 0}
                 if forms.expect(block, problems, ("from",), blocks=inner):
-                    _check_gone(attributes["from"], config)
+                    _check_removed(attributes["from"], config)
             elif block.type == "import" and "to" in attributes:
-                _check_import_target(attributes["to"], config)
+                _check_import_target(attributes["to"], config, imported)
+    with problems.collecting():
+        _check_together(moves)
+
+
+def _exact(attribute: Attribute) -> _Address:
+    """The address with its keys. A key that is not a literal equals no other."""
+    steps: list[object] = []
+    node = attribute.value
+    while isinstance(node, GetAttribute | Index):
+        if isinstance(node, GetAttribute):
+            steps.append(node.name)
+        else:
+            steps.append((node.key.value,) if type(node.key) is Literal else object())
+        node = node.target
+    return (_address(attribute)[0], *reversed(steps))
+
+
+def _check_together(moves: list[tuple[Attribute, Attribute]]) -> None:
+    targets: dict[_Address, _Address] = {}
+    sources: dict[_Address, _Address] = {}
+    for source, target in moves:
+        old, new = _exact(source), _exact(target)
+        if targets.setdefault(old, new) != new or sources.setdefault(new, old) != old:
+            raise TemplateError("Another move has this source or this target", source.span)
+    # The moves now form chains and rings. Taking the chains away leaves the rings.
+    for address in targets.keys() - sources.keys():
+        end = address
+        while end in targets:
+            end = targets.pop(end)
+    for source, _ in moves:
+        if _exact(source) in targets:
+            raise TemplateError("The moves from here lead back to where they began", source.span)
 
 
 def _address(attribute: Attribute) -> list[str]:
@@ -49,13 +86,22 @@ def _check_moved(source: Attribute, target: Attribute, config: ModuleConfig) -> 
         _check_gone(source, config)
 
 
+def _check_removed(source: Attribute, config: ModuleConfig) -> None:
+    if _has_key(source.value) or _address(source)[0] == "data":
+        raise TemplateError("Only a whole resource or module can be removed", source.span)
+    _check_gone(source, config)
+
+
 def _check_gone(source: Attribute, config: ModuleConfig) -> None:
     key = _own_key(_address(source))
     if key is not None and key in config.declarations:
         raise TemplateError(f"{spell(key)} is said to be gone, but is still declared", source.span)
 
 
-def _check_import_target(target: Attribute, config: ModuleConfig) -> None:
+def _check_import_target(target: Attribute, config: ModuleConfig, imported: set[_Address]) -> None:
+    if (address := _exact(target)) in imported:
+        raise TemplateError("Another import has this target", target.span)
+    imported.add(address)
     names = _address(target)
     key = _own_key(names[:2])
     if key is not None and key not in config.declarations and not config.incomplete:

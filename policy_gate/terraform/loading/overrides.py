@@ -1,6 +1,6 @@
 """Override files, which change the blocks of a module's other files."""
 
-from policy_gate.hcl.syntax import Block, Body, TupleOf
+from policy_gate.hcl.syntax import Attribute, Block, Body, TupleOf
 from policy_gate.terraform.problems import Problems
 
 _CONDITIONS = ("validation", "precondition", "postcondition")
@@ -16,8 +16,9 @@ def overridden(base: Block, override: Block, problems: Problems) -> Block:
     for block in override.body.blocks:
         if block.type in _CONDITIONS:
             problems.refuse(f'A "{block.type}" block cannot be overridden', block.header)
-        elif block.type == "lifecycle" and base_lifecycle:
-            added.append(overridden(base_lifecycle, block, problems))
+        elif block.type == "lifecycle":
+            lifecycle = _without_enabled(block, problems)
+            added.append(overridden(base_lifecycle, lifecycle, problems) if base_lifecycle else lifecycle)
         else:
             added.append(block)
     replaced = {*map(_generated_type, added), *override.body.attributes} - {"depends_on"}
@@ -30,8 +31,19 @@ def overridden(base: Block, override: Block, problems: Problems) -> Block:
     ):
         del attributes["for_each"]  # OpenTofu keeps both, and count decides
     kept = [block for block in base.body.blocks if _generated_type(block) not in replaced]
-    body = Body(base.file, base.body.start, base.body.end, attributes, kept + added)
-    return Block(base.file, base.start, base.end, base.type, base.labels, body, base.header_end)
+    return _refilled(base, attributes, kept + added)
+
+
+def _without_enabled(lifecycle: Block, problems: Problems) -> Block:
+    attributes = dict(lifecycle.body.attributes)
+    if enabled := attributes.pop("enabled", None):
+        problems.warn('OpenTofu ignores "enabled" in an override file', enabled.span)
+    return _refilled(lifecycle, attributes, lifecycle.body.blocks)
+
+
+def _refilled(block: Block, attributes: dict[str, Attribute], blocks: list[Block]) -> Block:
+    body = Body(block.file, block.body.start, block.body.end, attributes, blocks)
+    return Block(block.file, block.start, block.end, block.type, block.labels, body, block.header_end)
 
 
 def _generated_type(block: Block) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from policy_gate.errors import did_you_mean
 from policy_gate.hcl.syntax import Attribute, Expression, For, GetAttribute, Index, Literal, Name
-from policy_gate.hcl.walk import children, walk
+from policy_gate.hcl.walk import operands, walk
 from policy_gate.limits import check_deadline
 from policy_gate.terraform.loading.declarations import (
     Aside,
@@ -36,6 +36,7 @@ _ONLY_WITH = {
     "each": "in a block that has for_each",
     "self": "in a provisioner, connection or postcondition",
 }
+_DATA_ATTRIBUTES = ("id", "input", "output", "triggers_replace")
 _NOTHING: frozenset[str] = frozenset()
 _HINTED = 20  # each hint searches all names
 
@@ -84,6 +85,24 @@ def _output(call: ModuleCall, steps: list[str | None]) -> str | None:
     return steps[is_repeated] if len(steps) > is_repeated else None
 
 
+def _misuse(resource: Resource, steps: list[str | None]) -> str | None:
+    """What is wrong with a traversal whatever the values, so that not even `try` excuses it."""
+    repetition = resource.repetition.name if resource.repetition else "enabled"
+    if steps and repetition == "enabled" and steps[0] is None:
+        return "has no count or for_each, so it takes no key"
+    if steps and repetition != "enabled" and steps[0] is not None:
+        key = "0" if repetition == "count" else '"KEY"'
+        return f"has {repetition}, so choose an instance first, as in [{key}].{steps[0]}"
+    name = next(iter(steps[repetition != "enabled" :]), None)
+    if (
+        name
+        and resource.type == "terraform_data"
+        and name not in (*_DATA_ATTRIBUTES, *resource.content.blocks)
+    ):
+        return f'has no attribute "{name}"'
+    return None
+
+
 def _mentions(expression: Expression, variable: str) -> bool:
     return any(
         type(node) is GetAttribute and node.name == variable and type(node.target) is Name
@@ -97,10 +116,12 @@ class _Finder:
         self._config = config
         self._problems = problems
         self._current: dict[Use, None] = {}
+        self._key: Key | None = None
         self._traversals = 0
         self._meta = _NOTHING  # which of count, each and self the current block has
 
     def start(self, key: Key) -> None:
+        self._key = key
         self._current = self.uses[key] = {}
 
     def add_resource(self, key: Key, resource: Resource) -> None:
@@ -179,7 +200,7 @@ class _Finder:
                 for part in filter(None, (node.key, node.value, node.condition)):
                     self.add(part, meta, inner)
             else:
-                pending.extend(children(node))
+                pending.extend(operands(node))
 
     def _add_traversal(self, root: str, steps: list[str | None], whole: Expression) -> None:
         self._traversals += 1
@@ -210,6 +231,10 @@ class _Finder:
         if declaration := self._config.declarations.get(key):
             output = _output(declaration, steps[1:]) if isinstance(declaration, ModuleCall) else None
             self._current[Use(key, output)] = None
+            if isinstance(declaration, Resource) and (misuse := _misuse(declaration, steps[length:])):
+                self._problems.refuse(f"{spell(key)} {misuse}", whole.span)
+            if (check := self._config.scoped.get(key)) and self._key not in (check, key):
+                self._problems.refuse(f"{spell(key)} can be used only in {spell(check)}", whole.span)
         elif not self._config.incomplete:
             self._problems.refuse(f"{spell(key)} is not declared", whole.span, self._hint(key))
 

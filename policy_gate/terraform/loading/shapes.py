@@ -8,7 +8,9 @@ from policy_gate.terraform.facts import BlockFacts, ProviderFacts
 
 _PLAIN = Shape()
 _CONDITIONS = {"precondition": _PLAIN, "postcondition": _PLAIN}
-_LIFECYCLE = Shape(blocks=_CONDITIONS, static=("ignore_changes", "replace_triggered_by"))
+_LIFECYCLE = Shape(
+    blocks={**_CONDITIONS, "action_trigger": _PLAIN}, static=("ignore_changes", "replace_triggered_by")
+)
 _PROVISIONING = {
     "connection": _PLAIN,
     "provisioner": Shape(1, {"connection": _PLAIN}, static=("when", "on_failure")),
@@ -22,9 +24,11 @@ _SETTINGS = {
 }
 _FIXED = {
     "terraform": Shape(blocks=_SETTINGS, static=("experiments", "language")),
+    "language": _PLAIN,
+    "action": Shape(2),
     "locals": _PLAIN,
     "variable": Shape(1, {"validation": _PLAIN}, ("type",), ("default", "description", "deprecated")),
-    "output": Shape(1, _CONDITIONS, ("depends_on",), ("description", "deprecated")),
+    "output": Shape(1, _CONDITIONS, ("depends_on", "type"), ("description", "deprecated")),
     "module": Shape(1, {"lifecycle": _LIFECYCLE}, ("depends_on", "providers")),
     "moved": Shape(static=("from", "to")),
     "removed": Shape(blocks={"lifecycle": _LIFECYCLE, **_PROVISIONING}, static=("from",)),

@@ -10,7 +10,6 @@ from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.facts import ProviderFacts
 from policy_gate.terraform.loading.declarations import (
-    Aside,
     Key,
     ModuleCall,
     ModuleConfig,
@@ -153,8 +152,6 @@ class TreeLoader:
         for item in config.declarations.values():
             if isinstance(item, Variable) and item.required and item.name not in arguments:
                 missing.append(f'"{item.name}"')
-            elif isinstance(item, Aside) and item.block.type == "import":
-                refuse('An "import" block belongs in the root module', item.block.header)
             elif isinstance(item, Provider) and not item.is_empty and (call.repetition or call.depends_on):
                 message = f"module.{call.name} configures a provider, so it cannot repeat or have depends_on"
                 refuse(message, call.block.header)

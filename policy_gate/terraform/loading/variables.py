@@ -136,8 +136,8 @@ class RootVariables:
             if name in self._declared:
                 self._add_line(name, attribute)
             elif self._complete:
-                hint = did_you_mean(name, self._declared) if len(self._problems.warnings) < 20 else None
-                self._problems.warn(f'The template declares no variable "{name}"', attribute.span, hint)
+                near = did_you_mean(name, self._declared) if len(self._problems.warnings) < 20 else None
+                self._problems.warn(f'The template declares no variable "{name}"', attribute.span, near)
 
     def _add_line(self, name: str, attribute: Attribute) -> None:
         try:
