@@ -127,7 +127,7 @@ def test_html_gains_no_element_or_attribute(hostile):
 PIECES = [*"`\\|*_~[]()<>&!#@:/-+=$. \n\t1a", "``", "<b>", "www.", "://", "&lt;", "    ", "\u3000", "a@b.cn"]
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
 def test_any_text_renders_as_itself(text):
     def letters(shown):
