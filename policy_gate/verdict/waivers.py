@@ -33,6 +33,9 @@ class StackWaivers:
     def __init__(self, stack: Stack, name: str, settings: Settings, today: date) -> None:
         self._stack, self._settings, self._today = stack, settings, today
         self._configured = [waiver for waiver in settings.waivers if _matches(waiver.stack, name)]
+        self._by_stem: dict[str, list[int]] = defaultdict(list)
+        for index, waiver in enumerate(self._configured):
+            self._by_stem[_stem_of(waiver.address)].append(index)
         self._inline: dict[tuple[str, int], list[InlineWaiver]] = defaultdict(list)
         self.matched: set[AnyWaiver] = set()
         self.malformed: list[GateError] = []
@@ -62,9 +65,11 @@ class StackWaivers:
         return decision
 
     def _covering(self, hit: Hit) -> Iterator[AnyWaiver]:
-        for waiver in self._configured:
-            if _covers(waiver.address, hit.address or ""):
-                yield waiver
+        address = hit.address or ""
+        stems = _stems_of(address) if self._configured else ()
+        for index in sorted(index for stem in stems for index in self._by_stem.get(stem, ())):
+            if _covers(self._configured[index].address, address):
+                yield self._configured[index]
         if not self._inline:
             return
         spans = [hit.span] if hit.span else []
@@ -146,10 +151,23 @@ def _where(waiver: AnyWaiver) -> str:
     return f"at {waiver.file}:{waiver.line}"
 
 
+def _stem_of(pattern: str) -> str:
+    """The steps before any `*`. A pattern covers only addresses that have its stem, so few need be tried."""
+    fixed, star, _ = pattern.partition("*")
+    return fixed[: max(fixed.rfind("."), fixed.rfind("["), 0)] if star else fixed
+
+
+def _stems_of(address: str) -> set[str]:
+    return {form[: step.start()] for form in _forms(address) for step in re.finditer(r"[.[]|\Z", form)} | {""}
+
+
 def _covers(pattern: str, address: str) -> bool:
     """A resource's address covers its instances, and a module's all that is in it."""
-    forms = {address, _INSTANCE_KEY.sub("", address)}
-    return any(_matches(pattern + rest, form) for form in forms for rest in ("", "[*", ".*"))
+    return any(_matches(pattern + rest, form) for form in _forms(address) for rest in ("", "[*", ".*"))
+
+
+def _forms(address: str) -> set[str]:
+    return {address, _INSTANCE_KEY.sub("", address)}
 
 
 def _matches(pattern: str, text: str) -> bool:
