@@ -25,6 +25,8 @@ def to_json(value: Any) -> str:
 
 def printable(json_text: str) -> str:
     """JSON leaves some control characters bare, and a terminal would obey them."""
+    if json_text.isascii() and "\x7f" not in json_text and "##" not in json_text:
+        return json_text + "\n"  # the search takes longer than writing the JSON did
     return _LEFT_BARE.sub(_escaped, json_text) + "\n"
 
 

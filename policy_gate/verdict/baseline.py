@@ -50,11 +50,12 @@ class Baseline:
 
     def apply(self, findings: list[Finding]) -> list[Finding]:
         """An old failure excuses an undecided finding, but an old undecided one never excuses a failure."""
-        left = self._counts.copy()
+        used: Counter[tuple[str, bool]] = Counter()
         judged = list(findings)
         for status, undecided in (("fail", False), ("unknown", True), ("unknown", False)):
             for index, finding in enumerate(judged):
-                if finding.status == status and left[finding.fingerprint, undecided]:
-                    left[finding.fingerprint, undecided] -= 1
+                key = (finding.fingerprint, undecided)
+                if finding.status == status and used[key] < self._counts[key]:
+                    used[key] += 1
                     judged[index] = finding.model_copy(update={"status": "baselined", "blocking": False})
         return judged
