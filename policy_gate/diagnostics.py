@@ -1,13 +1,15 @@
 """Problems at a place in the user's templates or variable files."""
 
-from policy_gate.errors import GateError
+from typing import ClassVar
+
+from policy_gate.errors import ErrorKind, GateError
 from policy_gate.source import Span
 
 
 class TemplateError(GateError):
     """Something that Terraform would refuse too. `try` and `can` catch this, and nothing else."""
 
-    kind = "template"
+    kind: ClassVar[ErrorKind] = "template"
 
     def __init__(self, message: str, span: Span | None = None, hint: str | None = None) -> None:
         super().__init__(message, hint)

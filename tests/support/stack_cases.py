@@ -189,6 +189,10 @@ REFUSED = {
         ),
         "only in check.c",
     ),
+    "undeclared provider passed": (
+        called(call("a", "providers = { terraform = terraform.b }"), data("a")),
+        "terraform.b is not declared",
+    ),
     "ring of moves": (moved("a", "b") + moved("b", "a"), "lead back"),
     "two moves to one target": (data("c") + moved("a", "c") + moved("b", "c"), "Another move"),
     "removed instance": ("removed { from = terraform_data.a[0] }", "whole resource"),

@@ -6,9 +6,7 @@ Each variable and output of a module is a vertex of its own, so two modules may 
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from policy_gate.hcl.syntax import Expression
 from policy_gate.limits import check_deadline
-from policy_gate.source import Span
 from policy_gate.terraform.loading.declarations import Key, Local, ModuleCall, ProviderChoice, Resource, spell
 from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.loading.providers import resolve_provider
@@ -79,19 +77,15 @@ def _provider(node: ModuleNode, choice: ProviderChoice, problems: Problems) -> I
     owner, name, declaration = resolve_provider(node, choice)
     if declaration is not None:
         yield owner, ("provider", str(name))
-    elif name.alias and not owner.config.incomplete and not _is_expected(owner, choice):
+    elif choice.written and name.alias and not owner.config.incomplete and not _is_expected(owner, choice):
         hint = "Declare it in a provider block with that alias, or pass it in the module's `providers`."
-        problems.refuse(f"The provider configuration {name} is not declared", _span(choice.written), hint)
+        problems.refuse(f"The provider configuration {name} is not declared", choice.written.span, hint)
 
 
 def _is_expected(owner: ModuleNode, choice: ProviderChoice) -> bool:
     """A module that is checked as the root may leave its `configuration_aliases` to its caller."""
     requirement = owner.config.requirements.get(choice.provider.name)
     return owner.parent is None and requirement is not None and choice.provider in requirement.aliases
-
-
-def _span(expression: Expression | None) -> Span | None:
-    return expression.span if expression else None
 
 
 def _refuse_cycle(path: list[Vertex], first: Vertex, problems: Problems) -> None:
