@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
@@ -51,8 +52,10 @@ def main() -> NoReturn:
     if sys.argv[1:2] != ["serve"]:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
-    gc.freeze()  # or Python would free every object, one by one, before it exits
-    sys.exit(status)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)  # all is closed, and Python would first free every object, one by one
 
 
 def run(arguments: list[str]) -> int:

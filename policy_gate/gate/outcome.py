@@ -4,6 +4,7 @@ import hashlib
 import logging
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
@@ -39,8 +40,7 @@ class StackOutcome:
         return cls(StackReport(name=name, verdict="error"), errors=[Problem.from_error(error, name)])
 
 
-@dataclass(frozen=True)
-class StackChecker:
+class StackChecker(NamedTuple):
     engine: Engine
     policies: Policies
     baseline: Baseline

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, PolicyError
@@ -17,8 +17,7 @@ from policy_gate.terraform.facts import ProviderFacts
 from policy_gate.verdict.selection import Selection, select_rules
 
 
-@dataclass(frozen=True)
-class Policies:
+class Policies(NamedTuple):
     sets: tuple[PolicySet, ...]
     program: Program
     selection: Selection

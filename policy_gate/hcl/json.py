@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import LimitError
-from policy_gate.hcl.json_reader import JsonReader
 from policy_gate.hcl.native import parse_expression, parse_template
 from policy_gate.hcl.syntax import Attribute, Block, Body, Expression, Literal, ObjectOf, TupleOf
 from policy_gate.hcl.tokens import placed, too_deep
@@ -31,6 +30,8 @@ class Shape:
 
 def parse_json(file: SourceFile) -> Expression:
     """The raw tree: `ObjectOf`, `TupleOf` and `Literal`, with duplicate keys kept."""
+    from policy_gate.hcl.json_reader import JsonReader
+
     return JsonReader(file).read()
 
 

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from policy_gate.model.stack import Json
@@ -27,8 +26,7 @@ class Complaint(NamedTuple):
     line: int | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Assembly:
+class Assembly(NamedTuple):
     name: str
     text: str
     data: dict[str, Json]

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError, PolicyError
@@ -18,20 +19,31 @@ from policy_gate.rego.program import RULE_NAMES_HINT, Code, Found, Program, Read
 if TYPE_CHECKING:
     from policy_gate.rego.build import Build
 
+Meanwhile: TypeAlias = Callable[[], AbstractContextManager[None]]
+
 _CACHE_KIND = "compiled"
 
 
 def compile_program(
-    sets: Sequence[PolicySet], library: PolicySet, opa: Callable[[], Path], cache: Cache, *, need_rules: bool
+    sets: Sequence[PolicySet],
+    library: PolicySet,
+    opa: Callable[[], Path],
+    cache: Cache,
+    meanwhile: Meanwhile,
+    *,
+    need_rules: bool,
 ) -> Program:
-    """`opa` is called only if some set has to be compiled or looked up in the cache."""
+    """`opa` is called only if some set has to be compiled or looked up in the cache.
+
+    `meanwhile` is entered around each compilation, much of which is waiting for `opa`.
+    """
     members: dict[str, Member] = {}
     for policy_set in sets:
         member = Member.of(policy_set)
         if member.digest not in members or members[member.digest].policy_set.failure_mode == "WARN":
             members[member.digest] = member
     shared = Member.of(library, is_library=True)
-    store = _Store(list(members.values()), shared, opa, cache)
+    store = _Store(list(members.values()), shared, opa, cache, meanwhile)
     compiled = {member: store.get(member) for member in members.values()}
     used = {namespace for each in compiled.values() for namespace in each.uses}
     if need_rules:
@@ -42,15 +54,25 @@ def compile_program(
 
 
 class _Store:
-    def __init__(self, members: list[Member], library: Member, opa: Callable[[], Path], cache: Cache) -> None:
+    def __init__(
+        self,
+        members: list[Member],
+        library: Member,
+        opa: Callable[[], Path],
+        cache: Cache,
+        meanwhile: Meanwhile,
+    ) -> None:
         self._members, self._library, self._opa, self._cache = members, library, opa, cache
+        self._meanwhile = meanwhile
         for member in (*members, library):
             if saved := read_prebuilt(member.key(library)) or self._cached(member):
                 member.compiled = CompiledSet.from_bytes(saved)
 
     def get(self, member: Member) -> CompiledSet:
         if member.compiled is None:
-            member.compiled, is_closed = self._build.compile(member)
+            build = self._build  # its imports come first, so that `opa` starts the sooner
+            with self._meanwhile():
+                member.compiled, is_closed = build.compile(member)
             self._cache.put(_CACHE_KIND, self._key(member, is_closed=is_closed), member.compiled.to_bytes())
         return member.compiled
 

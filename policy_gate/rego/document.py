@@ -1,8 +1,9 @@
 """The input document: all of it for `inspect`, or just what some rules read."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
@@ -29,8 +30,7 @@ _IN_VALUES = under("values")
 _AT_HAND = under()
 
 
-@dataclass(frozen=True, eq=False)
-class PolicyInput:
+class PolicyInput(NamedTuple):
     documents: Documents
     exposures: Mapping[str, list[Exposure]]  # by rule
     stack: Stack

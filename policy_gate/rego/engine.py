@@ -55,8 +55,11 @@ class Engine:
 
     def compile(self, sets: Sequence[PolicySet], library: PolicySet, *, need_rules: bool = True) -> Program:
         """Needs no running OPA. Without `need_rules`, a set may hold only helpers and their tests."""
-        with enforcing(self._settings.limits), importing_meanwhile() if self._sidecar else nullcontext():
-            return compile_program(sets, library, lambda: self._opa, self._cache, need_rules=need_rules)
+        meanwhile = importing_meanwhile if self._sidecar else nullcontext
+        with enforcing(self._settings.limits):
+            return compile_program(
+                sets, library, lambda: self._opa, self._cache, meanwhile, need_rules=need_rules
+            )
 
     def preload(self, program: Program, *, lasting: bool = False) -> None:
         """Load every rule now. Call it before many stacks; one stack alone loads only what it needs.

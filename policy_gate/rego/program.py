@@ -65,8 +65,7 @@ class RegoTest(NamedTuple):
     entry: Entry  # a second part, if there is one, lists the cases that must pass
 
 
-@dataclass(frozen=True, slots=True)
-class RegoTestOutcome:
+class RegoTestOutcome(NamedTuple):
     name: str
     file: str
     line: int

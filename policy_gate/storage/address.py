@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from policy_gate.errors import UsageError
@@ -45,8 +46,7 @@ class Address:
     url: str | None = field(default=None, repr=False)  # set if it must be fetched as written, unsigned
 
 
-@dataclass(frozen=True, slots=True)
-class _ObsHost:
+class _ObsHost(NamedTuple):
     bucket: str | None
     endpoint: str
     region: str | None

@@ -6,7 +6,7 @@ import posixpath
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
@@ -47,8 +47,7 @@ class FetchedPrefix:
     evidence: RegionEvidence
 
 
-@dataclass(frozen=True, slots=True)
-class Stored:
+class Stored(NamedTuple):
     evidence: RegionEvidence
     created: bool  # False if the same content was there already
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from policy_gate.errors import GateError, UsageError
 from policy_gate.hcl.annotations import annotations
@@ -12,8 +12,7 @@ from policy_gate.source import SourceFile
 _FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
 
 
-@dataclass(frozen=True, slots=True)
-class InlineWaiver:
+class InlineWaiver(NamedTuple):
     rule: str
     reason: str
     until: date | None

@@ -1,16 +1,16 @@
 """Which rules run, and at what severity."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, PolicyError, UsageError, did_you_mean
 from policy_gate.model.policy import BUILTIN, Rule, Severity
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     rules: dict[str, Rule]  # those that run, at their configured severities
     overridden: frozenset[str]  # rules whose configured severity also beats a finding's own
     warnings: list[GateError]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 # Latin and Chinese text in which no character joins its neighbour.
-_MAY_JOIN = re.compile("\r\n|[^\x00-\u02ff\u3000-\u3029\u4e00-\u9fff\uff01-\uff5e]")
+_MAY_JOIN = "\r\n|[^\x00-\u02ff\u3000-\u3029\u4e00-\u9fff\uff01-\uff5e]"
 
 # Not \X, which follows later versions of Unicode in joining Indic conjuncts.
 _CLUSTER = r"""(?x)
@@ -22,7 +22,9 @@ _CLUSTER = r"""(?x)
 
 
 def clusters(text: str) -> Sequence[str]:
-    return _splitter()(text) if _MAY_JOIN.search(text) else text
+    if text.isascii() and "\r" not in text:
+        return text
+    return _splitter()(text) if re.search(_MAY_JOIN, text) else text
 
 
 @cache
