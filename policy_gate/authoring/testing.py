@@ -102,5 +102,6 @@ def _run_template(gate: Gate, program: Program, template: Path, beside: list[Rul
     errors: list[GateError] = [
         PolicyError(mask(error.message), error.hint, error.file, error.line) for error in evaluation.errors
     ]
-    failures = [] if errors else differences(expectations, evaluation.hits, stack, file)
+    hits = [hit for hit in evaluation.hits if not hit.is_concealed]
+    failures = [] if errors else differences(expectations, hits, stack, file)
     return Outcome(name, failures, errors, [mask(line) for line in evaluation.printed])

@@ -17,6 +17,7 @@ class Sorted(NamedTuple):
 def sort_findings(before: Sequence[Finding], after: Sequence[Finding], block_all: bool) -> Sorted:
     """What was already there gets the status `baselined`, unless all findings are to block."""
     result = Sorted([], [], [])
+    after = Baseline(each for each in before if each.is_open).uncover(after)
     for finding, judged in zip(after, _excused(before, after), strict=True):
         kept = finding if block_all else judged
         result.findings.append(kept)
@@ -27,6 +28,7 @@ def sort_findings(before: Sequence[Finding], after: Sequence[Finding], block_all
 
 def beyond(known: Sequence[Finding], further: Sequence[Finding]) -> list[Finding]:
     """The open findings that a second view of the same stacks adds."""
+    further = Baseline(each for each in known if each.is_open).uncover(further)
     pairs = zip(further, _excused(known, further), strict=True)
     return [finding for finding, judged in pairs if judged.is_open]
 
@@ -49,5 +51,5 @@ def _excused(before: Sequence[Finding], after: Sequence[Finding]) -> list[Findin
     for blocking in (True, False):
         old = Baseline(each for each in before if each.is_open and (each.blocking or not blocking))
         indices = [index for index, each in enumerate(after) if each.blocking == blocking]
-        judged.update(zip(indices, old.apply([after[index] for index in indices]), strict=True))
+        judged.update(zip(indices, old.judge([after[index] for index in indices]), strict=True))
     return [judged[index] for index in range(len(after))]

@@ -1,6 +1,7 @@
 """Turn the rules' hits on one stack into findings: located, traced, masked and judged."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from policy_gate.config.settings import Settings
@@ -35,7 +36,9 @@ def build_findings(
     excerpts: Excerpts,
     settings: Settings,
 ) -> list[Finding]:
-    explainer, findings = target.stack.explainer, []
+    explainer = target.stack.explainer
+    shown: list[Finding] = []
+    concealed: list[Finding] = []
     for hit in hits:
         rule = selection.rules[hit.rule]
         severity = rule.severity if rule.id in selection.overridden else hit.severity or rule.severity
@@ -44,7 +47,7 @@ def build_findings(
         span = _span_of(hit, target)
         steps = explainer.trace(hit.address, hit.path) if hit.address in target.stack.entities else []
         hint = " ".join(filter(None, [_what_is_missing(hit.causes), waiver.refusal]))
-        findings.append(
+        (concealed if hit.is_concealed else shown).append(
             Finding(
                 rule=rule.id,
                 severity=severity,
@@ -72,7 +75,22 @@ def build_findings(
                 waiver=waiver.applied,
             )
         )
-    return sorted(findings, key=_reading_order)
+    return sorted(_conceal(sorted(shown, key=_reading_order), concealed), key=_reading_order)
+
+
+def _conceal(shown: list[Finding], unknowns: list[Finding]) -> list[Finding]:
+    """Put each unknown behind an open failure of its rule and resource that blocks whenever it would."""
+    failures: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
+    for finding in shown:
+        if finding.status == "fail":
+            failures[finding.rule, finding.resource].append(finding)
+    for unknown in sorted(unknowns, key=_reading_order):
+        candidates = failures[unknown.rule, unknown.resource]
+        if cover := next((each for each in candidates if each.blocking >= unknown.blocking), None):
+            cover.conceals.append(unknown)
+        elif unknown.is_open:
+            shown.append(unknown)
+    return shown
 
 
 def _span_of(hit: Hit, target: EvaluatedTarget) -> Span | None:

@@ -23,7 +23,8 @@ def kind_of_file(name: str, data: bytes) -> Literal["file", "zip", "plan"]:
         raise _blueprint_error(name)
     if is_template:
         return "file"
-    if b'"format_version"' in data and data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+    plan_keys = (b'"format_version"', b'"resource_changes"', b'"planned_values"')
+    if any(key in data for key in plan_keys) and data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return "plan"
     if name.endswith((".tfvars", ".tfvars.json")):
         raise InputError("This is a variable file, not a template", "Give it with --var-file.", name)

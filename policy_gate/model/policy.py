@@ -60,6 +60,7 @@ class Hit:
     causes: frozenset[Cause] = frozenset()
     severity: Severity | None = None  # in place of the rule's
     span: Span | None = None  # in place of the address's, for objections to the text itself
+    is_concealed: bool = False  # an unknown that need not be shown while its resource fails the same rule
 
 
 @dataclass(slots=True)

@@ -74,6 +74,9 @@ class Finding(ReportModel):
     undecided: bool = Field(False, description="It rests on an unknown; stays true when waived or baselined.")
     hint: str | None = Field(None, description="What is missing and how to give it, or which waiver lapsed.")
     waiver: AppliedWaiver | None = None
+    conceals: list["Finding"] = Field(
+        [], description="What else the rule cannot decide on the resource. It counts once this is excused."
+    )
 
     @property
     def is_open(self) -> bool:

@@ -1,6 +1,6 @@
 """A stack after evaluation: plain data for the policies, and a way back to the source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -34,6 +34,16 @@ class Link(NamedTuple):
     attribute: str  # on that entity: dotted, without list indices
 
 
+class Schema(Protocol):
+    """What a provider says of a type, or of a block within it."""
+
+    @property
+    def null_if_omitted(self) -> frozenset[str]: ...
+
+    @property
+    def listed_blocks(self) -> Mapping[str, "Schema"]: ...
+
+
 @dataclass(slots=True, eq=False)
 class Entity:
     """One instance of a resource, data source, provider, variable, output or module call."""
@@ -48,12 +58,20 @@ class Entity:
     sensitive: Sequence[AttributePath] = ()
     read_only: frozenset[str] = frozenset()  # attributes that only the provider sets; not among the holes
     left_to_provider: frozenset[str] = frozenset()  # omitted arguments that a plan flags as unknown
+    schema: Schema | None = None  # None if there are no facts on its type
     written_type: str = ""  # the type as the template spells it
     key: str | int | None = None  # from count or for_each
     provider: str = ""  # the address of the provider configuration
     stand_in: frozenset[Cause] = frozenset()  # why the number of instances is unknown, if it is
     refs: dict[str, list[Link]] = field(default_factory=dict)  # by this entity's dotted attribute
     referrers: list[Link] = field(default_factory=list)
+    # Dotted attributes whose literal may be the unknown name of a resource, each with one such resource.
+    may_name: Sequence[tuple[str, Link]] = ()
+
+    def open_name(self, attribute: str) -> Hole | None:
+        """The unknown at the attribute, if a literal could equal it. None can foretell a computed value."""
+        holes = (hole for hole in self.holes if hole.path == (attribute,))
+        return next((hole for hole in holes if any(cause.kind != "computed" for cause in hole.causes)), None)
 
 
 class Step(NamedTuple):
@@ -92,6 +110,16 @@ class Explainer(Protocol):
         """The stretches of a file that hold a secret."""
 
 
+class Extras(Protocol):
+    """What a template holds besides its entities. It is evaluated only for the rules that read it."""
+
+    def with_meta_arguments(self, entity: Entity) -> Entity:
+        """The entity with `lifecycle`, `provisioner`, `count` and the like among its values."""
+
+    def locals(self, is_wanted: Callable[[str], bool]) -> list[Entity]:
+        """The locals of each module instance that has any, as the values of an entity."""
+
+
 @dataclass(frozen=True, slots=True)
 class GivenValue:
     """The value that won for a root variable, as it was checked."""
@@ -112,3 +140,10 @@ class Stack:
     errors: list[GateError] = field(default_factory=list)  # any one makes the check incomplete
     warnings: list[GateError] = field(default_factory=list)
     given: dict[str, GivenValue] = field(default_factory=dict)  # by name; defaults are not among them
+    extras: Extras | None = None  # of a template
+    plan: dict[str, Json] | None = None  # the JSON, if the stack was read from a plan
+
+    def types(self) -> set[str]:
+        """Every type that a rule can meet, under any of its names. A plan also has those that it deletes."""
+        found = {name for entity in self.entities.values() for name in (entity.type, entity.written_type)}
+        return found.union(change["type"] for change in (self.plan or {}).get("resource_changes") or ())

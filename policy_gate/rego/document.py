@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
+from policy_gate.rego.dialect import Dialect, dialect_of
 from policy_gate.rego.document_gaps import Documents, Exposure, GapFinder
 from policy_gate.rego.document_links import type_names
+from policy_gate.rego.mounts import Mount, under
 from policy_gate.rego.reads.patterns import Cursor
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import (
@@ -22,7 +24,7 @@ from policy_gate.rego.reads.shape import (
 )
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.uncertain import Overlay
-from policy_gate.rego.views import Mount, Views, under
+from policy_gate.rego.views import Views
 
 SCHEMA = 1
 
@@ -36,6 +38,7 @@ class PolicyInput(NamedTuple):
     stack: Stack
     context: Mapping[str, Json]
     reads: Mapping[str, ReadSet]
+    dialect: Dialect
 
     @property
     def document(self) -> dict[str, Json]:
@@ -45,7 +48,7 @@ class PolicyInput(NamedTuple):
 
 def full_document(stack: Stack, context: Mapping[str, Json], *, masked: bool) -> dict[str, Json]:
     everything = Cursor.at_root({"": ReadSet((Read((), Depth.FULL),))})
-    return _Builder(_masked(stack) if masked else stack, ()).build(context, everything)
+    return _Builder(_masked(stack) if masked else stack, (), Dialect()).build(context, everything)
 
 
 def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, ReadSet]]:
@@ -54,7 +57,7 @@ def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, Re
     What is added to the input for one rule's sake must not show to another that lists everything.
     """
     old_names = _old_names(stack)
-    present = old_names | {entity.type for entity in stack.entities.values()}
+    present = stack.types()
     groups: dict[object, dict[str, ReadSet]] = {}
     for rule, read_set in reads.items():
         if read_set.needs_types is None or not read_set.needs_types.isdisjoint(present):
@@ -64,25 +67,31 @@ def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, Re
                 if any(_sweeps(*shape) for shape in read_set.shapes)
                 else None
             )
-            groups.setdefault((named, additions), {})[rule] = read_set
+            dialect = dialect_of(read_set, is_plan=stack.plan is not None)
+            groups.setdefault((named, additions, dialect), {})[rule] = read_set
     return list(groups.values())
 
 
-def build_input(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet]) -> PolicyInput:
+def build_input(
+    stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet], *, nulls: bool = True
+) -> PolicyInput:
     """The input for one of the groups of `group_rules`."""
     root = _root_of(tuple(reads.items()))
     old_names = _old_names(stack)
     asked_for = {name for read_set in reads.values() for name in _named(read_set, old_names)}
-    builder = _Builder(stack, asked_for)
+    dialect = dialect_of(next(iter(reads.values())), is_plan=stack.plan is not None) if reads else Dialect()
+    builder = _Builder(stack, asked_for, dialect if nulls else dialect._replace(shows_omitted=False))
     gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
+    for lack in dialect.lacks:
+        gaps.look_for(lack)
     documents = gaps.documents()
     for wrapper in root.named.intersection(PLAN_WRAPPERS):
         documents.sent[str(wrapper)] = {
             key: documents.sent[key] for key in PLAN_KEYS if key in documents.sent
         }
-    return PolicyInput(documents, gaps.exposures, stack, context, reads)
+    return PolicyInput(documents, gaps.exposures, stack, context, reads, dialect)
 
 
 @lru_cache(maxsize=2)
@@ -110,15 +119,16 @@ def _sweeps(pattern: Pattern, depth: Depth) -> bool:
 
 
 class _Builder:
-    def __init__(self, stack: Stack, old_names: Collection[str]) -> None:
+    def __init__(self, stack: Stack, old_names: Collection[str], dialect: Dialect) -> None:
         self._stack = stack
         self._old_names = old_names
+        self._dialect = dialect
         self.mounts: list[Mount] = []
 
     def build(self, context: Mapping[str, Json], root: Cursor) -> dict[str, Json]:
         sections: dict[str, Json] = {section: {} for section in SECTIONS}
         document = {"schema": SCHEMA, **sections, "settings": self._stack.settings, "context": dict(context)}
-        views = Views(self._stack, self.mounts)
+        views = Views(self._stack, self.mounts, root, self._dialect)
         for name in VIEWS:
             if name in root.named and (view := views.build(name)) is not None:
                 document[name] = view

@@ -7,18 +7,27 @@ from typing import NamedTuple
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Stack
 from policy_gate.rego.document_links import Gap, Referrers, open_refs
+from policy_gate.rego.mounts import Mount
+from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.patterns import Cursor
 from policy_gate.rego.reads.readset import Read
-from policy_gate.rego.reads.shape import LINKED_SECTIONS, TYPED_SECTIONS
+from policy_gate.rego.reads.shape import (
+    CONFTEST_VIEWS,
+    LINKED_SECTIONS,
+    PLAN_WRAPPERS,
+    TYPED_SECTIONS,
+    Lack,
+    Pattern,
+)
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.uncertain import UNKNOWN, Overlay, Perhaps, Vague
-from policy_gate.rego.views import Mount
 from policy_gate.values.marks import Cause
 
 PLACEHOLDER = "(unknown)"
 
-_MEMBERSHIPS = ("instance", "link", "linked_instance")
+_MEMBERSHIPS = ("instance", "link", "name", "linked_instance")
 _FIELD = 3  # the position of an entity's field in a path of the input
+_WHOLE_STACK = Entity("variables", "", "", "", "", {})
 
 
 class Exposure(NamedTuple):
@@ -36,7 +45,7 @@ class GapFinder:
     def __init__(
         self, stack: Stack, root: Cursor, document: dict[str, Json], old_names: Collection[str]
     ) -> None:
-        self._root = root
+        self._stack, self._root = stack, root
         self._referrers = Referrers(stack, old_names)
         self._sent = Overlay(document)
         self._reached: list[Gap] = []
@@ -48,6 +57,8 @@ class GapFinder:
             there = marked.get(gap.path)
             if gap.kind in ("instance", "linked_instance"):
                 marked.put(gap.path, Perhaps(entry=there))
+                if gap.kind == "instance":
+                    _add_twin(marked, gap.path, there)
             elif gap.kind == "value" and gap.hole.is_set and isinstance(there, dict):
                 marked.put(gap.path, Vague(defined=True, is_set=True, known_part=there))
             else:
@@ -67,6 +78,16 @@ class GapFinder:
                 readers = readers + parent.shallow_readers
             if readers and not self._fills_only_messages(gap, [read for _, read in readers]):
                 self._expose(gap, readers)
+
+    def look_for(self, lack: Lack) -> None:
+        """Open a gap wherever a rule would look for what the input does not have."""
+        *above, key = lack.pattern
+        wrappers: dict[str, Json] = {name: {} for name in PLAN_WRAPPERS if name in above[:1]}
+        for path, parent in _places({**self._sent.document, **wrappers}, tuple(above), ()):
+            if isinstance(parent, dict) and key is not None and key not in parent:
+                hole, reason = Hole((), frozenset()), f"the rule {lack}"
+                gap = Gap("lack", (*path, key), _WHOLE_STACK, hole, Vague(), reason=reason)
+                self._expose(gap, self._root.follow(gap.path).readers)
 
     def _expose(self, gap: Gap, readers: list[tuple[str, Read]]) -> None:
         there = self._sent.get(gap.path) if gap.kind == "value" and gap.hole.is_set else None
@@ -116,6 +137,17 @@ class GapFinder:
             yield Gap("instance", item, entity, Hole((), entity.stand_in), Vague())
         if item[0] in TYPED_SECTIONS:
             yield from self._field_gaps(entity, item)
+        elif item[0] == "resource_changes" and entity.schema is None and self._stack.plan is None:
+            yield from self._omission_gaps(entity, (*item, "change", "after_unknown"))
+
+    def _omission_gaps(self, entity: Entity, flags: AttributePath) -> Iterator[Gap]:
+        """Only its provider knows whether it fills in an argument that is left out."""
+        written = {*entity.values, *entity.read_only, *(hole.path[0] for hole in entity.holes if hole.path)}
+        for name in sorted(self._root.follow(flags).named - written, key=str):
+            reason = (
+                f"{name} is left out, and only a plan or a schema of {entity.type} tells if it is computed"
+            )
+            yield Gap("lack", (*flags, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
 
     def _value_gaps(self, entity: Entity, hole: Hole, path: AttributePath) -> Iterator[Gap]:
         index = hole.path[-1] if hole.path else None
@@ -136,9 +168,26 @@ class GapFinder:
                 Gap("origin", (*item, "origins", *hole.path), entity, hole, Vague()) for hole in entity.holes
             )
         if "refs" in cursor.named:
-            yield from open_refs(entity, (*item, "refs"), cursor.step("refs"))
+            yield from open_refs(entity, (*item, "refs"), cursor.step("refs"), self._stack)
         if "referrers" in cursor.named and entity.section in LINKED_SECTIONS:
             yield from self._referrers.open(entity, (*item, "referrers"), cursor.step("referrers"))
+
+
+def _places(value: Json, pattern: Pattern, path: AttributePath) -> Iterator[tuple[AttributePath, Json]]:
+    if not pattern:
+        yield path, value
+        return
+    for key, item in entries(value):
+        if pattern[0] in (None, key):
+            yield from _places(item, pattern[1:], (*path, key))
+
+
+def _add_twin(document: Overlay, path: AttributePath, stand_in: Json) -> None:
+    """A further instance, for rules that compare one with the others."""
+    if isinstance(stand_in, dict) and stand_in.get("address") is not None and path[0] not in CONFTEST_VIEWS:
+        stand_in = {**stand_in, "address": f"{stand_in['address']}[twin]"}
+    key = f"{path[-1]}[twin]" if isinstance(path[-1], str) else len(document.get(path[:-1]))
+    document.put((*path[:-1], key), Perhaps(entry=stand_in))
 
 
 def _flag_of(gap: Gap) -> AttributePath | None:
@@ -152,7 +201,7 @@ def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
     """Whether what the read sees could differ once the gap is filled. It is known to reach the gap."""
     beyond = len(read.pattern) - len(gap.path)
     if (
-        gap.kind in ("link", "linked_instance")
+        gap.kind in ("link", "name", "linked_instance")
         and read.pattern[_FIELD : _FIELD + 1] != gap.path[_FIELD : _FIELD + 1]
     ):
         return False
@@ -163,11 +212,11 @@ def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
         return is_around or (
             read.counted and beyond <= 0 and read.linked_from is None and len(read.pattern) > 1
         )
-    if gap.kind == "link":
+    if gap.kind in ("link", "name"):
         return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > _FIELD + 1
     if gap.kind == "origin":
         return beyond > 0
-    if gap.kind == "read_only":
+    if gap.kind in ("read_only", "lack"):
         return beyond >= 0 and read.pattern[len(gap.path) - 1] is not None
     if isinstance(there, dict):  # only the attributes that it lacks are unknown
         return read.pattern[len(gap.path)] not in there if beyond > 0 else read.depth is Depth.FULL

@@ -16,12 +16,13 @@ _MOST_CANDIDATES = 4  # more than this for one attribute count as one that could
 
 
 class Gap(NamedTuple):
-    kind: Literal["value", "read_only", "origin", "instance", "link", "linked_instance"]
+    kind: Literal["value", "read_only", "origin", "instance", "link", "name", "linked_instance", "lack"]
     path: AttributePath  # in the input
     entity: Entity  # which the gap may leave undecided
     hole: Hole
     marker: Vague
     source: Entity | None = None  # the other end of a link
+    reason: str = ""  # why a lack leaves the rule undecided
 
 
 def dotted(path: AttributePath) -> str:
@@ -33,15 +34,31 @@ def type_names(entity: Entity, old_names: Collection[str]) -> list[str]:
     return [entity.type, entity.written_type] if entity.written_type in old_names else [entity.type]
 
 
-def open_refs(entity: Entity, refs: AttributePath, cursor: Cursor) -> Iterator[Gap]:
+def open_refs(entity: Entity, refs: AttributePath, cursor: Cursor, stack: Stack) -> Iterator[Gap]:
     lengths = Counter({name: len(links) for name, links in entity.refs.items()})
     for hole in entity.holes:
         if not hole.linked:
             attribute = dotted(hole.path)
-            within = sorted(name for name in map(str, cursor.named) if name.startswith(f"{attribute}."))
+            prefix = f"{attribute}." if attribute else ""
+            within = sorted(name for name in map(str, cursor.named) if name.startswith(prefix))
             for name in (attribute, *within):
                 yield Gap("link", (*refs, name, lengths[name]), entity, hole, _ANY_LINK)
                 lengths[name] += 1
+    for name, link in entity.may_name:
+        target = stack.entities[link.address]
+        if unknown := target.open_name(link.attribute):
+            yield Gap("name", (*refs, name, lengths[name]), entity, unknown, _ANY_LINK, target)
+            lengths[name] += 1
+
+
+class _Candidate(NamedTuple):
+    """A referrer that there may be."""
+
+    attribute: str
+    holder: Entity  # of the hole that leaves it open
+    hole: Hole
+    address: str | Vague = SOMETHING
+    section: str | None = None  # the referrer's, if that is not the holder
 
 
 @dataclass
@@ -50,6 +67,7 @@ class _Unlinked:
 
     unknown: dict[str, list[tuple[Entity, Hole]]] = field(default_factory=dict)
     literal: dict[str, Entity] = field(default_factory=dict)
+    naming: dict[tuple[str, Link], Entity] = field(default_factory=dict)
 
     def add(self, entity: Entity) -> None:
         for hole in entity.holes:
@@ -58,18 +76,24 @@ class _Unlinked:
         for name, value in entity.values.items():
             if isinstance(value, str) and name not in entity.refs:
                 self.literal.setdefault(name, entity)
+        self.naming.update((named, entity) for named in entity.may_name)
 
-    def candidates(self, target: Entity) -> Iterator[tuple[Entity, Hole, str | Vague]]:
-        """What might refer to the target, the hole that leaves it open, and the address to show."""
-        for found in self.unknown.values():
+    def candidates(self, target: Entity) -> Iterator[_Candidate]:
+        for name, found in self.unknown.items():
             if len(found) <= _MOST_CANDIDATES:
-                yield from ((source, hole, source.address) for source, hole in found if source is not target)
+                others = ((source, hole) for source, hole in found if source is not target)
+                yield from (_Candidate(name, source, hole, source.address) for source, hole in others)
             else:
-                yield *(found[-1] if found[0][0] is target else found[0]), SOMETHING
+                yield _Candidate(name, *(found[-1] if found[0][0] is target else found[0]))
+        named = set()
+        for (name, link), namer in self.naming.items():
+            if link.type == target.type and (unknown := target.open_name(link.attribute)):
+                named.add(name)
+                yield _Candidate(name, target, unknown, section=namer.section)
         for hole in target.holes:  # a literal may be the target's name, if that is unknown
             source = self.literal.get(dotted(hole.path))
-            if source and source.type != target.type and not hole.linked:
-                yield source, hole, SOMETHING
+            if source and source.type != target.type and not hole.linked and dotted(hole.path) not in named:
+                yield _Candidate(dotted(hole.path), target, hole, section=source.section)
 
 
 class Referrers:
@@ -87,12 +111,15 @@ class Referrers:
                     yield Gap("linked_instance", path, entity, Hole((), source.stand_in), Vague(), source)
                 lengths[type] += 1
         for type in self._unlinked if cursor.reads_any_key else sorted(self._unlinked.keys() & cursor.named):
-            for index, (source, hole, address) in enumerate(
-                self._unlinked[type].candidates(entity), lengths[type]
-            ):
-                attribute = Within(defined=True, name=dotted(hole.path))
-                entry = {"section": source.section, "type": type, "address": address, "attribute": attribute}
-                yield Gap("link", (*referrers, type, index), entity, hole, Perhaps(entry=entry), source)
+            for index, one in enumerate(self._unlinked[type].candidates(entity), lengths[type]):
+                entry = {
+                    "section": one.section or one.holder.section,
+                    "type": type,
+                    "address": one.address,
+                    "attribute": Within(defined=True, name=one.attribute),
+                }
+                kind: Literal["link", "name"] = "name" if one.section else "link"
+                yield Gap(kind, (*referrers, type, index), entity, one.hole, Perhaps(entry=entry), one.holder)
 
     @cached_property
     def _unlinked(self) -> dict[str, _Unlinked]:

@@ -83,8 +83,7 @@ class Engine:
         printing: bool = True,
     ) -> Evaluation:
         """Rules that break are among the evaluation's errors. Trouble with OPA itself raises `OpaError`."""
-        types = {name for entity in stack.entities.values() for name in (entity.type, entity.written_type)}
-        groups = group_rules(stack, program.reads.for_types(rule_ids, types))
+        groups = group_rules(stack, program.reads.for_types(rule_ids, stack.types()))
         if not groups:
             if self._settings.opa_url:  # a sidecar that is down is an error, whatever the stack holds
                 self.preload(program)

@@ -15,6 +15,7 @@ from policy_gate.rego.program import Program
 from policy_gate.rego.results import SHAPE_HINT, ResultReader
 from policy_gate.rego.sidecar import Question, Sidecar
 from policy_gate.rego.undecided import decide, without_holes
+from policy_gate.rego.undecided_stakes import Stakes
 
 
 class StackRun:
@@ -67,28 +68,35 @@ class StackRun:
     def _settle(self, given: PolicyInput, rule: Rule, values: list[list[Json]]) -> None:
         entry = self._program.entries[rule.id]
         results = self._reader.read(rule, entry, values)
-        hits = decide(given, rule.id, results.hits)
-        if results.is_undefined and not hits:
+        hits = decide(given, rule.id, results.hits, self._stakes(rule, is_excepted=results.is_excepted))
+        if results.is_undefined and not any(hit.causes for hit in hits):
             hint = "RFS would let the deployment through. Give hook_result a default."
             self._report(
                 PolicyError(f"Rule {rule.id} is undefined for this stack", hint, rule.file, rule.line)
             )
             return
         if results.problem:
-            hint = SHAPE_HINT if entry.kind == "findings" else None
-            self._report(PolicyError(f"Rule {rule.id} {results.problem}", hint, rule.file, rule.line))
+            shape = SHAPE_HINT if entry.kind == "findings" else None
+            self._report(PolicyError(f"Rule {rule.id} {results.problem}", shape, rule.file, rule.line))
         self._keep(hits)
 
+    def _stakes(self, rule: Rule, *, is_excepted: bool = False) -> Stakes:
+        parts = self._program.entries[rule.id].parts
+        return Stakes(rule.severity, [part.severity for part in parts], len(parts) if is_excepted else None)
+
     def _settle_fault(self, given: PolicyInput, rule: Rule, fault: Fault) -> None:
-        undecided = decide(given, rule.id, []) if fault.kind == "aborted" else []
-        if not undecided or not self._is_clean_without_holes(given, rule):
+        undecided = decide(given, rule.id, [], self._stakes(rule)) if fault.kind == "aborted" else []
+        sees_nulls = fault.kind == "aborted" and given.dialect.shows_omitted
+        if not (undecided or sees_nulls) or not self._is_clean_without_holes(given, rule):
             self._report(self._error(rule, fault))
             return
         values = self._ask(Question([rule.id], given.document, strict=False)).values.get(rule.id)
-        if values is None:  # a conflict stays one, however lenient the run
+        if values is not None:
+            self._settle(given, rule, values)
+        elif undecided:  # a conflict stays one, however lenient the run
             self._keep(undecided)
         else:
-            self._settle(given, rule, values)
+            self._report(self._error(rule, fault))
 
     def _is_clean_without_holes(self, given: PolicyInput, rule: Rule) -> bool:
         """Whether the unknowns are to blame: without the resources that hold them, the rule works."""

@@ -29,6 +29,7 @@ class Results(NamedTuple):
     hits: list[Hit]
     problem: str | None = None  # the first malformed result
     is_undefined: bool = False  # only a hook must be defined
+    is_excepted: bool = False
 
 
 class ResultReader:
@@ -43,7 +44,7 @@ class ResultReader:
         try:
             if entry.exception and _is_excepted(values[-1], entry.suffix):
                 log.info("Rule %s is switched off for this stack by its package's exception", rule.id)
-                return Results([])
+                return Results([], is_excepted=True)
             for part, defined in zip(entry.parts, values, strict=False):
                 for value in defined:
                     for item in (_hook_items if entry.kind == "hook" else _items)(value):

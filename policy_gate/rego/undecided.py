@@ -15,39 +15,49 @@ from policy_gate.rego.reads.readset import Read
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.uncertain import are_equal, has_value, is_surely_there
 from policy_gate.rego.undecided_results import Results
+from policy_gate.rego.undecided_stakes import Stakes
 
 _ALLOWANCE = 256  # entries that one gap's guards may try, so that the cost stays linear
 _ALLOWANCE_FOR_EACH_ENTITY = 16  # for a body that is evaluated once, over the whole stack
 _MOST_CAUSES_NAMED = 3
+_USUAL_STAKES = Stakes()
 
 
-def decide(given: PolicyInput, rule: str, hits: Sequence[Hit]) -> list[Hit]:
+def decide(given: PolicyInput, rule: str, hits: Sequence[Hit], stakes: Stakes = _USUAL_STAKES) -> list[Hit]:
     """Call it for every rule that was evaluated on the input, whether or not the rule found anything."""
     if rule not in given.exposures:
         return list(hits)
     judge = _Judge(given, rule)
-    doubts = judge.doubts()
+    doubts = judge.doubts(stakes.only_part)
     failures, undecided = judge.sort_out(hits, doubts) if doubts and hits else (list(hits), [])
-    # A resource that fails for certain is decided, unless that failure is of a severity of its own.
-    decided = {hit.address for hit in failures if hit.severity is None}
-    explained = {id(gap) for _, gap in undecided}
+    doubts = [doubt for doubt in doubts if id(doubt.gap) not in judge.answered]
+    failing = {hit.address for hit in failures if hit.severity is None and hit.address}
     unknowns = [_undecided(rule, gap, hit) for hit, gap in undecided]
-    unknowns += [
-        _undecided(rule, gap, None)
-        for gap, _ in doubts
-        if id(gap) not in explained and gap.entity.address not in decided
-    ]
-    first: dict[tuple[str | None, AttributePath], Hit] = {}
+    explained = {id(gap): hit for hit, (_, gap) in zip(unknowns, undecided, strict=True)}
+    for gap, reads in doubts:
+        severity = stakes.worst(reads, given.reads[rule].rows)
+        if id(gap) not in explained:
+            hit = replace(_undecided(rule, gap, None), is_concealed=gap.entity.address in failing)
+            unknowns.append(replace(hit, severity=severity))
+        else:  # another body may have more to say about the same gap
+            unknowns.append(replace(explained[id(gap)], severity=severity))
+    gravest: dict[tuple[str | None, AttributePath], Hit] = {}
     for hit in unknowns:
-        first.setdefault((hit.address, hit.path), hit)
-    return [*failures, *first.values()]
+        known = gravest.setdefault((hit.address, hit.path), hit)
+        if stakes.rank(hit.severity) > stakes.rank(known.severity):
+            gravest[hit.address, hit.path] = replace(known, severity=hit.severity)
+    return [*failures, *gravest.values()]
 
 
 def without_holes(given: PolicyInput, rule: str) -> dict[str, Json]:
-    """The input without the entities whose unknowns the rule can read, to see if those made it break."""
-    holed = {gap.entity.address for gap, _ in given.exposures.get(rule, ())}
+    """The input without the entities whose unknowns the rule can read, to see if those made it break.
+
+    It also lacks a plan's nulls, on which policies that were written for lenient tools often break.
+    """
+    holed = {gap.entity.address for gap, _ in given.exposures.get(rule, ()) if gap.kind != "lack"}
     entities = {address: entity for address, entity in given.stack.entities.items() if address not in holed}
-    return build_input(replace(given.stack, entities=entities), given.context, given.reads).document
+    stack = replace(given.stack, entities=entities, plan=None if holed else given.stack.plan)
+    return build_input(stack, given.context, given.reads, nulls=False).document
 
 
 class _Judge:
@@ -62,16 +72,17 @@ class _Judge:
         self._solved: dict[object, list[Solution]] = {}
         self._settled: dict[tuple[AttributePath, Depth], bool] = {}
         self._variables: dict[int, list[int]] = {}
+        self.answered: set[int] = set()  # the ids of lacks that the rule objects to as they are
 
-    def doubts(self) -> list[Exposure]:
+    def doubts(self, only_part: int | None) -> list[Exposure]:
         """The gaps that can change the rule's answer, with one read for each way in which they can."""
         found = []
         for gap, reads in self._given.exposures[self._rule]:
             check_deadline()
             by_body: dict[object, Read] = {}
             for read in reads:
-                body = (read.guards[:1], read.head, read.keys[: len(gap.path)])
-                if body not in by_body and self._matters(read, gap):
+                body = (read.part, read.guards[:1], read.head, read.keys[: len(gap.path)])
+                if body not in by_body and only_part in (None, read.part) and self._matters(read, gap):
                     by_body[body] = read
             if by_body:
                 found.append(Exposure(gap, list(by_body.values())))
@@ -146,6 +157,8 @@ class _Judge:
             gaps = [
                 gap for gaps in possible.sources_of(hit) for gap in gaps[:_ALLOWANCE] if _bears_on(gap, hit)
             ]
+            self.answered.update(id(gap) for gap in gaps if gap.kind == "lack")
+            gaps = [gap for gap in gaps if gap.kind != "lack"]
             gaps = gaps or [gap for gap in own[hit.address] if hit.path and _touches(gap, hit)]
             if gaps and not certain.sources_of(hit):
                 undecided.append((hit, min(gaps, key=lambda gap: gap.entity.address != hit.address)))
@@ -202,7 +215,7 @@ def _undecided(rule: str, gap: Gap, finding: Hit | None) -> Hit:
         rule,
         "unknown",
         f"Cannot be decided: {_explain(gap, address)}",
-        address,
+        address or None,
         path,
         related=() if holder == address else (holder,),
         causes=gap.hole.causes,
@@ -211,6 +224,8 @@ def _undecided(rule: str, gap: Gap, finding: Hit | None) -> Hit:
 
 
 def _explain(gap: Gap, address: str) -> str:
+    if gap.reason:
+        return gap.reason
     holder = (gap.source or gap.entity).address
     subjects = sorted({cause.subject for cause in gap.hole.causes})
     named = ", ".join(subjects[:_MOST_CAUSES_NAMED]) + (" and more" if subjects[_MOST_CAUSES_NAMED:] else "")

@@ -1,83 +1,54 @@
 """The stack in the shapes that policies for conftest and for plan JSON expect."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from dataclasses import replace
 
 from policy_gate.model.stack import AttributePath, Entity, Json, Stack
+from policy_gate.rego.dialect import Dialect
+from policy_gate.rego.mounts import Mount, moved, under
+from policy_gate.rego.reads.patterns import Cursor
+from policy_gate.rego.reads.shape import CONFTEST_VIEWS
+from policy_gate.rego.views_conftest import conftest_view
+from policy_gate.rego.views_planned import RealPlan, as_planned
 
 _PLAN_FORMAT = "1.2"
 _DEFAULT_SOURCE = ("registry.terraform.io", "hashicorp")  # part of a provider's name; never contacted
 _PLAN_MODES = {"resources": "managed", "data_sources": "data"}
-_CONFTEST_SECTIONS = {
-    "resource": "resources",
-    "data": "data_sources",
-    "provider": "providers",
-    "variable": "variables",
-    "module": "modules",
-    "output": "outputs",
-}
-
-
-class Mount(NamedTuple):
-    """Where an entity appears in the input."""
-
-    entity: Entity
-    item: AttributePath
-    # From a path in the entity's values to the path below `item` that shows it, if one does.
-    place: Callable[[AttributePath], AttributePath | None]
-
-
-def under(*prefix: str) -> Callable[[AttributePath], AttributePath]:
-    return lambda path: (*prefix, *path)
-
-
-def _moved(attribute: str, *prefix: str) -> Callable[[AttributePath], AttributePath | None]:
-    return lambda path: (*prefix, *path[1:]) if path[:1] == (attribute,) else None
-
-
+_TRIMMED_AWAY = ("resource_changes", "planned_values")  # if a plan has only one, the other is made from it
 _AS_THEY_ARE = under()
 
 
 class Views:
-    def __init__(self, stack: Stack, mounts: list[Mount]) -> None:
-        self._stack = stack
-        self._mounts = mounts
+    def __init__(self, stack: Stack, mounts: list[Mount], root: Cursor, dialect: Dialect) -> None:
+        self._stack, self._mounts, self._root, self._dialect = stack, mounts, root, dialect
 
     def build(self, name: str) -> Json:
         """None where the view would be missing from the real thing, as when it has no blocks."""
-        if name in _CONFTEST_SECTIONS:
-            return self._blocks(name) or None
+        if name in CONFTEST_VIEWS:
+            is_bare = name in self._dialect.bare
+            return conftest_view(name, self._stack, self._root.step(name), self._mounts, is_bare=is_bare)
+        if self._stack.plan is not None and (self._stack.plan.get(name) or name not in _TRIMMED_AWAY):
+            return RealPlan(self._stack, self._mounts, self._dialect).build(name)
         builders: dict[str, Callable[[], Json]] = {
-            "terraform": lambda: [_as_blocks(self._stack.settings)] if self._stack.settings else None,
             "format_version": lambda: _PLAN_FORMAT,
             "resource_changes": self._resource_changes,
             "planned_values": self._planned_values,
             "output_changes": self._output_changes,
             "configuration": self._configuration,
         }
-        return builders[name]()
+        return builders[name]() if name in builders else None
+
+    def _mounted(self, entity: Entity, item: AttributePath, *prefix: str) -> dict[str, Json]:
+        """The entity's values, for that place in the input."""
+        self._mounts.append(Mount(entity, item, under(*prefix)))
+        return as_planned(entity, self._root.follow((*item, *prefix)), self._dialect)
 
     def _in(self, *sections: str) -> list[Entity]:
         return [entity for entity in self._stack.entities.values() if entity.section in sections]
 
-    def _blocks(self, view: str) -> dict[str, Json]:
-        blocks: dict[str, Json] = {}
-        for entity in self._in(_CONFTEST_SECTIONS[view]):
-            if view in ("resource", "data"):
-                labels: tuple[str, ...] = (_written_type(entity), entity.name)
-                bodies = blocks.setdefault(labels[0], {}).setdefault(entity.name, [])
-            else:
-                labels = (entity.type or entity.name,)
-                bodies = blocks.setdefault(labels[0], [])
-            place = _moved("arguments") if view == "module" else _AS_THEY_ARE
-            self._mounts.append(Mount(entity, (view, *labels, len(bodies)), place))
-            bodies.append(_module_block(entity) if view == "module" else entity.values)
-        return blocks
-
     def _resource_changes(self) -> list[Json]:
         changes: list[Json] = []
         for entity in self._in(*_PLAN_MODES):
-            self._mounts.append(Mount(entity, ("resource_changes", len(changes)), under("change", "after")))
             unknown = [
                 *(hole.path for hole in entity.holes),
                 *((name,) for name in sorted(entity.read_only | entity.left_to_provider)),
@@ -85,7 +56,7 @@ class Views:
             change = {
                 "actions": ["create" if entity.section == "resources" else "read"],
                 "before": None,
-                "after": entity.values,
+                "after": self._mounted(entity, ("resource_changes", len(changes)), "change", "after"),
                 "after_unknown": _flags(entity.values, unknown),
                 "before_sensitive": False,
                 "after_sensitive": _flags(entity.values, entity.sensitive),
@@ -131,11 +102,9 @@ class Views:
         for entity in self._in(*_PLAN_MODES):
             module, path = module_at(entity.module)
             resources = module.setdefault("resources", [])
-            self._mounts.append(Mount(entity, (*path, "resources", len(resources)), under("values")))
+            values = self._mounted(entity, (*path, "resources", len(resources)), "values")
             sensitive = _flags(entity.values, entity.sensitive)
-            resources.append(
-                {**self._identity(entity), "values": entity.values, "sensitive_values": sensitive}
-            )
+            resources.append({**self._identity(entity), "values": values, "sensitive_values": sensitive})
         outputs = {}
         for entity in self._in("outputs"):
             self._mounts.append(Mount(entity, ("planned_values", "outputs", entity.name), _AS_THEY_ARE))
@@ -145,7 +114,7 @@ class Views:
     def _output_changes(self) -> dict[str, Json] | None:
         changes = {}
         for entity in self._in("outputs"):
-            self._mounts.append(Mount(entity, ("output_changes", entity.name), _moved("value", "after")))
+            self._mounts.append(Mount(entity, ("output_changes", entity.name), moved("value", "after")))
             unknown = _flags(entity.values, [hole.path for hole in entity.holes]).get("value", False)
             changes[entity.name] = {
                 "actions": ["create"],
@@ -169,7 +138,7 @@ class Views:
                 "name": entity.type,
                 "full_name": self._provider_name(entity.type),
                 **({"alias": alias} if alias else {}),
-                "expressions": _expressions(entity),
+                "expressions": _expressions(entity.values),
             }
         return {"provider_config": providers, "root_module": self._declarations()}
 
@@ -191,14 +160,30 @@ class Views:
                 seen.add((id(module), address))
                 identity = _only(self._identity(entity), "mode", "type", "name")
                 resources = module.setdefault("resources", [])
-                self._mounts.append(Mount(entity, (*path, "resources", len(resources)), _as_expression))
-                resources.append({"address": address, **identity, "expressions": _expressions(entity)})
+                item = (*path, "resources", len(resources))
+                self._mounts.append(Mount(entity, item, _as_expression))
+                declared = {"expressions": _expressions(entity.values), **self._provisioners(entity, item)}
+                resources.append({"address": address, **identity, **declared})
         for entity in self._in("variables", "outputs"):
             place = (*at_root, entity.section, entity.name)
-            self._mounts.append(Mount(entity, place, _moved("default", "default")))
+            self._mounts.append(Mount(entity, place, moved("default", "default")))
             declared = _only(entity.values, "default", "description", "sensitive")
             root.setdefault(entity.section, {})[entity.name] = declared
         return root
+
+    def _provisioners(self, resource: Entity, item: AttributePath) -> dict[str, Json]:
+        if not self._stack.extras or not self._root.follow((*item, "provisioners")).is_read:
+            return {}
+        whole = self._stack.extras.with_meta_arguments(resource)
+        found: list[Json] = []
+        for kind, bodies in whole.values.get("provisioner", {}).items():
+            for index, body in enumerate(bodies):
+                own = [hole for hole in whole.holes if hole.path[:3] == ("provisioner", kind, index)]
+                part = replace(whole, holes=own, read_only=frozenset(), stand_in=frozenset())
+                place = (*item, "provisioners", len(found))
+                self._mounts.append(Mount(part, place, lambda path: _as_expression(path[3:])))
+                found.append({"type": kind, "expressions": _expressions(body)})
+        return {"provisioners": found} if found else {}
 
 
 def _written_type(entity: Entity) -> str:
@@ -209,27 +194,12 @@ def _only(values: dict[str, Json], *names: str) -> dict[str, Json]:
     return {name: values[name] for name in names if name in values}
 
 
-def _module_block(call: Entity) -> dict[str, Json]:
-    return {**call.values.get("arguments", {}), **_only(call.values, "source", "version")}
-
-
-def _expressions(entity: Entity) -> dict[str, Json]:
-    return {name: {"constant_value": value} for name, value in entity.values.items()}
+def _expressions(values: dict[str, Json]) -> dict[str, Json]:
+    return {name: {"constant_value": value} for name, value in values.items()}
 
 
 def _as_expression(path: AttributePath) -> AttributePath:
     return ("expressions", *path[:1], *(("constant_value", *path[1:]) if path[1:] else ()))
-
-
-def _as_blocks(settings: dict[str, Json]) -> dict[str, Json]:
-    """In conftest, every block is in an array."""
-    blocks = dict(settings)
-    if isinstance(blocks.get("required_providers"), dict):
-        blocks["required_providers"] = [blocks["required_providers"]]
-    if isinstance(blocks.get("backend"), dict):
-        backends = blocks["backend"].items()
-        blocks["backend"] = {name: [body] if isinstance(body, dict) else body for name, body in backends}
-    return blocks
 
 
 def _flags(value: Json, paths: Iterable[AttributePath]) -> Json:

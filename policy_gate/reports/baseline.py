@@ -8,7 +8,8 @@ from policy_gate.reports.wording import problem_text
 
 
 def render(result: Result) -> str:
-    lines = sorted(_line(finding) for finding in result.findings if finding.status != "waived")
+    findings = (each for finding in result.findings for each in (finding, *finding.conceals))
+    lines = sorted(_line(finding) for finding in findings if finding.status != "waived")
     errors = [json.dumps(problem_text(error), ensure_ascii=False) for error in result.errors]
     return printable(f'{{"schema": 1,\n "errors": {_array(errors)},\n "findings": {_array(lines)}}}')
 

@@ -41,5 +41,13 @@ class BlockFacts:
         return frozenset(name for name, facts in self.attributes.items() if facts.computed) - self.read_only
 
     @cached_property
+    def null_if_omitted(self) -> frozenset[str]:
+        return frozenset(name for name, facts in self.attributes.items() if not facts.computed)
+
+    @cached_property
+    def listed_blocks(self) -> Mapping[str, "BlockFacts"]:
+        return {name: facts for name, facts in self.blocks.items() if not facts.labelled}
+
+    @cached_property
     def defaults(self) -> Mapping[str, Value]:
         return {name: facts.default for name, facts in self.attributes.items() if facts.default is not None}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 
-from policy_gate.model.stack import AttributePath, Entity, Json
+from policy_gate.model.stack import AttributePath, Entity, Json, Link
 from policy_gate.values.marks import Reference
 
 _BUCKETS = ("huaweicloud_obs_bucket",)
@@ -68,9 +68,13 @@ class NameDirectory:
         # By type, name and module; under the module None stand those of every module.
         self._named: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
         self._by_id: dict[str, list[str]] = defaultdict(list)
+        self._unnamed: dict[str, Link] = {}  # by type, one whose name is unknown
         for entity in entities.values():
             if entity.section != "resources":
                 continue
+            if entity.type in NAMING_ATTRIBUTES and entity.open_name(NAMING_ATTRIBUTES[entity.type]):
+                link = Link(entity.section, entity.type, entity.address, NAMING_ATTRIBUTES[entity.type])
+                self._unnamed.setdefault(entity.type, link)
             name = entity.values.get(NAMING_ATTRIBUTES.get(entity.type, ""))
             if isinstance(name, str):
                 self._named[entity.type, name, entity.module].append(entity.address)
@@ -86,10 +90,13 @@ class NameDirectory:
     def named_by(
         self, entity: Entity, settled: Container[AttributePath]
     ) -> Iterator[tuple[AttributePath, Reference]]:
-        """What the entity names, apart from the paths at which a reference already says so."""
+        """What the entity names, apart from the paths at which a reference already says so.
+
+        What it only might name goes into its `may_name`.
+        """
         if entity.section not in ("resources", "data_sources"):
             return
-        for path, text in _name_arguments(entity.values, ()) if self._named else ():
+        for path, text in _name_arguments(entity.values, ()) if self._named or self._unnamed else ():
             if path not in settled:
                 yield from ((path, target) for target in self._with_name(entity, path, text))
         for path, text in strings_in(entity.values, ()) if self._by_id else ():
@@ -107,6 +114,11 @@ class NameDirectory:
                 found = self._named.get((named, name, entity.module)) or self._named.get((named, name, None))
                 if found and len(found) <= _MOST_NAMESAKES:
                     yield from (Reference(address, NAMING_ATTRIBUTES[named]) for address in found)
+                elif named in self._unnamed:
+                    attribute = ".".join(step for step in path if isinstance(step, str))
+                    entity.may_name = list(
+                        dict.fromkeys([*entity.may_name, (attribute, self._unnamed[named])])
+                    )
 
 
 def _name_arguments(body: dict[str, Json], path: AttributePath) -> Iterator[tuple[AttributePath, str]]:

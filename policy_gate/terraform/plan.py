@@ -7,7 +7,7 @@ from typing import cast
 from policy_gate.errors import GateError, InputError
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import AttributePath, Entity, Json, Section, Stack
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Section, Stack
 from policy_gate.terraform.conform import conform
 from policy_gate.terraform.export import Exported, References, export
 from policy_gate.terraform.facts import ProviderFacts
@@ -71,12 +71,18 @@ class _PlanReader:
         }
         link(entities, self._references)
         default = entities.get("provider.huaweicloud")
+        explainer = PlanExplainer(entities, self._sources)
+        for record in document.raw.get("resource_changes") or ():
+            explainer.hide_earlier(record["change"])
+        for change in (document.raw.get("output_changes") or {}).values():
+            explainer.hide_earlier(change)
         return Stack(
             entities,
-            PlanExplainer(entities, self._sources),
+            explainer,
             self._settings(),
             region=default.values.get("region") or None if default else None,
             warnings=self._warnings(shown),
+            plan=document.raw,
         )
 
     def _warnings(self, shown: str) -> list[GateError]:
@@ -118,6 +124,9 @@ class _PlanReader:
         entity.left_to_provider = frozenset(
             flagged - entity.read_only - {hole.path[0] for hole in entity.holes}
         )
+        if resource.is_trimmed:
+            cause = Cause("function", f"{resource.address}, whose values the plan lacks,")
+            entity.holes = [*entity.holes, Hole((), frozenset({cause}), is_set=True)]
         entity.written_type, entity.key = record["type"], record.get("index")
         provider = self._providers.get((block or {}).get("provider_config_key", ""))
         entity.provider = _provider_address(provider or {"name": record["type"].partition("_")[0]})

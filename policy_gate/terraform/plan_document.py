@@ -19,6 +19,8 @@ HOW_TO_PLAN = "Make one with `terraform plan -out PLANFILE`, then `terraform sho
 INDEX = r'\[(\d+|"(?:[^"\\]|\\.)*")\]'
 
 _MODULE_STEP = re.compile(rf"\.?module\.([^.\[]+)(?:{INDEX})?")
+_RESOURCE = re.compile(rf"(data\.)?([^.\[]+)\.([^.\[]+)(?:{INDEX})?")
+_PLAN_KEYS = ("format_version", "resource_changes", "planned_values")
 
 
 def parse_key(written: str | None) -> Key:
@@ -45,7 +47,8 @@ class PlannedModule:
 
     @cached_property
     def declared_resources(self) -> dict[str, Json]:
-        return {_local_address(block): block for block in self.call.get("module", {}).get("resources", ())}
+        blocks = map(_restore_identity, self.call.get("module", {}).get("resources", ()))
+        return {_local_address(block): block for block in blocks}
 
 
 @dataclass(eq=False)
@@ -55,6 +58,7 @@ class PlannedResource:
     after: dict[str, Json]
     unknown: dict[str, Json]
     sensitive: Json
+    is_trimmed: bool = False  # its values were cut from the plan
 
     @property
     def address(self) -> str:
@@ -74,6 +78,25 @@ def _local_address(record: Json) -> str:
     return f"{'data.' * (record.get('mode') == 'data')}{record['type']}.{record['name']}"
 
 
+def _restore_identity(record: Json, number: int = 0) -> Json:
+    """A plan that was trimmed for a test often keeps either a resource's address or its parts."""
+    if "address" not in record:
+        local = _local_address({"name": f"unnamed_{number}", **record})
+        index = f"[{json.dumps(record['index'])}]" if "index" in record else ""
+        record["address"] = f"{record.get('module_address', '')}.{local}{index}".lstrip(".")
+    if not record.keys() >= {"mode", "type", "name"}:
+        address = record["address"]
+        parts = _RESOURCE.match(address[len(_module_of(address)) :].lstrip("."))
+        if parts is None:
+            raise ValueError(address)
+        record.setdefault("mode", "data" if parts[1] else "managed")
+        record.setdefault("type", parts[2])
+        record.setdefault("name", parts[3])
+        if parts[4]:
+            record.setdefault("index", parse_key(parts[4]))
+    return record
+
+
 class PlanDocument:
     def __init__(self, data: bytes, shown: str) -> None:
         self.raw = _load(data, shown)
@@ -82,7 +105,7 @@ class PlanDocument:
         self.root = PlannedModule("", {"module": self.configuration.get("root_module", {})})
         self.modules = {"": self.root}
         self.resources: dict[str, PlannedResource] = {}
-        self._add_changes()
+        self._add_changes(shown)
         self._add_settled("planned_values", self.raw.get("planned_values") or {})
         self._add_settled("prior_state", (self.raw.get("prior_state") or {}).get("values") or {})
         self._add_single_modules()
@@ -94,18 +117,19 @@ class PlanDocument:
                 if local not in module.resources and block.get("mode") != "data" and not _repeats(block):
                     yield f"{module.address}.{local}".lstrip(".")
 
-    def _add_changes(self) -> None:
-        for record in self.raw.get("resource_changes") or ():
+    def _add_changes(self, shown: str) -> None:
+        for number, record in enumerate(self.raw.get("resource_changes") or ()):
             check_deadline()
-            change = record["change"]
+            change = _restore_identity(record, number)["change"]
             module = self._module(record.get("module_address") or _module_of(record["address"]))
-            if "deposed" in record or set(change["actions"]) <= {"delete", "forget"}:
+            if "deposed" in record or set(change.get("actions") or ["create"]) <= {"delete", "forget"}:
                 module.resources.setdefault(_local_address(record), {})
                 continue
+            if record["address"] in self.resources:
+                raise InputError(f"The plan changes {record['address']} twice", HOW_TO_PLAN, shown)
             unknown = change.get("after_unknown") or {}
-            self._add(
-                PlannedResource(module, record, change["after"], unknown, change.get("after_sensitive"))
-            )
+            after, sensitive = change.get("after"), change.get("after_sensitive")
+            self._add(PlannedResource(module, record, after or {}, unknown, sensitive, after is None))
 
     def _add_settled(self, part: str, values: Json) -> None:
         """What has no change of its own: above all, the data sources that were read while planning."""
@@ -113,7 +137,8 @@ class PlanDocument:
         while pending:
             state = pending.pop()
             pending += reversed(state.get("child_modules") or ())
-            for record in state.get("resources") or ():
+            for number, record in enumerate(state.get("resources") or ()):
+                _restore_identity(record, number)
                 is_data = record.get("mode") == "data"
                 if record["address"] in self.resources or not (is_data or part == "planned_values"):
                     continue
@@ -184,9 +209,9 @@ def _finite(text: str) -> float:
 
 def _refuse_unusable(raw: Json, shown: str) -> None:
     """Each of these would otherwise pass with less checked than will be deployed."""
-    if not isinstance(raw, dict) or "format_version" not in raw:
+    if not isinstance(raw, dict) or raw.keys().isdisjoint(_PLAN_KEYS):
         raise InputError("This JSON file is not a plan", HOW_TO_PLAN, shown)
-    if not str(raw["format_version"]).startswith(("0.", "1.")):
+    if not str(raw.get("format_version", "1.0")).startswith(("0.", "1.")):
         raise InputError("The plan's format_version is not one that this release can read", file=shown)
     if raw.get("errored"):
         raise InputError("Planning failed, so the plan is partial", "Mend the errors and plan again.", shown)

@@ -1,6 +1,6 @@
 """What can be said afterwards about a plan's values. A plan has no source text, so there are no places."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from policy_gate.model.stack import AttributePath, Entity, Json, Place, Step, ValueOrigin
@@ -20,6 +20,11 @@ class PlanExplainer:
         self._entities = entities
         self._sources = sources
         self._secrets = Secrets(entities)
+
+    def hide_earlier(self, change: Json) -> None:
+        """Plan policies also see what a change replaces or deletes."""
+        if (before := change.get("before")) not in (None, change.get("after")):
+            self._secrets.add_among({"before": before}, _flagged(change.get("before_sensitive"), ("before",)))
 
     def place(self, address: str, path: AttributePath) -> Place | None:
         return None
@@ -80,3 +85,11 @@ class PlanExplainer:
             for path, text in strings_in(entity.values, ())
             if self._sources_at(entity.address, path) is None
         }
+
+
+def _flagged(flags: Json, path: AttributePath) -> Iterator[AttributePath]:
+    if flags is True:
+        yield path
+    elif isinstance(flags, dict | list):
+        for step, item in flags.items() if isinstance(flags, dict) else enumerate(flags):
+            yield from _flagged(item, (*path, step))

@@ -40,6 +40,12 @@ class Secrets:
         self._spans.clear()
         self.__dict__.pop("_search", None)
 
+    def add_among(self, values: dict[str, Json], sensitive: Iterable[AttributePath] = ()) -> None:
+        """Hide what lies at these paths of the values, and what else in them is a secret by its nature."""
+        paths = (*sensitive, *secret_paths(values, set()))
+        for text in _texts([value_at(values, path) for path in paths]):
+            self.add(text)
+
     def mask(self, text: str) -> str:
         """The text with each secret, in any of its usual disguises, replaced by `MASK`."""
         parts, shown_from = [], 0

@@ -11,6 +11,7 @@ from policy_gate.model.variables import GivenVariables
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.evaluation.evaluator import Evaluator
+from policy_gate.terraform.evaluation.extras import TemplateExtras
 from policy_gate.terraform.evaluation.settings import read_settings
 from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.facts import ProviderFacts
@@ -43,7 +44,7 @@ def evaluate_stack(
     settings: dict[str, Json] = {}
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
-    root_instance = None
+    root_instance, is_evaluated = None, False
     try:
         loader = TreeLoader(snapshot, facts, modules, sources, problems)
         functions = Functions(loader.files.as_snapshot() if modules.mapped else snapshot)
@@ -55,6 +56,7 @@ def evaluate_stack(
         evaluator.run(evaluation_order(loader.nodes, problems))
         settings = read_settings(root.config, root_instance.scope, problems)
         entities.collect(root_instance)
+        is_evaluated = True
     except (GateError, RecursionError) as error:
         too_deep = active_limits().exceeded("nesting", "The depth of an expression or value")
         problems.add(error if isinstance(error, GateError) else too_deep)
@@ -74,6 +76,7 @@ def evaluate_stack(
         problems.errors,
         problems.warnings,
         _given_values(variables),
+        TemplateExtras(root_instance, entities, explainer.hide) if root_instance and is_evaluated else None,
     )
 
 

@@ -1,7 +1,7 @@
 """Findings that were there before, and so do not block."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -18,6 +18,7 @@ class _Entry(BaseModel):
     fingerprint: str
     status: Status = "fail"
     undecided: bool = False
+    conceals: list["_Entry"] = []
 
 
 class _Document(BaseModel):
@@ -32,7 +33,10 @@ class Baseline:
     def __init__(self, findings: Iterable[Finding | _Entry] = ()) -> None:
         # A waived finding is left out, or the baseline would outlive the waiver's date.
         self._counts = Counter(
-            (finding.fingerprint, finding.undecided) for finding in findings if finding.status != "waived"
+            (each.fingerprint, each.undecided)
+            for finding in findings
+            for each in (finding, *finding.conceals)
+            if each.status != "waived"
         )
 
     @classmethod
@@ -48,7 +52,22 @@ class Baseline:
                 name,
             ) from None
 
-    def apply(self, findings: list[Finding]) -> list[Finding]:
+    def apply(self, findings: Sequence[Finding]) -> list[Finding]:
+        return self.judge(self.uncover(findings))
+
+    def uncover(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The findings, and after each old failure the new unknowns that it would otherwise conceal."""
+        left, result = self._counts.copy(), []
+        for finding in findings:
+            old: list[Finding] = []
+            new: list[Finding] = []
+            for unknown in finding.conceals if self._counts[finding.fingerprint, False] else ():
+                left[unknown.fingerprint, True] -= 1
+                (new if unknown.is_open and left[unknown.fingerprint, True] < 0 else old).append(unknown)
+            result += [finding.model_copy(update={"conceals": old}), *new] if new else [finding]
+        return result
+
+    def judge(self, findings: Sequence[Finding]) -> list[Finding]:
         """An old failure excuses an undecided finding, but an old undecided one never excuses a failure."""
         used: Counter[tuple[str, bool]] = Counter()
         judged = list(findings)

@@ -21,17 +21,12 @@ MISSING = {
     ),
     "kind": ('input.kind == "Deployment"', "input.kind,"),
     "placeholder": ('input.message == "world"', "input.message,"),
-    "prior_state": ("input.tfplan.prior_state.values", "input.tfplan.prior_state,"),
+    "wrapped": ("input.tfplan.resources", "input.tfplan.resources,"),
     "combined": ("input[0].contents", "input[0],"),
     "any_file": ("input[_].contents.resource", "input[_].contents,"),
     "no_values": ("input.resources.box[_].acl", 'Arguments are under "values"'),
     "flat_list": ('input.resources[_].type == "box"', "input.resources[_].type,"),
-    "no_array": ("input.resource.box[_].acl", "add [_] after its name"),
-    "lifecycle": ("input.resource.box[_][_].lifecycle", "no meta-arguments"),
-    "expressions": (
-        "input.configuration.root_module.resources[_].expressions.acl.references",
-        "expressions.acl.references,",
-    ),
+    "dynamic": ("input.resource.box[_][_].dynamic", "Such blocks are expanded"),
 }
 
 # Each level goes both ways at every use of the one below.

@@ -103,7 +103,7 @@ def test_configuration_lists_what_a_real_plan_declares(views, plan):
 def test_conftest_lists_every_instance_under_its_name(views):
     inputs = [body["input"] for body in views["resource"]["terraform_data"]["a"]]
     assert inputs == [{"n": 0, "tags": ["x"]}, {"n": 1, "tags": ["x"]}, "k"]
-    assert views["module"]["m"] == [{"source": "./m", "name": "k"}]
+    assert views["module"]["m"] == [{"source": "./m", "name": "k", "for_each": ["k"]}]
     assert views["variable"]["size"][0]["default"] == 2
     assert views["output"]["known"][0]["value"] == 2
     assert "data" not in views

@@ -141,6 +141,14 @@ SHAPES = {
     ),
     "plan_count": whole('count([c | some c in input.resource_changes; c.type == "lock"]) == 0'),
     "planned_values": whole('input.planned_values.root_module.resources[_].values.tags.env == "prod"'),
+    "planned_walk_by_path": whole(
+        'count([r | some r in found; r.type == "box"; r.values.size > 5]) > 0',
+        """found := {r | walk(input.planned_values, [path, value]); some r in listed(path, value)}
+        listed(path, value) := value if { back(path, 1) == "resources"; back(path, 2) == "root_module" }
+        listed(path, value) := value if { back(path, 1) == "resources"; back(path, 3) == "child_modules" }
+        back(path, steps) := path[count(path) - steps]""",
+    ),
+    "planned_walk_for_text": whole('walk(input.planned_values, [_, v])\nv == "public"'),
     "planned_walk": whole('walk(input.planned_values, [_, v])\nv.type == "box"\nv.values.acl == "public"'),
 }
 

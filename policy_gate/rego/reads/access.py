@@ -5,6 +5,7 @@ from policy_gate.rego.reads.shape import (
     LINK_FIELDS,
     LINKED_SECTIONS,
     PLAN_KEYS,
+    PLAN_ONLY,
     PLAN_WRAPPERS,
     TYPED_SECTIONS,
 )
@@ -34,6 +35,13 @@ def is_entity(term: Term) -> bool:
     keys = location(term) or ()
     if len(keys) == 2:
         return _is(keys[0], "resource_changes")
+    if len(keys) > 3 and _is(keys[0], "planned_values"):
+        modules = keys[2:-2:2]
+        return (
+            len(keys) % 2 == 0
+            and _is(keys[-2], "resources")
+            and all(_is(k, "child_modules") for k in modules)
+        )
     return len(keys) == 3 and _is(keys[0], *TYPED_SECTIONS)
 
 
@@ -181,7 +189,7 @@ def _wrapped_plan(wrapper: Term) -> Term:
         ]
 
     def members(state: State) -> list[Entry]:
-        parts = [(const(key), child(state, key)[0][1]) for key in PLAN_KEYS]
+        parts = [(const(key), child(state, key)[0][1]) for key in PLAN_KEYS if key not in PLAN_ONLY]
         return [(require(state, part), key, part) for key, part in parts]
 
     return Term("lazy", (), Lazy("object", members, child))

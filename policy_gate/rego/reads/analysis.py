@@ -1,7 +1,7 @@
 """From the syntax trees of a policy set to the read set of each rule."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.reads import access
@@ -15,10 +15,11 @@ from policy_gate.rego.reads.shape import (
     TYPED_SECTIONS,
     VIEWS,
     Key,
-    unsupplied,
+    never_supplied,
 )
 from policy_gate.rego.reads.state import Access, Budget, Depth, Outcome, Scope, State, UnfollowableError
 from policy_gate.rego.reads.terms import Term, location, paired
+from policy_gate.rego.reads.walks import settle_walks
 from policy_gate.rego.tree import DataPath, Module, nodes_in
 
 _STEPS = 80_000
@@ -67,28 +68,38 @@ def _everything(modules: list[Module]) -> ReadSet:
 
 
 def _read_set(definitions: Definitions, start: State, paths: Sequence[DataPath]) -> ReadSet:
-    bodies: list[Outcome] = []
+    bodies: list[tuple[State, Term, int]] = []
     is_silent_when_undefined = True
-    for path in paths:
+    for part, path in enumerate(paths):
         is_silent_when_undefined &= path[-1] != "hook_result"
         for outcome in definitions.document(start, tuple(path)):
             results = _results(*outcome)
             if path[-1] == "exception":  # it works like a negation
                 results = [(_counted(state), head) for state, head in results]
-            bodies += results
+            bodies += [(_with_pairs(settle_walks(state)), head, part) for state, head in results]
     table = _Table()
-    reads = dict.fromkeys(table.read(one, state, head) for state, head in bodies for one in state.accesses)
-    for state, _ in bodies:
-        reads |= {Read((*bucket, None), Depth.PRESENT, counted=True): None for bucket in _paired_types(state)}
-    warnings = (unsupplied(read.pattern, is_whole=read.depth is Depth.FULL) for read in reads)
-    needs = [_needed_type(state) for state, _ in bodies]
+    reads = dict.fromkeys(
+        table.read(one, state, head, part) for state, head, part in bodies for one in state.accesses
+    )
+    needs = [_needed_type(state) for state, _, _ in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
     return ReadSet(
         tuple(reads),
         tuple(table.rows),
         frozenset(filter(None, needs)) if is_provable else None,
-        tuple(dict.fromkeys(filter(None, warnings))),
+        tuple(dict.fromkeys(_warnings(reads))),
     )
+
+
+def _warnings(reads: Iterable[Read]) -> Iterator[str]:
+    for read in reads:
+        if lack := never_supplied(read.pattern):
+            yield str(lack)
+        elif read.depth is Depth.FULL and read.pattern in (
+            ("configuration",),
+            ("configuration", "root_module"),
+        ):
+            yield "reads all of input.configuration, where a template gives values and no references."
 
 
 def _counted(state: State) -> State:
@@ -126,16 +137,27 @@ def _constant_key(term: Term) -> Key | None:
     return term.value if term.op == "const" and type(term.value) in (str, int) else None
 
 
-def _paired_types(state: State) -> list[tuple[Key | None, ...]]:
-    """The types of which the body compares two different entities: a stand-in may be both of them."""
-    tests = (condition.args[0] for condition in state.conditions if condition.op == "holds")
-    if not any(test.op == "call" and test.value in ("neq", *ORDERINGS) for test in tests):
-        return []
-    loops = dict.fromkeys(condition.args for condition in state.conditions if condition.op == "each")
-    looped = Counter(tuple(map(_constant_key, location(collection) or ())) for _, collection in loops)
-    return [
-        keys for keys, times in looped.items() if times > 1 and len(keys) == 2 and keys[0] in TYPED_SECTIONS
-    ]
+def _with_pairs(state: State) -> State:
+    """A body that loops twice over one collection depends on how many instances a stand-in has."""
+    loops = [one for one in state.accesses if one.enumerates and not one.counted and one.keys[-1].op == "var"]
+    variables = defaultdict(set)
+    for one in loops:
+        variables[tuple(map(_constant_key, one.keys))].add(one.keys[-1])
+    paired = [one for one in loops if len(variables[tuple(map(_constant_key, one.keys))]) > 1]
+    if not paired or not any(map(_tells_apart, state.conditions)):
+        return state
+    return state._replace(accesses=(*state.accesses, *(one._replace(counted=True) for one in paired)))
+
+
+def _tells_apart(condition: Term) -> bool:
+    """Whether the condition can require two entries to be different ones."""
+    if condition.op == "holds":
+        test = condition.args[0]
+        is_comparison = test.op == "call" and test.value in ("neq", *ORDERINGS)
+        return is_comparison and all(side.op != "const" for side in test.args)
+    return condition.op == "not" or (
+        condition.op in ("all", "any") and any(map(_tells_apart, condition.args))
+    )
 
 
 def _needed_type(state: State) -> str | None:
@@ -166,7 +188,7 @@ class _Table:
         self._by_term: dict[Term, int] = {}
         self._bodies: dict[int, int] = {}
 
-    def read(self, one: Access, body: State, head: Term) -> Read:
+    def read(self, one: Access, body: State, head: Term, part: int) -> Read:
         if id(body) not in self._bodies:
             self._bodies[id(body)] = self.row(body.condition())
         link = access.link_behind(one.keys[2], "address") if len(one.keys) > 2 else None
@@ -178,6 +200,7 @@ class _Table:
             (self._bodies[id(body)], *map(self.row, one.guards)),
             self.row(head),
             self.row(link[2]) if link else None,
+            part,
         )
 
     def row(self, term: Term) -> int:

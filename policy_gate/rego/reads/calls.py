@@ -7,7 +7,8 @@ from typing import TypeAlias
 from policy_gate.rego.reads import access
 from policy_gate.rego.reads.builtins import BUILTINS, CANNOT_SAY, ORDERINGS, TYPE_TESTS
 from policy_gate.rego.reads.state import Access, Depth, Entry, Outcome, State, any_holds, guarded, lazy
-from policy_gate.rego.reads.terms import ALWAYS, ANYTHING, NEVER, Term, const, location
+from policy_gate.rego.reads.terms import ALWAYS, ANYTHING, NEVER, Term, const, location, paired
+from policy_gate.rego.reads.walks import walk
 
 _Model: TypeAlias = Callable[..., list[Outcome] | None]  # None if it does not apply to these arguments
 
@@ -188,8 +189,23 @@ def _merge(state: State, *parts: Term) -> list[Outcome]:
         merged = {key: value for part in parts for key, value in part.value.items()}
         if len(merged) == sum(len(part.value) for part in parts):
             return [(state, const(merged))]
+    if (pairs := _distinct_pairs(parts)) is not None:
+        return [(state, paired("object", pairs))]
     state, mixed = access.mix(state, list(parts))
     return [(access.require(state, mixed), mixed)]
+
+
+def _distinct_pairs(parts: tuple[Term, ...]) -> list[tuple[Term, Term]] | None:
+    """The entries of objects that are written out, if no key is in two of them."""
+    pairs: list[tuple[Term, Term]] = []
+    for part in parts:
+        if part.op == "const" and isinstance(part.value, dict):
+            pairs += [(const(key), const(value)) for key, value in part.value.items()]
+        elif part.op == "object" and all(key.is_scalar for key, _ in part.pairs()):
+            pairs += part.pairs()
+        else:
+            return None
+    return pairs if len({key.value for key, _ in pairs}) == len(pairs) else None
 
 
 def _merge_all(state: State, parts: Term) -> list[Outcome] | None:
@@ -223,5 +239,5 @@ _MODELS: dict[str, tuple[int, _Model]] = {
     "or": (2, _set_union),
     "union": (1, _union_of_sets),
     "sprintf": (2, _sprintf),
-    "walk": (1, lambda state, value: None),
+    "walk": (1, walk),
 }

@@ -76,6 +76,11 @@ class Cursor:
         """The reads that end here without looking inside."""
         return [one for node in self._nodes for one in node.ending if one[1].depth < Depth.SET]
 
+    @cached_property
+    def is_read_as_list(self) -> bool:
+        """Whether something counts, iterates over or indexes what is here."""
+        return any(not isinstance(key, str) for node in self._nodes for key in node.children)
+
     def prune(self, value: Json) -> Json:
         """The value without what nothing reads. Types, and the length of arrays, stay as they are."""
         if self.is_whole:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Self, TypeAlias
 
 from policy_gate.model.stack import Json
-from policy_gate.rego.reads.shape import Pattern
+from policy_gate.rego.reads.shape import META_ARGUMENTS, Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import RegoSet
 
@@ -21,6 +21,7 @@ class Read(NamedTuple):
     guards: tuple[int, ...] = ()  # the rows of the bodies around it, outermost first
     head: int | None = None  # the row of what the outermost body returns
     linked_from: int | None = None  # the variable of the entity whose link leads here
+    part: int = 0  # which of the rule's documents the outermost body belongs to
 
 
 class ReadSet:
@@ -55,8 +56,8 @@ class ReadSet:
             reads, rows = json.loads(content)
             content = self._content = (
                 [
-                    Read(tuple(pattern), Depth(depth), counted, tuple(keys), tuple(guards), head, linked_from)
-                    for pattern, depth, counted, keys, guards, head, linked_from in reads
+                    Read(tuple(pattern), Depth(depth), counted, tuple(keys), tuple(guards), *rest)
+                    for pattern, depth, counted, keys, guards, *rest in reads
                 ],
                 [(op, _decode(value), tuple(arguments)) for op, value, arguments in rows],
             )
@@ -74,8 +75,11 @@ class ReadSet:
                         rest = [*rest[0].split(".")]
                     elif field not in ("values", "origins"):
                         continue
-                case ("resource" | "data" as view, str(type), _, _, *rest):
+                case ("resource" | "data" as view, str(type), _, *rest):
                     section = "resources" if view == "resource" else "data_sources"
+                    rest = rest if rest and isinstance(rest[0], str) else rest[1:]
+                    if rest and rest[0] in (*META_ARGUMENTS, "dynamic"):
+                        continue
                 case _:
                     continue
             if rest and isinstance(rest[0], str):

@@ -115,7 +115,7 @@ def _differs(value: Json, other: Json) -> bool:
     if isinstance(other, Vague):
         return False
     if isinstance(value, Within):
-        return not isinstance(other, str) or not f"{other}.".startswith(f"{value.name}.")
+        return not isinstance(other, str) or not f"{other}.".startswith(value.name and f"{value.name}.")
     if isinstance(value, Bag):
         return not isinstance(other, COLLECTIONS) or (not other and _bounds(value.size)[0] > 0)
     if isinstance(value, COLLECTIONS) and is_surely_there(value):

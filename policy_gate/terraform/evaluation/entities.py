@@ -8,14 +8,17 @@ from policy_gate.terraform.conform import ArgumentError
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
 from policy_gate.terraform.export import References, export
 from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.facts_model import AttributeFacts, BlockFacts
 from policy_gate.terraform.links import link
 from policy_gate.terraform.loading.declarations import ModuleCall, Output, Provider, Resource, Variable
 from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.problems import Problems, failed_at
 from policy_gate.values.marks import EPHEMERAL
+from policy_gate.values.types import ANY
 from policy_gate.values.value import Value, with_marks
 
 _TERRAFORM_DATA_RESULTS = frozenset({"id", "output"})
+_TERRAFORM_DATA = BlockFacts(dict.fromkeys(("input", "triggers_replace"), AttributeFacts(ANY)), {})
 
 
 def all_modules(root: ModuleInstance) -> Iterator[ModuleInstance]:
@@ -109,7 +112,7 @@ class Entities:
         entity.type = self._facts.canonical(section, resource.type)
         entity.provider = instance.provider
         if instance.facts:
-            entity.read_only = instance.facts.read_only
+            entity.schema, entity.read_only = instance.facts, instance.facts.read_only
             entity.left_to_provider = instance.facts.chosen_if_omitted.difference(instance.values)
         elif resource.type == "terraform_data":
-            entity.read_only = _TERRAFORM_DATA_RESULTS
+            entity.schema, entity.read_only = _TERRAFORM_DATA, _TERRAFORM_DATA_RESULTS

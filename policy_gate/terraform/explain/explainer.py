@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from policy_gate.errors import GateError
 from policy_gate.hcl.syntax import Attribute, Literal
-from policy_gate.model.stack import AttributePath, Place, Step, ValueOrigin
+from policy_gate.model.stack import AttributePath, Json, Place, Step, ValueOrigin
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
@@ -75,6 +75,10 @@ class TemplateExplainer:
 
     def mask(self, text: str) -> str:
         return self._secrets.mask(text)
+
+    def hide(self, values: dict[str, Json]) -> None:
+        """Mask the secrets among values that no entity holds."""
+        self._found_secrets.add_among(values)
 
     def secret_spans(self, file: SourceFile) -> list[Span]:
         if file not in self._spans:

@@ -1,0 +1,92 @@
+"""Locals and meta-arguments, in the form that conftest gives them, but evaluated."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from policy_gate.hcl.scope import Scope
+from policy_gate.hcl.syntax import Attribute, Body, Expression, TupleOf
+from policy_gate.model.stack import Entity, Json
+from policy_gate.terraform.evaluation.content import ContentEvaluator
+from policy_gate.terraform.evaluation.entities import Entities, all_modules
+from policy_gate.terraform.evaluation.instances import ModuleInstance
+from policy_gate.terraform.evaluation.objects import resource_object
+from policy_gate.terraform.export import Exported, export
+from policy_gate.terraform.loading import forms
+from policy_gate.terraform.loading.declarations import Provider, Resource
+from policy_gate.terraform.problems import Problems
+from policy_gate.values.value import Value
+
+_ARGUMENTS = ("count", "for_each", "provider", "depends_on")
+_BLOCKS = ("lifecycle", "provisioner", "connection")
+_NAMING = ("provider", "depends_on", "ignore_changes", "replace_triggered_by", "when", "on_failure")
+
+
+class TemplateExtras:
+    def __init__(
+        self, root: ModuleInstance, entities: Entities, hide: Callable[[dict[str, Json]], None]
+    ) -> None:
+        self._root, self._instances, self._hide = root, entities.instances, hide
+
+    def with_meta_arguments(self, entity: Entity) -> Entity:
+        instance = self._instances.get(entity.address)
+        if instance is None:
+            return entity
+        declaration, scope = instance.declaration, instance.scope
+        if isinstance(declaration, Provider):
+            alias = declaration.name.alias
+            return replace(entity, values={**entity.values, "alias": alias}) if alias else entity
+        if isinstance(declaration, Resource) and (declaration.provisioners or declaration.conditions):
+            itself = resource_object(declaration, instance.address, instance.values, instance.facts)
+            scope = scope.child({"self": itself})
+        body = declaration.block.body
+        meta = replace(
+            body,
+            attributes={name: item for name, item in body.attributes.items() if name in _ARGUMENTS},
+            blocks=[block for block in body.blocks if block.type in _BLOCKS],
+        )
+        exported = self._export(_values_of(meta, scope))
+        return replace(
+            entity, values={**entity.values, **exported.values}, holes=[*entity.holes, *exported.holes]
+        )
+
+    def locals(self, is_wanted: Callable[[str], bool]) -> list[Entity]:
+        found = []
+        for module in all_modules(self._root):
+            if names := module.node.config.names("local"):
+                wanted = {name: module.values.get(("local", name)) for name in names if is_wanted(name)}
+                values, holes, *_ = self._export(wanted)
+                found.append(
+                    Entity("variables", f"{module.prefix}local", "", "", module.address, values, holes)
+                )
+        return found
+
+    def _export(self, values: dict[str, Value]) -> Exported:
+        exported = export(values)
+        self._hide(exported.values)
+        return exported
+
+
+def _values_of(body: Body, scope: Scope) -> dict[str, Value]:
+    values = {name: _argument(attribute, scope) for name, attribute in body.attributes.items()}
+    blocks: dict[tuple[str, ...], list[Value]] = {}
+    for block in body.blocks:
+        blocks.setdefault((block.type, *block.labels[:1]), []).append(_values_of(block.body, scope))
+    labelled: dict[str, dict[str, Value]] = {}
+    for (name, *label), bodies in blocks.items():
+        if label:
+            labelled.setdefault(name, {})[label[0]] = tuple(bodies)
+        else:
+            values[name] = tuple(bodies)
+    return {**values, **labelled}
+
+
+def _argument(attribute: Attribute, scope: Scope) -> Value:
+    if attribute.name not in _NAMING:  # the stack's own evaluation has reported any error
+        return ContentEvaluator(Problems()).value(attribute.value, scope, exported=True)
+    if type(attribute.value) is TupleOf:
+        return tuple(map(_as_written, attribute.value.items))
+    return _as_written(attribute.value)
+
+
+def _as_written(reference: Expression) -> str:
+    return f"${{{forms.unquoted(reference).span.text}}}"

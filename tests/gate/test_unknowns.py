@@ -1,0 +1,99 @@
+"""No failure, waiver, baseline or severity lets an undecided value through."""
+
+import pytest
+
+from tests.support.cli import bucket
+
+OPEN = 'variable "open" {}\n'
+HEAD = 'deny contains {"resource": r.address, "path": [%s], "message": "bad"%s} if {\n'
+EACH = "some r in input.resources.huaweicloud_obs_bucket\n"
+VERSIONING = HEAD % ('"versioning"', "") + EACH + "not r.values.versioning\n}\n"
+
+
+def acl_rule(extra=""):
+    return HEAD % ('"acl"', extra) + EACH + 'r.values.acl == "public-read"\n}\n'
+
+
+def rules(text, severity="high"):
+    return {"rules/public_acl.rego": f"# METADATA\n# custom: {{severity: {severity}}}\npackage r\n{text}"}
+
+
+def summary(run):
+    return run.status, sorted((each["status"], *each["path"]) for each in run.findings)
+
+
+def template(acl, extra="  versioning = false\n"):
+    return {"main.tf": OPEN + bucket("b", acl, extra)}
+
+
+def test_waiving_a_failure_uncovers_the_unknown_behind_it(project):
+    run = project.check(rules(VERSIONING + acl_rule()) | template("var.open"))
+    assert summary(run) == (1, [("fail", "versioning")])
+    assert [each["path"] for each in run.findings[0]["conceals"]] == [["acl"]]
+    waived = template("var.open", "  versioning = false # policy-gate:waive r It is scratch\n")
+    assert summary(project.check(waived)) == (1, [("unknown", "acl"), ("waived", "versioning")])
+
+
+@pytest.mark.parametrize("form", ["baseline", "json"])
+def test_a_baseline_excuses_only_the_unknowns_that_were_there(project, form):
+    project.check(rules(VERSIONING + acl_rule()) | template('"private"'), "-o", f"{form}=known.json")
+    run = project.check(template("var.open"), "--baseline", "known.json", "-o", f"{form}=later.json")
+    assert summary(run) == (1, [("baselined", "versioning"), ("unknown", "acl")])
+    project.check({}, "-o", f"{form}=open.json")
+    for baseline in ("later.json", "open.json"):
+        assert summary(project.check({}, "--baseline", baseline)) == (0, [("baselined", "versioning")])
+
+
+@pytest.mark.parametrize(
+    "grave",
+    [
+        acl_rule(', "severity": "critical"'),
+        acl_rule()
+        .replace("contains {", "contains object.union({")
+        .replace("} if", '}, {"severity": "critical"}) if'),
+        "# METADATA\n# custom: {severity: critical}\n" + acl_rule(),
+    ],
+)
+def test_an_unknown_is_as_grave_as_the_failure_that_it_may_be(project, grave):
+    run = project.check(rules(VERSIONING + grave, "low") | template("var.open"))
+    assert (run.status, [each["severity"] for each in run.findings]) == (1, ["critical", "low"])
+
+
+def test_a_rule_that_an_exception_switches_off_is_not_undecided(project):
+    exception = 'exception contains [""] if input.resources[_][_].name == "b"\n'
+    assert summary(project.check(rules(acl_rule() + exception) | template("var.open"))) == (0, [])
+
+
+def test_a_literal_may_be_a_name_that_is_unknown(project):
+    links = """import data.gate.tf
+    deny contains tf.finding(r, [], "bad") if {
+        some r in tf.resources("huaweicloud_obs_bucket")
+        some _ in tf.referrers(r, "huaweicloud_obs_bucket", "logging.target_bucket")
+    }
+    deny_refs contains tf.finding(r, [], "bad") if {
+        some r in tf.resources("huaweicloud_obs_bucket")
+        some target in tf.refs(r, "logging.target_bucket")
+        target.values.acl == "public-read"
+    }"""
+    text = OPEN + bucket("a", extra='logging { target_bucket = "logs" }\n') + bucket("b")
+    run = project.check(rules(links) | {"main.tf": text.replace('bucket = "b"', "bucket = var.open")})
+    assert {(each["rule"], each["status"], each["resource"][-1]) for each in run.findings} == {
+        ("r", "unknown", "b"),
+        ("r.deny_refs", "unknown", "a"),
+    }
+    assert summary(project.check({"main.tf": text})) == (0, [])
+
+
+def test_a_stand_in_is_compared_with_further_instances_of_itself(project):
+    bodies = [
+        f"{EACH}count([o | some o in input.resources[r.type]; o.address != r.address]) > 0",
+        f"{EACH}not alone(r)",
+        "count(input.resources.huaweicloud_obs_bucket) > 3",
+        "some i, a in input.resource_changes; some j, b in input.resource_changes; i < j; a.type == b.type",
+        f"{EACH}some o in input.resources.huaweicloud_obs_bucket; not o.address == r.address",
+    ]
+    text = "alone(r) if every o in input.resources.huaweicloud_obs_bucket { o.address == r.address }\n"
+    text += "".join(f'deny_{n} contains "bad" if {{\n{body}\n}}\n' for n, body in enumerate(bodies))
+    run = project.check(rules(text) | template('"private"', "  count = var.open\n"))
+    assert {each["rule"] for each in run.findings} == {f"r.deny_{n}" for n in range(len(bodies))}
+    assert summary(project.check({}, "--var", "open=1")) == (0, [])
