@@ -12,7 +12,6 @@ from policy_gate.values.convert import convert
 from policy_gate.values.deep import survey
 from policy_gate.values.types import (
     ANY,
-    COLLECTION_TYPES,
     ListType,
     MapType,
     ObjectType,
@@ -69,7 +68,7 @@ class Constraint:
         return OpenObject(filled, value.absent, value.causes) if type(value) is OpenObject else filled
 
     def _filled_part(self, key: str | int, value: Value) -> Value:
-        inner = self.inner.get(_ELEMENT if isinstance(self.type, COLLECTION_TYPES) else key)
+        inner = self.inner.get(_ELEMENT) or self.inner.get(key)
         return value if inner is None else inner._filled(value)
 
 

@@ -44,7 +44,7 @@ def _reach(node: Any, scope: Scope, evaluate: Evaluate) -> tuple[Any, Marks]:
     marks = NO_MARKS
     for step in reversed(steps):
         lazy = type(found) not in _PLAIN and isinstance(found, Lazy)
-        if type(step) is syntax.GetAttribute:
+        if isinstance(step, syntax.GetAttribute):
             found = found.step(step.name) if lazy else get_attribute(found, step.name)
         elif lazy:
             found, key_marks = _index_lazy(found, evaluate(step.key, scope))

@@ -8,6 +8,10 @@ from policy_gate.values.value import Value, unmark
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
+def is_identifier(name: str) -> bool:
+    return not name.startswith("-") and name.replace("-", "_").isidentifier()
+
+
 def quote(text: str) -> str:
     if not text.isprintable() or '"' in text or "\\" in text:
         text = "".join(map(_escape, text))

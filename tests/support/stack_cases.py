@@ -335,6 +335,11 @@ ACCEPTED = {
         'variable "c" { type = object({ x = optional(string, "second"), y = optional(number, 2) }) }',
         "terraform.tfvars": "c = {}",
     },
+    "defaults outlast an overriding any": {
+        "main.tf": 'variable "a" { type = list(object({ x = optional(string, "first") })) }\n'
+        + data("a", "input = var.a"),
+        "override.tf": block('variable "a"', "type = any", "default = [{ k = 1 }]"),
+    },
     "enabled in an override": {
         "main.tf": data("a", "input = 1"),
         "override.tf": data("a", "lifecycle { enabled = false }"),

@@ -37,10 +37,6 @@ def sensitivity_of(value: Value) -> Marks:
     return survey(value).marks & SECRET
 
 
-def is_identifier(name: str) -> bool:
-    return not name.startswith("-") and name.replace("-", "_").isidentifier()
-
-
 def like(original: Sequence[Value], items: Iterable[Value]) -> tuple[Value, ...]:
     """A tuple if the original is one, else a list of its element type."""
     if isinstance(original, ListValue | SetValue):

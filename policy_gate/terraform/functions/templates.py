@@ -14,7 +14,8 @@ from policy_gate.limits import active_limits, check_deadline
 from policy_gate.source import SourceFile
 from policy_gate.terraform.functions.files import PATH, discreetly, locate, read_text
 from policy_gate.terraform.functions.host import Host
-from policy_gate.terraform.functions.shapes import MAPPINGS, is_identifier, sensitivity_of
+from policy_gate.terraform.functions.shapes import MAPPINGS, sensitivity_of
+from policy_gate.terraform.literals import is_identifier
 from policy_gate.values.function import Parameter, function
 from policy_gate.values.marks import Marks
 from policy_gate.values.value import OpenObject, Value, unmark, with_marks

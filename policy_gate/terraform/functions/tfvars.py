@@ -14,8 +14,7 @@ from policy_gate.hcl.walk import walk
 from policy_gate.source import SourceFile
 from policy_gate.terraform.functions.graphemes import clusters
 from policy_gate.terraform.functions.json_text import bounded_text, to_json
-from policy_gate.terraform.functions.shapes import is_identifier
-from policy_gate.terraform.literals import as_hcl, quote
+from policy_gate.terraform.literals import as_hcl, is_identifier, quote
 from policy_gate.values.function import TEXT, Parameter, check_length, function
 from policy_gate.values.types import STRING, ObjectType
 from policy_gate.values.value import Value

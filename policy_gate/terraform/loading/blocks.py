@@ -8,6 +8,7 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.constraints import Constraint, read_constraint
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.syntax import Attribute, Block, Call, Expression, Literal, Name, ObjectOf, Splat, TupleOf
+from policy_gate.terraform.literals import is_identifier
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import (
     Aside,
@@ -260,7 +261,7 @@ def read_provider(block: Block, problems: Problems) -> Provider:
         if name in attributes:
             problems.refuse(f'A "provider" block cannot have "{name}"', attributes[name].span)
     alias = forms.text(block.body, "alias", problems) or ""
-    if alias and not forms.is_identifier(alias):
+    if alias and not is_identifier(alias):
         problems.refuse("A provider's alias must be a valid name", attributes["alias"].span)
     if "for_each" in attributes and not alias:
         problems.refuse("A provider with for_each needs an alias", attributes["for_each"].span)

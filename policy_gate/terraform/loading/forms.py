@@ -73,10 +73,6 @@ def text(body: Body, name: str, problems: Problems) -> str | None:
     return None
 
 
-def is_identifier(name: str) -> bool:
-    return not name.startswith("-") and name.replace("-", "_").isidentifier()
-
-
 def has_labels(block: Block, count: int, problems: Problems) -> bool:
     if len(block.labels) != count:
         wanted = ("no label", "one label", "two labels")[count]

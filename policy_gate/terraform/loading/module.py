@@ -8,6 +8,7 @@ from policy_gate.limits import check_deadline
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import SourceFile
 from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.literals import is_identifier
 from policy_gate.terraform.loading import blocks, forms
 from policy_gate.terraform.loading.declarations import Declaration, Key, Local, ModuleConfig, spell
 from policy_gate.terraform.loading.files import is_override, read_template
@@ -85,7 +86,7 @@ class _Merger:
                 hint = did_you_mean(block.type, TOP_LEVEL_LABELS)
                 self._problems.refuse(f'There is no "{block.type}" block in Terraform', block.header, hint)
             elif forms.has_labels(block, TOP_LEVEL_LABELS[block.type], self._problems):
-                if not all(map(forms.is_identifier, block.labels)):
+                if not all(map(is_identifier, block.labels)):
                     hint = "A name starts with a letter or _, and holds only letters, digits, _ and -."
                     self._problems.refuse(
                         f'This "{block.type}" block has an invalid name', block.header, hint
