@@ -41,6 +41,10 @@ class FolderTree:
     def read(self, path: str) -> bytes:
         shown = self._shown(path)
         target = self._resolve(path)
+        if ".git" in map(str.lower, target.parts[len(self._boundary.parts) :]):
+            raise InputError(
+                "Files under .git are not read: in CI they hold the checkout's token", file=shown
+            )
         if not os.path.lexists(target) and os.path.lexists(self._boundary / native(path)):
             raise InputError("The symbolic link points to nothing", file=shown)
         data = read_file(target, shown, self._limits)

@@ -90,6 +90,7 @@ def test_a_set_that_only_warns_blocks_nothing(project):
         ({"main.tf": "", "rules/public_acl.rego": "package a\n\ndeny contains {"}, [], "public_acl.rego:3"),
         ({"main.tf": "", "rules/public_acl.rego": "package a\nallow := true"}, [], "rule"),
         ({"main.tf": 'module "m" { source = "acme/vpc/huaweicloud" }'}, [], "acme/vpc/huaweicloud"),
+        ({"main.tf": 'output "o" { value = try(file(".git/HEAD"), "") }'}, [], "under .git"),
         ({"a.zip": "not a zip"}, ["a.zip"], "a.zip"),
         ({}, [], "No template"),
         ({"a.yaml": "tosca_definitions_version: huaweicloud_tosca_version_1_0"}, ["a.yaml"], "TOSCA"),
