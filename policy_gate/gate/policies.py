@@ -1,12 +1,12 @@
 """Policy sets, compiled and narrowed to the rules that the settings choose."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from policy_gate.config.settings import Settings
-from policy_gate.errors import GateError, PolicyError
+from policy_gate.errors import GateError, PolicyError, did_you_mean
 from policy_gate.model.policy import BUILTIN, PolicySet, Rule
 from policy_gate.model.result import PolicyReport
 from policy_gate.policysets.builtin import library_set
@@ -69,7 +69,21 @@ def compile_policies(
         rule for rule in program.rules.values() if rule.source != BUILTIN and rule.id in selection.rules
     ]
     warnings = [*program.warnings, *selection.warnings, *missing_attributes(theirs, program, facts)]
+    warnings += _unset_parameters(theirs, program, settings)
     return Policies(tuple(sets), program, selection, warnings)
+
+
+def _unset_parameters(rules: Sequence[Rule], program: Program, settings: Settings) -> Iterator[GateError]:
+    given = settings.parameters.as_input()
+    for rule in rules:
+        for name in sorted(program.reads[rule.id].parameters().difference(given, rule.parameters)):
+            hint = (
+                did_you_mean(name, given)
+                or "Set it under [parameters], or declare it in the rule's METADATA."
+            )
+            yield PolicyError(
+                f'{rule.id}: it reads the parameter "{name}", which is not set', hint, rule.file, rule.line
+            )
 
 
 def missing_attributes(rules: Sequence[Rule], program: Program, facts: ProviderFacts) -> list[GateError]:

@@ -1,10 +1,9 @@
 """What a rule expects of the views, where the tools that they imitate leave a choice."""
 
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from policy_gate.rego.reads.readset import ReadSet, Row
+from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.rego.reads.shape import Lack, Pattern, lacking
 
 # How many keys lead to a block in conftest's view.
@@ -28,20 +27,18 @@ class Dialect(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def dialect_of(reads: ReadSet, *, is_plan: bool) -> Dialect:
-    patterns = {read.pattern for read in reads.reads if read.pattern}
+    patterns = {pattern for pattern, _ in reads.shapes if pattern}
     lacks = {lack for pattern in patterns if (lack := lacking(pattern, is_plan=is_plan)) and lack.matters}
     roots = {pattern[0] for pattern in patterns}
     bare = frozenset(view for view in _DEPTHS if view in roots and _expects_bare_blocks(view, patterns))
     dialect = Dialect(bare, lacks=tuple(sorted(lacks, key=str)))
     if roots.isdisjoint(_PLANNED):
         return dialect
-    rows = reads.rows
-    tests = [test for row in rows if row[0] == "not" for test in _tests(rows, row)]
-    knows_null = any(row[:2] in (("const", None), ("call", "is_null")) or _lists_null(row) for row in rows)
+    tests = [test for row in reads.rows if row[0] == "not" for test in reads.key_tests(row)]
     counted = {read.pattern[-2] for read in reads.reads if read.counted and read.pattern[-2:][1:] == (None,)}
     return dialect._replace(
         shows_omitted=True,
-        not_null=frozenset(() if knows_null else (name for _, name in tests)),
+        not_null=frozenset(() if reads.knows_null() else (name for _, name in tests)),
         not_empty=frozenset(name for op, name in tests if op == "holds" and name not in counted),
     )
 
@@ -51,18 +48,3 @@ def _expects_bare_blocks(view: str, patterns: set[Pattern]) -> bool:
     rests = [pattern[_DEPTHS[view] :] for pattern in patterns if pattern[0] == view]
     steps = [[isinstance(key, str) for key in rest[:2]] for rest in rests if rest]
     return any(named[0] for named in steps) and [False, True] not in steps
-
-
-def _lists_null(row: Row) -> bool:
-    return row[0] == "const" and isinstance(row[1], list | tuple) and None in row[1]
-
-
-def _tests(rows: Sequence[Row], condition: Row) -> Iterator[tuple[str, str]]:
-    """The keys that a condition requires to be there (`defined`), or to be there and not false (`holds`)."""
-    for op, _, arguments in map(rows.__getitem__, condition[2]):
-        if op in ("all", "any"):
-            yield from _tests(rows, (op, None, arguments))
-        elif op in ("holds", "defined") and rows[arguments[0]][0] == "get":
-            key = rows[rows[arguments[0]][2][1]]
-            if key[0] == "const" and isinstance(key[1], str):
-                yield op, key[1]

@@ -1,7 +1,7 @@
 """Finds what the input leaves open, and which rules' reads reach it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
@@ -10,7 +10,7 @@ from policy_gate.rego.document_links import Gap, Referrers, open_refs
 from policy_gate.rego.mounts import Mount
 from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.patterns import Cursor
-from policy_gate.rego.reads.readset import Read
+from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import (
     CONFTEST_VIEWS,
     LINKED_SECTIONS,
@@ -88,6 +88,13 @@ class GapFinder:
                 hole, reason = Hole((), frozenset()), f"the rule {lack}"
                 gap = Gap("lack", (*path, key), _WHOLE_STACK, hole, Vague(), reason=reason)
                 self._expose(gap, self._root.follow(gap.path).readers)
+
+    def doubt_region(self, reads: Mapping[str, ReadSet]) -> None:
+        """A region that is not known is null, which only some rules are ready for."""
+        reason = "the stack's region is not known: give it with --region"
+        gap = Gap("lack", ("context", "region"), _WHOLE_STACK, Hole((), frozenset()), Vague(), reason=reason)
+        readers = self._root.follow(gap.path).readers
+        self._expose(gap, [(rule, read) for rule, read in readers if not reads[rule].knows_null()])
 
     def _expose(self, gap: Gap, readers: list[tuple[str, Read]]) -> None:
         there = self._sent.get(gap.path) if gap.kind == "value" and gap.hole.is_set else None

@@ -51,7 +51,7 @@ class Annotations:
             for node in nodes_in(rule):
                 call = node["value"] if node.get("type") == "call" else node.get("terms")
                 name = operator_name(call[0]) if isinstance(call, list) else ""
-                if name in ("rego.metadata.rule", "rego.metadata.chain"):
+                if call and name in ("rego.metadata.rule", "rego.metadata.chain"):
                     links = self._links(module, rule)
                     answer = links if name.endswith("chain") else links[0].get("annotations", {})
                     unmarshal = {"type": "ref", "value": [variable("json"), string("unmarshal")]}

@@ -42,13 +42,13 @@ class ProviderFacts:
         return self._blocks[key]
 
     def explain_missing(self, section: str, type: str, path: AttributePath) -> str | None:
-        """Why a type cannot have this path; None if it can, or if the type is not described.
+        """Why a type cannot have this path; None if it can, or if nothing is known of the type.
 
         List indices may be numbers, `*`, or left out. Any other `*` stands for an unknown name.
         """
         block = self.block(section, type)
         if block is None:
-            return None
+            return _misspelt_type(section, type)
         shape: BlockFacts | Type = block
         passed: list[str] = []
         for step in path:
@@ -70,6 +70,20 @@ class ProviderFacts:
         if block is None and self._extra is not None:
             return self._extra.block(section, type) or self._extra.block(section, canonical)
         return block
+
+
+@cache
+def _misspelt_type(section: str, type: str) -> str | None:
+    """Not every type is described, so only a name within a letter or so of a described one is suspect."""
+    import difflib
+
+    table = _builtin_table()
+    if any(name == type for _, name in table.lines):  # plan policies do not tell data sources apart
+        return None
+    nearest = difflib.get_close_matches(
+        type, [name for kind, name in table.lines if kind == section], 1, 0.97
+    )
+    return f'{type} is not a type that is described. Did you mean "{nearest[0]}"?' if nearest else None
 
 
 def _is_keyed(shape: BlockFacts | Type) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.cli import bucket
+from tests.support.project import notes
 
 OPEN = 'variable "open" {}\n'
 HEAD = 'deny contains {"resource": r.address, "path": [%s], "message": "bad"%s} if {\n'
@@ -97,3 +98,18 @@ def test_a_stand_in_is_compared_with_further_instances_of_itself(project):
     run = project.check(rules(text) | template('"private"', "  count = var.open\n"))
     assert {each["rule"] for each in run.findings} == {f"r.deny_{n}" for n in range(len(bodies))}
     assert summary(project.check({}, "--var", "open=1")) == (0, [])
+
+
+def test_a_rule_that_cannot_fire_for_a_misspelling_gets_a_warning(project):
+    bodies = [
+        "input.resources.huaweicloud_obs_buckt[_].values.acl",
+        'some c in input.resource_changes; c.type == "huaweicloud_obs_bucket"; c.change.after.acll',
+        f"{EACH}not r.name in input.context.parameters.unset",
+        'data.gate.tf.parameter("optional", false)',
+        "input.resources.huaweicloud_obs_bucket_inventory[_].values.x",
+    ]
+    text = "".join(f'deny contains "bad" if {{\n{body}\n}}\n' for body in bodies)
+    said = notes(project.check(rules(text) | template('"private"'))).splitlines()
+    expected = ['Did you mean "acl"?', 'Did you mean "huaweicloud_obs_bucket"?', 'the parameter "unset"']
+    assert [part for line in said for part in expected if part in line] == expected
+    assert len(said) == len(expected)

@@ -69,6 +69,9 @@ CASES = {
         'walk(input.planned_values, [_, m]); m == "forbidden"',
         ["unknown huaweicloud_obs_bucket.plain", VOLUME],
     ),
+    "no_schema_id": ("m := input.resources.aws_instance[_].values.id", ["unknown aws_instance.web"]),
+    "region": ('input.context.region == "ru-moscow-1"; m := "abroad"', ["unknown None"]),
+    "no_region": ('input.context.region == null; m := "nowhere"', ["nowhere"]),
     "provisioners": (
         "m := input.configuration.root_module.resources[_].provisioners[_].type",
         ["local-exec"],
@@ -118,6 +121,11 @@ def found(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_on_a_template(found, name):
     assert found[name] == CASES[name][1]
+
+
+def test_a_walk_of_the_whole_input_meets_the_changes(tmp_path):
+    write(tmp_path, {"main.tf": 'resource "box" "a" { on = true }'})
+    assert check(tmp_path, ".", {"r": "walk(input, [_, c]); c.change.after.on; m := c.name"}) == {"r": ["a"]}
 
 
 def test_a_real_plan_is_shown_as_it_is(tmp_path):
@@ -172,3 +180,11 @@ def test_a_trimmed_plan_is_read_and_what_it_lacks_is_unknown(tmp_path):
         **{name: ["unknown box.a"] for name in bodies},
         "named": ["a"],
     }
+
+
+@pytest.mark.parametrize(("default", "status"), [("true", 1), ("false", 1), (None, 2)])
+def test_a_hook_for_the_input_of_rfs_never_passes(tmp_path, default, status):
+    hook = 'package policy\nhook_result := {"is_passed": input.message == "world"}\n'
+    hook += f'default hook_result := {{"is_passed": {default}}}' if default else ""
+    write(tmp_path, {"main.tf": 'resource "box" "a" {}', "hook.rego": hook})
+    assert gate("check", "-p", "hook.rego", cwd=tmp_path).status == status

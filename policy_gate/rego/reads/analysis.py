@@ -81,6 +81,9 @@ def _read_set(definitions: Definitions, start: State, paths: Sequence[DataPath])
     reads = dict.fromkeys(
         table.read(one, state, head, part) for state, head, part in bodies for one in state.accesses
     )
+    # A rule that walks the whole input for a plan's changes never names the key that holds them.
+    if any(not read.pattern for read in reads) and ("const", "change", ()) in table.rows:
+        reads[Read(("resource_changes",), Depth.FULL)] = None
     needs = [_needed_type(state) for state, _, _ in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
     return ReadSet(

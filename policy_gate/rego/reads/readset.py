@@ -80,10 +80,50 @@ class ReadSet:
                     rest = rest if rest and isinstance(rest[0], str) else rest[1:]
                     if rest and rest[0] in (*META_ARGUMENTS, "dynamic"):
                         continue
+                case ("resource_changes", _, "change", "after", *rest) if type := self._required_type(read):
+                    section = "resources"
                 case _:
                     continue
             if rest and isinstance(rest[0], str):
                 yield section, type, tuple(key for key in rest if isinstance(key, str))
+
+    def _required_type(self, read: Read) -> str:
+        """The type with which the outermost body compares that of the change that is read, if any."""
+        rows = self.rows
+        conditions = (rows[row] for body in read.guards[:1] for row in rows[body][2])
+        for test in (rows[arguments[0]] for op, _, arguments in conditions if op == "holds"):
+            if test[:2] == ("call", "equal"):
+                name, field = sorted((rows[row] for row in test[2]), key=lambda row: row[0])
+                is_type = field[0] == "get" and rows[field[2][1]][:2] == ("const", "type")
+                if is_type and name[0] == "const" and rows[field[2][0]][2][1:] == read.keys[1:2]:
+                    return str(name[1])
+        return ""
+
+    def parameters(self) -> set[str]:
+        """The parameters that are read with no fallback."""
+        named = {one[2] for one, _ in self.shapes if one[:2] == ("context", "parameters") and len(one) > 2}
+        negations = [list(self.key_tests(row)) for row in self.rows if row[0] == "not"] if named else []
+        optional = {name for tests in negations if all(name for _, name in tests) for _, name in tests}
+        return {name for name in named - optional if isinstance(name, str)}
+
+    def key_tests(self, condition: Row) -> Iterator[tuple[str, str]]:
+        """Each test in a condition, with the key that must be there (`defined`) or not be false (`holds`)."""
+        rows = self.rows
+        for op, _, arguments in map(rows.__getitem__, condition[2]):
+            if op in ("all", "any"):
+                yield from self.key_tests((op, None, arguments))
+                continue
+            is_look_up = op in ("holds", "defined") and rows[arguments[0]][0] == "get"
+            kind, key, _ = rows[rows[arguments[0]][2][1]] if is_look_up else ("", None, ())
+            yield op, key if kind == "const" and isinstance(key, str) else ""
+
+    def knows_null(self) -> bool:
+        """Whether the rule has a word for null, and so is ready to meet one."""
+        return any(
+            (op, value) in (("const", None), ("call", "is_null"))
+            or (isinstance(value, list | RegoSet) and None in value)
+            for op, value, _ in self.rows
+        )
 
     def to_json(self) -> dict[str, Json]:
         rows = [(op, _encode(value), arguments) for op, value, arguments in self.rows]

@@ -1,5 +1,6 @@
 """The parts that the input has, so that a rule which reads any other is not silent about it."""
 
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from policy_gate.errors import did_you_mean
@@ -22,7 +23,8 @@ EXTRA_FIELDS = ("origins", "promised", "provider")  # only for the rules that na
 META_ARGUMENTS = ("count", "for_each", "depends_on", "lifecycle", "provider", "provisioner", "connection")
 
 _ROOTS = ("schema", *SECTIONS, "settings", "context", *VIEWS, *PLAN_WRAPPERS)
-_ELSEWHERE = ("tfrun", "run", "moved", "import", "removed", "check", "ephemeral")  # other tools supply these
+# What other tools say of a stack. `message` is from RFS's sample hook.
+_ELSEWHERE = ("tfrun", "run", "moved", "import", "removed", "check", "ephemeral", "message")
 _UNEVALUATED = ("references", "expression", "count_expression", "for_each_expression", "depends_on")
 _SURELY_MISSPELT = 0.8
 
@@ -64,6 +66,7 @@ def never_supplied(pattern: Pattern) -> Lack | None:
     return None
 
 
+@lru_cache(maxsize=4096)  # rules have most of their patterns in common
 def lacking(pattern: Pattern, *, is_plan: bool) -> Lack | None:
     """What the pattern asks for that the input of a plan, or else of a template, does not have."""
     lack = never_supplied(pattern)

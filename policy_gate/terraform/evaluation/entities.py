@@ -17,6 +17,7 @@ from policy_gate.values.marks import EPHEMERAL
 from policy_gate.values.types import ANY
 from policy_gate.values.value import Value, with_marks
 
+_ANY_RESULTS = frozenset({"id"})
 _TERRAFORM_DATA_RESULTS = frozenset({"id", "output"})
 _TERRAFORM_DATA = BlockFacts(dict.fromkeys(("input", "triggers_replace"), AttributeFacts(ANY)), {})
 
@@ -116,3 +117,5 @@ class Entities:
             entity.left_to_provider = instance.facts.chosen_if_omitted.difference(instance.values)
         elif resource.type == "terraform_data":
             entity.schema, entity.read_only = _TERRAFORM_DATA, _TERRAFORM_DATA_RESULTS
+        else:
+            entity.read_only = _ANY_RESULTS
