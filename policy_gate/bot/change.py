@@ -51,6 +51,9 @@ class Change:
         """The former path of each renamed file."""
         return self._repository.renames(self.before.sha, self.after.sha)
 
+    def history(self) -> frozenset[str]:
+        return frozenset(self._repository.commits_between(self.before.sha, self.after.sha))
+
     def former(self, path: str) -> str:
         return self.renames.get(path, path)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from policy_gate.bot.forge import Forge
-from policy_gate.bot.report import ChangeReport, Review
+from policy_gate.bot.report import ChangeReport
+from policy_gate.bot.review import Outcome
 from policy_gate.model.result import Finding, Location, TraceStep
 from policy_gate.reports.markdown import (
     ICONS,
@@ -22,6 +23,7 @@ from policy_gate.reports.markup import code, plain
 from policy_gate.reports.wording import counted, place, worst_first
 
 _FINDINGS_MARKER = re.compile(r"<!-- policy-gate findings: ([0-9a-f ]+) -->")
+_COMMIT_MARKER = re.compile(r"(?:.*\n){5}<!-- policy-gate commit: ([0-9a-f]+) -->")
 _LONGEST_MESSAGE = 1000
 _NOT_FROM_BASE = ("workflow", "installed module")
 
@@ -32,9 +34,15 @@ def fingerprints_in(body: str) -> set[str]:
     return set(marker[1].split()) if marker else set()
 
 
+def commit_in(body: str) -> str | None:
+    """The one that a summary is about."""
+    marker = _COMMIT_MARKER.match(body)
+    return marker[1] if marker else None
+
+
 class Comments:
-    def __init__(self, review: Review, forge: Forge | None, label: str | None) -> None:
-        self._review, self._forge = review, forge
+    def __init__(self, outcome: Outcome, forge: Forge | None, label: str | None) -> None:
+        self._review, self._head, self._forge = outcome.review, outcome.head_sha, forge
         self._limit = (forge or Forge).comment_bytes
         self.name = f"policy-gate/{label}" if label else "policy-gate"
         self.marker = f"<!-- {self.name} -->"
@@ -50,6 +58,7 @@ class Comments:
             parts += [counted(len(change.new) - blocking, "new warning")] if change.new[blocking:] else []
             parts = parts or ["no new findings" if review.stacks or change.fixed else "no stack is affected"]
             parts += [f"{len(change.fixed):,} fixed"] if change.fixed else []
+            parts += [f"{len(change.unchecked):,} outside the gate"] if change.unchecked else []
             if change.existing:
                 of_which = f" ({old_blocking:,} blocking)" if old_blocking else ""
                 parts.append(f"{len(change.existing):,} already there{of_which}")
@@ -61,6 +70,8 @@ class Comments:
         page = Document(self._limit)
         title = f"## {ICONS[review.verdict]} {plain(self.name)}: {review.verdict.upper()}"
         page.add(f"{self.marker}\n{title}\n\n{self.verdict()}")
+        if self._head is not None:
+            page.add(f"<!-- policy-gate commit: {self._head} -->")
         if change is not None:
             self._add_cautions(page, change)
         errors = (each.model_copy(update={"message": _short(each.message)}) for each in review.errors)
@@ -130,6 +141,10 @@ class Comments:
                 for each in change.new_waivers
             )
             page.add_list("", items, "new waiver", share=0.15)
+        if change.unchecked:
+            page.add("### ⚠️ Outside the gate")
+            items = (f"- {code(each.file)}: {plain(each.reason)}" for each in change.unchecked)
+            page.add_list("", items, "unchecked file", share=0.15)
 
     def _add_findings(self, page: Document, change: ChangeReport) -> None:
         review, show = self._review, self._linking(change.head_sha)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from policy_gate.bot.anchors import Anchor
-from policy_gate.bot.api import Api
+from policy_gate.bot.api import Api, ForgeError
 from policy_gate.bot.change import Revisions
 from policy_gate.config.environment import Environment
 from policy_gate.model.result import Verdict
@@ -48,6 +48,7 @@ class Forge(ABC):
     default_api_url: ClassVar[str] = ""
     api_path: ClassVar[str] = ""  # what an API address ends in; added if it is left off
     token_header: ClassVar[tuple[str, str]] = ("Authorization", "Bearer")
+    login_field: ClassVar[str] = "login"  # of the answer to GET /user
     comment_bytes: ClassVar[int] = 60_000
     file_route: ClassVar[str]  # between the repository's page and a commit
 
@@ -64,9 +65,18 @@ class Forge(ABC):
     def web_url(self) -> str:
         return self.pull.web_url or f"{self.pull.api_url.removesuffix(self.api_path)}/{self.pull.repo}"
 
-    @abstractmethod
     def whoami(self) -> str | None:
-        """The token's user, or None if the token may not ask."""
+        """The token's user, or None if the forge will not say. A bad token fails the next call as well."""
+        try:
+            return str(self.api.call("GET", "/user")[self.login_field])
+        except ForgeError as error:
+            if error.status is None:
+                raise
+            return None
+
+    @abstractmethod
+    def current_head(self) -> str:
+        """The pull request's last commit, by now."""
 
     @abstractmethod
     def comments(self) -> Iterable[Comment]: ...

@@ -52,6 +52,9 @@ class Repository:
     def merge_base(self, first: str, second: str) -> str | None:
         return self._answer("merge-base", first, second)
 
+    def commits_between(self, old: str, new: str) -> list[str]:
+        return self._output("rev-list", f"{old}..{new}", "--").decode().split()
+
     def is_shallow(self) -> bool:
         return self._answer("rev-parse", "--is-shallow-repository") == "true"
 

@@ -1,12 +1,13 @@
 """Tell the forge: one comment, comments on lines, and a commit status."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from policy_gate.bot.api import ForgeError
-from policy_gate.bot.comment import Comments, fingerprints_in
+from policy_gate.bot.comment import Comments, commit_in, fingerprints_in
 from policy_gate.bot.connect import TOKEN_VARIABLE
-from policy_gate.bot.forge import Forge, InlineComment, Status
+from policy_gate.bot.forge import Comment, Forge, InlineComment, Status
 from policy_gate.bot.review import Outcome
 from policy_gate.model.result import Problem
 from policy_gate.reports.wording import counted
@@ -46,7 +47,10 @@ def publish(forge: Forge, outcome: Outcome, comments: Comments) -> Publication:
 
     publisher = _Publisher(forge, outcome, comments)
     publication.commented = attempt("comment", publisher.summary)
-    if publication.commented:
+    if publisher.is_outdated:
+        message = "The comment is about a later commit, and was left as it is"
+        publication.problems.append(Problem(kind="usage", message=message))
+    elif publication.commented:
         attempt("comment on the changed lines", publisher.inline)
     attempt("set the commit status", publisher.status)
     return publication
@@ -56,22 +60,34 @@ class _Publisher:
     def __init__(self, forge: Forge, outcome: Outcome, comments: Comments) -> None:
         self._forge, self._outcome, self._comments = forge, outcome, comments
         self._author: str | None = None
+        self.is_outdated = False
 
     def summary(self) -> None:
         forge, body = self._forge, self._comments.summary()
         self._author = forge.whoami()
         marked = sorted(each for each in forge.comments() if each.body.startswith(self._comments.marker))
         own = [each for each in marked if each.author == self._author]
-        if own:
-            if own[0].body.strip() != body.strip():
-                forge.edit_comment(own[0], body)
-            return
-        # Some tokens may not ask whose they are. Posting tells, and an earlier comment then takes over.
-        posted = forge.add_comment(body)
-        self._author = posted.author
-        if own := [each for each in marked if posted.author and each.author == posted.author]:
-            forge.edit_comment(own[0], body)
-            forge.delete_comment(posted)
+        if not own:
+            # Some tokens may not ask whose they are. Posting tells, and an earlier comment then takes over.
+            posted = forge.add_comment(body)
+            self._author = posted.author
+            earlier = (each for each in marked if posted.author and each.author == posted.author)
+            own = [*earlier, posted._replace(body=body)]
+        kept, *extra = own  # two first runs at once post one each
+        self.is_outdated = self._is_about_a_later_commit(kept)
+        if not self.is_outdated and kept.body.strip() != body.strip():
+            forge.edit_comment(kept, body)
+        for comment in extra:
+            forge.delete_comment(comment)
+
+    def _is_about_a_later_commit(self, comment: Comment) -> bool:
+        """A slow or repeated run must not replace it. History alone cannot tell, as a push may rewind."""
+        commit, outcome = commit_in(comment.body), self._outcome
+        if commit is None or commit == outcome.head_sha or commit in outcome.history:
+            return False
+        with suppress(ForgeError, LookupError, TypeError):
+            return commit == self._forge.current_head()
+        return False
 
     def inline(self) -> None:
         anchored, head = self._outcome.anchored, self._outcome.head_sha

@@ -15,6 +15,13 @@ class GateChange(ReportModel):
     action: Literal["added", "changed", "removed"]
 
 
+class Unchecked(ReportModel):
+    """A file or folder of the change that no check covers."""
+
+    file: str
+    reason: str
+
+
 class NewWaiver(ReportModel):
     rule: str
     location: Location
@@ -32,6 +39,7 @@ class ChangeReport(ReportModel):
     gate_changes: list[GateChange]
     new_waivers: list[NewWaiver]
     new_waivers_accepted: bool
+    unchecked: list[Unchecked]
     unaffected_stacks: list[str]
     removed_stacks: list[str]
 

@@ -11,10 +11,12 @@ from policy_gate.bot.affected import Split, split_by_effect
 from policy_gate.bot.anchors import Anchor, AnchorFinder
 from policy_gate.bot.change import Change, Revisions
 from policy_gate.bot.git import Repository
+from policy_gate.bot.moves import moved_addresses
 from policy_gate.bot.report import ChangeReport, Review
 from policy_gate.bot.sorting import beyond, fixed_findings, sort_findings
 from policy_gate.bot.stacks import Pair, StackFinder
 from policy_gate.bot.trusted import BaseBranchGate, TrustedSetup
+from policy_gate.bot.unchecked import unchecked_files
 from policy_gate.bot.waivers import NewWaivers
 from policy_gate.config.environment import Environment
 from policy_gate.errors import GateError, UsageError
@@ -27,6 +29,7 @@ from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.decide import conclude, verdict_of
 
 _MOST_ANCHORED = 1000  # their fingerprints must fit one comment, should one line cause them all
+_ONLY_IN_TERRAFORM = "A new .tofu file hides this from OpenTofu, but Terraform would deploy it."
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Outcome:
     review: Review
     head_sha: str | None = None
     anchored: dict[Anchor, list[Finding]] = field(default_factory=dict)  # the new findings, by cause
+    history: frozenset[str] = frozenset()  # the change's commits
 
 
 def review_change(request: Request, environment: Environment, progress: Callable[[str], None]) -> Outcome:
@@ -75,8 +79,13 @@ class _Comparison:
         pairs = finder.pairs()
         is_reconfigured = any(each.role == "config" for each in self._gate_changes)
         self._split = Split(pairs, [], []) if is_reconfigured else split_by_effect(pairs, change, gate.reader)
-        self._notes = [*self._split.notes, *_blind_spots(change)]
-        self._targets = [pair.after.target for pair in self._split.affected if pair.after]
+        self._notes = list(self._split.notes)
+        if not change.paths:
+            message = "The commits do not differ. Work that is not committed is not checked"
+            self._notes.append(Problem(kind="input", message=message))
+        sides = [pair.after for pair in self._split.affected if pair.after]
+        self._targets = [side.target for side in sides]
+        self._for_terraform = finder.without_new_tofu_files(sides)
         self._proposed: list[Target] = []
         try:
             for found in finder.proposed(setup.proposed_stacks()):
@@ -87,6 +96,7 @@ class _Comparison:
         except GateError as error:
             message = f"Once merged, this config will stop the gate: {error.message}"
             self._notes.append(Problem.from_error(error).model_copy(update={"message": message}))
+        self._unchecked = unchecked_files(change, finder, pairs)
 
     def outcome(self) -> Outcome:
         base, head, rules = self._check()
@@ -124,12 +134,14 @@ class _Comparison:
             gate_changes=self._gate_changes,
             new_waivers=waivers.reports(),
             new_waivers_accepted=accepted,
+            unchecked=self._unchecked,
             unaffected_stacks=self._split.unaffected,
             removed_stacks=[
                 pair.before.target.name for pair in self._split.affected if pair.before and not pair.after
             ],
         )
-        return Outcome(Review(**dict(result), change=report), report.head_sha, self._anchored(new))
+        review = Review(**dict(result), change=report)
+        return Outcome(review, report.head_sha, self._anchored(new), self._change.history())
 
     def _check(self) -> tuple[Result, Result, dict[str, Rule]]:
         """The results at the merge base and at the head, and the rules that ran."""
@@ -138,21 +150,21 @@ class _Comparison:
         if not (earlier or self._targets or self._proposed):
             return conclude(), conclude(), {}
         gate.engine.start()
-        policies = gate.policies_for([*earlier, *self._targets, *self._proposed])
+        try:
+            policies = gate.policies_for([*earlier, *self._targets, *self._proposed])
+        except GateError as error:  # what the change does to the gate is still worth saying
+            return conclude(), conclude(errors=[Problem.from_error(error)]), {}
 
         def run(targets: Sequence[Target | EvaluatedTarget]) -> Result:
             return gate.run(targets, policies, Baseline(), partial=True)
 
         base, head = run(earlier), run(self._targets)
+        if followed := self._following_moves(earlier, base, head):
+            base = run([followed.get(each.name, each) for each in earlier])
         if self._proposed:
-            extra, names = run(self._proposed), {stack.name for stack in head.stacks}
-            update = {
-                "findings": [*head.findings, *beyond(head.findings, extra.findings)],
-                "errors": [*head.errors, *(error for error in extra.errors if error not in head.errors)],
-                "stacks": [*head.stacks, *(stack for stack in extra.stacks if stack.name not in names)],
-                "rules": {**head.rules, **extra.rules},
-            }
-            head = head.model_copy(update=update)
+            head = _joined(head, run(self._proposed))
+        if self._for_terraform:
+            head = _joined(head, _as_terraforms(run(self._for_terraform)))
         return base, head, policies.selection.rules
 
     def _as_before(self, pair: Pair) -> Target | EvaluatedTarget:
@@ -166,6 +178,23 @@ class _Comparison:
             return replace(self._gate.reader.evaluate(target), name=name)
         return replace(target, name=name)
 
+    def _following_moves(
+        self, earlier: Sequence[Target | EvaluatedTarget], base: Result, head: Result
+    ) -> dict[str, EvaluatedTarget]:
+        """By name, the stacks at the base whose findings may have moved to other addresses."""
+        lost, gained = (
+            {(each.stack, each.rule) for each in fixed_findings(one.findings, other.findings, ())}
+            for one, other in ((base, head), (head, base))
+        )
+        names, reader, followed = {name for name, _ in lost & gained}, self._gate.reader, {}
+        later = {target.name: target for target in self._targets}
+        for target in (each for each in earlier if each.name in names):
+            with suppress(GateError):
+                before = reader.evaluate(target) if isinstance(target, Target) else target
+                if moved := moved_addresses(before.stack, reader.evaluate(later[target.name]).stack):
+                    followed[target.name] = replace(before, moved=moved)
+        return followed
+
     def _anchored(self, new: Sequence[Finding]) -> dict[Anchor, list[Finding]]:
         finder = AnchorFinder(self._change, [*self._proposed, *self._targets], self._gate.reader)
         anchored: dict[Anchor, list[Finding]] = {}
@@ -174,6 +203,30 @@ class _Comparison:
             if anchor := finder.find(finding):
                 anchored.setdefault(anchor, []).append(finding)
         return anchored
+
+
+def _joined(head: Result, extra: Result) -> Result:
+    """With what a second view of the head adds."""
+    names = {stack.name for stack in head.stacks}
+    update = {
+        "findings": [*head.findings, *beyond(head.findings, extra.findings)],
+        "errors": [*head.errors, *(error for error in extra.errors if error not in head.errors)],
+        "stacks": [*head.stacks, *(stack for stack in extra.stacks if stack.name not in names)],
+        "rules": {**head.rules, **extra.rules},
+    }
+    return head.model_copy(update=update)
+
+
+def _as_terraforms(result: Result) -> Result:
+    """A stack that is invalid without its `.tofu` files is one that only OpenTofu can deploy."""
+    invalid = {error.stack for error in result.errors if error.kind == "template"}
+    findings = [
+        each.model_copy(update={"hint": " ".join(filter(None, [each.hint, _ONLY_IN_TERRAFORM]))})
+        for each in result.findings
+        if not (each.undecided and each.stack in invalid)
+    ]
+    errors = [error for error in result.errors if error.kind != "template"]
+    return result.model_copy(update={"findings": findings, "errors": errors})
 
 
 def _verdict_for(stack: str, findings: Sequence[Finding], errors: Sequence[Problem]) -> str:
@@ -192,15 +245,3 @@ def _base_notes(base: Result, head: Result) -> list[Problem]:
         for stack in head.stacks
         if (error := first_errors.get(stack.name))
     ]
-
-
-def _blind_spots(change: Change) -> list[Problem]:
-    entries = change.after.entries
-    messages = [
-        f"The submodule {path} changed, and stacks within it are not checked"
-        for path in sorted(change.paths)
-        if path in entries and entries[path].kind == "submodule"
-    ]
-    if not change.paths:
-        messages.append("The commits do not differ. Work that is not committed is not checked")
-    return [Problem(kind="input", message=message) for message in messages]

@@ -27,10 +27,15 @@ def sort_findings(before: Sequence[Finding], after: Sequence[Finding], block_all
 
 
 def beyond(known: Sequence[Finding], further: Sequence[Finding]) -> list[Finding]:
-    """The open findings that a second view of the same stacks adds."""
+    """What a second view of the same stacks adds. Waived findings count, since the waiver may be new."""
+    seen = {(each.fingerprint, each.undecided) for each in known}
     further = Baseline(each for each in known if each.is_open).uncover(further)
     pairs = zip(further, _excused(known, further), strict=True)
-    return [finding for finding, judged in pairs if judged.is_open]
+    return [
+        finding
+        for finding, judged in pairs
+        if judged.is_open or (finding.waiver and (finding.fingerprint, finding.undecided) not in seen)
+    ]
 
 
 def fixed_findings(

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from policy_gate.bot.change import Change
@@ -29,6 +29,8 @@ class Side:
 
     target: Target
     tree: StackTree
+    planned: Target  # before its files were taken from the commit
+    path: str | None  # None if git does not hold it
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ class StackFinder:
         self._policy_paths = list(setup.policy_paths.values())
         self._scopes = [self._scope(path) for path in paths or ["."]]
         self._planned: list[Target] = []
+        self.checked: set[str] = set()  # the paths of the head's stacks
+        self.dropped: set[str] = set()  # those that a search of the head would no longer find
+        self.variable_files: set[str] = set()  # that a stack is given, and where links among them lead
         self._declared: dict[str, list[StackSettings]] = {}
         for stack in self._settings.stacks:
             if (path := self._in_scope(stack)) and change.is_committed(path):
@@ -54,11 +59,15 @@ class StackFinder:
         change = self._change
         old, new = self._roots(change.before), self._roots(change.after)
         # A root stays one, or a new caller with harmless arguments would hide it.
-        new |= {path for path in old if _holds_stack(change.after, path)}
+        self.dropped = {path for path in old - new if _holds_stack(change.after, path)}
+        new |= self.dropped
         # A module that only lost its last caller is no new stack.
         touched = set(map(folder_of, change.paths))
         old |= {path for path in new - touched if _holds_stack(change.before, path)}
-        moves = self._moves(old - new, new - old)
+        # A stack is followed even to where the search does not look, or moving it would "fix" it.
+        moves = self._moves(old - new, new - old | self._out_of_sight(touched if old - new else ()))
+        self.dropped |= moves.keys() - new
+        new |= self.dropped
         pairs = []
         for path in sorted(new | old - set(moves.values())):
             former = moves.get(path, path)
@@ -89,6 +98,27 @@ class StackFinder:
                 elif target not in self._planned:
                     yield self._side(target, path, change.after).target
 
+    def without_new_tofu_files(self, sides: Sequence[Side]) -> list[Target]:
+        """The stacks as Terraform reads them, if the change adds a file that only OpenTofu reads.
+
+        It could otherwise hide a `.tf` file behind a harmless twin or override.
+        """
+        change = self._change
+        added = {
+            path
+            for path in change.paths - change.before.entries.keys()
+            if path.endswith((".tofu", ".tofu.json"))
+            and any(name.endswith((".tf", ".tf.json")) for name in change.after.folders[folder_of(path)])
+        }
+        return [self._side(each.planned, each.path, change.after, added).target for each in sides if added]
+
+    def is_in_scope(self, path: str) -> bool:
+        return any(is_under(path, scope) for scope in self._scopes)
+
+    def is_left_out(self, folder: str) -> bool:
+        is_skipped = is_excluded(folder, self._settings.exclude) or TOOL_FOLDERS & set(folder.split("/"))
+        return bool(is_skipped) and folder not in self.checked
+
     def _following_renames(self, target: Target) -> Target:
         change = self._change
 
@@ -112,10 +142,15 @@ class StackFinder:
         return path if path and self._is_wanted(path) else None
 
     def _is_wanted(self, path: str) -> bool:
-        is_inside = any(is_under(path, scope) for scope in self._scopes)
-        return is_inside and not is_excluded(path, self._settings.exclude)
+        return self.is_in_scope(path) and not is_excluded(path, self._settings.exclude)
 
-    def _roots(self, commit: Commit) -> set[str]:
+    def _out_of_sight(self, folders: Collection[str]) -> set[str]:
+        """Those that become a root module, wherever they lie."""
+        before, after = self._change.before, self._change.after
+        added = {each for each in folders if _holds_stack(after, each) and not _holds_stack(before, each)}
+        return added and added & self._roots(after, added)
+
+    def _roots(self, commit: Commit, further: Collection[str] = ()) -> set[str]:
         folders = [
             folder
             for folder, names in commit.folders.items()
@@ -125,7 +160,7 @@ class StackFinder:
             and not self._holds_only_rule_tests(folder, names)
         ]
         with enforcing(self._settings.limits):
-            roots = root_modules(Snapshot(".", "directory", commit), folders)
+            roots = root_modules(Snapshot(".", "directory", commit), {*folders, *further})
         named = [*self._declared, *(scope for scope in self._scopes if scope not in commit.folders)]
         return {*roots, *(path for path in named if _holds_stack(commit, path))}
 
@@ -156,8 +191,12 @@ class StackFinder:
                     before = self._side(target, None, change.before) if is_remote(named) else None
                     yield Pair(before, self._side(target, None, change.after))
 
-    def _side(self, target: Target, path: str | None, commit: Commit) -> Side:
-        tree = StackTree(self._change, commit, self._settings)
+    def _side(
+        self, planned: Target, path: str | None, commit: Commit, unlisted: Set[str] = frozenset()
+    ) -> Side:
+        target, tree = planned, StackTree(self._change, commit, self._settings, unlisted)
+        if path and commit is self._change.after:
+            self.checked.add(path)
         try:
             given = [self._variable(option, commit) for option in (*target.variables, *self._variables)]
             folders = {
@@ -171,7 +210,7 @@ class StackFinder:
             )
         except GateError as error:
             target = replace(target, error=error)
-        return Side(target, tree)
+        return Side(target, tree, planned, path)
 
     def _snapshot(self, name: str, path: str, tree: StackTree) -> Snapshot:
         if tree.kind(path) == "folder":
@@ -186,6 +225,7 @@ class StackFinder:
         change = self._change
         if not isinstance(option, str) or is_remote(option) or (path := change.committed(option)) is None:
             return option
+        self.variable_files |= {path, commit.resolve(path)}
         if commit.kind(path) is not None:
             return VariableFile(path, commit.read(path))
         if path not in change.paths:  # the base branch has added it since

@@ -1,6 +1,7 @@
 """What one stack may read at one commit, and a record of what it did read."""
 
 import posixpath
+from collections.abc import Set
 from contextlib import suppress
 from typing import Literal
 
@@ -21,7 +22,8 @@ class StackTree:
     No other file of the work tree can be read, since a template could quote it into a comment.
     """
 
-    def __init__(self, change: Change, commit: Commit, settings: Settings) -> None:
+    def __init__(self, change: Change, commit: Commit, settings: Settings, unlisted: Set[str]) -> None:
+        self._unlisted = unlisted
         self._change, self._commit, self._limits = change, commit, settings.limits
         self._disk = FolderTree(change.top, settings.limits)
         self._boundary = (settings.root and change.inside(settings.root)) or "."
@@ -37,7 +39,8 @@ class StackTree:
         with suppress(InputError):
             on_disk = (posixpath.normpath(f"{folder}/{name}") for name in self._disk.names(folder))
             names.update(posixpath.basename(path) for path in on_disk if self._is_the_jobs(path))
-        return sorted(names)
+        real = self._commit.resolve(folder)
+        return sorted(name for name in names if posixpath.normpath(f"{real}/{name}") not in self._unlisted)
 
     def read(self, path: str) -> bytes:
         content = self._holder(("read", path)).read(path)
@@ -46,6 +49,10 @@ class StackTree:
         self._limits.check("files", len(self._sizes), "The number of files read", path)
         self._limits.check("unpacked_bytes", self._total, "The size of all the files read", path)
         return content
+
+    def files_read(self) -> set[str]:
+        """In this process. A stack that a worker checks may read more."""
+        return {self._commit.resolve(path) for path in self._sizes}
 
     def would_differ(self) -> bool:
         """Whether anything asked so far has another answer at the other end of the change."""

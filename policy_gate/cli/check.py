@@ -28,13 +28,11 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
 @options.variable_options
 @output_options
 @options.verdict_options
-@click.option("--target", type=click.Choice(["rfs"]), help="Also refuse what RFS itself would refuse.")
-@click.option("--baseline", type=options.FILE, metavar="FILE", help="Only findings not in this file block.")
+@options.target_option
 @click.option("-r", "--recursive", is_flag=True, help="Check every root module under the directories.")
-@click.option("--exclude", multiple=True, metavar="PATTERN", help="Folders that -r leaves out. Repeatable.")
+@options.search_options
 @click.option("--environment", metavar="NAME", help="Only this environment of the configured stacks.")
 @click.option("--shard", metavar="I/N", callback=_shard, help="Only this share of the stacks.")
-@click.option("-j", "--jobs", type=int, metavar="N", help="Stacks checked at once.  [default: every core]")
 @options.template_options
 @options.storage_options
 @options.common_options

@@ -49,7 +49,6 @@ _LOOK_FIRST = "Look at the stack's events in RFS before you deploy again."
 @options.variable_options
 @output_options
 @options.verdict_options
-@click.option("--baseline", type=options.FILE, metavar="FILE", help="Only findings not in this file block.")
 @click.option("--environment", metavar="NAME", help="Which environment of a configured stack.")
 @options.template_options
 @options.storage_options
@@ -167,7 +166,8 @@ def _stop(journal: "Journal", error: Exception) -> int:
     _complain(journal, error)
     record = journal.record
     if record.outcome == "in_progress":
-        _say(f"The deployment goes on in RFS, as {record.deployment_id}: stopping here does not cancel it.")
+        named = f", as {record.deployment_id}" if record.deployment_id else ""
+        _say(f"The deployment goes on in RFS{named}: stopping here does not cancel it.")
     elif record.outcome == "requested":
         _say(f"If RFS received the request, the deployment goes on. {_LOOK_FIRST}")
     elif record.request_id is None or record.outcome == "not_deployed":

@@ -87,6 +87,18 @@ verdict_options = _together(
         type=click.Choice(["fail", "warn"]),
         help="Whether an undecided rule blocks where its failure would.  [default: fail]",
     ),
+    click.option("--baseline", type=FILE, metavar="FILE", help="Only findings not in this file block."),
+)
+target_option = click.option(
+    "--target", type=click.Choice(["rfs"]), help="Also refuse what RFS itself would refuse."
+)
+search_options = _together(
+    click.option(
+        "--exclude", multiple=True, metavar="PATTERN", help="Folders not to search for stacks. Repeatable."
+    ),
+    click.option(
+        "-j", "--jobs", type=int, metavar="N", help="Stacks checked at once.  [default: every core]"
+    ),
 )
 template_options = _together(
     click.option("--workspace", metavar="NAME", help="The value of terraform.workspace."),

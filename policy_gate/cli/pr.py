@@ -50,10 +50,8 @@ def _label(ctx: click.Context, param: click.Parameter, value: str | None) -> str
 @options.variable_options
 @output_options
 @options.verdict_options
-@click.option("--target", type=click.Choice(["rfs"]), help="Also refuse what RFS itself would refuse.")
-@click.option("--baseline", type=options.FILE, metavar="FILE", help="Findings in this file never block.")
-@click.option("--exclude", multiple=True, metavar="PATTERN", help="Folders to leave out. Repeatable.")
-@click.option("-j", "--jobs", type=int, metavar="N", help="Stacks checked at once.  [default: every core]")
+@options.target_option
+@options.search_options
 @options.template_options
 @options.storage_options
 @options.common_options
@@ -87,6 +85,7 @@ def command(
     from policy_gate.bot.publish import publish
     from policy_gate.bot.review import Request, review_change
     from policy_gate.cli.console import show_problem, showing_progress
+    from policy_gate.model.result import Problem
 
     environment = Environment.of_process()
     named = PullRequest(api_url, repo, number or 0, revisions=Revisions(base=base, head=head))
@@ -105,7 +104,8 @@ def command(
         outcome = review_change(request, without_token(environment, forge), progress)
     # Files come first: one that cannot be written changes the verdict that is posted.
     review = write_reports(outcome.review, format_name, outputs)
-    comments = Comments(review, forge, label)
+    outcome = replace(outcome, review=review)
+    comments = Comments(outcome, forge, label)
     format_source = click.get_current_context().get_parameter_source("format_name")
     if dry_run and format_source is ParameterSource.DEFAULT and not any(map(is_printed, outputs)):
         sys.stdout.write(comments.summary())
@@ -113,11 +113,13 @@ def command(
             show_problem(problem)
         return review.exit_status
     if forge is not None and not dry_run:
-        publication = publish(forge, replace(outcome, review=review), comments)
+        publication = publish(forge, outcome, comments)
         for problem in publication.problems:
             show_problem(problem, "warning")
         if not publication.commented and format_name != "github":
             _fall_back(review, comments, environment, format_name)
+    for each in review.change.unchecked if review.change else ():
+        show_problem(Problem(kind="input", message=f"{each.file}: {each.reason}"), "warning")
     return print_reports(review, format_name, outputs)
 
 

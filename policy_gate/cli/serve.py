@@ -42,8 +42,7 @@ def _option(flag: str, setting: str, **details: Any) -> Callable[[Any], Any]:
 )
 @options.source_options
 @options.verdict_options
-@click.option("--target", type=click.Choice(["rfs"]), help="Also refuse what RFS itself would refuse.")
-@click.option("--baseline", type=options.FILE, metavar="FILE", help="Only findings not in this file block.")
+@options.target_option
 @options.storage_options
 @options.common_options
 def command(**given: Any) -> int:

@@ -57,7 +57,7 @@ def build_findings(
                 resource=hit.address and excerpts.address(hit.address),
                 path=[*hit.path[:1], *(explainer.mask(s) if isinstance(s, str) else s for s in hit.path[1:])],
                 message=explainer.mask(hit.message),
-                fingerprint=fingerprint(hit, target.stack, target.name),
+                fingerprint=fingerprint(hit, target.stack, target.name, target.moved),
                 location=excerpts.location(span) if span else _plan_location(target),
                 snippet=excerpts.snippet(span) if span else None,
                 trace=[

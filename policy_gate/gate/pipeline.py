@@ -95,7 +95,7 @@ class Gate:
         pending = list(targets)
         try:
             self.engine.start()
-            baseline = baseline or self._load_baseline()
+            baseline = baseline or self.load_baseline()
             policies = policies or self.policies_for(pending)
             checker = StackChecker(self.engine, policies, baseline, self.settings, datetime.now(UTC).date())
             outcomes = []
@@ -122,7 +122,7 @@ class Gate:
     def compile_policies(self, sets: Sequence[PolicySet]) -> Policies:
         return compile_policies(sets, self.engine, self.reader.facts, self.settings)
 
-    def _load_baseline(self) -> Baseline:
+    def load_baseline(self) -> Baseline:
         path = self.settings.baseline
         return Baseline.parse(read_named_file(path, "baseline"), str(path)) if path else Baseline()
 

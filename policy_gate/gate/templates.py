@@ -1,6 +1,6 @@
 """Read and evaluate one target. No policy is involved yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from policy_gate.config.environment import Environment
@@ -29,6 +29,7 @@ class EvaluatedTarget:
     region: str | None
     fetched: list[RegionEvidence]
     context: dict[str, Json]  # `input.context`
+    moved: dict[str, str] = field(default_factory=dict)  # the addresses that a later commit gives
 
 
 class TemplateReader:

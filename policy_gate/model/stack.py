@@ -10,6 +10,7 @@ from policy_gate.values.marks import Cause
 
 Json: TypeAlias = Any
 AttributePath: TypeAlias = tuple[str | int, ...]
+Steps: TypeAlias = tuple[str, ...]  # the names and bracketed keys of an address
 Section: TypeAlias = Literal["resources", "data_sources", "providers", "variables", "outputs", "modules"]
 ValueOrigin: TypeAlias = Literal["template", "deployment", "computed"]
 
@@ -147,3 +148,4 @@ class Stack:
         """Every type that a rule can meet, under any of its names. A plan also has those that it deletes."""
         found = {name for entity in self.entities.values() for name in (entity.type, entity.written_type)}
         return found.union(change["type"] for change in (self.plan or {}).get("resource_changes") or ())
+    moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls

@@ -12,7 +12,6 @@ from pydantic import SecretStr
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
-from policy_gate.disk import read_named_file
 from policy_gate.errors import GateError, UsageError
 from policy_gate.gate.pipeline import Gate
 from policy_gate.inputs.load import snapshot_of_folder
@@ -26,7 +25,6 @@ from policy_gate.service.metrics import Metrics
 from policy_gate.service.policies import PolicyKeeper
 from policy_gate.service.pool import Pool
 from policy_gate.storage.address import endpoint_of_region, parse_address, parse_endpoint
-from policy_gate.verdict.baseline import Baseline
 
 _FEWEST_WORKERS, _MOST_WORKERS = 2, 8  # by default; with two, a heavy template leaves one free
 _KEEP_ALIVE_SECONDS = 75  # longer than proxies keep an idle connection, so that they close it first
@@ -39,7 +37,6 @@ def serve(settings: Settings, environment: Environment, *, verbose: bool = False
     with ExitStack() as stack:
         listener = stack.enter_context(bind(settings.serve.host, settings.serve.port, access))
         _check_settings(settings)
-        baseline = _baseline(settings)
         log_as_json(verbose)
         settings, opa = _for_callers(settings), None
         if not settings.opa_url:  # the service's own OPA is then its workers' sidecar
@@ -47,10 +44,11 @@ def serve(settings: Settings, environment: Environment, *, verbose: bool = False
             stack.callback(opa.close)
             settings = settings.model_copy(update={"opa_url": opa.url, "opa_token": SecretStr(opa.token)})
         metrics = Metrics()
-        keeper = PolicyKeeper(stack.enter_context(Gate(settings, environment=environment)), opa, metrics)
+        gate = stack.enter_context(Gate(settings, environment=environment))
+        setup = Setup(settings, environment, gate.load_baseline(), verbose)
+        keeper = PolicyKeeper(gate, opa, metrics)
         stack.callback(keeper.stop)
         keeper.start()
-        setup = Setup(settings, environment, baseline, verbose)
         pool = Pool(setup, _worker_count(settings), lambda: keeper.current, metrics)
         config = uvicorn.Config(
             Api(setup, access, keeper, pool, metrics).app,
@@ -125,11 +123,6 @@ def _check_settings(settings: Settings) -> None:
             is_name = False
         if not is_name:
             raise UsageError("An allowed bucket must be a bucket's bare name, such as acme-templates")
-
-
-def _baseline(settings: Settings) -> Baseline:
-    path = settings.baseline
-    return Baseline.parse(read_named_file(path, "baseline"), str(path)) if path else Baseline()
 
 
 def _worker_count(settings: Settings) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import Entity, GivenValue, Json, Stack
+from policy_gate.model.stack import Entity, GivenValue, Json, Stack, Steps
 from policy_gate.model.variables import GivenVariables
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.entities import Entities
@@ -45,12 +45,14 @@ def evaluate_stack(
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
     root_instance, is_evaluated = None, False
+    moves: dict[Steps, dict[Steps, Steps]] = {}
     try:
         loader = TreeLoader(snapshot, facts, modules, sources, problems)
         functions = Functions(loader.files.as_snapshot() if modules.mapped else snapshot)
         root = loader.load_root()
         variables.load(root.config, snapshot, given)
         loader.load_children(root, EarlyEvaluator(variables.values, functions, workspace))
+        moves = {node.names: node.config.moves for node in loader.nodes if node.config.moves}
         evaluator = Evaluator(root, variables, facts, functions, workspace, problems)
         root_instance = evaluator.root
         evaluator.run(evaluation_order(loader.nodes, problems))
@@ -77,6 +79,7 @@ def evaluate_stack(
         problems.warnings,
         _given_values(variables),
         TemplateExtras(root_instance, entities, explainer.hide) if root_instance and is_evaluated else None,
+        moves=moves,
     )
 
 

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json, Stack
 
 
-def fingerprint(hit: Hit, stack: Stack, stack_name: str) -> str:
+def fingerprint(hit: Hit, stack: Stack, stack_name: str, moved: Mapping[str, str]) -> str:
+    """`moved` gives the address that an entity counts under, where that is not its own."""
     entity = stack.entities.get(hit.address or "")
     mask = stack.explainer.mask
     detail: Json
@@ -18,7 +19,7 @@ def fingerprint(hit: Hit, stack: Stack, stack_name: str) -> str:
         detail = mask(hit.message)  # nothing else tells such findings apart
     else:
         detail = [[step for step in hit.path if isinstance(step, str)], _list_item(entity, hit.path, mask)]
-    subject = hit.address or (hit.span.file.path if hit.span else None)
+    subject = moved.get(hit.address or "") or hit.address or (hit.span.file.path if hit.span else None)
     identity = json.dumps([hit.rule, stack_name, subject, detail], sort_keys=True)
     return hashlib.sha256(identity.encode()).hexdigest()[:32]
 

@@ -22,6 +22,10 @@ def checked(run):
     return [stack["name"] for stack in run.report["stacks"]]
 
 
+def outside(run):
+    return [each["file"] for each in run.report["change"]["unchecked"]]
+
+
 def test_findings_are_new_fixed_or_already_there_and_only_new_ones_block(clone):
     clone.propose(
         {"main.tf": bucket("old") + bucket("mended")},
@@ -130,7 +134,73 @@ def test_a_new_caller_cannot_hide_a_stack(clone):
         {"app/main.tf": BY_VARIABLE.replace("private", "public"), "decoy/main.tf": call("../app", CLOSED)},
     )
     run = clone.review()
-    assert (run.status, checked(run)) == (1, ["app", "decoy"])
+    assert (run.status, checked(run), outside(run)) == (1, ["app", "decoy"], ["app"])
+
+
+@pytest.mark.parametrize("place", ["examples/app", "node_modules/app"])
+def test_a_stack_is_followed_to_where_the_search_does_not_look(clone, place):
+    kept = bucket("kept") + "".join(f"# line {number}\n" for number in range(30))
+    clone.propose(
+        {"policy-gate.toml": f'{CONFIG}exclude = ["examples"]', "app/main.tf": kept},
+        {"app/main.tf": None, f"{place}/main.tf": kept + bucket("smuggled")},
+    )
+    run = clone.review()
+    assert (sorted_names(run), outside(run)) == ({"new": ["smuggled"], "existing": ["kept"]}, [place])
+
+
+def test_changed_files_that_no_stack_reads_are_shown(clone):
+    config = f'{CONFIG}exclude = ["examples"]\n[[stacks]]\npath = "app"\nvar_files = ["dev.tfvars"]\n'
+    unread = ["app/prod.tfvars", "examples/main.tf", "terraform.tfvars", "twin/main.tf"]
+    clone.propose(
+        {"policy-gate.toml": config, "app/main.tf": BY_VARIABLE, "dev.tfvars": "", "twin/main.tofu": ""},
+        dict.fromkeys([*unread, "dev.tfvars", "app/a.auto.tfvars", "README.md"], "# Edited"),
+    )
+    run = clone.review()
+    assert (run.status, outside(run)) == (0, unread)
+    assert "app/prod.tfvars: no stack takes it" in run.err
+    assert "No new findings, 4 outside the gate." in clone.preview().out
+
+
+@pytest.mark.parametrize(
+    ("change", "new"),
+    [
+        ({"main.tf": bucket("b"), "main.tofu": bucket("b", PRIVATE)}, ["b"]),
+        ({"main.tf": "# policy-gate:waive public-acl Trust me\n" + bucket("b"), "main.tofu": ""}, ["b"]),
+        ({"main.tf": bucket("b"), "override.tofu": bucket("b", PRIVATE)}, ["b"]),
+        ({"main.tf": bucket("b", "local.acl"), "locals.tofu": 'locals { acl = "private" }'}, []),
+    ],
+)
+def test_a_new_tofu_file_hides_nothing_that_terraform_would_deploy(clone, change, new):
+    run = clone.propose({"main.tf": bucket("b", PRIVATE), "old.tf": bucket("old")}, change).review()
+    assert (run.status, sorted_names(run).get("new", [])) == (len(new), new)
+
+
+def test_findings_follow_their_resources_where_terraform_moves_them(clone):
+    def moved(old, new):
+        return f"moved {{\n  from = {old}\n  to = {new}\n}}\n".replace("B.", "huaweicloud_obs_bucket.")
+
+    names = ("chained", "counted", "keyed", "nested", "replaced")
+    clone.propose(
+        {"main.tf": "".join(map(bucket, names)) + call("./m"), "m/main.tf": bucket("inner")},
+        {
+            "main.tf": bucket("end")
+            + bucket("counted", extra="  count = 2\n")
+            + bucket("keyed", extra='  for_each = toset(["x"])\n')
+            + bucket("replacement")
+            + call("./m", "  count = 1\n").replace('"m"', '"n"'),
+            "moves.tf": moved("B.middle", "B.end")
+            + moved("B.chained", "B.middle")
+            + moved("B.keyed", 'B.keyed["x"]')
+            + moved("B.nested", "module.n[0].B.nested")
+            + moved("module.m", "module.n[0]"),
+            "m/main.tf": bucket("renamed") + bucket("nested") + moved("B.inner", "B.renamed"),
+        },
+    )
+    assert {kind: sorted(found) for kind, found in sorted_names(clone.review()).items()} == {
+        "new": ["counted[1]", "replacement"],
+        "existing": ["counted[0]", "end", 'keyed["x"]', "nested", "renamed"],
+        "fixed": ["replaced"],
+    }
 
 
 def test_what_the_base_branch_did_meanwhile_is_not_the_changes(clone):

@@ -77,6 +77,27 @@ def test_the_comment_is_matched_by_marker_and_author_on_any_page(opened, github,
     assert "1 new blocking finding" in own["body"]
 
 
+def test_a_slow_run_leaves_a_later_commits_comment_but_a_rewind_replaces_it(opened, github, in_actions):
+    github.head = opened.commit({"terraform.tfvars": 'acl = "private"\n'})
+    in_actions()
+    slow = in_actions(head=opened.head)
+    assert (slow.status, github.line_comments, github.statuses[-1]["sha"]) == (1, [], opened.head)
+    assert "about a later commit" in slow.err
+    assert "## ✅" in github.comments[0]["body"]
+    github.head = opened.head
+    assert in_actions(head=opened.head).err == ""
+    assert "## ❌" in github.comments[0]["body"]
+
+
+@pytest.mark.parametrize("status", [401, 405])
+def test_a_forge_that_names_no_user_ends_with_one_comment(opened, github, in_actions, status):
+    github.login = "gate-user"
+    github.fail("GET", "/user", status)
+    first, _ = (github.add("gate-user", f"{MARKER}\nPASS") for _ in range(2))
+    assert (in_actions().err, github.comments) == ("", [first])
+    assert "## ❌" in first["body"]
+
+
 def test_a_pasted_marker_does_not_silence_a_line_comment(opened, github, in_actions):
     in_actions()
     github.line_comments[0]["user"] = {"login": "visitor"}

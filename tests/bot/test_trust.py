@@ -1,9 +1,12 @@
 """A change cannot loosen its own gate."""
 
+import subprocess
+
 import pytest
 
 from tests.support.cli import PUBLIC_ACL_RULE, bucket, gate, write
 from tests.support.clone import CONFIG, sorted_names
+from tests.support.programs import program
 
 TOOTHLESS = PUBLIC_ACL_RULE.replace('"public")', '"never")')
 WAIVE = "# policy-gate:waive public-acl It serves the website\n"
@@ -48,6 +51,30 @@ def test_the_config_policies_baseline_and_schema_come_from_the_base_branch(clone
     assert preview.status == 1
     assert "This change alters the gate" in preview.out
     assert "- `rules/public_acl.rego`: policy changed" in preview.out
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        'policies = ["set.tar.gz"]\nverify_key = "key"',
+        'policies = [{ source = "set.tar.gz", verify_key = "key" }]',
+    ],
+)
+def test_verify_keys_come_from_the_base_branch(clone, config):
+    clone.start({"policy-gate.toml": config, "key": "the right dummy secret", "main.tf": ""})
+    clone.commit({"main.tf": bucket("b")})
+    for key, status in (("the right dummy secret", 1), ("the wrong dummy secret", 2)):
+        write(clone.folder, {"key": key})  # the job fetches a set that is signed with the change's key
+        signing = ("--signing-key", "key", "--signing-alg", "HS256")
+        subprocess.run(
+            [program("opa"), "build", "-b", "rules", *signing, "-o", "set.tar.gz"],
+            cwd=clone.folder,
+            check=True,
+        )
+        clone.git("commit", "--quiet", "--allow-empty", "--message", "Key", "key")
+        run = clone.review()
+        assert run.status == status, run.err
+    assert called_out(run) == [("key", "verify key", "changed")]
 
 
 def test_it_is_the_branchs_tip_that_counts_and_not_the_merge_base(clone):
@@ -117,6 +144,17 @@ def test_the_changes_own_stacks_add_to_what_is_checked_and_take_nothing_away(clo
     base = {"app/main.tf": BY_VARIABLE, "dev.tfvars": "", "none.tfvars": "", "open.tfvars": 'acl = "public"'}
     run = clone.propose({**base, "policy-gate.toml": environments(dev="dev.tfvars")}, change).review()
     assert (run.status, [each["stack"] for each in run.report["change"]["new"]]) == (1, [stack])
+
+
+def test_a_new_waiver_does_not_cover_a_new_environment(clone):
+    change = {
+        "app/main.tf": BY_VARIABLE.replace("resource", f"{WAIVE}resource"),
+        "open.tfvars": 'acl = "public"',
+    }
+    clone.propose(
+        {"app/main.tf": BY_VARIABLE}, {**change, "policy-gate.toml": environments(prod="open.tfvars")}
+    )
+    assert sorted_names(clone.review()) == {"new": ["b"]}
 
 
 def test_the_changes_own_stacks_cannot_name_files_of_the_machine(clone, tmp_path):

@@ -8,6 +8,7 @@ LONGEST_BODY = 65_536
 
 class FakeGitHub(FakeForge):
     login = "github-actions[bot]"
+    head = None  # the pull request's last commit
 
     def is_signed(self, request):
         return request.headers.get("Authorization") == f"Bearer {TOKEN}"
@@ -15,6 +16,7 @@ class FakeGitHub(FakeForge):
     def routes(self):
         return [
             ("GET", "/api/v3/user", self._user),
+            ("GET", f"{REPO}/pulls/7", lambda request: (200, {"number": 7, "head": {"sha": self.head}})),
             ("GET", f"{REPO}/issues/7/comments", lambda request: self.page(request, self.comments)),
             ("POST", f"{REPO}/issues/7/comments", self._create),
             ("PATCH", rf"{REPO}/issues/comments/(\d+)", self._edit),

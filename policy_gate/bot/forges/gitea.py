@@ -14,6 +14,7 @@ class Gitea(GitHub):
     api_path = "/api/v1"
     token_header = ("Authorization", "token")
     file_route = "src/commit"
+    workflow_login = None
     variable_prefix = "GITEA"
 
     @classmethod
@@ -29,9 +30,6 @@ class Gitea(GitHub):
     @property
     def web_url(self) -> str:
         return super(GitHub, self).web_url
-
-    def whoami(self) -> str | None:
-        return self.login()
 
     def inline_comments(self) -> Iterator[Comment]:
         route = f"{self.routes}/pulls/{self.pull.number}/reviews"

@@ -19,6 +19,7 @@ _SECONDS_BETWEEN_WRITES = 1  # as GitHub asks of a series of them
 class GitHub(Forge):
     default_api_url = "https://api.github.com"
     file_route = "blob"
+    workflow_login: str | None = "github-actions[bot]"  # a workflow's token may not ask
 
     @classmethod
     def detect(cls, environment: Environment) -> PullRequest | None:
@@ -37,15 +38,10 @@ class GitHub(Forge):
         return f"/repos/{self.pull.repo}"
 
     def whoami(self) -> str | None:
-        return self.login() or "github-actions[bot]"  # a workflow's token may not ask
+        return super().whoami() or self.workflow_login
 
-    def login(self) -> str | None:
-        try:
-            return str(self.api.call("GET", "/user")["login"])
-        except ForgeError as error:
-            if error.status in (403, 404):
-                return None
-            raise
+    def current_head(self) -> str:
+        return str(self.api.call("GET", f"{self.routes}/pulls/{self.pull.number}")["head"]["sha"])
 
     def comments(self) -> Iterable[Comment]:
         return map(as_comment, self.api.pages(f"{self.routes}/issues/{self.pull.number}/comments"))

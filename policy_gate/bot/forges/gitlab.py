@@ -14,6 +14,7 @@ class GitLab(Forge):
     default_api_url = "https://gitlab.com/api/v4"
     api_path = "/api/v4"
     token_header = ("PRIVATE-TOKEN", "")
+    login_field = "username"
     comment_bytes = 900_000
     file_route = "-/blob"
 
@@ -51,13 +52,8 @@ class GitLab(Forge):
     def _routes(self) -> str:
         return f"{self._project}/merge_requests/{self.pull.number}"
 
-    def whoami(self) -> str | None:
-        try:
-            return str(self.api.call("GET", "/user")["username"])
-        except ForgeError as error:
-            if error.status in (403, 404):
-                return None
-            raise
+    def current_head(self) -> str:
+        return str(self.api.call("GET", self._routes)["diff_refs"]["head_sha"])
 
     def comments(self) -> Iterable[Comment]:
         return map(_as_comment, self.api.pages(f"{self._routes}/notes"))

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from policy_gate.hcl.constraints import Constraint
 from policy_gate.hcl.syntax import Attribute, Block, Expression
+from policy_gate.model.stack import Steps
 from policy_gate.values.marks import EPHEMERAL, SENSITIVE, Marks
 from policy_gate.values.value import Value
 
@@ -173,6 +174,7 @@ class ModuleConfig:
     requirements: dict[str, Requirement] = field(default_factory=dict)
     settings: list[Block] = field(default_factory=list)  # the `terraform` blocks, overrides last
     scoped: dict[Key, Key] = field(default_factory=dict)  # each data source of a check, and that check
+    moves: dict[Steps, Steps] = field(default_factory=dict)  # the `moved` blocks
     incomplete: bool = False  # something was not read, so a name that seems undeclared may not be
 
     def names(self, kind: str) -> list[str]:

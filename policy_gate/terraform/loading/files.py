@@ -36,14 +36,14 @@ def template_paths(folder: Folder) -> list[str]:
         if name.endswith(_SUFFIXES) and not name.startswith(".") and tree.kind(folder.join(name)) != "folder"
     ]
     present = set(names)
-    return [folder.join(name) for name in names if _tofu_twin(name) not in present]
+    return [folder.join(name) for name in names if tofu_twin(name) not in present]
 
 
 def root_template_paths(snapshot: Snapshot) -> list[str]:
     return [snapshot.file] if snapshot.file else template_paths(Folder(snapshot, snapshot.root))
 
 
-def _tofu_twin(name: str) -> str | None:
+def tofu_twin(name: str) -> str | None:
     for suffix, twin in _TOFU_TWINS.items():
         if name.endswith(suffix):
             return name.removesuffix(suffix) + twin

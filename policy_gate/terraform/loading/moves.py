@@ -2,6 +2,8 @@
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.syntax import Attribute, Block, Expression, GetAttribute, Index, Literal
+from policy_gate.model.stack import Steps
+from policy_gate.terraform.literals import quote
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import Key, ModuleConfig, spell
 from policy_gate.terraform.problems import Problems
@@ -18,6 +20,7 @@ def check_moves(blocks: list[Block], config: ModuleConfig, problems: Problems) -
             if block.type == "moved" and forms.expect(block, problems, ("from", "to")):
                 _check_moved(attributes["from"], attributes["to"], config)
                 moves.append((attributes["from"], attributes["to"]))
+                config.moves[_steps(attributes["from"])] = _steps(attributes["to"])
             elif block.type == "removed":
                 inner = {"lifecycle": 0, "provisioner": 1, "connection": 0}
                 if forms.expect(block, problems, ("from",), blocks=inner):
@@ -39,6 +42,15 @@ def _exact(attribute: Attribute) -> _Address:
             steps.append((node.key.value,) if type(node.key) is Literal else object())
         node = node.target
     return (_address(attribute)[0], *reversed(steps))
+
+
+def _steps(attribute: Attribute) -> Steps:
+    def spelt(step: object) -> str:
+        if not isinstance(step, tuple):
+            return step if isinstance(step, str) else "[?]"
+        return f"[{quote(step[0]) if isinstance(step[0], str) else step[0]}]"
+
+    return tuple(map(spelt, _exact(attribute)))
 
 
 def _check_together(moves: list[tuple[Attribute, Attribute]]) -> None:

@@ -1,0 +1,50 @@
+"""Where a change moves a stack's resources, so that their findings move with them."""
+
+import re
+from collections.abc import Iterator
+
+from policy_gate.model.stack import Stack, Steps
+
+_STEP = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]|[^.[]+')
+
+
+def moved_addresses(before: Stack, after: Stack) -> dict[str, str]:
+    """The new address of each entity that is gone, where Terraform would keep its object."""
+    arrived = {_steps(address): address for address in after.entities.keys() - before.entities.keys()}
+    moved = {}
+    for address, entity in before.entities.items():
+        if address in after.entities:
+            continue
+        steps = _followed(_steps(address), after)
+        if steps not in arrived and entity.section == "resources":  # `count` was added or removed
+            steps = steps[:-1] if steps[-1] == "[0]" else (*steps, "[0]")
+        if steps in arrived:
+            moved[address] = arrived.pop(steps)
+    return moved
+
+
+def _steps(address: str) -> Steps:
+    return tuple(_STEP.findall(address))
+
+
+def _followed(steps: Steps, stack: Stack) -> Steps:
+    """A chain of moves uses each block once at most."""
+    used: set[tuple[Steps, Steps]] = set()
+    while found := next((each for each in _moves_of(steps, stack) if each[0] not in used), None):
+        block, steps = found
+        used.add(block)
+    return steps
+
+
+def _moves_of(steps: Steps, stack: Stack) -> Iterator[tuple[tuple[Steps, Steps], Steps]]:
+    """Each `moved` block that names the address or a part of it, and where it leads."""
+    start, module = 0, Steps()
+    while True:
+        moves = stack.moves.get(module, {})
+        for end in range(len(steps), start, -1):
+            if target := moves.get(steps[start:end]):
+                yield (module, steps[start:end]), (*steps[:start], *target, *steps[end:])
+        if steps[start] != "module" or len(steps) - start < 4:
+            return
+        module += (steps[start + 1],)
+        start += 3 if steps[start + 2].startswith("[") else 2
