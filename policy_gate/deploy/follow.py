@@ -16,6 +16,7 @@ from policy_gate.errors import RfsError
 POLL_PAUSES: Sequence[float] = (0.5, 1, 2, 3, 5)  # the last one repeats
 PATIENCE_SECONDS: float = 300  # for RFS to answer again, or to show that the deployment has begun
 HEARTBEAT_SECONDS: float = 30
+SETTLING_SECONDS: float = 10  # by which a status may lag behind a deployment that has begun
 
 _COMPLETE = "DEPLOYMENT_COMPLETE"
 _FAILURES = ("DEPLOYMENT_FAILED", "ROLLBACK_COMPLETE", "ROLLBACK_FAILED")
@@ -27,6 +28,7 @@ class Before(NamedTuple):
 
     status: str = "CREATION_COMPLETE"  # a new stack may show it at first
     events: frozenset[Event] = frozenset()
+    updated: str | None = None
 
 
 class Ending(NamedTuple):
@@ -47,6 +49,8 @@ class Follower:
     say: Callable[[str], None]
     status: str | None = None  # None until the stack's status has moved
     _events: dict[Event, None] = field(default_factory=dict)  # this deployment's, oldest first
+    _signs: tuple[object, float] = (None, 0)  # of progress, and since when they have been the same
+    _has_warned: bool = False
     _last_said: float = field(default_factory=time.monotonic)
 
     def follow(self, seconds: float) -> Ending:
@@ -79,12 +83,16 @@ class Follower:
             raise RefusedError("The stack no longer exists", status=404)
         newest = newest_events(self.rfs, state.id)
         self._read_events()
+        if self.rfs.events_refusal and not self._has_warned:
+            self._has_warned = True
+            self._tell(f"{self.rfs.events_refusal}; following its status alone")
         is_final = not state.status.endswith("_IN_PROGRESS")
         if self._is_overtaken(newest) and not self._is_rolling_back(state):
             is_over = self._looks_complete() or self._failure() or (is_final and self.status)
             if is_over or is_final:
                 return self._overtaken() if is_over else None
-        if self.status is None and state.status == self.before.status and not self._events_agree(state):
+        is_unmoved = self.status is None and state.status == self.before.status
+        if is_unmoved and not (self._events_agree(state) or self._has_settled(state)):
             return None
         if state.status != self.status:
             self.status = state.status
@@ -118,6 +126,17 @@ class Follower:
         if state.status == _COMPLETE:
             return self._looks_complete()
         return state.status in _FAILURES and self._failure() is not None
+
+    def _has_settled(self, state: StackState) -> bool:
+        """RFS promises no closing event. Without one, it must have begun, and then have stayed quiet."""
+        signs = (len(self._events), state.updated)
+        if signs != self._signs[0]:
+            self._signs = (signs, time.monotonic())
+        has_begun = bool(self._events) or state.updated != self.before.updated
+        last_types = {event.resource: event.type for event in self._events if event.resource}
+        is_busy = any(each.endswith("_IN_PROGRESS") for each in last_types.values())
+        is_quiet = time.monotonic() - self._signs[1] >= SETTLING_SECONDS
+        return state.status in (_COMPLETE, *_FAILURES) and has_begun and not is_busy and is_quiet
 
     def _looks_complete(self) -> bool:
         return self._failure() is None and any(event.type == "SUMMARY" for event in self._events)

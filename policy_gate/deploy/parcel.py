@@ -1,6 +1,7 @@
 """The bytes and variables that go to RFS, made from the frozen files of the check."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 
 from policy_gate.archives.zips import write_zip
@@ -11,6 +12,7 @@ from policy_gate.preflight.packing import files_to_pack
 from policy_gate.preflight.upload import MOST_INLINE_BYTES
 
 _ZIP_NAME = "stack.zip"
+_AMBIGUOUS = re.compile(r"\\|\.tfvars(\.json)?$|(^|/)\.terraform/")
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,9 @@ def _template(snapshot: Snapshot) -> tuple[str, bytes]:
 
 
 def _reads_one_way(snapshot: Snapshot) -> bool:
-    """Another reader may find other files in a zip with such names, or apply its variable files."""
+    """Another reader may find other files in a zip with such names, or apply its variable files.
+
+    Modules that a zip says were installed need not be those that RFS would fetch.
+    """
     names = [member.name for member in snapshot.members]
-    return snapshot.root == "." and all(
-        name.isascii() and "\\" not in name and not name.endswith((".tfvars", ".tfvars.json"))
-        for name in names
-    )
+    return snapshot.root == "." and all(name.isascii() and not _AMBIGUOUS.search(name) for name in names)

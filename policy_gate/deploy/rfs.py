@@ -50,6 +50,7 @@ class StackState(NamedTuple):
     message: str = ""
     agencies: tuple[Agency, ...] = ()
     auto_rollback: bool = False
+    updated: str | None = None
 
 
 class Event(NamedTuple):
@@ -61,7 +62,7 @@ class Event(NamedTuple):
 
 class Started(NamedTuple):
     stack_id: str
-    deployment_id: str
+    deployment_id: str | None  # a new stack has only one deployment, named or not
 
 
 class Rfs:
@@ -70,6 +71,7 @@ class Rfs:
     def __init__(self, account: Account, stack: str, mask: Callable[[str], str]) -> None:
         self._account, self._stack, self._mask = account, stack, mask
         self._retry_after = 0
+        self.events_refusal: str | None = None  # why they cannot be listed
         self._client = make_client(account, self._note_response)
         self._models = self._client.model_package
 
@@ -87,9 +89,8 @@ class Rfs:
             Agency(each.provider_name, each.agency_urn or each.agency_name) for each in answer.agencies or ()
         )
         message = self._clean(answer.status_message)
-        return StackState(
-            answer.stack_id, answer.status, message, agencies, bool(answer.enable_auto_rollback)
-        )
+        rollback = bool(answer.enable_auto_rollback)
+        return StackState(answer.stack_id, answer.status, message, agencies, rollback, answer.update_time)
 
     def event_pages(self, stack_id: str, deployment_id: str | None = None) -> Iterator[list[Event]]:
         """Newest first. A deployment that RFS does not list yet has none."""
@@ -100,6 +101,9 @@ class Rfs:
                 answer = self._call(doing, "ListStackEvents", marker=marker, **which)
             except RefusedError as refusal:
                 if _is_missing(refusal):
+                    return
+                if refusal.status in (403, 404):  # the status can still be followed
+                    self.events_refusal = refusal.message
                     return
                 raise
             if answer.stack_events is None and not answer.raw_content.lstrip().startswith(b"{"):
@@ -118,12 +122,12 @@ class Rfs:
             stack_name=self._stack, agencies=_agencies(agencies), enable_auto_rollback=rollback, **content
         )
         answer = self._call("create", "CreateStack", request_id, body=body)
-        return self._started("create", answer.stack_id, answer.deployment_id)
+        return Started(self._named("create", answer.stack_id), answer.deployment_id)
 
     def deploy(self, request_id: str, content: Mapping[str, Any], stack_id: str) -> Started:
         body = self._models.DeployStackRequestBody(stack_id=stack_id, **content)
         answer = self._call("deploy", "DeployStack", request_id, stack_name=self._stack, body=body)
-        return self._started("deploy", stack_id, answer.deployment_id)
+        return Started(stack_id, self._named("deploy", answer.deployment_id))
 
     def configure(self, stack_id: str, agencies: Sequence[Agency], rollback: bool | None) -> None:
         body = self._models.UpdateStackRequestBody(
@@ -131,10 +135,10 @@ class Rfs:
         )
         self._call("change the settings of", "UpdateStack", stack_name=self._stack, body=body)
 
-    def _started(self, doing: str, stack_id: str | None, deployment_id: str | None) -> Started:
-        if not (stack_id and deployment_id):
-            raise NoAnswerError(self._failure(doing, "its answer names no deployment"))
-        return Started(stack_id, deployment_id)
+    def _named(self, doing: str, identifier: str | None) -> str:
+        if not identifier:
+            raise NoAnswerError(self._failure(doing, "its answer has no id"))
+        return identifier
 
     def _call(self, doing: str, operation: str, request_id: str | None = None, **fields: Any) -> Any:
         """A request that starts a deployment brings its id. It is repeated only if RFS did not act on it."""

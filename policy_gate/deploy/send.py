@@ -30,9 +30,9 @@ def deploy(clearance: Clearance, journal: Journal, seconds: float, say: Callable
     content = _content(clearance, say)
     if stack is not None:
         _configure(rfs, stack, order, say)
-        if clearance.staged:  # an upload takes long enough for the status to change
+        if clearance.staged or order.agencies or order.auto_rollback is not None:  # it may have changed
             stack = _find_stack(rfs, order, journal, stack.id)
-    before = Before(stack.status, newest_events(rfs, stack.id)) if stack else Before()
+    before = Before(stack.status, newest_events(rfs, stack.id), stack.updated) if stack else Before()
     request_id = str(uuid.uuid4())
     say(f"{'Updating' if stack else 'Creating'} the stack {order.stack} in {clearance.region}")
     try:
@@ -50,7 +50,7 @@ def deploy(clearance: Clearance, journal: Journal, seconds: float, say: Callable
     journal.note(outcome="in_progress", stack_id=started.stack_id, deployment_id=started.deployment_id)
     with suppress(UsageError):  # the deployment must be followed anyway, and the last save will say so
         journal.save()
-    say(f"Deployment {started.deployment_id} has been accepted")
+    say(f"Deployment {started.deployment_id or 'of the new stack'} has been accepted")
     return Follower(rfs, started, before, say).follow(seconds)
 
 

@@ -88,6 +88,40 @@ def test_a_status_that_never_moves_is_no_success(deploy, rfs, monkeypatch):
     assert "has not moved" in run.err
 
 
+@pytest.mark.parametrize(
+    ("events", "updated", "status"),
+    [
+        ((event("LOG", "Nothing to change"),), "before", 0),
+        ((), "after", 0),
+        ((), "before", 2),
+        (BEGIN.events, "after", 2),
+    ],
+    ids=["an event", "a later update_time", "no sign", "a resource still in progress"],
+)
+def test_a_quick_update_needs_no_summary_but_a_sign_of_having_run(
+    deploy, rfs, monkeypatch, events, updated, status
+):
+    monkeypatch.setattr(follow, "SETTLING_SECONDS", 0)
+    monkeypatch.setattr(follow, "PATIENCE_SECONDS", 0)
+    stack = rfs.add_stack("web", update_time="before")
+    rfs.faults["deploy"] = [lambda request: stack.settings.update(update_time=updated)]
+    rfs.script = [Step(None, events)]
+    assert deploy(APP).status == status
+
+
+@pytest.mark.parametrize(("ending", "status"), [(COMPLETE, 0), (FAIL, 3)])
+def test_without_the_right_to_list_events_the_status_is_followed(deploy, rfs, call, ending, status):
+    rfs.faults["events"] = [refusal(403, "RF.10012001", "Not allowed")] * 20
+    rfs.script = [BEGIN, ending]
+    run = deploy(APP)
+    assert (run.status, run.err.count("following its status alone")) == (status, 1)
+
+
+def test_a_new_stack_is_followed_without_a_deployment_id(deploy, rfs):
+    rfs.faults["create"] = [lambda request: (201, {"stack_id": rfs.usual(request)[1]["stack_id"]})]
+    assert (deploy(APP).status, len(rfs.deployments)) == (0, 1)
+
+
 def test_following_outlasts_an_outage(deploy, rfs):
     rfs.faults["metadata"] = [None, None, *[BROKEN] * 4, HANG_UP, *[THROTTLED] * 4, (200, b"<html>")]
     rfs.faults["events"] = [(200, b"<html>")]

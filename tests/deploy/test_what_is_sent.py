@@ -113,6 +113,20 @@ def test_a_zip_that_rfs_might_read_differently_is_repacked(deploy, rfs, staging)
     assert rfs.deployments[0].files.keys() == {"main.tf", "outputs.tf"}
 
 
+def test_a_zip_cannot_vouch_for_a_module_that_rfs_would_fetch(deploy, rfs, staging):
+    source = "rf://rfs.cn-north-4.myhuaweicloud.com/private/0123/site?version==1.0.0"
+    files = {
+        "main.tf": f'module "m" {{\n  source = "{source}"\n}}\n',
+        ".terraform/modules/modules.json": json.dumps(
+            {"Modules": [{"Key": "m", "Source": source, "Dir": "m"}]}
+        ),
+        "m/main.tf": PRIVATE,
+    }
+    run = deploy({"app.zip": zip_of(files)}, template="app.zip")
+    assert (run.status, rfs.changes) == (2, [])
+    assert "RFS would not deploy the stack that was checked" in run.out
+
+
 def changing_after(monkeypatch, step, folder, files):
     real = getattr(Gate, step)
 
