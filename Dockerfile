@@ -15,6 +15,9 @@ RUN ln -s /opt/policy-gate/lib/python*/site-packages/policy_gate/_generated/opa 
     && test -x /opt/policy-gate/bin/opa
 
 FROM ${PYTHON_IMAGE}
+# For `pr`. A mounted clone belongs to another user, and git would refuse to read it.
+RUN apt-get update && apt-get install --yes --no-install-recommends git && rm -rf /var/lib/apt/lists/* \
+    && git config --system --add safe.directory '*'
 COPY --from=build /opt/policy-gate /opt/policy-gate
 ENV PATH=/opt/policy-gate/bin:$PATH XDG_CACHE_HOME=/tmp/cache
 USER 65532:65532
