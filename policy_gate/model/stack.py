@@ -143,9 +143,9 @@ class Stack:
     given: dict[str, GivenValue] = field(default_factory=dict)  # by name; defaults are not among them
     extras: Extras | None = None  # of a template
     plan: dict[str, Json] | None = None  # the JSON, if the stack was read from a plan
+    moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
 
     def types(self) -> set[str]:
         """Every type that a rule can meet, under any of its names. A plan also has those that it deletes."""
         found = {name for entity in self.entities.values() for name in (entity.type, entity.written_type)}
         return found.union(change["type"] for change in (self.plan or {}).get("resource_changes") or ())
-    moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
