@@ -364,3 +364,14 @@ def test_bad_usage_is_explained(clone):
     assert "--dry-run" in clone.pr("--base", "main").err
     assert "lacks the base branch" in clone.pr("--dry-run", "--base=--output=x").err
     assert "The commits do not differ" in clone.preview().out
+
+
+def test_an_old_failure_does_not_excuse_a_new_unknown_on_its_resource(clone):
+    rule = PUBLIC_ACL_RULE + 'deny contains {"resource": r.address, "message": "x", "path": ["quota"]} if {\n'
+    rule += "some r in input.resources.huaweicloud_obs_bucket\nr.values.quota > 9\n}\n"
+    clone.propose(
+        {"rules/public_acl.rego": rule, "main.tf": bucket("b")},
+        {"main.tf": 'variable "n" {}\n' + bucket("b", extra="quota = var.n\n")},
+    )
+    run = clone.review()
+    assert (run.status, [each["status"] for each in run.findings]) == (1, ["baselined", "unknown"])
