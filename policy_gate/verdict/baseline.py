@@ -57,13 +57,15 @@ class Baseline:
 
     def uncover(self, findings: Sequence[Finding]) -> list[Finding]:
         """The findings, and after each old failure the new unknowns that it would otherwise conceal."""
-        left, result = self._counts.copy(), []
+        used: Counter[str] = Counter()
+        result = []
         for finding in findings:
             old: list[Finding] = []
             new: list[Finding] = []
             for unknown in finding.conceals if self._counts[finding.fingerprint, False] else ():
-                left[unknown.fingerprint, True] -= 1
-                (new if unknown.is_open and left[unknown.fingerprint, True] < 0 else old).append(unknown)
+                used[unknown.fingerprint] += 1
+                is_new = used[unknown.fingerprint] > self._counts[unknown.fingerprint, True]
+                (new if unknown.is_open and is_new else old).append(unknown)
             result += [finding.model_copy(update={"conceals": old}), *new] if new else [finding]
         return result
 
