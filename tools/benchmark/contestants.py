@@ -50,7 +50,8 @@ def _trivy(report: Any) -> Iterable[str]:
 
 
 def _checkov(report: Any) -> Iterable[str]:
-    return (finding["resource"] for finding in report["results"]["failed_checks"])
+    failed = report["results"]["failed_checks"] if "results" in report else ()  # it decided nothing
+    return (finding["resource"] for finding in failed)
 
 
 def _conftest(report: Any) -> Iterable[str]:

@@ -24,7 +24,7 @@ locals {
 _BUCKET = """
 resource "huaweicloud_obs_bucket" "{name}" {{
   bucket     = format("%s-%05d", local.prefix, {number})
-  acl        = var.acls["{acl}"]
+  acl        = var.acls.{acl}
   versioning = var.environment == "prod"
   tags       = merge(local.tags, {{ name = "{name}" }})
 }}
