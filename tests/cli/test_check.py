@@ -138,6 +138,15 @@ def test_a_rule_that_reads_no_such_attribute_gets_a_suggestion(project):
     assert '"acl"' in warning["message"]
 
 
+@pytest.mark.parametrize(
+    ("name", "warned"), [("main.tofu", True), ("override.tofu", True), ("b.tofu", False)]
+)
+def test_a_tofu_file_that_hides_what_terraform_would_deploy_gets_a_warning(project, name, warned):
+    main = bucket("b") if warned else ""
+    run = project.check({"main.tf": main, name: bucket("b", '"private"')})
+    assert [each["location"]["file"] for each in run.report["warnings"]] == [name] * warned
+
+
 def test_inspect_masks_secrets_unless_told_not_to_and_needs_no_opa(project, monkeypatch):
     monkeypatch.setenv("POLICY_GATE_OPA", "no-such-program")
     write(project.folder, {"main.tf": bucket("b", 'sensitive("public-read")')})

@@ -50,6 +50,14 @@ def tofu_twin(name: str) -> str | None:
     return None
 
 
+def changes_terraforms_reading(snapshot: Snapshot, path: str) -> bool:
+    """Whether this is a `.tofu` file that replaces or overrides what Terraform would deploy."""
+    for suffix, twin in _TOFU_TWINS.items():
+        if path.endswith(twin):
+            return is_override(path) or snapshot.tree.kind(path.removesuffix(twin) + suffix) == "file"
+    return False
+
+
 def is_override(path: str) -> bool:
     stem = posixpath.basename(path).removesuffix(".json").rpartition(".")[0]
     return stem == "override" or stem.endswith("_override")

@@ -17,7 +17,12 @@ from policy_gate.terraform.loading.declarations import (
     Variable,
 )
 from policy_gate.terraform.loading.early import EarlyEvaluator
-from policy_gate.terraform.loading.files import Folder, root_template_paths, template_paths
+from policy_gate.terraform.loading.files import (
+    Folder,
+    changes_terraforms_reading,
+    root_template_paths,
+    template_paths,
+)
 from policy_gate.terraform.loading.module import read_module
 from policy_gate.terraform.loading.mounts import MountedTree
 from policy_gate.terraform.loading.node import ModuleNode
@@ -96,6 +101,9 @@ class TreeLoader:
     def _read_module(
         self, snapshot: Snapshot, paths: Sequence[str]
     ) -> tuple[ModuleConfig, dict[Key, list[Use]]]:
+        for path in filter(lambda path: changes_terraforms_reading(snapshot, path), paths):
+            message = "Terraform ignores this file, so the stack was checked only as OpenTofu reads it"
+            self._problems.add(InputError(message, file=snapshot.shown(path)), warning=True)
         config = read_module(snapshot, paths, self._facts, self._sources, self._problems)
         return config, find_uses(config, self._problems)
 
