@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import re
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -47,7 +48,7 @@ def race(write: Callable[[Path], set[str]], field: dict[str, Contestant], rounds
             print(f"  {name}: {run.seconds:.2f} s", file=sys.stderr)
             runs[name].append(run)
             found[name] = len(flagged & planted)
-    medians = {name: sorted(each)[len(each) // 2] for name, each in runs.items()}
+    medians = {name: statistics.median_low(each) for name, each in runs.items()}
     return {name: Score(medians[name], found[name], len(planted)) for name in field}
 
 
