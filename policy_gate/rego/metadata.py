@@ -12,6 +12,8 @@ from policy_gate.model.policy import SEVERITIES
 from policy_gate.rego.tree import DataPath, Module, Node, nodes_in, operator_name, string, variable
 from policy_gate.rego.yaml_text import load_yaml
 
+_CUSTOM_KEYS = {"id", "severity", "fix", "service", "requires", "parameters", "waivable"}
+
 _SCOPES = {"package": ("package", "subpackages"), "rule": ("rule", "document")}
 _STANDARD_KEYS = (
     *("scope", "title", "description", "custom", "entrypoint"),
@@ -80,7 +82,7 @@ class Annotations:
         except ValueError as error:
             hint = error.args[1] if len(error.args) > 1 else None
             raise PolicyError(f"Invalid METADATA: {error.args[0]}", hint, module.file, row) from None
-        for key in written.keys() & {"id", "severity", "fix", "service", "requires", "parameters", "waivable"}:
+        for key in sorted(written.keys() & _CUSTOM_KEYS):
             message = f'"{key}" in METADATA has no effect'
             self.warnings.append(PolicyError(message, "Put it under custom.", module.file, row))
         path = module.path_of(rule) if rule else module.package

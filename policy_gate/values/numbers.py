@@ -80,7 +80,7 @@ def format_number(number: Number) -> str:
         return "+Inf" if number > 0 else "-Inf"
     if not number:
         return "0"
-    digits, exponent = shortest_digits(abs(number))
+    digits, exponent = shortest_digits(number if number > 0 else -number)
     if exponent >= len(digits):
         text = digits.ljust(exponent, "0")
     elif exponent > 0:

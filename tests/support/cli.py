@@ -47,10 +47,14 @@ class Run:
 def gate(*arguments, cwd="."):
     out, err = io.StringIO(), io.StringIO()
     with contextlib.chdir(cwd), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        logger = logging.getLogger("policy_gate")
+        logger.propagate = False  # as in a process of its own, where nothing else listens
         try:
             status = run([str(argument) for argument in arguments])
         finally:
-            logging.getLogger("policy_gate").handlers.clear()
+            logger.handlers.clear()
+            logger.setLevel(logging.NOTSET)
+            logger.propagate = True
     return Run(status, out.getvalue(), err.getvalue())
 
 
