@@ -291,7 +291,6 @@ ACCEPTED = {
     + 'variable "b" { default = 1 }\n'
     + data("a", "input = var.a"),
     "bare list type": block('variable "a"', "type = list", 'default = [1, "a"]') + data("a", "input = var.a"),
-    "output by index": called(data("a", 'input = module.a["y"].f') + call("a", "x = { f = 5 }"), ECHO),
     "count beside an overriding for_each": {
         "main.tf": data("a", "count = 2"),
         "override.tf": data("a", "for_each = { k = 1 }"),

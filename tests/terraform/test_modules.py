@@ -126,3 +126,10 @@ def test_a_file_is_parsed_once_until_it_changes():
     assert changed is not first
     forget_parsed_files()
     assert valid_stack(data("a")).sources["main.tf"] is not first
+
+
+def test_an_output_can_be_named_by_an_index():
+    """OpenTofu misses this dependency, so its plan has the value on some runs and an unknown on others."""
+    main = 'module "a" { source = "./m" }\nresource "terraform_data" "a" { input = module.a["y"].f }'
+    stack = valid_stack({"main.tf": main, "m/main.tf": 'output "y" { value = { f = 5 } }'})
+    assert stack.entities["terraform_data.a"].values["input"] == 5
