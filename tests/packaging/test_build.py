@@ -30,6 +30,7 @@ def test_the_source_archive_has_what_a_wheel_is_built_from_and_nothing_generated
     needed = {
         "tools/build_hook.py",
         "tools/conda.py",
+        "tools/precompile.py",
         "policies/lib/tf.rego",
         "policy_gate/hcl/amendments.lark",
     }
