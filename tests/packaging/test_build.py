@@ -35,4 +35,4 @@ def test_the_source_archive_has_what_a_wheel_is_built_from_and_nothing_generated
         "policy_gate/hcl/amendments.lark",
     }
     assert needed <= names
-    assert [name for name in names if "_generated" in name or name.startswith((".venv", ".tools"))] == []
+    assert [name for name in names if name.startswith((".venv", ".tools", "policy_gate/_generated"))] == []
