@@ -15,7 +15,7 @@ demo: precompiled
 
 test: tools precompiled
 	tools/browser.sh
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -n auto --dist loadfile --no-loadscope-reorder
 
 lint: tools
 	$(BIN)/ruff check .
