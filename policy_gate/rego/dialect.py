@@ -1,7 +1,7 @@
 """What a rule expects of the views, where the tools that they imitate leave a choice."""
 
-from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.rego.reads.shape import Lack, Pattern, lacking
@@ -25,8 +25,18 @@ class Dialect(NamedTuple):
     lacks: tuple[Lack, ...] = ()
 
 
-@lru_cache(maxsize=1024)
+# Weak, or a service would keep the read sets of every policy set that it has replaced.
+_known: WeakKeyDictionary[ReadSet, dict[bool, Dialect]] = WeakKeyDictionary()
+
+
 def dialect_of(reads: ReadSet, *, is_plan: bool) -> Dialect:
+    known = _known.setdefault(reads, {})
+    if is_plan not in known:
+        known[is_plan] = _work_out(reads, is_plan=is_plan)
+    return known[is_plan]
+
+
+def _work_out(reads: ReadSet, *, is_plan: bool) -> Dialect:
     patterns = {pattern for pattern, _ in reads.shapes if pattern}
     lacks = {lack for pattern in patterns if (lack := lacking(pattern, is_plan=is_plan)) and lack.matters}
     roots = {pattern[0] for pattern in patterns}

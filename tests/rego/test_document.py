@@ -1,9 +1,13 @@
 """The input document, whole and pruned."""
 
+import gc
+import weakref
+
 import pytest
 
 from policy_gate.model.stack import MASK, Entity
 from policy_gate.rego.document import build_input, full_document, group_rules
+from policy_gate.rego.reads.readset import ReadSet
 from tests.support.policy_input import CONTEXT, IdOf, Rules, Unknown, stack_from
 from tests.support.rule_shapes import SHAPES, whole
 
@@ -103,3 +107,13 @@ def test_a_view_does_not_show_to_a_rule_that_lists_the_input(reads):
         stack_from({"box.a": {}}), {name: reads[name] for name in ("conftest", "any_section")}
     )
     assert [list(group) for group in groups] == [["conftest"], ["any_section"]]
+
+
+def test_the_read_sets_of_replaced_policies_are_let_go(reads):
+    stack, used = stack_from({"box.a": {"on": True}}), []
+    for _ in range(10):
+        update = {"equal": ReadSet.from_json(reads["equal"].to_json())}
+        build_input(stack, CONTEXT, update)
+        used.append(weakref.ref(update["equal"]))
+    gc.collect()
+    assert [reference() for reference in used[:5]] == [None] * 5
