@@ -1,6 +1,5 @@
 """Fills policy_gate/_generated/ when a wheel is built or the checkout is installed for editing."""
 
-import dataclasses
 import json
 import shutil
 import sys
@@ -15,7 +14,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # the project is n
 
 from policy_gate.disk import write_atomically
 from policy_gate.hcl.grammar import write_table
-from policy_gate.model.policy import PolicySet
 from policy_gate.policysets.builtin import builtin_set, library_set
 from policy_gate.rego.prebuilt import write_prebuilt
 from tools import conda
@@ -59,17 +57,12 @@ class GenerateHook(BuildHookInterface):
 
 
 def add_policies(opa: Path | None, folder: Path) -> None:
-    rules, library = without_tests(builtin_set()), without_tests(library_set())
+    rules, library = builtin_set(), library_set()
     for policy_set in (rules, library):
         for name, content in policy_set.files.items():
             write_atomically(folder / policy_set.shown_under / name, content)
     if opa:
         write_prebuilt([rules], library, opa, folder)
-
-
-def without_tests(policy_set: PolicySet) -> PolicySet:
-    files = {name: content for name, content in policy_set.files.items() if not name.endswith("_test.rego")}
-    return dataclasses.replace(policy_set, files=files)
 
 
 def fetch_opa(prefix: Path, folder: Path) -> Path:

@@ -35,9 +35,9 @@ def _read(source: str, folder: Path, shown_under: str, without: str | None = Non
         for parent, folders, names in os.walk(folder, onerror=_raise):
             prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
             folders[:] = [name for name in folders if prefix + name != without]
-            files |= {
-                prefix + name: Path(parent, name).read_bytes() for name in names if belongs(prefix + name)
-            }
+            # Without Rego tests, which the wheel lacks: the digest must not depend on how we were installed.
+            kept = (name for name in names if belongs(prefix + name) and not name.endswith("_test.rego"))
+            files |= {prefix + name: Path(parent, name).read_bytes() for name in kept}
     except OSError as error:
         message = f"Cannot read the built-in policies: {error.strerror}"
         raise PolicyError(message, "Install policy-gate again.", error.filename) from None

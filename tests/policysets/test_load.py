@@ -142,7 +142,9 @@ def test_pins():
 def test_the_built_in_rules_and_the_library_are_apart():
     assert "tf.rego" in library_set().files
     assert any(path.startswith("obs/") for path in builtin_set().files)
-    assert not any(path.startswith("lib/") or path.endswith(".tf") for path in builtin_set().files)
+    assert not any(
+        path.startswith("lib/") or path.endswith((".tf", "_test.rego")) for path in builtin_set().files
+    )
 
 
 @pytest.mark.parametrize("suffix", [".zip", ".tar.gz"])
