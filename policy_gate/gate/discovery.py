@@ -16,8 +16,8 @@ from policy_gate.limits import enforcing
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.storage.local import relative, repository_of, shown_path
 from policy_gate.terraform.calls import local_module_folders
+from policy_gate.terraform.loading.files import is_template_name
 
-TEMPLATE_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 TOOL_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules", "__MACOSX"})
 
 AUTOMATIC_VARIABLES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
@@ -47,7 +47,7 @@ def find_root_modules(folder: Path, settings: Settings, declared: Collection[str
 
 
 def holds_templates(names: Sequence[str]) -> bool:
-    return any(name.endswith(TEMPLATE_SUFFIXES) and not name.startswith(".") for name in names)
+    return any(map(is_template_name, names))
 
 
 def is_excluded(folder: str, patterns: Sequence[str]) -> bool:

@@ -27,13 +27,17 @@ class Folder(NamedTuple):
         return posixpath.normpath(posixpath.join(self.path, relative))
 
 
+def is_template_name(name: str) -> bool:
+    return name.endswith(_SUFFIXES) and not name.startswith(".")
+
+
 def template_paths(folder: Folder) -> list[str]:
     """The templates of a folder in name order. `x.tofu` takes the place of `x.tf`."""
     tree = folder.snapshot.tree
     names = [
         name
         for name in tree.names(folder.path)
-        if name.endswith(_SUFFIXES) and not name.startswith(".") and tree.kind(folder.join(name)) != "folder"
+        if is_template_name(name) and tree.kind(folder.join(name)) != "folder"
     ]
     present = set(names)
     return [folder.join(name) for name in names if tofu_twin(name) not in present]
