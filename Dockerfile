@@ -11,7 +11,7 @@ RUN python -m venv --without-pip /opt/policy-gate
 RUN python -m pip --python /opt/policy-gate/bin/python install --no-cache-dir --disable-pip-version-check ".${EXTRAS}"
 # Fixed paths for the sidecar in compose.yaml. An image that got no opa fails to build here.
 RUN ln -s /opt/policy-gate/lib/python*/site-packages/policy_gate/_generated/opa /opt/policy-gate/bin/opa \
-    && ln -s /opt/policy-gate/lib/python*/site-packages/policy_gate/rego/authz.rego /opt/policy-gate/authz.rego \
+    && ln -s /opt/policy-gate/lib/python*/site-packages/policy_gate/rego/opa/authz.rego /opt/policy-gate/authz.rego \
     && test -x /opt/policy-gate/bin/opa
 
 FROM ${PYTHON_IMAGE}

@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # the project is n
 from policy_gate.disk import write_atomically
 from policy_gate.hcl.grammar import write_table
 from policy_gate.policysets.builtin import builtin_set, library_set
-from policy_gate.rego.prebuilt import write_prebuilt
+from policy_gate.rego.compile.for_wheel import ship_sets
 from tools import conda
 from tools.precompile import precompile_checkout
 
@@ -62,7 +62,7 @@ def add_policies(opa: Path | None, folder: Path) -> None:
         for name, content in policy_set.files.items():
             write_atomically(folder / policy_set.shown_under / name, content)
     if opa:
-        write_prebuilt([rules], library, opa, folder)
+        ship_sets([rules], library, opa, folder)
 
 
 def fetch_opa(prefix: Path, folder: Path) -> Path:

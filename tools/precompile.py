@@ -11,9 +11,10 @@ from pathlib import Path
 from policy_gate.errors import GateError
 from policy_gate.hcl.grammar import has_table, write_table
 from policy_gate.policysets.builtin import builtin_set, library_set
-from policy_gate.rego.binary import GENERATED
-from policy_gate.rego.compiled import Member
-from policy_gate.rego.prebuilt import read_prebuilt, write_prebuilt
+from policy_gate.rego.compile.for_wheel import ship_sets
+from policy_gate.rego.compile.shipped import read_shipped_set
+from policy_gate.rego.compile.stored import Member
+from policy_gate.rego.opa.binary import GENERATED
 
 
 def precompile_checkout() -> None:
@@ -23,8 +24,8 @@ def precompile_checkout() -> None:
     opa = shutil.which("opa", path=GENERATED) or shutil.which("opa")
     try:
         rules, library = builtin_set(), library_set()
-        if opa and not read_prebuilt(Member.of(rules).key(Member.of(library, is_library=True))):
-            write_prebuilt([rules], library, Path(opa), GENERATED)
+        if opa and not read_shipped_set(Member.of(rules).key(Member.of(library, is_library=True))):
+            ship_sets([rules], library, Path(opa), GENERATED)
     except GateError as error:  # a rule that is being edited stops no install
         print(f"The built-in rules were not compiled ahead of time: {error}", file=sys.stderr)
 

@@ -1,4 +1,4 @@
-"""Keep policy_gate/terraform/facts.txt true to the Huawei Cloud provider.
+"""Keep policy_gate/terraform/provider/facts.txt true to the Huawei Cloud provider.
 
     python -m tools.provider_facts check SCHEMA
     python -m tools.provider_facts add SCHEMA [TYPE]...
@@ -15,7 +15,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from policy_gate.terraform.facts import TABLE_PATH
+from policy_gate.terraform.provider.facts import TABLE_PATH
 
 PROVIDER = "huaweicloud"
 SECTIONS = {"resource": "resources", "data": "data_sources"}

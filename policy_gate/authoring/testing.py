@@ -11,7 +11,7 @@ from policy_gate.gate.policies import missing_attributes
 from policy_gate.gate.targets import Target
 from policy_gate.model.policy import Rule
 from policy_gate.policysets.builtin import library_set
-from policy_gate.rego.program import Program
+from policy_gate.rego.program.model import Program
 
 TEST_SUFFIX = "_test.tf"
 

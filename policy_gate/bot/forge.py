@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from policy_gate.bot.anchors import Anchor
 from policy_gate.bot.api import Api, ForgeError
-from policy_gate.bot.change import Revisions
+from policy_gate.bot.compare.anchors import Anchor
+from policy_gate.bot.git.change import Revisions
 from policy_gate.config.environment import Environment
 from policy_gate.model.result import Verdict
 

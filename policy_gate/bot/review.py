@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from policy_gate.bot.affected import Split, split_by_effect
-from policy_gate.bot.anchors import Anchor, AnchorFinder
-from policy_gate.bot.change import Change, Revisions
-from policy_gate.bot.git import Repository
-from policy_gate.bot.moves import moved_addresses
+from policy_gate.bot.compare.affected import Split, split_by_effect
+from policy_gate.bot.compare.anchors import Anchor, AnchorFinder
+from policy_gate.bot.compare.moves import moved_addresses
+from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
+from policy_gate.bot.compare.stacks import Pair, StackFinder
+from policy_gate.bot.compare.trusted import BaseBranchGate, TrustedSetup
+from policy_gate.bot.compare.unchecked import unchecked_files
+from policy_gate.bot.compare.waivers import NewWaivers
+from policy_gate.bot.git.change import Change, Revisions
+from policy_gate.bot.git.repository import Repository
 from policy_gate.bot.report import ChangeReport, Review
-from policy_gate.bot.sorting import beyond, fixed_findings, sort_findings
-from policy_gate.bot.stacks import Pair, StackFinder
-from policy_gate.bot.trusted import BaseBranchGate, TrustedSetup
-from policy_gate.bot.unchecked import unchecked_files
-from policy_gate.bot.waivers import NewWaivers
 from policy_gate.config.environment import Environment
 from policy_gate.errors import GateError, UsageError
 from policy_gate.gate.targets import Target, VariableOption

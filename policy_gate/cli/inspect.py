@@ -33,7 +33,7 @@ def command(
     from policy_gate.gate.pipeline import Gate
     from policy_gate.gate.targets import plan_targets
     from policy_gate.model.result import EXIT_STATUS
-    from policy_gate.rego.document import full_document
+    from policy_gate.rego.input.document import full_document
     from policy_gate.reports.json import to_json
 
     with Gate(options.settings_from(given)) as gate:

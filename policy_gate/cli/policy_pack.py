@@ -45,7 +45,7 @@ def compiled_set(gate: "Gate", source: str) -> "PolicySet":
 
 def signer_for(gate: "Gate", key: Path | None, algorithm: str) -> "Signer | None":
     from policy_gate.policysets.publish import Signer
-    from policy_gate.rego.binary import find_opa
+    from policy_gate.rego.opa.binary import find_opa
 
     return Signer(key, algorithm, lambda: find_opa(gate.settings, gate.environment)) if key else None
 

@@ -21,7 +21,7 @@ from policy_gate.cli.output import (
 from policy_gate.config.environment import Environment
 
 if TYPE_CHECKING:
-    from policy_gate.bot.comment import Comments
+    from policy_gate.bot.post.comment import Comments
     from policy_gate.bot.report import Review
     from policy_gate.gate.targets import VariableOption
 
@@ -78,11 +78,11 @@ def command(
     at the head, with the base branch's policies and config. In GitHub Actions, GitLab CI and Gitea
     Actions the pull request is detected. The token is read from POLICY_GATE_FORGE_TOKEN.
     """
-    from policy_gate.bot.change import Revisions
-    from policy_gate.bot.comment import Comments
-    from policy_gate.bot.connect import connect, without_token
     from policy_gate.bot.forge import PullRequest
-    from policy_gate.bot.publish import publish
+    from policy_gate.bot.git.change import Revisions
+    from policy_gate.bot.post.comment import Comments
+    from policy_gate.bot.post.connect import connect, without_token
+    from policy_gate.bot.post.publish import publish
     from policy_gate.bot.review import Request, review_change
     from policy_gate.cli.console import show_problem, showing_progress
     from policy_gate.model.result import Problem

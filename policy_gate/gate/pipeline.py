@@ -18,8 +18,8 @@ from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem, Result
 from policy_gate.model.variables import VariableAssignment
 from policy_gate.policysets.load import load_policy_set
-from policy_gate.rego.binary import find_opa
 from policy_gate.rego.engine import Engine
+from policy_gate.rego.opa.binary import find_opa
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.client import Storage
 from policy_gate.verdict.baseline import Baseline

@@ -12,8 +12,8 @@ from policy_gate.model.result import PolicyReport
 from policy_gate.policysets.builtin import library_set
 from policy_gate.preflight import RULES as PREFLIGHT_RULES
 from policy_gate.rego.engine import Engine
-from policy_gate.rego.program import Program
-from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.rego.program.model import Program
+from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.verdict.selection import Selection, select_rules
 
 

@@ -16,7 +16,7 @@ from policy_gate.model.stack import Json, Stack
 from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
 from policy_gate.storage.client import Storage
 from policy_gate.storage.region import require_region
-from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import ModuleSources, evaluate_stack
 
 
@@ -86,7 +86,7 @@ class TemplateReader:
 
     def _stack(self, target: Target, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
         if snapshot.kind == "plan":
-            from policy_gate.terraform.plan import read_plan
+            from policy_gate.terraform.plan.reader import read_plan
 
             if given.options:
                 raise UsageError("A plan's variables are fixed, so --var and --var-file cannot apply to it")

@@ -6,8 +6,8 @@ from typing import NoReturn
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import did_you_mean
 from policy_gate.hcl import syntax
-from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.scope import Scope
+from policy_gate.hcl.traversal import Evaluate
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import survey
 from policy_gate.values.types import (
@@ -87,23 +87,24 @@ class _NothingInScope:
         raise TemplateError("A default in a type cannot call functions")
 
 
-def read_constraint(expression: syntax.Expression) -> Constraint:
+def read_constraint(expression: syntax.Expression, evaluate: Evaluate) -> Constraint:
+    """`evaluate` works out the defaults of optional attributes."""
     if type(expression) is syntax.Name and expression.name in _PRIMITIVES:
         return Constraint(_PRIMITIVES[expression.name])
     if type(expression) is syntax.Call and len(expression.arguments) == 1:
         (argument,) = expression.arguments
         if expression.name in _COLLECTIONS:
-            element = read_constraint(argument)
+            element = read_constraint(argument, evaluate)
             return Constraint(
                 _COLLECTIONS[expression.name](element.type), {}, _with_defaults({_ELEMENT: element})
             )
         if expression.name == "tuple" and type(argument) is syntax.TupleOf:
-            items = [read_constraint(item) for item in argument.items]
+            items = [read_constraint(item, evaluate) for item in argument.items]
             return Constraint(
                 TupleType(tuple(item.type for item in items)), {}, _with_defaults(dict(enumerate(items)))
             )
         if expression.name == "object" and type(argument) is syntax.ObjectOf:
-            return _read_object(argument)
+            return _read_object(argument, evaluate)
     raise TemplateError("This is not a valid type", expression.span, _hint(expression))
 
 
@@ -121,7 +122,7 @@ def _hint(expression: syntax.Expression) -> str | None:
     return did_you_mean(expression.name, [*_PRIMITIVES, *_EXAMPLES])
 
 
-def _read_object(node: syntax.ObjectOf) -> Constraint:
+def _read_object(node: syntax.ObjectOf, evaluate: Evaluate) -> Constraint:
     parts: dict[str | int, Constraint] = {}
     types: dict[str, Type] = {}
     defaults: dict[str, Value] = {}
@@ -139,14 +140,14 @@ def _read_object(node: syntax.ObjectOf) -> Constraint:
             optional.add(name)
             default = declared.arguments[1] if len(declared.arguments) == 2 else None
             declared = declared.arguments[0]
-        parts[name] = read_constraint(declared)
+        parts[name] = read_constraint(declared, evaluate)
         types[name] = parts[name].type
         if default is not None:
-            defaults[name] = _read_default(default, types[name])
+            defaults[name] = _read_default(default, types[name], evaluate)
     return Constraint(ObjectType(types, frozenset(optional)), defaults, _with_defaults(parts))
 
 
-def _read_default(expression: syntax.Expression, of_type: Type) -> Value:
+def _read_default(expression: syntax.Expression, of_type: Type, evaluate: Evaluate) -> Value:
     value = evaluate(expression, Scope(_NothingInScope(), {}))
     try:
         return convert(value, of_type)

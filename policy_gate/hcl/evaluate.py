@@ -6,6 +6,7 @@ from typing import Any
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import LimitError
 from policy_gate.hcl import loops, syntax, templates, traversal
+from policy_gate.hcl.constraints import read_constraint
 from policy_gate.hcl.scope import Scope
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.values.access import outer_type
@@ -199,11 +200,9 @@ def _can(arguments: list[syntax.Expression], scope: Scope) -> Value:
 
 
 def _convert(arguments: list[syntax.Expression], scope: Scope) -> Value:
-    from policy_gate.hcl.constraints import read_constraint  # which evaluates the defaults in a type
-
     if len(arguments) != 2:
         raise TemplateError("convert() takes a value and a type")
-    return read_constraint(arguments[1]).apply(_evaluate(arguments[0], scope))
+    return read_constraint(arguments[1], evaluate).apply(_evaluate(arguments[0], scope))
 
 
 _HANDLERS: dict[type, Callable[[Any, Scope, traversal.Evaluate], Value]] = {

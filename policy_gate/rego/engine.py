@@ -15,16 +15,16 @@ from policy_gate.disk import Cache
 from policy_gate.limits import enforcing
 from policy_gate.model.policy import Evaluation, PolicySet
 from policy_gate.model.stack import Json, Stack
-from policy_gate.rego.assemble import Assembly, assemble
-from policy_gate.rego.binary import find_opa
-from policy_gate.rego.client import Client, Endpoint, importing_meanwhile
-from policy_gate.rego.compiled import digest_of
-from policy_gate.rego.compiler import compile_program
-from policy_gate.rego.document import build_input, group_rules
+from policy_gate.rego.compile.combine import compile_program
+from policy_gate.rego.compile.stored import digest_of
 from policy_gate.rego.evaluation import StackRun
-from policy_gate.rego.process import OwnOpa
-from policy_gate.rego.program import Program, RegoTestOutcome
-from policy_gate.rego.sidecar import Sidecar
+from policy_gate.rego.input.document import build_input, group_rules
+from policy_gate.rego.opa.binary import find_opa
+from policy_gate.rego.opa.client import Client, Endpoint, importing_meanwhile
+from policy_gate.rego.opa.process import OwnOpa
+from policy_gate.rego.opa.sidecar import Sidecar
+from policy_gate.rego.program.assemble import Assembly, assemble
+from policy_gate.rego.program.model import Program, RegoTestOutcome
 
 _REMEMBERED_PROGRAMS = 4
 _SHORTEST_LOAD_SECONDS = 15
@@ -95,7 +95,7 @@ class Engine:
         return run.evaluation
 
     def run_tests(self, program: Program) -> list[RegoTestOutcome]:
-        from policy_gate.rego.sandbox import Sandbox
+        from policy_gate.rego.compile.sandbox import Sandbox
         from policy_gate.rego.testing import run_tests
 
         limits = self._settings.limits

@@ -7,15 +7,15 @@ from policy_gate.errors import GateError, PolicyError
 from policy_gate.limits import Limits
 from policy_gate.model.policy import Evaluation, Hit, Rule
 from policy_gate.model.stack import Json, Stack
-from policy_gate.rego.asking import Answers, Fault, ask_all
-from policy_gate.rego.assemble import Assembly
-from policy_gate.rego.document import PolicyInput
-from policy_gate.rego.printer import PRINT_PREFIX
-from policy_gate.rego.program import Program
+from policy_gate.rego.input.document import PolicyInput
+from policy_gate.rego.judge.decide import decide, without_holes
+from policy_gate.rego.judge.stakes import Stakes
+from policy_gate.rego.opa.asking import Answers, Fault, ask_all
+from policy_gate.rego.opa.sidecar import Question, Sidecar
+from policy_gate.rego.program.assemble import Assembly
+from policy_gate.rego.program.model import Program
+from policy_gate.rego.program.printer import PRINT_PREFIX
 from policy_gate.rego.results import SHAPE_HINT, ResultReader
-from policy_gate.rego.sidecar import Question, Sidecar
-from policy_gate.rego.undecided import decide, without_holes
-from policy_gate.rego.undecided_stakes import Stakes
 
 
 class StackRun:

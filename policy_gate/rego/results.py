@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from policy_gate.model.policy import SEVERITIES, Hit, Rule, Severity
 from policy_gate.model.stack import AttributePath, Json, Stack
-from policy_gate.rego.program import Entry
+from policy_gate.rego.program.model import Entry
 
 log = logging.getLogger(__name__)
 

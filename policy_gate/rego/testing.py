@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from policy_gate.model.stack import Json
-from policy_gate.rego.asking import Answers, ask_all
-from policy_gate.rego.assemble import Complaint, assemble
-from policy_gate.rego.printer import PRINT_PREFIX
-from policy_gate.rego.program import Program, RegoTest, RegoTestOutcome, Unit
-from policy_gate.rego.sandbox import Sandbox
-from policy_gate.rego.sidecar import Question, Sidecar
+from policy_gate.rego.compile.sandbox import Sandbox
+from policy_gate.rego.opa.asking import Answers, ask_all
+from policy_gate.rego.opa.sidecar import Question, Sidecar
+from policy_gate.rego.program.assemble import Complaint, assemble
+from policy_gate.rego.program.model import Program, RegoTest, RegoTestOutcome, Unit
+from policy_gate.rego.program.printer import PRINT_PREFIX
 
 
 def run_tests(program: Program, sandbox: Sandbox, sidecar: Sidecar, seconds: float) -> list[RegoTestOutcome]:

@@ -16,8 +16,8 @@ from policy_gate.gate.pipeline import Gate
 from policy_gate.gate.policies import Policies
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem
-from policy_gate.rego.process import OwnOpa
-from policy_gate.rego.program import Program
+from policy_gate.rego.opa.process import OwnOpa
+from policy_gate.rego.program.model import Program
 from policy_gate.service.logs import event
 from policy_gate.service.metrics import Metrics
 from policy_gate.service.schema import RuleList

@@ -15,8 +15,8 @@ from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, UsageError
 from policy_gate.gate.pipeline import Gate
 from policy_gate.inputs.load import snapshot_of_folder
-from policy_gate.rego.binary import find_opa
-from policy_gate.rego.process import OwnOpa
+from policy_gate.rego.opa.binary import find_opa
+from policy_gate.rego.opa.process import OwnOpa
 from policy_gate.service.access import TOKEN_VARIABLE, Access, bind
 from policy_gate.service.app import Api
 from policy_gate.service.checking import Setup

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.model.stack import AttributePath, Hole, Json
-from policy_gate.terraform.conform import ArgumentError
+from policy_gate.terraform.provider.conform import ArgumentError
 from policy_gate.values.marks import SENSITIVE, Marks
 from policy_gate.values.numbers import format_number, is_infinite
 from policy_gate.values.value import Marked, Number, OpenObject, TypedNull, Unknown, Value

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import AttributePath, Entity, Hole, Link
 from policy_gate.terraform.export import References
-from policy_gate.terraform.links_names import NAMING_ATTRIBUTES, NameDirectory, strings_in, value_at
+from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, NameDirectory, strings_in, value_at
 from policy_gate.values.marks import UNDETERMINED, Cause, Marks, Reference
 
 _FEW_REFERENCES = 16  # more than this on one value came from the collection that it was taken out of

@@ -14,7 +14,6 @@ from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
 from policy_gate.terraform.evaluation.settings import read_settings
 from policy_gate.terraform.explain.explainer import TemplateExplainer
-from policy_gate.terraform.facts import ProviderFacts
 from policy_gate.terraform.functions import Functions
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.loading.early import EarlyEvaluator
@@ -23,6 +22,7 @@ from policy_gate.terraform.loading.sources import ModuleSources
 from policy_gate.terraform.loading.tree import TreeLoader
 from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.problems import Problems
+from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.values.value import Unknown
 
 __all__ = ["ModuleSources", "evaluate_stack"]

@@ -6,8 +6,9 @@ import random
 import pytest
 
 from tests.support import tofu
-from tests.support.stack_cases import ACCEPTED, REFUSED, block, data
+from tests.support.hcl_text import block, data
 from tests.support.stacks import comparable, inputs_of, valid_stack
+from tests.terraform.stack_cases import ACCEPTED, REFUSED
 
 TYPES = {
     "string": ["string", "any"],

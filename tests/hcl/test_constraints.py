@@ -2,6 +2,7 @@ import pytest
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.constraints import read_constraint
+from policy_gate.hcl.evaluate import evaluate
 from policy_gate.values.marks import SENSITIVE
 from policy_gate.values.types import NUMBER, STRING
 from policy_gate.values.value import Marked, TypedNull
@@ -12,7 +13,7 @@ NO_NOTE = TypedNull(STRING)
 
 
 def applied(constraint, value):
-    return read_constraint(parsed(constraint)).apply(value)
+    return read_constraint(parsed(constraint), evaluate).apply(value)
 
 
 def test_defaults_fill_absent_and_null_attributes_at_any_depth():
@@ -57,6 +58,6 @@ def test_marks_survive():
 )
 def test_a_bad_type_is_explained(constraint, said):
     with pytest.raises(TemplateError) as caught:
-        read_constraint(parsed(constraint))
+        read_constraint(parsed(constraint), evaluate)
     assert said in f"{caught.value} {caught.value.hint}"
     assert caught.value.line == 1

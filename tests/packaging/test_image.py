@@ -98,12 +98,12 @@ def test_what_the_build_made_ahead_of_time_fits_the_install(prefix, tmp_path):
     script = """
 from policy_gate.hcl import grammar
 from policy_gate.policysets.builtin import builtin_set, library_set
-from policy_gate.rego.compiled import Member
-from policy_gate.rego.prebuilt import read_prebuilt
+from policy_gate.rego.compile.stored import Member
+from policy_gate.rego.compile.shipped import read_shipped_set
 
 del grammar._build
 grammar.parser()
-assert read_prebuilt(Member.of(builtin_set()).key(Member.of(library_set(), is_library=True)))
+assert read_shipped_set(Member.of(builtin_set()).key(Member.of(library_set(), is_library=True)))
 """
     done = subprocess.run([prefix / "bin" / "python", "-IBc", script], cwd=tmp_path, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")

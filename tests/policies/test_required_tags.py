@@ -2,7 +2,7 @@
 
 import re
 
-from policy_gate.terraform.facts import TABLE_PATH, ProviderFacts
+from policy_gate.terraform.provider.facts import TABLE_PATH, ProviderFacts
 from policy_gate.values.types import MapType
 from tests.support.programs import REPOSITORY
 

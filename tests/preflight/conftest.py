@@ -8,7 +8,7 @@ from policy_gate.limits import Limits
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.variables import GivenVariables
 from policy_gate.preflight import RULES, check_for_rfs
-from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import evaluate_stack
 from tests.support.stacks import snapshot_of
 

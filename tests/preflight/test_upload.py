@@ -9,8 +9,8 @@ from policy_gate.limits import MIB, Limits
 from policy_gate.model.variables import GivenVariables
 from policy_gate.preflight import check_for_rfs
 from policy_gate.preflight.packing import files_to_pack
-from policy_gate.terraform.facts import ProviderFacts
-from policy_gate.terraform.plan import read_plan
+from policy_gate.terraform.plan.reader import read_plan
+from policy_gate.terraform.provider.facts import ProviderFacts
 from tests.support.stacks import snapshot_of
 
 MAIN = 'resource "terraform_data" "a" {}\n'

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import MASK, Entity, Hole, Link, Stack
-from policy_gate.rego.document import build_input, group_rules
-from policy_gate.rego.parse import parse_modules
+from policy_gate.rego.compile.parse import parse_modules
+from policy_gate.rego.input.document import build_input, group_rules
+from policy_gate.rego.judge.decide import decide
+from policy_gate.rego.program.resolve import resolve
 from policy_gate.rego.reads.analysis import analyse
-from policy_gate.rego.resolve import resolve
-from policy_gate.rego.undecided import decide
 from policy_gate.values.marks import Cause
 from tests.support.programs import REPOSITORY, program
 

@@ -5,7 +5,7 @@ from textwrap import dedent
 from policy_gate.inputs.trees import MemoryTree
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.variables import GivenVariables
-from policy_gate.terraform.facts import ProviderFacts
+from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import evaluate_stack
 
 

@@ -3,8 +3,8 @@ import pytest
 from policy_gate.errors import LimitError
 from policy_gate.limits import Limits, enforcing
 from policy_gate.model.stack import Hole
-from policy_gate.terraform.conform import ArgumentError
 from policy_gate.terraform.export import export
+from policy_gate.terraform.provider.conform import ArgumentError
 from policy_gate.values.marks import SENSITIVE, Cause, Reference
 from policy_gate.values.numbers import INFINITY, parse_number
 from policy_gate.values.types import STRING

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.stack_cases import ACCEPTED
 from tests.support.stacks import stack_of
+from tests.terraform.stack_cases import ACCEPTED
 
 _TOKEN = re.compile(r'"[\w./-]*"|[\w-]+|\s+|.', re.DOTALL)
 _WORDS = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.stack_cases import block, call, called, data
+from tests.support.hcl_text import block, call, called, data
 from tests.support.stacks import inputs_of, stack_of, valid_stack
 
 UNKNOWNS = data("x") + 'locals { id = terraform_data.x.id }\nvariable "list" { type = list(string) }\n'

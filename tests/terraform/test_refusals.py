@@ -1,7 +1,8 @@
 import pytest
 
-from tests.support.stack_cases import ACCEPTED, REFUSED, data
+from tests.support.hcl_text import data
 from tests.support.stacks import inputs_of, stack_of, valid_stack
+from tests.terraform.stack_cases import ACCEPTED, REFUSED
 
 
 @pytest.mark.parametrize("name", REFUSED)

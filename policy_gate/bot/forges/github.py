@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from policy_gate.bot.api import ForgeError
-from policy_gate.bot.change import Revisions
 from policy_gate.bot.forge import Comment, Forge, InlineComment, PullRequest, Status
+from policy_gate.bot.git.change import Revisions
 from policy_gate.config.environment import Environment
 from policy_gate.errors import UsageError
 

@@ -5,8 +5,8 @@ from typing import Any
 from urllib.parse import quote
 
 from policy_gate.bot.api import ForgeError
-from policy_gate.bot.change import Revisions
 from policy_gate.bot.forge import Comment, Forge, InlineComment, PullRequest, Status
+from policy_gate.bot.git.change import Revisions
 from policy_gate.config.environment import Environment
 
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from policy_gate.model.stack import Entity, Section
 from policy_gate.source import Span
-from policy_gate.terraform.conform import ArgumentError
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
 from policy_gate.terraform.export import References, export
-from policy_gate.terraform.facts import ProviderFacts
-from policy_gate.terraform.facts_model import AttributeFacts, BlockFacts
 from policy_gate.terraform.links import link
 from policy_gate.terraform.loading.declarations import ModuleCall, Output, Provider, Resource, Variable
 from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.problems import Problems, failed_at
+from policy_gate.terraform.provider.conform import ArgumentError
+from policy_gate.terraform.provider.facts import ProviderFacts
+from policy_gate.terraform.provider.model import AttributeFacts, BlockFacts
 from policy_gate.values.marks import EPHEMERAL
 from policy_gate.values.types import ANY
 from policy_gate.values.value import Value, with_marks

@@ -9,7 +9,6 @@ from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Attribute
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.source import Span
-from policy_gate.terraform.conform import ArgumentError, conform
 from policy_gate.terraform.evaluation.budget import Budget
 from policy_gate.terraform.evaluation.conditions import failure
 from policy_gate.terraform.evaluation.content import ContentEvaluator
@@ -17,10 +16,9 @@ from policy_gate.terraform.evaluation.expansion import SINGLE, Expansion, expand
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
 from policy_gate.terraform.evaluation.narrowing import Narrower
 from policy_gate.terraform.evaluation.objects import resource_object
+from policy_gate.terraform.evaluation.places import locate
 from policy_gate.terraform.evaluation.providers import provider_address
 from policy_gate.terraform.evaluation.validation import Validator
-from policy_gate.terraform.explain.places import locate
-from policy_gate.terraform.facts import ProviderFacts
 from policy_gate.terraform.functions import Functions
 from policy_gate.terraform.loading.declarations import (
     Aside,
@@ -40,6 +38,8 @@ from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.loading.order import Vertex
 from policy_gate.terraform.loading.variables import RootVariables, defaulted, received
 from policy_gate.terraform.problems import Problems
+from policy_gate.terraform.provider.conform import ArgumentError, conform
+from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.values.deep import survey
 from policy_gate.values.marks import EPHEMERAL, SENSITIVE
 from policy_gate.values.value import Value, with_marks

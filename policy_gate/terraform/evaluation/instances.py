@@ -8,11 +8,11 @@ from policy_gate.errors import did_you_mean
 from policy_gate.hcl.scope import Lazy, Scope
 from policy_gate.terraform.evaluation.expansion import NO_CAUSES, Expansion, InstanceKey
 from policy_gate.terraform.evaluation.objects import resource_object
-from policy_gate.terraform.facts import BlockFacts
 from policy_gate.terraform.functions import Functions
 from policy_gate.terraform.loading.declarations import Key, ModuleCall, Provider, Resource
 from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.problems import failed
+from policy_gate.terraform.provider.facts import BlockFacts
 from policy_gate.values.marks import Cause, Reference
 from policy_gate.values.operators import index
 from policy_gate.values.value import Unknown, Value, with_marks

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from policy_gate.terraform.facts import BlockFacts
 from policy_gate.terraform.loading.declarations import Content, Resource
+from policy_gate.terraform.provider.facts import BlockFacts
 from policy_gate.values.convert import null_of
 from policy_gate.values.deep import type_of
 from policy_gate.values.marks import EPHEMERAL, SENSITIVE, UNDETERMINED, Cause, Reference

@@ -8,7 +8,7 @@ from policy_gate.terraform.export import export
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import ModuleConfig
 from policy_gate.terraform.problems import Problems
-from policy_gate.terraform.secrets import is_secret_name
+from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.marks import SENSITIVE
 from policy_gate.values.value import Value, unmark
 

@@ -6,19 +6,19 @@ from typing import NamedTuple
 from policy_gate.hcl.syntax import Attribute, Call, Expression, Literal, ObjectOf, Parentheses, TupleOf
 from policy_gate.model.stack import AttributePath
 from policy_gate.source import SourceFile
-from policy_gate.terraform.conform import written_path
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
 from policy_gate.terraform.evaluation.objects import resource_object
+from policy_gate.terraform.evaluation.places import Expanded, Located, locate
 from policy_gate.terraform.explain.arguments import FileUse
 from policy_gate.terraform.explain.documents import line_of
-from policy_gate.terraform.explain.places import Expanded, Located, locate
 from policy_gate.terraform.explain.routes import EVERY, Route, Turn, Wildcard, item_of, plain, value_at
 from policy_gate.terraform.explain.sites import FAILED, Definition, Frame, Hop, Iteration, Part, Replay
-from policy_gate.terraform.functions import files
+from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.loading.declarations import Key, Local, Output, Resource, Variable
 from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.loading.variables import RootVariables
-from policy_gate.terraform.secrets import is_secret_name
+from policy_gate.terraform.provider.conform import written_path
+from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.marks import Cause
 from policy_gate.values.value import Unknown, Value, is_null
 
@@ -80,9 +80,9 @@ class Definitions:
     def in_file(self, module: ModuleInstance, use: FileUse) -> Hop:
         """A step with no value, since nothing says which parts of a file are secret."""
         snapshot = module.snapshot
-        shown = snapshot.shown(files.locate(snapshot, use.path))
+        shown = snapshot.shown(paths.locate(snapshot, use.path))
         if shown not in self._files:
-            self._files[shown] = SourceFile(shown, files.read_text(snapshot, use.path))
+            self._files[shown] = SourceFile(shown, paths.read_text(snapshot, use.path))
         file, text, line = self._files[shown], plain(use.text), 1
         # A template's directives may have moved its lines.
         if use.decoder and isinstance(text, str) and (text == file.text or _keeps_lines(file.text, text)):

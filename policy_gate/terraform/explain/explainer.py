@@ -11,16 +11,16 @@ from policy_gate.model.stack import AttributePath, Json, Place, Step, ValueOrigi
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
+from policy_gate.terraform.evaluation.places import place_within
 from policy_gate.terraform.explain.definitions import Definitions
-from policy_gate.terraform.explain.places import place_within
 from policy_gate.terraform.explain.reading import Reader
 from policy_gate.terraform.explain.routes import is_hidden
 from policy_gate.terraform.explain.sites import Definition, Hop, Part, Replay
 from policy_gate.terraform.explain.tracing import Tracer, as_step, literals_behind
 from policy_gate.terraform.loading.declarations import Key, ModuleCall, Output, Variable
 from policy_gate.terraform.loading.variables import RootVariables
-from policy_gate.terraform.secrets import Secrets, is_secret_name
-from policy_gate.terraform.secrets_search import merged
+from policy_gate.terraform.secrets.masking import Secrets, is_secret_name
+from policy_gate.terraform.secrets.search import merged
 from policy_gate.values.deep import survey
 
 

@@ -10,7 +10,7 @@ from policy_gate.terraform.explain.reading import Reader, Reading
 from policy_gate.terraform.explain.routes import is_hidden, plain, value_at
 from policy_gate.terraform.explain.sites import Hop
 from policy_gate.terraform.literals import as_hcl
-from policy_gate.terraform.secrets import is_secret_name
+from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.value import OpenObject, Unknown, Value
 
 _FIRST_STEPS, _LAST_STEPS = 16, 8  # what is kept of a longer trace

@@ -13,34 +13,34 @@ from policy_gate.values.marks import Cause
 from policy_gate.values.value import Marked, Unknown, Value, with_marks
 
 _FAMILIES = {
-    "assumptions": "assumeequal assumelistlength assumelistlengthmax assumelistlengthmin assumemaplength "
-    "assumemaplengthmax assumemaplengthmin assumenotnull assumesetlength assumesetlengthmax "
-    "assumesetlengthmin assumestringprefix",
-    "cidr": "cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets",
-    "conversion": "ephemeralasnull issensitive nonsensitive sensitive tobool tolist tomap tonumber toset "
-    "tostring",
-    "csv_text": "csvdecode",
-    "encoding": "base64decode base64encode base64gunzip base64gzip textdecodebase64 textencodebase64 "
+    "arithmetic.cidr": "cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets",
+    "arithmetic.numeric": "abs ceil floor log max min parseint pow signum sum",
+    "arithmetic.times": "formatdate plantimestamp timeadd timecmp timestamp",
+    "binary.encoding": "base64decode base64encode base64gunzip base64gzip textdecodebase64 textencodebase64 "
     "urldecode urlencode",
-    "files": "abspath basename dirname file filebase64 filebase64sha256 filebase64sha512 fileexists filemd5 "
-    "fileset filesha1 filesha256 filesha512 pathexpand",
-    "formatting": "format formatlist",
-    "hashes": "base64sha256 base64sha512 bcrypt md5 sha1 sha256 sha512 uuid uuidv5",
-    "json_text": "jsondecode jsonencode",
-    "lists": "alltrue anytrue chunklist coalesce coalescelist compact concat element flatten length one "
-    "range reverse slice sort",
-    "maps": "keys lookup merge transpose values zipmap",
-    "numeric": "abs ceil floor log max min parseint pow signum sum",
-    "patterns": "regex regexall replace",
-    "rsa": "rsadecrypt",
-    "sets": "contains distinct index matchkeys setintersection setproduct setsubtract setunion",
-    "strings": "chomp endswith indent join lower split startswith strcontains strrev substr title trim "
-    "trimprefix trimspace trimsuffix upper",
-    "templates": "templatefile templatestring",
-    "tfvars": "provider::terraform::decode_tfvars provider::terraform::encode_expr "
+    "binary.hashes": "base64sha256 base64sha512 bcrypt md5 sha1 sha256 sha512 uuid uuidv5",
+    "binary.rsa": "rsadecrypt",
+    "collections.lists": "alltrue anytrue chunklist coalesce coalescelist compact concat element flatten "
+    "length one range reverse slice sort",
+    "collections.maps": "keys lookup merge transpose values zipmap",
+    "collections.sets": "contains distinct index matchkeys setintersection setproduct setsubtract setunion",
+    "files.paths": "abspath basename dirname file filebase64 filebase64sha256 filebase64sha512 fileexists "
+    "filemd5 fileset filesha1 filesha256 filesha512 pathexpand",
+    "files.templates": "templatefile templatestring",
+    "formats.csv": "csvdecode",
+    "formats.json": "jsondecode jsonencode",
+    "formats.tfvars": "provider::terraform::decode_tfvars provider::terraform::encode_expr "
     "provider::terraform::encode_tfvars",
-    "times": "formatdate plantimestamp timeadd timecmp timestamp",
-    "yaml_text": "yamldecode yamlencode",
+    "formats.yaml": "yamldecode yamlencode",
+    "text.formatting": "format formatlist",
+    "text.patterns": "regex regexall replace",
+    "text.strings": "chomp endswith indent join lower split startswith strcontains strrev substr title trim "
+    "trimprefix trimspace trimsuffix upper",
+    "types.assumptions": "assumeequal assumelistlength assumelistlengthmax assumelistlengthmin "
+    "assumemaplength assumemaplengthmax assumemaplengthmin assumenotnull "
+    "assumesetlength assumesetlengthmax assumesetlengthmin assumestringprefix",
+    "types.conversion": "ephemeralasnull issensitive nonsensitive sensitive tobool tolist tomap tonumber "
+    "toset tostring",
 }
 FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names.split()}
 _RETIRED = {"list": "Write tolist([...]).", "map": "Write tomap({...})."}

@@ -92,7 +92,7 @@ def _add_type_and_default(variable: Variable, layer: Block, is_override: bool, p
 def _constraint(block: Block, problems: Problems) -> Constraint | None:
     if declared := block.body.attributes.get("type"):
         with problems.collecting(declared.span):
-            return read_constraint(_spelt_out(declared.value))
+            return read_constraint(_spelt_out(declared.value), evaluate)
     return None
 
 

@@ -7,7 +7,6 @@ from policy_gate.hcl.syntax import Attribute, Block, Body, Node
 from policy_gate.limits import check_deadline
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import SourceFile
-from policy_gate.terraform.facts import ProviderFacts
 from policy_gate.terraform.literals import is_identifier
 from policy_gate.terraform.loading import blocks, forms
 from policy_gate.terraform.loading.declarations import Declaration, Key, Local, ModuleConfig, spell
@@ -16,6 +15,7 @@ from policy_gate.terraform.loading.moves import check_moves
 from policy_gate.terraform.loading.overrides import overridden
 from policy_gate.terraform.loading.shapes import TOP_LEVEL_LABELS, template_body
 from policy_gate.terraform.problems import Problems
+from policy_gate.terraform.provider.facts import ProviderFacts
 
 _READERS: dict[str, Callable[[Block, Problems], Declaration]] = {
     "output": blocks.read_output,

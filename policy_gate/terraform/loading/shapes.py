@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from policy_gate.hcl.json import Shape, as_body
 from policy_gate.hcl.syntax import Body, Expression
-from policy_gate.terraform.facts import BlockFacts, ProviderFacts
+from policy_gate.terraform.provider.facts import BlockFacts, ProviderFacts
 
 _PLAIN = Shape()
 _CONDITIONS = {"precondition": _PLAIN, "postcondition": _PLAIN}

@@ -8,7 +8,6 @@ from policy_gate.hcl.syntax import Attribute
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import SourceFile, Span
-from policy_gate.terraform.facts import ProviderFacts
 from policy_gate.terraform.loading.declarations import (
     Key,
     ModuleCall,
@@ -35,6 +34,7 @@ from policy_gate.terraform.loading.sources import (
     without_credentials,
 )
 from policy_gate.terraform.problems import ModuleError, Problems
+from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.values.convert import convert
 from policy_gate.values.marks import SENSITIVE
 from policy_gate.values.types import STRING

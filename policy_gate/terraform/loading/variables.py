@@ -16,7 +16,7 @@ from policy_gate.terraform.loading.declarations import ModuleConfig, Variable
 from policy_gate.terraform.loading.files import Folder, parse
 from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.problems import Problems, failed
-from policy_gate.terraform.secrets import is_secret_name
+from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.marks import Cause
 from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING

@@ -1,0 +1,58 @@
+"""Which stacks a change can affect.
+
+Evaluation is a function of what it reads. So if all that a stack read at the head is the same at the
+merge base, it would read just that there too, and come to the same values.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from policy_gate.bot.compare.stacks import Pair
+from policy_gate.bot.git.change import Change
+from policy_gate.bot.git.commits import folder_of
+from policy_gate.errors import GateError
+from policy_gate.gate.discovery import holds_templates
+from policy_gate.gate.templates import TemplateReader
+from policy_gate.model.result import Problem
+from policy_gate.model.snapshot import Snapshot
+
+_REPEATABLE = ("template", "module")  # any other error may have stopped the reading early
+
+
+class Split(NamedTuple):
+    affected: list[Pair]
+    unaffected: list[str]
+    notes: list[Problem]
+
+
+def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReader) -> Split:
+    edited = {folder_of(path) for path in change.paths if holds_templates([path.rpartition("/")[2]])}
+    split = Split([], [], [])
+    for pair in pairs:
+        errors = _errors_if_unaffected(pair, edited, reader) if change.paths or not pair.before else []
+        if errors is None:
+            split.affected.append(pair)
+        elif pair.after:
+            name = pair.after.target.name
+            split.unaffected.append(name)
+            if errors:
+                message = f"The stack {name} has errors, but the change touches nothing that it reads"
+                split.notes.append(Problem(kind=errors[0].kind, message=message))
+    return split
+
+
+def _errors_if_unaffected(pair: Pair, edited: set[str], reader: TemplateReader) -> list[GateError] | None:
+    if pair.before is None or pair.after is None:
+        return None
+    before, after = pair.before.target, pair.after.target
+    if (before.name, before.variables) != (after.name, after.variables) or before.error:
+        return None
+    if isinstance(after.template, Snapshot) and after.template.file is None and after.template.root in edited:
+        return None
+    try:
+        errors = reader.evaluate(after).stack.errors
+    except Exception:  # checking it will report this
+        return None
+    if pair.after.tree.would_differ() or any(error.kind not in _REPEATABLE for error in errors):
+        return None
+    return errors

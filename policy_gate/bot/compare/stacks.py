@@ -1,0 +1,245 @@
+"""The stacks at both ends of a change, paired up."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+
+from policy_gate.bot.compare.trusted import TrustedSetup
+from policy_gate.bot.git.change import Change
+from policy_gate.bot.git.commits import Commit, folder_of, is_under
+from policy_gate.bot.git.trees import StackTree
+from policy_gate.config.settings import StackSettings
+from policy_gate.errors import GateError, InputError, UsageError
+from policy_gate.gate.discovery import TOOL_FOLDERS, holds_templates, is_excluded, root_modules
+from policy_gate.gate.targets import Target, VariableOption, environments_of, plan_targets
+from policy_gate.inputs.load import snapshot_of_bytes
+from policy_gate.inputs.recognise import kind_of_file
+from policy_gate.limits import enforcing
+from policy_gate.model.result import Problem
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.variables import VariableFile
+from policy_gate.storage.address import is_remote
+from policy_gate.storage.local import native
+
+
+@dataclass(frozen=True)
+class Side:
+    """A stack at one commit."""
+
+    target: Target
+    tree: StackTree
+    planned: Target  # before its files were taken from the commit
+    path: str | None  # None if git does not hold it
+
+
+@dataclass(frozen=True)
+class Pair:
+    before: Side | None
+    after: Side | None
+
+
+class StackFinder:
+    def __init__(
+        self, change: Change, setup: TrustedSetup, paths: Sequence[str], variables: Sequence[VariableOption]
+    ) -> None:
+        self._change, self._settings, self._variables = change, setup.settings, tuple(variables)
+        self._policy_paths = list(setup.policy_paths.values())
+        self._scopes = [self._scope(path) for path in paths or ["."]]
+        self._planned: list[Target] = []
+        self.checked: set[str] = set()  # the paths of the head's stacks
+        self.dropped: set[str] = set()  # those that a search of the head would no longer find
+        self.variable_files: set[str] = set()  # that a stack is given, and where links among them lead
+        self._declared: dict[str, list[StackSettings]] = {}
+        for stack in self._settings.stacks:
+            if (path := self._in_scope(stack)) and change.is_committed(path):
+                self._declared.setdefault(path, []).append(stack)
+
+    def pairs(self) -> list[Pair]:
+        change = self._change
+        old, new = self._roots(change.before), self._roots(change.after)
+        # A root stays one, or a new caller with harmless arguments would hide it.
+        self.dropped = {path for path in old - new if _holds_stack(change.after, path)}
+        new |= self.dropped
+        # A module that only lost its last caller is no new stack.
+        touched = set(map(folder_of, change.paths))
+        old |= {path for path in new - touched if _holds_stack(change.before, path)}
+        # A stack is followed even to where the search does not look, or moving it would "fix" it.
+        moves = self._moves(old - new, new - old | self._out_of_sight(touched if old - new else ()))
+        self.dropped |= moves.keys() - new
+        new |= self.dropped
+        pairs = []
+        for path in sorted(new | old - set(moves.values())):
+            former = moves.get(path, path)
+            for stack in self._declared.get(path) or self._declared.get(former) or [StackSettings(path=path)]:
+                earlier, later = (environments_of(stack, Target(each, each)) for each in (former, path))
+                for was, now in zip(earlier, map(self._following_renames, later), strict=True):
+                    self._planned.append(now)
+                    before = self._side(was, former, change.before) if former in old else None
+                    pairs.append(Pair(before, self._side(now, path, change.after) if path in new else None))
+        pairs += self._uncommitted()
+        if not pairs:
+            raise UsageError("No root module was found", "Check the paths and the excludes.")
+        return pairs
+
+    def proposed(self, stacks: Sequence[StackSettings]) -> Iterator[Target | Problem]:
+        """What the change's own config would check besides the pairs. It cannot name the job's files."""
+        change = self._change
+        allowed = {name for target in self._planned for name in target.variables}
+        for stack in stacks:
+            path = self._in_scope(stack)
+            if path is None or not _holds_stack(change.after, path):
+                continue
+            for target in environments_of(stack, Target(path, path)):
+                files = [str(name) for name in target.variables if name not in allowed]
+                if any(is_remote(name) or not change.committed(name) for name in files):
+                    message = f"The new entry {target.name} was not checked: a variable file is not committed"
+                    yield Problem(kind="input", message=message)
+                elif target not in self._planned:
+                    yield self._side(target, path, change.after).target
+
+    def without_new_tofu_files(self, sides: Sequence[Side]) -> list[Target]:
+        """The stacks as Terraform reads them, if the change adds a file that only OpenTofu reads.
+
+        It could otherwise hide a `.tf` file behind a harmless twin or override.
+        """
+        change = self._change
+        added = {
+            path
+            for path in change.paths - change.before.entries.keys()
+            if path.endswith((".tofu", ".tofu.json"))
+            and any(name.endswith((".tf", ".tf.json")) for name in change.after.folders[folder_of(path)])
+        }
+        return [self._side(each.planned, each.path, change.after, added).target for each in sides if added]
+
+    def is_in_scope(self, path: str) -> bool:
+        return any(is_under(path, scope) for scope in self._scopes)
+
+    def is_left_out(self, folder: str) -> bool:
+        is_skipped = is_excluded(folder, self._settings.exclude) or TOOL_FOLDERS & set(folder.split("/"))
+        return bool(is_skipped) and folder not in self.checked
+
+    def _following_renames(self, target: Target) -> Target:
+        change = self._change
+
+        def followed(name: str) -> str:
+            if is_remote(name) or (path := change.inside(name)) not in change.paths:
+                return name
+            renamed = (new for new, old in change.renames.items() if old == path)
+            return next((os.path.relpath(change.top / native(new)) for new in renamed), name)
+
+        return replace(target, variables=tuple(followed(str(name)) for name in target.variables))
+
+    def _scope(self, named: str) -> str:
+        path = None if is_remote(named) else self._change.committed(named)
+        if path is None:
+            shown = "(an address)" if is_remote(named) else named
+            raise UsageError("This is not a committed folder or file of the repository", file=shown)
+        return path
+
+    def _in_scope(self, stack: StackSettings) -> str | None:
+        path = None if is_remote(stack.path) else self._change.inside(stack.path)
+        return path if path and self._is_wanted(path) else None
+
+    def _is_wanted(self, path: str) -> bool:
+        return self.is_in_scope(path) and not is_excluded(path, self._settings.exclude)
+
+    def _out_of_sight(self, folders: Collection[str]) -> set[str]:
+        """Those that become a root module, wherever they lie."""
+        before, after = self._change.before, self._change.after
+        added = {each for each in folders if _holds_stack(after, each) and not _holds_stack(before, each)}
+        return added and added & self._roots(after, added)
+
+    def _roots(self, commit: Commit, further: Collection[str] = ()) -> set[str]:
+        folders = [
+            folder
+            for folder, names in commit.folders.items()
+            if holds_templates(names)
+            and TOOL_FOLDERS.isdisjoint(folder.split("/"))
+            and self._is_wanted(folder)
+            and not self._holds_only_rule_tests(folder, names)
+        ]
+        with enforcing(self._settings.limits):
+            roots = root_modules(Snapshot(".", "directory", commit), {*folders, *further})
+        named = [*self._declared, *(scope for scope in self._scopes if scope not in commit.folders)]
+        return {*roots, *(path for path in named if _holds_stack(commit, path))}
+
+    def _holds_only_rule_tests(self, folder: str, names: list[str]) -> bool:
+        is_policy = any(is_under(folder, path) for path in self._policy_paths if path != ".")
+        return is_policy and not holds_templates([name for name in names if not name.endswith("_test.tf")])
+
+    def _moves(self, gone: set[str], added: set[str]) -> dict[str, str]:
+        """The former folder of each new stack that is made mostly of a removed one's templates."""
+        change, moves = self._change, dict[str, str]()
+        renamed = change.renames.items() if gone and added else ()
+        votes = Counter((folder_of(new), folder_of(old)) for new, old in renamed if holds_templates([new]))
+        for (new, old), count in votes.most_common():
+            templates = sum(holds_templates([name]) for name in change.after.folders[new])
+            is_free = new in added and new not in moves and old in gone and old not in moves.values()
+            if is_free and 2 * count >= templates:
+                moves[new] = old
+        return moves
+
+    def _uncommitted(self) -> Iterator[Pair]:
+        """Configured stacks that git does not hold: one in OBS is the same at both ends, a plan is not."""
+        change = self._change
+        for named in dict.fromkeys(stack.path for stack in self._settings.stacks):
+            path = None if is_remote(named) else change.inside(named)
+            is_made = path and self._is_wanted(path) and not change.is_committed(path)
+            if is_remote(named) or (is_made and os.path.lexists(named)):
+                for target in plan_targets([named], self._settings):
+                    before = self._side(target, None, change.before) if is_remote(named) else None
+                    yield Pair(before, self._side(target, None, change.after))
+
+    def _side(
+        self, planned: Target, path: str | None, commit: Commit, unlisted: Set[str] = frozenset()
+    ) -> Side:
+        target, tree = planned, StackTree(self._change, commit, self._settings, unlisted)
+        if path and commit is self._change.after:
+            self.checked.add(path)
+        try:
+            given = [self._variable(option, commit) for option in (*target.variables, *self._variables)]
+            folders = {
+                name: self._change.committed(at) for name, at in self._settings.modules.sources.items()
+            }
+            target = replace(
+                target,
+                template=self._snapshot(target.name, path, tree) if path else target.template,
+                variables=tuple(filter(None, given)),
+                modules={name: Snapshot(at, "directory", tree, at) for name, at in folders.items() if at},
+            )
+        except GateError as error:
+            target = replace(target, error=error)
+        return Side(target, tree, planned, path)
+
+    def _snapshot(self, name: str, path: str, tree: StackTree) -> Snapshot:
+        if tree.kind(path) == "folder":
+            return Snapshot(name, "directory", tree, path)
+        content = tree.read(path)
+        kind = kind_of_file(path, content)
+        if kind == "zip":
+            return replace(snapshot_of_bytes(path, content, self._settings.limits), shown_under=path)
+        return Snapshot(name, kind, tree, folder_of(path), path)
+
+    def _variable(self, option: VariableOption, commit: Commit) -> VariableOption | None:
+        change = self._change
+        if not isinstance(option, str) or is_remote(option) or (path := change.committed(option)) is None:
+            return option
+        self.variable_files |= {path, commit.resolve(path)}
+        if commit.kind(path) is not None:
+            return VariableFile(path, commit.read(path))
+        if path not in change.paths:  # the base branch has added it since
+            return VariableFile(path, change.base_branch.read(path))
+        if commit is change.before:
+            return None
+        hint = "First merge a change that stops naming it."
+        raise InputError("The change removes a variable file that the gate is told to read", hint, path)
+
+
+def _holds_stack(commit: Commit, path: str) -> bool:
+    """What cannot be read counts, so that checking it says why."""
+    try:
+        kind = commit.kind(path)
+        return holds_templates(commit.names(path)) if kind == "folder" else kind is not None
+    except GateError:
+        return True

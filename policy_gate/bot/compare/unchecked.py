@@ -1,0 +1,36 @@
+"""What a change touches that no stack's check covers. The comment shows these in the open."""
+
+from collections.abc import Sequence
+
+from policy_gate.bot.compare.stacks import Pair, StackFinder
+from policy_gate.bot.git.change import Change
+from policy_gate.bot.git.commits import folder_of
+from policy_gate.bot.report import Unchecked
+from policy_gate.gate.discovery import AUTOMATIC_VARIABLES, holds_templates
+from policy_gate.terraform.loading.files import tofu_twin
+
+_DROPPED = "it was checked this time, but once merged it will not be found as a stack"
+
+
+def unchecked_files(change: Change, finder: StackFinder, pairs: Sequence[Pair]) -> list[Unchecked]:
+    read = {path for pair in pairs if pair.after for path in pair.after.tree.files_read()}
+    changed = filter(finder.is_in_scope, (change.paths & change.after.entries.keys()) - read)
+    reasons = {path: _reason(path, change, finder) for path in changed}
+    reasons |= dict.fromkeys(finder.dropped, _DROPPED)
+    return [Unchecked(file=path, reason=reason) for path, reason in sorted(reasons.items()) if reason]
+
+
+def _reason(path: str, change: Change, finder: StackFinder) -> str | None:
+    entries, folder, name = change.after.entries, folder_of(path), path.rpartition("/")[2]
+    if entries[path].kind == "submodule":
+        return "it is a submodule, and stacks within it are not checked"
+    if holds_templates([name]):
+        if finder.is_left_out(folder):
+            return "its folder is left out of the search, so it counts only where a stack calls it"
+        if tofu_twin(path) in entries.keys() & change.before.entries.keys():
+            return "its .tofu twin is read in its place, though Terraform would read this file"
+    elif name.endswith((".tfvars", ".tfvars.json")):
+        is_automatic = AUTOMATIC_VARIABLES.fullmatch(name) and folder in finder.checked
+        if not (is_automatic or path in finder.variable_files):
+            return "no stack takes it as a variable file: name it under [[stacks]], or with --var-file"
+    return None

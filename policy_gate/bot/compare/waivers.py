@@ -1,0 +1,92 @@
+"""Inline waivers that a change adds, alters or moves."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from policy_gate.bot.git.change import Change
+from policy_gate.bot.git.commits import Commit
+from policy_gate.bot.report import NewWaiver
+from policy_gate.config.settings import Settings
+from policy_gate.errors import GateError
+from policy_gate.limits import enforcing
+from policy_gate.model.result import Finding, Location, Result, Status
+from policy_gate.source import SourceFile, decode_text
+from policy_gate.verdict.decide import blocks
+from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
+
+_NOT_YET = "Its inline waiver is new in this change, and takes effect only once it is on the base branch."
+
+
+class NewWaivers:
+    def __init__(self, change: Change, settings: Settings, head: Result) -> None:
+        self._settings, self._head = settings, head
+        self._reasons = {
+            (waiver.file, waiver.line): waiver.reason
+            for waiver in (finding.waiver for finding in head.findings)
+            if waiver and waiver.inline
+        }
+        # Files that apply a waiver are read even if unchanged: one may be a link to a file that did change.
+        paths = {path for path in change.paths if path.endswith((".tf", ".tofu", ".tfvars"))}
+        paths.update(file for file, _ in self._reasons if file)
+        with enforcing(settings.limits):
+            self._new = {(each.file, each.line): each for path in paths for each in _new_in(change, path)}
+        # A zip has no lines to compare, so all the waivers of a changed one are new.
+        self._archives = {each.location.archive for each in head.findings if each.location} & change.paths
+
+    def reports(self) -> list[NewWaiver]:
+        """Only a reason that came through a finding is shown, since that one has been masked."""
+        rules = {place: waiver.rule for place, waiver in self._new.items()}
+        for finding in filter(self._is_newly_waived, self._head.findings):
+            assert finding.waiver
+            rules.setdefault((finding.waiver.file or "", finding.waiver.line or 0), finding.rule)
+        return [
+            NewWaiver(rule=rule, location=Location(file=at[0], line=at[1]), reason=self._reasons.get(at))
+            for at, rule in sorted(rules.items())
+        ]
+
+    def withheld(self, before: Sequence[Finding]) -> list[Finding]:
+        """The head's findings, with those reopened that only a new waiver excuses."""
+        waived = Counter(finding.fingerprint for finding in before if finding.status == "waived")
+        findings = []
+        for finding in self._head.findings:
+            if self._is_newly_waived(finding):
+                waived[finding.fingerprint] -= 1
+                finding = finding if waived[finding.fingerprint] >= 0 else self._reopened(finding)
+            findings.append(finding)
+        return findings
+
+    def _is_newly_waived(self, finding: Finding) -> bool:
+        waiver, location = finding.waiver, finding.location
+        if waiver is None or not waiver.inline:
+            return False
+        return (waiver.file, waiver.line) in self._new or bool(
+            location and location.archive in self._archives
+        )
+
+    def _reopened(self, finding: Finding) -> Finding:
+        status: Status = "unknown" if finding.undecided else "fail"
+        blocking = blocks(self._head.rules[finding.rule], finding.severity, status, self._settings)
+        hint = " ".join(filter(None, [finding.hint, _NOT_YET]))
+        return finding.model_copy(
+            update={"status": status, "blocking": blocking, "waiver": None, "hint": hint}
+        )
+
+
+def _new_in(change: Change, path: str) -> Iterator[InlineWaiver]:
+    """Those on a changed line, and those that now stand above other code."""
+    present = list(_waivers(change.after, path))
+    old = {meaning for _, meaning in _waivers(change.before, change.former(path))} if present else set()
+    for waiver, meaning in present:
+        if meaning not in old or any(waiver.line in hunk.added for hunk in change.hunks(path)):
+            yield waiver
+
+
+def _waivers(commit: Commit, path: str) -> Iterator[tuple[InlineWaiver, tuple[object, ...]]]:
+    try:
+        file = SourceFile(path, decode_text(commit.read(path), path))
+    except GateError:
+        return  # it is not there, or checking its stack says what is wrong
+    for waiver in read_inline_waivers(file):
+        if isinstance(waiver, InlineWaiver):
+            subject = file.line_span(waiver.subject_line).text.split()
+            yield waiver, (waiver.rule, waiver.until, waiver.reason, *subject)

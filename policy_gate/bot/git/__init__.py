@@ -1,0 +1,1 @@
+"""The two ends of a change, read from a repository's objects."""

@@ -1,0 +1,126 @@
+"""The commits of a pull request, and what differs between them."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from policy_gate.bot.git.commits import Commit
+from policy_gate.bot.git.repository import Hunk, Repository
+from policy_gate.errors import InputError, UsageError
+from policy_gate.storage.local import native, relative
+
+_FULL_HISTORY = "In Actions, set `fetch-depth: 0` on the checkout step; in GitLab CI, `GIT_DEPTH: 0`."
+
+
+@dataclass(frozen=True)
+class Revisions:
+    """What the user or the CI calls the two ends of the change."""
+
+    base: str | None = None  # as the user names it; it beats the CI's two
+    base_branch: str | None = None
+    base_sha: str | None = None
+    head: str | None = None
+    head_ref: str | None = None  # where the forge keeps the head, for saying what to fetch
+
+
+class Change:
+    def __init__(self, repository: Repository, revisions: Revisions) -> None:
+        self._repository = repository
+        self.top = repository.top
+        self.base_name = revisions.base or revisions.base_branch or revisions.base_sha or ""
+        tip, head = _find_base(repository, revisions), _find_head(repository, revisions)
+        fork = repository.merge_base(tip, head)
+        if fork is None and repository.is_shallow():
+            raise InputError(
+                f"The clone is shallow, and lacks the commit where the change left {self.base_name}",
+                f"Run `git fetch --unshallow origin`. {_FULL_HISTORY}",
+            )
+        if fork is None:
+            raise UsageError(f"The change and {self.base_name} have no commit in common")
+        checked_out = repository.commit("HEAD") or head
+        self._commits = {sha: Commit(repository, sha) for sha in {tip, fork, head, checked_out}}
+        self.base_branch, self.before, self.after = (self._commits[sha] for sha in (tip, fork, head))
+        differing = self.before.entries.items() ^ self.after.entries.items()
+        self.paths = {path for path, entry in differing if entry.kind != "folder"}
+        self._hunks: dict[str, list[Hunk]] = {}
+
+    @cached_property
+    def renames(self) -> dict[str, str]:
+        """The former path of each renamed file."""
+        return self._repository.renames(self.before.sha, self.after.sha)
+
+    def history(self) -> frozenset[str]:
+        return frozenset(self._repository.commits_between(self.before.sha, self.after.sha))
+
+    def former(self, path: str) -> str:
+        return self.renames.get(path, path)
+
+    def hunks(self, path: str) -> list[Hunk]:
+        """What changed in a file of the head."""
+        new = self.after.entries.get(path)
+        if path not in self.paths or new is None or new.kind != "file":
+            return []
+        if path not in self._hunks:
+            old = self.before.entries.get(self.former(path))
+            if old is not None and old.kind == "file":
+                self._hunks[path] = self._repository.hunks(old, new)
+            else:
+                content = self.after.read(path)
+                lines = content.count(b"\n") + (not content.endswith(b"\n"))
+                self._hunks[path] = [Hunk(range(1, 1), range(1, lines + 1))]
+        return self._hunks[path]
+
+    def is_committed(self, path: str) -> bool:
+        """If not, what the work tree has there was put there by the job, and not by the change."""
+        return any(commit.decides(path) for commit in self._commits.values())
+
+    def inside(self, named: str | Path) -> str | None:
+        """A local path as git spells it. Links in the work tree are the change's, and are not followed."""
+        path = Path(os.path.abspath(native(str(named))))  # noqa: PTH100
+        for entrance in (*reversed(path.parents), path):
+            if (real := Path(os.path.realpath(entrance))).is_relative_to(self.top):
+                return relative(real / path.relative_to(entrance), self.top)
+        return None
+
+    def committed(self, named: str | Path) -> str | None:
+        """The same, if it is git and not the disk that must supply it."""
+        path = self.inside(named)
+        if path is not None and not self.is_committed(path):
+            path = self.inside(os.path.realpath(self.top / native(path)))  # the job's own link
+        return path if path is not None and self.is_committed(path) else None
+
+
+def _find_base(repository: Repository, revisions: Revisions) -> str:
+    """Branches come before tags, which more people may push."""
+    if name := revisions.base:
+        names = [f"refs/remotes/{name}", f"refs/heads/{name}", f"refs/remotes/origin/{name}", name]
+        found = next(filter(None, map(repository.commit, [name] if name == "HEAD" else names)), None)
+    elif revisions.base_branch or revisions.base_sha:
+        name = revisions.base_branch or revisions.base_sha
+        fetched = repository.commit(f"refs/remotes/origin/{name}")
+        announced = revisions.base_sha and repository.commit(revisions.base_sha)
+        is_stale = fetched and announced and repository.merge_base(fetched, announced) == fetched
+        found = announced if is_stale else fetched or announced or repository.commit(f"refs/heads/{name}")
+    else:
+        raise UsageError("The base branch is not known", "Name it, as in --base main.")
+    if found:
+        return found
+    branch = str(name).removeprefix("origin/")
+    raise _missing(repository, f'base branch "{name}"', f"+refs/heads/{branch}:refs/remotes/origin/{branch}")
+
+
+def _find_head(repository: Repository, revisions: Revisions) -> str:
+    """Never the checkout in its place: under `pull_request_target`, that is the base."""
+    name = revisions.head or "HEAD"
+    if found := repository.commit(name):
+        return found
+    raise _missing(repository, f'head commit "{name}"', revisions.head_ref or name)
+
+
+def _missing(repository: Repository, what: str, refspec: str) -> InputError:
+    if repository.is_shallow():
+        hint = f"Run `git fetch --unshallow origin {shlex.quote(refspec)}`. {_FULL_HISTORY}"
+        return InputError(f"The clone is shallow, and lacks the {what}", hint)
+    return InputError(f"The clone lacks the {what}", f"Run `git fetch origin {shlex.quote(refspec)}`.")

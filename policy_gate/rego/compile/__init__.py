@@ -1,0 +1,1 @@
+"""From policy sets to a program."""

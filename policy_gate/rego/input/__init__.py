@@ -1,0 +1,1 @@
+"""What OPA sees of a stack, and where that is unknown."""

@@ -1,0 +1,236 @@
+"""The input document: all of it for `inspect`, or just what some rules read."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from policy_gate.limits import check_deadline
+from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
+from policy_gate.rego.input.dialect import Dialect, dialect_of
+from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
+from policy_gate.rego.input.links import type_names
+from policy_gate.rego.input.mounts import Mount, under
+from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.input.uncertain import Overlay
+from policy_gate.rego.input.views.builder import Views
+from policy_gate.rego.reads.readset import Read, ReadSet
+from policy_gate.rego.reads.shape import (
+    EXTRA_FIELDS,
+    PLAN_KEYS,
+    PLAN_WRAPPERS,
+    SECTIONS,
+    TYPED_SECTIONS,
+    VIEWS,
+    Pattern,
+)
+from policy_gate.rego.reads.state import Depth
+
+SCHEMA = 1
+
+_IN_VALUES = under("values")
+_AT_HAND = under()
+
+
+class PolicyInput(NamedTuple):
+    documents: Documents
+    exposures: Mapping[str, list[Exposure]]  # by rule
+    stack: Stack
+    context: Mapping[str, Json]
+    reads: Mapping[str, ReadSet]
+    dialect: Dialect
+
+    @property
+    def document(self) -> dict[str, Json]:
+        """What OPA is to be given."""
+        return self.documents.sent
+
+
+def full_document(stack: Stack, context: Mapping[str, Json], *, masked: bool) -> dict[str, Json]:
+    everything = Cursor.at_root({"": ReadSet((Read((), Depth.FULL),))})
+    return _Builder(_masked(stack) if masked else stack, (), Dialect()).build(context, everything)
+
+
+def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, ReadSet]]:
+    """The rules that can have something to say about the stack, in groups that can share one input.
+
+    What is added to the input for one rule's sake must not show to another that lists everything.
+    """
+    old_names = _old_names(stack)
+    present = stack.types()
+    groups: dict[object, dict[str, ReadSet]] = {}
+    for rule, read_set in reads.items():
+        if read_set.needs_types is None or not read_set.needs_types.isdisjoint(present):
+            named = _named(read_set, old_names)
+            additions = (
+                _named(read_set, {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS})
+                if any(_sweeps(*shape) for shape in read_set.shapes)
+                else None
+            )
+            dialect = dialect_of(read_set, is_plan=stack.plan is not None)
+            groups.setdefault((named, additions, dialect), {})[rule] = read_set
+    return list(groups.values())
+
+
+def build_input(
+    stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet], *, nulls: bool = True
+) -> PolicyInput:
+    """The input for one of the groups of `group_rules`."""
+    root = _root_of(tuple(reads.items()))
+    old_names = _old_names(stack)
+    asked_for = {name for read_set in reads.values() for name in _named(read_set, old_names)}
+    dialect = dialect_of(next(iter(reads.values())), is_plan=stack.plan is not None) if reads else Dialect()
+    builder = _Builder(stack, asked_for, dialect if nulls else dialect._replace(shows_omitted=False))
+    gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
+    for mount in builder.mounts:
+        gaps.look_at(mount)
+    for lack in dialect.lacks:
+        gaps.look_for(lack)
+    if context.get("region") is None and "region" in root.step("context").named:
+        gaps.doubt_region(reads)
+    documents = gaps.documents()
+    for wrapper in root.named.intersection(PLAN_WRAPPERS):
+        documents.sent[str(wrapper)] = {
+            key: documents.sent[key] for key in PLAN_KEYS if key in documents.sent
+        }
+    return PolicyInput(documents, gaps.exposures, stack, context, reads, dialect)
+
+
+@lru_cache(maxsize=2)
+def _root_of(reads: tuple[tuple[str, ReadSet], ...]) -> Cursor:
+    """Stacks of the same types meet the same rules, and a cursor depends on nothing else."""
+    return Cursor.at_root(dict(reads))
+
+
+def _old_names(stack: Stack) -> set[str]:
+    return {one.written_type for one in stack.entities.values() if one.written_type not in ("", one.type)}
+
+
+def _named(read_set: ReadSet, names: set[str]) -> frozenset[str]:
+    if not names:
+        return frozenset()
+    return frozenset(name for pattern, _ in read_set.shapes for name in names.intersection(pattern))
+
+
+def _sweeps(pattern: Pattern, depth: Depth) -> bool:
+    """Whether the read takes in every key of the input, or every field of an entity."""
+    is_whole = depth >= Depth.SET
+    if not pattern or pattern[0] is None:
+        return is_whole or bool(pattern)
+    return pattern[0] in TYPED_SECTIONS and (is_whole if len(pattern) < 4 else pattern[3] is None)
+
+
+class _Builder:
+    def __init__(self, stack: Stack, old_names: Collection[str], dialect: Dialect) -> None:
+        self._stack = stack
+        self._old_names = old_names
+        self._dialect = dialect
+        self.mounts: list[Mount] = []
+
+    def build(self, context: Mapping[str, Json], root: Cursor) -> dict[str, Json]:
+        sections: dict[str, Json] = {section: {} for section in SECTIONS}
+        document = {"schema": SCHEMA, **sections, "settings": self._stack.settings, "context": dict(context)}
+        views = Views(self._stack, self.mounts, root, self._dialect)
+        for name in VIEWS:
+            if name in root.named and (view := views.build(name)) is not None:
+                document[name] = view
+        pruned: dict[str, Json] = root.prune(document)
+        for entity in self._stack.entities.values():
+            if entity.section in pruned:
+                self._add(pruned[entity.section], root.step(entity.section), entity)
+        return pruned
+
+    def _add(self, section: dict[str, Json], cursor: Cursor, entity: Entity) -> None:
+        if entity.section not in TYPED_SECTIONS:
+            key = entity.address if entity.section == "modules" else entity.name
+            if cursor.step(key).is_read:
+                self.mounts.append(Mount(entity, (entity.section, key), _AT_HAND))
+                section[key] = cursor.step(key).prune(
+                    {**_identity(entity), **entity.values, **_unknown(entity)}
+                )
+            return
+        for name in type_names(entity, self._old_names):
+            if cursor.step(name).is_read:
+                one = cursor.step(name).step(entity.address)
+                self.mounts.append(Mount(entity, (entity.section, name, entity.address), _IN_VALUES))
+                section.setdefault(name, {})[entity.address] = one.prune(self._fields(entity, name, one))
+
+    def _fields(self, entity: Entity, type: str, cursor: Cursor) -> dict[str, Json]:
+        fields = {**_identity(entity), "type": type, "values": entity.values}
+        if cursor.step("unknown").is_read:
+            fields |= _unknown(entity)
+        if cursor.step("refs").is_read:
+            fields["refs"] = {name: [link._asdict() for link in links] for name, links in entity.refs.items()}
+        if cursor.step("referrers").is_read:
+            fields["referrers"] = self._by_type(entity.referrers)
+        if "provider" in cursor.named:
+            fields["provider"] = entity.provider
+        if "promised" in cursor.named:
+            fields["promised"] = [list(hole.path) for hole in entity.holes if hole.is_set]
+        if "origins" in cursor.named:
+            fields["origins"] = self._origins(entity, (), _with_holes(entity), cursor.step("origins"))
+        return fields
+
+    def _by_type(self, links: list[Link]) -> dict[str, Json]:
+        by_type: dict[str, Json] = {}
+        for link in links:
+            referrer = self._stack.entities.get(link.address)
+            for name in type_names(referrer, self._old_names) if referrer else [link.type]:
+                by_type.setdefault(name, []).append({**link._asdict(), "type": name})
+        return by_type
+
+    def _origins(self, entity: Entity, path: AttributePath, value: Json, cursor: Cursor) -> Json:
+        if isinstance(value, list):
+            return [
+                self._origins(entity, (*path, at), item, cursor.step(at)) for at, item in enumerate(value)
+            ]
+        if isinstance(value, dict):
+            wanted = (key for key in value if cursor.step(key).is_read)
+            return {key: self._origins(entity, (*path, key), value[key], cursor.step(key)) for key in wanted}
+        check_deadline()
+        return self._stack.explainer.origin(entity.address, path) if cursor.is_read else None
+
+
+def _identity(entity: Entity) -> dict[str, Json]:
+    return {"address": entity.address, "type": entity.type, "name": entity.name, "module": entity.module}
+
+
+def _unknown(entity: Entity) -> dict[str, Json]:
+    return {"unknown": [list(hole.path) for hole in entity.holes]}
+
+
+def _with_holes(entity: Entity) -> dict[str, Json]:
+    values = Overlay(entity.values)
+    for hole in entity.holes:
+        if hole.path and values.get(hole.path) is None:
+            values.put(hole.path, None)
+    return values.document
+
+
+def _masked(stack: Stack) -> Stack:
+    def hide(value: Json) -> Json:
+        if isinstance(value, dict):
+            return {stack.explainer.mask(key): hide(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [hide(item) for item in value]
+        return stack.explainer.mask(value) if isinstance(value, str) else value
+
+    def hide_path(path: AttributePath, sensitive: Collection[AttributePath]) -> AttributePath:
+        """The keys within a sensitive value are as secret as the rest of it."""
+        lengths = (length for length in range(len(path)) if path[:length] in sensitive)
+        return tuple(map(hide, path[: next(lengths, len(path))]))
+
+    def hidden(entity: Entity) -> Entity:
+        values = Overlay(entity.values)
+        for path in entity.sensitive:
+            for one in [path] if path else [(name,) for name in entity.values]:
+                if values.get(one) is not None:
+                    values.put(one, MASK)
+        sensitive = set(entity.sensitive)
+        holes = [hole._replace(path=hide_path(hole.path, sensitive)) for hole in entity.holes]
+        return replace(
+            entity, values={name: hide(item) for name, item in values.document.items()}, holes=holes
+        )
+
+    entities = {address: hidden(entity) for address, entity in stack.entities.items()}
+    return replace(stack, entities=entities, settings=hide(stack.settings))

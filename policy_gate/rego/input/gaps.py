@@ -1,0 +1,234 @@
+"""Finds what the input leaves open, and which rules' reads reach it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from policy_gate.limits import check_deadline
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Stack
+from policy_gate.rego.input.links import Gap, Referrers, open_refs
+from policy_gate.rego.input.mounts import Mount
+from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.input.uncertain import UNKNOWN, Overlay, Perhaps, Vague
+from policy_gate.rego.reads.builtins import entries
+from policy_gate.rego.reads.readset import Read, ReadSet
+from policy_gate.rego.reads.shape import (
+    CONFTEST_VIEWS,
+    LINKED_SECTIONS,
+    PLAN_WRAPPERS,
+    TYPED_SECTIONS,
+    Lack,
+    Pattern,
+)
+from policy_gate.rego.reads.state import Depth
+from policy_gate.values.marks import Cause
+
+PLACEHOLDER = "(unknown)"
+
+_MEMBERSHIPS = ("instance", "link", "name", "linked_instance")
+_FIELD = 3  # the position of an entity's field in a path of the input
+_WHOLE_STACK = Entity("variables", "", "", "", "", {})
+
+
+class Exposure(NamedTuple):
+    gap: Gap
+    reads: list[Read]  # of one rule
+
+
+class Documents(NamedTuple):
+    sent: dict[str, Json]
+    marked: dict[str, Json]  # with a marker at each gap that a rule reaches
+    filled: dict[str, Json]  # and at what says that a value is unknown, which changes once it is filled in
+
+
+class GapFinder:
+    def __init__(
+        self, stack: Stack, root: Cursor, document: dict[str, Json], old_names: Collection[str]
+    ) -> None:
+        self._stack, self._root = stack, root
+        self._referrers = Referrers(stack, old_names)
+        self._sent = Overlay(document)
+        self._reached: list[Gap] = []
+        self.exposures: dict[str, list[Exposure]] = defaultdict(list)
+
+    def documents(self) -> Documents:
+        marked = Overlay(self._sent.document)
+        for gap in sorted(self._reached, key=lambda gap: -len(gap.path)):
+            there = marked.get(gap.path)
+            if gap.kind in ("instance", "linked_instance"):
+                marked.put(gap.path, Perhaps(entry=there))
+                if gap.kind == "instance":
+                    _add_twin(marked, gap.path, there)
+            elif gap.kind == "value" and gap.hole.is_set and isinstance(there, dict):
+                marked.put(gap.path, Vague(defined=True, is_set=True, known_part=there))
+            else:
+                marked.put(gap.path, gap.marker)
+        unflagged = Overlay(marked.document)
+        for gap in self._reached:
+            if gap.kind == "value" and not gap.hole.linked and (flag := _flag_of(gap)):
+                unflagged.put(flag, UNKNOWN)
+        return Documents(self._sent.document, marked.document, unflagged.document)
+
+    def look_at(self, mount: Mount) -> None:
+        check_deadline()
+        for gap in self._gaps(mount):
+            parent = self._root.follow(gap.path[:-1])
+            readers = parent.step(gap.path[-1]).readers
+            if gap.kind in _MEMBERSHIPS:  # the collection itself may be there only for this member's sake
+                readers = readers + parent.shallow_readers
+            if readers and not self._fills_only_messages(gap, [read for _, read in readers]):
+                self._expose(gap, readers)
+
+    def look_for(self, lack: Lack) -> None:
+        """Open a gap wherever a rule would look for what the input does not have."""
+        *above, key = lack.pattern
+        wrappers: dict[str, Json] = {name: {} for name in PLAN_WRAPPERS if name in above[:1]}
+        for path, parent in _places({**self._sent.document, **wrappers}, tuple(above), ()):
+            if isinstance(parent, dict) and key is not None and key not in parent:
+                hole, reason = Hole((), frozenset()), f"the rule {lack}"
+                gap = Gap("lack", (*path, key), _WHOLE_STACK, hole, Vague(), reason=reason)
+                self._expose(gap, self._root.follow(gap.path).readers)
+
+    def doubt_region(self, reads: Mapping[str, ReadSet]) -> None:
+        """A region that is not known is null, which only some rules are ready for."""
+        reason = "the stack's region is not known: give it with --region"
+        gap = Gap("lack", ("context", "region"), _WHOLE_STACK, Hole((), frozenset()), Vague(), reason=reason)
+        readers = self._root.follow(gap.path).readers
+        self._expose(gap, [(rule, read) for rule, read in readers if not reads[rule].knows_null()])
+
+    def _expose(self, gap: Gap, readers: list[tuple[str, Read]]) -> None:
+        there = self._sent.get(gap.path) if gap.kind == "value" and gap.hole.is_set else None
+        by_rule = defaultdict(list)
+        for rule, read in readers:
+            if _depends_on(read, gap, there):
+                by_rule[rule].append(read)
+        for rule, reads in by_rule.items():
+            self.exposures[rule].append(Exposure(gap, reads))
+        if by_rule or gap.kind == "value":
+            self._reached.append(gap)
+
+    def _fills_only_messages(self, gap: Gap, reads: list[Read]) -> bool:
+        """Without a value there, a finding that quotes it would be undefined. So send words in its place."""
+        if (
+            gap.kind not in ("value", "read_only")
+            or not gap.hole.is_set
+            or self._sent.get(gap.path) is not None
+        ):
+            return False
+        if not any(read.depth is Depth.MESSAGE and len(read.pattern) == len(gap.path) for read in reads):
+            return False
+        if any(
+            read.depth not in (Depth.PRESENT, Depth.MESSAGE) or len(read.pattern) > len(gap.path)
+            for read in reads
+        ):
+            return False
+        if gap.kind == "read_only" and any(read.pattern[-1] is None for read in reads):
+            return False
+        self._sent.put(gap.path, PLACEHOLDER)
+        return True
+
+    def _gaps(self, mount: Mount) -> Iterator[Gap]:
+        entity, item = mount.entity, mount.item
+        for hole in entity.holes:
+            if (place := mount.place(hole.path)) is not None:
+                yield from self._value_gaps(entity, hole, (*item, *place))
+        if entity.read_only and (values := mount.place(())) is not None:
+            for name in sorted(
+                entity.read_only & self._root.follow((*item, *values)).named - entity.values.keys()
+            ):
+                causes = frozenset({Cause("computed", f"{entity.address}.{name}")})
+                yield Gap(
+                    "read_only", (*item, *values, name), entity, Hole((name,), causes, is_set=True), Vague()
+                )
+        if entity.stand_in:
+            yield Gap("instance", item, entity, Hole((), entity.stand_in), Vague())
+        if item[0] in TYPED_SECTIONS:
+            yield from self._field_gaps(entity, item)
+        elif item[0] == "resource_changes" and entity.schema is None and self._stack.plan is None:
+            yield from self._omission_gaps(entity, (*item, "change", "after_unknown"))
+
+    def _omission_gaps(self, entity: Entity, flags: AttributePath) -> Iterator[Gap]:
+        """Only its provider knows whether it fills in an argument that is left out."""
+        written = {*entity.values, *entity.read_only, *(hole.path[0] for hole in entity.holes if hole.path)}
+        for name in sorted(self._root.follow(flags).named - written, key=str):
+            reason = (
+                f"{name} is left out, and only a plan or a schema of {entity.type} tells if it is computed"
+            )
+            yield Gap("lack", (*flags, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
+
+    def _value_gaps(self, entity: Entity, hole: Hole, path: AttributePath) -> Iterator[Gap]:
+        index = hole.path[-1] if hole.path else None
+        if not isinstance(index, int) or hole.is_set:
+            yield Gap("value", path, entity, hole, Vague(defined=isinstance(index, int), is_set=hole.is_set))
+            return
+        # The item may stand for any number of dynamic blocks, which also moves the items after it.
+        later = sorted(
+            key for key in self._root.follow(path[:-1]).named if isinstance(key, int) and key > index
+        )
+        for position in (index, *later):
+            yield Gap("value", (*path[:-1], position), entity, hole, Perhaps(entry=UNKNOWN))
+
+    def _field_gaps(self, entity: Entity, item: AttributePath) -> Iterator[Gap]:
+        cursor = self._root.follow(item)
+        if "origins" in cursor.named:
+            yield from (
+                Gap("origin", (*item, "origins", *hole.path), entity, hole, Vague()) for hole in entity.holes
+            )
+        if "refs" in cursor.named:
+            yield from open_refs(entity, (*item, "refs"), cursor.step("refs"), self._stack)
+        if "referrers" in cursor.named and entity.section in LINKED_SECTIONS:
+            yield from self._referrers.open(entity, (*item, "referrers"), cursor.step("referrers"))
+
+
+def _places(value: Json, pattern: Pattern, path: AttributePath) -> Iterator[tuple[AttributePath, Json]]:
+    if not pattern:
+        yield path, value
+        return
+    for key, item in entries(value):
+        if pattern[0] in (None, key):
+            yield from _places(item, pattern[1:], (*path, key))
+
+
+def _add_twin(document: Overlay, path: AttributePath, stand_in: Json) -> None:
+    """A further instance, for rules that compare one with the others."""
+    if isinstance(stand_in, dict) and stand_in.get("address") is not None and path[0] not in CONFTEST_VIEWS:
+        stand_in = {**stand_in, "address": f"{stand_in['address']}[twin]"}
+    key = f"{path[-1]}[twin]" if isinstance(path[-1], str) else len(document.get(path[:-1]))
+    document.put((*path[:-1], key), Perhaps(entry=stand_in))
+
+
+def _flag_of(gap: Gap) -> AttributePath | None:
+    """Where the input says that the gap is there."""
+    if gap.path[0] == "resource_changes":
+        return (*gap.path[:3], "after_unknown", *gap.path[4:])
+    return (*gap.path[:_FIELD], "unknown") if gap.path[0] in TYPED_SECTIONS else None
+
+
+def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
+    """Whether what the read sees could differ once the gap is filled. It is known to reach the gap."""
+    beyond = len(read.pattern) - len(gap.path)
+    if (
+        gap.kind in ("link", "name", "linked_instance")
+        and read.pattern[_FIELD : _FIELD + 1] != gap.path[_FIELD : _FIELD + 1]
+    ):
+        return False
+    if read.depth is Depth.MESSAGE:
+        return False
+    if gap.kind in ("instance", "linked_instance"):
+        is_around = beyond < 0 and read.depth is Depth.FULL
+        return is_around or (
+            read.counted and beyond <= 0 and read.linked_from is None and len(read.pattern) > 1
+        )
+    if gap.kind in ("link", "name"):
+        return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > _FIELD + 1
+    if gap.kind == "origin":
+        return beyond > 0
+    if gap.kind in ("read_only", "lack"):
+        return beyond >= 0 and read.pattern[len(gap.path) - 1] is not None
+    if isinstance(there, dict):  # only the attributes that it lacks are unknown
+        return read.pattern[len(gap.path)] not in there if beyond > 0 else read.depth is Depth.FULL
+    if beyond != 0:
+        return beyond > 0 or read.depth >= Depth.SET
+    return not (
+        gap.hole.is_set if read.depth is Depth.SET else read.depth is Depth.PRESENT and gap.marker.defined
+    )

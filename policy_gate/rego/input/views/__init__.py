@@ -1,0 +1,1 @@
+"""The stack in the shapes that policies for conftest and for plan JSON expect."""

@@ -1,0 +1,1 @@
+"""Decides whether what a rule returned, or did not return, is certain in spite of the unknowns."""

@@ -1,0 +1,241 @@
+"""From a rule's raw findings to its final ones: what rests on an unknown is neither a pass nor a failure."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from policy_gate.limits import check_deadline
+from policy_gate.model.policy import Hit
+from policy_gate.model.stack import AttributePath, Json
+from policy_gate.rego.input.document import PolicyInput, build_input
+from policy_gate.rego.input.gaps import Exposure
+from policy_gate.rego.input.links import Gap, dotted
+from policy_gate.rego.input.uncertain import are_equal, has_value, is_surely_there
+from policy_gate.rego.judge.attribution import Results
+from policy_gate.rego.judge.guards import Evaluator, Pins, Solution
+from policy_gate.rego.judge.stakes import Stakes
+from policy_gate.rego.reads.readset import Read
+from policy_gate.rego.reads.state import Depth
+
+_ALLOWANCE = 256  # entries that one gap's guards may try, so that the cost stays linear
+_ALLOWANCE_FOR_EACH_ENTITY = 16  # for a body that is evaluated once, over the whole stack
+_MOST_CAUSES_NAMED = 3
+_USUAL_STAKES = Stakes()
+
+
+def decide(given: PolicyInput, rule: str, hits: Sequence[Hit], stakes: Stakes = _USUAL_STAKES) -> list[Hit]:
+    """Call it for every rule that was evaluated on the input, whether or not the rule found anything."""
+    if rule not in given.exposures:
+        return list(hits)
+    judge = _Judge(given, rule)
+    doubts = judge.doubts(stakes.only_part)
+    failures, undecided = judge.sort_out(hits, doubts) if doubts and hits else (list(hits), [])
+    doubts = [doubt for doubt in doubts if id(doubt.gap) not in judge.answered]
+    failing = {hit.address for hit in failures if hit.severity is None and hit.address}
+    unknowns = [_undecided(rule, gap, hit) for hit, gap in undecided]
+    explained = {id(gap): hit for hit, (_, gap) in zip(unknowns, undecided, strict=True)}
+    for gap, reads in doubts:
+        severity = stakes.worst(reads, given.reads[rule].rows)
+        if id(gap) not in explained:
+            hit = replace(_undecided(rule, gap, None), is_concealed=gap.entity.address in failing)
+            unknowns.append(replace(hit, severity=severity))
+        else:  # another body may have more to say about the same gap
+            unknowns.append(replace(explained[id(gap)], severity=severity))
+    gravest: dict[tuple[str | None, AttributePath], Hit] = {}
+    for hit in unknowns:
+        known = gravest.setdefault((hit.address, hit.path), hit)
+        if stakes.rank(hit.severity) > stakes.rank(known.severity):
+            gravest[hit.address, hit.path] = replace(known, severity=hit.severity)
+    return [*failures, *gravest.values()]
+
+
+def without_holes(given: PolicyInput, rule: str) -> dict[str, Json]:
+    """The input without the entities whose unknowns the rule can read, to see if those made it break.
+
+    It also lacks a plan's nulls, on which policies that were written for lenient tools often break.
+    """
+    holed = {gap.entity.address for gap, _ in given.exposures.get(rule, ()) if gap.kind != "lack"}
+    entities = {address: entity for address, entity in given.stack.entities.items() if address not in holed}
+    stack = replace(given.stack, entities=entities, plan=None if holed else given.stack.plan)
+    return build_input(stack, given.context, given.reads, nulls=False).document
+
+
+class _Judge:
+    def __init__(self, given: PolicyInput, rule: str) -> None:
+        self._given = given
+        self._rule = rule
+        self._rows = given.reads[rule].rows
+        self._marked = Evaluator(self._rows, given.documents.marked)
+        self._marked.trusts_built_ins = True
+        self._filled = Evaluator(self._rows, given.documents.filled)
+        self._as_sent = Evaluator(self._rows, given.document, self._marked)
+        self._solved: dict[object, list[Solution]] = {}
+        self._settled: dict[tuple[AttributePath, Depth], bool] = {}
+        self._variables: dict[int, list[int]] = {}
+        self.answered: set[int] = set()  # the ids of lacks that the rule objects to as they are
+
+    def doubts(self, only_part: int | None) -> list[Exposure]:
+        """The gaps that can change the rule's answer, with one read for each way in which they can."""
+        found = []
+        for gap, reads in self._given.exposures[self._rule]:
+            check_deadline()
+            by_body: dict[object, Read] = {}
+            for read in reads:
+                body = (read.part, read.guards[:1], read.head, read.keys[: len(gap.path)])
+                if body not in by_body and only_part in (None, read.part) and self._matters(read, gap):
+                    by_body[body] = read
+            if by_body:
+                found.append(Exposure(gap, list(by_body.values())))
+        return found
+
+    def _pins(self, read: Read, gap: Gap) -> Pins:
+        """The values that the read's variables have when it arrives at the gap."""
+        pins = {
+            row: (key,) for row, key in zip(read.keys, gap.path, strict=False) if self._rows[row][0] == "var"
+        }
+        if read.linked_from is not None and read.linked_from not in pins:
+            links = [*gap.entity.referrers, *(link for links in gap.entity.refs.values() for link in links)]
+            if len(links) <= _ALLOWANCE:
+                return {**pins, read.linked_from: tuple(dict.fromkeys(link.address for link in links))}
+        return pins
+
+    def _matters(self, read: Read, gap: Gap) -> bool:
+        if not read.guards:
+            return True
+        if self._is_settled_anyway(read, gap):
+            return False
+        pins = self._pins(read, gap)
+        solutions = self._solve_body(self._filled, read.guards[0], pins)[1]
+        if solutions and len(read.guards) > 1:
+            solutions = self._filled.solve(read.guards, pins, _ALLOWANCE)
+        computed = [
+            (row, key) for row, key in zip(read.keys, gap.path, strict=False) if self._is_computed(row)
+        ]
+        return len(solutions) > _ALLOWANCE or any(
+            all(are_equal(self._filled.result(row, bound), key) is not False for row, key in computed)
+            for bound, _ in solutions
+        )
+
+    def _is_computed(self, row: int) -> bool:
+        return self._rows[row][0] not in ("const", "var")
+
+    def _is_settled_anyway(self, read: Read, gap: Gap) -> bool:
+        """Whether the read asks only if a collection is there or set, and other entries settle that."""
+        if read.depth > Depth.SET or len(read.pattern) >= len(gap.path):
+            return False
+        path = gap.path[: len(read.pattern)]
+        if (path, read.depth) not in self._settled:
+            collection = self._marked.at(path)
+            is_settled = (
+                has_value(collection) is not None if read.depth is Depth.SET else is_surely_there(collection)
+            )
+            self._settled[path, read.depth] = is_settled
+        return self._settled[path, read.depth]
+
+    def _solve_body(self, evaluator: Evaluator, body: int, pins: Pins) -> tuple[object, list[Solution]]:
+        """The solutions of an outermost body, and a key that is the same whenever they are."""
+        if body not in self._variables:
+            conditions = (self._rows[row] for row in self._rows[body][2])
+            self._variables[body] = [arguments[0] for op, _, arguments in conditions if op == "each"]
+        own = {row: pins[row] for row in self._variables[body] if row in pins}
+        key = (evaluator, body, *own.items())
+        if key not in self._solved:
+            whole_stack = 0 if own else _ALLOWANCE_FOR_EACH_ENTITY * len(self._given.stack.entities)
+            self._solved[key] = evaluator.solve([body], own, _ALLOWANCE + whole_stack)
+        return key, self._solved[key]
+
+    def sort_out(
+        self, hits: Sequence[Hit], doubts: list[Exposure]
+    ) -> tuple[list[Hit], list[tuple[Hit, Gap]]]:
+        """The definite failures, and the other findings with the gap that each may be due to."""
+        possible, certain = self._results(doubts, whole_stack=any(hit.address is None for hit in hits))
+        own: dict[str | None, list[Gap]] = defaultdict(list)
+        for gap, _ in doubts:
+            own[gap.entity.address].append(gap)
+        failures, undecided = [], []
+        for hit in hits:
+            gaps = [
+                gap for gaps in possible.sources_of(hit) for gap in gaps[:_ALLOWANCE] if _bears_on(gap, hit)
+            ]
+            self.answered.update(id(gap) for gap in gaps if gap.kind == "lack")
+            gaps = [gap for gap in gaps if gap.kind != "lack"]
+            gaps = gaps or [gap for gap in own[hit.address] if hit.path and _touches(gap, hit)]
+            if gaps and not certain.sources_of(hit):
+                undecided.append((hit, min(gaps, key=lambda gap: gap.entity.address != hit.address)))
+            else:
+                failures.append(hit)
+        return failures, undecided
+
+    def _results(self, doubts: list[Exposure], *, whole_stack: bool) -> tuple[Results[Gap], Results[None]]:
+        """What the bodies that reach a gap may have returned, and what they return whatever fills it."""
+        possible: Results[Gap] = Results()
+        certain: Results[None] = Results()
+        seen = set()
+        for gap, reads in doubts:
+            check_deadline()
+            for read in reads:
+                if read.head is None:
+                    possible.add(None, gap, surely=False)
+                    continue
+                pins = self._pins(read, gap)
+                key, solutions = self._solve_body(self._as_sent, read.guards[0], pins)
+                is_new = (key, read.head) not in seen
+                seen.add((key, read.head))
+                for bound, _ in solutions if is_new or len(solutions) == 1 else ():
+                    possible.add(self._as_sent.result(read.head, bound), gap, surely=False)
+                for scope in (pins, {}) if whole_stack else (pins,):
+                    key, solutions = self._solve_body(self._marked, read.guards[0], scope)
+                    for bound, is_sure in () if (key, read.head) in seen else solutions:
+                        if is_sure:
+                            certain.add(self._marked.result(read.head, bound), None, surely=True)
+                    seen.add((key, read.head))
+        return possible, certain
+
+
+def _is_own_value(gap: Gap, hit: Hit) -> bool:
+    return gap.entity.address == hit.address and gap.kind in ("value", "read_only", "origin")
+
+
+def _touches(gap: Gap, hit: Hit) -> bool:
+    shared = min(len(hit.path), len(gap.hole.path))
+    return _is_own_value(gap, hit) and hit.path[:shared] == gap.hole.path[:shared]
+
+
+def _bears_on(gap: Gap, hit: Hit) -> bool:
+    """An unknown elsewhere in the resource does not soften a finding that names its attribute."""
+    return _touches(gap, hit) or not _is_own_value(gap, hit)
+
+
+def _undecided(rule: str, gap: Gap, finding: Hit | None) -> Hit:
+    """The gap, reported on the resource of the finding that it puts in doubt, or else on its own."""
+    address = finding.address if finding and finding.address else gap.entity.address
+    holder = (gap.source or gap.entity).address
+    path = gap.hole.path if holder == address else finding.path if finding else ()
+    return Hit(
+        rule,
+        "unknown",
+        f"Cannot be decided: {_explain(gap, address)}",
+        address or None,
+        path,
+        related=() if holder == address else (holder,),
+        causes=gap.hole.causes,
+        severity=finding.severity if finding else None,
+    )
+
+
+def _explain(gap: Gap, address: str) -> str:
+    if gap.reason:
+        return gap.reason
+    holder = (gap.source or gap.entity).address
+    subjects = sorted({cause.subject for cause in gap.hole.causes})
+    named = ", ".join(subjects[:_MOST_CAUSES_NAMED]) + (" and more" if subjects[_MOST_CAUSES_NAMED:] else "")
+    because = f" (it depends on {named})" if named else ""
+    attribute = dotted(gap.hole.path) or "the content"
+    what = attribute if holder == address else f"{attribute} of {holder}"
+    if gap.kind in ("instance", "linked_instance"):
+        return f"the number of instances of {holder} is unknown{because}"
+    if gap.kind == "read_only":
+        return f"{what} is known only after deployment"
+    if gap.kind == "link":
+        return f"it is unknown what {what} refers to{because}"
+    return f"{what} is unknown{because}"

@@ -1,0 +1,1 @@
+"""Running OPA, and asking it."""

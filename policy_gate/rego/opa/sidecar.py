@@ -1,0 +1,195 @@
+"""Getting answers from an OPA that may be shared, may have been restarted, or may be starting."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from policy_gate.errors import OpaError
+from policy_gate.model.stack import Json
+from policy_gate.rego.opa.client import Client, NoAnswerError, RefusedError, UnreachableError
+from policy_gate.rego.program.assemble import ANSWER, PACKAGES, STAMP, Assembly, Complaint
+from policy_gate.rego.program.printer import PRINT_PREFIX
+
+log = logging.getLogger(__name__)
+
+_LEASES = f"{PACKAGES}_leases"  # when each loaded module was last used
+_LEASE_SECONDS = 60  # between renewals: a write waits for every running query
+_KEPT_MODULES = 8
+_GRACE_SECONDS = 10
+_STALE_SECONDS = 24 * 3600
+_LOAD_ATTEMPTS = 5
+_START_SECONDS = 30
+_RESTART_SECONDS = 5
+
+
+class AbortedError(Exception):
+    """A rule raised an error, which ended the whole query."""
+
+    def __init__(self, complaint: Complaint) -> None:
+        super().__init__(complaint)
+        self.complaint = complaint
+
+
+class CrashedError(Exception):
+    """OPA came back, and went down again under the same query."""
+
+
+class Question(NamedTuple):
+    wanted: Sequence[str]
+    document: dict[str, Json]
+    conftest: Json = None
+    strict: bool = True
+    printing: bool = False
+
+
+class Reply(NamedTuple):
+    values: dict[str, list[list[Json]]]  # for each entry and each of its documents, the value or nothing
+    printed: list[str]
+
+
+class Sidecar:
+    def __init__(self, client: Client, revive: Callable[[], None] | None) -> None:
+        """`revive` is given for the gate's own OPA, which is worth waiting for."""
+        self._client = client
+        self._revive = revive
+        self._has_answered = False
+        self._leased: dict[str, float] = {}
+        self._lasting: set[str] = set()  # never renewed: all queries would queue behind that waiting write
+
+    def is_healthy(self) -> bool:
+        try:
+            if self._revive and not self._has_answered:
+                self._await_health()
+            elif self._revive:
+                self._revive()
+        except OpaError:
+            return False
+        return self._client.is_healthy()
+
+    def close(self) -> None:
+        self._client.close()
+
+    def remove(self, name: str) -> None:
+        self._client.delete_policy(f"{PACKAGES}/{name}")
+        self._client.delete_data(f"{PACKAGES}/{name}")
+        self._client.delete_data(f"{_LEASES}/{name}")
+        self._leased.pop(name, None)
+
+    def load(self, assembly: Assembly, *, lasting: bool = False) -> None:
+        if lasting:
+            self._lasting.add(assembly.name)
+        try:
+            self.ask(assembly, Question((), {}), None)
+        except CrashedError:
+            raise OpaError("OPA stopped again and again while the policies were being loaded") from None
+
+    def ask(self, assembly: Assembly, question: Question, seconds: float | None) -> Reply:
+        """Whatever OPA has lost since the last question is loaded again."""
+        if self._revive and not self._has_answered:
+            self._await_health()
+        outages = 0
+        for _ in range(_LOAD_ATTEMPTS):
+            try:
+                self._ensure_loaded(assembly)
+                if reply := self._query(assembly, question, seconds):
+                    return reply
+            except UnreachableError:
+                if not self._has_answered or not self._await_health():
+                    raise
+                log.info("OPA went away and is back")
+                outages += 1
+                if outages > 2:
+                    raise CrashedError from None
+            self._leased.pop(assembly.name, None)
+        raise OpaError(
+            "OPA keeps losing the policies that were loaded into it",
+            "Give the address of one OPA, not of a load balancer in front of several.",
+        )
+
+    def _await_health(self) -> bool:
+        deadline = time.monotonic() + (_START_SECONDS if self._revive else _RESTART_SECONDS)
+        pause = 0.004
+        while not self._client.is_healthy():
+            if self._revive:
+                self._revive()
+            if time.monotonic() > deadline:
+                if self._revive:
+                    raise OpaError(f"OPA did not come up within {_START_SECONDS} seconds")
+                return False
+            time.sleep(pause)
+            pause = min(pause * 1.2, 0.1)
+        self._has_answered = True
+        return True
+
+    def _query(self, assembly: Assembly, question: Question, seconds: float | None) -> Reply | None:
+        """None if the module or its data is not there."""
+        flags = {"strict-builtin-errors": "true"} if question.strict else {}
+        if question.printing:
+            flags["explain"] = "notes"
+        given = {"wanted": question.wanted, "document": question.document, "conftest": question.conftest}
+        try:
+            reply = self._client.query(f"{PACKAGES}.{assembly.name}", ANSWER, given, seconds, **flags)
+        except RefusedError as error:
+            if not any(problem.get("code", "").startswith("eval_") for problem in error.problems):
+                raise
+            raise AbortedError(assembly.translate(error.problems[0])) from None
+        if "result" not in reply:
+            return None
+        answer = reply["result"]
+        if not _is_answer_to(answer, assembly, question):
+            raise OpaError("OPA answered something else than was asked")
+        notes = (
+            event.get("Message") or event.get("message") or "" for event in reply.get("explanation") or ()
+        )
+        printed = [note.removeprefix(PRINT_PREFIX) for note in notes if note.startswith(PRINT_PREFIX)]
+        return Reply(answer["values"], printed)
+
+    def _ensure_loaded(self, assembly: Assembly) -> None:
+        name, now = assembly.name, time.time()
+        if now - self._leased.get(name, 0) < _LEASE_SECONDS:
+            return
+        try:
+            is_loaded = self._query(assembly, Question((), {}), None) is not None
+            self._has_answered = True
+            if not (is_loaded and name in self._lasting):
+                self._client.put_data(f"{_LEASES}/{name}", {"used": now})
+            if not is_loaded:
+                self._clear_old_modules(now)
+                log.info("Loading %d rules into OPA", len(assembly.entries))
+                self._client.put_data(f"{PACKAGES}/{name}", assembly.data)
+                self._client.put_policy(f"{PACKAGES}/{name}", assembly.text)
+        except RefusedError as error:
+            raise _load_failure(error, assembly) from None
+        except NoAnswerError as error:  # no rule is to blame yet
+            raise OpaError(error.message) from None
+        self._leased[name] = now
+
+    def _clear_old_modules(self, now: float) -> None:
+        """Every load recompiles all that OPA holds. A gate that misses a module loads it again."""
+        leases = self._client.query(_LEASES, "", None).get("result", {})
+        idle = sorted((now - lease.get("used", 0), name) for name, lease in leases.items())
+        for rank, (seconds, name) in enumerate(idle):
+            is_crowded_out = rank >= _KEPT_MODULES and (seconds > _GRACE_SECONDS or rank >= 2 * _KEPT_MODULES)
+            if is_crowded_out or seconds > _STALE_SECONDS:
+                self.remove(name)
+
+
+def _is_answer_to(answer: Json, assembly: Assembly, question: Question) -> bool:
+    resources = sum(map(len, question.document.get("resources", {}).values()))
+    return (
+        isinstance(answer, dict)
+        and answer.get("stamp") == assembly.data[STAMP]
+        and answer.get("resources") == resources
+        and isinstance(answer.get("values"), dict)
+        and answer["values"].keys() == set(question.wanted)
+    )
+
+
+def _load_failure(error: RefusedError, assembly: Assembly) -> OpaError:
+    if not error.problems:
+        hint = "The gate must be able to write policies and data. A bundle without `roots` prevents that."
+        return OpaError(error.message, hint)
+    message, unit, line = assembly.translate(error.problems[0])
+    hint = "The sidecar may be older than the OPA that compiled the policies."
+    return OpaError(f"OPA refused the policies: {message}", hint, unit and unit.file, line)

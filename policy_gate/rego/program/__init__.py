@@ -1,0 +1,1 @@
+"""Rules that are linked and printed, ready for OPA to load."""

@@ -1,0 +1,1 @@
+"""Functions that calculate with numbers, addresses and times."""

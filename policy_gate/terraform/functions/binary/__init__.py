@@ -1,0 +1,1 @@
+"""Functions of bytes: encodings, digests and decryption."""

@@ -1,0 +1,1 @@
+"""Functions of paths, files and templates."""

@@ -1,0 +1,1 @@
+"""Functions that read and write CSV, JSON, YAML and tfvars."""

@@ -1,0 +1,1 @@
+"""Functions that cut, format and search strings."""

@@ -1,0 +1,1 @@
+"""Functions that change a value's type or sensitivity, or what is assumed of it."""

@@ -1,0 +1,1 @@
+"""From a plan's JSON to the stack that its template would give."""

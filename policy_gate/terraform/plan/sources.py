@@ -1,0 +1,172 @@
+"""What an expression in a plan's configuration draws on.
+
+A plan keeps an expression's references, or its value if it is constant. It keeps no operators,
+functions, locals or dynamic blocks.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
+
+from policy_gate.limits import check_deadline
+from policy_gate.model.stack import Json
+from policy_gate.terraform.plan.document import (
+    INDEX,
+    Key,
+    PlanDocument,
+    PlannedModule,
+    PlannedResource,
+    parse_key,
+)
+
+_Instance = TypeVar("_Instance")
+
+_RESOURCE = re.compile(rf"((?:data\.)?[^.\[]+\.[^.\[]+)(?:{INDEX})?(?:\.([^.\[]+))?")
+_CALL = re.compile(rf"module\.([^.\[]+)(?:{INDEX})?(?:\.([^.\[]+))?")
+_NAMES = re.compile(r"[^.\[\]\"]+")
+_OWN_KEY = frozenset({"count.index", "each.key", "each.value"})
+_MOST_CANDIDATES = 64
+_MOST_JOINED = 1024
+
+
+class Sources(NamedTuple):
+    attributes: tuple[tuple[PlannedResource, str], ...] = ()  # the name is empty where it was not kept
+    variables: frozenset[str] = frozenset()  # of the root module
+    null: bool = False  # one of the values is null
+    steered: bool = False  # something besides the attributes takes part, and may be a condition
+    opaque: bool = False  # the plan did not keep all of it
+
+
+OPAQUE = Sources(steered=True, opaque=True)
+
+
+def joined(parts: Iterable[Sources]) -> Sources:
+    parts = list(parts)
+    if len(parts) == 1:
+        return parts[0]
+    if any(len(part.attributes) > _MOST_JOINED for part in parts):
+        return OPAQUE
+    return Sources(
+        tuple(dict.fromkeys(attribute for part in parts for attribute in part.attributes)),
+        frozenset().union(*(part.variables for part in parts)),
+        any(part.null for part in parts),
+        any(part.steered or not part.attributes for part in parts),
+        any(part.opaque for part in parts),
+    )
+
+
+class Context(NamedTuple):
+    """The instance that an expression is evaluated for."""
+
+    module: PlannedModule
+    block: Json = None  # the resource or module call, for its `for_each`
+    key: Key = None
+    siblings: int = 0  # how many instances that block has
+
+
+def context_of(resource: PlannedResource) -> Context:
+    record = resource.record
+    local = f"{'data.' * resource.is_data}{record['type']}.{record['name']}"
+    return Context(
+        resource.module, resource.block, record.get("index"), len(resource.module.resources[local])
+    )
+
+
+class _Choice(NamedTuple):
+    """Which instances a reference can mean, given that a plan drops any index that is not constant."""
+
+    context: Context
+    is_keyed: bool  # the expression differs from one instance to the next
+    has_own_key: bool
+
+    def among(self, instances: Mapping[Key, _Instance], index: str | None) -> list[_Instance] | None:
+        """None if there are too many to list them again for each instance."""
+        if index is not None:
+            key = parse_key(index)
+            return [instances[key]] if key in instances else []
+        # Beside the instance's own key, the index is taken to be that key.
+        if self.has_own_key and self.context.key in instances and self.context.siblings <= len(instances):
+            return [instances[self.context.key]]
+        return None if self.is_keyed and len(instances) > _MOST_CANDIDATES else list(instances.values())
+
+
+class SourceFinder:
+    def __init__(self, document: PlanDocument) -> None:
+        self._variables = document.raw.get("variables") or {}
+        self._found: dict[tuple[object, ...], Sources] = {}
+
+    def of(self, expression: Json, context: Context) -> Sources:
+        if "constant_value" in expression:
+            return Sources(null=expression["constant_value"] is None)
+        written = expression.get("references") or ()
+        is_keyed = any(text.startswith(("count.", "each.")) for text in written)
+        memo = (id(expression), context.module.address, context.key if is_keyed else None)
+        if memo not in self._found:
+            check_deadline()
+            self._found[memo] = OPAQUE  # what a cycle meets
+            references = list(_longest(written))
+            choice = _Choice(context, is_keyed, not _OWN_KEY.isdisjoint(references))
+            found = (self._follow(text, choice) for text in references)
+            self._found[memo] = joined(part for part in found if part is not None)
+        return self._found[memo]
+
+    def _follow(self, text: str, choice: _Choice) -> Sources | None:
+        names, context = _NAMES.findall(text), choice.context
+        if names[0] == "var":
+            return self._variable(names[1], context.module)
+        if names[:2] == ["each", "value"]:
+            return self._each_value(names[2:], context)
+        if names[0] in ("count", "each", "path", "terraform", "tofu"):
+            return None
+        if call := _CALL.match(text):
+            return self._output(call, choice)
+        resource = _RESOURCE.match(text)
+        if resource is None or names[0] in ("local", "self", "ephemeral"):
+            return OPAQUE
+        instances = choice.among(context.module.resources.get(resource[1], {}), resource[2])
+        if instances is None:
+            return OPAQUE
+        return Sources(tuple((instance, resource[3] or "") for instance in instances))
+
+    def _variable(self, name: str, module: PlannedModule) -> Sources:
+        if module.parent is None:
+            return Sources(
+                variables=frozenset({name}), null=self._variables.get(name, {}).get("value") is None
+            )
+        argument = module.call.get("expressions", {}).get(name)
+        if argument is None:
+            return Sources(null=module.declared("variables").get(name, {}).get("default") is None)
+        siblings = len(module.parent.children[module.name])
+        return self.of(argument, Context(module.parent, module.call, module.key, siblings))
+
+    def _each_value(self, names: list[str], context: Context) -> Sources | None:
+        """With `for_each = some.resource`, it is that resource's instance of the same key."""
+        collection = (context.block or {}).get("for_each_expression", {})
+        references = list(_longest(collection.get("references") or ()))
+        instances = context.module.resources.get(references[0], {}) if len(references) == 1 else {}
+        if context.key in instances:
+            return Sources(((instances[context.key], "".join(names[:1])),))
+        if not references:
+            return None
+        sources = self.of(collection, Context(context.module))
+        if len(sources.attributes) > 1:
+            return OPAQUE
+        return sources if sources.attributes or names or sources.opaque else sources._replace(null=False)
+
+    def _output(self, call: re.Match[str], choice: _Choice) -> Sources:
+        parts = []
+        for instance in choice.among(choice.context.module.children.get(call[1], {}), call[2]) or ():
+            outputs = instance.declared("outputs")
+            name = call[3] or (next(iter(outputs)) if len(outputs) == 1 else None)
+            expression = outputs.get(name, {}).get("expression")
+            parts.append(OPAQUE if expression is None else self.of(expression, Context(instance)))
+        return joined(parts) if parts else OPAQUE
+
+
+def _longest(references: Iterable[str]) -> Iterator[str]:
+    """A plan follows each reference with its own beginnings: `a.b[0].id`, `a.b[0]`, `a.b`."""
+    previous = ""
+    for text in references:
+        if not previous.startswith((f"{text}.", f"{text}[")):
+            yield text
+        previous = text

@@ -1,0 +1,1 @@
+"""Finding the secrets of a stack, and hiding them."""

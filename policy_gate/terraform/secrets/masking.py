@@ -1,0 +1,107 @@
+"""Finds a stack's secrets, and hides them in messages and source text."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from policy_gate.model.stack import MASK, AttributePath, Entity, Json
+from policy_gate.source import SourceFile, Span
+from policy_gate.terraform.export import export
+from policy_gate.terraform.provider.names import value_at
+from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
+from policy_gate.terraform.secrets.search import SecretSearch, merged
+from policy_gate.terraform.secrets.source import secret_stretches
+from policy_gate.values.value import Value
+
+__all__ = ["Secrets", "is_secret_name"]
+
+_HELD_VALUES = ("value", "default")  # of a variable or output
+
+
+class Secrets:
+    """The values that are marked sensitive, and those that are secrets by their nature.
+
+    Building it adds the latter to `Entity.sensitive`. All else waits until something is to be hidden.
+    """
+
+    def __init__(self, entities: Mapping[str, Entity]) -> None:
+        self._entities = entities
+        self._added: list[Value] = []
+        self._spans: dict[SourceFile, list[Span]] = {}
+        harmless: set[str] = set()
+        for entity in entities.values():
+            marked = set(entity.sensitive)
+            found = [path for path in _secret_by_nature(entity, harmless) if not _is_within(path, marked)]
+            if found:
+                entity.sensitive = [*entity.sensitive, *found]
+
+    def add(self, value: Value) -> None:
+        """Hide the whole of one more value, which no entity need hold."""
+        self._added.append(value)
+        self._spans.clear()
+        self.__dict__.pop("_search", None)
+
+    def add_among(self, values: dict[str, Json], sensitive: Iterable[AttributePath] = ()) -> None:
+        """Hide what lies at these paths of the values, and what else in them is a secret by its nature."""
+        paths = (*sensitive, *secret_paths(values, set()))
+        for text in _texts([value_at(values, path) for path in paths]):
+            self.add(text)
+
+    def mask(self, text: str) -> str:
+        """The text with each secret, in any of its usual disguises, replaced by `MASK`."""
+        parts, shown_from = [], 0
+        for start, end in self._search.find(text):
+            if text[max(start - 1, 0) : end + 1] != MASK:
+                parts += [text[shown_from:start], MASK]
+                shown_from = end
+        return "".join([*parts, text[shown_from:]])
+
+    def spans(self, file: SourceFile) -> list[Span]:
+        """The stretches of a template or variable file to hide, in order. The file need not parse."""
+        if file not in self._spans:
+            stretches = [*self._search.find(file.text), *secret_stretches(file, self._secret_variables)]
+            self._spans[file] = [Span(file, start, end) for start, end in merged(stretches)]
+        return self._spans[file]
+
+    @cached_property
+    def _secret_variables(self) -> frozenset[str]:
+        return frozenset(
+            entity.name
+            for entity in self._entities.values()
+            if entity.section == "variables" and _is_secret_holder(entity)
+        )
+
+    @cached_property
+    def _search(self) -> SecretSearch:
+        values = [export({"value": value}).values for value in self._added]
+        for entity in self._entities.values():
+            values += [value_at(entity.values, path) for path in entity.sensitive]
+        texts = set(_texts(values))
+        return SecretSearch(texts.union(*map(embedded_secrets, texts)))
+
+
+def _is_secret_holder(entity: Entity) -> bool:
+    if entity.values.get("sensitive") is True:
+        return True
+    return is_secret_name(entity.name) and not isinstance(entity.values.get("value"), bool)
+
+
+def _secret_by_nature(entity: Entity, harmless: set[str]) -> Iterable[AttributePath]:
+    if entity.section in ("variables", "outputs") and _is_secret_holder(entity):
+        return [(name,) for name in _HELD_VALUES if name in entity.values]
+    return secret_paths(entity.values, harmless)
+
+
+def _is_within(path: AttributePath, paths: set[AttributePath]) -> bool:
+    return any(path[:length] in paths for length in range(len(path) + 1))
+
+
+def _texts(values: list[Json]) -> Iterator[str]:
+    """Every string and number in the values. Hiding `true` everywhere would protect nothing."""
+    while values:
+        value = values.pop()
+        if isinstance(value, dict):
+            values += value.values()
+        elif isinstance(value, list):
+            values += value
+        elif value is not None and not isinstance(value, bool):
+            yield str(value)

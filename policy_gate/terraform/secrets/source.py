@@ -1,0 +1,190 @@
+"""Finds where secrets are written in a template or variable file, by name.
+
+It scans the text and builds no tree: a line is most often shown because its file did not parse.
+"""
+
+import re
+from collections.abc import Iterator
+
+from policy_gate.source import SourceFile
+from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
+from policy_gate.terraform.secrets.search import Stretch
+
+# `name =` anywhere; `"name":`; and `name:` or `name "` where an attribute or key would begin.
+_ASSIGNMENT = (
+    r"""(?m)(?<![\w-])([\w-]++)\\?["']?[ \t]*=(?![=>])\s{0,200}"""
+    r"""|(?<![\w-])([\w-]++)\\?["']\s{0,40}:\s{0,40}"""
+    r"""|(?:^|[{,])[ \t]*+([\w-]++)[ \t]*+(?::[ \t]*|(?=["']))"""
+)
+_TOKEN = r"""<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"|/\*|#|//|[\[\](){},\n]"""
+_STRING_TOKEN = r"""\\.|\$\$\{|%%\{|[$%]\{|["\n]"""
+_REFERENCE = r"""(?:var|local|module|data|each|[a-z0-9]+_\w+)(?:\.[\w*-]+|\[[\w.*"-]*\])+"""
+_HARMLESS = (
+    rf"""true|false|null|""|{_REFERENCE}|"\$\{{{_REFERENCE}\}}"|"""
+    r"""(?:(?:optional|list|set|map)\()*(?:string|number|bool|any)\)*"""
+)
+_PLAIN = rf"{_HARMLESS}|[\d.-]+"
+_LONGEST_PLAIN = 200
+_LONGEST_SIFTED = 8_000_000  # the words of a text take many times its memory
+_NAMED_BLOCK = r"""\b(?:variable|output)[ \t]+"?([\w-]+)"?\s{0,40}(?=\{)|"([\w-]+)"\s{0,40}:\s{0,40}(?=\{)"""
+_SENSITIVE_FLAG = r"""\bsensitive"?\s{0,40}[=:]\s{0,40}"?true"""
+_DECLARATION_KEY = r"""\s*"(?:default|type|description|sensitive|value|validation|nullable)"\s*:"""
+_JSON_SECTIONS = frozenset({"variable", "output", "resource", "data", "module", "provider", "locals"})
+_HELD_VALUE = r"""\b(?:default|value)"?\s{0,40}[=:][ \t]*"""
+_PAIR = r"""\b(?:name|key)"?[ \t]*[=:][ \t]*"([\w.-]+)"[\s,]{1,200}"?value"?[ \t]*[=:][ \t]*"""
+_BEFORE_PROSE = r"""(?:description|error_message)"?\s*[=:]\s*$"""
+_TEXT = r"""(?s)<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"(?:[^"\\\n]|\\[^\n])*+"?"""
+
+
+def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iterator[Stretch]:
+    """A scan is slow beside a search for one word, so each is made only if it could find something."""
+    text = file.text
+    has_secret_name = _may_name_a_secret(text, secret_variables)
+    if has_secret_name:
+        yield from _assigned(text, secret_variables, has_json_blocks=file.path.endswith(".tf.json"))
+    if has_secret_name or "sensitive" in text:
+        yield from _declared(text)
+        yield from _following(text, r"(?<![\w-])sensitive\(")
+    if "value" in text:
+        yield from _paired(text)
+    yield from _embedded(text)
+
+
+def _may_name_a_secret(text: str, secret_variables: frozenset[str]) -> bool:
+    if len(text) > _LONGEST_SIFTED:
+        return True
+    names = set(re.findall(r"[\w-]+", " ".join(set(text.split()))))
+    return any(
+        len(name) > _LONGEST_PLAIN or name in secret_variables or is_secret_name(name) for name in names
+    )
+
+
+def _assigned(text: str, secret_variables: frozenset[str], *, has_json_blocks: bool) -> Iterator[Stretch]:
+    pattern, position = re.compile(_ASSIGNMENT), 0
+    while match := pattern.search(text, position):
+        name, position = match[match.lastindex or 0], match.end()
+        if has_json_blocks and _opens_declaration(text, match):
+            continue
+        if name in secret_variables or is_secret_name(name):
+            position = _expression_end(text, position)
+            yield from _unless_harmless(text, match.end(), position)
+
+
+def _opens_declaration(text: str, match: re.Match[str]) -> bool:
+    """In JSON syntax, `"huaweicloud_csms_secret": {` and `"password": {"type": ...` open blocks."""
+    if match[2] is None or not text.startswith("{", match.end()):
+        return False
+    is_type = match[2].startswith(("huaweicloud_", "random_"))
+    return is_type or re.compile(_DECLARATION_KEY).match(text, match.end() + 1) is not None
+
+
+def _declared(text: str) -> Iterator[Stretch]:
+    """The defaults of sensitive or secret-named variables, and the values of such outputs."""
+    pattern, position = re.compile(_NAMED_BLOCK), 0
+    while match := pattern.search(text, position):
+        position = match.end()
+        if match[2] is not None and (
+            match[2] in _JSON_SECTIONS or not re.compile(_DECLARATION_KEY).match(text, position + 1)
+        ):
+            continue
+        position = _expression_end(text, position)
+        is_flagged = re.compile(_SENSITIVE_FLAG).search(text, match.end(), position)
+        if is_flagged or is_secret_name(match[1] or match[2]):
+            yield from _following(text, _HELD_VALUE, match.end(), position)
+
+
+def _following(text: str, opening: str, position: int = 0, end: int | None = None) -> Iterator[Stretch]:
+    """The expression after each match of a pattern."""
+    pattern = re.compile(opening)
+    while match := pattern.search(text, position, len(text) if end is None else end):
+        position = _expression_end(text, match.end(), ends_at_line=not match[0].endswith("("))
+        yield from _unless_harmless(text, match.end(), position)
+
+
+def _paired(text: str) -> Iterator[Stretch]:
+    pattern, position = re.compile(_PAIR), 0
+    while match := pattern.search(text, position):
+        position = match.end()
+        if is_secret_name(match[1]):
+            position = _expression_end(text, position)
+            yield from _unless_harmless(text, match.end(), position)
+
+
+def _embedded(text: str) -> Iterator[Stretch]:
+    """Whole strings and heredocs that hold credentials."""
+    pattern, position = re.compile(_TEXT), 0
+    while match := pattern.search(text, position):
+        if match[1]:
+            start, position = match.end(), _heredoc_end(text, match[1], match.end())
+            content = text[start:position]
+        else:
+            start, position = match.span()
+            content = match[0].strip('"').replace("\\n", "\n").replace('\\"', '"')
+        if embedded_secrets(content) and not re.search(_BEFORE_PROSE, text[max(start - 40, 0) : start]):
+            yield from _unless_harmless(text, start, position)
+
+
+def _unless_harmless(text: str, start: int, end: int) -> Iterator[Stretch]:
+    """A reference or a type tells the reader much, and is no secret. Quotes stay visible too."""
+    written = text[start:end].rstrip()
+    if not re.fullmatch(_HARMLESS, written):
+        is_quoted = len(written) > 1 and written[0] == written[-1] == '"'
+        yield start + is_quoted, start + len(written) - is_quoted
+
+
+def _expression_end(text: str, position: int, *, ends_at_line: bool = True) -> int:
+    """Where the expression that starts here ends; if it is broken, no sooner than it might."""
+    start = position
+    open_brackets: list[str] = []  # a quote stands for a string that is open
+    tokens, string_tokens = re.compile(_TOKEN), re.compile(_STRING_TOKEN)
+    while True:
+        in_string = open_brackets[-1:] == ['"']
+        match = (string_tokens if in_string else tokens).search(text, position)
+        if match is None:
+            return len(text)
+        token, position = match[0], match.end()
+        if token == "\n" and open_brackets == ['"']:
+            return match.start()
+        if in_string:
+            _follow_string(token, open_brackets)
+        elif match[1]:
+            position = _heredoc_end(text, match[1], position)
+        elif token in ("#", "//", "/*"):
+            if not open_brackets and token != "/*" and text[match.start() - 1].isspace():
+                return max(match.start(), start)
+            position = _next(text, "*/" if token == "/*" else "\n", position)
+        elif token in '"([{':
+            open_brackets.append(token)
+        elif not open_brackets:
+            if (token == "\n") == ends_at_line or (token != "\n" and _is_whole(text, start, match.start())):
+                return match.start()
+        elif token in ")]}":
+            open_brackets.pop()
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    """Whether a comma or bracket here follows an expression, and is not part of a badly quoted secret."""
+    if text[max(start, end - 40) : end].rstrip().endswith(tuple('")]}')):
+        return text[start] != "'"
+    return end - start <= _LONGEST_PLAIN and bool(re.fullmatch(_PLAIN, text[start:end].rstrip()))
+
+
+def _follow_string(token: str, open_brackets: list[str]) -> None:
+    if token in ('"', "\n"):
+        open_brackets.pop()
+    elif token in ("${", "%{"):
+        open_brackets.append("{")
+
+
+def _next(text: str, wanted: str, position: int) -> int:
+    end = text.find(wanted, position)
+    return len(text) if end < 0 else end
+
+
+def _heredoc_end(text: str, marker: str, position: int) -> int:
+    while position < len(text):
+        line_end = _next(text, "\n", position)
+        if text[position:line_end].strip() == marker:
+            return line_end
+        position = line_end + 1
+    return len(text)

@@ -1,0 +1,157 @@
+"""Plans written in the shape that the Huawei Cloud provider gives them, since it cannot plan offline."""
+
+import json
+
+import pytest
+
+from policy_gate.inputs.load import snapshot_of_bytes
+from policy_gate.limits import Limits
+from policy_gate.terraform.plan.reader import read_plan
+from policy_gate.terraform.provider.facts import ProviderFacts
+
+
+def constant(value):
+    return {"constant_value": value}
+
+
+def refers(*texts):
+    """As a plan lists references: each is followed by its resource."""
+    listed = [
+        [text] if text.startswith(("var.", "local.")) else [text, text.rpartition(".")[0]] for text in texts
+    ]
+    return {"references": [text for each in listed for text in each]}
+
+
+def resource(address, after, unknown=None, **expressions):
+    kind, name = address.split(".")
+    common = {"address": address, "mode": "managed", "type": kind, "name": name}
+    change = {"actions": ["create"], "after": after, "after_unknown": {"id": True, **(unknown or {})}}
+    return {**common, "change": change}, {**common, "expressions": expressions}
+
+
+def stack_of(*resources, variables=None, providers=None, **more):
+    plan = {
+        "format_version": "1.2",
+        "variables": {name: {"value": value} for name, value in (variables or {}).items()},
+        "resource_changes": [change for change, _ in resources],
+        "configuration": {
+            "provider_config": providers or {},
+            "root_module": {"resources": [block for _, block in resources]},
+        },
+    }
+    return read_plan(
+        snapshot_of_bytes("plan.json", json.dumps(plan | more).encode(), Limits()), ProviderFacts()
+    )
+
+
+def holes(entity):
+    return {hole.path: (hole.is_set, hole.linked) for hole in entity.holes}
+
+
+BUCKET = "huaweicloud_obs_bucket.b"
+KEY = resource("huaweicloud_kms_key.k", {})
+
+
+def test_what_the_provider_will_choose_is_absent_and_no_hole():
+    after = {"bucket": "logs", "acl": "private", "kms_key_id": None, "logging": [], "cors_rule": []}
+    unknown = {"policy": True, "region": True, "bucket_domain_name": True, "tags": True, "logging": []}
+    bucket = stack_of(resource(BUCKET, after, unknown, bucket=constant("logs"))).entities[BUCKET]
+    assert bucket.values == {"bucket": "logs", "acl": "private"}
+    assert bucket.holes == []
+    assert "bucket_domain_name" in bucket.read_only
+    assert bucket.left_to_provider == {"policy", "region", "tags"}
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        (constant(None), None),
+        (refers("var.none"), None),
+        (refers("huaweicloud_kms_key.k.id"), (True, True)),
+        (refers("var.text", "huaweicloud_kms_key.k.id"), (False, True)),
+        (refers("var.text"), (False, False)),
+        (refers("local.policy"), (False, False)),
+        ({}, (False, False)),
+    ],
+)
+def test_an_optional_computed_argument_is_a_hole_unless_it_is_null(expression, expected):
+    bucket = resource(BUCKET, {}, {"policy": True}, policy=expression)
+    stack = stack_of(KEY, bucket, variables={"none": None, "text": "a"})
+    assert holes(stack.entities[BUCKET]).get(("policy",)) == expected
+
+
+def test_blocks_are_lists_and_old_type_names_are_mapped():
+    address = "huaweicloud_rds_instance_v3.db"
+    after = {"db": [{"password": "Xk29-fq7"}], "volume": [{"size": 40}], "timeouts": {"create": "1h"}}
+    unknown = {"db": [{"port": True}], "volume": [{"disk_encryption_id": True}], "backup_strategy": True}
+    written = {
+        "db": [{"password": constant("Xk29-fq7")}],
+        "volume": [{"size": constant("40"), "disk_encryption_id": refers("huaweicloud_kms_key.k.id")}],
+        "timeouts": {"create": constant("1h")},
+    }
+    stack = stack_of(KEY, resource(address, after, unknown, **written))
+    database = stack.entities[address]
+    assert database.type == "huaweicloud_rds_instance"
+    assert database.values == {**after, "timeouts": [{"create": "1h"}]}
+    assert holes(database) == {("volume", 0, "disk_encryption_id"): (True, True)}
+    assert database.sensitive == [("db", 0, "password")]
+    assert stack.explainer.origin(address, ("db", 0, "password")) == "template"
+
+
+def test_reordered_blocks_are_matched_with_their_own_expressions():
+    after = {"logging": [{"target_bucket": "a"}, {"target_bucket": "z"}]}
+    written = [
+        {"target_bucket": constant("z"), "agency": refers("local.a")},
+        {"target_bucket": constant("a")},
+    ]
+    bucket = resource(BUCKET, after, {"logging": [{"agency": True}] * 2}, logging=written)
+    assert list(holes(stack_of(bucket).entities[BUCKET])) == [("logging", 1, "agency")]
+
+
+def test_unknowns_of_a_dynamic_block_are_holes_since_the_plan_does_not_keep_it():
+    bucket = resource(BUCKET, {"logging": [{}]}, {"logging": [{"target_bucket": True}], "cors_rule": True})
+    relevant = [{"resource": "acme_list.l", "attribute": ["items"]}]
+    stack = stack_of(resource("acme_list.l", {}, {"items": True}), bucket, relevant_attributes=relevant)
+    assert list(holes(stack.entities[BUCKET])) == [("logging", 0, "target_bucket"), ("cors_rule",)]
+
+
+def test_without_a_configuration_every_unknown_argument_is_a_hole():
+    bucket = resource(BUCKET, {}, {"policy": True, "bucket_domain_name": True})
+    assert list(holes(stack_of(bucket, configuration=None).entities[BUCKET])) == [("policy",)]
+
+
+def test_links_come_from_references_and_names_but_not_from_a_choice():
+    named = [resource(f"huaweicloud_obs_bucket.{name}", {"bucket": name}) for name in "ab"]
+    both = refers("var.flag", "huaweicloud_obs_bucket.a.id", "huaweicloud_obs_bucket.b.id")
+    names = refers("var.flag", "huaweicloud_obs_bucket.a.bucket", "huaweicloud_obs_bucket.b.bucket")
+    entities = stack_of(
+        *named,
+        resource("huaweicloud_obs_bucket_acl.either", {}, {"bucket": True}, bucket=both),
+        resource("huaweicloud_obs_bucket_acl.taken", {"bucket": "b"}, bucket=names),
+        resource("huaweicloud_obs_bucket_policy.literal", {"bucket": "b"}, bucket=constant("b")),
+        variables={"flag": False},
+    ).entities
+    assert entities["huaweicloud_obs_bucket.a"].referrers == []
+    assert [link.address.partition(".")[2] for link in entities[BUCKET].referrers] == ["taken", "literal"]
+    assert holes(entities["huaweicloud_obs_bucket_acl.either"]) == {("bucket",): (True, False)}
+
+
+def test_providers_give_the_region_and_the_origin_of_their_credentials():
+    expressions = {
+        "region": refers("var.region"),
+        "access_key": constant("AKID0000"),
+        "secret_key": refers("var.sk"),
+        "insecure": constant("true"),
+        "auth_url": refers("var.host"),
+    }
+    stack = stack_of(
+        variables={"region": "cn-north-4", "sk": "Xk29-fq7", "host": "iam.example.com"},
+        providers={"huaweicloud": {"name": "huaweicloud", "expressions": expressions}},
+    )
+    provider = stack.entities["provider.huaweicloud"]
+    assert stack.region == "cn-north-4"
+    assert provider.values["insecure"] is True
+    assert list(holes(provider)) == [("auth_url",)]
+    origins = [stack.explainer.origin(provider.address, (name,)) for name in ("access_key", "secret_key")]
+    assert origins == ["template", "deployment"]
+    assert "AKID0000" not in stack.explainer.mask("AKID0000")
