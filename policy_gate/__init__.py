@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from policy_gate.config.load import load_settings
     from policy_gate.config.settings import Settings
     from policy_gate.errors import GateError
-    from policy_gate.gate.pipeline import Gate, check
+    from policy_gate.gate.api import Gate, check
     from policy_gate.model.result import Finding, Result
     from policy_gate.reports import render
 
@@ -20,11 +20,11 @@ __all__ = ["Finding", "Gate", "GateError", "Result", "Settings", "check", "load_
 
 _HOMES = {
     "Finding": "model.result",
-    "Gate": "gate.pipeline",
+    "Gate": "gate.api",
     "GateError": "errors",
     "Result": "model.result",
     "Settings": "config.settings",
-    "check": "gate.pipeline",
+    "check": "gate.api",
     "load_settings": "config.load",
     "render": "reports",
 }

@@ -4,8 +4,9 @@ import json
 from itertools import groupby
 from pathlib import Path
 
-from policy_gate import Gate, Settings
+from policy_gate import Settings
 from policy_gate.config.parameters import Parameters
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.model.policy import Rule
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "rule-reference.md"
@@ -18,8 +19,8 @@ The {count} built-in rules, by service. [Rules](rules.md) says how to choose amo
 
 
 def page() -> str:
-    with Gate(Settings()) as gate:
-        rules = gate.compile_policies(gate.fetch_policies(None)).program.rules.values()
+    with Pipeline(Settings()) as pipeline:
+        rules = pipeline.compile_policies(pipeline.fetch_policies(None)).program.rules.values()
     ordered = sorted(rules, key=lambda rule: (rule.service, rule.id))
     services = {service: list(group) for service, group in groupby(ordered, lambda rule: rule.service)}
     parts = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from policy_gate.authoring.expectations import differences, read_expectations, read_parameters
 from policy_gate.errors import GateError, PolicyError
-from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.policies import missing_attributes
 from policy_gate.gate.targets import Target
 from policy_gate.model.policy import Rule
@@ -24,18 +24,22 @@ class Outcome:
     printed: list[str] = field(default_factory=list)
 
 
-def run_tests(gate: Gate, paths: Sequence[Path], wanted: str = "") -> tuple[list[Outcome], list[GateError]]:
+def run_tests(
+    pipeline: Pipeline, paths: Sequence[Path], wanted: str = ""
+) -> tuple[list[Outcome], list[GateError]]:
     """The outcomes of the tests whose names hold `wanted`, and warnings about the rules."""
-    gate.engine.start()
-    program = gate.engine.compile(gate.fetch_policies(gate.settings.region), library_set(), need_rules=False)
+    pipeline.engine.start()
+    program = pipeline.engine.compile(
+        pipeline.fetch_policies(pipeline.settings.region), library_set(), need_rules=False
+    )
     templates = [template for template in _find_templates(paths) if wanted in template.as_posix()]
-    outcomes = [*_run_templates(gate, program, templates), *_run_rego_tests(gate, program, wanted)]
-    misread = missing_attributes(list(program.rules.values()), program, gate.reader.facts)
+    outcomes = [*_run_templates(pipeline, program, templates), *_run_rego_tests(pipeline, program, wanted)]
+    misread = missing_attributes(list(program.rules.values()), program, pipeline.reader.facts)
     return outcomes, [*program.warnings, *misread]
 
 
-def _run_rego_tests(gate: Gate, program: Program, wanted: str) -> Iterator[Outcome]:
-    for test in gate.engine.run_tests(program):
+def _run_rego_tests(pipeline: Pipeline, program: Program, wanted: str) -> Iterator[Outcome]:
+    for test in pipeline.engine.run_tests(program):
         if test.status == "skip" or wanted not in f"{test.file} {test.name}":
             continue
         failures = [f"{test.file}:{test.line}: {test.message or 'it does not hold'}"]
@@ -57,15 +61,15 @@ def _find_templates(paths: Sequence[Path]) -> list[Path]:
     return sorted(found)
 
 
-def _run_templates(gate: Gate, program: Program, templates: Sequence[Path]) -> Iterator[Outcome]:
-    gate.engine.preload(program)
+def _run_templates(pipeline: Pipeline, program: Program, templates: Sequence[Path]) -> Iterator[Outcome]:
+    pipeline.engine.preload(program)
     by_file: dict[Path, list[Rule]] = {}
     for rule in program.rules.values():
         by_file.setdefault(Path(rule.file), []).append(rule)
     for template in templates:
         rule_file = template.with_name(template.name.removesuffix(TEST_SUFFIX) + ".rego").resolve()
         try:
-            yield _run_template(gate, program, template, _rules_in(rule_file, by_file))
+            yield _run_template(pipeline, program, template, _rules_in(rule_file, by_file))
         except GateError as error:
             yield Outcome(template.as_posix(), errors=[error])
 
@@ -76,10 +80,10 @@ def _rules_in(file: Path, by_file: dict[Path, list[Rule]]) -> list[Rule]:
     return next((by_file[name] for name in names if name in by_file), [])
 
 
-def _run_template(gate: Gate, program: Program, template: Path, beside: list[Rule]) -> Outcome:
+def _run_template(pipeline: Pipeline, program: Program, template: Path, beside: list[Rule]) -> Outcome:
     """It tests the rule file of the same name and the rules that it names; failing those, every rule."""
     name, variables = template.as_posix(), template.with_suffix(".tfvars")
-    target = gate.reader.evaluate(
+    target = pipeline.reader.evaluate(
         Target(name, str(template), (str(variables),) if variables.exists() else ())
     )
     stack, snapshot = target.stack, target.snapshot
@@ -95,7 +99,7 @@ def _run_template(gate: Gate, program: Program, template: Path, beside: list[Rul
                 f"{rule.id} needs a parameter", f"Add: # parameter: {missing[0]} = ...", file.path
             )
     ready = (rule.id for rule in program.rules.values() if parameters.keys() >= set(rule.requires))
-    evaluation = gate.engine.evaluate(
+    evaluation = pipeline.engine.evaluate(
         program, stack, sorted(rule_ids or ready), {**target.context, "parameters": parameters}
     )
     mask = stack.explainer.mask

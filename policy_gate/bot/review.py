@@ -12,7 +12,7 @@ from policy_gate.bot.compare.anchors import Anchor, AnchorFinder
 from policy_gate.bot.compare.moves import moved_addresses
 from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
 from policy_gate.bot.compare.stacks import Pair, StackFinder
-from policy_gate.bot.compare.trusted import BaseBranchGate, TrustedSetup
+from policy_gate.bot.compare.trusted import BaseBranchPipeline, TrustedSetup
 from policy_gate.bot.compare.unchecked import unchecked_files
 from policy_gate.bot.compare.waivers import NewWaivers
 from policy_gate.bot.git.change import Change, Revisions
@@ -64,21 +64,25 @@ def review_change(request: Request, environment: Environment, progress: Callable
                 hint = "Check out the pull request's head, or name it with --head."
                 raise UsageError(f"The checked-out commit is already part of {change.base_name}", hint)
             setup = TrustedSetup(change, environment, request.config, request.overrides, Path(scratch))
-            with BaseBranchGate(change, setup, environment=environment, progress=progress) as gate:
+            with BaseBranchPipeline(change, setup, environment=environment, progress=progress) as pipeline:
                 progress("Finding the affected stacks")
-                return _Comparison(request, change, setup, gate).outcome()
+                return _Comparison(request, change, setup, pipeline).outcome()
     except Exception as error:
         return Outcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head)
 
 
 class _Comparison:
-    def __init__(self, request: Request, change: Change, setup: TrustedSetup, gate: BaseBranchGate) -> None:
-        self._request, self._change, self._setup, self._gate = request, change, setup, gate
+    def __init__(
+        self, request: Request, change: Change, setup: TrustedSetup, pipeline: BaseBranchPipeline
+    ) -> None:
+        self._request, self._change, self._setup, self._pipeline = request, change, setup, pipeline
         self._gate_changes = setup.changes()
         finder = StackFinder(change, setup, request.paths, request.variables)
         pairs = finder.pairs()
         is_reconfigured = any(each.role == "config" for each in self._gate_changes)
-        self._split = Split(pairs, [], []) if is_reconfigured else split_by_effect(pairs, change, gate.reader)
+        self._split = (
+            Split(pairs, [], []) if is_reconfigured else split_by_effect(pairs, change, pipeline.reader)
+        )
         self._notes = list(self._split.notes)
         if not change.paths:
             message = "The commits do not differ. Work that is not committed is not checked"
@@ -100,7 +104,7 @@ class _Comparison:
 
     def outcome(self) -> Outcome:
         base, head, rules = self._check()
-        waivers = NewWaivers(self._change, self._gate.settings, head)
+        waivers = NewWaivers(self._change, self._pipeline.settings, head)
         accepted = self._request.accept_new_waivers
         broken = {error.stack for error in base.errors}
         # Where the base has errors, an undecided finding may be no more than their echo.
@@ -121,7 +125,7 @@ class _Comparison:
             ],
             policies=head.policies,
             rules=rules,
-            settings=self._gate.settings if rules else None,
+            settings=self._pipeline.settings if rules else None,
         )
         report = ChangeReport(
             base=self._change.base_name,
@@ -145,18 +149,18 @@ class _Comparison:
 
     def _check(self) -> tuple[Result, Result, dict[str, Rule]]:
         """The results at the merge base and at the head, and the rules that ran."""
-        gate = self._gate
+        pipeline = self._pipeline
         earlier = [self._as_before(pair) for pair in self._split.affected if pair.before]
         if not (earlier or self._targets or self._proposed):
             return conclude(), conclude(), {}
-        gate.engine.start()
+        pipeline.engine.start()
         try:
-            policies = gate.policies_for([*earlier, *self._targets, *self._proposed])
+            policies = pipeline.policies_for([*earlier, *self._targets, *self._proposed])
         except GateError as error:  # what the change does to the gate is still worth saying
             return conclude(), conclude(errors=[Problem.from_error(error)]), {}
 
         def run(targets: Sequence[Target | EvaluatedTarget]) -> Result:
-            return gate.run(targets, policies, Baseline(), partial=True)
+            return pipeline.run(targets, policies, Baseline(), partial=True)
 
         base, head = run(earlier), run(self._targets)
         if followed := self._following_moves(earlier, base, head):
@@ -175,7 +179,7 @@ class _Comparison:
             return target
         self._notes.append(Problem(kind="usage", message=f"The stack {target.name} has moved to {name}"))
         with suppress(GateError):
-            return replace(self._gate.reader.evaluate(target), name=name)
+            return replace(self._pipeline.reader.evaluate(target), name=name)
         return replace(target, name=name)
 
     def _following_moves(
@@ -186,7 +190,7 @@ class _Comparison:
             {(each.stack, each.rule) for each in fixed_findings(one.findings, other.findings, ())}
             for one, other in ((base, head), (head, base))
         )
-        names, reader, followed = {name for name, _ in lost & gained}, self._gate.reader, {}
+        names, reader, followed = {name for name, _ in lost & gained}, self._pipeline.reader, {}
         later = {target.name: target for target in self._targets}
         for target in (each for each in earlier if each.name in names):
             with suppress(GateError):
@@ -196,7 +200,7 @@ class _Comparison:
         return followed
 
     def _anchored(self, new: Sequence[Finding]) -> dict[Anchor, list[Finding]]:
-        finder = AnchorFinder(self._change, [*self._proposed, *self._targets], self._gate.reader)
+        finder = AnchorFinder(self._change, [*self._proposed, *self._targets], self._pipeline.reader)
         anchored: dict[Anchor, list[Finding]] = {}
         chosen = [] if self._request.is_preview else worst_first(new)[:_MOST_ANCHORED]
         for finding in sorted(chosen, key=lambda each: each.stack):

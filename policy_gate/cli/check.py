@@ -52,18 +52,26 @@ def command(
     address of a file or zip. Each is one stack.
     """
     from policy_gate.cli.console import showing_progress
-    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.pipeline import Pipeline
     from policy_gate.gate.targets import plan_targets
     from policy_gate.model.result import Problem
     from policy_gate.verdict.decide import conclude
 
     try:
-        with showing_progress() as progress, Gate(options.settings_from(given), progress=progress) as gate:
+        with (
+            showing_progress() as progress,
+            Pipeline(options.settings_from(given), progress=progress) as pipeline,
+        ):
             progress("Finding the stacks")
             targets = plan_targets(
-                templates, gate.settings, variables, recursive=recursive, environment=environment, shard=shard
+                templates,
+                pipeline.settings,
+                variables,
+                recursive=recursive,
+                environment=environment,
+                shard=shard,
             )
-            result = gate.run(targets, partial=bool(shard or environment))
+            result = pipeline.run(targets, partial=bool(shard or environment))
     except GateError as error:
         result = conclude(errors=[Problem.from_error(error)])
     return deliver(result, format_name, outputs)

@@ -102,7 +102,7 @@ def _check(
     from policy_gate.cli.console import showing_progress
     from policy_gate.deploy.decide import decide
     from policy_gate.deploy.order import Order, parse_agencies
-    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.pipeline import Pipeline
     from policy_gate.model.result import Problem
     from policy_gate.verdict.decide import conclude
 
@@ -110,8 +110,8 @@ def _check(
         settings = options.settings_from({**given, "target": "rfs"})
         journal.folder = settings.record_dir or journal.folder
         order = Order(journal.record.stack, stack_id, parse_agencies(agency), auto_rollback)
-        with showing_progress() as progress, Gate(settings, progress=progress) as gate:
-            result, clearance = decide(gate, template, variables, environment, order, journal)
+        with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
+            result, clearance = decide(pipeline, template, variables, environment, order, journal)
     except GateError as error:
         result, clearance = conclude(errors=[Problem.from_error(error)]), None
     journal.note_result(result)

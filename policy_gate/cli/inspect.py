@@ -30,18 +30,18 @@ def command(
     """Print the input document that policies see."""
     from policy_gate.cli.console import show_problem
     from policy_gate.gate.excerpts import Excerpts
-    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.pipeline import Pipeline
     from policy_gate.gate.targets import plan_targets
     from policy_gate.model.result import EXIT_STATUS
     from policy_gate.rego.input.document import full_document
     from policy_gate.reports.json import to_json
 
-    with Gate(options.settings_from(given)) as gate:
-        targets = plan_targets([template], gate.settings, variables, environment=environment)
+    with Pipeline(options.settings_from(given)) as pipeline:
+        targets = plan_targets([template], pipeline.settings, variables, environment=environment)
         if len(targets) > 1:
             names = ", ".join(target.name for target in targets)
             raise UsageError(f"{template} is several stacks: {names}", "Choose one with --environment.")
-        target = gate.reader.evaluate(targets[0])
+        target = pipeline.reader.evaluate(targets[0])
     stack = target.stack
     document = full_document(stack, target.context, masked=not show_sensitive)
     sys.stdout.write(to_json(document))

@@ -14,11 +14,11 @@ format_option = click.option(
 def described_rules(given: dict[str, Any]) -> list[dict[str, Any]]:
     """The rules of the sets that these options name, each with whether it would run."""
     from policy_gate.cli.console import show_problem
-    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.pipeline import Pipeline
     from policy_gate.model.result import Problem
 
-    with Gate(options.settings_from(given)) as gate:
-        policies = gate.compile_policies(gate.fetch_policies(gate.settings.region))
+    with Pipeline(options.settings_from(given)) as pipeline:
+        policies = pipeline.compile_policies(pipeline.fetch_policies(pipeline.settings.region))
     for warning in policies.warnings:
         show_problem(Problem.from_error(warning), "note")
     return policies.describe()

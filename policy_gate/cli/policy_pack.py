@@ -10,7 +10,7 @@ from policy_gate.errors import UsageError
 from policy_gate.policysets.signatures import ALGORITHMS
 
 if TYPE_CHECKING:
-    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.pipeline import Pipeline
     from policy_gate.model.policy import PolicySet
     from policy_gate.policysets.publish import Signer
 
@@ -26,7 +26,7 @@ signing_alg_option = click.option(
 )
 
 
-def compiled_set(gate: "Gate", source: str) -> "PolicySet":
+def compiled_set(pipeline: "Pipeline", source: str) -> "PolicySet":
     """A set that does not compile, or that has no rule, is not worth publishing."""
     from policy_gate.config.settings import PolicySource
     from policy_gate.policysets.builtin import library_set
@@ -35,19 +35,19 @@ def compiled_set(gate: "Gate", source: str) -> "PolicySet":
 
     if is_remote(source) or not source.strip():
         raise UsageError("SOURCE must be a local file or directory")
-    unsigned = gate.settings.model_copy(update={"verify_key": None})
+    unsigned = pipeline.settings.model_copy(update={"verify_key": None})
     policies = load_policy_set(
-        PolicySource(source=source), settings=unsigned, storage=gate.storage, region=None
+        PolicySource(source=source), settings=unsigned, storage=pipeline.storage, region=None
     )
-    gate.engine.compile([policies], library_set())
+    pipeline.engine.compile([policies], library_set())
     return policies
 
 
-def signer_for(gate: "Gate", key: Path | None, algorithm: str) -> "Signer | None":
+def signer_for(pipeline: "Pipeline", key: Path | None, algorithm: str) -> "Signer | None":
     from policy_gate.policysets.publish import Signer
     from policy_gate.rego.opa.binary import find_opa
 
-    return Signer(key, algorithm, lambda: find_opa(gate.settings, gate.environment)) if key else None
+    return Signer(key, algorithm, lambda: find_opa(pipeline.settings, pipeline.environment)) if key else None
 
 
 @click.command("pack")
@@ -67,15 +67,17 @@ def signer_for(gate: "Gate", key: Path | None, algorithm: str) -> "Signer | None
 def command(source: str, output: Path, signing_key: Path | None, signing_alg: str, **given: Any) -> None:
     """Pack a directory of policies into one reproducible file, and print its pinned name."""
     from policy_gate.disk import write_atomically
-    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.pipeline import Pipeline
     from policy_gate.policysets.publish import pack, suffix_of
 
     suffix = suffix_of(output.name)
     if suffix is None:
         raise UsageError("The output's name must end in .zip or .tar.gz", file=str(output))
-    with Gate(options.settings_from(given)) as gate:
-        policies = compiled_set(gate, source)
-        packed = pack(policies, suffix, gate.settings.limits, signer_for(gate, signing_key, signing_alg))
+    with Pipeline(options.settings_from(given)) as pipeline:
+        policies = compiled_set(pipeline, source)
+        packed = pack(
+            policies, suffix, pipeline.settings.limits, signer_for(pipeline, signing_key, signing_alg)
+        )
     try:
         write_atomically(output, packed)
     except OSError as error:

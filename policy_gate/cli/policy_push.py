@@ -25,21 +25,21 @@ def command(
     SOURCE is a directory, which is packed, or a file from `policy pack`, which is sent as it is.
     DESTINATION is a prefix, such as obs://BUCKET/policies.
     """
-    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.pipeline import Pipeline
     from policy_gate.policysets.publish import pack, push, suffix_of, versioned
     from policy_gate.storage.local import locate, read_file
 
     stem = versioned(destination, version)
-    with Gate(options.settings_from(given)) as gate:
-        limits = gate.settings.limits
-        policies = compiled_set(gate, source)
+    with Pipeline(options.settings_from(given)) as pipeline:
+        limits = pipeline.settings.limits
+        policies = compiled_set(pipeline, source)
         packed_as = suffix_of(source)
         suffix = packed_as or ".zip"
         if packed_as and signing_key is None:
             packed = read_file(locate(source, "policies"), source, limits)
         else:
-            packed = pack(policies, suffix, limits, signer_for(gate, signing_key, signing_alg))
-        pushed = push(packed, suffix, stem, storage=gate.storage, region=gate.settings.region)
+            packed = pack(policies, suffix, limits, signer_for(pipeline, signing_key, signing_alg))
+        pushed = push(packed, suffix, stem, storage=pipeline.storage, region=pipeline.settings.region)
     if not pushed.created:
         click.echo(f"Version {version} is already there, with the same content.", err=True)
     click.echo(pushed.pinned)

@@ -27,11 +27,11 @@ def command(paths: tuple[str, ...], wanted: str, **given: Any) -> int:
     PATH (default: policies, or else .) is a folder of policies, or a .rego file.
     """
     from policy_gate.authoring.testing import run_tests
-    from policy_gate.gate.pipeline import Gate
+    from policy_gate.gate.pipeline import Pipeline
 
     sources = (*paths, *given["policies"]) or ("policies" if Path("policies").is_dir() else ".",)
-    with Gate(options.settings_from({**given, "policies": sources})) as gate:
-        outcomes, warnings = run_tests(gate, [Path(source) for source in sources], wanted)
+    with Pipeline(options.settings_from({**given, "policies": sources})) as pipeline:
+        outcomes, warnings = run_tests(pipeline, [Path(source) for source in sources], wanted)
     _show(outcomes, warnings)
     if not outcomes:
         raise PolicyError("No test was found", "`policy-gate policy new ID` writes a rule with a test.")

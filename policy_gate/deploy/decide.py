@@ -12,7 +12,7 @@ from policy_gate.deploy.replay import require_same_stack
 from policy_gate.deploy.rfs import Rfs
 from policy_gate.deploy.staging import StagedObject, objects_to_stage
 from policy_gate.errors import InputError, UsageError
-from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.targets import VariableOption, plan_targets
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.result import Problem, Result
@@ -36,44 +36,44 @@ class Clearance:
 
 
 def decide(
-    gate: Gate,
+    pipeline: Pipeline,
     template: str,
     variables: Sequence[VariableOption],
     environment: str | None,
     order: Order,
     journal: Journal,
 ) -> tuple[Result, Clearance | None]:
-    settings = gate.settings
+    settings = pipeline.settings
     journal.note(region=settings.region)
     targets = plan_targets([template], settings, variables, environment=environment)
     if len(targets) > 1:
         names = ", ".join(target.name for target in targets)
         raise UsageError(f"The template is several stacks: {names}", "Choose one with --environment.")
     journal.note(template=targets[0].name)
-    gate.engine.start()
-    target = gate.reader.evaluate(targets[0])
+    pipeline.engine.start()
+    target = pipeline.reader.evaluate(targets[0])
     journal.note(region=target.region, template_sha256=target.snapshot.sha256())
     if target.snapshot.kind == "plan":
         raise UsageError("A plan cannot be deployed, since RFS takes none", "Deploy its template.")
-    result = gate.run([target], partial=bool(settings.stacks))
+    result = pipeline.run([target], partial=bool(settings.stacks))
     if result.verdict != "pass":
         return result, None
     try:
-        return result, _clear(gate, target, result.stacks[0].sha256, order, journal)
+        return result, _clear(pipeline, target, result.stacks[0].sha256, order, journal)
     except Exception as error:
         return with_errors(result, [Problem.from_error(error, target.name)]), None
 
 
 def _clear(
-    gate: Gate, target: EvaluatedTarget, digest: str | None, order: Order, journal: Journal
+    pipeline: Pipeline, target: EvaluatedTarget, digest: str | None, order: Order, journal: Journal
 ) -> Clearance:
-    settings = gate.settings
+    settings = pipeline.settings
     if target.region is None:
         raise UsageError("Deploying needs a region", "Give it with --region or HW_REGION_NAME.")
     parcel = pack(target)
     if target.snapshot.sha256() != digest:
         raise InputError("A file was added while the template was being checked", "Deploy again.")
-    require_same_stack(parcel, target, gate)
+    require_same_stack(parcel, target, pipeline)
     staged = objects_to_stage(parcel, settings.staging_bucket, settings.obs_endpoint)
     endpoint = rfs_endpoint(settings.rfs_endpoint, target.region)
     form = "template_body" if parcel.is_inline else "template_uri"
@@ -86,7 +86,7 @@ def _clear(
     )
     warnings = _warnings(parcel, staged, endpoint)
     try:
-        account = account_in(gate.environment, endpoint)
+        account = account_in(pipeline.environment, endpoint)
         journal.note(project_id=account.project_id)
         rfs = Rfs(account, order.stack, target.stack.explainer.mask)
     except NoAccountError as error:
@@ -96,7 +96,7 @@ def _clear(
         warnings.append(
             Problem(kind="usage", message=f"{error.message}, so RFS was not asked", hint=error.hint)
         )
-    return Clearance(order, target.region, parcel, staged, gate.storage, rfs, warnings)
+    return Clearance(order, target.region, parcel, staged, pipeline.storage, rfs, warnings)
 
 
 def _warnings(parcel: Parcel, staged: dict[str, StagedObject], endpoint: str) -> list[Problem]:

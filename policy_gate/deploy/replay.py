@@ -4,7 +4,7 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import ModuleSettings
 from policy_gate.deploy.parcel import Parcel
 from policy_gate.errors import UsageError
-from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.targets import Target, VariableOption
 from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
 from policy_gate.inputs.load import snapshot_of_bytes
@@ -12,24 +12,24 @@ from policy_gate.model.stack import Entity, Stack
 from policy_gate.model.variables import VariableAssignment, VariableFile
 
 
-def require_same_stack(parcel: Parcel, checked: EvaluatedTarget, gate: Gate) -> None:
-    difference = _difference(checked.stack, _as_rfs_sees(parcel, checked, gate))
+def require_same_stack(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline) -> None:
+    difference = _difference(checked.stack, _as_rfs_sees(parcel, checked, pipeline))
     if difference is None:
         return
     workspace = checked.context["workspace"]
     causes = []
     if workspace != "default":
         causes.append(f'RFS has only the default workspace, not "{workspace}": use a variable.')
-    if gate.settings.modules.sources:
+    if pipeline.settings.modules.sources:
         causes.append("RFS does not use [modules.sources]: copy the module below the root module's folder.")
     hint = " ".join(causes) or "RFS gets only the templates in and below the root module's folder."
     message = f"RFS would not deploy the stack that was checked: {difference}"
     raise UsageError(checked.stack.explainer.mask(message), hint)
 
 
-def _as_rfs_sees(parcel: Parcel, checked: EvaluatedTarget, gate: Gate) -> Stack:
-    modules = ModuleSettings(allow_missing=gate.settings.modules.allow_missing)
-    settings = gate.settings.model_copy(update={"modules": modules, "workspace": "default"})
+def _as_rfs_sees(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline) -> Stack:
+    modules = ModuleSettings(allow_missing=pipeline.settings.modules.allow_missing)
+    settings = pipeline.settings.model_copy(update={"modules": modules, "workspace": "default"})
     variables: list[VariableOption] = [
         VariableFile("vars_body", parcel.variables.body),
         VariableFile("vars_uri", parcel.variables.file),
@@ -37,7 +37,7 @@ def _as_rfs_sees(parcel: Parcel, checked: EvaluatedTarget, gate: Gate) -> Stack:
     ]
     snapshot = snapshot_of_bytes(parcel.name, parcel.content, settings.limits)
     target = Target(checked.name, snapshot, tuple(variables), checked.region)
-    return TemplateReader(settings, Environment(), gate.storage).evaluate(target).stack
+    return TemplateReader(settings, Environment(), pipeline.storage).evaluate(target).stack
 
 
 def _difference(checked: Stack, sent: Stack) -> str | None:

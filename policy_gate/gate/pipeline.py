@@ -1,9 +1,8 @@
-"""The gate: its Python API, and the steps that the commands share."""
+"""The steps of a check, which the commands and the Python API share."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Self
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.load import load_settings
@@ -12,11 +11,10 @@ from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import GateError, RegionError
 from policy_gate.gate.outcome import StackChecker, StackOutcome
 from policy_gate.gate.policies import Policies, compile_policies
-from policy_gate.gate.targets import Target, VariableOption, plan_targets
+from policy_gate.gate.targets import Target
 from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem, Result
-from policy_gate.model.variables import VariableAssignment
 from policy_gate.policysets.load import load_policy_set
 from policy_gate.rego.engine import Engine
 from policy_gate.rego.opa.binary import find_opa
@@ -27,14 +25,9 @@ from policy_gate.verdict.decide import conclude
 from policy_gate.verdict.selection import names_rule
 from policy_gate.verdict.waivers import AnyWaiver, review_waiver
 
-StrPath = str | os.PathLike[str]
 
-
-class Gate:
-    """Checks templates with one OPA. Use it in a `with` block, or call `close`.
-
-    `check` and `close` are the public API; the rest serves policy-gate's own commands.
-    """
+class Pipeline:
+    """Checks targets with one OPA. Use it in a `with` block, or call `close`."""
 
     def __init__(
         self,
@@ -61,27 +54,6 @@ class Gate:
 
     def close(self) -> None:
         self.engine.close()
-
-    def check(
-        self,
-        *templates: StrPath,
-        variables: Mapping[str, str] | None = None,
-        var_files: Sequence[StrPath] = (),
-        recursive: bool = False,
-    ) -> Result:
-        """Each template is one stack. What cannot be checked is in the result's errors, and not raised.
-
-        `variables` are read as `--var` reads them, and beat `var_files`.
-        """
-        options: list[VariableOption] = [os.fspath(path) for path in var_files]
-        options += [VariableAssignment(name, text) for name, text in (variables or {}).items()]
-        try:
-            targets = plan_targets(
-                [os.fspath(path) for path in templates], self.settings, options, recursive=recursive
-            )
-        except GateError as error:
-            return conclude(errors=[Problem.from_error(error)])
-        return self.run(targets)
 
     def run(
         self,
@@ -164,18 +136,6 @@ class Gate:
 
         self.engine.preload(checker.policies.program)
         return check_in_parallel(check, [target.name for target in targets], self.settings.jobs)
-
-
-def check(
-    *templates: StrPath,
-    variables: Mapping[str, str] | None = None,
-    var_files: Sequence[StrPath] = (),
-    recursive: bool = False,
-    **settings: Any,
-) -> Result:
-    """One check, as the command line makes it. Further keywords are settings, such as `fail_on="medium"`."""
-    with Gate(load_settings(**settings)) as gate:
-        return gate.check(*templates, variables=variables, var_files=var_files, recursive=recursive)
 
 
 def _warnings_of(outcomes: Sequence[StackOutcome]) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError, StorageError, UsageError
-from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.policies import Policies
 from policy_gate.gate.targets import Target, VariableOption
 from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
@@ -43,7 +43,7 @@ class Checker:
     def __init__(self, setup: Setup) -> None:
         settings = self._settings = setup.settings
         self._baseline = setup.baseline
-        self._gate = Gate(settings, environment=setup.environment)
+        self._pipeline = Pipeline(settings, environment=setup.environment)
         storage = Storage(settings, setup.environment, Cache(None), settings.serve.allowed_buckets)
         self._reader = TemplateReader(settings, Environment(), storage)  # no TF_VAR_ of the server's
 
@@ -53,7 +53,7 @@ class Checker:
         self._reader.evaluate(self._target(Order(fields, None, "json")))
 
     def adopt(self, policies: Policies) -> None:
-        self._gate.engine.preload(policies.program, lasting=True)
+        self._pipeline.engine.preload(policies.program, lasting=True)
 
     def check(self, order: Order, policies: Policies) -> Answer:
         try:
@@ -65,7 +65,7 @@ class Checker:
             raise
         except Exception as error:
             return self._unread(error, order.format)
-        return answer_with(self._gate.run([target], policies, self._baseline, partial=True), order.format)
+        return answer_with(self._pipeline.run([target], policies, self._baseline, partial=True), order.format)
 
     def _target(self, order: Order) -> Target:
         fields = order.fields

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from policy_gate.errors import GateError, OpaError, PolicyError, StorageError
-from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.policies import Policies
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem
@@ -38,8 +38,8 @@ class Version:
 class PolicyKeeper:
     """`current` is replaced in one assignment, and only by a version that OPA has accepted."""
 
-    def __init__(self, gate: Gate, own_opa: OwnOpa | None, metrics: Metrics) -> None:
-        self._gate, self._own_opa, self._metrics = gate, own_opa, metrics
+    def __init__(self, pipeline: Pipeline, own_opa: OwnOpa | None, metrics: Metrics) -> None:
+        self._pipeline, self._own_opa, self._metrics = pipeline, own_opa, metrics
         self._stopped = threading.Event()
         self._loaded: dict[str, tuple[Program, weakref.ref[Version]]] = {}  # by the program's digest
         self._failure: str | None = None
@@ -56,7 +56,7 @@ class PolicyKeeper:
         else:
             self._note_success()
         self._watch_opa()
-        interval = self._gate.settings.serve.refresh_seconds
+        interval = self._pipeline.settings.serve.refresh_seconds
         self._repeat(self._refresh, lambda: interval if self.current else min(interval, _RETRY_SECONDS))
         self._repeat(self._watch_opa, lambda: _WATCH_SECONDS)
 
@@ -90,18 +90,18 @@ class PolicyKeeper:
             if self._own_opa:
                 self._own_opa.restart()  # OPA 1.17.0 to 1.18.0 never free what they have compiled
             else:
-                self._gate.engine.unload(program)
+                self._pipeline.engine.unload(program)
             del self._loaded[digest]
 
     def _update(self) -> None:
         old, sets = self.current, self._fetch()
         if old is not None and _identity(sets) == _identity(old.policies.sets):
             return
-        policies = self._gate.compile_policies(sets)
+        policies = self._pipeline.compile_policies(sets)
         if old is not None and _identity(self._fetch()) != _identity(sets):
             raise PolicyError("The policies changed while they were being read")
         self._await_own_opa()
-        self._gate.engine.preload(policies.program, lasting=True)
+        self._pipeline.engine.preload(policies.program, lasting=True)
         listing = RuleList.model_validate({"policies": policies.reports(), "rules": policies.describe()})
         number = old.number + 1 if old else 1
         self.current = Version(number, policies, pickle.dumps(policies), listing.model_dump_json().encode())
@@ -115,11 +115,11 @@ class PolicyKeeper:
         )
 
     def _fetch(self) -> list[PolicySet]:
-        return _without_local_paths(self._gate.fetch_policies(self._gate.settings.region))
+        return _without_local_paths(self._pipeline.fetch_policies(self._pipeline.settings.region))
 
     def _await_own_opa(self) -> None:
         deadline = time.monotonic() + _OWN_OPA_START_SECONDS
-        while self._own_opa and not self._gate.engine.is_healthy() and time.monotonic() < deadline:
+        while self._own_opa and not self._pipeline.engine.is_healthy() and time.monotonic() < deadline:
             try:
                 self._own_opa.revive()
             except OpaError as error:
@@ -152,8 +152,8 @@ class PolicyKeeper:
             if self._own_opa:
                 self._own_opa.revive()
             if version is not None:
-                self._gate.engine.preload(version.policies.program, lasting=True)
-            elif not self._gate.engine.is_healthy():
+                self._pipeline.engine.preload(version.policies.program, lasting=True)
+            elif not self._pipeline.engine.is_healthy():
                 cause = "OPA does not answer"
         except Exception as error:
             cause = Problem.from_error(error).message

@@ -13,7 +13,7 @@ from pydantic import SecretStr
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, UsageError
-from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.rego.opa.binary import find_opa
 from policy_gate.rego.opa.process import OwnOpa
@@ -44,9 +44,9 @@ def serve(settings: Settings, environment: Environment, *, verbose: bool = False
             stack.callback(opa.close)
             settings = settings.model_copy(update={"opa_url": opa.url, "opa_token": SecretStr(opa.token)})
         metrics = Metrics()
-        gate = stack.enter_context(Gate(settings, environment=environment))
-        setup = Setup(settings, environment, gate.load_baseline(), verbose)
-        keeper = PolicyKeeper(gate, opa, metrics)
+        pipeline = stack.enter_context(Pipeline(settings, environment=environment))
+        setup = Setup(settings, environment, pipeline.load_baseline(), verbose)
+        keeper = PolicyKeeper(pipeline, opa, metrics)
         stack.callback(keeper.stop)
         keeper.start()
         pool = Pool(setup, _worker_count(settings), lambda: keeper.current, metrics)

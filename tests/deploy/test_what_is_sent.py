@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.pipeline import Pipeline
 from tests.support.archives import zip_of
 from tests.support.cli import bucket, write
 
@@ -128,14 +128,14 @@ def test_a_zip_cannot_vouch_for_a_module_that_rfs_would_fetch(deploy, rfs, stagi
 
 
 def changing_after(monkeypatch, step, folder, files):
-    real = getattr(Gate, step)
+    real = getattr(Pipeline, step)
 
     def changed(*arguments, **keywords):
         result = real(*arguments, **keywords)
         write(folder, files)
         return result
 
-    monkeypatch.setattr(Gate, step, changed)
+    monkeypatch.setattr(Pipeline, step, changed)
 
 
 def test_a_file_changed_after_the_check_is_not_read_again(deploy, rfs, monkeypatch):

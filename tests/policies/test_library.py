@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from policy_gate import Gate, Settings
+from policy_gate import Settings
 from policy_gate.config.parameters import Parameters
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.targets import Target
 from policy_gate.hcl.annotations import annotations
 from policy_gate.source import SourceFile
@@ -18,7 +19,7 @@ POLICIES = REPOSITORY / "policies"
 
 @pytest.fixture(scope="module")
 def library():
-    with Gate(Settings()) as opened:
+    with Pipeline(Settings()) as opened:
         yield opened, opened.compile_policies(opened.fetch_policies(None)).program
 
 

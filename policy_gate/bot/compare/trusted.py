@@ -14,7 +14,7 @@ from policy_gate.config.load import CONFIG_NAME, PREFIX, merge_settings, parse_c
 from policy_gate.config.settings import PolicySource, Settings, StackSettings
 from policy_gate.disk import read_named_file
 from policy_gate.errors import GateError, InputError, UsageError
-from policy_gate.gate.pipeline import Gate
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.model.policy import BUILTIN, PolicySet
 from policy_gate.policysets.files import belongs
 from policy_gate.policysets.load import policy_set_of_tree, split_pin
@@ -151,7 +151,7 @@ class TrustedSetup:
         return source.model_copy(update={"verify_key": self._copy(source.verify_key, "verify key")})
 
 
-class BaseBranchGate(Gate):
+class BaseBranchPipeline(Pipeline):
     """Reads the policies that lie in the repository from the base branch."""
 
     def __init__(self, change: Change, setup: TrustedSetup, **options: Any) -> None:
