@@ -17,7 +17,7 @@ TEST_SUFFIX = "_test.tf"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PolicyTestResult:
     name: str
     failures: list[str] = field(default_factory=list)
     errors: list[GateError] = field(default_factory=list)  # the test could not be run
@@ -26,7 +26,7 @@ class Outcome:
 
 def run_tests(
     pipeline: Pipeline, paths: Sequence[Path], wanted: str = ""
-) -> tuple[list[Outcome], list[GateError]]:
+) -> tuple[list[PolicyTestResult], list[GateError]]:
     """The outcomes of the tests whose names hold `wanted`, and warnings about the rules."""
     pipeline.engine.start()
     program = pipeline.engine.compile(
@@ -38,13 +38,13 @@ def run_tests(
     return outcomes, [*program.warnings, *misread]
 
 
-def _run_rego_tests(pipeline: Pipeline, program: Program, wanted: str) -> Iterator[Outcome]:
+def _run_rego_tests(pipeline: Pipeline, program: Program, wanted: str) -> Iterator[PolicyTestResult]:
     for test in pipeline.engine.run_tests(program):
         if test.status == "skip" or wanted not in f"{test.file} {test.name}":
             continue
         failures = [f"{test.file}:{test.line}: {test.message or 'it does not hold'}"]
         errors: list[GateError] = [PolicyError(test.message, None, test.file, test.line)]
-        yield Outcome(
+        yield PolicyTestResult(
             test.name,
             failures if test.status == "fail" else [],
             errors if test.status == "error" else [],
@@ -61,7 +61,9 @@ def _find_templates(paths: Sequence[Path]) -> list[Path]:
     return sorted(found)
 
 
-def _run_templates(pipeline: Pipeline, program: Program, templates: Sequence[Path]) -> Iterator[Outcome]:
+def _run_templates(
+    pipeline: Pipeline, program: Program, templates: Sequence[Path]
+) -> Iterator[PolicyTestResult]:
     pipeline.engine.preload(program)
     by_file: dict[Path, list[Rule]] = {}
     for rule in program.rules.values():
@@ -71,7 +73,7 @@ def _run_templates(pipeline: Pipeline, program: Program, templates: Sequence[Pat
         try:
             yield _run_template(pipeline, program, template, _rules_in(rule_file, by_file))
         except GateError as error:
-            yield Outcome(template.as_posix(), errors=[error])
+            yield PolicyTestResult(template.as_posix(), errors=[error])
 
 
 def _rules_in(file: Path, by_file: dict[Path, list[Rule]]) -> list[Rule]:
@@ -80,7 +82,9 @@ def _rules_in(file: Path, by_file: dict[Path, list[Rule]]) -> list[Rule]:
     return next((by_file[name] for name in names if name in by_file), [])
 
 
-def _run_template(pipeline: Pipeline, program: Program, template: Path, beside: list[Rule]) -> Outcome:
+def _run_template(
+    pipeline: Pipeline, program: Program, template: Path, beside: list[Rule]
+) -> PolicyTestResult:
     """It tests the rule file of the same name and the rules that it names; failing those, every rule."""
     name, variables = template.as_posix(), template.with_suffix(".tfvars")
     target = pipeline.reader.evaluate(
@@ -88,7 +92,7 @@ def _run_template(pipeline: Pipeline, program: Program, template: Path, beside: 
     )
     stack, snapshot = target.stack, target.snapshot
     if stack.errors or snapshot.file is None:
-        return Outcome(name, errors=stack.errors)
+        return PolicyTestResult(name, errors=stack.errors)
     file = stack.sources[snapshot.shown(snapshot.file)]
     expectations = read_expectations(file, program.rules)
     rule_ids = {*(rule.id for rule in beside), *filter(None, (each.rule for each in expectations))}
@@ -108,4 +112,4 @@ def _run_template(pipeline: Pipeline, program: Program, template: Path, beside: 
     ]
     hits = [hit for hit in evaluation.hits if not hit.is_concealed]
     failures = [] if errors else differences(expectations, hits, stack, file)
-    return Outcome(name, failures, errors, [mask(line) for line in evaluation.printed])
+    return PolicyTestResult(name, failures, errors, [mask(line) for line in evaluation.printed])

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -14,6 +14,7 @@ import requests
 from policy_gate.errors import GateError
 from policy_gate.limits import MIB
 from policy_gate.model.stack import MASK
+from policy_gate.retry import retry_after, with_retries
 from policy_gate.version import __version__
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,10 @@ class ForgeError(GateError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status  # None unless it is a refusal for good
+
+
+class ForgeNoAnswerError(ForgeError):
+    """The connection failed or broke."""
 
 
 class Api:
@@ -70,27 +75,32 @@ class Api:
         pauses = iter(() if method == "POST" else _RETRY_PAUSES)
         for _ in range(_MOST_ATTEMPTS):
             try:
-                response, content = self._send(method, url, body)
-            except (requests.RequestException, OSError) as error:  # its text may quote a header
-                failure = ForgeError(f"no answer from {urlsplit(url).netloc} ({type(error).__name__})")
-                if (pause := next(pauses, None)) is None:
-                    self._unreachable = None if method == "POST" else failure
-                    raise failure from None
-                time.sleep(pause)
-                continue
-            status = response.status_code
-            log.debug("%s %s: %s", method, masked(urlsplit(url).path, self._token), status)
-            if status < 300:
+                response, content = with_retries(partial(self._attempt, method, url, body), pauses, _may_pass)
+            except ForgeNoAnswerError as failure:
+                self._unreachable = None if method == "POST" else failure
+                raise
+            if response.status_code < 300:
                 return _parsed(content), response
             if response.is_redirect:
                 url = _same_origin(url, response.headers["Location"])
             elif (pause := _rate_limit_pause(response, content)) is not None:
                 self._wait_out(pause)
-            elif status >= 500 and (pause := next(pauses, None)) is not None:
-                time.sleep(pause)
             else:
-                raise ForgeError(f"the forge answered {status}{self._reason(content)}", status)
+                raise self._refusal(response.status_code, content)
         raise ForgeError(f"the forge kept limiting or redirecting the request, {_MOST_ATTEMPTS} times")
+
+    def _attempt(
+        self, method: str, url: str, body: Mapping[str, Any] | None
+    ) -> tuple[requests.Response, bytes]:
+        try:
+            response, content = self._send(method, url, body)
+        except (requests.RequestException, OSError) as error:  # its text may quote a header
+            cause = f"no answer from {urlsplit(url).netloc} ({type(error).__name__})"
+            raise ForgeNoAnswerError(cause) from None
+        log.debug("%s %s: %s", method, masked(urlsplit(url).path, self._token), response.status_code)
+        if response.status_code >= 500:
+            raise self._refusal(response.status_code, content)
+        return response, content
 
     def _send(self, method: str, url: str, body: Mapping[str, Any] | None) -> tuple[requests.Response, bytes]:
         text = None if body is None else masked(json.dumps(body), self._token)
@@ -127,11 +137,18 @@ class Api:
         log.info("Waiting %.0f s for the forge's rate limit", seconds)
         time.sleep(seconds)
 
-    def _reason(self, content: bytes) -> str:
+    def _refusal(self, status: int, content: bytes) -> ForgeError:
+        reason = ""
         with suppress(ForgeError, AttributeError):
             if message := _parsed(content).get("message"):
-                return f" ({masked(str(message), self._token)[:200]})"
-        return ""
+                reason = f" ({masked(str(message), self._token)[:200]})"
+        return ForgeError(f"the forge answered {status}{reason}", status)
+
+
+def _may_pass(failure: Exception) -> bool:
+    return isinstance(failure, ForgeNoAnswerError) or (
+        isinstance(failure, ForgeError) and (failure.status or 0) >= 500
+    )
 
 
 def masked(text: str, token: str) -> str:
@@ -158,12 +175,8 @@ def _rate_limit_pause(response: requests.Response, content: bytes) -> float | No
     if response.status_code not in (403, 429):
         return None
     headers = response.headers
-    if after := headers.get("Retry-After", ""):
-        with suppress(ValueError, OverflowError):
-            seconds = (
-                int(after) if after.isdecimal() else parsedate_to_datetime(after).timestamp() - time.time()
-            )
-            return max(0.0, float(seconds))
+    if (seconds := retry_after(headers)) is not None:
+        return seconds
     for prefix in ("X-RateLimit", "RateLimit"):
         reset = headers.get(f"{prefix}-Reset", "")
         if headers.get(f"{prefix}-Remaining") == "0" and reset.isdecimal():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from policy_gate.cli import options
-from policy_gate.cli.output import Output, deliver, output_options
+from policy_gate.cli.output import ReportOutput, deliver, output_options
 from policy_gate.errors import GateError
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def command(
     templates: tuple[str, ...],
     variables: tuple["VariableOption", ...],
     format_name: str,
-    outputs: list[Output],
+    outputs: list[ReportOutput],
     recursive: bool,
     environment: str | None,
     shard: tuple[int, int] | None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from policy_gate.cli import options
-from policy_gate.cli.output import Output, deliver, output_options
+from policy_gate.cli.output import ReportOutput, deliver, output_options
 from policy_gate.errors import GateError, RfsError, UsageError
 
 if TYPE_CHECKING:
@@ -95,13 +95,13 @@ def _check(
     agency: tuple[str, ...],
     auto_rollback: bool | None,
     format_name: str,
-    outputs: list[Output],
+    outputs: list[ReportOutput],
     **given: Any,
 ) -> tuple[int, "Clearance | None"]:
     """The report is delivered, and OPA stopped, before anything is sent."""
     from policy_gate.cli.console import showing_progress
     from policy_gate.deploy.decide import decide
-    from policy_gate.deploy.order import Order, parse_agencies
+    from policy_gate.deploy.order import DeployOrder, parse_agencies
     from policy_gate.gate.pipeline import Pipeline
     from policy_gate.model.result import Problem
     from policy_gate.verdict.decide import conclude
@@ -109,7 +109,7 @@ def _check(
     try:
         settings = options.settings_from({**given, "target": "rfs"})
         journal.folder = settings.record_dir or journal.folder
-        order = Order(journal.record.stack, stack_id, parse_agencies(agency), auto_rollback)
+        order = DeployOrder(journal.record.stack, stack_id, parse_agencies(agency), auto_rollback)
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
             result, clearance = decide(pipeline, template, variables, environment, order, journal)
     except GateError as error:

@@ -19,12 +19,12 @@ AnyResult = TypeVar("AnyResult", bound="Result")
 STEP_SUMMARY_BYTES = 1024 * 1024  # GitHub drops a larger one
 
 
-class Output(NamedTuple):
+class ReportOutput(NamedTuple):
     format: str
     path: Path
 
 
-def _outputs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[Output]:
+def _outputs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[ReportOutput]:
     outputs = []
     for value in values:
         name, _, path = value.partition("=")
@@ -34,7 +34,7 @@ def _outputs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
             check_format(name)
         except UsageError as error:
             raise click.BadParameter(f"{error.message}. {error.hint}") from None
-        outputs.append(Output(name, Path(path)))
+        outputs.append(ReportOutput(name, Path(path)))
     if len({os.path.realpath(output.path) for output in outputs}) < len(outputs):
         raise click.BadParameter("two reports would go to one file")
     return outputs
@@ -62,12 +62,12 @@ def output_options(command: "Command") -> "Command":
     return add_format(add_outputs(command))
 
 
-def deliver(result: "Result", format_name: str, outputs: Sequence[Output]) -> int:
+def deliver(result: "Result", format_name: str, outputs: Sequence[ReportOutput]) -> int:
     """Write every report, and return the exit status."""
     return print_reports(write_reports(result, format_name, outputs), format_name, outputs)
 
 
-def write_reports(result: AnyResult, format_name: str, outputs: Sequence[Output]) -> AnyResult:
+def write_reports(result: AnyResult, format_name: str, outputs: Sequence[ReportOutput]) -> AnyResult:
     """All but standard output. A report that cannot be written is an error too."""
     from policy_gate.verdict.decide import with_errors
 
@@ -89,7 +89,7 @@ def write_reports(result: AnyResult, format_name: str, outputs: Sequence[Output]
     return result
 
 
-def print_reports(result: "Result", format_name: str, outputs: Sequence[Output]) -> int:
+def print_reports(result: "Result", format_name: str, outputs: Sequence[ReportOutput]) -> int:
     from policy_gate.cli.console import show_problem, wants_colour
     from policy_gate.reports import text
 
@@ -103,7 +103,7 @@ def print_reports(result: "Result", format_name: str, outputs: Sequence[Output])
     return result.exit_status
 
 
-def is_printed(output: Output) -> bool:
+def is_printed(output: ReportOutput) -> bool:
     """Where standard output is redirected to a file, replacing that would lose the report that follows."""
     path = output.path
     try:
@@ -120,7 +120,7 @@ def _is_stream(path: Path) -> bool:
         return False
 
 
-def _write(result: "Result", output: Output, again: bool = False) -> list["Problem"]:
+def _write(result: "Result", output: ReportOutput, again: bool = False) -> list["Problem"]:
     from policy_gate.disk import write_atomically
     from policy_gate.model.result import Problem
 

@@ -11,7 +11,7 @@ from policy_gate.cli import options
 from policy_gate.errors import PolicyError
 
 if TYPE_CHECKING:
-    from policy_gate.authoring.testing import Outcome
+    from policy_gate.authoring.testing import PolicyTestResult
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def command(paths: tuple[str, ...], wanted: str, **given: Any) -> int:
     return 2 if broken else 1 if failed else 0
 
 
-def _show(outcomes: Sequence["Outcome"], warnings: Sequence[Exception]) -> None:
+def _show(outcomes: Sequence["PolicyTestResult"], warnings: Sequence[Exception]) -> None:
     from policy_gate.cli.console import show_problem
     from policy_gate.model.result import Problem
     from policy_gate.reports.wording import visible

@@ -11,7 +11,7 @@ from click.core import ParameterSource
 from policy_gate.bot.forges import NAMES
 from policy_gate.cli import options
 from policy_gate.cli.output import (
-    Output,
+    ReportOutput,
     append_step_summary,
     is_printed,
     output_options,
@@ -69,7 +69,7 @@ def command(
     accept_new_waivers: bool,
     variables: tuple["VariableOption", ...],
     format_name: str,
-    outputs: list[Output],
+    outputs: list[ReportOutput],
     **given: Any,
 ) -> int:
     """Check what a pull request changes, and comment on it.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from policy_gate.deploy.account import NoAccountError, account_in, rfs_endpoint
-from policy_gate.deploy.order import Order
+from policy_gate.deploy.order import DeployOrder
 from policy_gate.deploy.parcel import Parcel, pack
 from policy_gate.deploy.record import Journal, SentTemplate
 from policy_gate.deploy.replay import require_same_stack
@@ -26,7 +26,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 class Clearance:
     """All that is needed to deploy a stack that passed."""
 
-    order: Order
+    order: DeployOrder
     region: str
     parcel: Parcel
     staged: dict[str, StagedObject]
@@ -40,7 +40,7 @@ def decide(
     template: str,
     variables: Sequence[VariableOption],
     environment: str | None,
-    order: Order,
+    order: DeployOrder,
     journal: Journal,
 ) -> tuple[Result, Clearance | None]:
     settings = pipeline.settings
@@ -65,7 +65,7 @@ def decide(
 
 
 def _clear(
-    pipeline: Pipeline, target: EvaluatedTarget, digest: str | None, order: Order, journal: Journal
+    pipeline: Pipeline, target: EvaluatedTarget, digest: str | None, order: DeployOrder, journal: Journal
 ) -> Clearance:
     settings = pipeline.settings
     if target.region is None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from policy_gate.deploy.rfs import Event, RefusedError, Rfs, StackState, Started
+from policy_gate.deploy.rfs import Event, Rfs, RfsRefusedError, StackState, Started
 from policy_gate.errors import RfsError
 
 POLL_PAUSES: Sequence[float] = (0.5, 1, 2, 3, 5)  # the last one repeats
@@ -63,7 +63,7 @@ class Follower:
                     return ending
                 heard, refusals = time.monotonic(), 0
             except RfsError as error:
-                refusals += isinstance(error, RefusedError) and error.status not in (None, 429)
+                refusals += isinstance(error, RfsRefusedError) and error.status not in (None, 429)
                 if refusals >= _MOST_REFUSALS or time.monotonic() - heard >= PATIENCE_SECONDS:
                     return self._unknown(f"Contact with RFS was lost. {error.message}")
                 self._tell(f"{error.message}; still trying")
@@ -80,7 +80,7 @@ class Follower:
         # In this order: if no later deployment shows after the status was read, the status is not its.
         state = self.rfs.state(self.started.stack_id)
         if state is None:
-            raise RefusedError("The stack no longer exists", status=404)
+            raise RfsRefusedError("The stack no longer exists", status=404)
         newest = newest_events(self.rfs, state.id)
         self._read_events()
         if self.rfs.events_refusal and not self._has_warned:

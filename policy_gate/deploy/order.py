@@ -23,7 +23,7 @@ class Agency(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Order:
+class DeployOrder:
     stack: str
     stack_id: str | None = None  # the stack must exist, and be this one
     agencies: tuple[Agency, ...] = ()

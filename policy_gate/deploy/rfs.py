@@ -2,7 +2,6 @@
 
 import logging
 import re
-import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from policy_gate.deploy.order import Agency
 from policy_gate.deploy.sdk import make_client
 from policy_gate.errors import RfsError
 from policy_gate.model.stack import MASK
+from policy_gate.retry import retry_after, with_retries
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ _HINTS = {
 }
 
 
-class RefusedError(RfsError):
+class RfsRefusedError(RfsError):
     """RFS did not act on the request: it said so, or was never reached."""
 
     def __init__(
@@ -40,7 +40,7 @@ class RefusedError(RfsError):
         self.status, self.code = status, code
 
 
-class NoAnswerError(RfsError):
+class RfsNoAnswerError(RfsError):
     """RFS may have acted on the request."""
 
 
@@ -70,7 +70,7 @@ class Rfs:
 
     def __init__(self, account: Account, stack: str, mask: Callable[[str], str]) -> None:
         self._account, self._stack, self._mask = account, stack, mask
-        self._retry_after = 0
+        self._retry_after = 0.0
         self.events_refusal: str | None = None  # why they cannot be listed
         self._client = make_client(account, self._note_response)
         self._models = self._client.model_package
@@ -79,12 +79,12 @@ class Rfs:
         """None if there is no such stack."""
         try:
             answer = self._call("look up", "GetStackMetadata", stack_name=self._stack, stack_id=stack_id)
-        except RefusedError as refusal:
+        except RfsRefusedError as refusal:
             if _is_missing(refusal):
                 return None
             raise
         if not (answer.stack_id and answer.status):
-            raise NoAnswerError(self._failure("look up", _NOT_RFS))
+            raise RfsNoAnswerError(self._failure("look up", _NOT_RFS))
         agencies = tuple(
             Agency(each.provider_name, each.agency_urn or each.agency_name) for each in answer.agencies or ()
         )
@@ -99,7 +99,7 @@ class Rfs:
         for _ in range(_MOST_PAGES):
             try:
                 answer = self._call(doing, "ListStackEvents", marker=marker, **which)
-            except RefusedError as refusal:
+            except RfsRefusedError as refusal:
                 if _is_missing(refusal):
                     return
                 if refusal.status in (403, 404):  # the status can still be followed
@@ -112,7 +112,7 @@ class Rfs:
             marker = answer.page_info and answer.page_info.next_marker
             if not marker:
                 return
-        raise NoAnswerError(self._failure(doing, _NOT_RFS))
+        raise RfsNoAnswerError(self._failure(doing, _NOT_RFS))
 
     def create(
         self, request_id: str, content: Mapping[str, Any], agencies: Sequence[Agency], rollback: bool | None
@@ -137,15 +137,15 @@ class Rfs:
 
     def _named(self, doing: str, identifier: str | None) -> str:
         if not identifier:
-            raise NoAnswerError(self._failure(doing, "its answer has no id"))
+            raise RfsNoAnswerError(self._failure(doing, "its answer has no id"))
         return identifier
 
     def _call(self, doing: str, operation: str, request_id: str | None = None, **fields: Any) -> Any:
         """A request that starts a deployment brings its id. It is repeated only if RFS did not act on it."""
         method = getattr(self._client, re.sub(r"\B([A-Z])", r"_\1", operation).lower())
         request_type = getattr(self._models, f"{operation}Request")
-        pauses = iter(RETRY_PAUSES)
-        while True:
+
+        def attempt() -> Any:
             request = request_type(client_request_id=request_id or str(uuid.uuid4()), **fields)
             log.debug("%s, request %s", operation, request.client_request_id)
             self._retry_after = 0
@@ -153,19 +153,17 @@ class Rfs:
                 return method(request)
             except Exception as error:  # the SDK lets those of its HTTP and JSON libraries through
                 failure = self._explain(doing, error)
-            may_repeat = (
-                failure.status in (None, 429) if isinstance(failure, RefusedError) else not request_id
-            )
-            pause = next(pauses, None)
-            if pause is None or not may_repeat:
-                raise failure
-            log.info("%s; trying again", failure.message)
-            time.sleep(max(pause, self._retry_after))
+            raise failure  # outside the handler: the SDK's error may hold the request
+
+        def may_repeat(failure: Exception) -> bool:
+            if isinstance(failure, RfsRefusedError):
+                return failure.status in (None, 429)
+            return isinstance(failure, RfsNoAnswerError) and not request_id
+
+        return with_retries(attempt, (max(pause, self._retry_after) for pause in RETRY_PAUSES), may_repeat)
 
     def _note_response(self, response: Any, **_: object) -> None:
-        seconds = response.headers.get("Retry-After", "")
-        if re.fullmatch(r"[0-9]{1,9}", seconds):
-            self._retry_after = min(int(seconds), _LONGEST_PAUSE)
+        self._retry_after = min(retry_after(response.headers) or 0, _LONGEST_PAUSE)
 
     def _explain(self, doing: str, error: Exception) -> RfsError:
         from huaweicloudsdkcore.exceptions import exceptions
@@ -175,15 +173,15 @@ class Rfs:
             said = "too many requests" if status == 429 else self._clean(error.error_msg) or "no reason given"
             message = self._failure(doing, f"{said} ({status}{'' if code == str(status) else f' {code}'})")
             if status >= 500 or status == 408:
-                return NoAnswerError(message)
-            return RefusedError(message, _HINTS.get(status), status, code)
+                return RfsNoAnswerError(message)
+            return RfsRefusedError(message, _HINTS.get(status), status, code)
         if _never_connected(error):
             message = self._failure(doing, f"{self._account.endpoint} cannot be reached")
-            return RefusedError(message, "Check the region, --rfs-endpoint and the network.")
+            return RfsRefusedError(message, "Check the region, --rfs-endpoint and the network.")
         if isinstance(error, exceptions.SslHandShakeException):
             message = self._failure(doing, f"TLS failed: {self._clean(error.error_msg)}")
-            return NoAnswerError(message, "To trust a private authority, set REQUESTS_CA_BUNDLE.")
-        return NoAnswerError(self._failure(doing, f"no usable answer came ({type(error).__name__})"))
+            return RfsNoAnswerError(message, "To trust a private authority, set REQUESTS_CA_BUNDLE.")
+        return RfsNoAnswerError(self._failure(doing, f"no usable answer came ({type(error).__name__})"))
 
     def _failure(self, doing: str, cause: str) -> str:
         return f"Cannot {doing} the stack {self._stack}: {cause}"
@@ -209,7 +207,7 @@ def _agencies(agencies: Sequence[Agency]) -> list[dict[str, str]] | None:
     ] or None
 
 
-def _is_missing(refusal: RefusedError) -> bool:
+def _is_missing(refusal: RfsRefusedError) -> bool:
     """A gateway's 404 says that the endpoint is wrong, not that the stack is absent."""
     return refusal.status == 404 and refusal.code.startswith("RF.")
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from policy_gate.deploy.decide import Clearance
 from policy_gate.deploy.follow import Before, Ending, Follower, newest_events
-from policy_gate.deploy.order import Order
+from policy_gate.deploy.order import DeployOrder
 from policy_gate.deploy.record import Journal
-from policy_gate.deploy.rfs import NoAnswerError, RefusedError, Rfs, StackState
+from policy_gate.deploy.rfs import Rfs, RfsNoAnswerError, RfsRefusedError, StackState
 from policy_gate.errors import RfsError, UsageError
 
 
@@ -42,10 +42,10 @@ def deploy(clearance: Clearance, journal: Journal, seconds: float, say: Callable
             started = rfs.create(request_id, content, order.agencies, order.auto_rollback)
         else:
             started = rfs.deploy(request_id, content, stack.id)
-    except (UsageError, RefusedError):
+    except (UsageError, RfsRefusedError):
         journal.note(outcome="not_deployed")
         raise
-    except NoAnswerError as error:
+    except RfsNoAnswerError as error:
         return Ending("unknown", None, f"{error.message}. The request was not repeated{_glance(rfs)}")
     journal.note(outcome="in_progress", stack_id=started.stack_id, deployment_id=started.deployment_id)
     with suppress(UsageError):  # the deployment must be followed anyway, and the last save will say so
@@ -54,7 +54,9 @@ def deploy(clearance: Clearance, journal: Journal, seconds: float, say: Callable
     return Follower(rfs, started, before, say).follow(seconds)
 
 
-def _find_stack(rfs: Rfs, order: Order, journal: Journal, seen_id: str | None = None) -> StackState | None:
+def _find_stack(
+    rfs: Rfs, order: DeployOrder, journal: Journal, seen_id: str | None = None
+) -> StackState | None:
     stack, wanted = rfs.state(), seen_id or order.stack_id
     if wanted is not None and (stack is None or stack.id != wanted):
         found = f"has the id {stack.id}" if stack else "does not exist"
@@ -82,7 +84,7 @@ def _content(clearance: Clearance, say: Callable[[str], None]) -> dict[str, Any]
     return content
 
 
-def _configure(rfs: Rfs, stack: StackState, order: Order, say: Callable[[str], None]) -> None:
+def _configure(rfs: Rfs, stack: StackState, order: DeployOrder, say: Callable[[str], None]) -> None:
     """A deployment takes neither setting. RFS replaces the whole list, so other providers' are kept."""
     agencies = {each.provider: each for each in (*stack.agencies, *order.agencies)}
     new_agencies = [] if set(order.agencies) <= set(stack.agencies) else list(agencies.values())

@@ -10,12 +10,12 @@ from http import HTTPStatus
 from starlette.datastructures import Headers
 
 from policy_gate.errors import UsageError
-from policy_gate.service.answers import RefusedError
+from policy_gate.service.answers import RequestRefusedError
 
 TOKEN_VARIABLE = "POLICY_GATE_API_TOKEN"
 
 
-class Access:
+class TokenCheck:
     def __init__(self, token: str | None, host: str) -> None:
         token = (token or "").strip()  # a secret file often ends in a newline
         if not (token.isascii() and token.isprintable()):
@@ -35,17 +35,17 @@ class Access:
         # Digests have one length, so the time taken does not tell the token's either.
         if not hmac.compare_digest(_digest_of(given.strip()), self._digest) or scheme.lower() != "bearer":
             hint = "Send the header Authorization: Bearer TOKEN."
-            raise RefusedError(HTTPStatus.UNAUTHORIZED, "The token is missing or wrong", hint)
+            raise RequestRefusedError(HTTPStatus.UNAUTHORIZED, "The token is missing or wrong", hint)
 
     def _require_local_name(self, host: str) -> None:
         """A web page can reach loopback through a name of its own, and so can anyone behind a local proxy."""
         name = re.sub(r":\d*\Z", "", host).strip("[]").lower()
         if name not in self._own_names and not _is_loopback(name):
             message = "Without a token, the service answers only to a loopback name"
-            raise RefusedError(HTTPStatus.FORBIDDEN, message, f"Start it with {TOKEN_VARIABLE} set.")
+            raise RequestRefusedError(HTTPStatus.FORBIDDEN, message, f"Start it with {TOKEN_VARIABLE} set.")
 
 
-def bind(host: str, port: int, access: Access) -> socket.socket:
+def bind(host: str, port: int, access: TokenCheck) -> socket.socket:
     """What counts is the address that the name stands for. The socket does not listen yet."""
     try:
         found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)

@@ -19,7 +19,7 @@ _SERVICE_FAULTS = {
 _OPA_IS_DOWN = {"message": "OPA is not available", "hint": "Try again shortly.", "location": None}
 
 
-class RefusedError(Exception):
+class RequestRefusedError(Exception):
     """A request ends with this status, and no verdict on its template."""
 
     def __init__(
@@ -29,7 +29,7 @@ class RefusedError(Exception):
         self.status, self.problem = status, Problem(kind=kind, message=message, hint=hint)
 
     @classmethod
-    def because_of(cls, error: GateError, status: HTTPStatus) -> "RefusedError":
+    def because_of(cls, error: GateError, status: HTTPStatus) -> "RequestRefusedError":
         return cls(status, str(error), error.hint, error.kind)
 
 
@@ -54,7 +54,7 @@ def answer_with(result: Result, format_name: str = "json", status: HTTPStatus | 
     )
 
 
-def refusal(error: RefusedError) -> Answer:
+def refusal(error: RequestRefusedError) -> Answer:
     return answer_with(conclude(errors=[error.problem]), status=error.status)
 
 

@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 
 from policy_gate.model.result import Problem
 from policy_gate.service import openapi
-from policy_gate.service.access import Access
-from policy_gate.service.answers import Answer, RefusedError, answer_with, refusal
+from policy_gate.service.access import TokenCheck
+from policy_gate.service.answers import Answer, RequestRefusedError, answer_with, refusal
 from policy_gate.service.bodies import read_order
 from policy_gate.service.checking import Setup
 from policy_gate.service.logs import event
@@ -34,8 +34,8 @@ _HEADERS_BY_STATUS = {
 }
 
 
-class Api:
-    def __init__(self, setup: Setup, access: Access, keeper: PolicyKeeper, pool: Pool, metrics: Metrics):
+class Endpoints:
+    def __init__(self, setup: Setup, access: TokenCheck, keeper: PolicyKeeper, pool: Pool, metrics: Metrics):
         self._serve = setup.settings.serve
         self._access, self._keeper, self._pool, self._metrics = access, keeper, pool, metrics
         self.app = app = FastAPI(
@@ -45,7 +45,7 @@ class Api:
             openapi_url=None,  # which also leaves out the pages that load scripts from a CDN
             redirect_slashes=False,
             telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
-            exception_handlers={RefusedError: _refused, HTTPException: _no_route},
+            exception_handlers={RequestRefusedError: _refused, HTTPException: _no_route},
             generate_unique_id_function=lambda route: route.name,
         )
         errors = openapi.error_responses
@@ -62,7 +62,7 @@ class Api:
         started, request_id = time.monotonic(), str(uuid.uuid4())
         try:
             answer = await self._answer(request)
-        except RefusedError as error:
+        except RequestRefusedError as error:
             answer = refusal(error)
         except Exception as error:
             answer = answer_with(conclude(errors=[Problem.from_error(error)]))
@@ -121,7 +121,9 @@ class Api:
 
     def _version(self) -> Version:
         if self._keeper.current is None:
-            raise RefusedError(HTTPStatus.SERVICE_UNAVAILABLE, "No policies are loaded yet", kind="policy")
+            raise RequestRefusedError(
+                HTTPStatus.SERVICE_UNAVAILABLE, "No policies are loaded yet", kind="policy"
+            )
         return self._keeper.current
 
 
@@ -134,12 +136,14 @@ def _response(answer: Answer) -> Response:
     return Response(answer.body, answer.status, headers, answer.media_type)
 
 
-async def _refused(request: Request, error: RefusedError) -> Response:
+async def _refused(request: Request, error: RequestRefusedError) -> Response:
     return _response(refusal(error))
 
 
 async def _no_route(request: Request, error: HTTPException) -> Response:
     status = HTTPStatus(error.status_code)
-    response = _response(refusal(RefusedError(status, status.phrase, "/openapi.json lists the routes.")))
+    response = _response(
+        refusal(RequestRefusedError(status, status.phrase, "/openapi.json lists the routes."))
+    )
     response.headers.update(error.headers or {})
     return response

@@ -14,17 +14,17 @@ from starlette.requests import ClientDisconnect, Request
 
 from policy_gate.errors import UsageError, did_you_mean
 from policy_gate.reports import check_format
-from policy_gate.service.answers import RefusedError
+from policy_gate.service.answers import RequestRefusedError
 from policy_gate.service.formats import FORMAT_OF_MEDIA_TYPE, accepted_format
 from policy_gate.service.multipart import split_form
-from policy_gate.service.schema import CheckRequest, Order, Upload
+from policy_gate.service.schema import CheckOrder, CheckRequest, Upload
 
 QUERY_FIELDS = ("stack_name", "region")
 _ZIP_TYPES = ("application/zip", "application/x-zip-compressed", "application/octet-stream")
 _ZIP_NAME = "template.zip"
 
 
-async def read_order(request: Request, most_bytes: int, seconds: float) -> Order:
+async def read_order(request: Request, most_bytes: int, seconds: float) -> CheckOrder:
     try:
         query = _once_each(request.query_params.multi_items())
         format_name = _format(query.pop("format", None), request.headers.get("accept", ""))
@@ -36,8 +36,8 @@ async def read_order(request: Request, most_bytes: int, seconds: float) -> Order
         if sum(each is not None for each in (fields.template_body, fields.template_uri, upload)) != 1:
             raise UsageError("Give exactly one template: template_body, template_uri or an uploaded file")
     except UsageError as error:
-        raise RefusedError.because_of(error, HTTPStatus.BAD_REQUEST) from None
-    return Order(fields, upload, format_name)
+        raise RequestRefusedError.because_of(error, HTTPStatus.BAD_REQUEST) from None
+    return CheckOrder(fields, upload, format_name)
 
 
 def _format(named: str | None, accept: str) -> str:
@@ -47,14 +47,14 @@ def _format(named: str | None, accept: str) -> str:
     if accepted := accepted_format(accept):
         return accepted
     hint = f"Accept one of {', '.join(sorted(FORMAT_OF_MEDIA_TYPE))}, or give ?format=NAME."
-    raise RefusedError(HTTPStatus.NOT_ACCEPTABLE, "No report has a media type that is accepted", hint)
+    raise RequestRefusedError(HTTPStatus.NOT_ACCEPTABLE, "No report has a media type that is accepted", hint)
 
 
 async def _read_body(request: Request, most_bytes: int, seconds: float) -> bytes:
     def check_size(size: int) -> None:
         if size > most_bytes:
             message = f"The body is over the limit (body_bytes = {most_bytes:,})"
-            raise RefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message, kind="limit")
+            raise RequestRefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message, kind="limit")
 
     check_size(int(request.headers.get("content-length", 0)))
     body = bytearray()
@@ -65,7 +65,7 @@ async def _read_body(request: Request, most_bytes: int, seconds: float) -> bytes
                 body += chunk
     except TimeoutError:
         message = f"The body did not arrive within {seconds:g} seconds"
-        raise RefusedError(HTTPStatus.REQUEST_TIMEOUT, message, kind="limit") from None
+        raise RequestRefusedError(HTTPStatus.REQUEST_TIMEOUT, message, kind="limit") from None
     except ClientDisconnect:
         raise UsageError("The body was cut short") from None
     return bytes(body)
@@ -75,14 +75,16 @@ def _decode(request: Request, body: bytes) -> tuple[dict[str, Any], Upload | Non
     stated, options = parse_options_header(request.headers.get("content-type"))
     media_type = stated.decode("latin-1").lower()
     if request.headers.get("content-encoding", "identity").lower() != "identity":
-        raise RefusedError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "The body cannot have a Content-Encoding")
+        raise RequestRefusedError(
+            HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "The body cannot have a Content-Encoding"
+        )
     if media_type in _ZIP_TYPES:
         return {}, Upload(_ZIP_NAME, body)
     if media_type == "multipart/form-data":
         return _form(body, options.get(b"boundary", b""))
     if media_type != "application/json":
         message = "The Content-Type must be application/json, application/zip or multipart/form-data"
-        raise RefusedError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, message)
+        raise RequestRefusedError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, message)
     document = _json(_text(body, "The body"), "The body")
     if not isinstance(document, dict):
         raise UsageError("The body must be a JSON object")

@@ -19,8 +19,8 @@ from policy_gate.model.result import Problem
 from policy_gate.model.variables import VariableAssignment, VariableFile
 from policy_gate.preflight.variables import names_in
 from policy_gate.service.addresses import confined
-from policy_gate.service.answers import Answer, RefusedError, answer_with, refusal
-from policy_gate.service.schema import CheckRequest, Order, Upload
+from policy_gate.service.answers import Answer, RequestRefusedError, answer_with, refusal
+from policy_gate.service.schema import CheckOrder, CheckRequest, Upload
 from policy_gate.storage.address import parse_endpoint, shown_address
 from policy_gate.storage.client import BucketNotAllowedError, Storage
 from policy_gate.verdict.baseline import Baseline
@@ -50,16 +50,16 @@ class Checker:
     def warm_up(self) -> None:
         """Pay for the parser and the provider's facts before a caller has to."""
         fields = CheckRequest.model_validate({"template_body": 'resource "huaweicloud_vpc" "a" {}'})
-        self._reader.evaluate(self._target(Order(fields, None, "json")))
+        self._reader.evaluate(self._target(CheckOrder(fields, None, "json")))
 
     def adopt(self, policies: Policies) -> None:
         self._pipeline.engine.preload(policies.program, lasting=True)
 
-    def check(self, order: Order, policies: Policies) -> Answer:
+    def check(self, order: CheckOrder, policies: Policies) -> Answer:
         try:
             target = self._reader.evaluate(self._target(order))
             self._review_variables(target)
-        except RefusedError as error:
+        except RequestRefusedError as error:
             return refusal(error)
         except MemoryError:
             raise
@@ -67,7 +67,7 @@ class Checker:
             return self._unread(error, order.format)
         return answer_with(self._pipeline.run([target], policies, self._baseline, partial=True), order.format)
 
-    def _target(self, order: Order) -> Target:
+    def _target(self, order: CheckOrder) -> Target:
         fields = order.fields
         variables = self._variables(fields)
         if fields.template_uri is not None:
@@ -94,9 +94,9 @@ class Checker:
         try:
             return confined(name, uri, fields.region or self._settings.region, self._settings)
         except BucketNotAllowedError as error:
-            raise RefusedError.because_of(error, HTTPStatus.FORBIDDEN) from None
+            raise RequestRefusedError.because_of(error, HTTPStatus.FORBIDDEN) from None
         except UsageError as error:
-            raise RefusedError.because_of(error, HTTPStatus.BAD_REQUEST) from None
+            raise RequestRefusedError.because_of(error, HTTPStatus.BAD_REQUEST) from None
 
     def _review_variables(self, target: EvaluatedTarget) -> None:
         """RFS has no precedence among its three sources, so neither value would be the deployed one."""
@@ -109,7 +109,9 @@ class Checker:
                     target.stack.warnings.append(UsageError(message))
         if twice := [name for name, count in counts.items() if count > 1]:
             hint = "Give each variable once, in vars_structure, vars_body or vars_uri."
-            raise RefusedError(HTTPStatus.BAD_REQUEST, f'The variable "{twice[0]}" is given twice', hint)
+            raise RequestRefusedError(
+                HTTPStatus.BAD_REQUEST, f'The variable "{twice[0]}" is given twice', hint
+            )
 
     def _unread(self, error: Exception, format_name: str) -> Answer:
         problem, status = Problem.from_error(error), None

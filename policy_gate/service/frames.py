@@ -5,17 +5,17 @@ import struct
 from typing import NamedTuple
 
 from policy_gate.service.answers import Answer
-from policy_gate.service.schema import Order
+from policy_gate.service.schema import CheckOrder
 
 LENGTH = struct.Struct("!Q")
 
 
 class Job(NamedTuple):
-    order: Order | None  # None only asks whether the worker is up
+    order: CheckOrder | None  # None only asks whether the worker is up
     policies: bytes | None  # pickled; None if the worker has them already
 
 
-class Reply(NamedTuple):
+class WorkerReply(NamedTuple):
     answer: Answer | None
     is_spent: bool  # it has grown, and Python seldom gives memory back
 

@@ -11,13 +11,13 @@ _MOST_PARTS = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class FormField:
     name: str
     file_name: str | None
     content: bytes = field(repr=False)
 
 
-def split_form(body: bytes, boundary: bytes) -> list[Part]:
+def split_form(body: bytes, boundary: bytes) -> list[FormField]:
     form = _Form()
     try:
         parser = MultipartParser(
@@ -41,7 +41,7 @@ def split_form(body: bytes, boundary: bytes) -> list[Part]:
 
 class _Form:
     def __init__(self) -> None:
-        self.parts: list[Part] = []
+        self.parts: list[FormField] = []
         self.is_whole = False
         self.header, self.value, self.content = bytearray(), bytearray(), bytearray()
         self._disposition: dict[bytes, str] = {}
@@ -57,7 +57,7 @@ class _Form:
         if len(self.parts) == _MOST_PARTS:
             raise UsageError(f"The form has more than {_MOST_PARTS} parts")
         names, self._disposition = self._disposition, {}
-        self.parts.append(Part(names.get(b"name", ""), names.get(b"filename"), bytes(self.content)))
+        self.parts.append(FormField(names.get(b"name", ""), names.get(b"filename"), bytes(self.content)))
         self.content.clear()
 
     def end(self) -> None:

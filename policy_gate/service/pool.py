@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 
-from policy_gate.service.answers import Answer, RefusedError
+from policy_gate.service.answers import Answer, RequestRefusedError
 from policy_gate.service.checking import Setup
-from policy_gate.service.frames import LENGTH, Job, Reply, frame
+from policy_gate.service.frames import LENGTH, Job, WorkerReply, frame
 from policy_gate.service.logs import event
 from policy_gate.service.metrics import Metrics
 from policy_gate.service.policies import Version
-from policy_gate.service.schema import Order
+from policy_gate.service.schema import CheckOrder
 
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from policy_gate.service.worker import main; main()"
 _START_SECONDS = 120
@@ -37,7 +37,7 @@ class _Worker:
         assert self.process.stdin is not None
         self.process.stdin.write(frame(message))
 
-    async def ask(self, order: Order | None, version: Version | None) -> Reply:
+    async def ask(self, order: CheckOrder | None, version: Version | None) -> WorkerReply:
         """The policies travel with the first job that needs them, so a check never sees two versions."""
         assert self.process.stdout is not None
         policies = None
@@ -45,7 +45,7 @@ class _Worker:
             self._version, policies = version.number, version.pickled
         self.send(Job(order, policies))
         [length] = LENGTH.unpack(await self.process.stdout.readexactly(LENGTH.size))
-        reply: Reply = pickle.loads(await self.process.stdout.readexactly(length))
+        reply: WorkerReply = pickle.loads(await self.process.stdout.readexactly(length))
         return reply
 
     def kill(self, reason: str) -> None:
@@ -81,14 +81,16 @@ class Pool:
     def admission(self) -> Iterator[None]:
         """A place, held from before the body is read, so that the queue's bound is one on memory too."""
         if self._admitted >= self._size + self._setup.settings.serve.queue:
-            raise RefusedError(HTTPStatus.TOO_MANY_REQUESTS, "The queue is full", "Try again.", "limit")
+            raise RequestRefusedError(
+                HTTPStatus.TOO_MANY_REQUESTS, "The queue is full", "Try again.", "limit"
+            )
         self._admitted += 1
         try:
             yield
         finally:
             self._admitted -= 1
 
-    async def check(self, order: Order) -> Answer:
+    async def check(self, order: CheckOrder) -> Answer:
         worker = await self._free_worker()
         ending: str | None = "abandoned"
         try:
@@ -100,10 +102,12 @@ class Pool:
         except TimeoutError:
             ending = "timeout"
             message = f"The check's time is over the limit (timeout_seconds = {self._seconds:g})"
-            raise RefusedError(_UNAVAILABLE, message, kind="limit") from None
+            raise RequestRefusedError(_UNAVAILABLE, message, kind="limit") from None
         except _BROKEN_PIPE:
             ending = "died"
-            raise RefusedError(_UNAVAILABLE, "The worker died during the check", kind="internal") from None
+            raise RequestRefusedError(
+                _UNAVAILABLE, "The worker died during the check", kind="internal"
+            ) from None
         finally:
             if ending is None:
                 self._idle.put_nowait(worker)
@@ -117,7 +121,7 @@ class Pool:
                     pass
         except TimeoutError:
             message = f"No worker came free within {self._seconds:g} seconds"
-            raise RefusedError(_UNAVAILABLE, message, "Try again.", "limit") from None
+            raise RequestRefusedError(_UNAVAILABLE, message, "Try again.", "limit") from None
         return worker
 
     async def _keep_one_running(self, tried: asyncio.Event) -> None:

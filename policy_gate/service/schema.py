@@ -53,7 +53,7 @@ class Upload:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class CheckOrder:
     """One request, read and found valid."""
 
     fields: CheckRequest = field(repr=False)

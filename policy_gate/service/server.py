@@ -17,8 +17,8 @@ from policy_gate.gate.pipeline import Pipeline
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.rego.opa.binary import find_opa
 from policy_gate.rego.opa.process import OwnOpa
-from policy_gate.service.access import TOKEN_VARIABLE, Access, bind
-from policy_gate.service.app import Api
+from policy_gate.service.access import TOKEN_VARIABLE, TokenCheck, bind
+from policy_gate.service.app import Endpoints
 from policy_gate.service.checking import Setup
 from policy_gate.service.logs import event, log_as_json
 from policy_gate.service.metrics import Metrics
@@ -32,7 +32,7 @@ _KEEP_ALIVE_SECONDS = 75  # longer than proxies keep an idle connection, so that
 
 def serve(settings: Settings, environment: Environment, *, verbose: bool = False) -> bool:
     """Runs until SIGTERM or Ctrl-C. Returns whether every request that had begun was answered."""
-    access = Access(environment.get(TOKEN_VARIABLE), settings.serve.host)
+    access = TokenCheck(environment.get(TOKEN_VARIABLE), settings.serve.host)
     environment = Environment({k: v for k, v in environment.variables.items() if k != TOKEN_VARIABLE})
     with ExitStack() as stack:
         listener = stack.enter_context(bind(settings.serve.host, settings.serve.port, access))
@@ -51,7 +51,7 @@ def serve(settings: Settings, environment: Environment, *, verbose: bool = False
         keeper.start()
         pool = Pool(setup, _worker_count(settings), lambda: keeper.current, metrics)
         config = uvicorn.Config(
-            Api(setup, access, keeper, pool, metrics).app,
+            Endpoints(setup, access, keeper, pool, metrics).app,
             lifespan="off",
             ws="none",
             log_config=None,

@@ -14,9 +14,9 @@ from typing import Any, BinaryIO
 
 from policy_gate.errors import OpaError
 from policy_gate.gate.policies import Policies
-from policy_gate.service.answers import Answer, RefusedError, refusal
+from policy_gate.service.answers import Answer, RequestRefusedError, refusal
 from policy_gate.service.checking import Checker, Setup
-from policy_gate.service.frames import LENGTH, Job, Reply, frame
+from policy_gate.service.frames import LENGTH, Job, WorkerReply, frame
 from policy_gate.service.logs import log_as_json
 from policy_gate.terraform.loading.files import forget_parsed_files
 
@@ -50,17 +50,19 @@ class _Worker:
             forget_parsed_files()
             gc.collect()
 
-    def _run(self, job: Job) -> Reply:
+    def _run(self, job: Job) -> WorkerReply:
         # The service kills a slow worker. This ends one whose service is gone, on any system.
         signal.alarm(math.ceil(self._serve.timeout_seconds) + _ALARM_MARGIN_SECONDS if job.order else 0)
         try:
-            return Reply(self._answer(job), is_spent=_peak_bytes() > self._serve.worker_bytes // 2)
+            return WorkerReply(self._answer(job), is_spent=_peak_bytes() > self._serve.worker_bytes // 2)
         except MemoryError:
             pass  # leaving the handler frees what the check held
         finally:
             signal.alarm(0)
         message = f"The check's memory is over the limit (worker_bytes = {self._serve.worker_bytes:,})"
-        return Reply(refusal(RefusedError(HTTPStatus.UNPROCESSABLE_ENTITY, message, kind="limit")), True)
+        return WorkerReply(
+            refusal(RequestRefusedError(HTTPStatus.UNPROCESSABLE_ENTITY, message, kind="limit")), True
+        )
 
     def _answer(self, job: Job) -> Answer | None:
         if job.policies is not None:
@@ -84,7 +86,7 @@ def _receive(stream: BinaryIO) -> Any:
     return pickle.loads(stream.read(*LENGTH.unpack(header)))
 
 
-def _send(stream: BinaryIO, reply: Reply) -> None:
+def _send(stream: BinaryIO, reply: WorkerReply) -> None:
     rest = memoryview(frame(reply))
     while rest:
         rest = rest[stream.write(rest) :]

@@ -25,7 +25,7 @@ from urllib3 import HTTPResponse
 
 from policy_gate.limits import MIB
 from policy_gate.storage.credentials import Credentials
-from policy_gate.storage.transport import NoAnswerError, RefusedError, Reply, Transport, unlogged
+from policy_gate.storage.transport import ObsNoAnswerError, ObsRefusedError, ObsReply, Transport, unlogged
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
@@ -34,7 +34,7 @@ _LISTING_BYTES = 16 * MIB
 _EMPTY_PAGES = 100
 _NOT_S3 = "its answer is not one that OBS would give"
 
-_sender: ContextVar[Callable[[AWSPreparedRequest], Reply]] = ContextVar("sender")
+_sender: ContextVar[Callable[[AWSPreparedRequest], ObsReply]] = ContextVar("sender")
 _creating = threading.Lock()  # a boto3 client may be shared by threads, but its session may not
 
 
@@ -53,16 +53,16 @@ class Bucket:
     credentials: Credentials | None
     transport: Transport
 
-    def head(self) -> Reply:
+    def head(self) -> ObsReply:
         return self._call("head_bucket")[1]
 
-    def first_page(self, prefix: str) -> Reply:
+    def first_page(self, prefix: str) -> ObsReply:
         return self._call("list_objects", Prefix=prefix, MaxKeys=1)[1]
 
-    def location(self) -> Reply:
+    def location(self) -> ObsReply:
         return self._call("get_bucket_location")[1]
 
-    def get(self, key: str, version: str | None, unless_etag: str | None, most: int) -> Reply:
+    def get(self, key: str, version: str | None, unless_etag: str | None, most: int) -> ObsReply:
         return self._call("get_object", most, Key=key, VersionId=version, IfNoneMatch=unless_etag)[1]
 
     def create(self, key: str, content: bytes) -> bool:
@@ -70,7 +70,7 @@ class Bucket:
         checksum = base64.b64encode(hashlib.md5(content, usedforsecurity=False).digest()).decode()
         try:
             self._call("put_object", Key=key, Body=content, ContentMD5=checksum, IfNoneMatch="*")
-        except RefusedError as refusal:
+        except ObsRefusedError as refusal:
             if refusal.reply.status in (409, 412):
                 return False
             if refusal.reply.status != 501:
@@ -86,14 +86,14 @@ class Bucket:
             page = self._call("list_objects", Prefix=prefix, Marker=marker)[0]
             found = [Listed(each.get("Key", ""), each.get("Size", 0)) for each in page.get("Contents", ())]
             if "IsTruncated" not in page or not all(each.key.startswith(prefix) for each in found):
-                raise NoAnswerError(_NOT_S3)
+                raise ObsNoAnswerError(_NOT_S3)
             yield from found
             if not page["IsTruncated"]:
                 return
             marker = page.get("NextMarker") or (found[-1].key if found else None)
             empty_pages += not found
             if marker in markers or empty_pages > _EMPTY_PAGES:
-                raise NoAnswerError("its listing does not advance from page to page")
+                raise ObsNoAnswerError("its listing does not advance from page to page")
             markers.add(marker)
 
     def presign(self, key: str, version: str | None, seconds: int) -> str:
@@ -101,10 +101,10 @@ class Bucket:
         with unlogged():
             return self._client().generate_presigned_url("get_object", arguments, seconds)
 
-    def _call(self, operation: str, most: int = _LISTING_BYTES, **arguments: Any) -> tuple[Any, Reply]:
-        replies: list[Reply] = []
+    def _call(self, operation: str, most: int = _LISTING_BYTES, **arguments: Any) -> tuple[Any, ObsReply]:
+        replies: list[ObsReply] = []
 
-        def send(request: AWSPreparedRequest) -> Reply:
+        def send(request: AWSPreparedRequest) -> ObsReply:
             replies.append(self.transport.send(request, most))
             return replies[-1]
 
@@ -114,7 +114,7 @@ class Bucket:
             with unlogged():
                 return getattr(self._client(), operation)(Bucket=self.name, **given), replies[-1]
         except (BotoCoreError, ClientError, ResponseParserError, ParseError, ValueError, RuntimeError):
-            raise NoAnswerError(_NOT_S3 if replies else "the request cannot be made") from None
+            raise ObsNoAnswerError(_NOT_S3 if replies else "the request cannot be made") from None
         finally:
             _sender.reset(token)
 

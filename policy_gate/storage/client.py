@@ -167,18 +167,18 @@ class Storage:
         return self._from_metadata[1]
 
     def _object_or_names(self, visit: "Visit", wanted: Callable[[str], bool] | None) -> bytes | list[str]:
-        from policy_gate.storage.transport import RefusedError
+        from policy_gate.storage.transport import ObsRefusedError
 
         def names() -> list[str]:
             try:
                 return self._list(visit, f"{visit.address.key}/", wanted) if wanted else []
-            except RefusedError:
+            except ObsRefusedError:
                 return []  # what was said of the object is the better explanation
 
         try:
             # Some tools mark a folder with an empty object of its name.
             return self._get_cached(visit, visit.address.key) or names() or b""
-        except RefusedError as refusal:
+        except ObsRefusedError as refusal:
             if refusal.reply.status in (403, 404) and (found := names()):
                 return found
             raise

@@ -1,7 +1,7 @@
 """What went wrong with a request, in words that are useful and safe to show."""
 
 from policy_gate.errors import StorageError
-from policy_gate.storage.transport import Reply
+from policy_gate.storage.transport import ObsReply
 
 _BAD_KEYS = {
     "InvalidAccessKeyId": "the access key is not known",
@@ -27,15 +27,15 @@ class NotFoundError(StorageError):
     """The server answered that there is no such bucket, object or version."""
 
 
-def is_about_keys(reply: Reply) -> bool:
+def is_about_keys(reply: ObsReply) -> bool:
     return reply.word("Code") in {*_BAD_KEYS, "RequestTimeTooSkewed"}
 
 
-def is_missing_object(reply: Reply) -> bool:
+def is_missing_object(reply: ObsReply) -> bool:
     return reply.status == 404 and reply.word("Code") != "NoSuchBucket"
 
 
-def explain(reply: Reply, doing: str, access_hint: str) -> StorageError:
+def explain(reply: ObsReply, doing: str, access_hint: str) -> StorageError:
     """`doing` is like "read ADDRESS". `access_hint` says what to do if access is the trouble."""
     code = reply.word("Code")
     cause, hint = "the server refused the request", None

@@ -7,7 +7,7 @@ from policy_gate.config.environment import Environment
 from policy_gate.errors import StorageError, UsageError
 from policy_gate.limits import MIB
 from policy_gate.storage.credentials import Credentials
-from policy_gate.storage.transport import NoAnswerError, RefusedError, TooLargeError, Transport
+from policy_gate.storage.transport import ObsNoAnswerError, ObsRefusedError, TooLargeError, Transport
 
 _SERVICE = "http://169.254.169.254"
 
@@ -19,9 +19,9 @@ def credentials_from_metadata(environment: Environment) -> Credentials:
     try:
         keys = json.loads(_ask((service or _SERVICE).rstrip("/")))["credential"]
         return Credentials("the metadata service", keys["access"], keys["secret"], keys["securitytoken"])
-    except NoAnswerError as error:
+    except ObsNoAnswerError as error:
         cause = str(error)
-    except RefusedError as refusal:
+    except ObsRefusedError as refusal:
         cause = f"it answered {refusal.reply.status}"
     except (TooLargeError, ValueError, KeyError, TypeError):
         cause = "its answer holds none"
@@ -31,7 +31,7 @@ def credentials_from_metadata(environment: Environment) -> Credentials:
 
 def _ask(service: str) -> bytes:
     transport, headers = Transport(use_proxy=False), {}
-    with suppress(RefusedError):  # older servers have no tokens
+    with suppress(ObsRefusedError):  # older servers have no tokens
         lifetime = {"X-Metadata-Token-Ttl-Seconds": "60"}
         token = transport.fetch(f"{service}/meta-data/latest/api/token", MIB, lifetime, "PUT")
         headers["X-Metadata-Token"] = token.content.decode().strip()

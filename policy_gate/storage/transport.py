@@ -18,6 +18,7 @@ from botocore.utils import get_environ_proxies
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from policy_gate.limits import MIB
+from policy_gate.retry import with_retries
 
 CONNECTIONS = 8
 CONNECT_SECONDS, SILENCE_SECONDS, TRANSFER_SECONDS = 5, 10, 120
@@ -29,7 +30,7 @@ _LIBRARIES = ("boto3", "botocore", "urllib3")
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ObsReply:
     status: int
     headers: Mapping[str, str] = field(repr=False)  # by lower-case name
     content: bytes = field(repr=False)
@@ -41,15 +42,15 @@ class Reply:
         return match[1].decode() if match else None
 
 
-class RefusedError(Exception):
+class ObsRefusedError(Exception):
     """The server answered, but not with success."""
 
-    def __init__(self, reply: Reply) -> None:
-        super().__init__(reply)
+    def __init__(self, reply: ObsReply) -> None:
+        super().__init__(f"the server answered {reply.status}")
         self.reply = reply
 
 
-class NoAnswerError(Exception):
+class ObsNoAnswerError(Exception):
     """No whole answer came. The text says why, and is safe to show."""
 
 
@@ -62,26 +63,17 @@ class Transport:
     ca_bundle: str | None = None
     use_proxy: bool = True
 
-    def fetch(self, url: str, most: int, headers: Mapping[str, str], method: str = "GET") -> Reply:
+    def fetch(self, url: str, most: int, headers: Mapping[str, str], method: str = "GET") -> ObsReply:
         """A request with no credentials of ours."""
         escaped = quote(url, safe="%/:?=&[]@!$'()*+,;")
         return self.send(AWSRequest(method, escaped, dict(headers)).prepare(), most)
 
-    def send(self, request: AWSPreparedRequest, most: int) -> Reply:
+    def send(self, request: AWSPreparedRequest, most: int) -> ObsReply:
         """A successful reply of at most `most` bytes."""
-        for pause in RETRY_PAUSES:
-            try:
-                return self._attempt(request, most)
-            except RefusedError as refusal:
-                if refusal.reply.status not in _PASSING_TROUBLE:
-                    raise
-            except NoAnswerError:
-                pass
-            time.sleep(pause)
-            request.reset_stream()
-        return self._attempt(request, most)
+        return with_retries(lambda: self._attempt(request, most), RETRY_PAUSES, _may_pass)
 
-    def _attempt(self, request: AWSPreparedRequest, most: int) -> Reply:
+    def _attempt(self, request: AWSPreparedRequest, most: int) -> ObsReply:
+        request.reset_stream()
         proxies = get_environ_proxies(request.url) if self.use_proxy else {}
         try:
             with unlogged():
@@ -90,12 +82,20 @@ class Transport:
             cause = _cause_of(error)
         else:
             if reply.status >= 300:
-                raise RefusedError(reply)
+                raise ObsRefusedError(reply)
             return reply
-        raise NoAnswerError(cause)  # outside the handler: the library's error holds the URL and its signature
+        raise ObsNoAnswerError(
+            cause
+        )  # outside the handler: the library's error holds the URL and its signature
 
 
-def _exchange(session: URLLib3Session, request: AWSPreparedRequest, most: int) -> Reply:
+def _may_pass(failure: Exception) -> bool:
+    if isinstance(failure, ObsRefusedError):
+        return failure.reply.status in _PASSING_TROUBLE
+    return isinstance(failure, ObsNoAnswerError)
+
+
+def _exchange(session: URLLib3Session, request: AWSPreparedRequest, most: int) -> ObsReply:
     deadline = time.monotonic() + TRANSFER_SECONDS
     request.stream_output = True
     response = session.send(request)
@@ -112,13 +112,13 @@ def _exchange(session: URLLib3Session, request: AWSPreparedRequest, most: int) -
             if not succeeded and len(content) > _ERROR_BYTES:
                 break
             if time.monotonic() > deadline:
-                raise NoAnswerError(f"the transfer took more than {TRANSFER_SECONDS} seconds")
+                raise ObsNoAnswerError(f"the transfer took more than {TRANSFER_SECONDS} seconds")
         if succeeded and stream.length_remaining:
-            raise NoAnswerError("the answer was cut short")
+            raise ObsNoAnswerError("the answer was cut short")
     finally:
         stream.close()  # drops the connection only if it has not gone back to the pool
         stream.release_conn()
-    return Reply(response.status_code, headers, bytes(content))
+    return ObsReply(response.status_code, headers, bytes(content))
 
 
 def _cause_of(error: Exception) -> str:

@@ -16,7 +16,13 @@ from policy_gate.storage.address import Address, endpoint_of_region, region_of_e
 from policy_gate.storage.bucket import Bucket
 from policy_gate.storage.credentials import Credentials
 from policy_gate.storage.region import require_established, require_region
-from policy_gate.storage.transport import NoAnswerError, RefusedError, Reply, TooLargeError, Transport
+from policy_gate.storage.transport import (
+    ObsNoAnswerError,
+    ObsRefusedError,
+    ObsReply,
+    TooLargeError,
+    Transport,
+)
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +75,7 @@ class Visit:
         for ask in (bucket.head, lambda: bucket.first_page(self.address.key), bucket.location):
             try:
                 reply = ask()
-            except RefusedError as refusal:
+            except ObsRefusedError as refusal:
                 reply = refusal.reply
                 lacks_bucket = reply.word("Code") == "NoSuchBucket"
                 if reply.status in (500, 502, 503, 504) or lacks_bucket:
@@ -86,11 +92,11 @@ class Visit:
     def require_region(self) -> None:
         require_established(self.evidence, self._settings.allow_unverified_region)
 
-    def get(self, key: str, etag: str | None = None) -> Reply:
+    def get(self, key: str, etag: str | None = None) -> ObsReply:
         """The object; or status 304 if it still has that ETag."""
         try:
             reply = self._get(key, etag)
-        except RefusedError as refusal:
+        except ObsRefusedError as refusal:
             reply = refusal.reply
             if not (etag and reply.status == 304):
                 if reply.status != 404:
@@ -98,13 +104,13 @@ class Visit:
                 raise
         self._heed(reply)
         if reply.status not in (200, 304):
-            raise RefusedError(reply)
+            raise ObsRefusedError(reply)
         return reply
 
     def find(self, key: str) -> bytes | None:
         try:
             return self.get(key).content
-        except RefusedError as refusal:
+        except ObsRefusedError as refusal:
             if failures.is_missing_object(refusal.reply):
                 return None
             raise
@@ -115,15 +121,15 @@ class Visit:
         what = f"{key} in {self.address.shown}" if key else self.address.shown
         try:
             yield
-        except RefusedError as refusal:
+        except ObsRefusedError as refusal:
             raise failures.explain(refusal.reply, f"{verb} {what}", self._access_hint()) from None
-        except NoAnswerError as error:
+        except ObsNoAnswerError as error:
             server = self.bucket.endpoint if self.address.bucket else "its server"
             raise StorageError(f"Cannot {verb} {what}: no usable answer from {server}: {error}") from None
         except TooLargeError:
             raise self._settings.limits.exceeded("file_bytes", f"The size of {what}") from None
 
-    def _get(self, key: str, etag: str | None) -> Reply:
+    def _get(self, key: str, etag: str | None) -> ObsReply:
         url, most = self.address.url, self._settings.limits.file_bytes
         if url is None:
             return self.bucket.get(key, self.address.version, etag, most)
@@ -137,13 +143,13 @@ class Visit:
             path, headers["Host"] = written.path, written.netloc
         try:
             return self._transport.fetch(f"{self._endpoint}{path}?{written.query}", most, headers)
-        except RefusedError as refusal:
+        except ObsRefusedError as refusal:
             if 400 <= refusal.reply.status < 500:
-                with suppress(RefusedError):
+                with suppress(ObsRefusedError):
                     return self.bucket.get(key, self.address.version, etag, most)
             raise
 
-    def _heed(self, reply: Reply) -> None:
+    def _heed(self, reply: ObsReply) -> None:
         """A custom domain's word is enough to refuse an object, but not to vouch for it."""
         region = _region_in(reply)
         if self.address.bucket is not None:
@@ -176,7 +182,7 @@ class Visit:
         )
 
 
-def _region_in(reply: Reply) -> str | None:
+def _region_in(reply: ObsReply) -> str | None:
     named = [reply.headers.get(name, "").strip() for name in _REGION_HEADERS]
     if reply.status >= 300:
         named.append(reply.word("Region") or "")

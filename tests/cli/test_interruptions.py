@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.cli import write
+from tests.support.cli import heed_interrupts, write
 from tests.support.opa import is_running, opa_processes, wait_until
 
 ENDLESS = """
@@ -38,7 +38,9 @@ def test_a_stopped_run_leaves_no_process_and_no_report(project, number, status):
         "-o",
         "json=r.json",
     ]
-    with subprocess.Popen(command, cwd=project.folder, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, cwd=project.folder, stderr=subprocess.PIPE, text=True, preexec_fn=heed_interrupts
+    ) as process:
         try:
             wait_until(lambda: len(children_of(process.pid)) == 2)
             started = [*opa_processes(process.pid), *children_of(process.pid)]

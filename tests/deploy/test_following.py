@@ -8,8 +8,7 @@ import pytest
 
 from policy_gate import __version__
 from policy_gate.deploy import follow
-from policy_gate.deploy import rfs as rfs_client
-from tests.support.cli import bucket, write
+from tests.support.cli import bucket, heed_interrupts, write
 from tests.support.fake_rfs import BEGIN, COMPLETE, FAIL, HANG_UP, Step, event, refusal
 
 APP = {"app/main.tf": bucket("b", '"private"')}
@@ -159,7 +158,7 @@ def test_a_throttled_request_is_repeated(deploy, rfs, call):
 
 def test_throttling_is_waited_out_as_asked_but_not_for_ever(deploy, rfs, monkeypatch):
     pauses = []
-    monkeypatch.setattr(rfs_client, "time", type("Clock", (), {"sleep": pauses.append}))
+    monkeypatch.setattr("policy_gate.retry.time", type("Clock", (), {"sleep": pauses.append}))
     rfs.faults["create"] = [(*THROTTLED, {"Retry-After": 7}), THROTTLED, THROTTLED]
     run = deploy(APP)
     assert (run.status, pauses, rfs.deployments, deploy.record["outcome"]) == (2, [7, 0], [], "not_deployed")
@@ -195,7 +194,7 @@ def test_ctrl_c_says_that_the_deployment_goes_on(deploy, rfs, tmp_path_factory, 
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+        preexec_fn=heed_interrupts,
     ) as process:
         assert any("DEPLOYMENT_IN_PROGRESS" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)

@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -80,3 +81,8 @@ def write(folder, files):
 
 def bucket(name, acl='"public-read"', extra=""):
     return f'resource "huaweicloud_obs_bucket" "{name}" {{\n  bucket = "{name}"\n  acl = {acl}\n{extra}}}\n'
+
+
+def heed_interrupts():
+    """For `preexec_fn`. A background job ignores SIGINT, and its children would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

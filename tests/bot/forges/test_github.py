@@ -29,6 +29,7 @@ def waits(monkeypatch):
     class Clock:
         sleep, time, monotonic = made.append, time.time, time.monotonic
 
+    monkeypatch.setattr("policy_gate.retry.time", Clock)
     monkeypatch.setattr("policy_gate.bot.api.time", Clock)
     monkeypatch.setattr("policy_gate.bot.forges.github.time", Clock)
     return made
