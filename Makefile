@@ -4,7 +4,7 @@ BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint bench tools precompiled clean
+.PHONY: demo quick test lint bench tools precompiled clean
 
 demo: precompiled
 	@echo "$$ policy-gate check samples/web-noncompliant"
@@ -12,6 +12,11 @@ demo: precompiled
 	@echo
 	@echo "$$ policy-gate check samples/web-compliant"
 	@$(BIN)/policy-gate check samples/web-compliant
+
+# The tests that need no server and no other program.
+quick: .venv/.dev
+	$(BIN)/pytest -q -n auto -m "not tofu" \
+		$(addprefix tests/,archives config conformance hcl inputs preflight terraform values)
 
 test: tools precompiled
 	tools/browser.sh

@@ -4,6 +4,8 @@ import contextlib
 import random
 import re
 
+import pytest
+
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.native import parse_body, parse_expression, parse_template
@@ -11,6 +13,8 @@ from policy_gate.hcl.scope import Scope
 from policy_gate.source import SourceFile
 from tests.support import tofu
 from tests.support.trees import damaged, random_source
+
+pytestmark = pytest.mark.tofu
 
 TEXT = [
     *(

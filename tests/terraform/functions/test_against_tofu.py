@@ -9,6 +9,8 @@ from policy_gate.terraform.functions.library import FAMILY_OF
 from tests.support.tofu import run
 from tests.terraform.functions.harness import Evaluator, ask_tofu, probe
 
+pytestmark = pytest.mark.tofu
+
 CASES = {
     path.stem: path.read_text("utf-8").splitlines()
     for path in sorted(Path(__file__).with_name("cases").glob("*.txt"))

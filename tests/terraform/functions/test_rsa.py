@@ -2,7 +2,11 @@
 
 import base64
 
+import pytest
+
 from tests.terraform.functions.harness import Evaluator, ask_tofu
+
+pytestmark = pytest.mark.tofu
 
 P, Q, E = 2**521 - 1, 2**607 - 1, 65537
 N, D = P * Q, pow(E, -1, (P - 1) * (Q - 1))

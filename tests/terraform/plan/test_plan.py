@@ -14,6 +14,8 @@ from policy_gate.terraform.provider.facts import ProviderFacts
 from tests.support import tofu
 from tests.support.stacks import valid_stack
 
+pytestmark = pytest.mark.tofu
+
 FILES = {
     "main.tf": """
 variable "pin" {

@@ -94,6 +94,7 @@ def schema_with(block, name="acme_thing"):
     return json.dumps({"provider_schemas": {"example.com/acme/acme": provider}}).encode()
 
 
+@pytest.mark.tofu
 def test_opentofus_own_schema_output_is_read(tmp_path):
     (tmp_path / "main.tf").write_text('resource "terraform_data" "a" {}\n')
     facts = ProviderFacts(tofu.run(tmp_path, "providers", "schema", "-json").encode(), "schema.json")
