@@ -113,7 +113,7 @@ def test_the_pods_commands_work_together_and_answer_its_probes(tmp_path):
     write(tmp_path, {"acl.rego": PUBLIC_ACL_RULE})
     arguments = ["--config", FOLDER / "policy-gate.toml", "-p", "acl.rego", f"--opa-url=http://{api}"]
     environment = {"PATH": os.environ["PATH"], **variables(OPA)}
-    opa = subprocess.Popen([*OPA["command"][:-1], script], env=environment, cwd=ROOT / "policy_gate/rego")
+    opa = subprocess.Popen([*OPA["command"][:-1], script], env=environment, cwd=ROOT / "policy_gate/rego/opa")
     try:
         with serving(tmp_path, *arguments, "--workers=1", variables=variables(GATE)) as served:
             assert probes(GATE) == {"/healthz", "/readyz"}
