@@ -45,14 +45,16 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReviewOutcome:
     review: Review
     head_sha: str | None = None
     anchored: dict[Anchor, list[Finding]] = field(default_factory=dict)  # the new findings, by cause
     history: frozenset[str] = frozenset()  # the change's commits
 
 
-def review_change(request: Request, environment: Environment, progress: Callable[[str], None]) -> Outcome:
+def review_change(
+    request: Request, environment: Environment, progress: Callable[[str], None]
+) -> ReviewOutcome:
     """What goes wrong is in the review's errors, so that it is posted like any other verdict."""
     head = None
     try:
@@ -68,7 +70,7 @@ def review_change(request: Request, environment: Environment, progress: Callable
                 progress("Finding the affected stacks")
                 return _Comparison(request, change, setup, pipeline).outcome()
     except Exception as error:
-        return Outcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head)
+        return ReviewOutcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head)
 
 
 class _Comparison:
@@ -102,7 +104,7 @@ class _Comparison:
             self._notes.append(Problem.from_error(error).model_copy(update={"message": message}))
         self._unchecked = unchecked_files(change, finder, pairs)
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ReviewOutcome:
         base, head, rules = self._check()
         waivers = NewWaivers(self._change, self._pipeline.settings, head)
         accepted = self._request.accept_new_waivers
@@ -145,7 +147,7 @@ class _Comparison:
             ],
         )
         review = Review(**dict(result), change=report)
-        return Outcome(review, report.head_sha, self._anchored(new), self._change.history())
+        return ReviewOutcome(review, report.head_sha, self._anchored(new), self._change.history())
 
     def _check(self) -> tuple[Result, Result, dict[str, Rule]]:
         """The results at the merge base and at the head, and the rules that ran."""

@@ -11,7 +11,7 @@ from policy_gate.limits import check_deadline
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import Entity, Stack
 from policy_gate.preflight.objections import Site, objection, only_on
-from policy_gate.preflight.templates import Module, plain_string
+from policy_gate.preflight.templates import UploadedModule, plain_string
 from policy_gate.source import Span
 
 _BANNED_FUNCTIONS = frozenset(
@@ -39,7 +39,7 @@ _BANNED_IN_CHINA = tuple(
 _MOST_INSTANCES_IN_CHINA = 1024
 
 
-def check_language(modules: Sequence[Module], stack: Stack, site: Site | None) -> Iterator[Hit]:
+def check_language(modules: Sequence[UploadedModule], stack: Stack, site: Site | None) -> Iterator[Hit]:
     instances = _instances_by_labels(stack)
     for module in modules:
         for body in module.bodies:

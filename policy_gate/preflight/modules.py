@@ -8,7 +8,7 @@ from policy_gate.model.policy import Hit
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
 from policy_gate.preflight.objections import Site, objection, only_on
-from policy_gate.preflight.templates import Module, ModuleCall, is_uploaded, plain_string
+from policy_gate.preflight.templates import UploadedModule, WrittenCall, is_uploaded, plain_string
 
 _DEEPEST = 3
 _MOST_CALLS: dict[Site, int] = {"China": 50, "international": 25}
@@ -25,7 +25,7 @@ _KNOWN_SOURCES = (
 
 
 def check_modules(
-    snapshot: Snapshot, modules: Mapping[str, Module], stack: Stack, site: Site | None
+    snapshot: Snapshot, modules: Mapping[str, UploadedModule], stack: Stack, site: Site | None
 ) -> Iterator[Hit]:
     for module in modules.values():
         for call in module.calls:
@@ -41,7 +41,7 @@ def check_modules(
     yield from _check_count(calls, instances, site)
 
 
-def _source_problem(snapshot: Snapshot, call: ModuleCall) -> str | None:
+def _source_problem(snapshot: Snapshot, call: WrittenCall) -> str | None:
     """The source is not quoted: a Git address may hold a password."""
     if call.source is None:
         return "has a source that is not a plain string"
@@ -54,7 +54,7 @@ def _source_problem(snapshot: Snapshot, call: ModuleCall) -> str | None:
     return "comes from a registry, Git or a URL, and RFS takes only local and private (rf://) modules"
 
 
-def _calls_by_level(modules: Mapping[str, Module], root: str) -> list[dict[ModuleCall, int]]:
+def _calls_by_level(modules: Mapping[str, UploadedModule], root: str) -> list[dict[WrittenCall, int]]:
     """Down to the first level that is too deep: each call, and the number of ways that lead to it."""
     levels = [dict.fromkeys(modules[root].calls, 1)]
     for _ in range(_DEEPEST):
@@ -78,7 +78,7 @@ def _check_count(calls: int, instances: int, site: Site | None) -> Iterator[Hit]
         yield objection("rfs-near-limit", message, "modules")
 
 
-def _check_providers(module: Module) -> Iterator[Hit]:
+def _check_providers(module: UploadedModule) -> Iterator[Hit]:
     requirements = {
         name: attribute
         for block in module.blocks("terraform")

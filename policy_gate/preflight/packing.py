@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable
 
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.preflight.templates import Module, read_modules
+from policy_gate.preflight.templates import UploadedModule, read_modules
 
 
 def files_to_pack(snapshot: Snapshot) -> dict[str, bytes]:
@@ -20,6 +20,6 @@ def files_to_pack(snapshot: Snapshot) -> dict[str, bytes]:
     return files_of(snapshot, modules)
 
 
-def files_of(snapshot: Snapshot, modules: Iterable[Module]) -> dict[str, bytes]:
+def files_of(snapshot: Snapshot, modules: Iterable[UploadedModule]) -> dict[str, bytes]:
     paths = sorted(path for module in modules for path in module.paths)
     return {posixpath.relpath(f"/{path}", f"/{snapshot.root}"): snapshot.read(path) for path in paths}

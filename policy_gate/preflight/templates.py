@@ -37,7 +37,7 @@ _JSON_FILE = _shape(
 )
 
 
-class ModuleCall(NamedTuple):
+class WrittenCall(NamedTuple):
     block: Block
     written: Expression
     source: str | None  # None unless it is a plain string
@@ -49,20 +49,20 @@ class ModuleCall(NamedTuple):
 
 
 @dataclass(eq=False)
-class Module:
+class UploadedModule:
     folder: str
     paths: list[str] = field(default_factory=list)
     bodies: list[Body] = field(default_factory=list)
-    calls: list[ModuleCall] = field(default_factory=list)
+    calls: list[WrittenCall] = field(default_factory=list)
     unread: list[GateError] = field(default_factory=list)
 
     def blocks(self, *types: str) -> Iterator[Block]:
         return (block for body in self.bodies for block in body.blocks if block.type in types)
 
 
-def read_modules(snapshot: Snapshot, sources: Mapping[str, SourceFile]) -> dict[str, Module]:
+def read_modules(snapshot: Snapshot, sources: Mapping[str, SourceFile]) -> dict[str, UploadedModule]:
     """The modules that belong to the upload, by folder, the root first. `sources` are reused."""
-    modules: dict[str, Module] = {}
+    modules: dict[str, UploadedModule] = {}
     pending = [snapshot.root]
     while pending:
         folder = pending.pop()
@@ -95,8 +95,8 @@ def plain_string(expression: Expression) -> str | None:
     return expression.value if isinstance(expression, Literal) and isinstance(expression.value, str) else None
 
 
-def _read_module(snapshot: Snapshot, folder: str, sources: Mapping[str, SourceFile]) -> Module:
-    module = Module(folder)
+def _read_module(snapshot: Snapshot, folder: str, sources: Mapping[str, SourceFile]) -> UploadedModule:
+    module = UploadedModule(folder)
     try:
         module.paths = [snapshot.file] if snapshot.file else files_in(snapshot, folder, TEMPLATE_SUFFIXES)
     except InputError as error:
@@ -116,9 +116,9 @@ def _read_module(snapshot: Snapshot, folder: str, sources: Mapping[str, SourceFi
     return module
 
 
-def _call(block: Block, caller: str) -> ModuleCall:
+def _call(block: Block, caller: str) -> WrittenCall:
     written = block.body.attributes["source"].value
     source = plain_string(written)
     path = (source or "").replace("\\", "/")
     folder = posixpath.normpath(posixpath.join(caller, path)) if path.startswith(("./", "../")) else None
-    return ModuleCall(block, written, source, folder)
+    return WrittenCall(block, written, source, folder)

@@ -14,7 +14,7 @@ from policy_gate.model.policy import Hit
 from policy_gate.model.snapshot import ArchiveMember, Snapshot
 from policy_gate.preflight.objections import objection
 from policy_gate.preflight.packing import files_of
-from policy_gate.preflight.templates import TEMPLATE_SUFFIXES, Module, files_in
+from policy_gate.preflight.templates import TEMPLATE_SUFFIXES, UploadedModule, files_in
 from policy_gate.source import SourceFile, Span, decode_text
 
 MOST_INLINE_BYTES = 51_200
@@ -26,7 +26,7 @@ _LONGEST_PATH = 2048
 _UTF8_NAME_FLAG = 0x800
 
 
-def check_upload(snapshot: Snapshot, modules: Sequence[Module]) -> Iterator[Hit]:
+def check_upload(snapshot: Snapshot, modules: Sequence[UploadedModule]) -> Iterator[Hit]:
     if snapshot.file is not None:
         yield from _check_lone_file(snapshot, snapshot.file)
     elif snapshot.packed is not None:
@@ -135,7 +135,7 @@ def _check_names(packed: bytes, members: Sequence[ArchiveMember]) -> Iterator[Hi
             break
 
 
-def _templates(snapshot: Snapshot, modules: Sequence[Module]) -> Mapping[str, bytes]:
+def _templates(snapshot: Snapshot, modules: Sequence[UploadedModule]) -> Mapping[str, bytes]:
     """In a zip, those that no module call reaches are uploaded too."""
     paths = {path for module in modules for path in module.paths}
     for member in snapshot.members:

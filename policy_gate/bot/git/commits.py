@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 
-from policy_gate.bot.git.repository import Entry, Repository
+from policy_gate.bot.git.repository import Repository, TreeEntry
 from policy_gate.errors import InputError
 from policy_gate.limits import Limits
 from policy_gate.model.snapshot import EntryKind
@@ -21,7 +21,7 @@ class Commit:
         self._repository = repository
         self.sha = sha
         self.limits = Limits()
-        self.entries = {".": Entry("folder", sha), **dict(repository.entries(sha))}
+        self.entries = {".": TreeEntry("folder", sha), **dict(repository.entries(sha))}
         self.folders: dict[str, list[str]] = defaultdict(list)  # the names in each
         for path in sorted(self.entries.keys() - {"."}):
             self.folders[folder_of(path)].append(posixpath.basename(path))
@@ -44,7 +44,7 @@ class Commit:
             raise InputError(f"Cannot be read: no such file in commit {self.sha[:10]}", file=path)
         return self._repository.blob(entry, path, self.limits)
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> TreeEntry | None:
         return self.entries.get(self.resolve(path))
 
     def resolve(self, path: str) -> str:

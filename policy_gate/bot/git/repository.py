@@ -18,7 +18,7 @@ ObjectKind = Literal["file", "folder", "link", "submodule"]
 _KINDS: dict[bytes, ObjectKind] = {b"040000": "folder", b"120000": "link", b"160000": "submodule"}
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     kind: ObjectKind
     object_id: str
 
@@ -58,11 +58,11 @@ class Repository:
     def is_shallow(self) -> bool:
         return self._answer("rev-parse", "--is-shallow-repository") == "true"
 
-    def entries(self, commit: str) -> Iterator[tuple[str, Entry]]:
+    def entries(self, commit: str) -> Iterator[tuple[str, TreeEntry]]:
         for line in self._output("ls-tree", "-r", "-t", "-z", "--full-tree", commit).split(b"\0")[:-1]:
             facts, _, path = line.partition(b"\t")
             mode, _, object_id = facts.split()
-            yield _text(path), Entry(_KINDS.get(mode, "file"), object_id.decode())
+            yield _text(path), TreeEntry(_KINDS.get(mode, "file"), object_id.decode())
 
     def renames(self, old: str, new: str) -> dict[str, str]:
         """The former path of each renamed file."""
@@ -70,12 +70,12 @@ class Repository:
         fields = listing.split(b"\0")
         return {_text(after): _text(before) for before, after in zip(fields[1::3], fields[2::3], strict=True)}
 
-    def hunks(self, old: Entry, new: Entry) -> list[Hunk]:
+    def hunks(self, old: TreeEntry, new: TreeEntry) -> list[Hunk]:
         options = ("--no-ext-diff", "--no-textconv", "--no-color", "--text", "--diff-algorithm=myers")
         patch = self._output("diff", *options, "-U0", "--inter-hunk-context=0", old.object_id, new.object_id)
         return [Hunk(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(patch)]
 
-    def blob(self, entry: Entry, path: str, limits: Limits) -> bytes:
+    def blob(self, entry: TreeEntry, path: str, limits: Limits) -> bytes:
         if os.getpid() not in self._readers:
             self._readers[os.getpid()] = subprocess.Popen(
                 [*_GIT, "cat-file", "--batch"],

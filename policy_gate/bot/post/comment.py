@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from policy_gate.bot.forge import Forge
 from policy_gate.bot.report import ChangeReport
-from policy_gate.bot.review import Outcome
+from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Finding, Location, TraceStep
 from policy_gate.reports.markdown import (
     ICONS,
@@ -41,7 +41,7 @@ def commit_in(body: str) -> str | None:
 
 
 class Comments:
-    def __init__(self, outcome: Outcome, forge: Forge | None, label: str | None) -> None:
+    def __init__(self, outcome: ReviewOutcome, forge: Forge | None, label: str | None) -> None:
         self._review, self._head, self._forge = outcome.review, outcome.head_sha, forge
         self._limit = (forge or Forge).comment_bytes
         self.name = f"policy-gate/{label}" if label else "policy-gate"

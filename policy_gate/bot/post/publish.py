@@ -8,7 +8,7 @@ from policy_gate.bot.api import ForgeError
 from policy_gate.bot.forge import Comment, Forge, InlineComment, Status
 from policy_gate.bot.post.comment import Comments, commit_in, fingerprints_in
 from policy_gate.bot.post.connect import TOKEN_VARIABLE
-from policy_gate.bot.review import Outcome
+from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Problem
 from policy_gate.reports.wording import counted
 
@@ -23,7 +23,7 @@ class Publication:
     problems: list[Problem] = field(default_factory=list)
 
 
-def publish(forge: Forge, outcome: Outcome, comments: Comments) -> Publication:
+def publish(forge: Forge, outcome: ReviewOutcome, comments: Comments) -> Publication:
     """Each step is tried whatever became of the others, and none raises."""
     publication, token = Publication(), forge.pull.token
     if not (token and token.isascii() and token.isprintable()):
@@ -57,7 +57,7 @@ def publish(forge: Forge, outcome: Outcome, comments: Comments) -> Publication:
 
 
 class _Publisher:
-    def __init__(self, forge: Forge, outcome: Outcome, comments: Comments) -> None:
+    def __init__(self, forge: Forge, outcome: ReviewOutcome, comments: Comments) -> None:
         self._forge, self._outcome, self._comments = forge, outcome, comments
         self._author: str | None = None
         self.is_outdated = False

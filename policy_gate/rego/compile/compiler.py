@@ -18,7 +18,7 @@ from policy_gate.rego.compile.sandbox import Sandbox
 from policy_gate.rego.compile.shipped import read_library_modules
 from policy_gate.rego.compile.stored import CompiledSet, Member, Notice, shown_path
 from policy_gate.rego.program.link import Catalogue, Linked, link
-from policy_gate.rego.program.model import Code, Entry, Part, SavedReads, Unit
+from policy_gate.rego.program.model import Code, Entry, RulePart, SavedReads, Unit
 from policy_gate.rego.program.printer import print_rule
 from policy_gate.rego.program.resolve import resolve
 from policy_gate.rego.reads.analysis import analyse
@@ -171,7 +171,7 @@ class Compiler:
 
 def _moved(entry: Entry, namespace: DataPath) -> Entry:
     return entry._replace(
-        parts=[Part((*namespace, *part.path), part.severity) for part in entry.parts],
+        parts=[RulePart((*namespace, *part.path), part.severity) for part in entry.parts],
         exception=(*namespace, *entry.exception) if entry.exception else None,
     )
 

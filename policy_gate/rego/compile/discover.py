@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from policy_gate.errors import PolicyError
 from policy_gate.rego.compile.metadata import Annotations
-from policy_gate.rego.program.model import RULE_NAMES_HINT, Entry, Found, Part, RegoTest
+from policy_gate.rego.program.model import RULE_NAMES_HINT, Entry, Found, RegoTest, RulePart
 from policy_gate.rego.tree import (
     DataPath,
     Module,
@@ -131,9 +131,9 @@ def _rules_of(
             severity = each.fields.get("severity", "high")
             if len(variants[each.path]) > 1 and each.path not in indivisible:
                 path = found.set_apart(each.module, each.rule)
-                parts.append(Part(path, None if severity == fields.get("severity", "high") else severity))
-            elif Part(each.path) not in parts:
-                parts.append(Part(each.path))
+                parts.append(RulePart(path, None if severity == fields.get("severity", "high") else severity))
+            elif RulePart(each.path) not in parts:
+                parts.append(RulePart(each.path))
         if group[0].path == _HOOK:
             entry = Entry("hook", parts)
         else:
@@ -199,9 +199,9 @@ def _tests(modules: Sequence[Module], found: Discovery) -> Iterator[RegoTest]:
             if not is_test(rule) or rule.get("default"):
                 continue
             path = module.path_of(rule)
-            parts = [Part(found.set_apart(module, rule))]
+            parts = [RulePart(found.set_apart(module, rule))]
             if cases := _cases_of(rule):
-                parts.append(Part(found.set_apart(module, cases)))
+                parts.append(RulePart(found.set_apart(module, cases)))
             entry = Entry("todo" if path[-1].startswith("todo_") else "test", parts)
             name = ".".join(path)
             seen[name] += 1

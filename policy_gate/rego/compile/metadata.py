@@ -22,7 +22,7 @@ _STANDARD_KEYS = (
 _ID = re.compile(r"\w[\w.:/-]*")
 
 
-class Annotation(NamedTuple):
+class MetadataComment(NamedTuple):
     path: DataPath
     written: dict[str, Any]  # with its scope filled in
     fields: dict[str, Any]  # validated, by the names that `Rule` gives them
@@ -33,12 +33,12 @@ class Annotations:
 
     def __init__(self, modules: Sequence[Module]) -> None:
         self.warnings: list[PolicyError] = []
-        self._by_target: dict[tuple[str, DataPath | int], list[Annotation]] = defaultdict(list)
+        self._by_target: dict[tuple[str, DataPath | int], list[MetadataComment]] = defaultdict(list)
         for module in modules:
             for row, text in _blocks(module):
                 self._add(module, row, text)
 
-    def chain(self, module: Module, rule: Node) -> list[Annotation]:
+    def chain(self, module: Module, rule: Node) -> list[MetadataComment]:
         """What applies to one definition of a rule, nearest first."""
         package = module.package
         targets: list[tuple[str, DataPath | int]] = [
@@ -87,7 +87,7 @@ class Annotations:
             self.warnings.append(PolicyError(message, "Put it under custom.", module.file, row))
         path = module.path_of(rule) if rule else module.package
         self._by_target[scope, id(rule) if scope == "rule" else path].append(
-            Annotation(path, written, fields)
+            MetadataComment(path, written, fields)
         )
 
 

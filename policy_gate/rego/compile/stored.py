@@ -12,7 +12,7 @@ from policy_gate import rego
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.stack import Json
 from policy_gate.rego.compile.datafiles import is_data_file
-from policy_gate.rego.program.model import Entry, Found, Part, RegoTest, SavedReads, Unit
+from policy_gate.rego.program.model import Entry, Found, RegoTest, RulePart, SavedReads, Unit
 from policy_gate.rego.tree import DataPath
 
 
@@ -98,7 +98,7 @@ def _paths(saved: list[list[str]]) -> list[DataPath]:
 
 
 def _entry(kind: Any, parts: list[Any], exception: list[str] | None, suffix: str) -> Entry:
-    parts = [Part(tuple(path), severity) for path, severity in parts]
+    parts = [RulePart(tuple(path), severity) for path, severity in parts]
     return Entry(kind, parts, tuple(exception) if exception else None, suffix)
 
 

@@ -1,4 +1,8 @@
-"""What a rule expects of the views, where the tools that they imitate leave a choice."""
+"""Which form of a view a rule expects, told from how it reads that view.
+
+A plan shows an omitted `tags` as null, and `not after.tags` is false of null. A rule that is written so expects
+the key to be absent, and is given an input in which it is.
+"""
 
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -20,8 +24,10 @@ class Dialect(NamedTuple):
 
     bare: frozenset[str] = frozenset()  # views whose blocks are not in arrays, as in older conftest
     shows_omitted: bool = False  # as a plan does: an argument as null, a block as an empty list
-    not_null: frozenset[str] = frozenset()  # but not these, whose absence the rule tests for
-    not_empty: frozenset[str] = frozenset()
+    not_null: frozenset[str] = (
+        frozenset()
+    )  # arguments that stay absent, since the rule tests for their absence
+    not_empty: frozenset[str] = frozenset()  # and blocks that do
     lacks: tuple[Lack, ...] = ()
 
 
@@ -44,17 +50,17 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> Dialect:
     dialect = Dialect(bare, lacks=tuple(sorted(lacks, key=str)))
     if roots.isdisjoint(_PLANNED):
         return dialect
-    tests = [test for row in reads.rows if row[0] == "not" for test in reads.key_tests(row)]
+    tests = [test for negation in reads.negated_tests() for test in negation]
     counted = {read.pattern[-2] for read in reads.reads if read.counted and read.pattern[-2:][1:] == (None,)}
     return dialect._replace(
         shows_omitted=True,
-        not_null=frozenset(() if reads.knows_null() else (name for _, name in tests)),
-        not_empty=frozenset(name for op, name in tests if op == "holds" and name not in counted),
+        not_null=frozenset(() if reads.knows_null() else (test.key for test in tests)),
+        not_empty=frozenset(test.key for test in tests if test.op == "holds" and test.key not in counted),
     )
 
 
 def _expects_bare_blocks(view: str, patterns: set[Pattern]) -> bool:
-    """Whether the rule names arguments where the array would be, and never within an item of it."""
+    """Whether the rule reads `resource.TYPE.NAME.acl`, and never `resource.TYPE.NAME[_].acl`."""
     rests = [pattern[_DEPTHS[view] :] for pattern in patterns if pattern[0] == view]
     steps = [[isinstance(key, str) for key in rest[:2]] for rest in rests if rest]
     return any(named[0] for named in steps) and [False, True] not in steps

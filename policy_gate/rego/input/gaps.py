@@ -1,4 +1,8 @@
-"""Finds what the input leaves open, and which rules' reads reach it."""
+"""Finds the gaps in the input, and which rules' reads reach each.
+
+A hole is an unknown in an entity. A gap is a place in the input that is not certain: a hole gives one in each
+view that shows the entity, and further ones among the links that it could make.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -14,6 +18,7 @@ from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import (
     CONFTEST_VIEWS,
+    FIELD_AT,
     LINKED_SECTIONS,
     PLAN_WRAPPERS,
     TYPED_SECTIONS,
@@ -26,19 +31,24 @@ from policy_gate.values.marks import Cause
 PLACEHOLDER = "(unknown)"
 
 _MEMBERSHIPS = ("instance", "link", "name", "linked_instance")
-_FIELD = 3  # the position of an entity's field in a path of the input
 _WHOLE_STACK = Entity("variables", "", "", "", "", {})
 
 
 class Exposure(NamedTuple):
+    """A gap, and the reads of one rule that reach it."""
+
     gap: Gap
-    reads: list[Read]  # of one rule
+    reads: list[Read]
 
 
 class Documents(NamedTuple):
-    sent: dict[str, Json]
+    """The input, three times. Only the first is JSON; the others hold `Vague` markers for the guards."""
+
+    sent: dict[str, Json]  # to OPA, with the unknowns left out
     marked: dict[str, Json]  # with a marker at each gap that a rule reaches
-    filled: dict[str, Json]  # and at what says that a value is unknown, which changes once it is filled in
+    filled: dict[
+        str, Json
+    ]  # also with one at `unknown` and `after_unknown`, which change when a gap is filled
 
 
 class GapFinder:
@@ -108,7 +118,10 @@ class GapFinder:
             self._reached.append(gap)
 
     def _fills_only_messages(self, gap: Gap, reads: list[Read]) -> bool:
-        """Without a value there, a finding that quotes it would be undefined. So send words in its place."""
+        """If rules only quote the unknown in their messages, send "(unknown)" in its place.
+
+        Left out, it would make `sprintf("%s", [r.values.name])` undefined, and the finding would vanish.
+        """
         if (
             gap.kind not in ("value", "read_only")
             or not gap.hole.is_set
@@ -198,10 +211,10 @@ def _add_twin(document: Overlay, path: AttributePath, stand_in: Json) -> None:
 
 
 def _flag_of(gap: Gap) -> AttributePath | None:
-    """Where the input says that the gap is there."""
+    """The place in `unknown` or `after_unknown` that tells a rule of the gap."""
     if gap.path[0] == "resource_changes":
         return (*gap.path[:3], "after_unknown", *gap.path[4:])
-    return (*gap.path[:_FIELD], "unknown") if gap.path[0] in TYPED_SECTIONS else None
+    return (*gap.path[:FIELD_AT], "unknown") if gap.path[0] in TYPED_SECTIONS else None
 
 
 def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
@@ -209,7 +222,7 @@ def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
     beyond = len(read.pattern) - len(gap.path)
     if (
         gap.kind in ("link", "name", "linked_instance")
-        and read.pattern[_FIELD : _FIELD + 1] != gap.path[_FIELD : _FIELD + 1]
+        and read.pattern[FIELD_AT : FIELD_AT + 1] != gap.path[FIELD_AT : FIELD_AT + 1]
     ):
         return False
     if read.depth is Depth.MESSAGE:
@@ -220,7 +233,7 @@ def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
             read.counted and beyond <= 0 and read.linked_from is None and len(read.pattern) > 1
         )
     if gap.kind in ("link", "name"):
-        return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > _FIELD + 1
+        return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > FIELD_AT + 1
     if gap.kind == "origin":
         return beyond > 0
     if gap.kind in ("read_only", "lack"):

@@ -16,6 +16,18 @@ _MOST_CANDIDATES = 4  # more than this for one attribute count as one that could
 
 
 class Gap(NamedTuple):
+    """A place in the input that is not certain. By kind, it is:
+
+    value            an unknown argument
+    read_only        an attribute that only the provider sets, such as `id`
+    origin           the `origins` entry of an unknown
+    instance         a stand-in, which may be any number of instances
+    link             a link that an unknown argument may make
+    name             a link that a literal may make, if it is the unknown name of another resource
+    linked_instance  a link from a stand-in
+    lack             something that the rule reads and this kind of input never has
+    """
+
     kind: Literal["value", "read_only", "origin", "instance", "link", "name", "linked_instance", "lack"]
     path: AttributePath  # in the input
     entity: Entity  # which the gap may leave undecided

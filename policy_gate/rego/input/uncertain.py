@@ -1,4 +1,7 @@
-"""Values that are not wholly known, for evaluating guards."""
+"""Markers for values that are not wholly known, and what can still be said of them.
+
+They stand in the input that the guards are evaluated on, and are never sent to OPA.
+"""
 
 import math
 from dataclasses import dataclass
@@ -13,8 +16,8 @@ Truth: TypeAlias = bool | None  # None if it depends on an unknown
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Vague:
-    defined: bool = False
-    is_set: bool = False
+    defined: bool = False  # there is a value, though it may be null or false
+    is_set: bool = False  # and it is neither null nor empty
     known_part: Json = None  # of an object that has further attributes
 
 
@@ -66,7 +69,7 @@ def is_known(value: Json) -> bool:
 
 
 def is_surely_there(value: Json) -> bool:
-    """False too for a collection that is there only for the sake of entries that may not be."""
+    """A collection of nothing but `Perhaps` entries is not: with no instance, a type is absent."""
     if isinstance(value, Vague):
         return value.defined
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()

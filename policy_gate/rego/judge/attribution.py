@@ -18,7 +18,7 @@ class _Shape(NamedTuple):
     path: tuple[Json, ...] | None = None
 
 
-class Results(Generic[Source]):
+class ResultIndex(Generic[Source]):
     """Results of bodies, each with where it came from."""
 
     def __init__(self) -> None:

@@ -1,4 +1,11 @@
-"""From a rule's raw findings to its final ones: what rests on an unknown is neither a pass nor a failure."""
+"""From what OPA returned for a rule to its final hits. What rests on an unknown is neither pass nor failure.
+
+OPA is sent the input with each unknown left out, and we ask two things of every gap that the rule reads:
+
+1. Could the rule's other conditions hold there? If so, the gap is a *doubt*, and gives an undecided hit.
+2. Could a finding that OPA returned be due to the gap, as one for `not r.values.encryption` is? Then that
+   finding is undecided too, unless it stands whatever the value is.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,8 +18,8 @@ from policy_gate.rego.input.document import PolicyInput, build_input
 from policy_gate.rego.input.gaps import Exposure
 from policy_gate.rego.input.links import Gap, dotted
 from policy_gate.rego.input.uncertain import are_equal, has_value, is_surely_there
-from policy_gate.rego.judge.attribution import Results
-from policy_gate.rego.judge.guards import Evaluator, Pins, Solution
+from policy_gate.rego.judge.attribution import ResultIndex
+from policy_gate.rego.judge.guards import GuardEvaluator, Pins, Solution
 from policy_gate.rego.judge.stakes import Stakes
 from policy_gate.rego.reads.readset import Read
 from policy_gate.rego.reads.state import Depth
@@ -65,14 +72,16 @@ class _Judge:
         self._given = given
         self._rule = rule
         self._rows = given.reads[rule].rows
-        self._marked = Evaluator(self._rows, given.documents.marked)
+        self._marked = GuardEvaluator(self._rows, given.documents.marked)
         self._marked.trusts_built_ins = True
-        self._filled = Evaluator(self._rows, given.documents.filled)
-        self._as_sent = Evaluator(self._rows, given.document, self._marked)
+        self._filled = GuardEvaluator(self._rows, given.documents.filled)
+        self._as_sent = GuardEvaluator(self._rows, given.document, self._marked)
         self._solved: dict[object, list[Solution]] = {}
         self._settled: dict[tuple[AttributePath, Depth], bool] = {}
         self._variables: dict[int, list[int]] = {}
-        self.answered: set[int] = set()  # the ids of lacks that the rule objects to as they are
+        # The ids of the lacks that the rule has itself objected to, as `not input.prior_state` does.
+        # Its finding stands, so these need no undecided hit beside it.
+        self.answered: set[int] = set()
 
     def doubts(self, only_part: int | None) -> list[Exposure]:
         """The gaps that can change the rule's answer, with one read for each way in which they can."""
@@ -91,7 +100,7 @@ class _Judge:
     def _pins(self, read: Read, gap: Gap) -> Pins:
         """The values that the read's variables have when it arrives at the gap."""
         pins = {
-            row: (key,) for row, key in zip(read.keys, gap.path, strict=False) if self._rows[row][0] == "var"
+            row: (key,) for row, key in zip(read.keys, gap.path, strict=False) if self._rows[row].op == "var"
         }
         if read.linked_from is not None and read.linked_from not in pins:
             links = [*gap.entity.referrers, *(link for links in gap.entity.refs.values() for link in links)]
@@ -105,7 +114,7 @@ class _Judge:
         if self._is_settled_anyway(read, gap):
             return False
         pins = self._pins(read, gap)
-        solutions = self._solve_body(self._filled, read.guards[0], pins)[1]
+        _, solutions = self._solve_body(self._filled, read.guards[0], pins)
         if solutions and len(read.guards) > 1:
             solutions = self._filled.solve(read.guards, pins, _ALLOWANCE)
         computed = [
@@ -117,10 +126,10 @@ class _Judge:
         )
 
     def _is_computed(self, row: int) -> bool:
-        return self._rows[row][0] not in ("const", "var")
+        return self._rows[row].op not in ("const", "var")
 
     def _is_settled_anyway(self, read: Read, gap: Gap) -> bool:
-        """Whether the read asks only if a collection is there or set, and other entries settle that."""
+        """Whether the read only asks if a collection is set, which a known item beside the gap shows."""
         if read.depth > Depth.SET or len(read.pattern) >= len(gap.path):
             return False
         path = gap.path[: len(read.pattern)]
@@ -132,11 +141,11 @@ class _Judge:
             self._settled[path, read.depth] = is_settled
         return self._settled[path, read.depth]
 
-    def _solve_body(self, evaluator: Evaluator, body: int, pins: Pins) -> tuple[object, list[Solution]]:
+    def _solve_body(self, evaluator: GuardEvaluator, body: int, pins: Pins) -> tuple[object, list[Solution]]:
         """The solutions of an outermost body, and a key that is the same whenever they are."""
         if body not in self._variables:
-            conditions = (self._rows[row] for row in self._rows[body][2])
-            self._variables[body] = [arguments[0] for op, _, arguments in conditions if op == "each"]
+            conditions = (self._rows[row] for row in self._rows[body].arguments)
+            self._variables[body] = [one.arguments[0] for one in conditions if one.op == "each"]
         own = {row: pins[row] for row in self._variables[body] if row in pins}
         key = (evaluator, body, *own.items())
         if key not in self._solved:
@@ -166,10 +175,12 @@ class _Judge:
                 failures.append(hit)
         return failures, undecided
 
-    def _results(self, doubts: list[Exposure], *, whole_stack: bool) -> tuple[Results[Gap], Results[None]]:
-        """What the bodies that reach a gap may have returned, and what they return whatever fills it."""
-        possible: Results[Gap] = Results()
-        certain: Results[None] = Results()
+    def _results(
+        self, doubts: list[Exposure], *, whole_stack: bool
+    ) -> tuple[ResultIndex[Gap], ResultIndex[None]]:
+        """The findings that may be due to a gap, and the findings that stand whatever fills it."""
+        possible: ResultIndex[Gap] = ResultIndex()
+        certain: ResultIndex[None] = ResultIndex()
         seen = set()
         for gap, reads in doubts:
             check_deadline()

@@ -1,12 +1,14 @@
 """Evaluates a rule's conditions on one input, in three-valued logic.
 
-True and False hold for every filling-in of the unknowns, and for the input as it is sent.
+`r.values.direction == "ingress"` is True or False where the direction is known, and None where it is not. True and
+False must hold for every filling-in of the unknowns, since a pass can rest on them. So whenever this evaluator
+cannot go on (a built-in that it lacks, too many entries, too many steps) it answers None or `UNKNOWN`.
 """
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from policy_gate.model.stack import AttributePath, Json
 from policy_gate.rego.input import uncertain
@@ -38,7 +40,19 @@ from policy_gate.rego.reads.terms import RegoSet
 
 Bindings: TypeAlias = Mapping[int, Json]  # by the variable's row
 Pins: TypeAlias = Mapping[int, tuple[Json, ...]]  # the only keys to try for some variables
-Solution: TypeAlias = tuple[Bindings, bool]  # true if it is certain
+
+
+class Solution(NamedTuple):
+    """One way in which a body can hold."""
+
+    bound: Bindings
+    is_sure: bool  # it holds whatever the unknowns are
+
+
+class _Remembered(NamedTuple):
+    value: Json
+    bound: Bindings  # kept alive, since the memory's keys hold the ids of its values
+
 
 _STEPS_FOR_EACH_ENTRY = 40
 _MOST_REMEMBERED = 50_000
@@ -46,16 +60,17 @@ _VERB = re.compile(r"(%[-+# .0-9\[\]]*.)")
 _PLAIN_TEXT = re.compile(r"[ !#-\[\]-~]*")
 
 
-class Evaluator:
-    trusts_built_ins = False  # to return something; only fit for showing that a finding stands
+class GuardEvaluator:
+    # Assume that no built-in fails. That is safe only for showing that a finding which OPA returned stands.
+    trusts_built_ins = False
 
-    def __init__(self, rows: Sequence[Row], document: Json, marked: "Evaluator | None" = None) -> None:
-        """If the document has no markers, `marked` tells which of the values that it lacks are set."""
+    def __init__(self, rows: Sequence[Row], document: Json, marked: "GuardEvaluator | None" = None) -> None:
+        """For the document that OPA was sent, `marked` evaluates the marked one, and answers `is_set`."""
         self._rows = rows
         self._document = document
         self._allowance = 0
         self._steps = _STEPS_FOR_EACH_ENTRY
-        self._memory: dict[object, tuple[Json, Bindings]] = {}
+        self._memory: dict[object, _Remembered] = {}
         self._variables: dict[int, frozenset[int]] = {}
         self._operations: dict[str, Callable[[Json, tuple[int, ...], Bindings], Json]] = {
             "call": self._call,
@@ -76,23 +91,25 @@ class Evaluator:
         Once `allowance` entries have been tried, a collection stands for one entry that could be anything.
         """
         self._allowance, self._steps = allowance, allowance * _STEPS_FOR_EACH_ENTRY
-        return self._solve([row for body in bodies for row in self._rows[body][2]], {}, pins)
+        return self._solve([row for body in bodies for row in self._rows[body].arguments], {}, pins)
 
     def _solve(self, conditions: Sequence[int], bound: Bindings, pins: Pins) -> list[Solution]:
-        solutions: list[Solution] = [(bound, True)]
+        solutions = [Solution(bound, True)]
         for condition in conditions:
             op, _, arguments = self._rows[condition]
             if op == "each":
                 variable, collection = arguments
                 solutions = [
-                    ({**one, variable: key}, is_sure and is_there)
+                    Solution({**one, variable: key}, is_sure and is_there)
                     for one, is_sure in solutions
                     for key, is_there in self._keys(self.value(collection, one), pins.get(variable))
                 ]
             else:
                 truths = [(one, is_sure, self._truth(condition, one)) for one, is_sure in solutions]
                 solutions = [
-                    (one, is_sure and bool(truth)) for one, is_sure, truth in truths if truth is not False
+                    Solution(one, is_sure and bool(truth))
+                    for one, is_sure, truth in truths
+                    if truth is not False
                 ]
             if not solutions:
                 break
@@ -124,8 +141,8 @@ class Evaluator:
             self._steps -= 1
             if len(self._memory) > _MOST_REMEMBERED:
                 self._memory.clear()
-            self._memory[key] = (compute(row, bound), bound)  # holding the bindings keeps their ids unique
-        return self._memory[key][0]
+            self._memory[key] = _Remembered(compute(row, bound), bound)
+        return self._memory[key].value
 
     def _variables_in(self, row: int) -> frozenset[int]:
         if row not in self._variables:
@@ -138,7 +155,7 @@ class Evaluator:
     def _truth(self, condition: int, bound: Bindings) -> Truth:
         used = self._variables_in(condition)
         if any(key is UNKNOWN and variable in used for variable, key in bound.items()):
-            return None  # about an entry that could be anything: not worth the work
+            return None  # the entry could be anything, so the answer could too
         truth: Truth = self._remembered(self._work_out_truth, condition, bound, None)
         return truth
 
@@ -158,7 +175,7 @@ class Evaluator:
         if op == "not":
             truth = self._truth(arguments[0], bound)
             return None if truth is None else not truth
-        if op == "defined" and self.trusts_built_ins and self._rows[arguments[0]][0] in ("call", "unknown"):
+        if op == "defined" and self.trusts_built_ins and self._rows[arguments[0]].op in ("call", "unknown"):
             return True
         value = self.value(arguments[0], bound)
         if op == "holds" and (value is False or type(value) is Vague):
@@ -199,7 +216,7 @@ class Evaluator:
         if not all(map(is_known, arguments)):
             return _call_with_unknowns(name, arguments)
         try:
-            return BUILTINS[name][1](*arguments)
+            return BUILTINS[name].function(*arguments)
         except CANNOT_SAY:
             return UNKNOWN
 
@@ -229,7 +246,7 @@ class Evaluator:
         return [
             (self.value(value, solution), is_sure)
             for condition, value in zip(rows[::2], rows[1::2], strict=True)
-            for solution, is_sure in self._solve(self._rows[condition][2], bound, {})
+            for solution, is_sure in self._solve(self._rows[condition].arguments, bound, {})
         ]
 
     def _choice(self, _: None, rows: tuple[int, ...], bound: Bindings) -> Json:
@@ -285,7 +302,7 @@ def _call_with_unknowns(name: str, arguments: list[Json]) -> Json:
         if name == "count":
             return uncertain.size_of(first)
         if name in TYPE_TESTS:
-            return BUILTINS[name][1](first)
+            return BUILTINS[name].function(first)
     return UNKNOWN
 
 

@@ -10,8 +10,10 @@ from policy_gate.rego.reads.readset import Read, Row
 
 class Stakes(NamedTuple):
     severity: Severity = "high"  # the rule's
-    parts: Sequence[Severity | None] = ()  # of each of its documents, where it differs
-    only_part: int | None = None  # its `exception`, while that switches the others off
+    parts: Sequence[Severity | None] = ()  # of each document, such as `deny_low`, if it has its own
+    only_part: int | None = (
+        None  # set while the rule's `exception` holds: only that can then change the answer
+    )
 
     def rank(self, severity: Severity | None) -> int:
         return SEVERITIES.index(severity or self.severity)
@@ -28,23 +30,24 @@ class Stakes(NamedTuple):
 
 def _stated(rows: Sequence[Row], head: int) -> Iterator[Json]:
     """What a body's result can hold under `severity`."""
-    op, value, arguments = rows[head]
-    if op == "const" and isinstance(value, dict):
-        yield value.get("severity")
-    elif op == "object":
-        for key, item in zip(arguments[::2], arguments[1::2], strict=True):
-            if rows[key][:2] == ("const", "severity"):
-                yield from _values(rows, item)
+    result = rows[head]
+    if result.op == "const" and isinstance(result.value, dict):
+        yield result.value.get("severity")
+    elif result.op == "object":
+        for key, item in result.pairs():
+            if rows[key].is_constant("severity"):
+                yield from _values(rows, rows[item])
 
 
-def _values(rows: Sequence[Row], row: int) -> Iterator[Json]:
-    op, value, arguments = rows[row]
-    if op == "choice":
-        for option in arguments[1::2]:
-            yield from _values(rows, option)
+def _values(rows: Sequence[Row], term: Row) -> Iterator[Json]:
+    if term.op == "choice":
+        for _, option in term.pairs():
+            yield from _values(rows, rows[option])
     elif (
-        op == "get" and rows[arguments[0]][0] == "const" and isinstance(table := rows[arguments[0]][1], dict)
+        term.op == "get"
+        and (table := rows[term.arguments[0]]).op == "const"
+        and isinstance(table.value, dict)
     ):
-        yield from table.values()
+        yield from table.value.values()
     else:
-        yield value if op == "const" else SEVERITIES[-1]
+        yield term.value if term.op == "const" else SEVERITIES[-1]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from policy_gate.model.stack import Json
-from policy_gate.rego.opa.client import NoAnswerError
+from policy_gate.rego.opa.client import OpaNoAnswerError
 from policy_gate.rego.opa.sidecar import AbortedError, CrashedError, Question, Sidecar
 from policy_gate.rego.program.assemble import Assembly, Complaint
 
@@ -47,8 +47,8 @@ def ask_all(
             reply = sidecar.ask(assembly, question._replace(wanted=group), patience)
         except AbortedError as error:
             fault = Fault("aborted", error.complaint)
-        except (NoAnswerError, CrashedError) as error:
-            fault = Fault("timeout" if isinstance(error, NoAnswerError) else "crashed")
+        except (OpaNoAnswerError, CrashedError) as error:
+            fault = Fault("timeout" if isinstance(error, OpaNoAnswerError) else "crashed")
             patience = min(seconds, max(seconds / 16, _SHORTEST_PROBE_SECONDS))
             deadline = min(deadline, time.monotonic() + max(seconds, 16 * patience))
         else:

@@ -26,11 +26,11 @@ class UnreachableError(OpaError):
     """No connection could be made, or it broke before the answer came."""
 
 
-class NoAnswerError(OpaError):
+class OpaNoAnswerError(OpaError):
     """OPA took the request and did not answer in time."""
 
 
-class RefusedError(OpaError):
+class OpaRefusedError(OpaError):
     """OPA answered with an error. `problems` are those that it places in Rego code."""
 
     problems: list[dict[str, Any]]
@@ -166,7 +166,7 @@ class Client:
             raise self._not_opa() from None
         except requests.RequestException as error:
             if isinstance(error, requests.ReadTimeout) or "Read timed out" in str(error):
-                raise NoAnswerError(f"{where} did not answer within {seconds:g} seconds") from None
+                raise OpaNoAnswerError(f"{where} did not answer within {seconds:g} seconds") from None
             raise UnreachableError(f"{where} cannot be reached: {_root_cause(error)}") from None
 
     def _connect(self) -> Any:
@@ -192,7 +192,7 @@ class Client:
             )
         try:
             body = response.json()
-            error = RefusedError(f"OPA at {self._endpoint.url} refused the request: {body['message']}")
+            error = OpaRefusedError(f"OPA at {self._endpoint.url} refused the request: {body['message']}")
             error.problems = [problem for problem in body.get("errors", ()) if problem.get("message")]
         except (ValueError, LookupError, TypeError, AttributeError):
             if response.status_code in (502, 503, 504):

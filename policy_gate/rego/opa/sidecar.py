@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from policy_gate.errors import OpaError
 from policy_gate.model.stack import Json
-from policy_gate.rego.opa.client import Client, NoAnswerError, RefusedError, UnreachableError
+from policy_gate.rego.opa.client import Client, OpaNoAnswerError, OpaRefusedError, UnreachableError
 from policy_gate.rego.program.assemble import ANSWER, PACKAGES, STAMP, Assembly, Complaint
 from policy_gate.rego.program.printer import PRINT_PREFIX
 
@@ -43,7 +43,7 @@ class Question(NamedTuple):
     printing: bool = False
 
 
-class Reply(NamedTuple):
+class OpaReply(NamedTuple):
     values: dict[str, list[list[Json]]]  # for each entry and each of its documents, the value or nothing
     printed: list[str]
 
@@ -84,7 +84,7 @@ class Sidecar:
         except CrashedError:
             raise OpaError("OPA stopped again and again while the policies were being loaded") from None
 
-    def ask(self, assembly: Assembly, question: Question, seconds: float | None) -> Reply:
+    def ask(self, assembly: Assembly, question: Question, seconds: float | None) -> OpaReply:
         """Whatever OPA has lost since the last question is loaded again."""
         if self._revive and not self._has_answered:
             self._await_health()
@@ -122,7 +122,7 @@ class Sidecar:
         self._has_answered = True
         return True
 
-    def _query(self, assembly: Assembly, question: Question, seconds: float | None) -> Reply | None:
+    def _query(self, assembly: Assembly, question: Question, seconds: float | None) -> OpaReply | None:
         """None if the module or its data is not there."""
         flags = {"strict-builtin-errors": "true"} if question.strict else {}
         if question.printing:
@@ -130,7 +130,7 @@ class Sidecar:
         given = {"wanted": question.wanted, "document": question.document, "conftest": question.conftest}
         try:
             reply = self._client.query(f"{PACKAGES}.{assembly.name}", ANSWER, given, seconds, **flags)
-        except RefusedError as error:
+        except OpaRefusedError as error:
             if not any(problem.get("code", "").startswith("eval_") for problem in error.problems):
                 raise
             raise AbortedError(assembly.translate(error.problems[0])) from None
@@ -143,7 +143,7 @@ class Sidecar:
             event.get("Message") or event.get("message") or "" for event in reply.get("explanation") or ()
         )
         printed = [note.removeprefix(PRINT_PREFIX) for note in notes if note.startswith(PRINT_PREFIX)]
-        return Reply(answer["values"], printed)
+        return OpaReply(answer["values"], printed)
 
     def _ensure_loaded(self, assembly: Assembly) -> None:
         name, now = assembly.name, time.time()
@@ -159,9 +159,9 @@ class Sidecar:
                 log.info("Loading %d rules into OPA", len(assembly.entries))
                 self._client.put_data(f"{PACKAGES}/{name}", assembly.data)
                 self._client.put_policy(f"{PACKAGES}/{name}", assembly.text)
-        except RefusedError as error:
+        except OpaRefusedError as error:
             raise _load_failure(error, assembly) from None
-        except NoAnswerError as error:  # no rule is to blame yet
+        except OpaNoAnswerError as error:  # no rule is to blame yet
             raise OpaError(error.message) from None
         self._leased[name] = now
 
@@ -186,7 +186,7 @@ def _is_answer_to(answer: Json, assembly: Assembly, question: Question) -> bool:
     )
 
 
-def _load_failure(error: RefusedError, assembly: Assembly) -> OpaError:
+def _load_failure(error: OpaRefusedError, assembly: Assembly) -> OpaError:
     if not error.problems:
         hint = "The gate must be able to write policies and data. A bundle without `roots` prevents that."
         return OpaError(error.message, hint)

@@ -29,7 +29,7 @@ class Unit(NamedTuple):
     is_test: bool
 
 
-class Part(NamedTuple):
+class RulePart(NamedTuple):
     """A document that holds some of a rule's results."""
 
     path: DataPath
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
     """What is asked of OPA for one rule or test."""
 
     kind: Literal["findings", "hook", "test", "todo"]
-    parts: list[Part]
+    parts: list[RulePart]
     exception: DataPath | None = None  # the package's `exception` rule
     suffix: str = ""  # by which an exception names this rule
 

@@ -2,14 +2,25 @@
 
 from policy_gate.rego.reads.builtins import entries, look_up, order
 from policy_gate.rego.reads.shape import (
+    FIELD_AT,
     LINK_FIELDS,
     LINKED_SECTIONS,
     PLAN_KEYS,
     PLAN_ONLY,
     PLAN_WRAPPERS,
+    TYPE_AT,
     TYPED_SECTIONS,
 )
-from policy_gate.rego.reads.state import Access, Depth, Entry, Lazy, Outcome, State, any_holds, guarded
+from policy_gate.rego.reads.state import (
+    Access,
+    Branch,
+    Depth,
+    LazyCollection,
+    Pick,
+    State,
+    any_holds,
+    guarded,
+)
 from policy_gate.rego.reads.terms import (
     ALWAYS,
     ANYTHING,
@@ -48,10 +59,10 @@ def is_entity(term: Term) -> bool:
 def link_behind(term: Term, field: str) -> tuple[Term, ...] | None:
     """If the term is this field of an entry of `refs` or `referrers`, the keys that lead to it."""
     keys = location(term) or ()
-    return keys if len(keys) == 7 and _is(keys[3], *LINK_FIELDS) and _is(keys[6], field) else None
+    return keys if len(keys) == 7 and _is(keys[FIELD_AT], *LINK_FIELDS) and _is(keys[6], field) else None
 
 
-def force(state: State, term: Term) -> list[Outcome]:
+def force(state: State, term: Term) -> list[Branch]:
     """Go each way that a choice, or a look-up in a constant table, can go."""
     if term.op == "choice":
         state.scope.budget.spend(len(term.args))
@@ -67,13 +78,13 @@ def force(state: State, term: Term) -> list[Outcome]:
     return [(state, term)]
 
 
-def choose(state: State, outcomes: list[Outcome], *, total: bool = False) -> list[Outcome]:
+def choose(state: State, outcomes: list[Branch], *, total: bool = False) -> list[Branch]:
     """Join the outcomes of inner bodies into one value. They are total if one of them always applies."""
     if not outcomes:
         return []
     bodies = [body for body, _ in outcomes]
     state = state.reading(guarded(bodies))
-    first = outcomes[0][1]
+    _, first = outcomes[0]
     if len(outcomes) == 1:
         return [(state.given(*bodies[0].conditions), first)]
     if all(value.op == "const" for _, value in outcomes) and len({order(v.value) for _, v in outcomes}) == 1:
@@ -83,7 +94,7 @@ def choose(state: State, outcomes: list[Outcome], *, total: bool = False) -> lis
     return [(chosen, value) for chosen in state.assume(ALWAYS if total else any_holds(bodies))]
 
 
-def otherwise(state: State, outcomes: list[Outcome], *, counted: bool = True) -> list[State]:
+def otherwise(state: State, outcomes: list[Branch], *, counted: bool = True) -> list[State]:
     """The start of a body that applies only when none of the outcomes does."""
     bodies = [body for body, _ in outcomes]
     return state.reading(guarded(bodies, counted=counted)).assume(negated(any_holds(bodies)))
@@ -102,7 +113,8 @@ def _unrequire(state: State, term: Term) -> State:
     last = state.conditions[-1] if state.conditions else NEVER
     if last.op != "defined" or last.args[0] is not term:
         return state
-    is_last_read = state.accesses and state.accesses[-1][:3] == (location(term), Depth.PRESENT, ())
+    read = state.accesses[-1] if state.accesses else None
+    is_last_read = read and (read.keys, read.depth, read.guards) == (location(term), Depth.PRESENT, ())
     accesses = state.accesses[:-1] if is_last_read else state.accesses
     return state._replace(conditions=state.conditions[:-1], accesses=accesses)
 
@@ -117,7 +129,7 @@ def affirm(state: State, term: Term) -> list[State]:
     return [state.given(Term("holds", (term,)))]
 
 
-def equality(state: State, left: Term, right: Term, name: str = "equal") -> Outcome:
+def equality(state: State, left: Term, right: Term, name: str = "equal") -> Branch:
     if left.op == right.op == "const":
         return state, const((order(left.value) == order(right.value)) == (name == "equal"))
     if is_entity(left) and is_entity(right) and len(location(left) or ()) == len(location(right) or ()):
@@ -131,7 +143,7 @@ def equate(state: State, left: Term, right: Term) -> list[State]:
     return affirm(*equality(state, left, right))
 
 
-def _consume_against(state: State, term: Term, other: Term) -> Outcome:
+def _consume_against(state: State, term: Term, other: Term) -> Branch:
     if other.is_scalar:
         return consume(state, term, Depth.SHALLOW)
     if other.op == "const" and not other.value:
@@ -143,7 +155,7 @@ def _address(entity: Term) -> Term:
     return Term("get", (entity, const("address")))
 
 
-def get(state: State, base: Term, key: Term) -> list[Outcome]:
+def get(state: State, base: Term, key: Term) -> list[Branch]:
     """`base[key]`, which need not be defined."""
     state.scope.budget.spend()
     outcomes = []
@@ -154,7 +166,7 @@ def get(state: State, base: Term, key: Term) -> list[Outcome]:
     return outcomes
 
 
-def _get(state: State, base: Term, key: Term) -> list[Outcome]:
+def _get(state: State, base: Term, key: Term) -> list[Branch]:
     if base.op == "const" and key.op == "const":
         return [(state, const(found)) for found in look_up(base.value, key.value)]
     if base.op == "lazy" and base.value.child and key.op == "const" and isinstance(key.value, str):
@@ -181,18 +193,16 @@ def _get(state: State, base: Term, key: Term) -> list[Outcome]:
 
 
 def _wrapped_plan(wrapper: Term) -> Term:
-    """The wrapper holds the same values as the plan's own keys, so those stand for it."""
+    """`input.plan.x` holds what `input.x` does, so a read of the first is noted as one of the second."""
 
-    def child(state: State, key: str) -> list[Outcome]:
-        return [
-            (state, Term("get", (INPUT if key in PLAN_KEYS else Term("get", (INPUT, wrapper)), const(key))))
-        ]
+    def part_at(key: str) -> Term:
+        return Term("get", (INPUT if key in PLAN_KEYS else Term("get", (INPUT, wrapper)), const(key)))
 
-    def members(state: State) -> list[Entry]:
-        parts = [(const(key), child(state, key)[0][1]) for key in PLAN_KEYS if key not in PLAN_ONLY]
+    def members(state: State) -> list[Pick]:
+        parts = [(const(key), part_at(key)) for key in PLAN_KEYS if key not in PLAN_ONLY]
         return [(require(state, part), key, part) for key, part in parts]
 
-    return Term("lazy", (), Lazy("object", members, child))
+    return Term("lazy", (), LazyCollection("object", members, lambda state, key: [(state, part_at(key))]))
 
 
 def _type_of(term: Term) -> Term | None:
@@ -200,19 +210,19 @@ def _type_of(term: Term) -> Term | None:
     keys = location(term) or ()
     if len(keys) < 3 or not _is(keys[0], *TYPED_SECTIONS):
         return None
-    if len(keys) == 6 and _is(keys[3], "referrers"):
-        return keys[4]
-    return keys[1] if len(keys) == 3 else None
+    if len(keys) == 6 and _is(keys[FIELD_AT], "referrers"):
+        return keys[FIELD_AT + 1]
+    return keys[TYPE_AT] if len(keys) == 3 else None
 
 
-def iterate(state: State, collection: Term, *, keyed: bool) -> list[Entry]:
+def iterate(state: State, collection: Term, *, keyed: bool) -> list[Pick]:
     """Any one entry of the collection. `keyed` says whether its key will be used."""
     found = [entry for chosen, one in force(state, collection) for entry in _iterate(chosen, one, keyed)]
     state.scope.budget.spend(len(found))
     return found
 
 
-def _iterate(state: State, collection: Term, keyed: bool) -> list[Entry]:
+def _iterate(state: State, collection: Term, keyed: bool) -> list[Pick]:
     if collection.op == "const":
         rows = entries(collection.value)
         names_nothing = all(isinstance(value, int | float) for _, value in rows)
@@ -238,24 +248,26 @@ def _places(term: Term) -> list[tuple[Term, ...]]:
     return [keys for part in parts if (keys := location(part)) is not None]
 
 
-def _iterate_lazy(state: State, collection: Term, keyed: bool) -> list[Entry]:
+def _iterate_lazy(state: State, collection: Term, keyed: bool) -> list[Pick]:
     kind = collection.value.kind
     if kind == "array" and keyed:  # an item's index depends on every item before it
         state, _ = measure(state, collection)
-    found: list[Entry] = collection.value.entries(state)
+    found: list[Pick] = collection.value.entries(state)
     return [_member(inner, value) for inner, _, value in found] if kind == "set" else found
 
 
-def _member(state: State, member: Term) -> Entry:
-    return _identify(state, member)[0] if state.counting else state, member, member
+def _member(state: State, member: Term) -> Pick:
+    if state.counting:
+        state, _ = _identify(state, member)
+    return state, member, member
 
 
-def _identify(state: State, member: Term) -> Outcome:
+def _identify(state: State, member: Term) -> Branch:
     """Read what tells a member of a set from the others."""
     return consume(state, _address(member) if is_entity(member) else member, Depth.FULL)
 
 
-def measure(state: State, term: Term) -> Outcome:
+def measure(state: State, term: Term) -> Branch:
     """Read the term's type and size, but not what it holds."""
     if term.op == "lazy":
         return _gather(state, term, None)
@@ -269,7 +281,7 @@ def measure(state: State, term: Term) -> Outcome:
     return state.reading(listed), term
 
 
-def consume(state: State, term: Term, depth: Depth) -> Outcome:
+def consume(state: State, term: Term, depth: Depth) -> Branch:
     """Read the term to a depth. The term that comes back can be evaluated to that depth."""
     state.scope.budget.spend()
     if term.op in ("get", "input"):
@@ -291,14 +303,14 @@ def consume(state: State, term: Term, depth: Depth) -> Outcome:
     return state, term
 
 
-def _rebuild_choice(state: State, choice: Term, inner: list[Outcome]) -> Outcome:
+def _rebuild_choice(state: State, choice: Term, inner: list[Branch]) -> Branch:
     guards = choice.args[::2]
     bodies = [body.given(*guard.args) for guard, (body, _) in zip(guards, inner, strict=True)]
     values = [value for _, value in inner]
     return state.reading(guarded(bodies)), paired("choice", zip(guards, values, strict=True))
 
 
-def _gather(state: State, collection: Term, depth: Depth | None) -> Outcome:
+def _gather(state: State, collection: Term, depth: Depth | None) -> Branch:
     """Use a lazy collection as a whole: its members to a depth, or else only how many there are."""
     kind = collection.value.kind
     members = []
@@ -317,7 +329,7 @@ def _gather(state: State, collection: Term, depth: Depth | None) -> Outcome:
     return state, paired("gather", ((inner.condition(), value) for inner, value in members), shape)
 
 
-def mix(state: State, parts: list[Term]) -> Outcome:
+def mix(state: State, parts: list[Term]) -> Branch:
     """A value in which each path holds what one of the parts holds there, or something already read."""
     places: list[Term] = []
     for part in parts:

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.reads import access
 from policy_gate.rego.reads.builtins import ORDERINGS, order
-from policy_gate.rego.reads.definitions import Definitions
+from policy_gate.rego.reads.definitions import DataDefinitions
 from policy_gate.rego.reads.readset import Read, ReadSet, Row
 from policy_gate.rego.reads.shape import (
+    ADDRESS_AT,
     EXTRA_FIELDS,
     LINK_FIELDS,
     PLAN_WRAPPERS,
@@ -17,7 +19,15 @@ from policy_gate.rego.reads.shape import (
     Key,
     never_supplied,
 )
-from policy_gate.rego.reads.state import Access, Budget, Depth, Outcome, Scope, State, UnfollowableError
+from policy_gate.rego.reads.state import (
+    Access,
+    Branch,
+    Depth,
+    RuleScope,
+    State,
+    StepBudget,
+    UnfollowableError,
+)
 from policy_gate.rego.reads.terms import Term, location, paired
 from policy_gate.rego.reads.walks import settle_walks
 from policy_gate.rego.tree import DataPath, Module, nodes_in
@@ -27,6 +37,14 @@ _WIDEST_TABLES = (512, 4)  # if the first costs too many steps, the second is le
 _MESSAGE_KEYS = ("message", "msg", "err_msg")
 
 
+class _Body(NamedTuple):
+    """One way in which the rule can return a result."""
+
+    state: State
+    head: Term  # the result
+    part: int  # which of the rule's documents returns it
+
+
 def analyse(
     modules: Iterable[Module],
     entries: Mapping[str, Sequence[DataPath]],
@@ -34,18 +52,20 @@ def analyse(
 ) -> dict[str, ReadSet]:
     """The modules must be resolved. `entries` has the paths under `data` that make up each rule."""
     modules = list(modules)
-    definitions = Definitions(modules, data or {})
-    budget = Budget()
+    definitions = DataDefinitions(modules, data or {})
+    budget = StepBudget()
     found = {rule: _analyse_rule(definitions, budget, paths) for rule, paths in entries.items()}
     everything = _everything(modules) if None in found.values() else ReadSet(())
     return {rule: reads or everything for rule, reads in found.items()}
 
 
-def _analyse_rule(definitions: Definitions, budget: Budget, paths: Sequence[DataPath]) -> ReadSet | None:
+def _analyse_rule(
+    definitions: DataDefinitions, budget: StepBudget, paths: Sequence[DataPath]
+) -> ReadSet | None:
     for widest_table in _WIDEST_TABLES:
         budget.steps, budget.widest_table = _STEPS, widest_table
         try:
-            return _read_set(definitions, State(Scope(budget), {}), paths)
+            return _read_set(definitions, State(RuleScope(budget), {}), paths)
         except (UnfollowableError, RecursionError):
             continue
         finally:
@@ -67,8 +87,8 @@ def _everything(modules: list[Module]) -> ReadSet:
     return ReadSet(tuple(reads), warnings=(warning,))
 
 
-def _read_set(definitions: Definitions, start: State, paths: Sequence[DataPath]) -> ReadSet:
-    bodies: list[tuple[State, Term, int]] = []
+def _read_set(definitions: DataDefinitions, start: State, paths: Sequence[DataPath]) -> ReadSet:
+    bodies: list[_Body] = []
     is_silent_when_undefined = True
     for part, path in enumerate(paths):
         is_silent_when_undefined &= path[-1] != "hook_result"
@@ -76,15 +96,15 @@ def _read_set(definitions: Definitions, start: State, paths: Sequence[DataPath])
             results = _results(*outcome)
             if path[-1] == "exception":  # it works like a negation
                 results = [(_counted(state), head) for state, head in results]
-            bodies += [(_with_pairs(settle_walks(state)), head, part) for state, head in results]
+            bodies += [_Body(_with_pairs(settle_walks(state)), head, part) for state, head in results]
     table = _Table()
     reads = dict.fromkeys(
         table.read(one, state, head, part) for state, head, part in bodies for one in state.accesses
     )
     # A rule that walks the whole input for a plan's changes never names the key that holds them.
-    if any(not read.pattern for read in reads) and ("const", "change", ()) in table.rows:
+    if any(not read.pattern for read in reads) and any(row.is_constant("change") for row in table.rows):
         reads[Read(("resource_changes",), Depth.FULL)] = None
-    needs = [_needed_type(state) for state, _, _ in bodies]
+    needs = [_needed_type(body.state) for body in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
     return ReadSet(
         tuple(reads),
@@ -109,7 +129,7 @@ def _counted(state: State) -> State:
     return state._replace(accesses=tuple(one._replace(counted=True) for one in state.accesses))
 
 
-def _results(state: State, document: Term) -> list[Outcome]:
+def _results(state: State, document: Term) -> list[Branch]:
     """Each body that can give the rule a result, with that result read."""
     results = []
     for chosen, value in access.force(state, document):
@@ -124,7 +144,7 @@ def _results(state: State, document: Term) -> list[Outcome]:
     return results
 
 
-def _read_result(state: State, result: Term) -> Outcome:
+def _read_result(state: State, result: Term) -> Branch:
     if result.op != "object":
         return access.consume(state, result, Depth.MESSAGE if result.op == "text" else Depth.FULL)
     pairs = []
@@ -141,7 +161,10 @@ def _constant_key(term: Term) -> Key | None:
 
 
 def _with_pairs(state: State) -> State:
-    """A body that loops twice over one collection depends on how many instances a stand-in has."""
+    """A body that compares two resources of one type, as with `a != b`, depends on how many there are.
+
+    So its loops count as `counted`, and a stand-in for an unknown number of instances leaves it undecided.
+    """
     loops = [one for one in state.accesses if one.enumerates and not one.counted and one.keys[-1].op == "var"]
     variables = defaultdict(set)
     for one in loops:
@@ -194,7 +217,7 @@ class _Table:
     def read(self, one: Access, body: State, head: Term, part: int) -> Read:
         if id(body) not in self._bodies:
             self._bodies[id(body)] = self.row(body.condition())
-        link = access.link_behind(one.keys[2], "address") if len(one.keys) > 2 else None
+        link = access.link_behind(one.keys[ADDRESS_AT], "address") if len(one.keys) > ADDRESS_AT else None
         return Read(
             tuple(map(_constant_key, one.keys)),
             one.depth,
@@ -202,7 +225,7 @@ class _Table:
             tuple(map(self.row, one.keys)),
             (self._bodies[id(body)], *map(self.row, one.guards)),
             self.row(head),
-            self.row(link[2]) if link else None,
+            self.row(link[ADDRESS_AT]) if link else None,
             part,
         )
 
@@ -214,5 +237,5 @@ class _Table:
             content = term if term.op == "var" else (term.op, order(value), arguments)
             self._by_term[term] = self._by_content.setdefault(content, len(self.rows))
             if self._by_term[term] == len(self.rows):
-                self.rows.append((term.op, value, arguments))
+                self.rows.append(Row(term.op, value, arguments))
         return self._by_term[term]

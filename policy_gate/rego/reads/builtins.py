@@ -9,7 +9,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.reads.terms import RegoSet
@@ -192,8 +192,13 @@ def _strings(value: Json) -> tuple[str, ...]:
 
 _STRINGS = (str, list, RegoSet)
 
-# By name: the number of arguments, and the function.
-BUILTINS: dict[str, tuple[int, Callable[..., Json]]] = {
+
+class Builtin(NamedTuple):
+    arity: int
+    function: Callable[..., Json]
+
+
+_TABLE: dict[str, tuple[int, Callable[..., Json]]] = {
     "equal": (2, lambda left, right: order(left) == order(right)),
     "neq": (2, lambda left, right: order(left) != order(right)),
     **{name: (2, _ordering(compare)) for name, compare in ORDERINGS.items()},
@@ -242,3 +247,4 @@ BUILTINS: dict[str, tuple[int, Callable[..., Json]]] = {
     "object.keys": (1, _typed(make_set, dict)),
     "object.get": (3, lambda base, key, fallback: _object_get(_typed(dict, dict)(base), key, fallback)),
 }
+BUILTINS = {name: Builtin(*entry) for name, entry in _TABLE.items()}

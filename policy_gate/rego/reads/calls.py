@@ -2,40 +2,44 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeAlias
+from typing import NamedTuple
 
 from policy_gate.rego.reads import access
 from policy_gate.rego.reads.builtins import BUILTINS, CANNOT_SAY, ORDERINGS, TYPE_TESTS
-from policy_gate.rego.reads.state import Access, Depth, Entry, Outcome, State, any_holds, guarded, lazy
+from policy_gate.rego.reads.state import Access, Branch, Depth, Pick, State, any_holds, guarded, lazy
 from policy_gate.rego.reads.terms import ALWAYS, ANYTHING, NEVER, Term, const, location, paired
 from policy_gate.rego.reads.walks import walk
 
-_Model: TypeAlias = Callable[..., list[Outcome] | None]  # None if it does not apply to these arguments
+
+class _Model(NamedTuple):
+    """How a built-in reads its arguments, and what it gives."""
+
+    arity: int
+    follow: Callable[..., list[Branch] | None]  # None if the model does not apply to these arguments
 
 
 def arity(name: str) -> int | None:
-    if name in BUILTINS:
-        return BUILTINS[name][0]
-    return _MODELS[name][0] if name in _MODELS else None
+    known = BUILTINS.get(name) or _MODELS.get(name)
+    return known.arity if known else None
 
 
-def call(state: State, name: str, arguments: list[Term]) -> list[Outcome]:
+def call(state: State, name: str, arguments: list[Term]) -> list[Branch]:
     if name in BUILTINS and all(argument.op == "const" for argument in arguments):
         with suppress(*CANNOT_SAY):
-            return [(state, const(BUILTINS[name][1](*(argument.value for argument in arguments))))]
+            return [(state, const(BUILTINS[name].function(*(argument.value for argument in arguments))))]
     if name in ("equal", "neq"):
         return [access.equality(state, arguments[0], arguments[1], name)]
     if name in TYPE_TESTS:
         return [_type_test(state, name, arguments[0])]
     if name == "type_name" or (name in ORDERINGS and any(argument.is_scalar for argument in arguments)):
         return [_plain(state, name, arguments, Depth.SHALLOW)]
-    if name in _MODELS and (outcomes := _MODELS[name][1](state, *arguments)) is not None:
+    if name in _MODELS and (outcomes := _MODELS[name].follow(state, *arguments)) is not None:
         return outcomes
     state, result = _plain(state, name, arguments, Depth.FULL)
     return [(state if name in ORDERINGS else access.require(state, result), result)]
 
 
-def _plain(state: State, name: str, arguments: list[Term], depth: Depth) -> Outcome:
+def _plain(state: State, name: str, arguments: list[Term], depth: Depth) -> Branch:
     consumed = []
     for argument in arguments:
         state, argument = access.consume(state, argument, depth)
@@ -43,14 +47,14 @@ def _plain(state: State, name: str, arguments: list[Term], depth: Depth) -> Outc
     return state, Term("call", tuple(consumed), name) if name in BUILTINS else ANYTHING
 
 
-def _type_test(state: State, name: str, term: Term) -> Outcome:
+def _type_test(state: State, name: str, term: Term) -> Branch:
     kind = term.value.kind if term.op == "lazy" else {"text": "string"}.get(term.op, term.op)
     if kind in ("array", "set", "object", "string"):
         return state, const(kind in TYPE_TESTS[name])
     return _plain(state, name, [term], Depth.SHALLOW)
 
 
-def _count(state: State, term: Term) -> list[Outcome]:
+def _count(state: State, term: Term) -> list[Branch]:
     if term.op == "array":
         return [(state, const(len(term.args)))]
     state, term = access.measure(state, term)
@@ -58,7 +62,7 @@ def _count(state: State, term: Term) -> list[Outcome]:
     return [(access.require(state, result), result)]
 
 
-def _member(state: State, item: Term, collection: Term) -> list[Outcome]:
+def _member(state: State, item: Term, collection: Term) -> list[Branch]:
     if collection.op == "const":
         is_flat = isinstance(collection.value, list | tuple) and all(
             const(member).is_scalar for member in collection.value
@@ -83,14 +87,14 @@ def _items(term: Term) -> list[Term] | None:
     return list(term.args) if term.op == "array" else None
 
 
-def _follow(state: State, base: Term, steps: list[Term]) -> list[Outcome]:
+def _follow(state: State, base: Term, steps: list[Term]) -> list[Branch]:
     outcomes = [(state, base)]
     for step in steps:
         outcomes = [found for inner, term in outcomes for found in access.get(inner, term, step)]
     return outcomes
 
 
-def _object_get(state: State, base: Term, key: Term, fallback: Term) -> list[Outcome]:
+def _object_get(state: State, base: Term, key: Term, fallback: Term) -> list[Branch]:
     outcomes = []
     for chosen, path in access.force(state, key):
         steps = _items(path)
@@ -106,9 +110,9 @@ def _object_get(state: State, base: Term, key: Term, fallback: Term) -> list[Out
     return outcomes
 
 
-def is_set(state: State, entity: Term, path: Term) -> list[Outcome] | None:
+def is_set(state: State, entity: Term, path: Term) -> list[Branch] | None:
     """The library's test, which an unknown value can satisfy. None if the entity is not the input's own."""
-    outcomes: list[Outcome] = []
+    outcomes: list[Branch] = []
     for chosen, one in access.force(state, entity):
         if len(location(one) or ()) != 3 or not access.is_entity(one):
             return None
@@ -125,14 +129,14 @@ def is_set(state: State, entity: Term, path: Term) -> list[Outcome] | None:
     return outcomes
 
 
-def _keys(state: State, collection: Term) -> list[Outcome]:
-    def members(inner: State) -> list[Entry]:
+def _keys(state: State, collection: Term) -> list[Branch]:
+    def members(inner: State) -> list[Pick]:
         return [(found, key, key) for found, key, _ in access.iterate(inner, collection, keyed=True)]
 
     return _of_type(state, "is_object", [collection], lazy("set", members))
 
 
-def _of_type(state: State, test: str, operands: list[Term], result: Term) -> list[Outcome]:
+def _of_type(state: State, test: str, operands: list[Term], result: Term) -> list[Branch]:
     states = [state]
     for operand in operands:
         states = [
@@ -142,7 +146,7 @@ def _of_type(state: State, test: str, operands: list[Term], result: Term) -> lis
 
 
 def _joined(kind: str, parts: list[Term]) -> Term:
-    def members(inner: State) -> list[Entry]:
+    def members(inner: State) -> list[Pick]:
         return [
             (found, key if kind == "object" else ANYTHING, value)
             for part in parts
@@ -152,19 +156,19 @@ def _joined(kind: str, parts: list[Term]) -> Term:
     return lazy(kind, members)
 
 
-def _concat(state: State, left: Term, right: Term) -> list[Outcome]:
+def _concat(state: State, left: Term, right: Term) -> list[Branch]:
     first, second = _items(left), _items(right)
     if first is not None and second is not None:
         return [(state, Term("array", (*first, *second)))]
     return _of_type(state, "is_array", [left, right], _joined("array", [left, right]))
 
 
-def _set_union(state: State, left: Term, right: Term) -> list[Outcome]:
+def _set_union(state: State, left: Term, right: Term) -> list[Branch]:
     return _of_type(state, "is_set", [left, right], _joined("set", [left, right]))
 
 
-def _union_of_sets(state: State, sets: Term) -> list[Outcome]:
-    def members(inner: State) -> list[Entry]:
+def _union_of_sets(state: State, sets: Term) -> list[Branch]:
+    def members(inner: State) -> list[Pick]:
         parts = access.iterate(inner, sets, keyed=False)
         return [entry for found, _, part in parts for entry in access.iterate(found, part, keyed=False)]
 
@@ -172,7 +176,7 @@ def _union_of_sets(state: State, sets: Term) -> list[Outcome]:
 
 
 def _is_by_address(term: Term) -> bool:
-    """Whether the term is the entities of a type, or none: merging those never merges two entities."""
+    """Whether the term is `input.resources[type]` or `{}`. No two of these have a key in common."""
     if term.op == "choice":
         return all(_is_by_address(value) for _, value in term.pairs())
     if term.op == "lazy":
@@ -182,7 +186,7 @@ def _is_by_address(term: Term) -> bool:
     )
 
 
-def _merge(state: State, *parts: Term) -> list[Outcome]:
+def _merge(state: State, *parts: Term) -> list[Branch]:
     if all(map(_is_by_address, parts)):
         return [(state, Term("lazy", (ALWAYS,), _joined("object", list(parts)).value))]
     if all(part.op == "const" and isinstance(part.value, dict) for part in parts):
@@ -208,36 +212,36 @@ def _distinct_pairs(parts: tuple[Term, ...]) -> list[tuple[Term, Term]] | None:
     return pairs if len({key.value for key, _ in pairs}) == len(pairs) else None
 
 
-def _merge_all(state: State, parts: Term) -> list[Outcome] | None:
+def _merge_all(state: State, parts: Term) -> list[Branch] | None:
     items = _items(parts)
     return None if items is None else _merge(state, *items)
 
 
-def _some_keys(state: State, base: Term, keys: Term) -> list[Outcome]:
+def _some_keys(state: State, base: Term, keys: Term) -> list[Branch]:
     state, _ = access.consume(state, keys, Depth.FULL)
     state, mixed = access.mix(state, [base])
     return [(access.require(state, mixed), mixed)]
 
 
-def _sprintf(state: State, template: Term, arguments: Term) -> list[Outcome]:
+def _sprintf(state: State, template: Term, arguments: Term) -> list[Branch]:
     state, template = access.consume(state, template, Depth.FULL)
     if arguments.op not in ("array", "const"):
         state, arguments = access.consume(state, arguments, Depth.FULL)
     return [(state, Term("text", (template, arguments)))]
 
 
-_MODELS: dict[str, tuple[int, _Model]] = {
-    "count": (1, _count),
-    "internal.member_2": (2, _member),
-    "object.get": (3, _object_get),
-    "object.keys": (1, _keys),
-    "object.union": (2, _merge),
-    "object.union_n": (1, _merge_all),
-    "object.remove": (2, _some_keys),
-    "object.filter": (2, _some_keys),
-    "array.concat": (2, _concat),
-    "or": (2, _set_union),
-    "union": (1, _union_of_sets),
-    "sprintf": (2, _sprintf),
-    "walk": (1, walk),
+_MODELS = {
+    "count": _Model(1, _count),
+    "internal.member_2": _Model(2, _member),
+    "object.get": _Model(3, _object_get),
+    "object.keys": _Model(1, _keys),
+    "object.union": _Model(2, _merge),
+    "object.union_n": _Model(1, _merge_all),
+    "object.remove": _Model(2, _some_keys),
+    "object.filter": _Model(2, _some_keys),
+    "array.concat": _Model(2, _concat),
+    "or": _Model(2, _set_union),
+    "union": _Model(1, _union_of_sets),
+    "sprintf": _Model(2, _sprintf),
+    "walk": _Model(1, walk),
 }

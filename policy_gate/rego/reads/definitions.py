@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.reads import access, calls
 from policy_gate.rego.reads.state import (
+    Branch,
     Depth,
-    Entry,
-    Lazy,
-    Outcome,
-    Scope,
+    LazyCollection,
+    Pick,
+    RuleScope,
     State,
     UnfollowableError,
     lazy,
@@ -23,9 +24,14 @@ _IS_SET = ("gate", "tf", "_is_set")  # also in a set that carries its own copy o
 _TRUE = {"type": "boolean", "value": True}
 
 
+class _Rule(NamedTuple):
+    node: Node
+    keys: list[Node]  # the variable keys of its head, as in `by_name[name] := ...`
+
+
 @dataclass
 class _Place:
-    rules: list[tuple[Node, list[Node]]] = field(default_factory=list)  # each with its head's variable keys
+    rules: list[_Rule] = field(default_factory=list)
     children: dict[str, None] = field(default_factory=dict)
     data: list[Json] = field(default_factory=list)  # what a data file holds here, if anything
 
@@ -34,15 +40,17 @@ def _is_below(path: DataPath, ancestor: DataPath) -> bool:
     return len(path) > len(ancestor) and path[: len(ancestor)] == ancestor
 
 
-class Definitions:
+class DataDefinitions:
     def __init__(self, modules: Iterable[Module], data: Mapping[str, Json]) -> None:
         self._walker = Walker(self)
         self._places: dict[DataPath, _Place] = {(): _Place(data=[data])}
-        self._values: dict[tuple[DataPath, Scope, bool], list[Outcome]] = {}
+        self._values: dict[tuple[DataPath, RuleScope, bool], list[Branch]] = {}
         for module in modules:
             for rule in module.rules:
                 path = module.path_of(rule)
-                self._place(path).rules.append((rule, rule["head"]["ref"][len(path) - len(module.package) :]))
+                self._place(path).rules.append(
+                    _Rule(rule, rule["head"]["ref"][len(path) - len(module.package) :])
+                )
         self.root = self._package(())
 
     def _place(self, path: DataPath) -> _Place:
@@ -64,14 +72,14 @@ class Definitions:
             raise UnfollowableError
         return [rule for rule, _ in self._places[path].rules]
 
-    def call(self, state: State, path: DataPath, arguments: list[Term]) -> list[Outcome]:
+    def call(self, state: State, path: DataPath, arguments: list[Term]) -> list[Branch]:
         if any(path[: len(target)] == target for target, _ in state.scope.overrides):
             raise UnfollowableError
         if path[-3:] == _IS_SET and (outcomes := calls.is_set(state, *arguments)) is not None:
             return outcomes
         return access.choose(state, self._outcomes(state, path, arguments))
 
-    def document(self, state: State, path: DataPath) -> list[Outcome]:
+    def document(self, state: State, path: DataPath) -> list[Branch]:
         """The value of `data` at the path."""
         for target, value in state.scope.overrides:
             if target == path:
@@ -86,7 +94,7 @@ class Definitions:
             return [(state, held[0] if held else ANYTHING)]  # the engine adds data of its own
         if not place.rules or any(keys for _, keys in place.rules):
             return self._object(state, path, place)
-        head = place.rules[0][0]["head"]
+        head = place.rules[0].node["head"]
         if head.get("args"):
             raise UnfollowableError
         if "value" not in head and "key" in head:
@@ -96,13 +104,14 @@ class Definitions:
             self._values[known] = self._outcomes(state, path, [])
         return access.choose(state, self._values[known])
 
-    def _object(self, state: State, path: DataPath, place: _Place) -> list[Outcome]:
+    def _object(self, state: State, path: DataPath, place: _Place) -> list[Branch]:
         if any(len(keys) > 1 or "value" not in rule["head"] for rule, keys in place.rules):
             # Such heads build nested collections, a piece in each solution.
             everything = Term(
                 "array", (lazy("array", lambda inner: self._pieces(inner, place)), self._package(path))
             )
-            return [(access.consume(state, everything, Depth.FULL)[0], ANYTHING)]
+            state, _ = access.consume(state, everything, Depth.FULL)
+            return [(state, ANYTHING)]
         if not place.rules:
             return [(state, self._package(path))]
         return [
@@ -110,12 +119,12 @@ class Definitions:
         ]
 
     def _package(self, path: DataPath) -> Term:
-        def child(state: State, name: str) -> list[Outcome]:
+        def child(state: State, name: str) -> list[Branch]:
             return self.document(state, (*path, name))
 
-        return Term("lazy", (), Lazy("object", lambda state: self._children(state, path), child))
+        return Term("lazy", (), LazyCollection("object", lambda state: self._children(state, path), child))
 
-    def _children(self, state: State, path: DataPath) -> list[Entry]:
+    def _children(self, state: State, path: DataPath) -> list[Pick]:
         place = self._places[path]
         names = [name for name in place.children if not self._is_function((*path, name))]
         names += [name for data in place.data if isinstance(data, dict) for name in data]
@@ -129,7 +138,7 @@ class Definitions:
     def _is_function(self, path: DataPath) -> bool:
         return any(rule["head"].get("args") for rule, _ in self._places[path].rules)
 
-    def _members(self, state: State, place: _Place) -> list[Entry]:
+    def _members(self, state: State, place: _Place) -> list[Pick]:
         members = []
         for rule, keys in place.rules:
             head = rule["head"]
@@ -139,7 +148,7 @@ class Definitions:
                     members += [(found.back_in(state), key, value) for found, value in values]
         return members
 
-    def _pieces(self, state: State, place: _Place) -> list[Entry]:
+    def _pieces(self, state: State, place: _Place) -> list[Pick]:
         pieces = []
         for rule, keys in place.rules:
             heads = [*keys, *(rule["head"][part] for part in ("key", "value") if part in rule["head"])]
@@ -148,7 +157,7 @@ class Definitions:
                 pieces += [(found.back_in(state), ANYTHING, value) for found, value in values]
         return pieces
 
-    def _outcomes(self, state: State, path: DataPath, arguments: list[Term]) -> list[Outcome]:
+    def _outcomes(self, state: State, path: DataPath, arguments: list[Term]) -> list[Branch]:
         """The values that a complete rule or a function can have, each with its own body's state."""
         start = state.nested()._replace(variables={})
         rules = self._rules(path)
@@ -161,7 +170,7 @@ class Definitions:
                     outcomes = outcomes + self._walker.value(rest, rule["head"]["value"])
         return outcomes
 
-    def _chain(self, start: State, rule: Node, arguments: list[Term]) -> list[Outcome]:
+    def _chain(self, start: State, rule: Node, arguments: list[Term]) -> list[Branch]:
         """One definition with its `else` branches."""
         states = [start]
         for parameter, argument in zip(rule["head"].get("args") or (), arguments, strict=True):

@@ -1,27 +1,53 @@
-"""What one rule can read, as plain data that can be cached."""
+"""What one rule can read, as plain data that can be cached.
+
+    some r in input.resources.bucket
+    r.values.acl == "public"
+
+reads the pattern `("resources", "bucket", None, "values", "acl")`, where None is any key. The rule's terms and
+conditions (see `terms`) are kept in a table of rows, and everything else refers to them by row number.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.reads.shape import META_ARGUMENTS, Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import RegoSet
 
-Row: TypeAlias = tuple[str, Json, tuple[int, ...]]  # a term's op and value, and the rows of its arguments
+
+class Row(NamedTuple):
+    """A `Term`, with row numbers in place of its arguments."""
+
+    op: str
+    value: Json
+    arguments: tuple[int, ...]
+
+    def is_constant(self, value: Json) -> bool:
+        return self.op == "const" and self.value == value
+
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(zip(self.arguments[::2], self.arguments[1::2], strict=True))
+
+
+class KeyTest(NamedTuple):
+    """A condition on one key of an object, as in `not after.tags`."""
+
+    op: str  # `defined` if the key must be there, `holds` if it must also not be false
+    key: str  # empty if the condition is of another kind
 
 
 class Read(NamedTuple):
     pattern: Pattern
     depth: Depth
-    counted: bool = False
+    counted: bool = False  # the answer can change with the number of entries there, as under `count` or `not`
     keys: tuple[int, ...] = ()  # the row of each key of the pattern
     guards: tuple[int, ...] = ()  # the rows of the bodies around it, outermost first
     head: int | None = None  # the row of what the outermost body returns
     linked_from: int | None = None  # the variable of the entity whose link leads here
-    part: int = 0  # which of the rule's documents the outermost body belongs to
+    part: int = 0  # which of the rule's documents (`deny`, `warn`, `exception`) has the outermost body
 
 
 class ReadSet:
@@ -59,7 +85,7 @@ class ReadSet:
                     Read(tuple(pattern), Depth(depth), counted, tuple(keys), tuple(guards), *rest)
                     for pattern, depth, counted, keys, guards, *rest in reads
                 ],
-                [(op, _decode(value), tuple(arguments)) for op, value, arguments in rows],
+                [Row(op, _decode(value), tuple(arguments)) for op, value, arguments in rows],
             )
         return content
 
@@ -88,37 +114,45 @@ class ReadSet:
                 yield section, type, tuple(key for key in rest if isinstance(key, str))
 
     def _required_type(self, read: Read) -> str:
-        """The type with which the outermost body compares that of the change that is read, if any."""
+        """The type that the rule asks of the change that is read, as in `change.type == "bucket"`."""
         rows = self.rows
-        conditions = (rows[row] for body in read.guards[:1] for row in rows[body][2])
-        for test in (rows[arguments[0]] for op, _, arguments in conditions if op == "holds"):
-            if test[:2] == ("call", "equal"):
-                name, field = sorted((rows[row] for row in test[2]), key=lambda row: row[0])
-                is_type = field[0] == "get" and rows[field[2][1]][:2] == ("const", "type")
-                if is_type and name[0] == "const" and rows[field[2][0]][2][1:] == read.keys[1:2]:
-                    return str(name[1])
+        conditions = (rows[row] for body in read.guards[:1] for row in rows[body].arguments)
+        for test in (rows[condition.arguments[0]] for condition in conditions if condition.op == "holds"):
+            if test.op == "call" and test.value == "equal":
+                name, field = sorted((rows[row] for row in test.arguments), key=lambda row: row.op)
+                if name.op == "const" and field.op == "get":
+                    change, key = (rows[row] for row in field.arguments)
+                    if key.is_constant("type") and change.arguments[1:] == read.keys[1:2]:
+                        return str(name.value)
         return ""
 
     def parameters(self) -> set[str]:
         """The parameters that are read with no fallback."""
         named = {one[2] for one, _ in self.shapes if one[:2] == ("context", "parameters") and len(one) > 2}
-        negations = [list(self.key_tests(row)) for row in self.rows if row[0] == "not"] if named else []
-        optional = {name for tests in negations if all(name for _, name in tests) for _, name in tests}
+        negations = self.negated_tests() if named else []
+        optional = {test.key for tests in negations if all(one.key for one in tests) for test in tests}
         return {name for name in named - optional if isinstance(name, str)}
 
-    def key_tests(self, condition: Row) -> Iterator[tuple[str, str]]:
-        """Each test in a condition, with the key that must be there (`defined`) or not be false (`holds`)."""
-        rows = self.rows
-        for op, _, arguments in map(rows.__getitem__, condition[2]):
-            if op in ("all", "any"):
-                yield from self.key_tests((op, None, arguments))
-                continue
-            is_look_up = op in ("holds", "defined") and rows[arguments[0]][0] == "get"
-            kind, key, _ = rows[rows[arguments[0]][2][1]] if is_look_up else ("", None, ())
-            yield op, key if kind == "const" and isinstance(key, str) else ""
+    def negated_tests(self) -> list[list[KeyTest]]:
+        """For each `not` in the rule, the conditions under it."""
+        return [list(self._key_tests(row)) for row in self.rows if row.op == "not"]
+
+    def _key_tests(self, condition: Row) -> Iterator[KeyTest]:
+        for inner in map(self.rows.__getitem__, condition.arguments):
+            if inner.op in ("all", "any"):
+                yield from self._key_tests(inner)
+            else:
+                yield KeyTest(inner.op, self._tested_key(inner))
+
+    def _tested_key(self, condition: Row) -> str:
+        if condition.op not in ("holds", "defined"):
+            return ""
+        subject = self.rows[condition.arguments[0]]
+        key = self.rows[subject.arguments[1]] if subject.op == "get" else None
+        return key.value if key and key.op == "const" and isinstance(key.value, str) else ""
 
     def knows_null(self) -> bool:
-        """Whether the rule has a word for null, and so is ready to meet one."""
+        """Whether the rule mentions null or `is_null`, which shows that its author expects to meet one."""
         return any(
             (op, value) in (("const", None), ("call", "is_null"))
             or (isinstance(value, list | RegoSet) and None in value)

@@ -8,6 +8,9 @@ from policy_gate.errors import did_you_mean
 Key: TypeAlias = str | int
 Pattern: TypeAlias = tuple[Key | None, ...]  # None stands for any key
 
+# The positions of the keys in `input[section][type][address][field]`.
+TYPE_AT, ADDRESS_AT, FIELD_AT = 1, 2, 3
+
 LINKED_SECTIONS = ("resources", "data_sources")
 TYPED_SECTIONS = (*LINKED_SECTIONS, "providers")
 SECTIONS = (*TYPED_SECTIONS, "variables", "outputs", "modules")

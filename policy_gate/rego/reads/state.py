@@ -29,7 +29,7 @@ class Access(NamedTuple):
     enumerates: bool = False  # it asks whether the last key is there, rather than using one found earlier
 
 
-class Budget:
+class StepBudget:
     """Bounds the work on one rule."""
 
     def __init__(self) -> None:
@@ -42,14 +42,14 @@ class Budget:
             raise UnfollowableError
 
 
-class Scope(NamedTuple):
-    budget: Budget
+class RuleScope(NamedTuple):
+    budget: StepBudget
     input: Term = INPUT
     overrides: tuple[tuple[tuple[str, ...], Term], ...] = ()  # from `with data... as`
 
 
 class State(NamedTuple):
-    scope: Scope
+    scope: RuleScope
     variables: Mapping[str, Term]
     conditions: tuple[Term, ...] = ()
     accesses: tuple[Access, ...] = ()
@@ -82,18 +82,18 @@ class State(NamedTuple):
         return Term("all", self.conditions)
 
 
-Outcome: TypeAlias = tuple[State, Term]
-Entry: TypeAlias = tuple[State, Term, Term]  # with a key and a value
+Branch: TypeAlias = tuple[State, Term]  # one way to evaluate a term, and the value that it gives
+Pick: TypeAlias = tuple[State, Term, Term]  # one way to pick from a collection, with the key and the value
 
 
-class Lazy(NamedTuple):
+class LazyCollection(NamedTuple):
     kind: str  # array, set or object
-    entries: Callable[[State], list[Entry]]
-    child: Callable[[State, str], list[Outcome]] | None = None  # a short cut to one key
+    entries: Callable[[State], list[Pick]]
+    child: Callable[[State, str], list[Branch]] | None = None  # a short cut to one key
 
 
-def lazy(kind: str, entries: Callable[[State], list[Entry]]) -> Term:
-    return Term("lazy", (), Lazy(kind, entries))
+def lazy(kind: str, entries: Callable[[State], list[Pick]]) -> Term:
+    return Term("lazy", (), LazyCollection(kind, entries))
 
 
 def any_holds(states: Iterable[State]) -> Term:

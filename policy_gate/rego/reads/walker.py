@@ -6,9 +6,9 @@ from typing import Protocol
 from policy_gate.rego.reads import access, calls
 from policy_gate.rego.reads.builtins import make_set
 from policy_gate.rego.reads.state import (
+    Branch,
     Depth,
-    Entry,
-    Outcome,
+    Pick,
     State,
     UnfollowableError,
     any_holds,
@@ -32,16 +32,16 @@ class UnboundError(UnfollowableError):
     """A statement needs a variable that a later statement binds."""
 
 
-class Definitions(Protocol):
+class DataDocument(Protocol):
     root: Term
 
     def arity(self, path: tuple[str, ...]) -> int: ...
 
-    def call(self, state: State, path: tuple[str, ...], arguments: list[Term]) -> list[Outcome]: ...
+    def call(self, state: State, path: tuple[str, ...], arguments: list[Term]) -> list[Branch]: ...
 
 
 class Walker:
-    def __init__(self, definitions: Definitions) -> None:
+    def __init__(self, definitions: DataDocument) -> None:
         self._definitions = definitions
         self._names: dict[int, Names] = {}
 
@@ -154,8 +154,8 @@ class Walker:
     def _print(self, state: State, operands: list[Node]) -> State:
         """What is printed must be sent, but decides nothing."""
         for operand in operands:
-            printed = [access.consume(*one, Depth.FULL)[0] for one in self.value(state.nested(), operand)]
-            state = state.reading(guarded(one.given(NEVER) for one in printed))
+            printed = [access.consume(*one, Depth.FULL) for one in self.value(state.nested(), operand)]
+            state = state.reading(guarded(one.given(NEVER) for one, _ in printed))
         return state
 
     def _some(self, state: State, *operands: Node) -> list[State]:
@@ -245,7 +245,7 @@ class Walker:
             ]
         return states
 
-    def value(self, state: State, node: Node) -> list[Outcome]:
+    def value(self, state: State, node: Node) -> list[Branch]:
         kind = node.get("type", "")
         if kind in SCALARS:
             return [(state, const(None if kind == "null" else node["value"]))]
@@ -274,11 +274,11 @@ class Walker:
             raise UnboundError
         return state.scope.input if name == "input" else self._definitions.root
 
-    def _reference(self, state: State, parts: list[Node]) -> list[Outcome]:
+    def _reference(self, state: State, parts: list[Node]) -> list[Branch]:
         outcomes = self.value(state, parts[0])
         is_checked = True
         for step in parts[1:]:
-            is_checked = bool(outcomes) and self._is_pattern(outcomes[0][0], step)
+            is_checked = any(self._is_pattern(one, step) for one, _ in outcomes[:1])
             if is_checked:
                 outcomes = [
                     (bound, value)
@@ -295,7 +295,7 @@ class Walker:
                 ]
         return outcomes if is_checked else [(access.require(one, term), term) for one, term in outcomes]
 
-    def _call(self, state: State, terms: list[Node]) -> list[Outcome]:
+    def _call(self, state: State, terms: list[Node]) -> list[Branch]:
         operator = operator_of(terms)
         outcomes = []
         for one, arguments in self._values(state, terms[1:]):
@@ -308,7 +308,7 @@ class Walker:
     def _comprehension(self, closure: State, kind: str, node: Node) -> Term:
         heads = [node["key"], node["value"]] if kind == "object" else [node["term"]]
 
-        def members(state: State) -> list[Entry]:
+        def members(state: State) -> list[Pick]:
             return [
                 (found.back_in(state), terms[0] if kind == "object" else ANYTHING, terms[-1])
                 for solved in self.solve(state.back_in(closure), node["body"])
@@ -317,8 +317,8 @@ class Walker:
 
         return lazy(kind, members)
 
-    def _template(self, state: State, parts: list[Node]) -> list[Outcome]:
-        def interpolate(outer: State, part: Node) -> list[Outcome]:
+    def _template(self, state: State, parts: list[Node]) -> list[Branch]:
+        def interpolate(outer: State, part: Node) -> list[Branch]:
             terms = part.get("terms", part)
             found = (
                 self._call(outer.nested(), terms)
@@ -335,7 +335,7 @@ class Walker:
 
 
 def _in_turn(
-    state: State, nodes: Iterable[Node], evaluate: Callable[[State, Node], list[Outcome]]
+    state: State, nodes: Iterable[Node], evaluate: Callable[[State, Node], list[Branch]]
 ) -> list[tuple[State, list[Term]]]:
     results: list[tuple[State, list[Term]]] = [(state, [])]
     for node in nodes:
@@ -364,7 +364,7 @@ def _patched(base: Term, path: list[str], value: Term) -> Term:
     if not path:
         return value
 
-    def child(state: State, key: str) -> list[Outcome]:
+    def child(state: State, key: str) -> list[Branch]:
         if key != path[0]:
             return access.get(state, base, const(key))
         if len(path) == 1:
@@ -374,7 +374,7 @@ def _patched(base: Term, path: list[str], value: Term) -> Term:
             for one, inner in access.get(state, base, const(key)) or [(state, const({}))]
         ]
 
-    def members(state: State) -> list[Entry]:
+    def members(state: State) -> list[Pick]:
         raise UnfollowableError
 
     return Term("lazy", (), lazy("object", members).value._replace(child=child))

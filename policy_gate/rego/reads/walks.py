@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from policy_gate.rego.reads import access
-from policy_gate.rego.reads.state import Access, Depth, Outcome, State
+from policy_gate.rego.reads.state import Access, Branch, Depth, State
 from policy_gate.rego.reads.terms import ANYTHING, NEVER, Term, const, location
 
 _DEEPEST_MODULE = 4  # those further down are read in full
@@ -17,7 +17,7 @@ _ELSEWHERE = "elsewhere"
 _ONLY_SENT = (Term("all", (NEVER,)),)
 
 
-def walk(state: State, start: Term) -> list[Outcome] | None:
+def walk(state: State, start: Term) -> list[Branch] | None:
     keys = location(start) or ()
     names = [key.value if key.op == "const" else None for key in keys]
     if names not in (["planned_values"], ["planned_values", "root_module"]):
@@ -44,7 +44,7 @@ def _visit(path: Term, value: Term) -> Term:
     return Term("array", (path, value))
 
 
-def _in_module(state: State, module: Term, depth: int) -> Iterator[Outcome]:
+def _in_module(state: State, module: Term, depth: int) -> Iterator[Branch]:
     resources, children = _step(module, "resources"), _step(module, "child_modules")
     yield state, module
     for collection in (resources, children):
@@ -55,7 +55,8 @@ def _in_module(state: State, module: Term, depth: int) -> Iterator[Outcome]:
         if depth < _DEEPEST_MODULE:
             yield from _in_module(one, child, depth + 1)
         else:
-            yield access.consume(one, child, Depth.FULL)[0], ANYTHING
+            read, _ = access.consume(one, child, Depth.FULL)
+            yield read, ANYTHING
 
 
 def settle_walks(body: State) -> State:

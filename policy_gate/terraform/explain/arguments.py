@@ -36,7 +36,7 @@ class FileUse(NamedTuple):
     route: Route = ()
 
 
-class Sources(NamedTuple):
+class ArgumentSources(NamedTuple):
     values: Sequence[Part]
     selectors: Sequence[Part] = ()  # they chose the value, but are no part of it
     own: bool = False  # the call itself brings something in, such as a file
@@ -58,7 +58,7 @@ class CallReader:
         self._merges: dict[tuple[Call, Frame], dict[Turn, list[Part]]] = {}
         self._lists: dict[tuple[Call, Frame], list[_Argument]] = {}
 
-    def sources(self, call: Call, frame: Frame, route: Route) -> Sources:
+    def sources(self, call: Call, frame: Frame, route: Route) -> ArgumentSources:
         name = call.name.removeprefix("core::")
         arguments = self._arguments(call, frame)
         found = None
@@ -74,8 +74,8 @@ class CallReader:
                 return read._replace(file=read.file._replace(decoder=name, route=route))
         parts = [argument.part for argument in arguments]
         if name not in _READING:
-            return Sources(parts, own=not parts)
-        return Sources(parts[1:], parts[:1], own=True, file=self._file(name, call, frame))
+            return ArgumentSources(parts, own=not parts)
+        return ArgumentSources(parts[1:], parts[:1], own=True, file=self._file(name, call, frame))
 
     def _file(self, name: str, call: Call, frame: Frame) -> FileUse | None:
         text = self._replay.value(call, frame)
@@ -97,17 +97,17 @@ class CallReader:
             self._lists[call, frame] = found
         return self._lists[call, frame]
 
-    def _selected(self, name: str, arguments: list[_Argument], route: Route) -> Sources | None:
+    def _selected(self, name: str, arguments: list[_Argument], route: Route) -> ArgumentSources | None:
         """For functions that hand on one argument, or one item of it."""
         first = arguments[0]
         if name in _UNCHANGED:
-            return Sources([first.part.at(*route)])
+            return ArgumentSources([first.part.at(*route)])
         if name == "one":
-            return Sources([first.part.at(0, *route)])
+            return ArgumentSources([first.part.at(0, *route)])
         if name in ("try", "coalesce", "coalescelist"):
             chosen = [item for item in arguments if self._every_branch or _is_taken(name, item.value)]
             chosen = chosen if self._every_branch else chosen[:1]
-            return Sources([item.part.at(*route) for item in chosen])
+            return ArgumentSources([item.part.at(*route) for item in chosen])
         if name not in ("lookup", "element") or len(arguments) < 2:
             return None
         turn = EVERY if self._every_branch and name == "element" else turn_for(arguments[1].value)
@@ -115,24 +115,24 @@ class CallReader:
             turn %= len(first.value)
         fallback = [item.part.at(*route) for item in arguments[2:]]
         if turn is EVERY or self._every_branch:
-            return Sources(
+            return ArgumentSources(
                 [first.part.at(self._widened(turn, arguments[1]), *route), *fallback], [arguments[1].part]
             )
         is_closed = isinstance(first.value, dict) and type(first.value) is not OpenObject
         if is_closed and isinstance(first.value, dict) and str(turn) not in first.value:
-            return Sources(fallback, [arguments[1].part])
-        return Sources([first.part.at(turn, *route)], [arguments[1].part])
+            return ArgumentSources(fallback, [arguments[1].part])
+        return ArgumentSources([first.part.at(turn, *route)], [arguments[1].part])
 
     def _widened(self, turn: Turn, key: _Argument) -> Turn:
         return turn if type(key.part.expression) is Literal else EVERY
 
-    def _moved(self, name: str, call: Call, frame: Frame, route: Route) -> Sources | None:
+    def _moved(self, name: str, call: Call, frame: Frame, route: Route) -> ArgumentSources | None:
         """For functions that build a collection from the items of others."""
         arguments, turn, rest = self._arguments(call, frame), route[0], route[1:]
         if name == "merge":
-            return Sources([part.at(*route) for part in self._merged(call, frame, turn)])
+            return ArgumentSources([part.at(*route) for part in self._merged(call, frame, turn)])
         if turn is EVERY and (name == "concat" or name == "values" or name in _REORDERING):
-            return Sources([argument.part.at(*route) for argument in arguments])
+            return ArgumentSources([argument.part.at(*route) for argument in arguments])
         if isinstance(turn, Wildcard):
             return None
         item = item_of(self._replay.value(call, frame), turn)
@@ -143,22 +143,22 @@ class CallReader:
                 and turn < len(layout)
                 and type(plain(self._replay.value(call, frame))) is not Unknown
             )
-            return Sources([layout[int(turn)].at(*rest)]) if fits else None
+            return ArgumentSources([layout[int(turn)].at(*rest)]) if fits else None
         if name == "zipmap":
             position = self._replay.positions.find(arguments[0].value, turn)
             if position is None:
                 return None
-            return Sources(
+            return ArgumentSources(
                 [arguments[0].part.at(position) if rest == (KEY,) else arguments[1].part.at(position, *rest)]
             )
         if name == "setproduct" and rest and isinstance(rest[0], int):
             return self._found(arguments[rest[0] :][:1], value_at(item, rest[:1]), rest[1:])
         return self._found(arguments, item, rest) if name in _REORDERING else None
 
-    def _found(self, arguments: list[_Argument], item: Value, rest: Route) -> Sources | None:
+    def _found(self, arguments: list[_Argument], item: Value, rest: Route) -> ArgumentSources | None:
         for argument in arguments:
             if (position := self._replay.positions.find(argument.value, item)) is not None:
-                return Sources([argument.part.at(position, *rest)])
+                return ArgumentSources([argument.part.at(position, *rest)])
         return None
 
     def _merged(self, call: Call, frame: Frame, turn: Turn) -> list[Part]:

@@ -6,7 +6,7 @@ from policy_gate.hcl import syntax
 from policy_gate.hcl.syntax import Expression
 from policy_gate.hcl.walk import children
 from policy_gate.terraform.evaluation.instances import ModuleInstance
-from policy_gate.terraform.explain.arguments import CallReader, Sources
+from policy_gate.terraform.explain.arguments import ArgumentSources, CallReader
 from policy_gate.terraform.explain.definitions import Definitions
 from policy_gate.terraform.explain.routes import EVERY, KEY, Route, Turn, Wildcard, plain, turn_for
 from policy_gate.terraform.explain.sites import Frame, Hop, Iteration, Part, Replay
@@ -51,17 +51,17 @@ class Reader:
             pending += [(value, selecting) for value in reversed(sources.values)]
         return reading
 
-    def _step(self, part: Part, selecting: bool, reading: Reading) -> Sources:
+    def _step(self, part: Part, selecting: bool, reading: Reading) -> ArgumentSources:
         node, frame, route = part
         match node:
             case syntax.Literal():
                 if not selecting:
                     reading.literals.append(node)
-                return Sources((), own=True)
+                return ArgumentSources((), own=True)
             case syntax.Name() | syntax.SplatItem() | syntax.GetAttribute() | syntax.Index():
                 return self._traversal(part, reading.selectors if selecting else reading.hops)
             case syntax.Parentheses():
-                return Sources([Part(node.inner, frame, route)])
+                return ArgumentSources([Part(node.inner, frame, route)])
             case syntax.Conditional():
                 return self._conditional(node, frame, route)
             case syntax.ObjectOf():
@@ -84,9 +84,9 @@ class Reader:
                 ):
                     reading.hops[self._definitions.in_file(module, sources.file)] = None
                 return sources
-        return Sources([Part(child, frame) for child in children(node)])
+        return ArgumentSources([Part(child, frame) for child in children(node)])
 
-    def _traversal(self, part: Part, hops: dict[Hop, None]) -> Sources:
+    def _traversal(self, part: Part, hops: dict[Hop, None]) -> ArgumentSources:
         node, frame, route = part
         selectors = []
         while isinstance(node, syntax.GetAttribute | syntax.Index):
@@ -98,36 +98,38 @@ class Reader:
                 selectors.append(Part(node.key, frame))
             node = node.target
         if not isinstance(node, syntax.Name | syntax.SplatItem):
-            return Sources([Part(node, frame, route)], selectors)
+            return ArgumentSources([Part(node, frame, route)], selectors)
         name = node.name if isinstance(node, syntax.Name) else _SPLAT_ITEM
         binding, module = frame.bindings.get(name), frame.scope.context
         if isinstance(binding, Part):
-            return Sources([binding.at(*route)], selectors)
+            return ArgumentSources([binding.at(*route)], selectors)
         if isinstance(binding, Iteration):
             if name == "count" and binding.key is not None:
-                return Sources((), selectors, own=True)
+                return ArgumentSources((), selectors, own=True)
             hops[self._definitions.iterated(name, binding, route)] = None
         elif isinstance(module, ModuleInstance):
             hops.update(dict.fromkeys(self._definitions.named(module, name, route)))
-        return Sources((), selectors, own=True)
+        return ArgumentSources((), selectors, own=True)
 
-    def _conditional(self, node: syntax.Conditional, frame: Frame, route: Route) -> Sources:
+    def _conditional(self, node: syntax.Conditional, frame: Frame, route: Route) -> ArgumentSources:
         condition = plain(self._replay.value(node.condition, frame))
         branches = [node.if_true, node.if_false]
         if type(condition) in (bool, str) and not self._every_branch:
             branches = [node.if_true if condition in (True, "true", "1") else node.if_false]
-        return Sources([Part(branch, frame, route) for branch in branches], [Part(node.condition, frame)])
+        return ArgumentSources(
+            [Part(branch, frame, route) for branch in branches], [Part(node.condition, frame)]
+        )
 
-    def _object(self, node: syntax.ObjectOf, frame: Frame, route: Route) -> Sources:
+    def _object(self, node: syntax.ObjectOf, frame: Frame, route: Route) -> ArgumentSources:
         items = node.items
         if route and not isinstance(route[0], Wildcard):
             keys = self._object_keys(node, frame)
             items = [node.items[at] for at in (*keys.get(str(route[0]), [])[-1:], *keys.get(EVERY, []))]
         if route[1:] == (KEY,):
-            return Sources([Part(key, frame) for key, _ in items])
+            return ArgumentSources([Part(key, frame) for key, _ in items])
         values = [Part(value, frame, route[1:]) for _, value in items]
         computed_keys = [Part(key, frame) for key, _ in items if type(key) is not syntax.Literal]
-        return Sources(values, computed_keys, own=not items)
+        return ArgumentSources(values, computed_keys, own=not items)
 
     def _object_keys(self, node: syntax.ObjectOf, frame: Frame) -> dict[Turn, list[int]]:
         if (node, frame) not in self._keys:
@@ -137,7 +139,7 @@ class Reader:
                 keys.setdefault(turn if turn is EVERY else str(turn), []).append(position)
         return self._keys[node, frame]
 
-    def _loop(self, node: syntax.For, frame: Frame, route: Route) -> Sources:
+    def _loop(self, node: syntax.For, frame: Frame, route: Route) -> ArgumentSources:
         made = self._replay.iterations(node, frame)
         rest = route[1:]
         if route and not isinstance(route[0], Wildcard):
@@ -145,7 +147,9 @@ class Reader:
         else:
             frames = [inner for group in made.values() for inner in group]
         if rest == (KEY,):
-            return Sources([Part(node.key, inner) for inner in frames] if node.key else [], own=not node.key)
+            return ArgumentSources(
+                [Part(node.key, inner) for inner in frames] if node.key else [], own=not node.key
+            )
         if node.grouped and rest:
             frames = frames[rest[0] :][:1] if isinstance(rest[0], int) and EVERY not in made else frames
             rest = rest[1:]
@@ -153,9 +157,9 @@ class Reader:
         selectors = [Part(part, inner) for inner in made.get(EVERY, []) for part in deciding]
         if EVERY in made or not made:
             selectors.append(Part(node.collection, frame))
-        return Sources([Part(node.value, inner, rest) for inner in frames], selectors, own=not frames)
+        return ArgumentSources([Part(node.value, inner, rest) for inner in frames], selectors, own=not frames)
 
-    def _splat(self, node: syntax.Splat, frame: Frame, route: Route) -> Sources:
+    def _splat(self, node: syntax.Splat, frame: Frame, route: Route) -> ArgumentSources:
         root = node.target
         while isinstance(root, syntax.GetAttribute | syntax.Index | syntax.Splat):
             root = root.target
@@ -163,14 +167,14 @@ class Reader:
         target = () if type(root) is syntax.SplatItem else plain(self._replay.value(node.target, frame))
         position: Route = route[:1] or (EVERY,)
         item = Part(node.target, frame, position if isinstance(target, tuple | Unknown) else ())
-        return Sources([Part(node.each, frame.child(frame.scope, {_SPLAT_ITEM: item}), route[1:])])
+        return ArgumentSources([Part(node.each, frame.child(frame.scope, {_SPLAT_ITEM: item}), route[1:])])
 
 
-def _tuple(node: syntax.TupleOf, frame: Frame, route: Route) -> Sources:
+def _tuple(node: syntax.TupleOf, frame: Frame, route: Route) -> ArgumentSources:
     items = node.items
     if route and str(route[0]).isdecimal():
         position = int(str(route[0])[:18])
         items = items[position : position + 1]
     if route[1:] == (KEY,):
         items = []
-    return Sources([Part(item, frame, route[1:]) for item in items], own=not items)
+    return ArgumentSources([Part(item, frame, route[1:]) for item in items], own=not items)

@@ -28,7 +28,7 @@ class Hopped(NamedTuple):
     hop: Hop | None  # None if its value is not to be shown
 
 
-class Outcome(NamedTuple):
+class Trace(NamedTuple):
     steps: tuple[Hopped, ...]
     origin: ValueOrigin
     missing: bool  # it ends at something unknown
@@ -37,9 +37,9 @@ class Outcome(NamedTuple):
 class Tracer:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._outcomes: dict[Hop, Outcome] = {}
+        self._outcomes: dict[Hop, Trace] = {}
 
-    def outcome(self, start: Hop) -> Outcome:
+    def outcome(self, start: Hop) -> Trace:
         path: dict[Hop, tuple[Reading, Iterator[Hop]]] = {}
         waiting = None if start in self._outcomes else start
         while waiting or path:
@@ -54,7 +54,7 @@ class Tracer:
                 self._outcomes[hop] = self._join(hop, reading)
         return self._outcomes[start]
 
-    def _join(self, hop: Hop, reading: Reading) -> Outcome:
+    def _join(self, hop: Hop, reading: Reading) -> Trace:
         definition = hop.definition
         sources = [self._outcomes[item] for item in reading.hops if item in self._outcomes]
         selectors = [self._outcomes[item] for item in reading.selectors if item in self._outcomes]
@@ -78,7 +78,7 @@ class Tracer:
         if definition.secret or is_hidden(marked) or secret_key:
             steps = [step._replace(hop=None) for step in steps]
         origin = next(kind for kind in _STRONGEST_FIRST if kind in origins)
-        return Outcome(tuple(steps), origin, bool(missing) or ends_unknown)
+        return Trace(tuple(steps), origin, bool(missing) or ends_unknown)
 
 
 def _read(reader: Reader, hop: Hop) -> Reading:

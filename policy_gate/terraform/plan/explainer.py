@@ -5,7 +5,7 @@ from functools import cached_property
 
 from policy_gate.model.stack import AttributePath, Entity, Json, Place, Step, ValueOrigin
 from policy_gate.source import SourceFile, Span
-from policy_gate.terraform.plan.sources import Sources
+from policy_gate.terraform.plan.sources import DrawnOn
 from policy_gate.terraform.provider.names import strings_in, value_at
 from policy_gate.terraform.secrets.masking import Secrets
 
@@ -15,7 +15,7 @@ _SHORTEST_PART = 4  # a shorter text lies within others by chance
 
 class PlanExplainer:
     def __init__(
-        self, entities: Mapping[str, Entity], sources: Mapping[str, Mapping[AttributePath, Sources]]
+        self, entities: Mapping[str, Entity], sources: Mapping[str, Mapping[AttributePath, DrawnOn]]
     ) -> None:
         self._entities = entities
         self._sources = sources
@@ -39,7 +39,7 @@ class PlanExplainer:
         return self._secrets.spans(file)
 
     def trace(self, address: str, path: AttributePath) -> list[Step]:
-        sources = self._sources_at(address, path) or Sources()
+        sources = self._sources_at(address, path) or DrawnOn()
         names = [f"var.{name}" for name in sorted(sources.variables)]
         names += [f"{each.address}.{name}".rstrip(".") for each, name in sources.attributes[:_MOST_STEPS]]
         return [Step(self.mask(name), None) for name in names[:_MOST_STEPS]]
@@ -62,7 +62,7 @@ class PlanExplainer:
             return "computed" if self._provided.intersection(texts) or not sources.steered else "template"
         return "template"
 
-    def _sources_at(self, address: str, path: AttributePath) -> Sources | None:
+    def _sources_at(self, address: str, path: AttributePath) -> DrawnOn | None:
         known = self._sources.get(address, {})
         return next((known[path[:end]] for end in range(len(path), 0, -1) if path[:end] in known), None)
 

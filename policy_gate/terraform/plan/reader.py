@@ -12,7 +12,7 @@ from policy_gate.terraform.export import Exported, References, export
 from policy_gate.terraform.links import link
 from policy_gate.terraform.plan.document import HOW_TO_PLAN, PlanDocument, PlannedModule, PlannedResource
 from policy_gate.terraform.plan.explainer import PlanExplainer
-from policy_gate.terraform.plan.sources import Context, SourceFinder, Sources, context_of
+from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder, context_of
 from policy_gate.terraform.plan.values import Planned, ValueReader, is_block
 from policy_gate.terraform.provider.conform import conform
 from policy_gate.terraform.provider.facts import ProviderFacts
@@ -48,7 +48,7 @@ class _PlanReader:
         self._providers: dict[str, Json] = document.configuration.get("provider_config") or {}
         self._variables: dict[str, Json] = document.raw.get("variables") or {}
         self._references: dict[str, References] = {}
-        self._sources: dict[str, dict[AttributePath, Sources]] = {}
+        self._sources: dict[str, dict[AttributePath, DrawnOn]] = {}
         self._hides_blocks = any(map(self._is_open_collection, document.raw.get("relevant_attributes") or ()))
 
     def stack(self, shown: str) -> Stack:
@@ -163,14 +163,14 @@ class _PlanReader:
             {"value": change.get("after_sensitive")},
         )
         address = f"output.{name}"
-        reader = ValueReader(self._finder, Context(root), address, hides_blocks=False)
+        reader = ValueReader(self._finder, PlanScope(root), address, hides_blocks=False)
         exported = reader.read(planned, None, [{"value": declared.get("expression", {})}])
         self._sources[address] = reader.sources
         return self._entity("outputs", address, "", name, root, exported)
 
     def _module(self, module: PlannedModule) -> Entity:
         assert module.parent is not None
-        context = Context(module.parent, module.call, module.key, len(module.parent.children[module.name]))
+        context = PlanScope(module.parent, module.call, module.key, len(module.parent.children[module.name]))
         values: dict[str, Value] = {
             "source": module.call.get("source"),
             "version": module.call.get("version_constraint"),
@@ -191,13 +191,13 @@ class _PlanReader:
             if module is not None and (provider.get("expressions") or provider.get("alias")):
                 address = _provider_address(provider)
                 kind = provider.get("full_name", provider["name"]).rpartition("/")[2]
-                values = self._written(provider.get("expressions", {}), Context(module), address, ())
+                values = self._written(provider.get("expressions", {}), PlanScope(module), address, ())
                 exported = export(conform(values, self._facts.block("providers", kind)))
                 yield self._entity(
                     "providers", address, kind, provider.get("alias", provider["name"]), module, exported
                 )
 
-    def _written(self, body: Json, context: Context, address: str, path: AttributePath) -> dict[str, Value]:
+    def _written(self, body: Json, context: PlanScope, address: str, path: AttributePath) -> dict[str, Value]:
         """The arguments of a provider or module call, whose values a plan keeps only if they are constant."""
         values: dict[str, Value] = {}
         for name, expression in body.items():
@@ -217,7 +217,7 @@ class _PlanReader:
                 values[name] = self._passed_on(name, sources) or Unknown(frozenset({unrecorded}))
         return values
 
-    def _passed_on(self, name: str, sources: Sources) -> str | None:
+    def _passed_on(self, name: str, sources: DrawnOn) -> str | None:
         """A lone variable's text, where an expression could hardly be doing more than passing it on."""
         if len(sources.variables) != 1 or sources.steered or sources.attributes:
             return None

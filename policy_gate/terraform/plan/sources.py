@@ -29,7 +29,7 @@ _MOST_CANDIDATES = 64
 _MOST_JOINED = 1024
 
 
-class Sources(NamedTuple):
+class DrawnOn(NamedTuple):
     attributes: tuple[tuple[PlannedResource, str], ...] = ()  # the name is empty where it was not kept
     variables: frozenset[str] = frozenset()  # of the root module
     null: bool = False  # one of the values is null
@@ -37,16 +37,16 @@ class Sources(NamedTuple):
     opaque: bool = False  # the plan did not keep all of it
 
 
-OPAQUE = Sources(steered=True, opaque=True)
+OPAQUE = DrawnOn(steered=True, opaque=True)
 
 
-def joined(parts: Iterable[Sources]) -> Sources:
+def joined(parts: Iterable[DrawnOn]) -> DrawnOn:
     parts = list(parts)
     if len(parts) == 1:
         return parts[0]
     if any(len(part.attributes) > _MOST_JOINED for part in parts):
         return OPAQUE
-    return Sources(
+    return DrawnOn(
         tuple(dict.fromkeys(attribute for part in parts for attribute in part.attributes)),
         frozenset().union(*(part.variables for part in parts)),
         any(part.null for part in parts),
@@ -55,7 +55,7 @@ def joined(parts: Iterable[Sources]) -> Sources:
     )
 
 
-class Context(NamedTuple):
+class PlanScope(NamedTuple):
     """The instance that an expression is evaluated for."""
 
     module: PlannedModule
@@ -64,10 +64,10 @@ class Context(NamedTuple):
     siblings: int = 0  # how many instances that block has
 
 
-def context_of(resource: PlannedResource) -> Context:
+def context_of(resource: PlannedResource) -> PlanScope:
     record = resource.record
     local = f"{'data.' * resource.is_data}{record['type']}.{record['name']}"
-    return Context(
+    return PlanScope(
         resource.module, resource.block, record.get("index"), len(resource.module.resources[local])
     )
 
@@ -75,7 +75,7 @@ def context_of(resource: PlannedResource) -> Context:
 class _Choice(NamedTuple):
     """Which instances a reference can mean, given that a plan drops any index that is not constant."""
 
-    context: Context
+    context: PlanScope
     is_keyed: bool  # the expression differs from one instance to the next
     has_own_key: bool
 
@@ -93,11 +93,11 @@ class _Choice(NamedTuple):
 class SourceFinder:
     def __init__(self, document: PlanDocument) -> None:
         self._variables = document.raw.get("variables") or {}
-        self._found: dict[tuple[object, ...], Sources] = {}
+        self._found: dict[tuple[object, ...], DrawnOn] = {}
 
-    def of(self, expression: Json, context: Context) -> Sources:
+    def of(self, expression: Json, context: PlanScope) -> DrawnOn:
         if "constant_value" in expression:
-            return Sources(null=expression["constant_value"] is None)
+            return DrawnOn(null=expression["constant_value"] is None)
         written = expression.get("references") or ()
         is_keyed = any(text.startswith(("count.", "each.")) for text in written)
         memo = (id(expression), context.module.address, context.key if is_keyed else None)
@@ -110,7 +110,7 @@ class SourceFinder:
             self._found[memo] = joined(part for part in found if part is not None)
         return self._found[memo]
 
-    def _follow(self, text: str, choice: _Choice) -> Sources | None:
+    def _follow(self, text: str, choice: _Choice) -> DrawnOn | None:
         names, context = _NAMES.findall(text), choice.context
         if names[0] == "var":
             return self._variable(names[1], context.module)
@@ -126,40 +126,40 @@ class SourceFinder:
         instances = choice.among(context.module.resources.get(resource[1], {}), resource[2])
         if instances is None:
             return OPAQUE
-        return Sources(tuple((instance, resource[3] or "") for instance in instances))
+        return DrawnOn(tuple((instance, resource[3] or "") for instance in instances))
 
-    def _variable(self, name: str, module: PlannedModule) -> Sources:
+    def _variable(self, name: str, module: PlannedModule) -> DrawnOn:
         if module.parent is None:
-            return Sources(
+            return DrawnOn(
                 variables=frozenset({name}), null=self._variables.get(name, {}).get("value") is None
             )
         argument = module.call.get("expressions", {}).get(name)
         if argument is None:
-            return Sources(null=module.declared("variables").get(name, {}).get("default") is None)
+            return DrawnOn(null=module.declared("variables").get(name, {}).get("default") is None)
         siblings = len(module.parent.children[module.name])
-        return self.of(argument, Context(module.parent, module.call, module.key, siblings))
+        return self.of(argument, PlanScope(module.parent, module.call, module.key, siblings))
 
-    def _each_value(self, names: list[str], context: Context) -> Sources | None:
+    def _each_value(self, names: list[str], context: PlanScope) -> DrawnOn | None:
         """With `for_each = some.resource`, it is that resource's instance of the same key."""
         collection = (context.block or {}).get("for_each_expression", {})
         references = list(_longest(collection.get("references") or ()))
         instances = context.module.resources.get(references[0], {}) if len(references) == 1 else {}
         if context.key in instances:
-            return Sources(((instances[context.key], "".join(names[:1])),))
+            return DrawnOn(((instances[context.key], "".join(names[:1])),))
         if not references:
             return None
-        sources = self.of(collection, Context(context.module))
+        sources = self.of(collection, PlanScope(context.module))
         if len(sources.attributes) > 1:
             return OPAQUE
         return sources if sources.attributes or names or sources.opaque else sources._replace(null=False)
 
-    def _output(self, call: re.Match[str], choice: _Choice) -> Sources:
+    def _output(self, call: re.Match[str], choice: _Choice) -> DrawnOn:
         parts = []
         for instance in choice.among(choice.context.module.children.get(call[1], {}), call[2]) or ():
             outputs = instance.declared("outputs")
             name = call[3] or (next(iter(outputs)) if len(outputs) == 1 else None)
             expression = outputs.get(name, {}).get("expression")
-            parts.append(OPAQUE if expression is None else self.of(expression, Context(instance)))
+            parts.append(OPAQUE if expression is None else self.of(expression, PlanScope(instance)))
         return joined(parts) if parts else OPAQUE
 
 

@@ -13,7 +13,7 @@ from policy_gate.limits import active_limits
 from policy_gate.model.stack import AttributePath, Hole, Json
 from policy_gate.terraform.export import Exported, References
 from policy_gate.terraform.plan.document import PlannedResource
-from policy_gate.terraform.plan.sources import OPAQUE, Context, SourceFinder, Sources, joined
+from policy_gate.terraform.plan.sources import OPAQUE, DrawnOn, PlanScope, SourceFinder, joined
 from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, strings_in
 from policy_gate.values.marks import UNDETERMINED, Cause, Reference
@@ -66,18 +66,18 @@ class _Open:
     """The unknowns of one argument, in all the blocks that have it."""
 
     paths: list[AttributePath] = field(default_factory=list)
-    sources: list[Sources] = field(default_factory=list)
+    sources: list[DrawnOn] = field(default_factory=list)
     may_be_chosen: bool = False  # if the template's value is null, the provider makes one up
 
 
 class ValueReader:
-    def __init__(self, finder: SourceFinder, context: Context, address: str, *, hides_blocks: bool) -> None:
+    def __init__(self, finder: SourceFinder, context: PlanScope, address: str, *, hides_blocks: bool) -> None:
         self._finder, self._context, self._address = finder, context, address
         self._hides_blocks = hides_blocks
         self._open: dict[AttributePath, _Open] = defaultdict(_Open)
         self._sensitive: list[AttributePath] = []
         self._references: References = {}
-        self.sources: dict[AttributePath, Sources] = {}  # of each argument that the template sets
+        self.sources: dict[AttributePath, DrawnOn] = {}  # of each argument that the template sets
 
     def read(self, planned: Planned, facts: BlockFacts | None, bodies: Bodies) -> Exported:
         values = self._body(planned, facts, bodies, ())
@@ -169,7 +169,7 @@ class ValueReader:
         return {key: item for key, item in items.items() if item is not None}
 
     def _note_open(
-        self, paths: list[AttributePath], argument: AttributePath, sources: Sources, *, may_be_chosen: bool
+        self, paths: list[AttributePath], argument: AttributePath, sources: DrawnOn, *, may_be_chosen: bool
     ) -> None:
         found = self._open[_names(argument)]
         found.paths += paths
@@ -206,7 +206,7 @@ def _names(path: AttributePath) -> AttributePath:
     return tuple(step for step in path if isinstance(step, str))
 
 
-def _is_null(sources: Sources) -> bool:
+def _is_null(sources: DrawnOn) -> bool:
     """Whether the template's own value is null, so that the unknown is the provider's choice."""
     if not sources.null or sources.opaque or len(sources.variables) > 1:
         return False
@@ -221,7 +221,7 @@ def _cause(resource: PlannedResource, attribute: str) -> Cause | None:
     return Cause("data" if resource.is_data else "computed", f"{resource.address}.{attribute}".rstrip("."))
 
 
-def _known_references(value: Json, sources: Sources) -> Iterator[Reference]:
+def _known_references(value: Json, sources: DrawnOn) -> Iterator[Reference]:
     """The attributes whose text shows in the value. The others lay in a branch that was not taken."""
     if not 0 < len(sources.attributes) <= _FEW:
         return

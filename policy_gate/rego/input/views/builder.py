@@ -1,4 +1,4 @@
-"""The stack in the shapes that policies for conftest and for plan JSON expect."""
+"""Builds each view that a rule names. Given a template, it makes up the plan's JSON."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
