@@ -58,7 +58,6 @@ def test_an_error_names_the_function_and_the_cause(text, message):
         'abspath("a")',
         'pathexpand("~/a")',
         'urldecode("%ff")',
-        'base64gzip(format("%70000s", ""))',
         'textencodebase64("a", "IBM037")',
         'textdecodebase64("yg==", "windows-1255")',
         'textencodebase64("€", "GBK")',

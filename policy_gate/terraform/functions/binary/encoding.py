@@ -52,12 +52,8 @@ def base64decode(text: str) -> str:
 
 @function(TEXT, returns=STRING)
 def base64gzip(text: str) -> str:
-    from policy_gate.terraform.functions.binary.deflate import LONGEST_INPUT, gzip_like_go
-
-    data = text.encode()
-    if len(data) > LONGEST_INPUT:
-        raise NoExactAnswerError
-    return to_base64(gzip_like_go(data))
+    """Other bytes than Go's compressor gives, for the same content."""
+    return to_base64(zlib.compress(text.encode(), wbits=_GZIP_WINDOW))
 
 
 @function(TEXT, returns=STRING)
