@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from policy_gate.errors import ErrorKind, GateError
+from policy_gate.errors import AnyError, ErrorKind, GateError
 from policy_gate.source import Span
 
 
@@ -12,14 +12,13 @@ class TemplateError(GateError):
     kind: ClassVar[ErrorKind] = "template"
 
     def __init__(self, message: str, span: Span | None = None, hint: str | None = None) -> None:
-        super().__init__(message, hint)
-        self.args = (message, span, hint)
-        self.span: Span | None = None
-        if span is not None:
-            self.at(span)
+        super().__init__(message, hint, span and span.file.path, span and span.line)
+        self.span = span
 
-    def at(self, span: Span) -> "TemplateError":
-        """Give the error a place, unless a closer caller already has."""
-        if self.span is None:
-            self.span, self.file, self.line = span, span.file.path, span.line
-        return self
+
+def located(error: AnyError, span: Span) -> AnyError:
+    """The error with a place, unless a closer caller has already given it one."""
+    if error.line is not None:
+        return error
+    place = {"span": span} if isinstance(error, TemplateError) else {}
+    return error.replaced(file=span.file.path, line=span.line, **place)

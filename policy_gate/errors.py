@@ -1,7 +1,7 @@
 """Reasons why a check could not be made. Each ends in exit status 2."""
 
 from collections.abc import Iterable
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 ErrorKind = Literal[
     "usage", "input", "template", "module", "limit", "storage", "region", "policy", "opa", "rfs", "internal"
@@ -9,7 +9,10 @@ ErrorKind = Literal[
 
 
 class GateError(Exception):
-    """The base of every error that policy-gate raises. Its text is safe to show."""
+    """The base of every error that policy-gate raises. Its text is safe to show.
+
+    An error is never changed once it is made: `replaced` gives another.
+    """
 
     kind: ClassVar[ErrorKind] = "internal"
 
@@ -22,9 +25,25 @@ class GateError(Exception):
         self.file = file
         self.line = line
 
+    def replaced(self, **fields: Any) -> Self:
+        return _with_fields(type(self), {**vars(self), **fields})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Subclasses take other arguments, so an error is pickled by its fields."""
+        return _with_fields, (type(self), vars(self))
+
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
         return f"{place}: {self.message}" if place else self.message
+
+
+AnyError = TypeVar("AnyError", bound=GateError)
+
+
+def _with_fields(kind: type[AnyError], fields: dict[str, Any]) -> AnyError:
+    error = kind.__new__(kind, *(fields[name] for name in ("message", "hint", "file", "line")))
+    vars(error).update(fields)
+    return error
 
 
 class UsageError(GateError):

@@ -75,7 +75,7 @@ def differences(
         unmet -= admitting
         if not admitting:
             subject = f" on {hit.address}" if hit.address else ""
-            text = f"unexpected {hit.status} from {hit.rule}{subject}: {stack.explainer.mask(hit.message)}"
+            text = f"unexpected {hit.status} from {hit.rule}{subject}: {stack.masker.mask(hit.message)}"
             found.append((lines[0] if lines else 1, text))
     found += [
         (each.annotation.line, f'expected "{each.annotation.text}", which did not happen') for each in unmet

@@ -106,7 +106,7 @@ def _run_template(
     evaluation = pipeline.engine.evaluate(
         program, stack, sorted(rule_ids or ready), {**target.context, "parameters": parameters}
     )
-    mask = stack.explainer.mask
+    mask = stack.masker.mask
     errors: list[GateError] = [
         PolicyError(mask(error.message), error.hint, error.file, error.line) for error in evaluation.errors
     ]

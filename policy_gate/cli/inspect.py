@@ -45,7 +45,7 @@ def command(
     stack = target.stack
     document = full_document(stack, target.context, masked=not show_sensitive)
     sys.stdout.write(to_json(document))
-    excerpts = Excerpts(stack.explainer, target.snapshot, target.name)
+    excerpts = Excerpts(stack.masker, target.snapshot, target.name)
     for warning in stack.warnings:
         show_problem(excerpts.problem(warning), "note")
     for error in stack.errors:

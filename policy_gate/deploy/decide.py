@@ -88,7 +88,7 @@ def _clear(
     try:
         account = account_in(pipeline.environment, endpoint)
         journal.note(project_id=account.project_id)
-        rfs = Rfs(account, order.stack, target.stack.explainer.mask)
+        rfs = Rfs(account, order.stack, target.stack.masker.mask)
     except NoAccountError as error:
         if not journal.record.dry_run:
             raise

@@ -24,7 +24,7 @@ def require_same_stack(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipel
         causes.append("RFS does not use [modules.sources]: copy the module below the root module's folder.")
     hint = " ".join(causes) or "RFS gets only the templates in and below the root module's folder."
     message = f"RFS would not deploy the stack that was checked: {difference}"
-    raise UsageError(checked.stack.explainer.mask(message), hint)
+    raise UsageError(checked.stack.masker.mask(message), hint)
 
 
 def _as_rfs_sees(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline) -> Stack:

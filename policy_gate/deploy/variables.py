@@ -27,7 +27,7 @@ class Variables:
 
 
 def share_out(target: EvaluatedTarget) -> Variables:
-    given, mask = target.stack.given, target.stack.explainer.mask
+    given, mask = target.stack.given, target.stack.masker.mask
     secret = {name for name, value in given.items() if value.sensitive or mask(value.hcl) != value.hcl}
     texts = _texts(target.given)
     variables, overflow = Variables(secret=sorted(secret)), []

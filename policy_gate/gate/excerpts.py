@@ -7,7 +7,7 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import GateError
 from policy_gate.model.result import Location, Problem, Snippet
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import MASK, Explainer
+from policy_gate.model.stack import MASK, Masker
 from policy_gate.source import SourceFile, Span
 
 _CONTEXT = 80  # characters kept on each side of a value in a long line, and twice that of the value
@@ -15,8 +15,8 @@ _INSTANCE_KEY = re.compile(r'\["(?:[^"\\]|\\.)*"\]')
 
 
 class Excerpts:
-    def __init__(self, explainer: Explainer, snapshot: Snapshot, stack_name: str) -> None:
-        self._explainer, self._stack_name = explainer, stack_name
+    def __init__(self, masker: Masker, snapshot: Snapshot, stack_name: str) -> None:
+        self._masker, self._stack_name = masker, stack_name
         self._secrets: dict[SourceFile, list[tuple[int, int]]] = {}
         self._archive = snapshot.shown_under if snapshot.kind == "zip" else None
 
@@ -51,10 +51,10 @@ class Excerpts:
 
     def address(self, text: str) -> str:
         """Text that holds addresses. Only an instance's key can be a secret: names are written out."""
-        return _INSTANCE_KEY.sub(lambda key: self._explainer.mask(key[0]), text)
+        return _INSTANCE_KEY.sub(lambda key: self._masker.mask(key[0]), text)
 
     def problem(self, error: GateError) -> Problem:
-        mask = self._explainer.mask
+        mask = self._masker.mask
         shown: dict[str, object] = {"message": mask(error.message), "hint": error.hint and mask(error.hint)}
         if isinstance(error, TemplateError) and error.span is not None:
             shown |= {"location": self.location(error.span), "snippet": self.snippet(error.span)}
@@ -65,12 +65,12 @@ class Excerpts:
         for secret_start, secret_end in self._secrets_in(file, start, end):
             pieces += [file.text[start:secret_start], MASK]
             start = secret_end
-        return self._explainer.mask("".join(pieces) + file.text[start:end])
+        return self._masker.mask("".join(pieces) + file.text[start:end])
 
     def _secrets_in(self, file: SourceFile, start: int, end: int) -> list[tuple[int, int]]:
         """The secret stretches between two offsets, cut to fit."""
         if file not in self._secrets:
-            self._secrets[file] = _merged(self._explainer.secret_spans(file))
+            self._secrets[file] = _merged(self._masker.secret_spans(file))
         stretches = self._secrets[file]
         first = bisect_right(stretches, start, key=lambda stretch: stretch[1])
         last = bisect_right(stretches, end - 1, key=lambda stretch: stretch[0])

@@ -36,7 +36,7 @@ def build_findings(
     excerpts: Excerpts,
     settings: Settings,
 ) -> list[Finding]:
-    explainer = target.stack.explainer
+    explainer, mask = target.stack.explainer, target.stack.masker.mask
     shown: list[Finding] = []
     concealed: list[Finding] = []
     for hit in hits:
@@ -55,8 +55,8 @@ def build_findings(
                 blocking=blocks(rule, severity, status, settings),
                 stack=target.name,
                 resource=hit.address and excerpts.address(hit.address),
-                path=[*hit.path[:1], *(explainer.mask(s) if isinstance(s, str) else s for s in hit.path[1:])],
-                message=explainer.mask(hit.message),
+                path=[*hit.path[:1], *(mask(s) if isinstance(s, str) else s for s in hit.path[1:])],
+                message=mask(hit.message),
                 fingerprint=fingerprint(hit, target.stack, target.name, target.moved),
                 location=excerpts.location(span) if span else _plan_location(target),
                 snippet=excerpts.snippet(span) if span else None,
@@ -65,11 +65,11 @@ def build_findings(
                         what=excerpts.address(step.what),
                         file=step.span and step.span.file.path,
                         line=step.span and step.span.line,
-                        value=step.value and explainer.mask(step.value),
+                        value=step.value and mask(step.value),
                     )
                     for step in steps
                 ],
-                related=[explainer.mask(address) for address in hit.related],
+                related=[mask(address) for address in hit.related],
                 undecided=hit.status == "unknown",
                 hint=excerpts.address(hint) or None,
                 waiver=waiver.applied,

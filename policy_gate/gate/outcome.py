@@ -51,9 +51,9 @@ class StackChecker(NamedTuple):
         stack = target.stack
         evaluation = self._evaluate(target)
         for line in evaluation.printed:
-            log.info("%s: print: %s", target.name, stack.explainer.mask(line))
+            log.info("%s: print: %s", target.name, stack.masker.mask(line))
         with enforcing(self.settings.limits):
-            excerpts = Excerpts(stack.explainer, target.snapshot, target.name)
+            excerpts = Excerpts(stack.masker, target.snapshot, target.name)
             waivers = StackWaivers(stack, target.name, self.settings, self.today)
             selection = self.policies.selection
             findings = build_findings(evaluation.hits, target, selection, waivers, excerpts, self.settings)
@@ -100,6 +100,6 @@ class StackChecker(NamedTuple):
 def _variables_digest(target: EvaluatedTarget) -> str | None:
     """Of the values given. A secret counts by name only: the digest of a weak one can be searched for."""
     given = sorted(target.stack.given.items())
-    mask = target.stack.explainer.mask
+    mask = target.stack.masker.mask
     lines = "".join(f"{name} = {'' if value.sensitive else mask(value.hcl)}\n" for name, value in given)
     return hashlib.sha256(lines.encode("utf-8", "surrogateescape")).hexdigest() if given else None

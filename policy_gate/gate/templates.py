@@ -61,7 +61,7 @@ class TemplateReader:
         region = stated_region or stack.region
         if stack.region not in (None, region):
             message = f"The stack's region is {region}, but its provider deploys to {stack.region}"
-            stack.warnings.append(UsageError(stack.explainer.mask(message)))
+            stack.warnings.append(UsageError(stack.masker.mask(message)))
         fetched = [snapshot.region, *fetched] if snapshot.region else fetched
         for evidence in fetched:
             require_region(evidence, region, settings.allow_unverified_region)

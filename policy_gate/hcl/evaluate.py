@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import LimitError
 from policy_gate.hcl import loops, syntax, templates, traversal
 from policy_gate.hcl.constraints import read_constraint
@@ -41,12 +41,9 @@ def _evaluate(node: syntax.Expression, scope: Scope) -> Value:
         return node.value
     try:
         return _HANDLERS[type(node)](node, scope, _evaluate)
-    except TemplateError as error:
-        error.at(node.span)
-        raise
-    except LimitError as error:
+    except (TemplateError, LimitError) as error:
         if error.file is None:
-            error.file, error.line = node.file.path, node.span.line
+            raise located(error, node.span) from None
         raise
 
 
@@ -68,7 +65,7 @@ def _attempt(node: syntax.Expression, scope: Scope) -> _Attempt:
         else:
             value = _evaluate(node, scope)
     except TemplateError as error:
-        errors.append(error.at(node.span))
+        errors.append(located(error, node.span))
         value = _placeholder(node)
     return value, errors[0] if errors else None
 
@@ -104,7 +101,7 @@ def _binary(node: syntax.Binary, scope: Scope, evaluate: traversal.Evaluate) -> 
         try:
             value = binary(link.operator, value, right)
         except TemplateError as error:
-            raise error.at(link.span) from None
+            raise located(error, link.span) from None
     return value
 
 
@@ -115,7 +112,7 @@ def _logical_chain(chain: list[syntax.Binary], scope: Scope) -> Value:
         try:
             value, error = _logical(link.operator, (value, error), right), None
         except TemplateError as failure:
-            value, error = _placeholder(link), failure.at(link.span)
+            value, error = _placeholder(link), located(failure, link.span)
     if error is not None:
         raise error
     return value

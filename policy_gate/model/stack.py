@@ -104,6 +104,10 @@ class Explainer(Protocol):
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         """The whole attribute, each block around it, then each module call that leads there."""
 
+
+class Masker(Protocol):
+    """Hides the secrets of one stack."""
+
     def mask(self, text: str) -> str:
         """The text with every secret of the stack replaced by `MASK`."""
 
@@ -135,6 +139,7 @@ class GivenValue:
 class Stack:
     entities: dict[str, Entity]  # by address, in a stable order
     explainer: Explainer
+    masker: Masker
     settings: dict[str, Json] = field(default_factory=dict)  # the root module's `terraform` block
     sources: Mapping[str, SourceFile] = field(default_factory=dict)  # parsed files, by shown path
     region: str | None = None  # of the default provider, if known

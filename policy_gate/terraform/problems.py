@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import GateError, LimitError
 from policy_gate.source import Span
 from policy_gate.values.marks import Cause
@@ -28,7 +28,7 @@ class Problems:
 
     def add(self, error: GateError, span: Span | None = None, *, warning: bool = False) -> None:
         if span is not None and error.file is None:
-            _place(error, span)
+            error = located(error, span)
         own_span = error.span if isinstance(error, TemplateError) else None
         messages = self._seen.setdefault(
             (warning, error.file, own_span.start if own_span else error.line), set()
@@ -58,13 +58,6 @@ class Problems:
             raise
         except GateError as error:
             self.add(error, span)
-
-
-def _place(error: GateError, span: Span) -> None:
-    if isinstance(error, TemplateError):
-        error.at(span)
-    else:
-        error.file, error.line = span.file.path, span.line
 
 
 def failed(subject: str) -> Unknown:

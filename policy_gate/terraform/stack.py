@@ -14,6 +14,8 @@ from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
 from policy_gate.terraform.evaluation.settings import read_settings
 from policy_gate.terraform.explain.explainer import TemplateExplainer
+from policy_gate.terraform.explain.masker import TemplateMasker
+from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions import Functions
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.loading.early import EarlyEvaluator
@@ -65,20 +67,23 @@ def evaluate_stack(
         entities.by_address.clear()  # without their links, they would give false findings
     # Secrets are hidden even once the time is up.
     with enforcing(replace(active_limits(), evaluation_seconds=math.inf)):
-        explainer = TemplateExplainer(root_instance, entities, variables)
-        for problem in (*problems.errors, *problems.warnings):
-            problem.message = explainer.mask(problem.message)
-            problem.args = (problem.message, *problem.args[1:])
+        subjects = Subjects(root_instance, entities, variables)
+        masker = TemplateMasker(root_instance, entities, variables, subjects)
+        errors, warnings = (
+            [problem.replaced(message=masker.mask(problem.message)) for problem in found]
+            for found in (problems.errors, problems.warnings)
+        )
     return Stack(
         entities.by_address,
-        explainer,
+        TemplateExplainer(entities, subjects, masker),
+        masker,
         settings,
         sources,
         _region(entities.by_address),
-        problems.errors,
-        problems.warnings,
+        errors,
+        warnings,
         _given_values(variables),
-        TemplateExtras(root_instance, entities, explainer.hide) if root_instance and is_evaluated else None,
+        TemplateExtras(root_instance, entities, masker.hide) if root_instance and is_evaluated else None,
         moves=moves,
     )
 

@@ -11,7 +11,7 @@ from policy_gate.model.stack import AttributePath, Entity, Json, Stack
 def fingerprint(hit: Hit, stack: Stack, stack_name: str, moved: Mapping[str, str]) -> str:
     """`moved` gives the address that an entity counts under, where that is not its own."""
     entity = stack.entities.get(hit.address or "")
-    mask = stack.explainer.mask
+    mask = stack.masker.mask
     detail: Json
     if hit.key is not None:
         detail = mask(hit.key)

@@ -95,7 +95,7 @@ class StackWaivers:
         return _defect(waiver, self._settings, self._today)
 
     def _applied(self, waiver: AnyWaiver) -> AppliedWaiver:
-        reason = self._stack.explainer.mask(waiver.reason)
+        reason = self._stack.masker.mask(waiver.reason)
         if isinstance(waiver, Waiver):
             return AppliedWaiver(reason=reason, until=waiver.until, inline=False)
         return AppliedWaiver(

@@ -35,7 +35,7 @@ class IdOf(NamedTuple):
 
 
 class Origins:
-    """What is unknown or in `given` comes from the deployment, and `hunter2` is a secret."""
+    """What is unknown or in `given` comes from the deployment."""
 
     def __init__(self, entities):
         self.entities = entities
@@ -49,6 +49,8 @@ class Origins:
             value = value.get(key) if isinstance(value, dict) else value[key]
         return "deployment" if value is None or (address, path) in self.given else "template"
 
+
+class Hunter2:
     def mask(self, text):
         return text.replace("hunter2", MASK)
 
@@ -70,7 +72,7 @@ def stack_from(resources, *, stand_ins=(), others=()):
                         Link("resources", entity.type, entity.address, attribute)
                     )
     entities |= {entity.address: entity for entity in others}
-    return Stack(entities, Origins(entities))
+    return Stack(entities, Origins(entities), Hunter2())
 
 
 def _export(entity, value, path):

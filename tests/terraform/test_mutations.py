@@ -43,7 +43,7 @@ def explain_all(stack):
             assert stack.explainer.place(address, path)
             stack.explainer.trace(address, path)
     for file in stack.sources.values():
-        stack.explainer.secret_spans(file)
+        stack.masker.secret_spans(file)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -1,7 +1,7 @@
 """Which form of a view a rule expects, told from how it reads that view.
 
-A plan shows an omitted `tags` as null, and `not after.tags` is false of null. A rule that is written so expects
-the key to be absent, and is given an input in which it is.
+A plan shows an omitted `tags` as null, and `not after.tags` is false of null. A rule that is written so
+expects the key to be absent, and is given an input in which it is.
 """
 
 from typing import NamedTuple

@@ -210,10 +210,10 @@ def _with_holes(entity: Entity) -> dict[str, Json]:
 def _masked(stack: Stack) -> Stack:
     def hide(value: Json) -> Json:
         if isinstance(value, dict):
-            return {stack.explainer.mask(key): hide(item) for key, item in value.items()}
+            return {stack.masker.mask(key): hide(item) for key, item in value.items()}
         if isinstance(value, list):
             return [hide(item) for item in value]
-        return stack.explainer.mask(value) if isinstance(value, str) else value
+        return stack.masker.mask(value) if isinstance(value, str) else value
 
     def hide_path(path: AttributePath, sensitive: Collection[AttributePath]) -> AttributePath:
         """The keys within a sensitive value are as secret as the rest of it."""

@@ -1,8 +1,9 @@
 """Evaluates a rule's conditions on one input, in three-valued logic.
 
-`r.values.direction == "ingress"` is True or False where the direction is known, and None where it is not. True and
-False must hold for every filling-in of the unknowns, since a pass can rest on them. So whenever this evaluator
-cannot go on (a built-in that it lacks, too many entries, too many steps) it answers None or `UNKNOWN`.
+`r.values.direction == "ingress"` is True or False where the direction is known, and None where it is not.
+True and False must hold for every filling-in of the unknowns, since a pass can rest on them. So whenever this
+evaluator cannot go on (a built-in that it lacks, too many entries, too many steps) it answers None or
+`UNKNOWN`.
 """
 
 import re

@@ -3,8 +3,8 @@
     some r in input.resources.bucket
     r.values.acl == "public"
 
-reads the pattern `("resources", "bucket", None, "values", "acl")`, where None is any key. The rule's terms and
-conditions (see `terms`) are kept in a table of rows, and everything else refers to them by row number.
+reads the pattern `("resources", "bucket", None, "values", "acl")`, where None is any key. The rule's terms
+and conditions (see `terms`) are kept in a table of rows, and everything else refers to them by row number.
 """
 
 import json

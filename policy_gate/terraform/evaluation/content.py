@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import GateError, LimitError
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.scope import Scope
@@ -47,9 +47,7 @@ class ContentEvaluator:
 
     def report(self, error: GateError, span: Span) -> Unknown:
         if isinstance(error, LimitError):
-            if error.line is None:
-                error.file, error.line = span.file.path, span.line
-            raise error
+            raise located(error, span) from None
         if not self._problems.has_refused(getattr(error, "span", None)):
             self._problems.add(error, span, warning=isinstance(error, self._excused))
         return failed_at(span)

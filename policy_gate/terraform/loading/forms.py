@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NoReturn
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import did_you_mean
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.json import as_static_expression
@@ -52,7 +52,7 @@ def constant(attribute: Attribute, wanted: Type) -> Value:
     try:
         return convert(evaluate(attribute.value, CONSTANTS), wanted)
     except TemplateError as error:
-        raise error.at(attribute.value.span) from None
+        raise located(error, attribute.value.span) from None
 
 
 def flag(body: Body, name: str, problems: Problems, default: bool = False) -> bool:

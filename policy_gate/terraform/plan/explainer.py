@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from policy_gate.model.stack import AttributePath, Entity, Json, Place, Step, ValueOrigin
-from policy_gate.source import SourceFile, Span
+from policy_gate.model.stack import AttributePath, Entity, Json, Masker, Place, Step, ValueOrigin
+from policy_gate.source import Span
 from policy_gate.terraform.plan.sources import DrawnOn
 from policy_gate.terraform.provider.names import strings_in, value_at
 from policy_gate.terraform.secrets.masking import Secrets
@@ -15,16 +15,14 @@ _SHORTEST_PART = 4  # a shorter text lies within others by chance
 
 class PlanExplainer:
     def __init__(
-        self, entities: Mapping[str, Entity], sources: Mapping[str, Mapping[AttributePath, DrawnOn]]
+        self,
+        entities: Mapping[str, Entity],
+        sources: Mapping[str, Mapping[AttributePath, DrawnOn]],
+        masker: Masker,
     ) -> None:
         self._entities = entities
         self._sources = sources
-        self._secrets = Secrets(entities)
-
-    def hide_earlier(self, change: Json) -> None:
-        """Plan policies also see what a change replaces or deletes."""
-        if (before := change.get("before")) not in (None, change.get("after")):
-            self._secrets.add_among({"before": before}, _flagged(change.get("before_sensitive"), ("before",)))
+        self._masker = masker
 
     def place(self, address: str, path: AttributePath) -> Place | None:
         return None
@@ -32,17 +30,11 @@ class PlanExplainer:
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         return []
 
-    def mask(self, text: str) -> str:
-        return self._secrets.mask(text)
-
-    def secret_spans(self, file: SourceFile) -> list[Span]:
-        return self._secrets.spans(file)
-
     def trace(self, address: str, path: AttributePath) -> list[Step]:
         sources = self._sources_at(address, path) or DrawnOn()
         names = [f"var.{name}" for name in sorted(sources.variables)]
         names += [f"{each.address}.{name}".rstrip(".") for each, name in sources.attributes[:_MOST_STEPS]]
-        return [Step(self.mask(name), None) for name in names[:_MOST_STEPS]]
+        return [Step(self._masker.mask(name), None) for name in names[:_MOST_STEPS]]
 
     def origin(self, address: str, path: AttributePath) -> ValueOrigin:
         entity = self._entities[address]
@@ -85,6 +77,12 @@ class PlanExplainer:
             for path, text in strings_in(entity.values, ())
             if self._sources_at(entity.address, path) is None
         }
+
+
+def hide_earlier(change: Json, secrets: Secrets) -> None:
+    """Plan policies also see what a change replaces or deletes."""
+    if (before := change.get("before")) not in (None, change.get("after")):
+        secrets.add_among({"before": before}, _flagged(change.get("before_sensitive"), ("before",)))
 
 
 def _flagged(flags: Json, path: AttributePath) -> Iterator[AttributePath]:

@@ -11,12 +11,12 @@ from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Section, 
 from policy_gate.terraform.export import Exported, References, export
 from policy_gate.terraform.links import link
 from policy_gate.terraform.plan.document import HOW_TO_PLAN, PlanDocument, PlannedModule, PlannedResource
-from policy_gate.terraform.plan.explainer import PlanExplainer
+from policy_gate.terraform.plan.explainer import PlanExplainer, hide_earlier
 from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder, context_of
 from policy_gate.terraform.plan.values import Planned, ValueReader, is_block
 from policy_gate.terraform.provider.conform import conform
 from policy_gate.terraform.provider.facts import ProviderFacts
-from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.terraform.secrets.masking import Secrets, is_secret_name
 from policy_gate.values.convert import convert
 from policy_gate.values.marks import Cause
 from policy_gate.values.numbers import parse_number
@@ -71,14 +71,15 @@ class _PlanReader:
         }
         link(entities, self._references)
         default = entities.get("provider.huaweicloud")
-        explainer = PlanExplainer(entities, self._sources)
+        secrets = Secrets(entities)
         for record in document.raw.get("resource_changes") or ():
-            explainer.hide_earlier(record["change"])
+            hide_earlier(record["change"], secrets)
         for change in (document.raw.get("output_changes") or {}).values():
-            explainer.hide_earlier(change)
+            hide_earlier(change, secrets)
         return Stack(
             entities,
-            explainer,
+            PlanExplainer(entities, self._sources, secrets),
+            secrets,
             self._settings(),
             region=default.values.get("region") or None if default else None,
             warnings=self._warnings(shown),

@@ -55,7 +55,7 @@ class Secrets:
                 shown_from = end
         return "".join([*parts, text[shown_from:]])
 
-    def spans(self, file: SourceFile) -> list[Span]:
+    def secret_spans(self, file: SourceFile) -> list[Span]:
         """The stretches of a template or variable file to hide, in order. The file need not parse."""
         if file not in self._spans:
             stretches = [*self._search.find(file.text), *secret_stretches(file, self._secret_variables)]

@@ -199,7 +199,7 @@ def test_the_origin_is_where_the_value_is_written_not_what_chose_it(expression, 
 def shown(stack, path):
     file = stack.sources[path]
     text = file.text
-    for span in reversed(stack.explainer.secret_spans(file)):
+    for span in reversed(stack.masker.secret_spans(file)):
         text = f"{text[: span.start]}***{text[span.end :]}"
     return text
 
@@ -223,7 +223,7 @@ def test_a_sensitive_variable_of_a_module_is_hidden_back_to_its_source():
     stack = valid_stack(called(main, module + data("d", "input = nonsensitive(length(var.x))")))
     trace = stack.explainer.trace("module.a.terraform_data.d", ("input",))
     assert [(step.what, step.value) for step in trace] == [("module.a.x", None), ("local.word", None)]
-    assert stack.explainer.mask("is hunter2hunter2") == "is (sensitive)"
+    assert stack.masker.mask("is hunter2hunter2") == "is (sensitive)"
     assert "hunter2" not in shown(stack, "main.tf")
     assert "unused-default" not in shown(stack, "m/main.tf")
 
@@ -231,7 +231,7 @@ def test_a_sensitive_variable_of_a_module_is_hidden_back_to_its_source():
 def test_a_secret_that_was_overridden_is_still_hidden():
     files = {"main.tf": 'variable "x" { sensitive = true }', "terraform.tfvars": 'x = "old-old-old"'}
     stack = valid_stack(files, VariableAssignment("x", "new-new-new"))
-    assert stack.explainer.mask("old-old-old new-new-new") == "(sensitive) (sensitive)"
+    assert stack.masker.mask("old-old-old new-new-new") == "(sensitive) (sensitive)"
     assert stack.given["x"].sensitive
 
 

@@ -133,7 +133,7 @@ def test_origins_agree_too(stacks, name, origin):
 
 def test_a_plan_has_secrets_and_traces_but_no_places(stacks):
     explainer = stacks[0].explainer
-    assert explainer.mask("It is Xk29-fq7") == f"It is {MASK}"
+    assert stacks[0].masker.mask("It is Xk29-fq7") == f"It is {MASK}"
     assert explainer.place("terraform_data.given", ("input",)) is None
     assert explainer.enclosing("terraform_data.given", ("input",)) == []
     assert [step.what for step in explainer.trace("terraform_data.given", ("input",))] == ["var.given"]

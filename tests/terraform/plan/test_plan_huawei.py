@@ -154,4 +154,4 @@ def test_providers_give_the_region_and_the_origin_of_their_credentials():
     assert list(holes(provider)) == [("auth_url",)]
     origins = [stack.explainer.origin(provider.address, (name,)) for name in ("access_key", "secret_key")]
     assert origins == ["template", "deployment"]
-    assert "AKID0000" not in stack.explainer.mask("AKID0000")
+    assert "AKID0000" not in stack.masker.mask("AKID0000")

@@ -205,14 +205,14 @@ def test_marked_values_and_secret_names_are_found_in_a_stack():
         output "api_token" { value = "tok-55aa" }
         resource "huaweicloud_vpn_connection" "c" { psk = "shared-77" }
     """)
-    masked = stack.explainer.mask("482913 Xk29-fq7 tok-55aa shared-77 cn-north-4")
+    masked = stack.masker.mask("482913 Xk29-fq7 tok-55aa shared-77 cn-north-4")
     assert masked == f"{MASK} {MASK} {MASK} {MASK} cn-north-4"
 
 
 def shown(text):
     name = "main.tf.json" if text.startswith(('{"variable', '{"resource')) else "a.tfvars"
     pin = Entity("variables", "var.pin", "", "pin", "", {"sensitive": True})
-    for span in reversed(Secrets({"var.pin": pin}).spans(SourceFile(name, text))):
+    for span in reversed(Secrets({"var.pin": pin}).secret_spans(SourceFile(name, text))):
         text = f"{text[: span.start]}*{text[span.end :]}"
     return text
 
@@ -274,6 +274,6 @@ def test_source_text_without_secrets_stays_whole(text):
 def test_a_known_secret_is_hidden_under_any_name():
     file = SourceFile("main.tf", 'locals { x = "Xk29-fq7" }')
     secrets = knowing()
-    assert secrets.spans(file) == []
+    assert secrets.secret_spans(file) == []
     secrets.add(("Xk29-fq7",))
-    assert [span.text for span in secrets.spans(file)] == ["Xk29-fq7"]
+    assert [span.text for span in secrets.secret_spans(file)] == ["Xk29-fq7"]

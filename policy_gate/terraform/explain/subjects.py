@@ -1,0 +1,78 @@
+"""Where a path of an entity is written, and the expression from which a trace of it starts."""
+
+from typing import NamedTuple
+
+from policy_gate.hcl.syntax import Attribute
+from policy_gate.model.stack import AttributePath, Place
+from policy_gate.source import Span
+from policy_gate.terraform.evaluation.entities import Entities
+from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
+from policy_gate.terraform.evaluation.places import place_within
+from policy_gate.terraform.explain.definitions import Definitions
+from policy_gate.terraform.explain.sites import Definition, Hop, Part, Replay
+from policy_gate.terraform.loading.declarations import ModuleCall, Output, Variable
+from policy_gate.terraform.loading.variables import RootVariables
+
+
+class Subject(NamedTuple):
+    """A path of an entity, as the template has it."""
+
+    place: Place
+    around: list[Span]  # its attribute and blocks, from the inside out
+    start: Hop | None = None  # None if nothing sets it
+
+
+class Subjects:
+    def __init__(self, root: ModuleInstance | None, entities: Entities, variables: RootVariables) -> None:
+        self._root, self._entities, self._variables = root, entities, variables
+        self._subjects: dict[tuple[str, AttributePath], Subject | None] = {}
+        self.replay = Replay()
+        self.definitions = Definitions(self.replay, variables)
+
+    def find(self, address: str, path: AttributePath) -> Subject | None:
+        key = (address, tuple(path))
+        if key not in self._subjects:
+            self._subjects[key] = self._look_up(*key)
+        return self._subjects[key]
+
+    def _look_up(self, address: str, path: AttributePath) -> Subject | None:
+        if instance := self._entities.instances.get(address):
+            return self._in_instance(instance, path)
+        kind, _, name = address.partition(".")
+        declaration = self._root.node.config.declarations.get((kind, name)) if self._root else None
+        if self._root is None or not isinstance(declaration, Variable | Output):
+            return None
+        block, field = declaration.block, path[0] if path else None
+        attribute = block.body.attributes.get(str(field))
+        start = self.start(attribute, self._root, path[1:]) if attribute else None
+        if isinstance(declaration, Variable) and field == "value":
+            start = self.definitions.variable(self._root, declaration, path[1:])
+            given = declaration.name in self._variables.given
+            attribute = None if given else block.body.attributes.get("default")
+        if attribute is None:
+            return Subject(Place(block.header), [block.span], start)
+        return Subject(place_within(block.header, attribute, path[1:]), [attribute.span, block.span], start)
+
+    def _in_instance(self, instance: Configured, path: AttributePath) -> Subject:
+        block = instance.declaration.block
+        if isinstance(instance.declaration, ModuleCall) and path:
+            if attribute := block.body.attributes.get(str(path[0])) if path[0] != "arguments" else None:
+                place = place_within(block.header, attribute, ())
+                return Subject(
+                    place, [attribute.span, block.span], self.start(attribute, instance.module, ())
+                )
+            path = path[1:]
+        located, part = self.definitions.argument(instance, path)
+        around = [*(item.nested.block.span for item in reversed(located.blocks)), block.span]
+        if located.attribute is None or part is None:
+            return Subject(located.place, around)
+        return Subject(located.place, [located.attribute.span, *around], self._own(part))
+
+    def start(self, attribute: Attribute, module: ModuleInstance, path: AttributePath) -> Hop:
+        return self._own(Part(attribute.value, self.definitions.frame(module), path))
+
+    def _own(self, part: Part) -> Hop:
+        """The attribute's own line is the finding's location, so it has no name and makes no step."""
+        whole = Part(part.expression, part.frame)
+        definition = Definition("", None, self.replay.value(whole.expression, whole.frame), whole)
+        return Hop(self.definitions.once(("own", whole), definition), part.route)
