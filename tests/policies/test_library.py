@@ -2,11 +2,7 @@
 
 import re
 
-import pytest
-
-from policy_gate import Settings
 from policy_gate.config.parameters import Parameters
-from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.targets import Target
 from policy_gate.hcl.annotations import annotations
 from policy_gate.source import SourceFile
@@ -15,12 +11,6 @@ from tests.support.programs import REPOSITORY
 from tools import rule_reference
 
 POLICIES = REPOSITORY / "policies"
-
-
-@pytest.fixture(scope="module")
-def library():
-    with Pipeline(Settings()) as opened:
-        yield opened, opened.compile_policies(opened.fetch_policies(None)).program
 
 
 def paths_in(values, path=()):

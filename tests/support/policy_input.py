@@ -130,11 +130,15 @@ class Rules:
         )
         outcomes = []
         for (name, stack), given, [raw] in zip(cases, inputs, answers, strict=True):
-            hits = decide(given, name, [_hit(name, result) for result in raw])
-            hits = [hit for hit in hits if not hit.is_concealed]
+            hits = judged(given, name, raw)
             assert group_rules(stack, given.reads) or not hits, f"{name} would have been skipped"
             outcomes.append((given, raw, hits))
         return outcomes
+
+
+def judged(given, rule, raw):
+    hits = decide(given, rule, [_hit(rule, result) for result in raw])
+    return [hit for hit in hits if not hit.is_concealed]
 
 
 def _hit(rule, result):

@@ -8,11 +8,12 @@ import pytest
 
 from policy_gate.rego.input.document import build_input
 from policy_gate.rego.input.gaps import PLACEHOLDER
+from policy_gate.rego.reads.builtins import BUILTINS, TYPE_TESTS
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import EXTRA_FIELDS, PLAN_WRAPPERS, VIEWS
 from policy_gate.rego.reads.state import Depth
 from tests.rego.rule_shapes import DATA, SHAPES
-from tests.support.policy_input import CONTEXT, IdOf, Rules, Unknown, stack_from
+from tests.support.policy_input import CONTEXT, IdOf, Rules, Unknown, judged, stack_from
 
 SEED = 20240607
 STACKS = 50
@@ -116,22 +117,53 @@ def outcomes(rules, worlds):
     return dict(zip(pairs, rules.check([(name, world.stack) for world, name in pairs]), strict=True))
 
 
-def test_no_filling_in_makes_a_passing_rule_fire(rules, worlds, outcomes):
-    questions, asked_of = [], []
-    for world in worlds:
-        passing = [name for name in SHAPES if not outcomes[world, name][2]]
-        for document in {json.dumps(whole_input(world.filled())) for _ in range(FILLINGS)}:
-            questions.append((passing, json.loads(document)))
-            asked_of.append(world)
-    fired = {
-        name: (world.resources, world.stand_ins, document["resources"])
-        for world, (names, document), answers in zip(
-            asked_of, questions, rules.evaluate(questions), strict=True
-        )
-        for name, found in zip(names, answers, strict=True)
+@pytest.fixture(scope="module")
+def firing(rules, worlds):
+    """The pairs of a world and a rule for which some filling-in makes the rule fire."""
+    filled = [
+        (world, json.loads(document))
+        for world in worlds
+        for document in {json.dumps(whole_input(world.filled())) for _ in range(FILLINGS)}
+    ]
+    answers = rules.evaluate([(list(SHAPES), document) for _, document in filled])
+    return {
+        (world, name)
+        for (world, _), results in zip(filled, answers, strict=True)
+        for name, found in zip(SHAPES, results, strict=True)
         if found
     }
-    assert fired == {}
+
+
+def cannot_say(*arguments):
+    raise ValueError
+
+
+# Each takes away some of the judge's means, so that it has to fall back on "possibly".
+HANDICAPS = {
+    "none": {},
+    "no entries": {"decide._ALLOWANCE": 0, "decide._ALLOWANCE_FOR_EACH_ENTITY": 0},
+    "one entry": {"decide._ALLOWANCE": 1, "decide._ALLOWANCE_FOR_EACH_ENTITY": 0},
+    "no steps": {"guards._STEPS_FOR_EACH_ENTRY": 0},
+    "few steps": {"decide._ALLOWANCE": 3, "guards._STEPS_FOR_EACH_ENTRY": 1},
+    "no built-ins": {
+        "guards.BUILTINS": {
+            name: builtin if name in TYPE_TESTS else builtin._replace(function=cannot_say)
+            for name, builtin in BUILTINS.items()
+        }
+    },
+}
+
+
+@pytest.mark.parametrize("handicap", HANDICAPS)
+def test_no_filling_in_makes_a_passing_rule_fire(outcomes, firing, handicap, monkeypatch):
+    for name, value in HANDICAPS[handicap].items():
+        monkeypatch.setattr(f"policy_gate.rego.judge.{name}", value)
+    false_passes = {}
+    for world, name in firing:
+        given, raw, _ = outcomes[world, name]
+        if not judged(given, name, raw):
+            false_passes[name] = (world.resources, world.stand_ins)
+    assert false_passes == {}
 
 
 def test_pruning_changes_no_result(rules, worlds, outcomes):
