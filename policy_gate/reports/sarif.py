@@ -46,8 +46,13 @@ def render(result: Result) -> str:
         "results": [
             _result(finding, fingerprint, indices[finding.rule], result)
             for finding, fingerprint in numbered(result.findings)
+            if finding.is_open
         ],
-        "properties": result.model_dump(include={"verdict", "stacks", "policies"}),
+        "properties": {
+            **result.model_dump(include={"verdict", "stacks", "policies"}),
+            # GitHub ignores a result's `suppressions`, and would open an alert for each of these.
+            "excused": [_excused(finding) for finding in result.findings if not finding.is_open],
+        },
     }
     return to_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -84,40 +89,40 @@ def _result(finding: Finding, fingerprint: str, rule_index: int, result: Result)
     lines += [f"At {place(finding.location)}"] if finding.location and archive else []
     lines += [finding.hint] if finding.hint else []
     steps = list(enumerate(finding.trace, 1))
-    links = [_link(step, number) for number, step in steps]  # GitHub shows only the locations that are linked
-    entry = {
+    return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
-        "level": "error" if finding.blocking else "warning" if finding.is_open else "note",
-        "message": {"text": "\n".join([*map(_unlinked, lines), *links])},
+        "level": "error" if finding.blocking else "warning",
+        "message": {"text": "\n".join([*map(_unlinked, lines), *(_from(*each) for each in steps)])},
         "locations": [location],
-        "relatedLocations": [{"id": number, **_related(step, archive)} for number, step in steps],
-        # GitHub reads only the second key.
-        "partialFingerprints": {"policyGate/v1": fingerprint, "primaryLocationLineHash": fingerprint},
+        "relatedLocations": [
+            {"id": number, **_related(step, step.file, archive)} for number, step in steps if step.file
+        ],
+        "partialFingerprints": {"policyGate/v1": fingerprint},
         "properties": finding.model_dump(include={"stack", "severity", "status", "blocking"}),
     }
-    if not finding.is_open:
-        kind = "inSource" if finding.waiver and finding.waiver.inline else "external"
-        entry["suppressions"] = [{"kind": kind, "status": "accepted", "justification": excuse(finding)}]
-    elif result.summary.waived or result.summary.baselined:
-        entry["suppressions"] = []  # the standard wants the property on all of a run's results, or on none
-    return entry
 
 
-def _link(step: TraceStep, number: int) -> str:
+def _excused(finding: Finding) -> dict[str, Any]:
+    fields = finding.model_dump(include={"rule", "stack", "resource", "status", "fingerprint"})
+    return {**fields, "justification": excuse(finding)}
+
+
+def _from(number: int, step: TraceStep) -> str:
+    """GitHub shows only related locations that are linked, and rejects the file if one is in no file."""
+    if not step.file:
+        return _unlinked(f"From {step_text(step)}")
     text = re.sub(r"[\\\[\]]", r"\\\g<0>", step.what)
     return f"From [{text}]({number})"
 
 
-def _related(step: TraceStep, archive: str | None) -> dict[str, Any]:
-    if step.file is None:
-        return {"message": _message(step_text(step))}
-    if archive and step.file.startswith(f"{archive}/"):
+def _related(step: TraceStep, file: str, archive: str | None) -> dict[str, Any]:
+    if archive and file.startswith(f"{archive}/"):
         return {
             "message": _message(f"{step_text(step)} at {place(step)}"),
             **_location(Location(file=archive)),
         }
-    return {"message": _message(step_text(step)), **_location(Location(file=step.file, line=step.line))}
+    return {"message": _message(step_text(step)), **_location(Location(file=file, line=step.line))}
 
 
 def _location(location: Location) -> dict[str, Any]:

@@ -56,13 +56,15 @@ def test_sarif_has_help_levels_and_fingerprints(mixed):
     assert {name: each["level"] for name, each in results.items()} == {
         **dict.fromkeys(["site", "open", "zipped"], "error"),
         "scratch": "warning",
-        **dict.fromkeys(["downloads", "old"], "note"),
     }
     rule = run["tool"]["driver"]["rules"][results["site"]["ruleIndex"]]
     assert (rule["id"], rule["shortDescription"]["text"]) == ("public-acl", "Buckets are private")
     assert 'Set `acl = "private"`.' in rule["help"]["markdown"]
-    fingerprints = [each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]]
-    assert fingerprints == [each["fingerprint"] for each in mixed.json["findings"]]
+    assert [each["partialFingerprints"] for each in run["results"]] == [
+        {"policyGate/v1": each["fingerprint"]}
+        for each in mixed.json["findings"]
+        if each["status"] in ("fail", "unknown")
+    ]
 
 
 def test_sarif_places_a_finding_and_its_trace_in_the_repository(mixed):
@@ -78,12 +80,26 @@ def test_sarif_places_a_finding_and_its_trace_in_the_repository(mixed):
     assert zipped["relatedLocations"][0]["message"]["text"].endswith("at app.zip/main.tf:2")
 
 
-def test_sarif_has_suppressions_and_errors(mixed):
-    kinds = {name: [s["kind"] for s in each["suppressions"]] for name, each in by_name(mixed.sarif).items()}
-    assert {name: kind for name, kind in kinds.items() if kind} == {
-        "downloads": ["inSource"],
-        "old": ["external"],
+@pytest.mark.parametrize("origin", ["--var acl", "TF_VAR_acl"])
+def test_sarif_puts_a_step_that_is_in_no_file_in_the_message(project, monkeypatch, origin):
+    write(
+        project.folder,
+        {"main.tf": 'variable "acl" {}\nlocals { acl = var.acl }\n' + bucket("b", "local.acl")},
+    )
+    monkeypatch.setenv("TF_VAR_acl", "public-read")
+    flags = ["--var", "acl=public-read"] if origin == "--var acl" else []
+    (result,) = all_reports(project.folder, "-p", "rules", *flags).sarif["results"]
+    assert list(map(place_of, result["relatedLocations"])) == [("main.tf", 2)]
+    assert result["message"]["text"].endswith(f'From [local.acl](1)\nFrom {origin} = "public-read"')
+
+
+def test_sarif_keeps_excused_findings_out_of_its_results_and_has_errors(mixed):
+    excused = {each["resource"].rpartition(".")[2]: each for each in mixed.sarif["properties"]["excused"]}
+    assert {name: each["status"] for name, each in excused.items()} == {
+        "downloads": "waived",
+        "old": "baselined",
     }
+    assert not excused.keys() & by_name(mixed.sarif).keys()
     (invocation,) = mixed.sarif["invocations"]
     assert (invocation["executionSuccessful"], invocation["exitCode"]) == (False, 2)
     error = invocation["toolExecutionNotifications"][0]
@@ -158,10 +174,7 @@ def test_findings_that_share_a_fingerprint_stay_apart_in_forges(project):
     write(project.folder, {"tags.rego": rule, "main.tf": bucket("b")})
     reports = all_reports(project.folder, "-p", "tags.rego")
     assert len({each["fingerprint"] for each in reports.gitlab}) == 2
-    assert (
-        len({each["partialFingerprints"]["primaryLocationLineHash"] for each in reports.sarif["results"]})
-        == 2
-    )
+    assert len({each["partialFingerprints"]["policyGate/v1"] for each in reports.sarif["results"]}) == 2
     assert len({case.name for suite in reports.junit for case in suite}) == 2
 
 
