@@ -35,6 +35,7 @@ runs:
         python-version: ${{ inputs.python-version }}
         update-environment: false
 
+    # That Python finds its own library only in the hosted runners' tool cache, hence LD_LIBRARY_PATH.
     # -I keeps the workspace off Python's path, where a pull request could put its own `venv` or `pip`.
     - id: install
       name: Install policy-gate
@@ -42,6 +43,7 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         prefix="$RUNNER_TEMP/policy-gate-$(cksum <<< "$GITHUB_ACTION_PATH $PYTHON" | cut -d ' ' -f 1)"
         if [ ! -x "$prefix/bin/policy-gate" ]; then
           "$PYTHON" -I -m venv --without-pip "$prefix"
@@ -55,9 +57,11 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         GATE_BIN: ${{ steps.install.outputs.bin }}
         GATE_COMMAND: ${{ inputs.command }}
         GATE_ARGS: ${{ inputs.args }}
         GATE_TOKEN: ${{ inputs.token }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$GATE_BIN/python" -I "$GITHUB_ACTION_PATH/integrations/github/run_action.py"

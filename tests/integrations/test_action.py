@@ -35,11 +35,19 @@ STAND_IN = {
 }
 
 
-def run_step(name, workspace, inputs=None, *, action_path=REPOSITORY, installed=Path(sys.executable).parent):
+def run_step(
+    name,
+    workspace,
+    inputs=None,
+    *,
+    action_path=REPOSITORY,
+    installed=Path(sys.executable).parent,
+    python=sys.executable,
+):
     context = {
         **{f"inputs.{key}": each["default"] for key, each in ACTION["inputs"].items()},
         **{f"inputs.{key}": value for key, value in (inputs or {}).items()},
-        "steps.python.outputs.python-path": sys.executable,
+        "steps.python.outputs.python-path": str(python),
         "steps.install.outputs.bin": str(installed),
     }
 
@@ -73,6 +81,18 @@ def test_it_installs_its_own_checkout_once_and_imports_nothing_from_the_workspac
     assert subprocess.check_output([Path(outputs["bin"], "policy-gate")], text=True) == "installed\n"
     (checkout / "backend.py").unlink()
     assert run_step("install", workspace, action_path=checkout)[1] == outputs
+
+
+@pytest.mark.parametrize("step", ["install", "gate"])
+@pytest.mark.parametrize("before", ["", "/the/jobs"])
+def test_python_can_find_its_library_wherever_the_tool_cache_is(tmp_path, monkeypatch, step, before):
+    cache = write(tmp_path / "tool cache", {"bin/python": '#!/bin/sh\necho "$LD_LIBRARY_PATH"; exit 1\n'})
+    python = cache / "bin/python"
+    python.chmod(0o755)
+    monkeypatch.setenv("LD_LIBRARY_PATH", before)
+    done, _ = run_step(step, tmp_path, python=python, installed=python.parent)
+    first, *rest = done.stdout.strip().split(":")
+    assert (Path(first).resolve(), rest) == (cache / "lib", [before] if before else [])
 
 
 def test_by_default_it_checks_every_stack_and_annotates(project):
