@@ -9,11 +9,10 @@
     - pip install --quiet --disable-pip-version-check "$POLICY_GATE_PACKAGE"
 
 # Checks every stack. Give the job `parallel: N` to split them.
+# It has no `rules`, so that it runs in the same pipeline as the project's other jobs. In a pipeline of its own,
+# either it or they could be passed over by "Pipelines must succeed".
 policy-gate:
   extends: .policy-gate
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
     - >-
       policy-gate check --recursive --shard "${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}"
@@ -26,8 +25,11 @@ policy-gate:
       junit: policy-gate/junit.xml
 
 # Comments on a merge request. It needs an access token with the `api` scope: CI_JOB_TOKEN cannot comment.
+# GitLab makes no pipeline for `.post` jobs alone, so this one only joins merge request pipelines that exist anyway.
 policy-gate-review:
   extends: .policy-gate
+  stage: .post
+  needs: []
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $POLICY_GATE_FORGE_TOKEN
   variables:

@@ -23,6 +23,7 @@ class PullRequest:
     run_url: str = ""  # of the CI job
     token: str = field(default="", repr=False)
     revisions: Revisions = field(default_factory=Revisions)
+    job_is_status: bool = False  # the running job already shows on it as a status
 
 
 class Comment(NamedTuple):

@@ -24,6 +24,15 @@ def test_the_file_fits_its_forges_schema(path, schema):
     jsonschema.Draft7Validator(json.loads(content)).validate(yaml.safe_load((REPOSITORY / path).read_bytes()))
 
 
+def test_no_job_starts_a_pipeline_beside_the_projects_own():
+    """A job with rules may run where the project's jobs do not, unless its stage cannot run alone."""
+    template = yaml.safe_load((REPOSITORY / TEMPLATE).read_bytes())
+    jobs = {name: template[job["extends"]] | job for name, job in template.items() if name[0] != "."}
+    assert {name: job["stage"] for name, job in jobs.items() if job.keys() & {"rules", "only", "except"}} == {
+        "policy-gate-review": ".post"
+    }
+
+
 @pytest.mark.parametrize(
     ("variables", "failing"),
     [({}, ["a/main.tf", "b/main.tf"]), ({"CI_NODE_INDEX": "2", "CI_NODE_TOTAL": "2"}, ["b/main.tf"])],

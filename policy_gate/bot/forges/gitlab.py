@@ -33,6 +33,7 @@ class GitLab(Forge):
             web_url=get("CI_MERGE_REQUEST_PROJECT_URL", "CI_PROJECT_URL") or "",
             run_url=get("CI_JOB_URL") or "",
             token=get("GITLAB_TOKEN") or "",
+            job_is_status=True,
             revisions=Revisions(
                 base_branch=branch,
                 # The diff's base is as old as the author likes, so it never stands in for a named branch.
@@ -93,6 +94,9 @@ class GitLab(Forge):
         return refused
 
     def set_status(self, head: str, status: Status) -> None:
+        """A status would join some pipeline of the commit, or start one that hides the real one."""
+        if self.pull.job_is_status:
+            return
         state = "success" if status.verdict == "pass" else "failed"
         body = {"state": state, "name": status.name, "description": status.description}
         link = {"target_url": self.pull.run_url} if self.pull.run_url else {}

@@ -37,13 +37,15 @@ def connect(
     own_url = _api_url(found.api_url, kind)
     api_url = _api_url(given.api_url, kind) or own_url or kind.default_api_url
     is_own = api_url == own_url  # the CI's token is for the CI's forge alone
+    is_own_repo = is_own and given.repo in ("", found.repo)
     pull = PullRequest(
         api_url=api_url,
         repo=given.repo or found.repo,
         number=given.number or found.number,
-        web_url=found.web_url if is_own and given.repo in ("", found.repo) else "",
+        web_url=found.web_url if is_own_repo else "",
         run_url=found.run_url,
         token=(environment.get(TOKEN_VARIABLE) or (found.token if is_own else "")).strip(),
+        job_is_status=found.job_is_status and is_own_repo,
     )
     needed = {"--api-url": pull.api_url, "--repo": pull.repo, "--number": pull.number}
     if missing := [flag for flag, value in needed.items() if not value]:

@@ -41,7 +41,9 @@ def in_pipeline(clone, gitlab, monkeypatch):
     return run
 
 
-def test_one_note_one_thread_and_a_status_with_no_quick_action(clone, gitlab, in_pipeline):
+def test_one_note_and_one_thread_with_no_quick_action_and_no_status_beside_the_jobs(
+    clone, gitlab, in_pipeline
+):
     gitlab.add("visitor", "<!-- policy-gate -->")
     run = in_pipeline()
     assert (run.status, run.err) == (1, "")
@@ -57,7 +59,7 @@ def test_one_note_one_thread_and_a_status_with_no_quick_action(clone, gitlab, in
     assert in_pipeline().status == 0
     assert "## ✅" in note["body"]
     assert (len(gitlab.comments), len(gitlab.line_comments), gitlab.quick_actions) == (152, 1, [])
-    assert [each["state"] for each in gitlab.statuses] == ["failed", "failed", "success"]
+    assert gitlab.statuses == []
 
 
 def test_a_merged_results_pipeline_checks_the_source_branch(clone, gitlab, in_pipeline, monkeypatch):
@@ -68,7 +70,16 @@ def test_a_merged_results_pipeline_checks_the_source_branch(clone, gitlab, in_pi
     monkeypatch.setenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", clone.git("rev-parse", "main"))
     clone.git("branch", "--delete", "--force", "main")
     assert in_pipeline().status == 1
-    assert (gitlab.statuses[0]["sha"], len(gitlab.line_comments)) == (clone.head, 1)
+    assert [each["position"]["head_sha"] for each in gitlab.line_comments] == [clone.head]
+
+
+def test_outside_its_own_pipeline_a_status_is_set(clone, gitlab):
+    flags = ["--forge", "gitlab", "--api-url", gitlab.url, "--repo", "acme/cloud/infra", "--number", 7]
+    clone.pr(*flags, "--base", "main")
+    fixed = clone.commit({"new.tf": bucket("b", '"private"')})
+    clone.pr(*flags, "--base", "main")
+    assert [each["state"] for each in gitlab.statuses] == ["failed", "success"]
+    assert gitlab.statuses[-1]["sha"] == fixed
 
 
 def test_the_diffs_base_does_not_stand_in_for_the_target_branch(clone, in_pipeline):
