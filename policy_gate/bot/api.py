@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 _CONNECT_SECONDS, _SILENCE_SECONDS, _TRANSFER_SECONDS = 5, 20, 60
 _PATIENCE_SECONDS = 120  # for all the waiting of one run
 _SHORTEST_TOKEN = 8  # anything shorter is a placeholder, and may be part of any word
+_PAGE_SIZE = "per_page=100&limit=50"  # as GitHub and GitLab spell it, and as Gitea does
 _RETRY_PAUSES = (0.5, 2.0)
 _MOST_ATTEMPTS, _MOST_PAGES, _MOST_BYTES = 6, 200, 64 * MIB
 
@@ -52,8 +53,8 @@ class Api:
 
     def pages(self, route: str) -> Iterator[dict[str, Any]]:
         """Every item of a list. Only the query of a `Link` is used, so it cannot lead to another host."""
-        query, seen = "per_page=100&limit=50", set[object]()
-        for _ in range(_MOST_PAGES):
+        query, seen = f"{_PAGE_SIZE}&page=1", set[object]()
+        for number in range(1, _MOST_PAGES + 1):
             items, response = self._request("GET", f"{self._url}{route}?{query}", None)
             fresh = [item for item in items if item["id"] not in seen]
             seen.update(item["id"] for item in fresh)
@@ -61,7 +62,9 @@ class Api:
             if fresh and "next" in response.links:
                 query = urlsplit(response.links["next"]["url"]).query
             elif fresh and (page := response.headers.get("X-Next-Page", "")).isdecimal():
-                query = f"per_page=100&page={page}"
+                query = f"{_PAGE_SIZE}&page={page}"
+            elif fresh and len(seen) < int(response.headers.get("X-Total-Count", 0)):  # Gitea's reviews
+                query = f"{_PAGE_SIZE}&page={number + 1}"
             else:
                 return
         raise ForgeError(f"the list has more than {_MOST_PAGES} pages")

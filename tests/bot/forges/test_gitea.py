@@ -77,6 +77,24 @@ def test_a_pull_request_is_blocked_and_a_fix_turns_the_same_comment_green(gitea,
     assert state(fix) == "success"
 
 
+def test_a_line_comment_is_not_repeated_after_a_page_of_other_reviews(gitea, clone):
+    routes = "/repos/owner/busy"
+    gitea.call("POST", "/user/repos", {"name": "busy"})
+    clone.propose({"main.tf": bucket("b", '"private"')}, {"main.tf": bucket("b")})
+    clone.git("push", "--quiet", gitea.remote("owner/busy"), "main", "change")
+    wait_until(lambda: len(gitea.call("GET", f"{routes}/branches") or ()) == 2)
+    gitea.call("POST", f"{routes}/pulls", {"base": "main", "head": "change", "title": "Open it"})
+    for _ in range(50):
+        gitea.call("POST", f"{routes}/pulls/1/reviews", {"event": "COMMENT", "body": "Hello"})
+    flags = ["--forge", "gitea", "--api-url", gitea.api_url, "--repo", "owner/busy", "--number", 1]
+    token = {"POLICY_GATE_FORGE_TOKEN": gitea.token("owner", *SCOPES, "read:user")}
+    for _ in range(2):
+        run = gate_process("pr", *flags, "--base", "main", cwd=clone.folder, env=token)
+        assert (run.status, run.err) == (1, "")
+    later = gitea.call("GET", f"{routes}/pulls/1/reviews?limit=50&page=2")
+    assert [review["comments_count"] for review in later] == [1]
+
+
 def test_template_text_stays_text_when_gitea_renders_it(gitea, clone):
     def tags_for(text, file):
         template = f'# policy-gate:waive public-acl {text}\nresource "huaweicloud_obs_bucket" "b" {{\n'
