@@ -8,12 +8,12 @@ from pathlib import Path
 from policy_gate.errors import InputError
 
 
-def read_named_file(path: Path, role: str) -> bytes:
+def read_named_file(path: Path, role: str, hint: str | None = None) -> bytes:
     """A file that a setting names, such as the baseline."""
     try:
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read the {role}: {error.strerror}", file=str(path)) from None
+        raise InputError(f"Cannot read the {role}: {error.strerror}", hint, str(path)) from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from policy_gate.cli import options
-from policy_gate.cli.output import ReportOutput, deliver, output_options
+from policy_gate.cli.output import ReportOutput, deliver, output_options, starts_baseline
 from policy_gate.errors import GateError
 
 if TYPE_CHECKING:
@@ -58,18 +58,13 @@ def command(
     from policy_gate.verdict.decide import conclude
 
     try:
-        with (
-            showing_progress() as progress,
-            Pipeline(options.settings_from(given), progress=progress) as pipeline,
-        ):
+        settings = options.settings_from(given)
+        if starts_baseline(settings.baseline, format_name, outputs):
+            settings = settings.model_copy(update={"baseline": None})
+        with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
             progress("Finding the stacks")
             targets = plan_targets(
-                templates,
-                pipeline.settings,
-                variables,
-                recursive=recursive,
-                environment=environment,
-                shard=shard,
+                templates, settings, variables, recursive=recursive, environment=environment, shard=shard
             )
             result = pipeline.run(targets, partial=bool(shard or environment))
     except GateError as error:

@@ -1,4 +1,4 @@
-"""Standard error: progress, logs and errors. Standard output holds the report alone."""
+"""Standard output holds the report alone. Progress, logs and errors go to standard error."""
 
 import logging
 import os
@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import TextIO
 
 from policy_gate.config.environment import Environment
+from policy_gate.errors import UsageError
 from policy_gate.model.result import Problem
 from policy_gate.reports.text import render_problem
 from policy_gate.reports.wording import visible
@@ -25,8 +26,23 @@ def wants_colour(stream: TextIO) -> bool:
     return stream.isatty() and not environment.get("NO_COLOR") and environment.get("TERM") != "dumb"
 
 
+def write_out(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has seen enough, as `head` has
+        raise
+    except OSError as error:
+        raise UsageError(f"Cannot write to standard output: {error.strerror}") from None
+
+
+def print_line(text: str) -> None:
+    write_out(f"{text}\n")
+
+
 def show_problem(problem: Problem, word: str = "error") -> None:
-    sys.stderr.write(render_problem(word, problem, wants_colour(sys.stderr)) + "\n")
+    with suppress(OSError):  # with nowhere to say it, the exit status still does
+        sys.stderr.write(render_problem(word, problem, wants_colour(sys.stderr)) + "\n")
 
 
 class _OneLine(logging.Formatter):

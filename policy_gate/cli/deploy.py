@@ -1,6 +1,5 @@
 """`policy-gate deploy`"""
 
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -116,7 +115,6 @@ def _check(
         result, clearance = conclude(errors=[Problem.from_error(error)]), None
     journal.note_result(result)
     status = deliver(result, format_name, outputs)
-    sys.stdout.flush()
     if status != result.exit_status:
         raise UsageError("A report could not be written")
     if clearance is None:

@@ -1,6 +1,5 @@
 """`policy-gate inspect`"""
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -28,7 +27,7 @@ def command(
     **given: Any,
 ) -> int:
     """Print the input document that policies see."""
-    from policy_gate.cli.console import show_problem
+    from policy_gate.cli.console import show_problem, write_out
     from policy_gate.gate.excerpts import Excerpts
     from policy_gate.gate.pipeline import Pipeline
     from policy_gate.gate.targets import plan_targets
@@ -44,7 +43,7 @@ def command(
         target = pipeline.reader.evaluate(targets[0])
     stack = target.stack
     document = full_document(stack, target.context, masked=not show_sensitive)
-    sys.stdout.write(to_json(document))
+    write_out(to_json(document))
     excerpts = Excerpts(stack.masker, target.snapshot, target.name)
     for warning in stack.warnings:
         show_problem(excerpts.problem(warning), "note")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 AnyResult = TypeVar("AnyResult", bound="Result")
 STEP_SUMMARY_BYTES = 1024 * 1024  # GitHub drops a larger one
+_BASELINE_FORMATS = ("baseline", "json")
 
 
 class ReportOutput(NamedTuple):
@@ -90,17 +91,27 @@ def write_reports(result: AnyResult, format_name: str, outputs: Sequence[ReportO
 
 
 def print_reports(result: "Result", format_name: str, outputs: Sequence[ReportOutput]) -> int:
-    from policy_gate.cli.console import show_problem, wants_colour
+    from policy_gate.cli.console import show_problem, wants_colour, write_out
     from policy_gate.reports import text
 
     printed = [output.format for output in outputs if is_printed(output)]
     for name in (*printed, format_name):
         report = text.render(result, wants_colour(sys.stdout)) if name == "text" else render(result, name)
-        sys.stdout.write(report)
+        write_out(report)
     if format_name != "text":
         for problem in result.errors:
             show_problem(problem)
     return result.exit_status
+
+
+def starts_baseline(path: Path | None, format_name: str, outputs: Sequence[ReportOutput]) -> bool:
+    """The baseline that the settings name is not there yet, and this run writes it."""
+    if path is None:
+        return False
+    if is_printed(ReportOutput(format_name, path)):  # the shell has emptied it
+        return format_name in _BASELINE_FORMATS
+    files = (os.path.realpath(output.path) for output in outputs if output.format in _BASELINE_FORMATS)
+    return not os.path.lexists(path) and os.path.realpath(path) in files
 
 
 def is_printed(output: ReportOutput) -> bool:
@@ -128,6 +139,12 @@ def _write(result: "Result", output: ReportOutput, again: bool = False) -> list[
         if output.format == "baseline" and result.errors and not again and output.path.is_file():
             hint = "It would lose the findings of what was not checked. Delete it to write one anyway."
             return [Problem(kind="usage", message=f"The baseline {output.path} was left as it is", hint=hint)]
+        if output.format == "baseline" and result.errors and not result.stacks:
+            return [
+                Problem(
+                    kind="usage", message=f"No baseline was written to {output.path}: nothing was checked"
+                )
+            ]
         write_atomically(output.path, render(result, output.format).encode("utf-8", "backslashreplace"))
     except OSError as error:
         message = f"Cannot write the {output.format} report to {output.path}: {error.strerror}"

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from policy_gate.cli import options
+from policy_gate.cli.console import print_line, write_out
 
 format_option = click.option(
     "-f", "--format", "format_name", type=click.Choice(["text", "json"]), default="text", show_default=True
@@ -27,7 +28,7 @@ def described_rules(given: dict[str, Any]) -> list[dict[str, Any]]:
 def echo_json(value: Any) -> None:
     from policy_gate.reports.json import to_json
 
-    click.echo(to_json(value), nl=False)
+    write_out(to_json(value))
 
 
 @click.command("list")
@@ -48,5 +49,5 @@ def command(format_name: str, **given: Any) -> None:
     for rule in rules:
         needs = f": needs {', '.join(rule['requires'])}" if rule["requires"] else ""
         state = "" if rule["enabled"] else f" (off{needs})"
-        click.echo(visible(f"{rule['id']:{width}}  {rule['severity']:8}  {rule['title']}{state}"))
+        print_line(visible(f"{rule['id']:{width}}  {rule['severity']:8}  {rule['title']}{state}"))
     click.echo(f"{counted(len(rules), 'rule')}, {sum(rule['enabled'] for rule in rules)} on", err=True)

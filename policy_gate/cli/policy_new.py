@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from policy_gate.cli.console import print_line
+
 
 @click.command("new")
 @click.argument("rule_id", metavar="ID")
@@ -14,5 +16,5 @@ def command(rule_id: str, folder: Path) -> None:
     from policy_gate.authoring.scaffold import scaffold
 
     for path in scaffold(rule_id, folder):
-        click.echo(f"Wrote {path}")
-    click.echo(f"Edit both, then run: policy-gate policy test {shlex.quote(str(folder))}")
+        print_line(f"Wrote {path}")
+    print_line(f"Edit both, then run: policy-gate policy test {shlex.quote(str(folder))}")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from policy_gate.cli import options
+from policy_gate.cli.console import print_line
 from policy_gate.errors import UsageError
 from policy_gate.policysets.signatures import ALGORITHMS
 
@@ -82,4 +83,4 @@ def command(source: str, output: Path, signing_key: Path | None, signing_alg: st
         write_atomically(output, packed)
     except OSError as error:
         raise UsageError(f"Cannot be written: {error.strerror}", file=str(output)) from None
-    click.echo(f"{output}#sha256={policies.sha256}")
+    print_line(f"{output}#sha256={policies.sha256}")

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from policy_gate.cli import options
+from policy_gate.cli.console import print_line
 from policy_gate.cli.policy_pack import compiled_set, signer_for, signing_alg_option, signing_key_option
 
 
@@ -42,4 +43,4 @@ def command(
         pushed = push(packed, suffix, stem, storage=pipeline.storage, region=pipeline.settings.region)
     if not pushed.created:
         click.echo(f"Version {version} is already there, with the same content.", err=True)
-    click.echo(pushed.pinned)
+    print_line(pushed.pinned)

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from policy_gate.cli import options
+from policy_gate.cli.console import print_line
 from policy_gate.cli.policy_list import described_rules, echo_json, format_option
 from policy_gate.errors import UsageError, did_you_mean
 
@@ -43,4 +44,4 @@ def command(rule_id: str, format_name: str, **given: Any) -> None:
         "\n".join(f"{name + ':':12}{value}" for name, value in facts.items() if value),
     ]
     for line in "\n\n".join(filter(None, map(str.strip, paragraphs))).split("\n"):
-        click.echo(visible(line))
+        print_line(visible(line))

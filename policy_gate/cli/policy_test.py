@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from policy_gate.cli import options
+from policy_gate.cli.console import print_line
 from policy_gate.errors import PolicyError
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def command(paths: tuple[str, ...], wanted: str, **given: Any) -> int:
         raise PolicyError("No test was found", "`policy-gate policy new ID` writes a rule with a test.")
     broken = sum(bool(outcome.errors) for outcome in outcomes)
     failed = sum(bool(outcome.failures or outcome.errors) for outcome in outcomes)
-    click.echo(f"Policy tests: {len(outcomes) - failed} passed, {failed} failed")
+    print_line(f"Policy tests: {len(outcomes) - failed} passed, {failed} failed")
     return 2 if broken else 1 if failed else 0
 
 
@@ -52,11 +53,11 @@ def _show(outcomes: Sequence["PolicyTestResult"], warnings: Sequence[Exception])
         for line in outcome.printed:
             log.info("%s: print: %s", outcome.name, line)
         if outcome.failures or outcome.errors:
-            click.echo(visible(f"{'ERROR' if outcome.errors else 'FAIL'} {outcome.name}"))
+            print_line(visible(f"{'ERROR' if outcome.errors else 'FAIL'} {outcome.name}"))
         else:
             log.info("passed: %s", outcome.name)
         for detail in (
             *outcome.failures,
             *(f"{error} {error.hint or ''}".strip() for error in outcome.errors),
         ):
-            click.echo(f"  {visible(detail)}")
+            print_line(f"  {visible(detail)}")

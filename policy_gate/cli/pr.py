@@ -84,7 +84,7 @@ def command(
     from policy_gate.bot.post.connect import connect, without_token
     from policy_gate.bot.post.publish import publish
     from policy_gate.bot.review import Request, review_change
-    from policy_gate.cli.console import show_problem, showing_progress
+    from policy_gate.cli.console import show_problem, showing_progress, write_out
     from policy_gate.model.result import Problem
 
     environment = Environment.of_process()
@@ -108,7 +108,7 @@ def command(
     comments = Comments(outcome, forge, label)
     format_source = click.get_current_context().get_parameter_source("format_name")
     if dry_run and format_source is ParameterSource.DEFAULT and not any(map(is_printed, outputs)):
-        sys.stdout.write(comments.summary())
+        write_out(comments.summary())
         for problem in review.errors:
             show_problem(problem)
         return review.exit_status

@@ -96,7 +96,10 @@ class Pipeline:
 
     def load_baseline(self) -> Baseline:
         path = self.settings.baseline
-        return Baseline.parse(read_named_file(path, "baseline"), str(path)) if path else Baseline()
+        if path is None:
+            return Baseline()
+        hint = f"To write the first one, run `policy-gate check` with `-o baseline={path}`."
+        return Baseline.parse(read_named_file(path, "baseline", hint), str(path))
 
     def policies_for(self, targets: list[Target | EvaluatedTarget]) -> Policies:
         """Policies in OBS are fetched for the first region that they suit; each stack then checks its own."""

@@ -1,6 +1,8 @@
 """The result of a check. Every report is made from it, and it holds no secret."""
 
+import errno
 import logging
+import os
 import traceback
 from datetime import date
 from pathlib import Path
@@ -8,7 +10,7 @@ from typing import Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from policy_gate.errors import ErrorKind, GateError
+from policy_gate.errors import ErrorKind, GateError, UsageError
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.policy import FailureMode, Rule, Severity
 
@@ -18,6 +20,8 @@ Verdict: TypeAlias = Literal["pass", "fail", "error"]
 Status: TypeAlias = Literal["fail", "unknown", "waived", "baselined"]
 
 EXIT_STATUS: dict[Verdict, int] = {"pass": 0, "fail": 1, "error": 2}
+
+_SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 class ReportModel(BaseModel):
@@ -97,7 +101,9 @@ class Problem(ReportModel):
     @classmethod
     def from_error(cls, error: Exception, stack: str | None = None) -> Self:
         """An unforeseen error's text is left out, since it may hold a secret."""
-        if not isinstance(error, GateError):
+        if isinstance(error, OSError) and error.errno in _SHORTAGES:
+            error = UsageError(f"This machine cannot finish the check: {os.strerror(error.errno)}")
+        elif not isinstance(error, GateError):
             frames = traceback.extract_tb(error.__traceback__)
             log.debug("Internal error:\n%s", "".join(frames.format()))
             where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""

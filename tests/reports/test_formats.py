@@ -185,9 +185,9 @@ def test_findings_that_share_a_fingerprint_stay_apart_in_forges(project):
 def test_a_run_with_no_findings_still_gives_whole_reports(project, arguments, status):
     write(project.folder, {"main.tf": bucket("b", '"private"')})
     reports: Reports = all_reports(project.folder, "-p", "rules", *arguments)
-    errors = status // 2
+    errors = 2 if status else 0  # the cause, and that no baseline was written
     assert (reports.status, len(reports.json["errors"])) == (status, errors)
     assert (reports.sarif["results"], len(reports.gitlab), len(reports.github)) == ([], errors, errors)
-    assert (reports.junit.tests, reports.junit.errors) == (1, errors)
+    assert (reports.junit.tests, reports.junit.errors) == (errors or 1, errors)
     for page in (reports.markdown, reports.html):
         assert ("ERROR" if errors else "PASS") in page.text

@@ -1,4 +1,6 @@
+import errno
 import json
+import shlex
 import subprocess
 import sys
 
@@ -67,3 +69,47 @@ def test_a_step_summary_that_cannot_be_written_is_an_error_in_the_files(project,
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(project.folder))
     run = project.run(CLEAN, "-f", "github", "-o", "json=r.json")
     assert (run.status, json.loads((project.folder / "r.json").read_text())["verdict"]) == (2, "error")
+
+
+def in_shell(folder, arguments):
+    command = f"{shlex.quote(sys.executable)} -m policy_gate {arguments}"
+    return subprocess.run(["sh", "-c", command], cwd=folder, capture_output=True, text=True, check=False)
+
+
+@pytest.mark.parametrize("how", ["-o baseline=base.json", "-o json=./base.json", "-f baseline > base.json"])
+def test_the_first_baseline_is_written_although_the_config_already_names_it(project, how):
+    files = {"main.tf": bucket("b"), "policy-gate.toml": 'baseline = "base.json"'}
+    missing = project.run(files)
+    assert (missing.status, "-o baseline=" in missing.out) == (2, True)
+    assert in_shell(project.folder, f"check -p rules {how}").returncode == 1
+    assert [each["status"] for each in project.check({}).findings] == ["baselined"]
+
+
+def test_a_run_that_checked_nothing_leaves_no_baseline(project):
+    run = project.run(CLEAN, "-p", "no-such-rules", "-o", "baseline=base.json")
+    assert (run.status, (project.folder / "base.json").exists()) == (2, False)
+
+
+@pytest.mark.parametrize("command", ["check -p rules", "inspect .", "policy list -p rules"])
+@pytest.mark.parametrize(("redirection", "cause"), [("> /dev/full", "No space left"), (">&-", "Bad file")])
+def test_standard_output_that_cannot_be_written_is_an_error_but_no_bug(project, command, redirection, cause):
+    done = in_shell(write(project.folder, CLEAN), f"{command} {redirection}")
+    assert (done.returncode, cause in done.stderr, "bug" in done.stderr) == (2, True, False)
+
+
+@pytest.mark.parametrize("redirection", ["2> /dev/full", "2>&-"])
+@pytest.mark.parametrize(("arguments", "status"), [("", 0), ("--no-such-flag", 2), ("-f json missing", 2)])
+def test_standard_error_that_cannot_be_written_changes_no_exit_status(
+    project, redirection, arguments, status
+):
+    done = in_shell(write(project.folder, CLEAN), f"check -p rules {arguments} {redirection}")
+    assert done.returncode == status
+
+
+def test_a_full_disk_during_a_check_is_no_bug(project, monkeypatch):
+    def fill(*arguments, **options):
+        raise OSError(errno.ENOSPC, "with a path that may be a secret")
+
+    monkeypatch.setattr("policy_gate.gate.templates.evaluate_stack", fill)
+    (error,) = project.check(CLEAN).report["errors"]
+    assert error["message"] == "This machine cannot finish the check: No space left on device"
