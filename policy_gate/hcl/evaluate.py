@@ -13,8 +13,9 @@ from policy_gate.values.access import outer_type
 from policy_gate.values.choice import attempted, choose, either
 from policy_gate.values.deep import causes_in, unknown_from
 from policy_gate.values.operators import binary, operand, result_type, unary
+from policy_gate.values.presence import presence_of
 from policy_gate.values.types import ANY, BOOL, STRING, ListType, SetType, TupleType, Type
-from policy_gate.values.value import Unknown, Value, is_null, unmark, with_marks
+from policy_gate.values.value import Presence, Unknown, Value, is_null, unmark, with_marks
 
 # A value and no error, or an error and a placeholder of the type that the value would have had.
 _Attempt = tuple[Value, TemplateError | None]
@@ -176,14 +177,26 @@ def _call(node: syntax.Call, scope: Scope, evaluate: traversal.Evaluate) -> Valu
 
 def _try(candidates: list[syntax.Expression], scope: Scope) -> Value:
     reason = "it needs at least one argument"
-    for candidate in candidates:
+    for position, candidate in enumerate(candidates):
         try:
             value = _evaluate(candidate, scope)
         except TemplateError as error:
             reason = f"no argument succeeded. The last said: {error.message}"
         else:
-            return attempted(value, has_fallback=candidate is not candidates[-1])
+            may_fall_back = causes_in(value) and not _cannot_fail(candidate, value, scope)
+            later = [_attempt(each, scope) for each in candidates[position + 1 :] if may_fall_back]
+            return attempted(value, [fallback for fallback, error in later if error is None])
     raise TemplateError(f"try() failed, as {reason}")
+
+
+def _cannot_fail(node: syntax.Expression, value: Value, scope: Scope) -> bool:
+    """Whether the unknown value is just looked up in something known, as `random_password.p.result` is."""
+    if type(node) is not syntax.GetAttribute or presence_of(value) is not Presence.SUPPLIED:
+        return type(node) is syntax.Name
+    if type(node.target) is syntax.Name and node.target.name in ("var", "local"):
+        return True
+    holder, _ = _attempt(node.target, scope)
+    return isinstance(unmark(holder)[0], dict) and type(node.target) is not syntax.Call
 
 
 def _can(arguments: list[syntax.Expression], scope: Scope) -> Value:

@@ -8,10 +8,11 @@ from policy_gate.limits import active_limits
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import unknown_from
 from policy_gate.values.marks import NO_MARKS, Cause
+from policy_gate.values.presence import presence_of
 from policy_gate.values.refine import unknown_string
 from policy_gate.values.text import nfc
 from policy_gate.values.types import STRING
-from policy_gate.values.value import Unknown, Value, is_null, unmark, with_marks
+from policy_gate.values.value import Presence, Unknown, Value, is_null, unmark, with_marks
 
 _UNCHECKED_LENGTH = 65_536  # a shorter string is checked once, when it is whole
 
@@ -20,8 +21,10 @@ def template(node: syntax.Template, scope: Scope, evaluate: Evaluate) -> Value:
     texts: list[str] = []
     marks, length = NO_MARKS, 0
     causes: frozenset[Cause] | None = None
+    is_set = False
     for part in node.parts:
         value = evaluate(part, scope)
+        is_set = is_set or presence_of(value) >= Presence.SET
         if type(value) is not str:
             value, part_marks = unmark(value)
             marks |= part_marks
@@ -35,7 +38,7 @@ def template(node: syntax.Template, scope: Scope, evaluate: Evaluate) -> Value:
             if length > _UNCHECKED_LENGTH:
                 _check_length(length)
     text = _joined(texts)
-    return with_marks(text if causes is None else unknown_string(causes, text), marks)
+    return with_marks(text if causes is None else unknown_string(causes, text, is_set=is_set), marks)
 
 
 def template_for(node: syntax.TemplateFor, scope: Scope, evaluate: Evaluate) -> Value:

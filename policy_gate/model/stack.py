@@ -15,6 +15,7 @@ Section: TypeAlias = Literal["resources", "data_sources", "providers", "variable
 ValueOrigin: TypeAlias = Literal["template", "deployment", "computed"]
 
 MASK = "(sensitive)"
+ANY_KEY = "[*]"  # in the address of a stand-in
 
 
 class Hole(NamedTuple):
@@ -24,6 +25,11 @@ class Hole(NamedTuple):
     causes: frozenset[Cause]
     is_set: bool = False  # it stands for a value that will be there, so it is not an omission
     linked: bool = False  # every cause is an attribute of an entity listed in `refs`
+    may_be_empty: bool = False  # it will not be null, but may be "", [] or {}
+
+    @property
+    def is_there(self) -> bool:
+        return self.is_set or self.may_be_empty
 
 
 class Link(NamedTuple):

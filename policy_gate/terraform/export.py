@@ -8,7 +8,8 @@ from policy_gate.model.stack import AttributePath, Hole, Json
 from policy_gate.terraform.provider.conform import ArgumentError
 from policy_gate.values.marks import SENSITIVE, Marks
 from policy_gate.values.numbers import format_number, is_infinite
-from policy_gate.values.value import Marked, Number, OpenObject, TypedNull, Unknown, Value
+from policy_gate.values.presence import presence_of
+from policy_gate.values.value import Marked, Number, OpenObject, Presence, SetValue, TypedNull, Unknown, Value
 
 # The marks at each path that refers to another entity. They hold for everything below the path.
 References: TypeAlias = dict[AttributePath, Marks]
@@ -67,15 +68,16 @@ class _Exporter:
     def _sequence(self, values: tuple[Value, ...], path: AttributePath) -> list[Json]:
         self._enter(len(values), path)
         plain: list[Json] = list(values)
+        may_merge = type(values) is SetValue and len(values) > 1
         for index, value in enumerate(values):
             if type(value) is str:
                 self._characters += len(value)
             else:
-                plain[index] = self._value(value, (*path, index))
+                plain[index] = self._value(value, (*path, index), may_vanish=may_merge)
         self._check_characters()
         return plain
 
-    def _value(self, value: Value, path: AttributePath) -> Json:
+    def _value(self, value: Value, path: AttributePath, *, may_vanish: bool = False) -> Json:
         if type(value) is Marked:
             self._note_marks(value.marks, path)
             value = value.value
@@ -88,13 +90,20 @@ class _Exporter:
         elif isinstance(value, tuple):
             return self._sequence(value, path)
         elif type(value) is Unknown:
-            self.holes.append(Hole(path, value.causes, value.not_null or value.supplied))
+            self._note_hole(value, path, may_vanish)
             return None
         elif type(value) is int or type(value) is Fraction:
             return _number(value, path)
         elif type(value) is TypedNull:
             return None
         return value
+
+    def _note_hole(self, value: Unknown, path: AttributePath, may_vanish: bool) -> None:
+        """In a set, a variable may repeat another item, and then there is one fewer."""
+        may_vanish = may_vanish and any(cause.kind == "variable" for cause in value.causes)
+        presence = Presence.MAYBE_NULL if may_vanish else presence_of(value)
+        is_set, may_be_empty = presence >= Presence.SET, presence is Presence.NOT_NULL
+        self.holes.append(Hole(path, value.causes, is_set, may_be_empty=may_be_empty))
 
     def _note_marks(self, marks: Marks, path: AttributePath) -> None:
         is_sensitive = SENSITIVE in marks

@@ -6,6 +6,7 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import causes_in, surveyed_type
 from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Marks, Reference
+from policy_gate.values.presence import presence_of_part
 from policy_gate.values.types import (
     ANY,
     NUMBER,
@@ -56,6 +57,8 @@ def get_attribute(value: Value, name: str) -> Value:
         if isinstance(found, ObjectType):
             if name not in found.attributes:
                 raise TemplateError(f'The object has no attribute "{name}"')
+            if name in found.optional:
+                return Unknown(value.causes, found.attributes[name])
             return part_of(value, found.attributes[name])
     sequence = isinstance(found, ListType | TupleType | SetType)
     raise TemplateError(
@@ -90,7 +93,7 @@ def references(marks: Marks) -> Marks:
 
 
 def part_of(whole: Unknown, of_type: Type) -> Unknown:
-    return Unknown(whole.causes, of_type, supplied=whole.supplied)
+    return Unknown(whole.causes, of_type, presence=presence_of_part(whole, of_type))
 
 
 def _index(value: Value, key: Value, *, secret: bool) -> Value:

@@ -1,5 +1,6 @@
 """The result of `condition ? a : b`, and of `try`, once the candidates are evaluated."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from policy_gate.diagnostics import TemplateError
@@ -7,6 +8,7 @@ from policy_gate.values.access import references
 from policy_gate.values.convert import convert, null_of
 from policy_gate.values.deep import PLAIN_TYPES, causes_in, survey, type_of
 from policy_gate.values.marks import UNDETERMINED
+from policy_gate.values.presence import presence_as
 from policy_gate.values.refine import bounded, is_never_null, length_bounds, number_bounds
 from policy_gate.values.types import ANY, COLLECTION_TYPES, NUMBER, Type, describe, inner_types
 from policy_gate.values.unify import unify
@@ -45,28 +47,25 @@ def either(condition: Unknown, if_true: Value, if_false: Value) -> Value:
     if is_null(first) and is_null(second):
         return with_marks(null_of(shared), marks)
     not_null = is_never_null(first) and is_never_null(second)
-    supplied = _is_set(first) and _is_set(second)
+    presence = min(presence_as(first, shared), presence_as(second, shared))
     if type_of(first) != type_of(second) or not (shared is NUMBER or isinstance(shared, COLLECTION_TYPES)):
-        return with_marks(Unknown(causes, shared, not_null, supplied=supplied), marks)
+        return with_marks(Unknown(causes, shared, not_null, presence=presence), marks)
     bounds: Any = number_bounds if shared is NUMBER else length_bounds
     ends = [end for each in (first, second) for end in bounds(Unknown(causes) if is_null(each) else each)]
-    return with_marks(bounded(causes, shared, not_null, min(ends), max(ends), supplied=supplied), marks)
+    return with_marks(bounded(causes, shared, not_null, min(ends), max(ends), presence=presence), marks)
 
 
-def attempted(value: Value, *, has_fallback: bool) -> Value:
-    """What `try` makes of a candidate that raised no error: one that is partly unknown may yet fail."""
+def attempted(value: Value, fallbacks: Sequence[Value]) -> Value:
+    """What `try` makes of a candidate that raised no error, and of those that it may yet fall back on."""
     causes, inner_marks = survey(value)
     if not causes:
         return value
     plain, marks = unmark(value)
     marks |= references(inner_marks)
-    if has_fallback and type(plain) is Unknown and plain.type is ANY:
-        return with_marks(Unknown(causes), marks | {UNDETERMINED})
-    return with_marks(Unknown(causes, supplied=_is_set(plain)), marks)
-
-
-def _is_set(value: Value) -> bool:
-    return is_never_null(value) or (type(value) is Unknown and value.supplied)
+    if fallbacks and type(plain) is Unknown and plain.type is ANY:
+        marks |= {UNDETERMINED}
+    presence = min(presence_as(candidate, ANY) for candidate in (plain, *fallbacks))
+    return with_marks(Unknown(causes, presence=presence), marks)
 
 
 def _shared_type(first: Value, second: Value) -> Type:

@@ -8,6 +8,7 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.values.deep import PLAIN_TYPES, causes_in, survey, surveyed_type, type_of, unknown_from
 from policy_gate.values.marks import SENSITIVE
 from policy_gate.values.numbers import format_number, parse_number
+from policy_gate.values.presence import presence_as
 from policy_gate.values.refine import bounded, length_bounds
 from policy_gate.values.sets import has_known_length, make_set
 from policy_gate.values.types import (
@@ -131,11 +132,11 @@ def _convert_absent(value: Unknown | TypedNull | None, target: Type) -> Value:
     if result == source:
         return value
     if source is ANY or not isinstance(result, COLLECTION_TYPES):
-        return Unknown(value.causes, result, value.not_null, supplied=value.supplied)
+        return Unknown(value.causes, result, value.not_null, presence=presence_as(value, target))
     least, most = length_bounds(value)
     if type(result) is SetType:
         least = min(least, 1)
-    return bounded(value.causes, result, value.not_null, least, most, supplied=value.supplied)
+    return bounded(value.causes, result, value.not_null, least, most, presence=presence_as(value, target))
 
 
 def _fill_in(source: Type, target: Type) -> Type:

@@ -30,6 +30,7 @@ from policy_gate.values.value import (
     MapValue,
     Marked,
     OpenObject,
+    Presence,
     SetValue,
     TypedNull,
     Unknown,
@@ -188,13 +189,15 @@ class Function:
         raise TemplateError(f"It takes {wanted} {noun}, not {count}")
 
     def _unknown(self, causes: frozenset[Cause], values: list[Value]) -> Unknown:
-        supplied = self.not_null or self.returns in (STRING, BOOL)
+        is_not_null = self.not_null or self.returns in (STRING, BOOL)
+        presence = Presence.NOT_NULL if is_not_null else Presence.MAYBE_NULL
+        presence = Presence.SET if self.returns is BOOL else presence
         # As in a plan, an argument that has no type yet leaves the result without one.
         for parameter, value in zip(self._parameters_for(len(values)), values, strict=True):
             if parameter.known != "nothing" and isinstance(value, Unknown) and value.type is ANY:
-                return Unknown(causes, supplied=supplied)
+                return Unknown(causes, presence=presence)
         result_type = self.returns(*values) if callable(self.returns) else self.returns
-        return Unknown(causes, result_type, self.not_null and result_type is not ANY, supplied=supplied)
+        return Unknown(causes, result_type, self.not_null and result_type is not ANY, presence=presence)
 
 
 def function(
@@ -282,7 +285,7 @@ def _prepare(value: Value, parameter: Parameter) -> tuple[Value, Marks, frozense
 
 def unknown_result(value: Value, result_type: Type, prefix: str = "") -> Unknown:
     """A result that is not null, and is unknown for the reasons that `value` is."""
-    return Unknown(causes_in(value), result_type, result_type is not ANY, prefix, supplied=True)
+    return Unknown(causes_in(value), result_type, result_type is not ANY, prefix, presence=Presence.NOT_NULL)
 
 
 def check_length(length: int) -> None:

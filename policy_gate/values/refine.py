@@ -18,7 +18,7 @@ from policy_gate.values.types import (
     Type,
     inner_types,
 )
-from policy_gate.values.value import ListValue, MapValue, Number, SetValue, Unknown, Value, is_null
+from policy_gate.values.value import ListValue, MapValue, Number, Presence, SetValue, Unknown, Value, is_null
 
 _PREFIX_BYTES = 128
 _DELIMITERS = frozenset("-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'")
@@ -54,11 +54,11 @@ def bounded(
     least: Number,
     most: Number,
     *,
-    supplied: bool = False,
+    presence: Presence = Presence.MAYBE_NULL,
 ) -> Value:
     """An unknown number within bounds, or collection with such a length. Tight bounds make it known."""
     if of_type is not NUMBER and not isinstance(of_type, COLLECTION_TYPES):
-        return Unknown(causes, of_type, not_null, supplied=supplied)
+        return Unknown(causes, of_type, not_null, presence=presence)
     if not_null and least == most:
         if of_type is NUMBER:
             return least
@@ -70,10 +70,10 @@ def bounded(
             return MapValue({}, of_type.element)
     lower = None if least == (-INFINITY if of_type is NUMBER else 0) else least
     upper = None if most == INFINITY else most
-    return Unknown(causes, of_type, not_null, least=lower, most=upper, supplied=supplied)
+    return Unknown(causes, of_type, not_null, least=lower, most=upper, presence=presence)
 
 
-def unknown_string(causes: frozenset[Cause], start: str) -> Unknown:
+def unknown_string(causes: frozenset[Cause], start: str, *, is_set: bool) -> Unknown:
     """An unknown string that begins with `start`, less a last character that the rest could combine with."""
     prefix = nfc(start[:_PREFIX_BYTES].encode()[:_PREFIX_BYTES].decode(errors="ignore"))
     if prefix[-1:] not in _DELIMITERS:
@@ -81,4 +81,4 @@ def unknown_string(causes: frozenset[Cause], start: str) -> Unknown:
         while end > 0 and unicodedata.category(prefix[end]).startswith("M"):
             end -= 1
         prefix = prefix[: max(end, 0)]
-    return Unknown(causes, STRING, True, prefix)
+    return Unknown(causes, STRING, True, prefix, presence=Presence.SET if is_set else Presence.NOT_NULL)

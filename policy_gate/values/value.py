@@ -14,7 +14,8 @@ Python's `True == 1`, so compare values with `operators.equal` and test types wi
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import IntEnum
 from fractions import Fraction
 from typing import Self, TypeAlias
 
@@ -27,6 +28,15 @@ class TypedNull:
     type: Type
 
 
+class Presence(IntEnum):
+    """What an unknown is taken to hold. `not_null` is what a plan can prove; this also trusts the user."""
+
+    MAYBE_NULL = 0
+    NOT_NULL = 1  # but it may be "", [] or {}
+    SET = 2
+    SUPPLIED = 3  # set, and so is each part: a required variable, or another entity's attribute
+
+
 @dataclass(frozen=True, slots=True)
 class Unknown:
     causes: frozenset[Cause]
@@ -35,7 +45,7 @@ class Unknown:
     prefix: str = ""  # of a string
     least: "Number | None" = None  # inclusive bounds on a number, or on the length of a collection
     most: "Number | None" = None
-    supplied: bool = False  # a required variable or another entity's attribute: taken to be set
+    presence: Presence = field(default=Presence.MAYBE_NULL, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

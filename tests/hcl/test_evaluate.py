@@ -6,8 +6,9 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.scope import Lazy
 from policy_gate.values.deep import causes_in, survey
 from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Reference
+from policy_gate.values.presence import presence_of
 from policy_gate.values.types import BOOL, STRING
-from policy_gate.values.value import Marked, unmark
+from policy_gate.values.value import Marked, Presence, unmark
 from tests.support.evaluation import causes, resource, unknown, value_of
 from tests.support.expression_generator import expressions
 
@@ -65,7 +66,9 @@ def test_references_follow_the_value(text, marks):
 
 
 def test_a_variable_with_no_value_may_be_null():
-    assert value_of("v == null", v=unknown("v", STRING, supplied=True)) == unknown("v", BOOL, not_null=True)
+    assert value_of("v == null", v=unknown("v", STRING, presence=Presence.SUPPLIED)) == unknown(
+        "v", BOOL, not_null=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,7 +76,9 @@ def test_a_variable_with_no_value_may_be_null():
     [("v.a[0]", True), ('v ? v : "a"', True), ("v ? v : null", False), ("try(v.a, null)", False)],
 )
 def test_a_supplied_value_stays_so_unless_null_may_replace_it(text, supplied):
-    assert unmark(value_of(text, v=unknown("v", supplied=True)))[0].supplied is supplied
+    assert (
+        presence_of(value_of(text, v=unknown("v", presence=Presence.SUPPLIED))) >= Presence.SET
+    ) is supplied
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from policy_gate.values.types import (
     SetType,
     TupleType,
 )
-from policy_gate.values.value import Marked, TypedNull
+from policy_gate.values.value import Marked, Presence, TypedNull
 from tests.support.evaluation import resource, unknown
 
 SECRET = frozenset({SENSITIVE})
@@ -45,8 +45,9 @@ def test_a_null_takes_the_type():
 
 
 def test_an_unknown_keeps_its_causes_and_what_is_known_of_it():
-    given = unknown("a", not_null=True, supplied=True)
-    assert convert(given, STRING) == unknown("a", STRING, not_null=True, supplied=True)
+    given = unknown("a", not_null=True, presence=Presence.SUPPLIED)
+    assert convert(given, STRING) == unknown("a", STRING, not_null=True)
+    assert convert(given, STRING).presence is Presence.SUPPLIED
 
 
 def test_marks_stay_on_a_list_item_but_move_to_a_set():

@@ -11,8 +11,18 @@ from policy_gate.values.access import entries, outer_type
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import causes_in
 from policy_gate.values.marks import EPHEMERAL, SENSITIVE, Cause, Marks
+from policy_gate.values.presence import presence_of_part
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, MapType, ObjectType, SetType, describe
-from policy_gate.values.value import OpenObject, SetValue, Unknown, Value, is_null, unmark, with_marks
+from policy_gate.values.value import (
+    OpenObject,
+    Presence,
+    SetValue,
+    Unknown,
+    Value,
+    is_null,
+    unmark,
+    with_marks,
+)
 
 InstanceKey: TypeAlias = str | int | None
 Form: TypeAlias = Literal["single", "count", "for_each"]
@@ -66,8 +76,10 @@ def stand_in(argument: str, causes: frozenset[Cause], collection: Value = None) 
         plain, marks = unmark(collection)
         declared = outer_type(plain)
         element = declared.element if isinstance(declared, MapType | SetType) else ANY
-        item = Unknown(causes, element, not_null=isinstance(declared, SetType), supplied=True)
-        each: Value = {"key": Unknown(causes, STRING, True), "value": with_marks(item, marks)}
+        presence = presence_of_part(plain, element) if type(plain) is Unknown else Presence.MAYBE_NULL
+        item = Unknown(causes, element, not_null=isinstance(declared, SetType), presence=presence)
+        key = Unknown(causes, STRING, True, presence=Presence.SET)
+        each: Value = {"key": key, "value": with_marks(item, marks)}
         return Expansion("for_each", {None: {"each": each}}, causes)
     return Expansion("single", SINGLE.instances, causes)
 

@@ -13,9 +13,12 @@ from policy_gate.terraform.loading.declarations import Key, ModuleCall, Provider
 from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.problems import failed
 from policy_gate.terraform.provider.facts import BlockFacts
+from policy_gate.values.access import get_attribute
 from policy_gate.values.marks import Cause, Reference
 from policy_gate.values.operators import index
-from policy_gate.values.value import Unknown, Value, with_marks
+from policy_gate.values.presence import presence_as
+from policy_gate.values.types import ANY
+from policy_gate.values.value import Presence, Unknown, Value, with_marks
 
 
 @dataclass(eq=False, slots=True)
@@ -82,7 +85,9 @@ def _object(member: Configured) -> Value:
     if isinstance(member.declaration, Resource):
         return resource_object(member.declaration, member.address, member.values, member.facts)
     if member.child is None:
-        return Unknown(frozenset({Cause("module", member.address)}), not_null=True, supplied=True)
+        return Unknown(
+            frozenset({Cause("module", member.address)}), not_null=True, presence=Presence.SUPPLIED
+        )
     return _Outputs(member.child).force()
 
 
@@ -115,13 +120,19 @@ class _StandIn(Lazy):
         self._causes = causes
 
     def step(self, key: str | int) -> Value:
-        unknown = Unknown(self._causes, supplied=True)
-        if isinstance(self._member.declaration, Resource):
-            return with_marks(unknown, frozenset({Reference(self._member.address, str(key))}))
-        return unknown
+        """The instance may not be there, which only `try` can turn into a value."""
+        if not isinstance(self._member.declaration, Resource):
+            return Unknown(self._causes, presence=self._presence_of(key))
+        unknown = Unknown(self._causes, presence=self._presence_of(key))
+        return with_marks(unknown, frozenset({Reference(self._member.address, str(key))}))
+
+    def _presence_of(self, key: str | int) -> Presence:
+        child = self._member.child
+        whole = _Outputs(child).step(key) if child else get_attribute(_object(self._member), str(key))
+        return presence_as(whole, ANY)
 
     def force(self) -> Value:
-        return Unknown(self._causes, supplied=True)
+        return Unknown(self._causes, presence=Presence.SUPPLIED)
 
 
 class ModuleInstance:

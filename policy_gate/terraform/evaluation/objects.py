@@ -9,8 +9,9 @@ from policy_gate.terraform.provider.facts import BlockFacts
 from policy_gate.values.convert import null_of
 from policy_gate.values.deep import type_of
 from policy_gate.values.marks import EPHEMERAL, SENSITIVE, UNDETERMINED, Cause, Reference
+from policy_gate.values.presence import presence_as
 from policy_gate.values.types import ANY, STRING
-from policy_gate.values.value import Marked, OpenObject, Unknown, Value, is_null, unmark, with_marks
+from policy_gate.values.value import Marked, OpenObject, Presence, Unknown, Value, is_null, unmark, with_marks
 
 # Down a long chain of resources, the marks and causes of all before would pile up.
 _MOST_INHERITED = 32
@@ -33,11 +34,15 @@ class _View:
 
     def terraform_data(self, values: dict[str, Value]) -> Value:
         given = values.get("input")
-        output = None if is_null(given) else Unknown(self._causes("output"), type_of(given), supplied=True)
-        identifier = Unknown(self._causes("id"), STRING, not_null=True, supplied=True)
+        output = (
+            None
+            if is_null(given)
+            else Unknown(self._causes("output"), type_of(given), presence=presence_as(given, ANY))
+        )
+        identifier = Unknown(self._causes("id"), STRING, not_null=True, presence=Presence.SUPPLIED)
         whole = {"input": None, "triggers_replace": None, **values, "id": identifier, "output": output}
         if "store" in whole:
-            whole["store"] = Unknown(self._causes("store"), supplied=True)
+            whole["store"] = Unknown(self._causes("store"), presence=Presence.SUPPLIED)
         return {name: self._linked(value, name) for name, value in whole.items()}
 
     def block(
@@ -70,7 +75,9 @@ class _View:
         if declared and not declared.computed and not is_id and self._kind == "computed":
             return null_of(declared.type)
         of_type = declared.type if declared else STRING if is_id else ANY
-        unknown = Unknown(self._causes(path + name), of_type, not_null=is_id, supplied=True)
+        # Reading an attribute that the type does not have fails, which `try` would turn into its fallback.
+        presence = Presence.SET if facts and not declared and not is_id else Presence.SUPPLIED
+        unknown = Unknown(self._causes(path + name), of_type, not_null=is_id, presence=presence)
         secret = declared is not None and declared.secret
         return self._linked(with_marks(unknown, frozenset({SENSITIVE} if secret else ())), path + name)
 

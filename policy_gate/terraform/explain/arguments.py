@@ -41,6 +41,7 @@ class ArgumentSources(NamedTuple):
     selectors: Sequence[Part] = ()  # they chose the value, but are no part of it
     own: bool = False  # the call itself brings something in, such as a file
     file: FileUse | None = None
+    combines: bool = False  # the values are put together, and not chosen among
 
 
 class _Argument(NamedTuple):
@@ -74,8 +75,10 @@ class CallReader:
                 return read._replace(file=read.file._replace(decoder=name, route=route))
         parts = [argument.part for argument in arguments]
         if name not in _READING:
-            return ArgumentSources(parts, own=not parts)
-        return ArgumentSources(parts[1:], parts[:1], own=True, file=self._file(name, call, frame))
+            return ArgumentSources(parts, own=not parts, combines=len(parts) > 1)
+        return ArgumentSources(
+            parts[1:], parts[:1], own=True, file=self._file(name, call, frame), combines=True
+        )
 
     def _file(self, name: str, call: Call, frame: Frame) -> FileUse | None:
         text = self._replay.value(call, frame)
@@ -106,7 +109,8 @@ class CallReader:
             return ArgumentSources([first.part.at(0, *route)])
         if name in ("try", "coalesce", "coalescelist"):
             chosen = [item for item in arguments if self._every_branch or _is_taken(name, item.value)]
-            chosen = chosen if self._every_branch else chosen[:1]
+            known = (at for at, item in enumerate(chosen) if type(item.value) is not Unknown)
+            chosen = chosen if self._every_branch else chosen[: next(known, len(chosen)) + 1]
             return ArgumentSources([item.part.at(*route) for item in chosen])
         if name not in ("lookup", "element") or len(arguments) < 2:
             return None
@@ -114,7 +118,7 @@ class CallReader:
         if name == "element" and isinstance(turn, int) and isinstance(first.value, tuple) and first.value:
             turn %= len(first.value)
         fallback = [item.part.at(*route) for item in arguments[2:]]
-        if turn is EVERY or self._every_branch:
+        if turn is EVERY or self._every_branch or type(first.value) is Unknown:
             return ArgumentSources(
                 [first.part.at(self._widened(turn, arguments[1]), *route), *fallback], [arguments[1].part]
             )

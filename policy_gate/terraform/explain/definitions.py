@@ -103,7 +103,8 @@ class Definitions:
         key, rest = (root, ".".join(map(str, route[:length]))), route[length:]
         declaration = module.node.config.declarations.get(key)
         if isinstance(declaration, Variable):
-            return [self.variable(module, declaration, rest)]
+            given = self.variable(module, declaration, rest)
+            return list({given: None, self.variable(module, declaration, rest, may_fill=True): None})
         if isinstance(declaration, Local):
             return [Hop(self._written(module, key, f"local.{key[1]}", declaration.attribute), rest)]
         return self._instances(module.blocks[key], rest) if key in module.blocks else []
@@ -117,7 +118,10 @@ class Definitions:
             )
         return self._known[module, key]
 
-    def variable(self, module: ModuleInstance, variable: Variable, route: Route) -> Hop:
+    def variable(
+        self, module: ModuleInstance, variable: Variable, route: Route, *, may_fill: bool = False
+    ) -> Hop:
+        """With `may_fill`, an unknown value is taken to leave its optional attributes out."""
         if (module, variable) not in self._known:
             definition = self._known[module, variable] = self._supplier(module, variable)
             definition.secret = variable.sensitive or variable.ephemeral or is_secret_name(variable.name)
@@ -125,7 +129,9 @@ class Definitions:
         final = module.values.get(("var", variable.name), FAILED)
         route = self._replay.positions.before_conversion(final, definition.value, route)
         declared = variable.block.body.attributes.get("type")
-        default = self._optional_default(declared.value, definition.value, route) if declared else None
+        default = (
+            self._optional_default(declared.value, definition.value, route, may_fill) if declared else None
+        )
         if default is None:
             return Hop(definition, route)
         part, value = Part(default.expression, self._constants), self._replay.value(*default[:2])
@@ -154,7 +160,9 @@ class Definitions:
         missing = Unknown(frozenset({Cause("variable", what)}))
         return Definition(what, variable.block.header, missing, origin="deployment")
 
-    def _optional_default(self, declared: Expression | None, value: Value, route: Route) -> Part | None:
+    def _optional_default(
+        self, declared: Expression | None, value: Value, route: Route, may_fill: bool
+    ) -> Part | None:
         """The innermost `optional(TYPE, DEFAULT)` that filled in something on the route."""
         found = None
         for depth, turn in enumerate(route):
@@ -162,7 +170,8 @@ class Definitions:
                 break
             declared, value = _inner_type(declared, turn), item_of(value, turn)
             if type(declared) is Call and declared.name == "optional" and declared.arguments:
-                if is_null(value) and len(declared.arguments) > 1:
+                is_left_out = is_null(value) or (may_fill and type(plain(value)) is Unknown)
+                if is_left_out and len(declared.arguments) > 1:
                     found = Part(declared.arguments[1], self._constants, route[depth + 1 :])
                     value = self._replay.value(found.expression, self._constants)
                 declared = declared.arguments[0]

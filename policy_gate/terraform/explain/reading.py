@@ -1,6 +1,7 @@
 """Follows a route through one definition's expression, to the literals and names where it ends."""
 
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from policy_gate.hcl import syntax
 from policy_gate.hcl.syntax import Expression
@@ -13,6 +14,7 @@ from policy_gate.terraform.explain.sites import Frame, Hop, Iteration, Part, Rep
 from policy_gate.values.value import Unknown
 
 _SPLAT_ITEM = "*"  # no name can be spelt so
+_Role: TypeAlias = Literal["whole", "piece", "selector"]  # what a part is to the value that is read
 
 
 @dataclass(slots=True)
@@ -21,6 +23,9 @@ class Reading:
     selectors: dict[Hop, None] = field(default_factory=dict)  # what chose it
     literals: list[Expression] = field(default_factory=list)
     ends: dict[Expression, None] = field(default_factory=dict)  # the literals, and the names behind `hops`
+    # What may be the whole value, as `"x"` is in `coalesce(var.a, "x")` and is not in `"${var.a}x"`.
+    whole_hops: set[Hop] = field(default_factory=set)
+    has_whole_text: bool = False
     impure: bool = False  # it calls a function whose result a plan does not know
 
 
@@ -36,30 +41,37 @@ class Reader:
 
     def read(self, start: Part) -> Reading:
         reading = Reading()
-        seen: set[tuple[Part, bool]] = set()
-        pending = [(start, False)]
+        seen: set[tuple[Part, _Role]] = set()
+        pending: list[tuple[Part, _Role]] = [(start, "whole")]
         while pending:
             entry = pending.pop()
             if entry in seen:
                 continue
             seen.add(entry)
-            part, selecting = entry
-            sources = self._step(part, selecting, reading)
-            if sources.own and not selecting:
+            part, role = entry
+            sources = self._step(part, role, reading)
+            if sources.own and role != "selector":
                 reading.ends[part.expression] = None
-            pending += [(selector, True) for selector in reversed(sources.selectors)]
-            pending += [(value, selecting) for value in reversed(sources.values)]
+            pending += [(selector, "selector") for selector in reversed(sources.selectors)]
+            inner: _Role = "piece" if role == "whole" and sources.combines else role
+            pending += [(value, inner) for value in reversed(sources.values)]
         return reading
 
-    def _step(self, part: Part, selecting: bool, reading: Reading) -> ArgumentSources:
+    def _step(self, part: Part, role: _Role, reading: Reading) -> ArgumentSources:
         node, frame, route = part
+        selecting = role == "selector"
         match node:
             case syntax.Literal():
                 if not selecting:
                     reading.literals.append(node)
+                reading.has_whole_text |= role == "whole" and type(node.value) is str and node.value != ""
                 return ArgumentSources((), own=True)
             case syntax.Name() | syntax.SplatItem() | syntax.GetAttribute() | syntax.Index():
-                return self._traversal(part, reading.selectors if selecting else reading.hops)
+                hops: dict[Hop, None] = {}
+                sources = self._traversal(part, hops)
+                (reading.selectors if selecting else reading.hops).update(hops)
+                reading.whole_hops.update(hops if role == "whole" else ())
+                return sources
             case syntax.Parentheses():
                 return ArgumentSources([Part(node.inner, frame, route)])
             case syntax.Conditional():
@@ -84,7 +96,7 @@ class Reader:
                 ):
                     reading.hops[self._definitions.in_file(module, sources.file)] = None
                 return sources
-        return ArgumentSources([Part(child, frame) for child in children(node)])
+        return ArgumentSources([Part(child, frame) for child in children(node)], combines=True)
 
     def _traversal(self, part: Part, hops: dict[Hop, None]) -> ArgumentSources:
         node, frame, route = part

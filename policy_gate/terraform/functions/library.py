@@ -7,6 +7,7 @@ from importlib import import_module
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import did_you_mean
 from policy_gate.model.snapshot import Snapshot
+from policy_gate.terraform.functions.presence import with_presence
 from policy_gate.values.deep import unmark_deep
 from policy_gate.values.function import Function, is_large
 from policy_gate.values.marks import Cause
@@ -65,8 +66,10 @@ class Functions:
             causes = frozenset({Cause("function", f"{name}()")})
             return with_marks(Unknown(causes), unmark_deep(tuple(arguments))[1])
         if name not in _CONSTANT_TIME and (function.hosted or any(map(is_large, arguments))):
-            return self._call_once(function, arguments)
-        return function.call(arguments, self)
+            result = self._call_once(function, arguments)
+        else:
+            result = function.call(arguments, self)
+        return with_presence(function.name, arguments, result)
 
     def _call_once(self, function: Function, arguments: Sequence[Value]) -> Value:
         """Keeps `keys(local.big)[count.index]` or `yamldecode(file(...))` in a loop from being quadratic."""

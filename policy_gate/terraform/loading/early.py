@@ -12,9 +12,9 @@ from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.loading.variables import defaulted, received
 from policy_gate.values.marks import EPHEMERAL, Cause
 from policy_gate.values.types import BOOL
-from policy_gate.values.value import Marked, Unknown, Value
+from policy_gate.values.value import Marked, Presence, Unknown, Value
 
-_WORKING_FOLDER = Unknown(frozenset({Cause("function", "path.cwd")}), not_null=True)
+_WORKING_FOLDER = Unknown(frozenset({Cause("function", "path.cwd")}), not_null=True, presence=Presence.SET)
 _APPLYING = Marked(
     Unknown(frozenset({Cause("function", "terraform.applying")}), BOOL, True), frozenset({EPHEMERAL})
 )

@@ -20,7 +20,7 @@ from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.marks import Cause
 from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING
-from policy_gate.values.value import Unknown, Value, is_null, with_marks
+from policy_gate.values.value import Presence, Unknown, Value, is_null, with_marks
 
 _DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
 _AUTO_SUFFIXES = (".auto.tfvars", ".auto.tfvars.json")
@@ -51,7 +51,9 @@ def defaulted(variable: Variable) -> Value:
         return _marked(variable, variable.default)
     causes = frozenset({Cause("variable", f"var.{variable.name}")})
     declared = variable.constraint.type if variable.constraint else ANY
-    return _marked(variable, Unknown(causes, declared, not_null=not variable.nullable, supplied=True))
+    return _marked(
+        variable, Unknown(causes, declared, not_null=not variable.nullable, presence=Presence.SUPPLIED)
+    )
 
 
 def _marked(variable: Variable, value: Value) -> Value:
@@ -119,7 +121,7 @@ class RootVariables:
         source = f"{option.origin} {option.name}"
         if option.name in self._declared and option.encrypted:
             causes = frozenset({Cause("variable", f"var.{option.name}")})
-            self._add(option.name, Given(Unknown(causes, not_null=True, supplied=True), source))
+            self._add(option.name, Given(Unknown(causes, not_null=True, presence=Presence.SUPPLIED), source))
         elif option.name in self._declared:
             self._add_text(option.name, option.text, source)
         elif self._complete:

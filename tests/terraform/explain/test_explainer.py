@@ -187,7 +187,7 @@ def test_enclosing_spans_go_outwards_to_the_module_call():
         ('var.given.a == "x" ? local.good : var.missing', "template"),
         ("var.given.acl", "deployment"),
         ('"${var.missing}-suffix"', "deployment"),
-        ("coalesce(var.missing, local.good)", "deployment"),
+        ("coalesce(var.missing, local.good)", "template"),
         ("terraform_data.other.id", "computed"),
         ('"a${uuid()}"', "computed"),
     ],

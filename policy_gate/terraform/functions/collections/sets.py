@@ -155,7 +155,7 @@ def _unknown_product(factors: tuple[Value, ...], result_type: Type) -> Value:
         if has_unknown_length(factor) or longest > _LONGEST_FACTOR or most > 2 * _LONGEST_FACTOR:
             return unknown_result(factors, result_type)
     least = int(all(shortest for shortest, _ in bounds))
-    return bounded(causes_in(factors), result_type, True, least, most, supplied=True)
+    return bounded(causes_in(factors), result_type, True, least, most)
 
 
 @function(_FACTOR, _FACTOR, rest=_FACTOR)

@@ -67,7 +67,7 @@ def _plain(value: Value) -> str:
 @function(Parameter(null=True, known="nothing"), returns=STRING, not_null=False)
 def yamlencode(value: Value) -> Value:
     if causes := causes_in(value):
-        return Unknown(causes, STRING, supplied=True)
+        return Unknown(causes, STRING)
     _require_libyaml()
     output = _BoundedText()
     opening = (yaml.StreamStartEvent(), yaml.DocumentStartEvent())

@@ -22,10 +22,11 @@ from policy_gate.values.function import (
     shape_of,
     unknown_result,
 )
+from policy_gate.values.presence import presence_of
 from policy_gate.values.refine import unknown_string
 from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING
-from policy_gate.values.value import ListValue, Number, Unknown, Value, is_null
+from policy_gate.values.value import ListValue, Number, Presence, Unknown, Value, is_null
 
 _ARGUMENT = Parameter(null=True, known="nothing")
 _PIECE = re.compile(
@@ -102,6 +103,16 @@ def _as_is(verb: Verb, value: Value) -> str:
     return to_json(value)
 
 
+def _is_never_empty(template: str, arguments: Sequence[Value]) -> bool:
+    try:
+        pieces, _ = _parse(template)
+    except TemplateError:  # a plan reports it only once the arguments are known
+        return False
+    plain_verbs = all(isinstance(piece, str) or piece.precision is None for piece in pieces)
+    has_text = any(isinstance(piece, str) for piece in pieces)
+    return has_text or (plain_verbs and min(map(presence_of, arguments)) >= Presence.SET)
+
+
 def _padded(verb: Verb, text: str) -> str:
     if not verb.width:
         return text
@@ -113,7 +124,7 @@ def _padded(verb: Verb, text: str) -> str:
 def format_(template: str, *arguments: Value) -> Value:
     if not {str, int}.issuperset(map(type, arguments)) and causes_in(arguments):
         prefix = template.partition("%")[0] if "%" in template else ""
-        return unknown_string(causes_in(arguments), prefix)
+        return unknown_string(causes_in(arguments), prefix, is_set=_is_never_empty(template, arguments))
     return _render(template, arguments)
 
 

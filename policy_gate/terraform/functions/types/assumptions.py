@@ -48,7 +48,7 @@ def assumestringprefix(text: Value, prefix: str) -> Value:
     if not isinstance(text, Unknown):
         _require(not isinstance(text, str) or text.startswith(prefix))
         return text
-    shorter, longer = sorted((text.prefix, unknown_string(text.causes, prefix).prefix), key=len)
+    shorter, longer = sorted((text.prefix, unknown_string(text.causes, prefix, is_set=False).prefix), key=len)
     _require(longer.startswith(shorter))
     return replace(text, prefix=longer)
 
@@ -63,8 +63,8 @@ def _with_length(collection: Value, least: Number, most: Number) -> Value:
         return collection
     if least == most:
         check_size(int(least))
-    causes, supplied = collection.causes, collection.supplied
-    return bounded(causes, collection.type, collection.not_null, least, most, supplied=supplied)
+    causes, presence = collection.causes, collection.presence
+    return bounded(causes, collection.type, collection.not_null, least, most, presence=presence)
 
 
 def _length_functions(noun: str, of_type: Type) -> tuple[Function, Function, Function]:

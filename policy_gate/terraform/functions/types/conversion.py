@@ -7,6 +7,7 @@ from policy_gate.values.convert import convert, null_of, type_of
 from policy_gate.values.deep import survey
 from policy_gate.values.function import UNTOUCHED, Function, Parameter, function, unknown_result
 from policy_gate.values.marks import EPHEMERAL, SENSITIVE
+from policy_gate.values.presence import presence_as
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, ListType, MapType, SetType, Type
 from policy_gate.values.value import SetValue, Unknown, Value, unmark, with_marks
 
@@ -18,7 +19,7 @@ def _converter(name: str, wanted: Type) -> Function:
         if not isinstance(plain, Unknown):
             return converted
         # A plan keeps nothing of what it knew about an unknown argument.
-        return Unknown(plain.causes, wanted, supplied=plain.supplied or plain.not_null)
+        return Unknown(plain.causes, wanted, presence=presence_as(plain, wanted))
 
     return function(Parameter(null=True, known="nothing", lifts="show"), name=name)(body)
 
