@@ -11,10 +11,13 @@ from policy_gate.model.policy import BUILTIN, PolicySet, Rule
 from policy_gate.model.result import PolicyReport
 from policy_gate.policysets.builtin import library_set
 from policy_gate.preflight import RULES as PREFLIGHT_RULES
+from policy_gate.rego.compile.stored import shown_path
 from policy_gate.rego.engine import Engine
 from policy_gate.rego.program.model import Program
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.verdict.selection import Selection, select_rules
+
+_FILE_NAME_HINT = "A policy's name ends in .rego, in lower case, and does not start with a dot."
 
 
 class Policies(NamedTuple):
@@ -70,6 +73,13 @@ def compile_policies(
     ]
     warnings = [*program.warnings, *selection.warnings, *missing_attributes(theirs, program, facts)]
     warnings += _unset_parameters(theirs, program, settings)
+    warnings += [
+        PolicyError(
+            "This file is not loaded, so its rules never run", _FILE_NAME_HINT, shown_path(each, path)
+        )
+        for each in sets
+        for path in each.passed_over
+    ]
     return Policies(tuple(sets), program, selection, warnings)
 
 

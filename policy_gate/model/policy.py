@@ -26,6 +26,7 @@ class PolicySet:
     failure_mode: FailureMode = "FAIL"
     region: RegionEvidence | None = None
     signature_verified: bool = False
+    passed_over: tuple[str, ...] = ()  # files that look like Rego, and are no part of the set
 
 
 @dataclass(frozen=True, slots=True)

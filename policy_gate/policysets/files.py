@@ -13,6 +13,7 @@ SIGNATURES = ".signatures.json"
 PACKED_COMMENT = b"policy-gate policy set"  # marks a zip whose paths are to be taken as they are
 
 _DATA_SUFFIXES = (".json", ".yaml", ".yml")
+_NEARLY_REGO = re.compile(r"(?i)(?!\._|\.#).*\.(rego|rego\.txt|rgo|reog) *")  # but no editor's litter
 _TEST_FIXTURES = (".tf.json", ".tfvars.json")
 
 
@@ -23,6 +24,17 @@ def belongs(path: str) -> bool:
     if path.startswith(".") or "/." in path:
         return False
     return path.endswith(".rego") or _is_data(path)
+
+
+def is_passed_over(path: str) -> bool:
+    """Rego under a name that OPA does not load either, such as `A.REGO`, `a.rego.txt` or `.a.rego`."""
+    folder, name = posixpath.split(path)
+    is_in_sight = not any(part.startswith((".", "__MACOSX")) for part in folder.split("/"))
+    return is_in_sight and bool(_NEARLY_REGO.fullmatch(name)) and not belongs(path)
+
+
+def is_wanted(path: str) -> bool:
+    return belongs(path) or is_passed_over(path)
 
 
 def files_in_tree(tree: FileTree, path: str, limits: Limits) -> dict[str, bytes]:
@@ -39,12 +51,12 @@ def files_in_tree(tree: FileTree, path: str, limits: Limits) -> dict[str, bytes]
         limits.check("nesting", folder.count("/"), "The depth of the policies' folders", path)
         for name in names:
             inner = folder + name
-            if name.startswith(".") and not belongs(inner):
+            if name.startswith(".") and not is_wanted(inner):
                 continue
             outer = posixpath.normpath(posixpath.join(path, inner))
             if tree.kind(outer) == "folder":
                 pending.append(f"{inner}/")
-            elif belongs(inner):
+            elif is_wanted(inner):
                 files[inner] = tree.read(outer)
     return files
 
@@ -65,7 +77,7 @@ def files_in_object(name: str, data: bytes, limits: Limits, shown: str | None = 
     else:
         hint = "Give a .rego file, a directory, a zip, an OPA bundle (.tar.gz) or `builtin`."
         raise PolicyError("No rule loaded: this is not a kind of file that holds policies", hint, shown)
-    return {path: content for path, content in files.items() if belongs(path)}
+    return {path: content for path, content in files.items() if is_wanted(path)}
 
 
 def _is_data(path: str) -> bool:

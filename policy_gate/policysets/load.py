@@ -14,7 +14,7 @@ from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.policy import BUILTIN, PolicySet
 from policy_gate.model.snapshot import FileTree, digest_of
 from policy_gate.policysets.builtin import builtin_set
-from policy_gate.policysets.files import SIGNATURES, belongs, files_in_object, files_in_tree
+from policy_gate.policysets.files import SIGNATURES, belongs, files_in_object, files_in_tree, is_wanted
 from policy_gate.policysets.signatures import FindOpa, verify
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.client import Fetched, Storage
@@ -96,7 +96,7 @@ def _on_disk(place: str, settings: Settings) -> _Found:
 
 
 def _in_obs(address: str, storage: Storage, region: str | None) -> _Found:
-    fetched = storage.get_object_or_prefix(address, region, belongs)
+    fetched = storage.get_object_or_prefix(address, region, is_wanted)
     source = fetched.evidence.address
     if isinstance(fetched, Fetched):
         found = _in_object(source, fetched.name, fetched.content, storage.limits)
@@ -110,7 +110,7 @@ def _in_object(source: str, shown: str, data: bytes, limits: Limits) -> _Found:
 
 
 def _verified(found: _Found, source: PolicySource, settings: Settings, opa: FindOpa | None) -> PolicySet:
-    files = {path: data for path, data in sorted(found.files.items()) if path != SIGNATURES}
+    files = {path: data for path, data in sorted(found.files.items()) if path != SIGNATURES and belongs(path)}
     if not any(path.endswith(".rego") for path in files):
         raise PolicyError("No rule loaded: the policy set has no .rego file", file=found.source)
     key = source.verify_key or settings.verify_key
@@ -122,6 +122,7 @@ def _verified(found: _Found, source: PolicySource, settings: Settings, opa: Find
         source.failure_mode,
         found.region,
         signature_verified=key is not None,
+        passed_over=tuple(sorted(path for path in found.files if not belongs(path))),
     )
     _check_pin(split_pin(source.source)[1], policies, found.container)
     if key is not None:

@@ -113,3 +113,86 @@ def test_a_rule_that_cannot_fire_for_a_misspelling_gets_a_warning(project):
     expected = ['Did you mean "acl"?', 'Did you mean "huaweicloud_obs_bucket"?', 'the parameter "unset"']
     assert [part for line in said for part in expected if part in line] == expected
     assert len(said) == len(expected)
+
+
+STAND_IN = 'variable "envs" { type = set(string) }\n' + bucket("b", '"private"', "  for_each = var.envs\n")
+IN_MODULE = {
+    "main.tf": (
+        'variable "envs" { type = set(string) }\nmodule "m" {\n source = "./m"\n for_each = var.envs\n}'
+    ),
+    "m/main.tf": bucket("b", '"private"'),
+}
+CHANGE = "some r in input.resource_changes\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "body"),
+    [
+        ({"main.tf": STAND_IN}, EACH + 'contains(r.address, "prod")'),
+        ({"main.tf": STAND_IN}, EACH + 'r.address == `huaweicloud_obs_bucket.b["prod"]`'),
+        ({"main.tf": STAND_IN}, EACH + 'r.address in {`huaweicloud_obs_bucket.b["prod"]`}'),
+        ({"main.tf": STAND_IN}, EACH + 'contains(sprintf("%s", [r.address]), "prod")'),
+        ({"main.tf": STAND_IN}, EACH + 'contains(json.marshal(r), "prod")'),
+        (
+            {"main.tf": STAND_IN},
+            'some key, r in input.resources.huaweicloud_obs_bucket\ncontains(key, "prod")',
+        ),
+        ({"main.tf": STAND_IN}, CHANGE + 'r.index == "prod"'),
+        ({"main.tf": STAND_IN}, 'some r in input.planned_values.root_module.resources\nr.index == "prod"'),
+        (IN_MODULE, EACH + 'contains(r.module, "prod")'),
+        (IN_MODULE, CHANGE + 'contains(r.module_address, "prod")'),
+    ],
+)
+def test_the_key_of_a_stand_in_is_unknown(project, files, body):
+    files = files | rules(HEAD % ("", "") + body + "\n}")
+    assert summary(project.check(files, "--var", 'envs=["prod"]')) == (1, [("fail",)])
+    assert summary(project.check({})) == (1, [("unknown",)])
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('r.values.acl == "private"', (1, [("fail",)])),
+        ('input.resources.huaweicloud_obs_bucket[r.address].values.acl == "private"', (1, [("fail",)])),
+    ],
+)
+def test_a_stand_ins_address_still_names_it(project, body, expected):
+    assert (
+        summary(project.check({"main.tf": STAND_IN} | rules(HEAD % ("", "") + EACH + body + "\n}")))
+        == expected
+    )
+
+
+PUBLIC = 'if input.resources.huaweicloud_obs_bucket[_].values.acl == "public-read"'
+
+
+@pytest.mark.parametrize(
+    ("rule", "severity"),
+    [
+        (f'deny := [{{"message": "a", "severity": "critical"}}] {PUBLIC}', "critical"),
+        (f'deny := {{{{"message": "a", "severity": "high"}}}} {PUBLIC}', "high"),
+        (
+            f'deny contains object.union({{"severity": "low"}}, {{"message": '
+            f'"a", "severity": "high"}}) {PUBLIC}',
+            "critical",
+        ),
+        (
+            'deny contains json.patch({"message": "a"}, [{"op": "add", '
+            '"path": "severity", "value": "high"}]) ' + PUBLIC,
+            "critical",
+        ),
+        (f'deny contains json.marshal("a") {PUBLIC}', "low"),
+    ],
+)
+def test_an_unknown_is_as_severe_as_any_finding_that_the_rule_could_make(project, rule, severity):
+    run = project.check(rules(rule, "low") | template("var.open"))
+    assert [(each["status"], each["severity"]) for each in run.findings] == [("unknown", severity)]
+
+
+@pytest.mark.parametrize("name", ["pen_test.rego", "UPPER.REGO", "saved.rego.txt", ".hidden.rego"])
+def test_a_rego_file_whose_rule_never_runs_is_named(project, name):
+    run = project.check(
+        {f"rules/{name}": 'package p\ndeny contains "always"', "main.tf": bucket("b", '"private"')}
+    )
+    assert [each["location"]["file"] for each in run.report["warnings"]] == [f"rules/{name}"]
+    assert "never run" in notes(run)

@@ -74,6 +74,7 @@ def discover(modules: Sequence[Module], annotations: Annotations) -> Discovery:
         exception = (*package, "exception")
         discovery.rules += _rules_of(definitions, exception if exception in documents else None, discovery)
     discovery.warnings += _near_misses(policies)
+    discovery.warnings += _rules_among_tests(modules)
     discovery.tests += _tests(modules, discovery)
     return discovery
 
@@ -188,6 +189,16 @@ def _near_misses(modules: Sequence[Module]) -> Iterator[PolicyError]:
             )
             yield PolicyError(
                 f"{'.'.join(path)} {what} never runs", RULE_NAMES_HINT, module.file, rule["row"]
+            )
+
+
+def _rules_among_tests(modules: Sequence[Module]) -> Iterator[PolicyError]:
+    for module in modules:
+        rules = (rule for rule in module.rules if module.is_test and _rule_path(module, rule))
+        if rule := next(rules, None):
+            message = f"{'.'.join(module.path_of(rule))} is in a test file, so it never runs"
+            yield PolicyError(
+                message, "Give the file a name that does not end in _test.rego.", module.file, rule["row"]
             )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Stack
+from policy_gate.model.stack import ANY_KEY, AttributePath, Entity, Hole, Json, Stack
 from policy_gate.rego.input.links import Gap, Referrers, open_refs
 from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
@@ -17,6 +17,7 @@ from policy_gate.rego.input.uncertain import UNKNOWN, Overlay, Perhaps, Vague
 from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import (
+    ADDRESS_FIELDS,
     CONFTEST_VIEWS,
     FIELD_AT,
     LINKED_SECTIONS,
@@ -26,6 +27,7 @@ from policy_gate.rego.reads.shape import (
     Pattern,
 )
 from policy_gate.rego.reads.state import Depth
+from policy_gate.rego.reads.terms import SPELT
 from policy_gate.values.marks import Cause
 
 PLACEHOLDER = "(unknown)"
@@ -124,7 +126,7 @@ class GapFinder:
         """
         if (
             gap.kind not in ("value", "read_only")
-            or not gap.hole.is_set
+            or not gap.hole.is_there
             or self._sent.get(gap.path) is not None
         ):
             return False
@@ -155,10 +157,19 @@ class GapFinder:
                 )
         if entity.stand_in:
             yield Gap("instance", item, entity, Hole((), entity.stand_in), Vague())
+            yield from self._key_gaps(entity, item)
         if item[0] in TYPED_SECTIONS:
             yield from self._field_gaps(entity, item)
         elif item[0] == "resource_changes" and entity.schema is None and self._stack.plan is None:
             yield from self._omission_gaps(entity, (*item, "change", "after_unknown"))
+
+    def _key_gaps(self, entity: Entity, item: AttributePath) -> Iterator[Gap]:
+        hole = Hole((), entity.stand_in)
+        if item[0] in ("resource_changes", "planned_values") and entity.address.endswith(ANY_KEY):
+            yield Gap("key", (*item, "index"), entity, hole, Vague())
+        for name in ADDRESS_FIELDS:
+            if ANY_KEY in (entity.address if name == "address" else entity.module):
+                yield Gap("key", (*item, name, SPELT), entity, hole, Vague())
 
     def _omission_gaps(self, entity: Entity, flags: AttributePath) -> Iterator[Gap]:
         """Only its provider knows whether it fills in an argument that is left out."""
@@ -171,7 +182,7 @@ class GapFinder:
 
     def _value_gaps(self, entity: Entity, hole: Hole, path: AttributePath) -> Iterator[Gap]:
         index = hole.path[-1] if hole.path else None
-        if not isinstance(index, int) or hole.is_set:
+        if not isinstance(index, int) or hole.is_there:
             yield Gap("value", path, entity, hole, Vague(defined=isinstance(index, int), is_set=hole.is_set))
             return
         # The item may stand for any number of dynamic blocks, which also moves the items after it.
@@ -234,6 +245,10 @@ def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
         )
     if gap.kind in ("link", "name"):
         return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > FIELD_AT + 1
+    if gap.kind == "key":
+        return beyond >= 0 or (
+            read.depth is Depth.FULL and len(read.pattern) < len(gap.path) - (SPELT in gap.path)
+        )
     if gap.kind == "origin":
         return beyond > 0
     if gap.kind in ("read_only", "lack"):

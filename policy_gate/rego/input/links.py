@@ -22,13 +22,16 @@ class Gap(NamedTuple):
     read_only        an attribute that only the provider sets, such as `id`
     origin           the `origins` entry of an unknown
     instance         a stand-in, which may be any number of instances
+    key              the `index` of a stand-in, or that part of its address
     link             a link that an unknown argument may make
     name             a link that a literal may make, if it is the unknown name of another resource
     linked_instance  a link from a stand-in
     lack             something that the rule reads and this kind of input never has
     """
 
-    kind: Literal["value", "read_only", "origin", "instance", "link", "name", "linked_instance", "lack"]
+    kind: Literal[
+        "value", "read_only", "origin", "instance", "key", "link", "name", "linked_instance", "lack"
+    ]
     path: AttributePath  # in the input
     entity: Entity  # which the gap may leave undecided
     hole: Hole

@@ -42,7 +42,7 @@ def decide(given: PolicyInput, rule: str, hits: Sequence[Hit], stakes: Stakes = 
     unknowns = [_undecided(rule, gap, hit) for hit, gap in undecided]
     explained = {id(gap): hit for hit, (_, gap) in zip(unknowns, undecided, strict=True)}
     for gap, reads in doubts:
-        severity = stakes.worst(reads, given.reads[rule].rows)
+        severity = stakes.worst(reads, given.reads[rule])
         if id(gap) not in explained:
             hit = replace(_undecided(rule, gap, None), is_concealed=gap.entity.address in failing)
             unknowns.append(replace(hit, severity=severity))
@@ -245,6 +245,8 @@ def _explain(gap: Gap, address: str) -> str:
     what = attribute if holder == address else f"{attribute} of {holder}"
     if gap.kind in ("instance", "linked_instance"):
         return f"the number of instances of {holder} is unknown{because}"
+    if gap.kind == "key":
+        return f"the key of {holder} is unknown{because}"
     if gap.kind == "read_only":
         return f"{what} is known only after deployment"
     if gap.kind == "link":

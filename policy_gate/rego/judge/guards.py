@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
-from policy_gate.model.stack import AttributePath, Json
+from policy_gate.model.stack import ANY_KEY, AttributePath, Json
 from policy_gate.rego.input import uncertain
 from policy_gate.rego.input.uncertain import (
     SOMETHING,
@@ -37,7 +37,7 @@ from policy_gate.rego.reads.builtins import (
     order,
 )
 from policy_gate.rego.reads.readset import Row
-from policy_gate.rego.reads.terms import RegoSet
+from policy_gate.rego.reads.terms import SPELT, RegoSet
 
 Bindings: TypeAlias = Mapping[int, Json]  # by the variable's row
 Pins: TypeAlias = Mapping[int, tuple[Json, ...]]  # the only keys to try for some variables
@@ -69,6 +69,7 @@ class GuardEvaluator:
         """For the document that OPA was sent, `marked` evaluates the marked one, and answers `is_set`."""
         self._rows = rows
         self._document = document
+        self._is_as_sent = marked is not None
         self._allowance = 0
         self._steps = _STEPS_FOR_EACH_ENTRY
         self._memory: dict[object, _Remembered] = {}
@@ -194,7 +195,8 @@ class GuardEvaluator:
     def value(self, row: int, bound: Bindings) -> Json:
         op, value, arguments = self._rows[row]
         if op == "get":
-            return _get(self.value(arguments[0], bound), self.value(arguments[1], bound))
+            base, key = self.value(arguments[0], bound), self.value(arguments[1], bound)
+            return self._spelling(base) if key == SPELT else _get(base, key)
         if op == "const":
             return value
         if op == "var":
@@ -202,6 +204,11 @@ class GuardEvaluator:
         if op == "input":
             return self._document
         return self._remembered(self._operate, row, bound, UNKNOWN) if op in self._operations else UNKNOWN
+
+    def _spelling(self, address: Json) -> Json:
+        if self._is_as_sent or type(address) is not str or ANY_KEY not in address:
+            return address
+        return Wording(defined=True, pieces=tuple(address.replace(ANY_KEY, "[\0]").split("\0")))
 
     def _operate(self, row: int, bound: Bindings) -> Json:
         op, value, arguments = self._rows[row]

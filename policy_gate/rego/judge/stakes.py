@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from policy_gate.model.policy import SEVERITIES, Severity
 from policy_gate.model.stack import Json
-from policy_gate.rego.reads.readset import Read, Row
+from policy_gate.rego.reads.readset import Read, ReadSet, Row
+
+_OPAQUE = Row("unknown", None, ())
+_TEXT_FUNCTIONS = ("concat", "lower", "upper", "replace", "trim_space")
 
 
 class Stakes(NamedTuple):
@@ -18,25 +21,27 @@ class Stakes(NamedTuple):
     def rank(self, severity: Severity | None) -> int:
         return SEVERITIES.index(severity or self.severity)
 
-    def worst(self, reads: Sequence[Read], rows: Sequence[Row]) -> Severity | None:
+    def worst(self, reads: Sequence[Read], read_set: ReadSet) -> Severity | None:
         """None stands for the rule's own severity."""
         found: list[Severity | None] = []
         for read in reads:
             usual = self.parts[read.part] if read.part < len(self.parts) else None
-            stated = () if read.head is None else _stated(rows, read.head)
-            found += [severity for severity in stated if severity in SEVERITIES] or [usual]
+            head = _OPAQUE if read.head is None else read_set.rows[read.head]
+            stated = _stated(read_set.rows, head) if read_set.names_severity else ()
+            found += [severity if severity in SEVERITIES else usual for severity in stated] or [usual]
         return max(found, key=self.rank)
 
 
-def _stated(rows: Sequence[Row], head: int) -> Iterator[Json]:
-    """What a body's result can hold under `severity`."""
-    result = rows[head]
-    if result.op == "const" and isinstance(result.value, dict):
-        yield result.value.get("severity")
+def _stated(rows: Sequence[Row], result: Row) -> Iterator[Json]:
+    """What a body's result can hold under `severity`. One that we cannot see into can hold anything."""
+    if result.op == "const":
+        yield result.value.get("severity") if isinstance(result.value, dict) else None
     elif result.op == "object":
         for key, item in result.pairs():
-            if rows[key].is_constant("severity"):
+            if rows[key].op != "const" or rows[key].value == "severity":
                 yield from _values(rows, rows[item])
+    elif result.op != "text" and not (result.op == "call" and result.value in _TEXT_FUNCTIONS):
+        yield SEVERITIES[-1]
 
 
 def _values(rows: Sequence[Row], term: Row) -> Iterator[Json]:

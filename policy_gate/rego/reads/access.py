@@ -2,6 +2,8 @@
 
 from policy_gate.rego.reads.builtins import entries, look_up, order
 from policy_gate.rego.reads.shape import (
+    ADDRESS_AT,
+    ADDRESS_FIELDS,
     FIELD_AT,
     LINK_FIELDS,
     LINKED_SECTIONS,
@@ -26,6 +28,7 @@ from policy_gate.rego.reads.terms import (
     ANYTHING,
     INPUT,
     NEVER,
+    SPELT,
     RegoSet,
     Term,
     const,
@@ -54,6 +57,15 @@ def is_entity(term: Term) -> bool:
             and all(_is(k, "child_modules") for k in modules)
         )
     return len(keys) == 3 and _is(keys[0], *TYPED_SECTIONS)
+
+
+def _as_spelt(term: Term) -> Term | None:
+    """If the term is the address of an entity or its module, its letters. A stand-in lacks some."""
+    if term.op == "var" and term.within and is_entity(entity := Term("get", (term.within, term))):
+        term = _address(entity) if len(location(entity) or ()) == 3 else term
+    if term.op == "get" and _is(term.args[1], *ADDRESS_FIELDS) and is_entity(term.args[0]):
+        return Term("get", (term, const(SPELT)))
+    return None
 
 
 def link_behind(term: Term, field: str) -> tuple[Term, ...] | None:
@@ -148,7 +160,8 @@ def _consume_against(state: State, term: Term, other: Term) -> Branch:
         return consume(state, term, Depth.SHALLOW)
     if other.op == "const" and not other.value:
         return measure(state, term)
-    return consume(state, term, Depth.FULL)
+    is_join = other.op == "var" or link_behind(other, "address") or _as_spelt(other)
+    return consume(state, term, Depth.FULL, spelt=not is_join)
 
 
 def _address(entity: Term) -> Term:
@@ -182,7 +195,7 @@ def _get(state: State, base: Term, key: Term) -> list[Branch]:
     if base is INPUT and link_behind(key, "section"):
         sections = map(const, LINKED_SECTIONS)
         return [(equal, Term("get", (base, name))) for name in sections for equal in equate(state, key, name)]
-    state, key = consume(state, key, Depth.FULL)
+    state, key = consume(state, key, Depth.FULL, spelt=len(location(base) or ()) != ADDRESS_AT)
     if base.op == "mix":
         return [(state, Term("mix", tuple(Term("get", (part, key)) for part in base.args)))]
     if base.op == "text":
@@ -238,6 +251,7 @@ def _iterate(state: State, collection: Term, keyed: bool) -> list[Pick]:
     elif collection.op == "lazy":
         return _iterate_lazy(state, collection, keyed)
     key = Term("var", (), location(collection) is not None)
+    key.within = collection
     state = _unrequire(state, collection).given(Term("each", (key, collection)))
     listed = (Access((*keys, key), Depth.PRESENT, enumerates=True) for keys in _places(collection))
     return [(found, key, value) for found, value in _get(state.reading(listed), collection, key)]
@@ -264,7 +278,7 @@ def _member(state: State, member: Term) -> Pick:
 
 def _identify(state: State, member: Term) -> Branch:
     """Read what tells a member of a set from the others."""
-    return consume(state, _address(member) if is_entity(member) else member, Depth.FULL)
+    return consume(state, _address(member) if is_entity(member) else member, Depth.FULL, spelt=False)
 
 
 def measure(state: State, term: Term) -> Branch:
@@ -281,23 +295,28 @@ def measure(state: State, term: Term) -> Branch:
     return state.reading(listed), term
 
 
-def consume(state: State, term: Term, depth: Depth) -> Branch:
-    """Read the term to a depth. The term that comes back can be evaluated to that depth."""
+def consume(state: State, term: Term, depth: Depth, *, spelt: bool = True) -> Branch:
+    """Read the term to a depth. The term that comes back can be evaluated to that depth.
+
+    Without `spelt`, an address in it only names its resource, as in a finding or a join.
+    """
     state.scope.budget.spend()
+    if spelt and depth in (Depth.SHALLOW, Depth.FULL):
+        term = _as_spelt(term) or term
     if term.op in ("get", "input"):
         is_named = term.op == "get" and term.args[1].op == "const"
         return state.reading(Access(keys, depth, enumerates=is_named) for keys in _places(term)), term
     if term.op == "choice":
-        inner = [consume(state.nested(), value, depth) for _, value in term.pairs()]
+        inner = [consume(state.nested(), value, depth, spelt=spelt) for _, value in term.pairs()]
         return _rebuild_choice(state, term, inner)
     if term.op == "lazy" and depth > Depth.SHALLOW:
-        return _gather(state, term, Depth.FULL)
+        return _gather(state, term, Depth.FULL, spelt=spelt)
     is_deep = term.op in ("array", "set", "object") and depth > Depth.SHALLOW
     if is_deep or term.op == "mix" or (term.op == "text" and depth > Depth.PRESENT):
         is_spelt_out = term.op == "text" and depth is not Depth.MESSAGE
         parts = []
         for part in term.args:
-            state, part = consume(state, part, Depth.FULL if is_spelt_out else depth)
+            state, part = consume(state, part, Depth.FULL if is_spelt_out else depth, spelt=spelt)
             parts.append(part)
         return state, Term(term.op, tuple(parts))
     return state, term
@@ -310,15 +329,15 @@ def _rebuild_choice(state: State, choice: Term, inner: list[Branch]) -> Branch:
     return state.reading(guarded(bodies)), paired("choice", zip(guards, values, strict=True))
 
 
-def _gather(state: State, collection: Term, depth: Depth | None) -> Branch:
+def _gather(state: State, collection: Term, depth: Depth | None, *, spelt: bool = True) -> Branch:
     """Use a lazy collection as a whole: its members to a depth, or else only how many there are."""
     kind = collection.value.kind
     members = []
     for inner, key, value in collection.value.entries(state.nested()._replace(counting=kind == "array")):
         if depth is not None:
-            inner, value = consume(inner, value, depth)
+            inner, value = consume(inner, value, depth, spelt=spelt)
         if kind == "object":
-            inner, value = consume(inner, key, Depth.FULL)
+            inner, value = consume(inner, key, Depth.FULL, spelt=spelt and depth is not None)
         elif depth is None and (kind == "set" or is_entity(value)):
             inner, value = _identify(inner, value)
         elif depth is None:

@@ -1,5 +1,6 @@
 """From the syntax trees of a policy set to the read set of each rule."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -28,7 +29,7 @@ from policy_gate.rego.reads.state import (
     StepBudget,
     UnfollowableError,
 )
-from policy_gate.rego.reads.terms import Term, location, paired
+from policy_gate.rego.reads.terms import RegoSet, Term, location, paired
 from policy_gate.rego.reads.walks import settle_walks
 from policy_gate.rego.tree import DataPath, Module, nodes_in
 
@@ -55,8 +56,12 @@ def analyse(
     definitions = DataDefinitions(modules, data or {})
     budget = StepBudget()
     found = {rule: _analyse_rule(definitions, budget, paths) for rule, paths in entries.items()}
-    everything = _everything(modules) if None in found.values() else ReadSet(())
-    return {rule: reads or everything for rule, reads in found.items()}
+    named = {node["value"] for one in modules for node in nodes_in(one.rules) if node.get("type") == "string"}
+    read_sets = {rule: reads or _everything(named) for rule, reads in found.items()}
+    names_severity = "severity" in named or '"severity"' in json.dumps(data)
+    for reads in read_sets.values():
+        reads.names_severity = names_severity
+    return read_sets
 
 
 def _analyse_rule(
@@ -74,8 +79,7 @@ def _analyse_rule(
     return None
 
 
-def _everything(modules: list[Module]) -> ReadSet:
-    named = {node["value"] for one in modules for node in nodes_in(one.rules) if node.get("type") == "string"}
+def _everything(named: set[str]) -> ReadSet:
     reads = [
         Read((), Depth.FULL, True),
         *(Read((view,), Depth.FULL, True) for view in (*VIEWS, *PLAN_WRAPPERS) if view in named),
@@ -133,11 +137,11 @@ def _results(state: State, document: Term) -> list[Branch]:
     """Each body that can give the rule a result, with that result read."""
     results = []
     for chosen, value in access.force(state, document):
-        if value.op != "lazy":
+        if value.op not in ("lazy", "array", "set") and not isinstance(value.value, list | RegoSet):
             results.append(_read_result(chosen, value))
             continue
         for found, key, member in access.iterate(chosen, value, keyed=False):
-            if value.value.kind == "object":
+            if value.op == "lazy" and value.value.kind == "object":
                 found, _ = access.consume(found, Term("array", (key, member)), Depth.FULL)
                 member = Term("unknown")
             results += [_read_result(*outcome) for outcome in access.force(found, member)]
@@ -146,12 +150,14 @@ def _results(state: State, document: Term) -> list[Branch]:
 
 def _read_result(state: State, result: Term) -> Branch:
     if result.op != "object":
-        return access.consume(state, result, Depth.MESSAGE if result.op == "text" else Depth.FULL)
+        return access.consume(
+            state, result, Depth.MESSAGE if result.op == "text" else Depth.FULL, spelt=False
+        )
     pairs = []
     for key, value in result.pairs():
         is_message = key.op == "const" and key.value in _MESSAGE_KEYS
         state, key = access.consume(state, key, Depth.FULL)
-        state, value = access.consume(state, value, Depth.MESSAGE if is_message else Depth.FULL)
+        state, value = access.consume(state, value, Depth.MESSAGE if is_message else Depth.FULL, spelt=False)
         pairs.append((key, value))
     return state, paired("object", pairs)
 

@@ -10,12 +10,13 @@ and conditions (see `terms`) are kept in a table of rows, and everything else re
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple, Self
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.reads.shape import META_ARGUMENTS, Pattern
 from policy_gate.rego.reads.state import Depth
-from policy_gate.rego.reads.terms import RegoSet
+from policy_gate.rego.reads.terms import LENSES, RegoSet
 
 
 class Row(NamedTuple):
@@ -57,9 +58,11 @@ class ReadSet:
         rows: Sequence[Row] = (),
         needs_types: frozenset[str] | None = None,
         warnings: Sequence[str] = (),
+        names_severity: bool = False,
     ) -> None:
         self.needs_types = needs_types  # without one of these types the rule has nothing to say
         self.warnings = tuple(warnings)
+        self.names_severity = names_severity  # its set has the word, so a finding may state its own
         # Most rules of a large set do not apply to a given stack, so loading one leaves this as text.
         self._content: tuple[Sequence[Read], Sequence[Row]] | str = (reads, rows)
 
@@ -95,7 +98,7 @@ class ReadSet:
 
     def _attributes(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         for read in self.reads:
-            match read.pattern:
+            match tuple(takewhile(lambda key: key not in LENSES, read.pattern)):
                 case ("resources" | "data_sources" | "providers" as section, str(type), _, field, *rest):
                     if field == "refs" and rest and isinstance(rest[0], str):
                         rest = [*rest[0].split(".")]
@@ -164,13 +167,16 @@ class ReadSet:
         return {
             "needs_types": None if self.needs_types is None else sorted(self.needs_types),
             "warnings": self.warnings,
+            "names_severity": self.names_severity,
             "content": json.dumps([self.reads, rows], separators=(",", ":")),
         }
 
     @classmethod
     def from_json(cls, saved: dict[str, Json]) -> Self:
         types = saved["needs_types"]
-        loaded = cls((), (), None if types is None else frozenset(types), saved["warnings"])
+        loaded = cls(
+            (), (), None if types is None else frozenset(types), saved["warnings"], saved["names_severity"]
+        )
         loaded._content = saved["content"]
         return loaded
 

@@ -21,6 +21,7 @@ PLAN_ONLY = ("prior_state", "resource_drift", "relevant_attributes", "terraform_
 PLAN_KEYS = (*PLAN_VIEWS, *PLAN_ONLY, "variables")
 VIEWS = (*CONFTEST_VIEWS, *PLAN_VIEWS, *PLAN_ONLY)
 LINK_FIELDS = ("refs", "referrers")
+ADDRESS_FIELDS = ("address", "module", "module_address")
 FIELDS = ("address", "type", "name", "module", "values", "unknown", *LINK_FIELDS)
 EXTRA_FIELDS = ("origins", "promised", "provider")  # only for the rules that name them
 META_ARGUMENTS = ("count", "for_each", "depends_on", "lifecycle", "provider", "provisioner", "connection")

@@ -26,6 +26,13 @@ from typing import Any
 
 from policy_gate.model.stack import Json
 
+# Keys that no input has. Each stands for another way to look at a text, so that a read of it has a path too:
+# `json.unmarshal(r.values.policy).Statement` reads `(..., "policy", PARSED, "Statement")`.
+PARSED = "\0parsed"  # as JSON
+ANY_ID = "\0any_id"  # with a placeholder for each ID in it, by the library's `any_id`
+SPELT = "\0spelt"  # an address as letters, and not as the name of its resource
+LENSES = (PARSED, ANY_ID, SPELT)
+
 
 class RegoSet(tuple[Json, ...]):
     """A set whose members need not be hashable."""
@@ -34,12 +41,13 @@ class RegoSet(tuple[Json, ...]):
 
 
 class Term:
-    __slots__ = ("args", "op", "value")
+    __slots__ = ("args", "op", "value", "within")
 
     def __init__(self, op: str, args: "tuple[Term, ...]" = (), value: Any = None) -> None:
         self.op = op
         self.args = args
         self.value = value
+        self.within: Term | None = None  # for a `var`, the collection whose key it is
 
     def pairs(self) -> "list[tuple[Term, Term]]":
         return list(zip(self.args[::2], self.args[1::2], strict=True))

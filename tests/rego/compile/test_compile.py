@@ -94,7 +94,9 @@ def test_ids_are_derived_from_names(engine):
         "team.tags": True,
         "policy.hook_result": False,
     }
-    assert compiled.warnings == []
+    assert [(each.file, each.message) for each in compiled.warnings] == [
+        ("policy/f_test.rego", "tested.deny is in a test file, so it never runs")
+    ]
 
 
 def test_definitions_of_one_rule_can_have_metadata_of_their_own(engine):
