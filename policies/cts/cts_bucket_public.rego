@@ -49,6 +49,6 @@ _holds_traces(bucket) if {
 }
 
 _admits_everyone(holder) if {
-	some statement in statements.allowing(holder.values.policy)
+	some statement in statements.allowing(tf.any_id(holder.values.policy))
 	statements.is_public(statement)
 }

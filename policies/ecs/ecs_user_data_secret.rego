@@ -15,7 +15,13 @@ deny contains tf.finding(holder, path, sprintf("user_data holds %s", [kind])) if
 	some [holder, path, text] in _user_data
 	some kind, patterns in _patterns
 	some pattern in patterns
-	regex.match(pattern, _without_settings(_decoded(text)))
+	some line in split(_decoded(text), "\n")
+	regex.match(pattern, _without_settings(line))
+}
+
+deny contains tf.finding(holder, path, "user_data holds a password") if {
+	some [holder, path, text] in _user_data
+	regex.match(_password_list, _without_settings(_decoded(text)))
 }
 
 deny contains object.union(finding, {"severity": "low"}) if {
@@ -24,11 +30,11 @@ deny contains object.union(finding, {"severity": "low"}) if {
 	finding := tf.finding(holder, path, "user_data is compressed, so it was not searched for secrets")
 }
 
-_user_data contains [server, ["user_data"], server.values.user_data] if {
+_user_data contains [server, ["user_data"], tf.any_id(server.values.user_data)] if {
 	some server in tf.resources({"huaweicloud_compute_instance", "huaweicloud_bms_instance"})
 }
 
-_user_data contains [configuration, ["instance_config", i, "user_data"], instance.user_data] if {
+_user_data contains [configuration, ["instance_config", i, "user_data"], tf.any_id(instance.user_data)] if {
 	some configuration in input.resources.huaweicloud_as_configuration
 	some i, instance in configuration.values.instance_config
 }
@@ -44,11 +50,13 @@ _patterns := {
 		`(?i)(password|passwd|[_-]pass|[_-]pwd)["']?[ \t]*[:=][ \t]*["']?[^\s"'$<{(\[\x60/%*][^\s"']{3,}`,
 		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?chpasswd`,
 		`echo[ \t]+["']?[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?passwd`,
-		`chpasswd:\s+(expire:.*\s+)?list:\s*\|?\s+(- )?[\w-]+:[^\s$]{4,}`,
 		`(?i)identified by ["'][^"'$<{]`,
 		`://[\w.-]+:[^\s$<{@/][^\s@/]*@`,
 	],
 }
+
+# The one pattern that spans lines. The others go by line, so that a secret beside an unknown is still certain.
+_password_list := `chpasswd:\s+(expire:.*\s+)?list:\s*\|?\s+(- )?[\w-]+:[^\s<$]{4,}`
 
 _decoded(text) := base64.decode(text) if base64.is_valid(text)
 

@@ -18,7 +18,7 @@ import data.huawei.iam
 deny contains tf.finding(policy, argument, sprintf("The policy allows every action (%q)", [action])) if {
 	some type, argument in iam.documents
 	some policy in input.resources[type]
-	some statement in statements.allowing(policy.values[argument])
+	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	some action in statements.actions(statement)
 	regex.match(`^\*+(:\**){0,2}$`, action)
 }

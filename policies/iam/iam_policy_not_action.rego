@@ -15,6 +15,6 @@ import data.huawei.iam
 deny contains tf.finding(policy, argument, sprintf("The policy allows every action but %v", [excepted])) if {
 	some type, argument in iam.documents
 	some policy in input.resources[type]
-	some statement in statements.allowing(policy.values[argument])
+	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	excepted := statement.NotAction
 }

@@ -19,7 +19,7 @@ deny contains tf.finding(policy, argument, sprintf("The policy allows %s", [conc
 	some type, argument in iam.documents
 	some policy in input.resources[type]
 	whole := {action |
-		some statement in statements.allowing(policy.values[argument])
+		some statement in statements.allowing(tf.any_id(policy.values[argument]))
 		some action in statements.actions(statement)
 		regex.match(`^[^*:][^:]*:(\*+:)?\*+$`, action)
 	}

@@ -12,6 +12,6 @@ import data.gate.tf
 
 deny contains tf.finding(agency, "trust_policy", `The trust policy allows any principal ("*")`) if {
 	some agency in input.resources.huaweicloud_identity_trust_agency
-	some statement in statements.allowing(agency.values.trust_policy)
+	some statement in statements.allowing(tf.any_id(agency.values.trust_policy))
 	statements.is_public(statement)
 }

@@ -2,10 +2,12 @@
 # title: Address ranges
 package gate.cidr
 
+import data.gate.tf
+
 # METADATA
 # description: Whether a range, or one of a comma-separated list, is every IPv4 or every IPv6 address.
 is_anywhere(ranges) if {
-	some range in split(ranges, ",")
+	some range in split(tf.any_id(ranges), ",")
 	regex.match(`(?i)^([0-9a-f.:]+/0+|0\.0\.0\.0 *- *255(\.255){3}|[0:]+ *- *ffff(:ffff){7})$`, trim_space(range))
 }
 

@@ -30,6 +30,12 @@ is_hard_coded(r, path) if {
 }
 
 # METADATA
+# description: |
+#   The text, for a rule to which any ID or address is as good as another, such as one that looks for wildcards
+#   or secrets. What the cloud will assign within it then leaves the rule decided. It is undefined for other values.
+any_id(text) := text if is_string(text)
+
+# METADATA
 # description: The resources and data sources that an attribute (dotted, without indices) refers to, as an array.
 refs(r, attribute) := [input[link.section][link.type][link.address] | some link in r.refs[attribute]]
 
@@ -49,7 +55,7 @@ parameter(name, fallback) := object.get(input.context, ["parameters", name], fal
 # description: A finding on the attribute at the path, or on the whole of `r` if the path is `[]`.
 finding(r, path, message) := {"resource": r.address, "path": _steps(path), "message": message}
 
-# The gate's analysis of unknown values knows this function by name: change the two together.
+# The gate's analysis of unknown values knows this function and any_id by name: change them together.
 _is_set(r, steps) if not object.get(r.values, steps, null) in {null, "", [], {}}
 
 _is_set(r, steps) if {

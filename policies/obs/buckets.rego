@@ -17,7 +17,7 @@ write_actions := {
 # What a bucket's or a bucket policy's document gives to everyone, sorted: those of the actions that it covers,
 # and any other that it names and that starts with one of the verbs.
 public_actions(holder, actions, verbs) := sort({action |
-	some statement in statements.allowing(tf.value(holder, "policy", ""))
+	some statement in statements.allowing(tf.any_id(tf.value(holder, "policy", "")))
 	statements.is_public(statement)
 	some action in _granted(statement, actions, verbs)
 })

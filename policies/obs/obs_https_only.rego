@@ -20,7 +20,7 @@ deny contains tf.finding(bucket, "policy", "No policy statement denies requests 
 }
 
 _refuses_http(holder) if {
-	some statement in statements.denying(holder.values.policy)
+	some statement in statements.denying(tf.any_id(holder.values.policy))
 	statements.names_everyone(statement)
 	statements.covers(statement, "GetObject")
 	statements.covers(statement, "PutObject")

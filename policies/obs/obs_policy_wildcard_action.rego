@@ -13,7 +13,7 @@ import data.huawei.buckets
 
 deny contains tf.finding(holder, "policy", `The policy allows every action ("*") to a named principal`) if {
 	some holder in tf.resources(buckets.policy_holders)
-	some statement in statements.allowing(holder.values.policy)
+	some statement in statements.allowing(tf.any_id(holder.values.policy))
 	not statements.names_everyone(statement)
 	"*" in statements.actions(statement)
 }

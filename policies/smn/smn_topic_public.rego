@@ -30,7 +30,7 @@ deny contains tf.finding(attribute, "value", "The access policy lets anyone publ
 }
 
 _lets_anyone_publish(policy) if {
-	some statement in statements.allowing(policy)
+	some statement in statements.allowing(tf.any_id(policy))
 	statements.is_public(statement)
 	statements.covers(statement, "SMN:Publish")
 }

@@ -1,5 +1,7 @@
 """Evaluate string templates."""
 
+from itertools import chain, takewhile
+
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl import syntax
 from policy_gate.hcl.scope import Scope
@@ -8,6 +10,7 @@ from policy_gate.limits import active_limits
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import unknown_from
 from policy_gate.values.marks import NO_MARKS, Cause
+from policy_gate.values.pieces import pieces_of, with_pieces
 from policy_gate.values.presence import presence_of
 from policy_gate.values.refine import unknown_string
 from policy_gate.values.text import nfc
@@ -18,27 +21,30 @@ _UNCHECKED_LENGTH = 65_536  # a shorter string is checked once, when it is whole
 
 
 def template(node: syntax.Template, scope: Scope, evaluate: Evaluate) -> Value:
-    texts: list[str] = []
+    parts: list[str | Unknown] = []
     marks, length = NO_MARKS, 0
-    causes: frozenset[Cause] | None = None
-    is_set = False
     for part in node.parts:
         value = evaluate(part, scope)
-        is_set = is_set or presence_of(value) >= Presence.SET
         if type(value) is not str:
             value, part_marks = unmark(value)
             marks |= part_marks
             if type(value) is Unknown:
-                causes = value.causes if causes is None else causes | value.causes
+                parts.append(value)
                 continue
             value = _as_text(value, part)
-        if causes is None:
-            texts.append(value)
-            length += len(value)
-            if length > _UNCHECKED_LENGTH:
-                _check_length(length)
-    text = _joined(texts)
-    return with_marks(text if causes is None else unknown_string(causes, text, is_set=is_set), marks)
+        parts.append(value)
+        length += len(value)
+        if length > _UNCHECKED_LENGTH:
+            _check_length(length)
+    known = [part for part in parts if type(part) is str]
+    return with_marks(_joined(known) if len(known) == len(parts) else _partly_known(parts), marks)
+
+
+def _partly_known(parts: list[str | Unknown]) -> Value:
+    causes = frozenset[Cause]().union(*(part.causes for part in parts if isinstance(part, Unknown)))
+    start = _joined([str(part) for part in takewhile(lambda part: isinstance(part, str), parts)])
+    text = unknown_string(causes, start, is_set=max(map(presence_of, parts)) >= Presence.SET)
+    return with_pieces(text, chain.from_iterable(map(pieces_of, parts)))
 
 
 def template_for(node: syntax.TemplateFor, scope: Scope, evaluate: Evaluate) -> Value:
@@ -46,15 +52,16 @@ def template_for(node: syntax.TemplateFor, scope: Scope, evaluate: Evaluate) -> 
     items, marks = unmark(result)
     if not isinstance(items, tuple):
         return unknown_from(result, of_type=STRING)
-    texts = []
+    parts: list[str | Unknown] = []
     for item in items:
         item, item_marks = unmark(item)
-        if type(item) is Unknown:
-            return unknown_from(result, of_type=STRING)
         if not item_marks <= marks:
             marks |= item_marks
-        texts.append(_as_text(item, node.loop.value))
-    return with_marks(_joined(texts), marks)
+        parts.append(item if type(item) is Unknown else _as_text(item, node.loop.value))
+    known = [part for part in parts if type(part) is str]
+    if len(known) < len(parts):
+        return with_pieces(unknown_from(result, of_type=STRING), chain.from_iterable(map(pieces_of, parts)))
+    return with_marks(_joined(known), marks)
 
 
 def _as_text(value: Value, node: syntax.Expression) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from policy_gate.errors import GateError
 from policy_gate.source import SourceFile, Span
-from policy_gate.values.marks import Cause
+from policy_gate.values.marks import Cause, Pieces
 
 Json: TypeAlias = Any
 AttributePath: TypeAlias = tuple[str | int, ...]
@@ -26,6 +26,7 @@ class Hole(NamedTuple):
     is_set: bool = False  # it stands for a value that will be there, so it is not an omission
     linked: bool = False  # every cause is an attribute of an entity listed in `refs`
     may_be_empty: bool = False  # it will not be null, but may be "", [] or {}
+    pieces: Pieces = ()  # of a string, if some of its text is known
 
     @property
     def is_there(self) -> bool:

@@ -86,8 +86,8 @@ class StackRun:
 
     def _settle_fault(self, given: PolicyInput, rule: Rule, fault: Fault) -> None:
         undecided = decide(given, rule.id, [], self._stakes(rule)) if fault.kind == "aborted" else []
-        sees_nulls = fault.kind == "aborted" and given.dialect.shows_omitted
-        if not (undecided or sees_nulls) or not self._is_clean_without_holes(given, rule):
+        sees_fillers = fault.kind == "aborted" and (given.dialect.shows_omitted or given.has_placeholders)
+        if not (undecided or sees_fillers) or not self._is_clean_without_holes(given, rule):
             self._report(self._error(rule, fault))
             return
         values = self._ask(Question([rule.id], given.document, strict=False)).values.get(rule.id)

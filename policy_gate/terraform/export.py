@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeAlias
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.model.stack import AttributePath, Hole, Json
 from policy_gate.terraform.provider.conform import ArgumentError
-from policy_gate.values.marks import SENSITIVE, Marks
+from policy_gate.values.marks import SENSITIVE, Marks, Pieces
 from policy_gate.values.numbers import format_number, is_infinite
+from policy_gate.values.pieces import is_text
 from policy_gate.values.presence import presence_of
 from policy_gate.values.value import Marked, Number, OpenObject, Presence, SetValue, TypedNull, Unknown, Value
 
@@ -39,6 +40,10 @@ def _number(number: Number, path: AttributePath) -> int | float:
         raise ArgumentError.about(path, "the number is infinite, or too large to write out")
     # What reading a plan's JSON gives: `1e300` is written by its shortest digits, not its binary value.
     return int(format_number(number)) if type(number) is int else float(number)
+
+
+def _has_known_text(pieces: Pieces) -> bool:
+    return any(isinstance(piece, str) or _has_known_text(piece.encoded) for piece in pieces)
 
 
 class _Exporter:
@@ -103,7 +108,8 @@ class _Exporter:
         may_vanish = may_vanish and any(cause.kind == "variable" for cause in value.causes)
         presence = Presence.MAYBE_NULL if may_vanish else presence_of(value)
         is_set, may_be_empty = presence >= Presence.SET, presence is Presence.NOT_NULL
-        self.holes.append(Hole(path, value.causes, is_set, may_be_empty=may_be_empty))
+        pieces = value.pieces if is_set and is_text(value) and _has_known_text(value.pieces) else ()
+        self.holes.append(Hole(path, value.causes, is_set, may_be_empty=may_be_empty, pieces=pieces))
 
     def _note_marks(self, marks: Marks, path: AttributePath) -> None:
         is_sensitive = SENSITIVE in marks

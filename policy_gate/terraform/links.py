@@ -10,7 +10,13 @@ from dataclasses import dataclass, field
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import AttributePath, Entity, Hole, Link
 from policy_gate.terraform.export import References
-from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, NameDirectory, strings_in, value_at
+from policy_gate.terraform.provider.names import (
+    ID_ATTRIBUTES,
+    NAMING_ATTRIBUTES,
+    NameDirectory,
+    strings_in,
+    value_at,
+)
 from policy_gate.values.marks import UNDETERMINED, Cause, Marks, Reference
 
 _FEW_REFERENCES = 16  # more than this on one value came from the collection that it was taken out of
@@ -67,7 +73,13 @@ class _Linker:
         self._candidates: dict[Marks, _Candidates] = {}
 
     def is_name(self, reference: Reference) -> bool:
-        return NAMING_ATTRIBUTES.get(self._entities[reference.address].type) == reference.attribute
+        return NAMING_ATTRIBUTES.get(self._entities[reference.address].type) == self._holder_of(reference)
+
+    def _holder_of(self, reference: Reference) -> str:
+        """The attribute that holds the value: a bucket's `id` is its `bucket`, if that is known."""
+        target = self._entities[reference.address]
+        name = ID_ATTRIBUTES.get(target.type, "")
+        return name if reference.attribute == "id" and name in target.values else reference.attribute
 
     def through_holes(self, entity: Entity, marked: References) -> list[tuple[AttributePath, Reference]]:
         found, holes = [], []
@@ -147,7 +159,7 @@ class _Linker:
         for mark in marks:
             if not isinstance(mark, Reference) or (target := self._entities.get(mark.address)) is None:
                 continue
-            value = target.values.get(mark.attribute)
+            value = target.values.get(self._holder_of(mark))
             if value is not None:
                 candidates.known.append(mark)
                 for text in {text for _, text in strings_in(value, ()) if text}:

@@ -6,6 +6,7 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import causes_in, surveyed_type
 from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Marks, Reference
+from policy_gate.values.pieces import pieces_within
 from policy_gate.values.presence import presence_of_part
 from policy_gate.values.types import (
     ANY,
@@ -51,7 +52,7 @@ def get_attribute(value: Value, name: str) -> Value:
     found = outer_type(value)
     if type(value) is Unknown:
         if found is ANY:
-            return part_of(value, ANY)
+            return part_of(value, ANY, name)
         if isinstance(found, MapType):
             return part_of(value, found.element)
         if isinstance(found, ObjectType):
@@ -59,7 +60,7 @@ def get_attribute(value: Value, name: str) -> Value:
                 raise TemplateError(f'The object has no attribute "{name}"')
             if name in found.optional:
                 return Unknown(value.causes, found.attributes[name])
-            return part_of(value, found.attributes[name])
+            return part_of(value, found.attributes[name], name)
     sequence = isinstance(found, ListType | TupleType | SetType)
     raise TemplateError(
         f'Cannot read the attribute "{name}" of a {describe(found)}',
@@ -92,8 +93,13 @@ def references(marks: Marks) -> Marks:
     return frozenset(mark for mark in marks if type(mark) is Reference)
 
 
-def part_of(whole: Unknown, of_type: Type) -> Unknown:
-    return Unknown(whole.causes, of_type, presence=presence_of_part(whole, of_type))
+def part_of(whole: Unknown, of_type: Type, attribute: str | None = None) -> Unknown:
+    return Unknown(
+        whole.causes,
+        of_type,
+        presence=presence_of_part(whole, of_type),
+        pieces=pieces_within(whole, attribute),
+    )
 
 
 def _index(value: Value, key: Value, *, secret: bool) -> Value:

@@ -65,7 +65,8 @@ def attempted(value: Value, fallbacks: Sequence[Value]) -> Value:
     if fallbacks and type(plain) is Unknown and plain.type is ANY:
         marks |= {UNDETERMINED}
     presence = min(presence_as(candidate, ANY) for candidate in (plain, *fallbacks))
-    return with_marks(Unknown(causes, presence=presence), marks)
+    pieces = plain.pieces if type(plain) is Unknown and not fallbacks else ()
+    return with_marks(Unknown(causes, presence=presence, pieces=pieces), marks)
 
 
 def _shared_type(first: Value, second: Value) -> Type:

@@ -132,7 +132,10 @@ def _convert_absent(value: Unknown | TypedNull | None, target: Type) -> Value:
     if result == source:
         return value
     if source is ANY or not isinstance(result, COLLECTION_TYPES):
-        return Unknown(value.causes, result, value.not_null, presence=presence_as(value, target))
+        pieces = value.pieces if source is ANY and result is STRING else ()
+        return Unknown(
+            value.causes, result, value.not_null, presence=presence_as(value, target), pieces=pieces
+        )
     least, most = length_bounds(value)
     if type(result) is SetType:
         least = min(least, 1)

@@ -33,3 +33,22 @@ class Cause(NamedTuple):
 
     kind: Literal["variable", "computed", "data", "function", "module", "instance", "error"]
     subject: str
+
+
+class Blank(NamedTuple):
+    """An unknown stretch of a string. By kind, it is:
+
+    text      anything, such as a variable in a heredoc
+    assigned  an ID or address that the cloud assigns: not empty, and with no wildcard, quote or space
+    quoted    any text, escaped as within a JSON string
+    json      any JSON value
+    base64    the base64 of `encoded`
+    record    no string, but a list or object that a provider fills in, and in which an `id` is assigned
+    """
+
+    kind: Literal["text", "assigned", "quoted", "json", "base64", "record"]
+    causes: frozenset[Cause]
+    encoded: "Pieces" = ()
+
+
+Pieces: TypeAlias = tuple[str | Blank, ...]

@@ -19,7 +19,7 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import Self, TypeAlias
 
-from policy_gate.values.marks import NO_MARKS, Cause, Marks
+from policy_gate.values.marks import NO_MARKS, Cause, Marks, Pieces
 from policy_gate.values.types import ANY, Type
 
 
@@ -46,6 +46,7 @@ class Unknown:
     least: "Number | None" = None  # inclusive bounds on a number, or on the length of a collection
     most: "Number | None" = None
     presence: Presence = field(default=Presence.MAYBE_NULL, compare=False)
+    pieces: Pieces = field(default=(), compare=False)  # of a string, if anything is known of its text
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,6 +39,7 @@ class PolicyInput(NamedTuple):
     context: Mapping[str, Json]
     reads: Mapping[str, ReadSet]
     dialect: Dialect
+    has_placeholders: bool  # in texts that are partly known
 
     @property
     def document(self) -> dict[str, Json]:
@@ -93,7 +94,7 @@ def build_input(
         documents.sent[str(wrapper)] = {
             key: documents.sent[key] for key in PLAN_KEYS if key in documents.sent
         }
-    return PolicyInput(documents, gaps.exposures, stack, context, reads, dialect)
+    return PolicyInput(documents, gaps.exposures, stack, context, reads, dialect, gaps.has_placeholders)
 
 
 @lru_cache(maxsize=2)

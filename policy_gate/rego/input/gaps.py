@@ -13,7 +13,8 @@ from policy_gate.model.stack import ANY_KEY, AttributePath, Entity, Hole, Json, 
 from policy_gate.rego.input.links import Gap, Referrers, open_refs
 from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
-from policy_gate.rego.input.uncertain import UNKNOWN, Overlay, Perhaps, Vague
+from policy_gate.rego.input.texts import open_parts
+from policy_gate.rego.input.uncertain import UNKNOWN, Overlay, Perhaps, Vague, Wording
 from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import (
@@ -27,10 +28,9 @@ from policy_gate.rego.reads.shape import (
     Pattern,
 )
 from policy_gate.rego.reads.state import Depth
-from policy_gate.rego.reads.terms import SPELT
+from policy_gate.rego.reads.terms import LENSES, SPELT
 from policy_gate.values.marks import Cause
-
-PLACEHOLDER = "(unknown)"
+from policy_gate.values.pieces import PLACEHOLDER, as_sent
 
 _MEMBERSHIPS = ("instance", "link", "name", "linked_instance")
 _WHOLE_STACK = Entity("variables", "", "", "", "", {})
@@ -60,6 +60,7 @@ class GapFinder:
         self._stack, self._root = stack, root
         self._referrers = Referrers(stack, old_names)
         self._sent = Overlay(document)
+        self.has_placeholders = False
         self._reached: list[Gap] = []
         self.exposures: dict[str, list[Exposure]] = defaultdict(list)
 
@@ -77,7 +78,8 @@ class GapFinder:
                 marked.put(gap.path, gap.marker)
         unflagged = Overlay(marked.document)
         for gap in self._reached:
-            if gap.kind == "value" and not gap.hole.linked and (flag := _flag_of(gap)):
+            is_value = gap.kind == "value" or (gap.kind == "text" and set(LENSES).isdisjoint(gap.path))
+            if is_value and not gap.hole.linked and (flag := _flag_of(gap)):
                 unflagged.put(flag, UNKNOWN)
         return Documents(self._sent.document, marked.document, unflagged.document)
 
@@ -116,7 +118,7 @@ class GapFinder:
                 by_rule[rule].append(read)
         for rule, reads in by_rule.items():
             self.exposures[rule].append(Exposure(gap, reads))
-        if by_rule or gap.kind == "value":
+        if by_rule or gap.kind in ("value", "text"):
             self._reached.append(gap)
 
     def _fills_only_messages(self, gap: Gap, reads: list[Read]) -> bool:
@@ -181,6 +183,12 @@ class GapFinder:
             yield Gap("lack", (*flags, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
 
     def _value_gaps(self, entity: Entity, hole: Hole, path: AttributePath) -> Iterator[Gap]:
+        if hole.pieces and (cursor := self._root.follow(path)).is_read:
+            self._sent.put(path, as_sent(hole.pieces))
+            self.has_placeholders = True
+            for part in open_parts(hole.pieces, cursor):
+                yield Gap("text", (*path, *part.path), entity, hole._replace(causes=part.causes), part.marker)
+            return
         index = hole.path[-1] if hole.path else None
         if not isinstance(index, int) or hole.is_there:
             yield Gap("value", path, entity, hole, Vague(defined=isinstance(index, int), is_set=hole.is_set))
@@ -245,6 +253,8 @@ def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
         )
     if gap.kind in ("link", "name"):
         return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > FIELD_AT + 1
+    if gap.kind == "text":
+        return _depends_on_text(read, gap)
     if gap.kind == "key":
         return beyond >= 0 or (
             read.depth is Depth.FULL and len(read.pattern) < len(gap.path) - (SPELT in gap.path)
@@ -260,3 +270,15 @@ def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
     return not (
         gap.hole.is_set if read.depth is Depth.SET else read.depth is Depth.PRESENT and gap.marker.defined
     )
+
+
+def _depends_on_text(read: Read, gap: Gap) -> bool:
+    """The text is there, as is what a lens shows of it. The unknowns in that are gaps of their own."""
+    beyond = len(read.pattern) - len(gap.path)
+    if beyond > 0:
+        key = read.pattern[len(gap.path)]
+        return not isinstance(gap.marker, Wording) or (key in LENSES and key not in gap.marker.known_part)
+    # A read of the text as a whole, or of something around it, does not look through a lens.
+    if not set(LENSES).isdisjoint(gap.path[len(read.pattern) :]):
+        return False
+    return read.depth is Depth.FULL or (beyond == 0 and read.depth is Depth.SHALLOW)

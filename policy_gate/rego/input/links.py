@@ -19,6 +19,7 @@ class Gap(NamedTuple):
     """A place in the input that is not certain. By kind, it is:
 
     value            an unknown argument
+    text             a text that is partly known, or an unknown within it
     read_only        an attribute that only the provider sets, such as `id`
     origin           the `origins` entry of an unknown
     instance         a stand-in, which may be any number of instances
@@ -30,7 +31,7 @@ class Gap(NamedTuple):
     """
 
     kind: Literal[
-        "value", "read_only", "origin", "instance", "key", "link", "name", "linked_instance", "lack"
+        "value", "text", "read_only", "origin", "instance", "key", "link", "name", "linked_instance", "lack"
     ]
     path: AttributePath  # in the input
     entity: Entity  # which the gap may leave undecided

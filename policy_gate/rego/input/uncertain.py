@@ -13,6 +13,8 @@ from policy_gate.rego.reads.builtins import COLLECTIONS, ORDERINGS, entries, ord
 
 Truth: TypeAlias = bool | None  # None if it depends on an unknown
 
+NEVER_ASSIGNED = frozenset("*?\"'\\ \t\r\n")  # no ID or address that a cloud assigns has one of these
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Vague:
@@ -48,6 +50,22 @@ class Wording(Vague):
     """A string made of these pieces, with anything between them."""
 
     pieces: tuple[str, ...] = ()
+    assigned: frozenset[int] = frozenset()  # the pieces after which an ID stands, and not just anything
+    decoded: "Wording | None" = None  # if the whole is in base64
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Members(Vague):
+    """An array that holds these items, and any others, in any order."""
+
+    items: tuple[Json, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class KeyOf(Vague):
+    """The index of one of the items of `Members`."""
+
+    item: Json = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -119,11 +137,23 @@ def _differs(value: Json, other: Json) -> bool:
         return False
     if isinstance(value, Within):
         return not isinstance(other, str) or not f"{other}.".startswith(value.name and f"{value.name}.")
+    if isinstance(value, Wording):
+        return not isinstance(other, str) or not _may_spell(value, other)
     if isinstance(value, Bag):
         return not isinstance(other, COLLECTIONS) or (not other and _bounds(value.size)[0] > 0)
     if isinstance(value, COLLECTIONS) and is_surely_there(value):
         return type(value) is not type(other) or (not other and _bounds(size_of(value))[0] > 0)
     return False
+
+
+def _may_spell(wording: Wording, text: str) -> bool:
+    if not (text.startswith(wording.pieces[0]) and text.endswith(wording.pieces[-1])):
+        return False
+    # Only the characters that no ID has are compared, so a long text costs no more than one pass.
+    are_ids = len(wording.assigned) == len(wording.pieces) - 1
+    barred, known = ([c for c in each if c in NEVER_ASSIGNED] for each in (text, "".join(wording.pieces)))
+    shortest = sum(map(len, wording.pieces)) + len(wording.assigned)
+    return len(text) >= shortest and (barred == known or not are_ids)
 
 
 def are_equal(left: Json, right: Json) -> Truth:

@@ -62,6 +62,7 @@ def without_holes(given: PolicyInput, rule: str) -> dict[str, Json]:
     It also lacks a plan's nulls, on which policies that were written for lenient tools often break.
     """
     holed = {gap.entity.address for gap, _ in given.exposures.get(rule, ()) if gap.kind != "lack"}
+    holed.update(one.address for one in given.stack.entities.values() if any(h.pieces for h in one.holes))
     entities = {address: entity for address, entity in given.stack.entities.items() if address not in holed}
     stack = replace(given.stack, entities=entities, plan=None if holed else given.stack.plan)
     return build_input(stack, given.context, given.reads, nulls=False).document
@@ -204,7 +205,7 @@ class _Judge:
 
 
 def _is_own_value(gap: Gap, hit: Hit) -> bool:
-    return gap.entity.address == hit.address and gap.kind in ("value", "read_only", "origin")
+    return gap.entity.address == hit.address and gap.kind in ("value", "text", "read_only", "origin")
 
 
 def _touches(gap: Gap, hit: Hit) -> bool:

@@ -19,12 +19,15 @@ from policy_gate.rego.input.uncertain import (
     UNKNOWN,
     Bag,
     Between,
+    KeyOf,
+    Members,
     Perhaps,
     Truth,
     Vague,
     Wording,
     is_known,
 )
+from policy_gate.rego.judge.wordings import call_on_wording
 from policy_gate.rego.reads.builtins import (
     BUILTINS,
     CANNOT_SAY,
@@ -35,9 +38,10 @@ from policy_gate.rego.reads.builtins import (
     look_up,
     make_set,
     order,
+    under_lens,
 )
 from policy_gate.rego.reads.readset import Row
-from policy_gate.rego.reads.terms import SPELT, RegoSet
+from policy_gate.rego.reads.terms import LENSES, SPELT, RegoSet
 
 Bindings: TypeAlias = Mapping[int, Json]  # by the variable's row
 Pins: TypeAlias = Mapping[int, tuple[Json, ...]]  # the only keys to try for some variables
@@ -123,6 +127,9 @@ class GuardEvaluator:
         if pinned is not None:  # a stand-in is checked as if it were there
             items = [(key, _get(collection, key)) for key in pinned]
             return [(key, _is_defined(item) is True) for key, item in items if item is not UNDEFINED]
+        if isinstance(collection, Members) and len(collection.items) <= self._allowance:
+            self._allowance -= len(collection.items)
+            return [*((KeyOf(defined=True, item=item), True) for item in collection.items), (UNKNOWN, False)]
         if isinstance(collection, Vague) or len(collection) > self._allowance:
             return [(UNKNOWN, False)]
         self._allowance -= len(collection)
@@ -221,9 +228,9 @@ class GuardEvaluator:
         arguments = [self.value(row, bound) for row in rows]
         if any(argument is UNDEFINED for argument in arguments):
             return UNDEFINED
-        if not all(map(is_known, arguments)):
-            return _call_with_unknowns(name, arguments)
         try:
+            if not all(map(is_known, arguments)):
+                return _call_with_unknowns(name, arguments)
             return BUILTINS[name].function(*arguments)
         except CANNOT_SAY:
             return UNKNOWN
@@ -286,6 +293,10 @@ def _get(base: Json, key: Json) -> Json:
         found = base.get(key, UNDEFINED)
     elif base is UNDEFINED or key is UNDEFINED:
         return UNDEFINED
+    elif isinstance(base, Members) and isinstance(key, KeyOf) and any(key.item is one for one in base.items):
+        return key.item
+    elif key in LENSES and not isinstance(base, Vague):
+        return _under_lens(base, key)
     elif isinstance(base, Vague):
         return base.known_part.get(key, UNKNOWN) if base.known_part and type(key) is str else UNKNOWN
     elif not is_known(key):
@@ -293,6 +304,13 @@ def _get(base: Json, key: Json) -> Json:
     else:
         found = next(iter(look_up(base, key)), UNDEFINED)
     return found.entry if isinstance(found, Perhaps) else found
+
+
+def _under_lens(value: Json, lens: str) -> Json:
+    try:
+        return next(iter(under_lens(value, lens)), UNDEFINED)
+    except CANNOT_SAY:
+        return UNKNOWN
 
 
 def _call_with_unknowns(name: str, arguments: list[Json]) -> Json:
@@ -306,6 +324,8 @@ def _call_with_unknowns(name: str, arguments: list[Json]) -> Json:
         return (
             UNKNOWN if any(uncertain.are_equal(first, item) is not False for item in arguments[1]) else False
         )
+    if isinstance(first, Wording):
+        return call_on_wording(name, first, arguments[1:])
     if isinstance(first, COLLECTIONS) and uncertain.is_surely_there(first):
         if name == "count":
             return uncertain.size_of(first)

@@ -4,6 +4,7 @@ OPA alone decides whether a rule fires. These only show that an unknown cannot m
 Python and Go might disagree they raise ValueError, which means "cannot say".
 """
 
+import base64
 import json
 import operator
 import re
@@ -12,7 +13,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from policy_gate.model.stack import Json
-from policy_gate.rego.reads.terms import RegoSet
+from policy_gate.rego.reads.terms import PARSED, RegoSet
 
 CANNOT_SAY = (ValueError, TypeError, LookupError, RecursionError)
 COLLECTIONS = (list, dict, RegoSet)
@@ -31,6 +32,7 @@ _TYPE_NAMES = {
 _RANKS = {name: rank for rank, name in enumerate(dict.fromkeys(_TYPE_NAMES.values()))}
 TYPE_TESTS = {f"is_{name}": {name} for name in _RANKS} | {"is_collection": {"array", "object", "set"}}
 _LONGEST_RANGE = 1000
+_EXACT_DIGITS = 15
 
 
 def type_name(value: Json) -> str:
@@ -128,7 +130,7 @@ def _sprintf(template: str, arguments: list[Json]) -> str:
 
 
 @lru_cache(maxsize=256)
-def _regex(pattern: str) -> Any:
+def regex(pattern: str) -> Any:
     import re2
 
     options = re2.Options()
@@ -140,7 +142,7 @@ def _regex(pattern: str) -> Any:
 
 
 def _find_n(pattern: str, text: str, most: int) -> list[str]:
-    found = [_filled(match.group()) for match in _regex(pattern).finditer(text)]
+    found = [_filled(match.group()) for match in regex(pattern).finditer(text)]
     return found if most < 0 else found[:most]
 
 
@@ -179,11 +181,38 @@ def _range(first: int, last: int) -> list[int]:
     return list(range(first, last + 1))
 
 
-def _unmarshal(text: str) -> Json:
-    def refuse(_: str) -> None:
-        raise ValueError
+@lru_cache(maxsize=256)
+def parse_json(text: str) -> Json:
+    def number(written: str) -> float:
+        if len(written) > _EXACT_DIGITS or not re.fullmatch(r"[-0-9.]+", written):
+            raise ValueError
+        return float(written)
 
-    return json.loads(text, parse_constant=refuse, parse_float=refuse)
+    return json.loads(text, parse_constant=number, parse_float=number)
+
+
+def under_lens(value: Json, lens: str) -> list[Json]:
+    """What a known value is under one of `LENSES`, in a list that is empty if that is undefined."""
+    if not isinstance(value, str) or (lens == PARSED and not value):
+        return []
+    return [parse_json(value) if lens == PARSED else value]
+
+
+def _replace_matches(text: str, pattern: str, new: str) -> str:
+    matches = [_filled(match.group()) for match in regex(pattern).finditer(text)]
+    if "$" in new or "\\" in new:
+        raise ValueError
+    return str(regex(pattern).sub(new, text)) if matches else text
+
+
+def _from_base64(text: str) -> bytes:
+    if not re.fullmatch(r"([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?", text):
+        raise ValueError
+    return base64.b64decode(text)
+
+
+def _is_base64(text: str) -> bool:
+    return not re.search(r"[^A-Za-z0-9+/=\r\n]", text) and _from_base64(text) is not None
 
 
 def _strings(value: Json) -> tuple[str, ...]:
@@ -234,15 +263,18 @@ _TABLE: dict[str, tuple[int, Callable[..., Json]]] = {
         _typed(lambda text, some: text.startswith(_strings(some)), str, _STRINGS),
     ),
     "strings.any_suffix_match": (2, _typed(lambda text, some: text.endswith(_strings(some)), str, _STRINGS)),
-    "regex.match": (2, _typed(lambda pattern, text: _regex(pattern).search(text) is not None, str, str)),
+    "regex.match": (2, _typed(lambda pattern, text: regex(pattern).search(text) is not None, str, str)),
     "regex.find_n": (3, _typed(_find_n, str, str, int)),
+    "regex.replace": (3, _typed(_replace_matches, str, str, str)),
+    "base64.is_valid": (1, _typed(_is_base64, str)),
+    "base64.decode": (1, _typed(lambda text: _from_base64(text).decode(), str)),
     "sort": (1, _typed(_sorted, (list, RegoSet))),
     "min": (1, _typed(lambda items: _sorted(items)[0], (list, RegoSet))),
     "max": (1, _typed(lambda items: _sorted(items)[-1], (list, RegoSet))),
     "net.cidr_contains": (2, _typed(_cidr_contains, str, str)),
     "net.cidr_is_valid": (1, _typed(lambda text: _network(text) is not None and "/" in text, str)),
-    "json.unmarshal": (1, _typed(_unmarshal, str)),
-    "json.is_valid": (1, _typed(lambda text: bool([_unmarshal(text)]), str)),
+    "json.unmarshal": (1, _typed(parse_json, str)),
+    "json.is_valid": (1, _typed(lambda text: bool([parse_json(text)]), str)),
     "array.concat": (2, _typed(operator.add, list, list)),
     "object.keys": (1, _typed(make_set, dict)),
     "object.get": (3, lambda base, key, fallback: _object_get(_typed(dict, dict)(base), key, fallback)),

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from policy_gate.rego.reads import access
-from policy_gate.rego.reads.builtins import BUILTINS, CANNOT_SAY, ORDERINGS, TYPE_TESTS
+from policy_gate.rego.reads.builtins import BUILTINS, CANNOT_SAY, ORDERINGS, TYPE_TESTS, under_lens
 from policy_gate.rego.reads.state import Access, Branch, Depth, Pick, State, any_holds, guarded, lazy
-from policy_gate.rego.reads.terms import ALWAYS, ANYTHING, NEVER, Term, const, location, paired
+from policy_gate.rego.reads.terms import ALWAYS, ANYTHING, NEVER, PARSED, Term, const, location, paired
 from policy_gate.rego.reads.walks import walk
 
 
@@ -223,6 +223,43 @@ def _some_keys(state: State, base: Term, keys: Term) -> list[Branch]:
     return [(access.require(state, mixed), mixed)]
 
 
+def through(state: State, text: Term, lens: str) -> list[Branch] | None:
+    """A text of the input under a lens, so that a read within it still has a path. None for other texts."""
+    options = access.force(state, text)
+    if not all(location(option) or option.op == "const" for _, option in options):
+        return None
+    seen = [(chosen, Term("get", (option, const(lens)))) for chosen, option in options]
+    return [
+        *((access.require(chosen, term), term) for chosen, term in seen if location(term)),
+        *(
+            (chosen, const(found))
+            for chosen, option in options
+            if option.op == "const"
+            for found in under_lens(option.value, lens)
+        ),
+    ]
+
+
+def _unmarshal(state: State, text: Term) -> list[Branch] | None:
+    return through(state, text, PARSED) if location(text) or _chooses_among_places(text) else None
+
+
+def _chooses_among_places(term: Term) -> bool:
+    """As `object.get(r.values, "policy", "")` does."""
+    return term.op == "choice" and all(
+        location(option) or (option.op == "const" and option.value in ("", None, "{}"))
+        for _, option in term.pairs()
+    )
+
+
+def _is_valid_json(state: State, text: Term) -> list[Branch] | None:
+    parsed = _unmarshal(state.nested(), text)
+    if parsed is None:
+        return None
+    bodies = [body for body, _ in parsed]
+    return [(state.reading(guarded(bodies, counted=True)), Term("test", (any_holds(bodies),)))]
+
+
 def _sprintf(state: State, template: Term, arguments: Term) -> list[Branch]:
     state, template = access.consume(state, template, Depth.FULL)
     if arguments.op not in ("array", "const"):
@@ -242,6 +279,8 @@ _MODELS = {
     "array.concat": _Model(2, _concat),
     "or": _Model(2, _set_union),
     "union": _Model(1, _union_of_sets),
+    "json.unmarshal": _Model(1, _unmarshal),
+    "json.is_valid": _Model(1, _is_valid_json),
     "sprintf": _Model(2, _sprintf),
     "walk": _Model(1, walk),
 }

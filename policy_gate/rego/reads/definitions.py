@@ -16,11 +16,12 @@ from policy_gate.rego.reads.state import (
     UnfollowableError,
     lazy,
 )
-from policy_gate.rego.reads.terms import ANYTHING, Term, const
+from policy_gate.rego.reads.terms import ANY_ID, ANYTHING, Term, const
 from policy_gate.rego.reads.walker import Walker
 from policy_gate.rego.tree import DataPath, Module, Node
 
 _IS_SET = ("gate", "tf", "_is_set")  # also in a set that carries its own copy of the library
+_ANY_ID = ("gate", "tf", "any_id")
 _TRUE = {"type": "boolean", "value": True}
 
 
@@ -38,6 +39,13 @@ class _Place:
 
 def _is_below(path: DataPath, ancestor: DataPath) -> bool:
     return len(path) > len(ancestor) and path[: len(ancestor)] == ancestor
+
+
+def _has_several_values(rule: Node) -> bool:
+    """If each `else` gives true as well, the order of the branches changes nothing: any may hold."""
+    value = rule["head"].get("value", _TRUE)
+    is_true = value["type"] == "boolean" and value["value"] is True
+    return not is_true or ("else" in rule and _has_several_values(rule["else"]))
 
 
 class DataDefinitions:
@@ -77,6 +85,8 @@ class DataDefinitions:
             raise UnfollowableError
         if path[-3:] == _IS_SET and (outcomes := calls.is_set(state, *arguments)) is not None:
             return outcomes
+        if path[-3:] == _ANY_ID and (seen := calls.through(state.nested(), arguments[0], ANY_ID)) is not None:
+            return access.choose(state, seen)
         return access.choose(state, self._outcomes(state, path, arguments))
 
     def document(self, state: State, path: DataPath) -> list[Branch]:
@@ -177,6 +187,7 @@ class DataDefinitions:
             states = [new for one in states for new in self._walker.match(one, parameter, argument)]
         outcomes = []
         branch: Node | None = rule
+        is_ordered = _has_several_values(rule)
         while branch:
             remaining = []
             for state in states:
@@ -188,6 +199,6 @@ class DataDefinitions:
                 outcomes += [
                     (state.given(*one.conditions).reading(one.accesses), value) for one, value in found
                 ]
-                remaining += access.otherwise(state, found) if "else" in branch else []
+                remaining += access.otherwise(state, found) if "else" in branch and is_ordered else [state]
             states, branch = remaining, branch.get("else")
         return outcomes

@@ -6,9 +6,11 @@ from typing import Literal
 
 from policy_gate.terraform.loading.declarations import Content, Resource
 from policy_gate.terraform.provider.facts import BlockFacts
+from policy_gate.terraform.provider.names import ID_ATTRIBUTES, assigns_ids
 from policy_gate.values.convert import null_of
 from policy_gate.values.deep import type_of
-from policy_gate.values.marks import EPHEMERAL, SENSITIVE, UNDETERMINED, Cause, Reference
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE, UNDETERMINED, Blank, Cause, Reference
+from policy_gate.values.pieces import is_assigned
 from policy_gate.values.presence import presence_as
 from policy_gate.values.types import ANY, STRING
 from policy_gate.values.value import Marked, OpenObject, Presence, Unknown, Value, is_null, unmark, with_marks
@@ -20,17 +22,25 @@ _MOST_INHERITED = 32
 def resource_object(
     resource: Resource, address: str, values: dict[str, Value], facts: BlockFacts | None
 ) -> Value:
-    view = _View(address, "computed" if resource.mode == "resource" else "data")
+    view = _View(
+        address, "computed" if resource.mode == "resource" else "data", assigns=assigns_ids(resource.type)
+    )
     if resource.mode == "resource" and resource.type == "terraform_data":
         return view.terraform_data(values)
+    if (
+        resource.mode == "resource"
+        and type(unmark(values.get(ID_ATTRIBUTES.get(resource.type, "")))[0]) is str
+    ):
+        values = {"id": values[ID_ATTRIBUTES[resource.type]], **values}
     whole = view.block(values, [resource.content], facts, "")
     return Marked(whole, frozenset({EPHEMERAL})) if resource.mode == "ephemeral" else whole
 
 
 class _View:
-    def __init__(self, address: str, kind: Literal["computed", "data"]) -> None:
+    def __init__(self, address: str, kind: Literal["computed", "data"], *, assigns: bool) -> None:
         self._address = address
         self._kind = kind
+        self._assigns = assigns
 
     def terraform_data(self, values: dict[str, Value]) -> Value:
         given = values.get("input")
@@ -40,6 +50,7 @@ class _View:
             else Unknown(self._causes("output"), type_of(given), presence=presence_as(given, ANY))
         )
         identifier = Unknown(self._causes("id"), STRING, not_null=True, presence=Presence.SUPPLIED)
+        identifier = replace(identifier, pieces=(Blank("assigned", identifier.causes),))
         whole = {"input": None, "triggers_replace": None, **values, "id": identifier, "output": output}
         if "store" in whole:
             whole["store"] = Unknown(self._causes("store"), presence=Presence.SUPPLIED)
@@ -77,7 +88,9 @@ class _View:
         of_type = declared.type if declared else STRING if is_id else ANY
         # Reading an attribute that the type does not have fails, which `try` would turn into its fallback.
         presence = Presence.SET if facts and not declared and not is_id else Presence.SUPPLIED
-        unknown = Unknown(self._causes(path + name), of_type, not_null=is_id, presence=presence)
+        causes = self._causes(path + name)
+        pieces = (Blank("assigned" if is_assigned(name) else "record", causes),) if self._assigns else ()
+        unknown = Unknown(causes, of_type, not_null=is_id, presence=presence, pieces=pieces)
         secret = declared is not None and declared.secret
         return self._linked(with_marks(unknown, frozenset({SENSITIVE} if secret else ())), path + name)
 
@@ -89,5 +102,5 @@ class _View:
         if len(marks) > _MOST_INHERITED:
             marks &= {SENSITIVE, EPHEMERAL, UNDETERMINED}
         if type(value) is Unknown and len(value.causes) > _MOST_INHERITED:
-            value = replace(value, causes=self._causes(attribute))
+            value = replace(value, causes=self._causes(attribute), pieces=())
         return Marked(value, marks | {Reference(self._address, attribute)})

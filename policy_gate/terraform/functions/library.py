@@ -11,7 +11,7 @@ from policy_gate.terraform.functions.presence import with_presence
 from policy_gate.values.deep import unmark_deep
 from policy_gate.values.function import Function, is_large
 from policy_gate.values.marks import Cause
-from policy_gate.values.value import Marked, Unknown, Value, with_marks
+from policy_gate.values.value import Marked, Unknown, Value, unmark, with_marks
 
 _FAMILIES = {
     "arithmetic.cidr": "cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets",
@@ -69,7 +69,11 @@ class Functions:
             result = self._call_once(function, arguments)
         else:
             result = function.call(arguments, self)
-        return with_presence(function.name, arguments, result)
+        if type(unmark(result)[0]) is not Unknown:
+            return result
+        from policy_gate.terraform.functions.text.pieces import with_known_pieces
+
+        return with_known_pieces(function.name, arguments, with_presence(function.name, arguments, result))
 
     def _call_once(self, function: Function, arguments: Sequence[Value]) -> Value:
         """Keeps `keys(local.big)[count.index]` or `yamldecode(file(...))` in a loop from being quadratic."""

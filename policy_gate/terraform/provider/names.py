@@ -18,6 +18,14 @@ NAMING_ATTRIBUTES = {
     **dict.fromkeys(_CDN_DOMAINS + _KEY_PAIRS + _SECURITY_GROUPS + _AGENCIES, "name"),
 }
 
+ID_ATTRIBUTES = dict.fromkeys(_BUCKETS, "bucket")  # the argument that a type's `id` repeats
+
+# The attributes of these hold what a user or a program chose, whatever they are called.
+_FREE_TYPES = (
+    *("terraform_remote_state", "tfe_outputs", "external", "http", "null_", "local_", "template_", "vault_"),
+    *("random_string", "random_password", "random_shuffle"),
+)
+
 # For each argument that takes such a name: how the types that have it begin, and the types it names.
 _NAME_ARGUMENTS = {
     **dict.fromkeys(
@@ -32,6 +40,11 @@ _NAME_ARGUMENTS = {
 
 _UUID_DIGITS = 32
 _MOST_NAMESAKES = 8  # beyond this a name tells nothing, and linking all to all would not be linear
+
+
+def assigns_ids(type_name: str) -> bool:
+    """Whether the IDs and addresses among the type's attributes come from a cloud."""
+    return not type_name.startswith(_FREE_TYPES) and "address_group" not in type_name
 
 
 def value_at(values: Json, path: AttributePath) -> Json:

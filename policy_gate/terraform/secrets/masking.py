@@ -10,6 +10,7 @@ from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
 from policy_gate.terraform.secrets.search import SecretSearch, merged
 from policy_gate.terraform.secrets.source import secret_stretches
+from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.values.value import Value
 
 __all__ = ["Secrets", "is_secret_name"]
@@ -72,11 +73,25 @@ class Secrets:
 
     @cached_property
     def _search(self) -> SecretSearch:
-        values = [export({"value": value}).values for value in self._added]
+        values: list[Json] = [export({"value": value}).values for value in self._added]
         for entity in self._entities.values():
             values += [value_at(entity.values, path) for path in entity.sensitive]
+            values += _secrets_among_unknowns(entity)
         texts = set(_texts(values))
         return SecretSearch(texts.union(*map(embedded_secrets, texts)))
+
+
+def _secrets_among_unknowns(entity: Entity) -> Iterator[str]:
+    """Rules see the known pieces of an unknown text, and may quote them."""
+    for hole in entity.holes:
+        if not hole.pieces:
+            continue
+        text = as_sent(hole.pieces)
+        is_named = any(isinstance(step, str) and is_secret_name(step) for step in hole.path)
+        found = embedded_secrets(text)
+        yield from (secret for secret in found if secret not in FILLINGS)
+        if found or is_named or _is_within(hole.path, set(entity.sensitive)):
+            yield text
 
 
 def _is_secret_holder(entity: Entity) -> bool:

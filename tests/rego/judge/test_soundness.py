@@ -7,11 +7,11 @@ import random
 import pytest
 
 from policy_gate.rego.input.document import build_input
-from policy_gate.rego.input.gaps import PLACEHOLDER
 from policy_gate.rego.reads.builtins import BUILTINS, TYPE_TESTS
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import EXTRA_FIELDS, PLAN_WRAPPERS, VIEWS
 from policy_gate.rego.reads.state import Depth
+from policy_gate.values.pieces import PLACEHOLDER
 from tests.rego.rule_shapes import DATA, SHAPES
 from tests.support.policy_input import CONTEXT, IdOf, Rules, Unknown, judged, stack_from
 

@@ -21,10 +21,13 @@ from policy_gate.values.function import (
     shape_of,
     unknown_result,
 )
+from policy_gate.values.marks import Blank
 from policy_gate.values.numbers import format_number, is_infinite, parse_number
+from policy_gate.values.pieces import is_text, pieces_of
+from policy_gate.values.presence import presence_of
 from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING, Type
-from policy_gate.values.value import Number, Unknown, Value
+from policy_gate.values.value import Number, OpenObject, SetValue, Unknown, Value
 
 _SPACES = " \t\r\n"
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
@@ -82,6 +85,33 @@ def _pieces(value: Value) -> Iterator[str]:
         yield "]" if value else "[]"
     else:
         yield "null"
+
+
+def json_pieces(value: Value) -> Iterator[str | Blank]:
+    """The JSON of an unmarked value, with a blank for each unknown."""
+    check_deadline()
+    if not (causes := causes_in(value)):
+        yield to_json(value)
+    elif type(value) is Unknown and (is_text(value) or value.type is STRING) and presence_of(value):
+        yield '"'
+        for piece in pieces_of(value):
+            if isinstance(piece, str):
+                yield _string(piece)[1:-1]
+            else:
+                yield piece if piece.kind == "assigned" else Blank("quoted", piece.causes)
+        yield '"'
+    elif isinstance(value, dict) and type(value) is not OpenObject:
+        for position, name in enumerate(sorted(value)):
+            yield f"{',' if position else '{'}{_string(name)}:"
+            yield from json_pieces(value[name])
+        yield "}"
+    elif isinstance(value, tuple) and type(value) is not SetValue:  # an unknown item may reorder a set
+        for position, item in enumerate(value):
+            yield "," if position else "["
+            yield from json_pieces(item)
+        yield "]"
+    else:
+        yield Blank("json", causes)
 
 
 def _string(text: str) -> str:
