@@ -7,11 +7,15 @@ from typing import NamedTuple
 from policy_gate.hcl.native import comments
 from policy_gate.source import SourceFile, Span
 
+# A line that opens a block, sets an attribute or closes either, after any comment marks.
+_CODE = re.compile(r"""(?m)^[ \t#/*]*+(?:[\w"-]++[ \t]*+=|(?:[\w"-]++[ \t]*+){1,3}\{|[\]}][ \t\r*/]*$)""")
+
 
 class Annotation(NamedTuple):
     text: str  # what follows `keyword:`
     line: int
     subject_line: int
+    cut_off: str | None  # why the code on that line does not directly follow the comment
 
 
 def annotations(file: SourceFile, keyword: str) -> Iterator[Annotation]:
@@ -20,12 +24,12 @@ def annotations(file: SourceFile, keyword: str) -> Iterator[Annotation]:
         return
     opening = re.compile(rf"(?:#+|//+|/\*+)\s*{re.escape(keyword)}\s*:")
     found = comments(file)
-    subject_lines = _subject_lines(found)
+    subjects = _subjects(found)
     for comment in found:
         if marker := opening.match(comment.text):
             text = comment.text[marker.end() :]
             text = text.removesuffix("*/") if comment.text.startswith("/*") else text
-            yield Annotation(text.strip(), comment.line, subject_lines[comment.start])
+            yield Annotation(text.strip(), comment.line, *subjects[comment.start])
 
 
 def annotated_lines(span: Span) -> list[int]:
@@ -33,15 +37,29 @@ def annotated_lines(span: Span) -> list[int]:
     return sorted({span.line, span.file.position(max(span.start, span.end - 1))[0]})
 
 
-def _subject_lines(found: list[Span]) -> dict[int, int]:
-    """For each comment's offset: its own line if code precedes it there, else the next line of code."""
+def _subjects(found: list[Span]) -> dict[int, tuple[int, str | None]]:
+    """By each comment's offset: its own line if code precedes it there, else the next line of code.
+
+    With the line comes what stands in between, if it is more than further remarks.
+    """
     space = re.compile(r"\s*")
-    next_code: dict[int, int] = {}
-    lines = {}
+    comment_at = {comment.start: comment for comment in found}
+    ahead: dict[int, tuple[int, str | None]] = {}
+    subjects = {}
     for file, start, end in reversed(found):
         following = blank.end() if (blank := space.match(file.text, end)) else end
-        next_code[start] = next_code.get(following, following)
+        if following in comment_at:
+            code, obstacle = ahead[following]
+            obstacle = (
+                "commented-out code follows it" if _CODE.search(comment_at[following].text) else obstacle
+            )
+        else:
+            is_last = file.text[following : following + 1] in ("", "}", "]", ")")
+            code, obstacle = following, "no block or attribute follows it" if is_last else None
+        if file.position(following)[0] > file.position(end - 1)[0] + 1:
+            obstacle = "a blank line follows it"
+        ahead[start] = code, obstacle
         line = file.position(start)[0]
         trails_code = file.text[file.line_span(line).start : start].strip()
-        lines[start] = line if trails_code else file.position(next_code[start])[0]
-    return lines
+        subjects[start] = (line, None) if trails_code else (file.position(code)[0], obstacle)
+    return subjects

@@ -19,6 +19,7 @@ class InlineWaiver(NamedTuple):
     file: str
     line: int  # of the comment
     subject_line: int  # of the code that it stands on or above
+    cut_off: str | None  # why it has no subject after all, and so excuses nothing
 
 
 def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
@@ -33,8 +34,8 @@ def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
         except UsageError as error:
             yield UsageError(f"Malformed waiver: {error.message}", _FORM, file.path, annotation.line)
         else:
-            for rule in rules:
-                yield InlineWaiver(rule, reason, until, file.path, annotation.line, annotation.subject_line)
+            place = (file.path, annotation.line, annotation.subject_line, annotation.cut_off)
+            yield from (InlineWaiver(rule, reason, until, *place) for rule in rules)
 
 
 def _parse(words: list[str]) -> tuple[list[str], str, date | None]:

@@ -115,6 +115,8 @@ def review_waiver(
         state = "is ignored: waivers are forbidden for that rule"
     elif defect := _defect(waiver, settings, today):
         state = defect
+        if isinstance(waiver, InlineWaiver) and waiver.cut_off:
+            hint = "Put it directly above the block or attribute that it is for, or remove it."
     elif not matched:
         state, hint = "is unused", "It matched no finding in this run."
         if isinstance(waiver, InlineWaiver):
@@ -140,6 +142,8 @@ def _is_unwaivable(rule: Rule, settings: Settings) -> bool:
 def _defect(waiver: AnyWaiver, settings: Settings, today: date) -> str | None:
     if isinstance(waiver, InlineWaiver) and not settings.waiver_policy.inline:
         return "is ignored: inline waivers are forbidden"
+    if isinstance(waiver, InlineWaiver) and waiver.cut_off:
+        return f"is unused: {waiver.cut_off}"
     if waiver.until is None:
         return "is ignored: it needs an until date" if settings.waiver_policy.require_until else None
     return f"expired on {waiver.until}" if waiver.until < today else None
@@ -152,7 +156,7 @@ def _where(waiver: AnyWaiver) -> str:
 
 
 def _stem_of(pattern: str) -> str:
-    """The steps before any `*`. A pattern covers only addresses that have its stem, so few need be tried."""
+    """The part of an address pattern before any `*`. Waivers are indexed by it, so few need be tried."""
     fixed, star, _ = pattern.partition("*")
     return fixed[: max(fixed.rfind("."), fixed.rfind("["), 0)] if star else fixed
 

@@ -158,3 +158,31 @@ def test_a_comment_may_list_rules_and_a_shared_modules_mistake_is_told_once(proj
     run = project.check({"m/main.tf": module, "a/main.tf": call, "b/main.tf": call}, "-r")
     assert statuses(run) == {"module.m.listed": "waived", "module.m.spaced": "fail"}
     assert [notes(run).count(text) for text in ("Malformed", "other names no known rule")] == [1, 1]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("between", "reason"),
+    [
+        (
+            '# resource "a" "site" {\n#   acl = "public-read"\n# }\n\n\n# Payroll\n',
+            "commented-out code follows",
+        ),
+        ('/*\nresource "a" "site" {\n}\n*/\n', "commented-out code follows"),
+        ('// acl = "public-read"\n', "commented-out code follows"),
+        ("\n", "a blank line follows"),
+        ("# more words\n  \n", "a blank line follows"),
+    ],
+)
+def test_a_waiver_that_is_cut_off_does_not_slide_to_the_next_block(project, between, reason, newline):
+    main = f"{WAIVE} a website\n{between}{bucket('payroll')}".replace("\n", newline)
+    run = project.check({"main.tf": main.encode()})
+    assert statuses(run) == {"payroll": "fail"}
+    assert f"The waiver of public-acl is unused: {reason}" in notes(run)
+    assert reason in run.findings[0]["hint"]
+
+
+def test_a_waiver_that_outlives_its_attribute_does_not_cover_the_block(project):
+    run = project.check({"main.tf": bucket("b", extra=f"  {WAIVE} for an attribute that is gone\n")})
+    assert statuses(run) == {"b": "fail"}
+    assert "is unused: no block or attribute follows it" in notes(run)

@@ -89,4 +89,4 @@ def _waivers(commit: Commit, path: str) -> Iterator[tuple[InlineWaiver, tuple[ob
     for waiver in read_inline_waivers(file):
         if isinstance(waiver, InlineWaiver):
             subject = file.line_span(waiver.subject_line).text.split()
-            yield waiver, (waiver.rule, waiver.until, waiver.reason, *subject)
+            yield waiver, (waiver.rule, waiver.until, waiver.reason, waiver.cut_off, *subject)
