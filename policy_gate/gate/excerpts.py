@@ -1,14 +1,15 @@
 """Places in the source as reports show them, with every secret hidden."""
 
 import re
-from bisect import bisect_right
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import ParseError, TemplateError
 from policy_gate.errors import GateError
+from policy_gate.gate.outline import unvouched
 from policy_gate.model.result import Location, Problem, Snippet
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import MASK, Masker
-from policy_gate.source import SourceFile, Span
+from policy_gate.source import Span
+from policy_gate.terraform.secrets.search import Stretch, merged, within
 
 _CONTEXT = 80  # characters kept on each side of a value in a long line, and twice that of the value
 _INSTANCE_KEY = re.compile(r'\["(?:[^"\\]|\\.)*"\]')
@@ -17,7 +18,6 @@ _INSTANCE_KEY = re.compile(r'\["(?:[^"\\]|\\.)*"\]')
 class Excerpts:
     def __init__(self, masker: Masker, snapshot: Snapshot, stack_name: str) -> None:
         self._masker, self._stack_name = masker, stack_name
-        self._secrets: dict[SourceFile, list[tuple[int, int]]] = {}
         self._archive = snapshot.shown_under if snapshot.kind == "zip" else None
 
     def location(self, span: Span) -> Location:
@@ -31,16 +31,19 @@ class Excerpts:
             archive=self._archive if span.file.path.startswith(f"{self._archive}/") else None,
         )
 
-    def snippet(self, span: Span) -> Snippet:
+    def snippet(self, span: Span, *, is_parsed: bool = True) -> Snippet:
         """The span's first line. It is masked before it is shortened, so that no secret is cut in two."""
         file, line = span.file, span.file.line_span(span.line)
         start, end = min(span.start, line.end), min(span.end, line.end)
-        for secret_start, secret_end in self._secrets_in(file, line.start, line.end):
+        hidden = within(self._masker.secret_spans(file), line)
+        if not is_parsed or span.end == 0:  # what is said of a whole file is said without parsing it
+            hidden = merged([*hidden, *unvouched(line)])
+        for secret_start, secret_end in hidden:
             start = secret_start if secret_start < start < secret_end else start
             end = secret_end if secret_start < end < secret_end else end
-        before = self._masked(file, line.start, start)
-        inside = self._masked(file, start, end)
-        after = self._masked(file, end, line.end)
+        before = self._masked(Span(file, line.start, start), hidden)
+        inside = self._masked(Span(file, start, end), hidden)
+        after = self._masked(Span(file, end, line.end), hidden)
         if len(before) > _CONTEXT:
             before = "..." + before[-_CONTEXT:]
         if len(inside) > 2 * _CONTEXT:
@@ -55,33 +58,17 @@ class Excerpts:
 
     def problem(self, error: GateError) -> Problem:
         mask = self._masker.mask
-        shown: dict[str, object] = {"message": mask(error.message), "hint": error.hint and mask(error.hint)}
-        if isinstance(error, TemplateError) and error.span is not None:
-            shown |= {"location": self.location(error.span), "snippet": self.snippet(error.span)}
-        return Problem.from_error(error, self._stack_name).model_copy(update=shown)
+        masked = error.replaced(message=mask(error.message), hint=error.hint and mask(error.hint))
+        problem = Problem.from_error(masked, self._stack_name)
+        if not isinstance(error, TemplateError) or error.span is None:
+            return problem
+        snippet = self.snippet(error.span, is_parsed=not isinstance(error, ParseError))
+        return problem.model_copy(update={"location": self.location(error.span), "snippet": snippet})
 
-    def _masked(self, file: SourceFile, start: int, end: int) -> str:
-        pieces = []
-        for secret_start, secret_end in self._secrets_in(file, start, end):
-            pieces += [file.text[start:secret_start], MASK]
-            start = secret_end
+    def _masked(self, span: Span, hidden: list[Stretch]) -> str:
+        pieces, (file, start, end) = [], span
+        for secret_start, secret_end in hidden:
+            if span.start <= secret_start < end:
+                pieces += [file.text[start:secret_start], MASK]
+                start = secret_end
         return self._masker.mask("".join(pieces) + file.text[start:end])
-
-    def _secrets_in(self, file: SourceFile, start: int, end: int) -> list[tuple[int, int]]:
-        """The secret stretches between two offsets, cut to fit."""
-        if file not in self._secrets:
-            self._secrets[file] = _merged(self._masker.secret_spans(file))
-        stretches = self._secrets[file]
-        first = bisect_right(stretches, start, key=lambda stretch: stretch[1])
-        last = bisect_right(stretches, end - 1, key=lambda stretch: stretch[0])
-        return [(max(start, low), min(end, high)) for low, high in stretches[first:last] if start < end]
-
-
-def _merged(spans: list[Span]) -> list[tuple[int, int]]:
-    stretches: list[tuple[int, int]] = []
-    for start, end in sorted((span.start, span.end) for span in spans):
-        if stretches and start <= stretches[-1][1]:
-            stretches[-1] = (stretches[-1][0], max(end, stretches[-1][1]))
-        else:
-            stretches.append((start, end))
-    return stretches

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from policy_gate.config.settings import Settings, StackEnvironment, StackSettings
 from policy_gate.errors import GateError, UsageError, did_you_mean
 from policy_gate.gate.discovery import find_root_modules, holds_templates
+from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.variables import VariableAssignment, VariableFile
 from policy_gate.storage.address import is_remote, parse_address
@@ -87,6 +88,11 @@ def _named(template: str, settings: Settings) -> Target:
         except GateError as error:
             return Target("(an address)", template, error=error)
     given = Path(native(template))
+    if mask_credentials(template) != template and not os.path.lexists(given):
+        refusal = UsageError(
+            f"{template} is neither a path nor an address in OBS", "Check out the code first."
+        )
+        return Target("(an address)", template, error=refusal)
     path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
     top = reporting_root(path)
     return Target(

@@ -3,7 +3,7 @@
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import ParseError
 from policy_gate.hcl import strings, syntax
 from policy_gate.hcl.syntax import Attribute, Block, Body, Expression, Literal, Name
 from policy_gate.hcl.tokens import KEYWORDS, Token, too_deep
@@ -38,7 +38,7 @@ def sort_items(items: list[Attribute | Block]) -> Items:
             blocks.append(item)
         elif (first := attributes.setdefault(item.name, item)) is not item:
             message = f'The argument "{item.name}" is already set on line {first.span.line}'
-            raise TemplateError(message, item.span, "Remove one of the two.")
+            raise ParseError(message, item.span, "Remove one of the two.")
     return attributes, blocks
 
 
@@ -156,7 +156,7 @@ class TreeBuilder:
                 if not dotted:
                     node = _splat(open_splats.pop()[0], node)
                 elif type(step) is Token:
-                    raise TemplateError('A ".*" cannot follow another', step.span, 'Use "[*]" for both.')
+                    raise ParseError('A ".*" cannot follow another', step.span, 'Use "[*]" for both.')
             if type(step) is _Step:
                 node = _follow(node, step)
             else:
@@ -194,7 +194,7 @@ class TreeBuilder:
 def _label(part: Token | Expression) -> str:
     if isinstance(part, Token | Literal):
         return str(part.value)
-    raise TemplateError("A block's label cannot hold an interpolation or a directive", part.span)
+    raise ParseError("A block's label cannot hold an interpolation or a directive", part.span)
 
 
 def _loop(parts: Parts, key: Expression | None, value: Expression, *, grouped: bool) -> Expression:

@@ -1,6 +1,6 @@
 """How syntax errors are worded. They name kinds of things, never the text, which could be a secret."""
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import ParseError
 from policy_gate.hcl.tokens import Token
 from policy_gate.source import SourceFile, Span
 
@@ -15,6 +15,7 @@ _DESCRIPTIONS = {
     "TERM": "a value",
     "INT_LITERAL": "a number",
     "DBLQUOTE": "a string",
+    "STRING_CHARS": "text",
     "ATTR_SPLAT": '".*"',
     "FULL_SPLAT_START": '"[*]"',
 }
@@ -46,26 +47,26 @@ _STRAY_HINTS = {
 }
 
 
-def stray_character(file: SourceFile, start: int) -> TemplateError:
+def stray_character(file: SourceFile, start: int) -> ParseError:
     span, character = Span(file, start, start + 1), file.text[start]
     if file.text.startswith("/*", start):
-        return TemplateError("The comment that starts here is never closed", span, 'Add the closing "*/".')
+        return ParseError("The comment that starts here is never closed", span, 'Add the closing "*/".')
     if file.text.startswith("<<", start):
         hint = "Write <<EOT or <<-EOT with nothing after it, not even a space."
-        return TemplateError("A heredoc's marker must be a name that ends its line", span, hint)
+        return ParseError("A heredoc's marker must be a name that ends its line", span, hint)
     if not character.isascii():
         hint = "Outside strings, the quotes, punctuation and spaces must be the ASCII ones."
-        return TemplateError(f"The character U+{ord(character):04X} is not allowed here", span, hint)
+        return ParseError(f"The character U+{ord(character):04X} is not allowed here", span, hint)
     shown = f'"{character}"' if character.isprintable() else f"U+{ord(character):04X}"
-    return TemplateError(f"The character {shown} is not allowed here", span, _STRAY_HINTS.get(character))
+    return ParseError(f"The character {shown} is not allowed here", span, _STRAY_HINTS.get(character))
 
 
-def unexpected_token(token: Token, expected: set[str]) -> TemplateError:
+def unexpected_token(token: Token, expected: set[str]) -> ParseError:
     found = _DESCRIPTIONS.get(token.type) or f'"{token.span.text}"'
     if token.type == "LINE_END" and token.file.text.startswith("}", token.start):
         found = '"}"'  # of a one-line block
     wanted, hint = _wanted(expected, token.type)
-    return TemplateError(f"Expected {wanted}, but found {found}", token.span, hint)
+    return ParseError(f"Expected {wanted}, but found {found}", token.span, hint)
 
 
 def _wanted(expected: set[str], found: str) -> tuple[str, str | None]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import ParseError
 from policy_gate.errors import LimitError
 from policy_gate.hcl.native import parse_expression, parse_template
 from policy_gate.hcl.syntax import Attribute, Block, Body, Expression, Literal, ObjectOf, TupleOf
@@ -52,7 +52,7 @@ def as_static_expression(raw: Expression) -> Expression:
 
 def as_body(raw: Expression, shape: Shape) -> Body:
     if isinstance(raw, Literal):
-        raise TemplateError("The file must be a JSON object or an array of objects", raw.span)
+        raise ParseError("The file must be a JSON object or an array of objects", raw.span)
     try:
         return _body(raw, shape)
     except RecursionError:  # only if the nesting limit was raised far
@@ -73,7 +73,7 @@ def _body(raw: Expression, shape: Shape) -> Body:
                     body.blocks.append(Block(raw.file, start, item.end, name, labels, nested, header_end))
         elif name in body.attributes:
             message = f'The argument "{name}" is already set on line {body.attributes[name].span.line}'
-            raise TemplateError(message, key.span, "Remove one of the two.")
+            raise ParseError(message, key.span, "Remove one of the two.")
         else:
             read = as_static_expression if name in shape.static else as_expression
             expression = as_literal(value) if name in shape.literal else read(value)
@@ -87,7 +87,7 @@ def _properties(raw: Expression, what: str) -> Iterator[_Property]:
         return
     for part in raw.items if isinstance(raw, TupleOf) else [raw]:
         if not isinstance(part, ObjectOf):
-            raise TemplateError(f"{what} must be a JSON object or an array of objects", part.span)
+            raise ParseError(f"{what} must be a JSON object or an array of objects", part.span)
         for key, value in part.items:
             assert isinstance(key, Literal)
             yield str(key.value), key, value
@@ -103,9 +103,7 @@ def _labelled(
         for labels, _key, content in above:
             properties = list(_properties(content, f'What holds the labels of "{name}" blocks'))
             if not properties:
-                raise TemplateError(
-                    f'A "{name}" block needs a property here, named for its label', content.span
-                )
+                raise ParseError(f'A "{name}" block needs a property here, named for its label', content.span)
             found += [([*labels, label], key, value) for label, key, value in properties]
     return found
 
@@ -118,7 +116,7 @@ def _instances(name: str, key: Expression, content: Expression) -> list[tuple[in
         return [(item.start, item.start + 1, item) for item in content.items]
     if _is_null(content):
         return []
-    raise TemplateError(f'A "{name}" block must be a JSON object or an array of objects', content.span)
+    raise ParseError(f'A "{name}" block must be a JSON object or an array of objects', content.span)
 
 
 def _is_null(raw: Expression) -> bool:
@@ -152,7 +150,7 @@ def _refuse_duplicate_keys(collection: ObjectOf) -> None:
     seen: dict[object, Expression] = {}
     for key, _ in collection.items:
         if isinstance(key, Literal) and (first := seen.setdefault(key.value, key)) is not key:
-            raise TemplateError(f"This object already has the same key on line {first.span.line}", key.span)
+            raise ParseError(f"This object already has the same key on line {first.span.line}", key.span)
 
 
 def _template(string: Literal) -> Expression:
@@ -166,8 +164,8 @@ def _parse_within(string: Literal, parse: Callable[[SourceFile], Expression]) ->
     file = string.file
     try:
         expression = parse(SourceFile(file.path, str(string.value)))
-    except TemplateError as error:
-        raise TemplateError(error.message, string.span, error.hint) from None
+    except ParseError as error:
+        raise ParseError(error.message, string.span, error.hint) from None
     except LimitError as error:
         raise placed(error, file, string.start) from None
     offsets = _offsets(string)

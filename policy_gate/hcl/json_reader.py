@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import ParseError
 from policy_gate.hcl.syntax import Expression, Literal, ObjectOf, TupleOf
 from policy_gate.hcl.tokens import KEYWORDS, number, too_deep
 from policy_gate.limits import active_limits, check_deadline
@@ -81,7 +81,7 @@ class JsonReader:
         comma = Span(self._file, self._start, self._end)
         self._advance()
         if self._kind == opened.closer:
-            raise TemplateError("JSON allows no comma after the last item", comma)
+            raise ParseError("JSON allows no comma after the last item", comma)
         check_deadline()
         self._read_key(opened)
         return None
@@ -123,19 +123,19 @@ class JsonReader:
             message = "A JSON string is never closed, or holds a raw line break, tab or control character"
             if text.startswith("\\", end):
                 message = "A JSON string has an escape sequence that does not exist"
-            raise TemplateError(message, Span(self._file, end, end))
+            raise ParseError(message, Span(self._file, end, end))
         self._end = end + 1
         value = json.loads(text[self._start : self._end])
         if not value.isascii():
             value = nfc(_SURROGATE.sub("\ufffd", value))  # half a pair, read as Terraform reads it
         return Literal(self._file, self._start, self._end, value)
 
-    def _expected(self, wanted: str) -> TemplateError:
+    def _expected(self, wanted: str) -> ParseError:
         span = Span(self._file, self._start, self._end)
         if self._kind == "end":
-            return TemplateError(f"Expected {wanted}, but found the end of the file", span)
+            return ParseError(f"Expected {wanted}, but found the end of the file", span)
         is_comment = self._text.startswith(("#", "//", "/*"), self._start)
         hint = (
             'JSON has no comments. In a block, a property named "//" serves as one.' if is_comment else None
         )
-        return TemplateError(f"Expected {wanted}", span, hint)
+        return ParseError(f"Expected {wanted}", span, hint)

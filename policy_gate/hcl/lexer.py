@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import ParseError
 from policy_gate.hcl import strings
 from policy_gate.hcl.faults import stray_character
 from policy_gate.hcl.phrases import PhraseReader
@@ -127,8 +127,8 @@ class Lexer:
         if len(self._outer) > self._nesting:
             raise too_deep(self._file, start)
 
-    def _error(self, message: str, start: int, hint: str | None = None) -> TemplateError:
-        return TemplateError(message, Span(self._file, start, min(start + 1, len(self._text))), hint)
+    def _error(self, message: str, start: int, hint: str | None = None) -> ParseError:
+        return ParseError(message, Span(self._file, start, min(start + 1, len(self._text))), hint)
 
     def _in_header(self) -> bool:
         return self._open.kind in _BODIES and not self._open.in_value
@@ -291,10 +291,13 @@ class Lexer:
         self._finished = True
         return self._newline(start, end)
 
-    def _unclosed(self) -> TemplateError:
+    def _unclosed(self) -> ParseError:
         opened = self._open
         if opened.kind is _HEREDOC:
-            hint = f"End it with a line that holds only {opened.marker}."
+            is_usual = (
+                opened.marker.isalpha() and opened.marker.isupper()
+            )  # else it may be part of a password
+            hint = f"End it with a line that holds only {opened.marker if is_usual else 'its marker'}."
         else:
             hint = "Add the closing " + (
                 f'"{_CLOSERS[opened.kind]}".' if opened.kind in _CLOSERS else "quote."

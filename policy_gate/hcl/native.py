@@ -1,4 +1,4 @@
-"""Parse HCL's native syntax. Each function raises `TemplateError` or `LimitError` at the first fault."""
+"""Parse HCL's native syntax. Each function raises `ParseError` or `LimitError` at the first fault."""
 
 from collections.abc import Iterator
 from itertools import chain

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Final
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import ParseError
 from policy_gate.hcl.syntax import Conditional, Expression, For, Literal, Parentheses, Template, TemplateFor
 from policy_gate.hcl.tokens import Token
 from policy_gate.source import SourceFile, Span
@@ -99,10 +99,10 @@ def _decode(token: Token, style: str) -> _Text:
         span = Span(token.file, token.start + escape.start(), token.start + escape.end())
         if len(escape[0]) == 2:
             hint = r"The escapes are \n, \r, \t, \", \\, \uNNNN and \UNNNNNNNN. For a backslash, write two."
-            raise TemplateError("A string has an escape sequence that does not exist", span, hint)
+            raise ParseError("A string has an escape sequence that does not exist", span, hint)
         code = int(escape[0][2:], 16)
         if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF:
-            raise TemplateError("An escape sequence names no Unicode character", span)
+            raise ParseError("An escape sequence names no Unicode character", span)
         return chr(code)
 
     if style is QUOTED and "\\" in raw:
@@ -179,7 +179,7 @@ def _nest(file: SourceFile, pieces: list[_Text | Sequence]) -> list[Expression]:
     if branches:
         opener = branches[-1].opener
         message = f"This %{{ {opener.keyword} }} has no %{{ end{opener.keyword} }}"
-        raise TemplateError(message, Span(file, opener.start, opener.end))
+        raise ParseError(message, Span(file, opener.start, opener.end))
     return parts
 
 
@@ -187,14 +187,14 @@ def _close(file: SourceFile, branches: list[_Branch], closer: Sequence) -> Expre
     """End the innermost branch. After `%{ else }` there is no expression yet."""
     needed, span = "for" if closer.keyword == "endfor" else "if", Span(file, closer.start, closer.end)
     if not branches or branches[-1].opener.keyword != needed:
-        raise TemplateError(f"This %{{ {closer.keyword} }} belongs to no open %{{ {needed} }}", span)
+        raise ParseError(f"This %{{ {closer.keyword} }} belongs to no open %{{ {needed} }}", span)
     branch = branches[-1]
     opener = branch.opener
     assert opener.expression
     body = Template(file, branch.parts[0].start if branch.parts else closer.start, closer.start, branch.parts)
     if closer.keyword == "else":
         if branch.before_else:
-            raise TemplateError("An %{ if } can have only one %{ else }", span)
+            raise ParseError("An %{ if } can have only one %{ else }", span)
         branch.before_else, branch.parts = body, []
         return None
     branches.pop()

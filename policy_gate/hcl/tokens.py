@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import ParseError
 from policy_gate.errors import LimitError
 from policy_gate.hcl.syntax import Expression, GetAttribute, Literal, Name
 from policy_gate.limits import active_limits
@@ -51,7 +51,7 @@ def number(file: SourceFile, start: int, end: int) -> Literal:
     if len(text) < 19 and text.isdigit():
         return Literal(file, start, end, int(text))
     if not _NUMBER.fullmatch(text):
-        raise TemplateError("This is not a valid number", Span(file, start, end))
+        raise ParseError("This is not a valid number", Span(file, start, end))
     try:
         return Literal(file, start, end, parse_number(text))
     except LimitError as error:

@@ -11,6 +11,7 @@ from typing import Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field
 
 from policy_gate.errors import ErrorKind, GateError, UsageError
+from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.policy import FailureMode, Rule, Severity
 
@@ -109,8 +110,9 @@ class Problem(ReportModel):
             where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
             hint = "This is a bug: please report it, with the output of --verbose."
             error = GateError(f"policy-gate failed with {type(error).__name__}{where}", hint)
-        location = Location(file=error.file, line=error.line) if error.file else None
-        return cls(kind=error.kind, message=error.message, hint=error.hint, stack=stack, location=location)
+        location = Location(file=mask_credentials(error.file), line=error.line) if error.file else None
+        message, advice = mask_credentials(error.message), error.hint and mask_credentials(error.hint)
+        return cls(kind=error.kind, message=message, hint=advice, stack=stack, location=location)
 
 
 class StackReport(ReportModel):

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import GateError, LimitError
+from policy_gate.hcl.syntax import Attribute
 from policy_gate.source import Span
 from policy_gate.values.marks import Cause
 from policy_gate.values.value import Unknown
@@ -23,6 +24,7 @@ class Problems:
     def __init__(self) -> None:
         self.errors: list[GateError] = []
         self.warnings: list[GateError] = []
+        self.withheld: list[Span] = []  # values that nothing declares, so that any of them may be a secret
         self._seen: dict[tuple[bool, str | None, int | None], set[str]] = {}
         self._refused: set[Span] = set()
 
@@ -42,6 +44,11 @@ class Problems:
         self.add(TemplateError(message, span, hint))
         if span is not None:
             self._refused.add(span)
+
+    def refuse_argument(self, message: str, attribute: Attribute, hint: str | None = None) -> None:
+        """For an argument that does not belong where it stands. Its value is not shown."""
+        self.refuse(message, attribute.span, hint)
+        self.withheld.append(attribute.value.span)
 
     def has_refused(self, span: Span | None) -> bool:
         return span in self._refused

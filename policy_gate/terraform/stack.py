@@ -48,8 +48,8 @@ def evaluate_stack(
     entities = Entities(variables, facts, problems)
     root_instance, is_evaluated = None, False
     moves: dict[Steps, dict[Steps, Steps]] = {}
+    loader = TreeLoader(snapshot, facts, modules, sources, problems)
     try:
-        loader = TreeLoader(snapshot, facts, modules, sources, problems)
         functions = Functions(loader.files.as_snapshot() if modules.mapped else snapshot)
         root = loader.load_root()
         variables.load(root.config, snapshot, given)
@@ -68,11 +68,10 @@ def evaluate_stack(
     # Secrets are hidden even once the time is up.
     with enforcing(replace(active_limits(), evaluation_seconds=math.inf)):
         subjects = Subjects(root_instance, entities, variables)
-        masker = TemplateMasker(root_instance, entities, variables, subjects)
-        errors, warnings = (
-            [problem.replaced(message=masker.mask(problem.message)) for problem in found]
-            for found in (problems.errors, problems.warnings)
-        )
+        masker = TemplateMasker(root_instance, entities, variables, subjects, problems)
+        masker.hide_credentials(loader.addresses)
+        errors = [masker.mask_error(error) for error in problems.errors]
+        warnings = [masker.mask_error(warning) for warning in problems.warnings]
     return Stack(
         entities.by_address,
         TemplateExplainer(entities, subjects, masker),

@@ -161,6 +161,10 @@ class ModuleInstance:
         return self._names[name]
 
 
+# The name is left out, since it may be a password that was typed without quotes.
+_UNDECLARED = failed("an undeclared name")
+
+
 class _Names(Lazy):
     """`var`, `data`, `data.TYPE` and the like.
 
@@ -182,7 +186,7 @@ class _Names(Lazy):
             return self._module.blocks[name]
         if self._kind in ("data", "ephemeral", "resource") and not self._type:
             return _Names(self._module, self._kind, f"{key}.")
-        return failed(".".join(name).removeprefix("resource."))
+        return _UNDECLARED if self._kind == "resource" else failed(".".join(name))
 
     def force(self) -> Value:
-        return failed(self._type[:-1] or self._kind)
+        return _UNDECLARED

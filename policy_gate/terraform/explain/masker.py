@@ -1,45 +1,68 @@
 """Hides a template's secrets, and the literals in its source that flow into them."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import GateError
 from policy_gate.hcl.syntax import Literal
-from policy_gate.model.stack import Json
+from policy_gate.model.stack import AttributePath, Entity, Json
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
 from policy_gate.terraform.explain.reading import Reader
 from policy_gate.terraform.explain.routes import is_hidden
+from policy_gate.terraform.explain.sites import Hop
 from policy_gate.terraform.explain.subjects import Subjects
-from policy_gate.terraform.explain.tracing import literals_behind
+from policy_gate.terraform.explain.tracing import readings_behind
 from policy_gate.terraform.loading.declarations import Key, Output, Variable
 from policy_gate.terraform.loading.variables import RootVariables
-from policy_gate.terraform.secrets.masking import Secrets
-from policy_gate.terraform.secrets.search import merged
+from policy_gate.terraform.problems import Problems
+from policy_gate.terraform.secrets.masking import Secrets, is_secret_name
+from policy_gate.terraform.secrets.quoting import without_hidden_names
+from policy_gate.terraform.secrets.search import Stretch, merged, within
+from policy_gate.terraform.secrets.source import is_reference
 from policy_gate.values.deep import survey
 
 
 class TemplateMasker:
     def __init__(
-        self, root: ModuleInstance | None, entities: Entities, variables: RootVariables, subjects: Subjects
+        self,
+        root: ModuleInstance | None,
+        entities: Entities,
+        variables: RootVariables,
+        subjects: Subjects,
+        problems: Problems,
     ) -> None:
         self._root, self._entities, self._variables, self._subjects = root, entities, variables, subjects
+        self._problems = problems
         self._found_secrets = Secrets(entities.by_address)
         self._spans: dict[SourceFile, list[Span]] = {}
 
     def mask(self, text: str) -> str:
         return self._secrets.mask(text)
 
+    def mask_error(self, error: GateError) -> GateError:
+        if isinstance(error, TemplateError) and error.span:
+            file = error.span.file
+            hidden = within(self.secret_spans(file), error.span)
+            error = without_hidden_names(error, [Span(file, *stretch) for stretch in hidden])
+        return error.replaced(message=self.mask(error.message))
+
     def hide(self, values: dict[str, Json]) -> None:
         """Mask the secrets among values that no entity holds."""
         self._found_secrets.add_among(values)
 
+    def hide_credentials(self, addresses: Iterable[str]) -> None:
+        for address in sorted(addresses):
+            self._found_secrets.add_address(address)
+
     def secret_spans(self, file: SourceFile) -> list[Span]:
         if file not in self._spans:
             found = [(span.start, span.end) for span in self._secrets.secret_spans(file)]
-            found += self._secret_literals.get(file.path, [])
+            found += self._hidden_in_source.get(file.path, [])
             self._spans[file] = [Span(file, start, end) for start, end in merged(found)]
         return self._spans[file]
 
@@ -64,12 +87,34 @@ class TemplateMasker:
                     yield module, key
 
     @cached_property
-    def _secret_literals(self) -> dict[str, list[tuple[int, int]]]:
-        """By file, the strings that flow into a secret, or would with other variables."""
+    def _hidden_in_source(self) -> dict[str, list[Stretch]]:
+        """By file, what is hidden for where its value goes, and not for the name beside it."""
+        found: dict[str, list[Stretch]] = defaultdict(list)
+        for span in (*self._problems.withheld, *self._behind_secrets()):
+            quotes = int(span.end - span.start > 1 and span.text[0] == span.text[-1] == '"')
+            found[span.file.path].append((span.start + quotes, span.end - quotes))
+        return found
+
+    def _behind_secrets(self) -> Iterator[Span]:
+        """What flows into a secret, or would with other variables: literals, and whatever is in error."""
+        faults = [
+            error.span for error in self._problems.errors if isinstance(error, TemplateError) and error.span
+        ]
+        reader = Reader(self._subjects.replay, self._subjects.definitions, every_branch=True)
+        written: dict[Span, None] = {}
+        for hop, reading in readings_behind(self._secret_starts(), reader):
+            for literal in reading.literals:
+                if type(literal) is Literal and type(literal.value) in (str, int) and literal.value != "":
+                    yield literal.span
+            if faults and hop.definition.part:
+                written[hop.definition.part.expression.span] = None
+        yield from (fault for fault in _inside(faults, written) if not is_reference(fault.text))
+
+    def _secret_starts(self) -> list[Hop]:
         subjects = [
             self._subjects.find(address, path)
             for address, entity in self._entities.by_address.items()
-            for path in entity.sensitive
+            for path in (*entity.sensitive, *_failed_secrets(entity))
         ]
         starts = [subject.start for subject in subjects if subject and subject.start]
         for module, (kind, name) in self._sensitive_names():
@@ -80,11 +125,21 @@ class TemplateMasker:
                 starts += self._subjects.definitions.named(module, kind, (name,))
             if isinstance(declaration, Variable) and not declaration.required:
                 starts.append(self._subjects.start(declaration.block.body.attributes["default"], module, ()))
-        found: dict[str, list[tuple[int, int]]] = {}
-        for literal in literals_behind(
-            starts, Reader(self._subjects.replay, self._subjects.definitions, every_branch=True)
-        ):
-            if type(literal) is Literal and type(literal.value) in (str, int) and literal.value != "":
-                quotes = int(literal.span.text.startswith('"') and literal.end - literal.start > 1)
-                found.setdefault(literal.file.path, []).append((literal.start + quotes, literal.end - quotes))
-        return found
+        return starts
+
+
+def _failed_secrets(entity: Entity) -> Iterator[AttributePath]:
+    """The secrets that have no value because of an error, and so are not in `entity.sensitive`."""
+    for hole in entity.holes:
+        is_secret = any(isinstance(step, str) and is_secret_name(step) for step in hole.path)
+        if is_secret and any(cause.kind == "error" for cause in hole.causes):
+            yield hole.path
+
+
+def _inside(spans: Iterable[Span], others: Iterable[Span]) -> Iterator[Span]:
+    """Those of `spans` that lie wholly in one of `others`."""
+    stretches: dict[SourceFile, list[Stretch]] = defaultdict(list)
+    for file, start, end in others:
+        stretches[file].append((start, end))
+    outer = {file: [Span(file, *each) for each in merged(found)] for file, found in stretches.items()}
+    return (span for span in spans if within(outer.get(span.file, []), span) == [(span.start, span.end)])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from policy_gate.hcl.syntax import Expression
 from policy_gate.model.stack import Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.explain.reading import Reader, Reading
@@ -96,12 +95,12 @@ def _read(reader: Reader, hop: Hop) -> Reading:
     return reader.read(part.at(*hop.route)) if part and len(hop.route) < _LONGEST_ROUTE else Reading()
 
 
-def literals_behind(starts: Iterable[Hop], reader: Reader) -> Iterator[Expression]:
+def readings_behind(starts: Iterable[Hop], reader: Reader) -> Iterator[tuple[Hop, Reading]]:
     pending = list(starts)
     seen = set(pending)
     while pending:
-        reading = _read(reader, pending.pop())
-        yield from reading.literals
+        reading = _read(reader, last := pending.pop())
+        yield last, reading
         pending += [hop for hop in reading.hops if hop not in seen]
         seen.update(reading.hops)
 

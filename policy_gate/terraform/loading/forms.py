@@ -92,13 +92,14 @@ def expect(
         if name not in required and name not in optional:
             hint = f"Write it as a block: {name} {{ ... }}" if name in blocks else None
             hint = hint or did_you_mean(name, [*required, *optional])
-            problems.refuse(f'A "{block.type}" block has no argument "{name}"', attribute.span, hint)
+            problems.refuse_argument(f'A "{block.type}" block has no argument "{name}"', attribute, hint)
     for inner in block.body.blocks:
         if inner.type in blocks:
             has_labels(inner, blocks[inner.type], problems)
         else:
             hint = did_you_mean(inner.type, blocks)
             problems.refuse(f'A "{block.type}" block cannot hold a "{inner.type}" block', inner.header, hint)
+            problems.withheld.append(inner.body.span)
     missing = [name for name in required if name not in block.body.attributes]
     for name in missing:
         problems.refuse(f'The "{block.type}" block needs the argument "{name}"', block.header)

@@ -63,7 +63,7 @@ class _Merger:
     def add_file(self, body: Body, override: bool) -> None:
         for name, attribute in body.attributes.items():
             hint = "Values for variables belong in a .tfvars file."
-            self._problems.refuse(f'The argument "{name}" is outside any block', attribute.span, hint)
+            self._problems.refuse_argument(f'The argument "{name}" is outside any block', attribute, hint)
         for block in self._well_formed(body.blocks):
             if block.type == "terraform":
                 self._add_settings(block, override)
@@ -93,6 +93,7 @@ class _Merger:
                     )
                 yield block
                 continue
+            self._problems.withheld.append(block.body.span)
             self.config.incomplete = True
 
     def _add_block(self, block: Block, override: bool) -> None:

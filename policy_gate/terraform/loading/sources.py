@@ -59,14 +59,6 @@ def split_subfolder(source: str) -> tuple[str, str]:
     return scheme + separator + package + mark + query, subfolder or "."
 
 
-def without_credentials(source: str) -> str:
-    """A source as messages may show it."""
-    source = re.sub(r"(?<=://)(?!git@)[^/@]+@", "", source)
-    address, mark, query = source.partition("?")
-    kept = [item for item in query.split("&") if item.startswith(("ref=", "version=", "depth="))]
-    return address + mark + "&".join(kept) if kept else address
-
-
 def _short(source: str) -> str:
     for registry in _REGISTRIES:
         source = source.removeprefix(registry)

@@ -6,6 +6,7 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import InputError, did_you_mean
 from policy_gate.hcl.syntax import Attribute
 from policy_gate.limits import active_limits, check_deadline
+from policy_gate.model.credentials import without_credentials
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.loading.declarations import (
@@ -31,7 +32,6 @@ from policy_gate.terraform.loading.sources import (
     ModuleSources,
     is_local,
     local_folder,
-    without_credentials,
 )
 from policy_gate.terraform.problems import ModuleError, Problems
 from policy_gate.terraform.provider.facts import ProviderFacts
@@ -57,6 +57,7 @@ class TreeLoader:
     ) -> None:
         self.files = MountedTree(snapshot)
         self.nodes: list[ModuleNode] = []  # each before its children
+        self.addresses: set[str] = set()  # the source of each call, with its credentials
         self._snapshot = snapshot
         self._facts = facts
         self._modules = modules
@@ -111,6 +112,7 @@ class TreeLoader:
         self, parent: ModuleNode, call: ModuleCall, written: Attribute, early: EarlyEvaluator
     ) -> ModuleNode | None:
         source = _early_text(written, parent, early) or ""
+        self.addresses.add(source)
         version = _early_text(call.version, parent, early) if call.version else None
         parent.sources[call.name] = (without_credentials(source), version)
         if call.version and version and is_local(source):
@@ -155,7 +157,9 @@ class TreeLoader:
         for name, attribute in arguments.items():
             if ("var", name) not in config.declarations and not config.incomplete:
                 hint = did_you_mean(name, config.names("var")) if len(self._problems.errors) < 20 else None
-                refuse(f'module.{call.name} has no variable "{name}"', attribute.span, hint)
+                self._problems.refuse_argument(
+                    f'module.{call.name} has no variable "{name}"', attribute, hint
+                )
         missing = []
         for item in config.declarations.values():
             if isinstance(item, Variable) and item.required and item.name not in arguments:

@@ -1,5 +1,6 @@
 """The values given for the root module's variables, in Terraform's order of precedence."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from policy_gate.hcl.native import parse_expression
 from policy_gate.hcl.syntax import Attribute, Body, Literal, ObjectOf, TupleOf
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
-from policy_gate.source import SourceFile, decode_text
+from policy_gate.source import SourceFile, Span, decode_text
+from policy_gate.terraform.literals import is_identifier
 from policy_gate.terraform.loading.declarations import ModuleConfig, Variable
 from policy_gate.terraform.loading.files import Folder, parse
 from policy_gate.terraform.loading.forms import CONSTANTS
@@ -24,6 +26,7 @@ from policy_gate.values.value import Presence, Unknown, Value, is_null, with_mar
 
 _DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
 _AUTO_SUFFIXES = (".auto.tfvars", ".auto.tfvars.json")
+_COMMENT = re.compile(r"[ \t]*+(?:#|//|/\*)[^\r\n]*")
 
 
 class Given(NamedTuple):
@@ -124,6 +127,9 @@ class RootVariables:
             self._add(option.name, Given(Unknown(causes, not_null=True, presence=Presence.SUPPLIED), source))
         elif option.name in self._declared:
             self._add_text(option.name, option.text, source)
+        elif self._complete and not is_identifier(option.name):
+            # In `--var name:c2VjcmV0==`, what stands before the "=" holds the value.
+            raise UsageError(f'What {option.origin} has before its "=" is not the name of a variable')
         elif self._complete:
             message = f'{option.origin} sets "{option.name}", but the template declares no such variable'
             raise UsageError(message, did_you_mean(option.name, self._declared))
@@ -134,10 +140,13 @@ class RootVariables:
         for block in body.blocks:
             hint = "A variable file holds only NAME = VALUE. Declare variables in a .tf file."
             self._problems.refuse(f'A variable file cannot hold a "{block.type}" block', block.header, hint)
+            self._problems.withheld.append(block.body.span)
         for name, attribute in body.attributes.items():
             if name in self._declared:
                 self._add_line(name, attribute)
-            elif self._complete:
+                continue
+            self._problems.withheld.append(_value_and_comment(attribute))
+            if self._complete:
                 near = did_you_mean(name, self._declared) if len(self._problems.warnings) < 20 else None
                 self._problems.warn(f'The template declares no variable "{name}"', attribute.span, near)
 
@@ -147,6 +156,7 @@ class RootVariables:
         except TemplateError as error:
             self._add(name, Given(failed(f"var.{name}"), attribute.file.path, attribute))
             self._faults[name] = error
+            self._problems.withheld.append(attribute.value.span)
 
     def _final(self, variable: Variable) -> Value:
         given = self.given[variable.name]
@@ -171,6 +181,13 @@ def _assignments(file: SourceFile) -> Body:
     parts = tree.items if type(tree) is TupleOf else [tree]
     keys = [key for part in parts if type(part) is ObjectOf for key, _ in part.items]
     return as_body(tree, Shape(literal={str(key.value) for key in keys if type(key) is Literal}))
+
+
+def _value_and_comment(attribute: Attribute) -> Span:
+    """A comment beside a value often holds the one before it."""
+    file, start, end = attribute.value.span
+    comment = _COMMENT.match(file.text, end)
+    return Span(file, start, comment.end() if comment else end)
 
 
 def _takes_expression(variable: Variable) -> bool:

@@ -85,6 +85,15 @@ def hide_earlier(change: Json, secrets: Secrets) -> None:
         secrets.add_among({"before": before}, _flagged(change.get("before_sensitive"), ("before",)))
 
 
+def hide_sources(root: Json, secrets: Secrets) -> None:
+    """A plan keeps the credentials in the source of each module call, even one with no instance."""
+    modules = [root]
+    while modules:
+        for call in ((modules.pop() or {}).get("module_calls") or {}).values():
+            secrets.add_address(str(call.get("source")))
+            modules.append(call.get("module"))
+
+
 def _flagged(flags: Json, path: AttributePath) -> Iterator[AttributePath]:
     if flags is True:
         yield path

@@ -11,7 +11,7 @@ from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Section, 
 from policy_gate.terraform.export import Exported, References, export
 from policy_gate.terraform.links import link
 from policy_gate.terraform.plan.document import HOW_TO_PLAN, PlanDocument, PlannedModule, PlannedResource
-from policy_gate.terraform.plan.explainer import PlanExplainer, hide_earlier
+from policy_gate.terraform.plan.explainer import PlanExplainer, hide_earlier, hide_sources
 from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder, context_of
 from policy_gate.terraform.plan.values import Planned, ValueReader, is_block
 from policy_gate.terraform.provider.conform import conform
@@ -72,6 +72,7 @@ class _PlanReader:
         link(entities, self._references)
         default = entities.get("provider.huaweicloud")
         secrets = Secrets(entities)
+        hide_sources(document.configuration.get("root_module"), secrets)
         for record in document.raw.get("resource_changes") or ():
             hide_earlier(record["change"], secrets)
         for change in (document.raw.get("output_changes") or {}).values():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
+from policy_gate.model.credentials import credentials_in, without_credentials
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.export import export
@@ -16,6 +17,7 @@ from policy_gate.values.value import Value
 __all__ = ["Secrets", "is_secret_name"]
 
 _HELD_VALUES = ("value", "default")  # of a variable or output
+_SHORTEST_TOKEN = 12
 
 
 class Secrets:
@@ -27,6 +29,7 @@ class Secrets:
     def __init__(self, entities: Mapping[str, Entity]) -> None:
         self._entities = entities
         self._added: list[Value] = []
+        self._addresses: dict[str, str] = {}  # that hold credentials, and how each is shown
         self._spans: dict[SourceFile, list[Span]] = {}
         harmless: set[str] = set()
         for entity in entities.values():
@@ -47,8 +50,18 @@ class Secrets:
         for text in _texts([value_at(values, path) for path in paths]):
             self.add(text)
 
+    def add_address(self, address: str) -> None:
+        """Hide a module's credentials wherever they stand. A short one, such as `ci`, only in its address."""
+        for start, end in credentials_in(address):
+            self._addresses[address] = without_credentials(address)
+            for part in address[start:end].split(":"):
+                if len(part) >= _SHORTEST_TOKEN:
+                    self.add(part)
+
     def mask(self, text: str) -> str:
         """The text with each secret, in any of its usual disguises, replaced by `MASK`."""
+        for address, shown in self._addresses.items():
+            text = text.replace(address, shown)
         parts, shown_from = [], 0
         for start, end in self._search.find(text):
             if text[max(start - 1, 0) : end + 1] != MASK:
@@ -103,7 +116,9 @@ def _is_secret_holder(entity: Entity) -> bool:
 def _secret_by_nature(entity: Entity, harmless: set[str]) -> Iterable[AttributePath]:
     if entity.section in ("variables", "outputs") and _is_secret_holder(entity):
         return [(name,) for name in _HELD_VALUES if name in entity.values]
-    return secret_paths(entity.values, harmless)
+    paths = secret_paths(entity.values, harmless)
+    # `add_address` hides only the credentials of a module's source.
+    return [path for path in paths if path != ("source",)] if entity.section == "modules" else paths
 
 
 def _is_within(path: AttributePath, paths: set[AttributePath]) -> bool:

@@ -37,7 +37,9 @@ _PAIR_NAMES = ("name", "key", "var_key")  # as in {name = "DB_PASSWORD", value =
 _PAIR_VALUES = ("value", "var_value")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_WORTH_A_LOOK = re.compile(r"pass|pw|secret|token|credential|key|psk|[as]k\b|@|authorization|identified")
+_WORTH_A_LOOK = re.compile(
+    r"pass|pw|secret|token|credential|key|psk|[as]k\b|@|authorization|identified|[?&][\w-]{0,12}sig"
+)
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{16,}(?:==?\s{0,2})?")
 _ASSIGNMENT = (
     r"""(?<![\w.-])([\w.-]{2,80})"""
@@ -47,6 +49,8 @@ _ASSIGNMENT = (
 _CREDENTIALS = (
     r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{0,40}-----|\Z))",
     r"://[^\s/:@]{0,128}:([^\s/]{1,256})@",
+    r"https?://((?=[^@]{0,255}\d)[\w.~%+=-]{12,256})@",  # a token in place of a user's name
+    r"""(?i)[?&](?:sshkey|sig|(?:x-\w{1,8}-)?signature)=([^\s&"']+)""",
     r"""\becho\s{1,8}(?:-\w\s)?["']?[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?chpasswd""",
     r"""\becho\s{1,8}["']?([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?passwd\b""",
     r"""(?i)\b(?:identified by|with password) ['"]([^'"\n]{1,256})['"]""",

@@ -2,11 +2,13 @@
 
 import base64
 import json
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 from urllib.parse import quote, quote_plus
 
+from policy_gate.source import Span
 from policy_gate.terraform.secrets.nature import decoded_base64
 
 Stretch: TypeAlias = tuple[int, int]
@@ -54,6 +56,13 @@ def merged(stretches: Iterable[Stretch]) -> list[Stretch]:
         elif start < end:
             joined.append((start, end))
     return joined
+
+
+def within(spans: Sequence[Span], outer: Span) -> list[Stretch]:
+    """The parts of `spans`, which are in order and apart, that lie in `outer`."""
+    first = bisect_right(spans, outer.start, key=lambda span: span.end)
+    last = bisect_left(spans, outer.end, key=lambda span: span.start)
+    return merged((max(span.start, outer.start), min(span.end, outer.end)) for span in spans[first:last])
 
 
 def _folded(text: str) -> str:

@@ -6,6 +6,7 @@ It scans the text and builds no tree: a line is most often shown because its fil
 import re
 from collections.abc import Iterator
 
+from policy_gate.model.credentials import credentials_in
 from policy_gate.source import SourceFile
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.terraform.secrets.search import Stretch
@@ -18,7 +19,12 @@ _ASSIGNMENT = (
 )
 _TOKEN = r"""<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"|/\*|#|//|[\[\](){},\n]"""
 _STRING_TOKEN = r"""\\.|\$\$\{|%%\{|[$%]\{|["\n]"""
-_REFERENCE = r"""(?:var|local|module|data|each|[a-z0-9]+_\w+)(?:\.[\w*-]+|\[[\w.*"-]*\])+"""
+_STEP = r"""(?:\.[\w*-]+|\[[\w.*"-]*\])"""
+# A resource's attribute takes two steps. With one, `my_pass.word` may be a password that lacks its quotes.
+_REFERENCE = (
+    rf"(?:(?:var|local|module|data|ephemeral|each|self|(?:huaweicloud|random|tls)_\w+){_STEP}+"
+    rf"|[a-z0-9]+_[a-z0-9_]+{_STEP}+\.[a-z_]+)"
+)
 _HARMLESS = (
     rf"""true|false|null|""|{_REFERENCE}|"\$\{{{_REFERENCE}\}}"|"""
     r"""(?:(?:optional|list|set|map)\()*(?:string|number|bool|any)\)*"""
@@ -34,6 +40,11 @@ _HELD_VALUE = r"""\b(?:default|value)"?\s{0,40}[=:][ \t]*"""
 _PAIR = r"""\b(?:name|key)"?[ \t]*[=:][ \t]*"([\w.-]+)"[\s,]{1,200}"?value"?[ \t]*[=:][ \t]*"""
 _BEFORE_PROSE = r"""(?:description|error_message)"?\s*[=:]\s*$"""
 _TEXT = r"""(?s)<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"(?:[^"\\\n]|\\[^\n])*+"?"""
+_ADDRESS = r"""\bsource"?[ \t]*+[=:][ \t]*+"([^"\n]++)|\b((?:git|hg|s3|gcs|https?)::[^"\s]++)"""
+
+
+def is_reference(text: str) -> bool:
+    return re.fullmatch(_REFERENCE, text) is not None
 
 
 def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iterator[Stretch]:
@@ -48,6 +59,8 @@ def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iter
     if "value" in text:
         yield from _paired(text)
     yield from _embedded(text)
+    if "source" in text or "::" in text:
+        yield from _in_addresses(text)
 
 
 def _may_name_a_secret(text: str, secret_variables: frozenset[str]) -> bool:
@@ -122,6 +135,12 @@ def _embedded(text: str) -> Iterator[Stretch]:
             content = match[0].strip('"').replace("\\n", "\n").replace('\\"', '"')
         if embedded_secrets(content) and not re.search(_BEFORE_PROSE, text[max(start - 40, 0) : start]):
             yield from _unless_harmless(text, start, position)
+
+
+def _in_addresses(text: str) -> Iterator[Stretch]:
+    for match in re.finditer(_ADDRESS, text):
+        address, offset = match[match.lastindex or 0], match.start(match.lastindex or 0)
+        yield from ((offset + start, offset + end) for start, end in credentials_in(address))
 
 
 def _unless_harmless(text: str, start: int, end: int) -> Iterator[Stretch]:

@@ -1,0 +1,44 @@
+"""Keeps an error from quoting what its own source line hides.
+
+`password = Hunter2` reads as a reference, so the error would name the password.
+"""
+
+import re
+from collections.abc import Sequence
+
+from policy_gate.diagnostics import TemplateError
+from policy_gate.model.stack import MASK
+from policy_gate.source import Span
+from policy_gate.terraform.secrets.source import is_reference
+from policy_gate.values.text import nfc
+
+_NAME = r"[\w-]++(?:(?:\.|::)[\w-]++)*+"
+# A message quotes a plain name, and writes a dotted one as it is.
+_MENTION = re.compile(rf'(?<="){_NAME}(?=")|(?<![\w-])[\w-]++\.{_NAME}')
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+_INTERPOLATION = re.compile(r"[$%]\{([^}]*+)")
+_KEYWORDS = frozenset({"var", "local", "module", "data", "each", "count", "self", "path", "terraform"})
+
+
+def without_hidden_names(error: TemplateError, hidden: Sequence[Span]) -> TemplateError:
+    """`hidden` are the secret stretches that the error's span touches."""
+    if error.span is None or not hidden:
+        return error
+    code = _STRING.sub(lambda string: " ".join(_INTERPOLATION.findall(string[0])), error.span.text)
+    names = (_words(code) & _words(" ".join(span.text for span in hidden))) - _KEYWORDS
+
+    def masked(mention: re.Match[str]) -> str:
+        is_hidden = not is_reference(mention[0]) and _words(mention[0]) <= names
+        return MASK if is_hidden else mention[0]
+
+    message = _MENTION.sub(masked, error.message)
+    if message == error.message:
+        return error
+    # A suggestion would tell what the name is like.
+    return error.replaced(
+        message=message, hint='If this is text, put it in quotes, and write "${" in it as "$${".'
+    )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\w-]+", nfc(text)))
