@@ -17,8 +17,8 @@ import data.gate.tf
 deny contains tf.finding(holder, argument, sprintf("%s %s", [argument, _fault(text)])) if {
 	some type, argument in _documents
 	some holder in input.resources[type]
+	tf.is_set(holder, argument)
 	text := holder.values[argument]
-	text != ""
 }
 
 _documents := {

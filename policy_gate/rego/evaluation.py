@@ -2,12 +2,13 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from policy_gate.errors import GateError, PolicyError
 from policy_gate.limits import Limits
 from policy_gate.model.policy import Evaluation, Hit, Rule
 from policy_gate.model.stack import Json, Stack
-from policy_gate.rego.input.document import PolicyInput
+from policy_gate.rego.input.document import PolicyInput, build_input
 from policy_gate.rego.judge.decide import decide, without_holes
 from policy_gate.rego.judge.stakes import Stakes
 from policy_gate.rego.opa.asking import Answers, Fault, ask_all
@@ -78,7 +79,22 @@ class StackRun:
         if results.problem:
             shape = SHAPE_HINT if entry.kind == "findings" else None
             self._report(PolicyError(f"Rule {rule.id} {results.problem}", shape, rule.file, rule.line))
+        if given.has_inventions and any(hit.status == "fail" for hit in hits):
+            hits = self._doubting_inventions(given, rule, hits)
         self._keep(hits)
+
+    def _doubting_inventions(self, given: PolicyInput, rule: Rule, hits: list[Hit]) -> list[Hit]:
+        """A failure is definite only if the rule also finds it without the arguments that we made up."""
+        plain = build_input(given.stack, given.context, {rule.id: given.reads[rule.id]}, invents=False)
+        values = self._ask(Question([rule.id], plain.document, strict=False)).values.get(rule.id)
+        entry = self._program.entries[rule.id]
+        standing = set(self._reader.read(rule, entry, values).hits if values else ())
+        return [
+            hit
+            if hit.status != "fail" or hit in standing
+            else _resting_on_invention(self._reader.with_address(hit))
+            for hit in hits
+        ]
 
     def _stakes(self, rule: Rule, *, is_excepted: bool = False) -> Stakes:
         parts = self._program.entries[rule.id].parts
@@ -121,6 +137,15 @@ class StackRun:
                 "opa_bytes", f"Rule {rule.id} keeps stopping OPA: its memory probably"
             )
         return PolicyError(limit.message, limit.hint, rule.file, rule.line)
+
+
+def _resting_on_invention(hit: Hit) -> Hit:
+    message = (
+        f'Cannot be decided: "{hit.message}" holds only if the type has '
+        f"an argument that the template leaves out. "
+        "Check a plan, or give --provider-schema"
+    )
+    return replace(hit, status="unknown", message=message)
 
 
 def _conftest_data(stack: Stack, context: Mapping[str, Json]) -> Json:

@@ -36,6 +36,10 @@ SHAPES = {
     "array_pattern": each('[z, _] = r.values.zones\nz == "a"'),
     "output_argument": each("count(r.values.zones, n)\nn < 2"),
     "opaque_output": each('substring(r.values.acl, 0, 3, s)\ns == "pub"'),
+    "else_true": each("not fine(r)", "fine(x) if x.values.on\nelse if x.values.size == 9\nelse := false"),
+    "walk_changes": whole(
+        'walk(input.resource_changes, [_, c])\nc.type == "box"\nc.change.after.acl == "public"'
+    ),
     "function": each("public(r)", PUBLIC),
     "function_bodies": each("not fine(r)", 'fine(x) if x.values.on\nfine(x) if x.values.acl == "private"'),
     "function_value": each("level(r) > 1", "level(x) := 2 if x.values.on\nlevel(x) := 1 if not x.values.on"),

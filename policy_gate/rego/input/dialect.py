@@ -24,6 +24,7 @@ class Dialect(NamedTuple):
 
     bare: frozenset[str] = frozenset()  # views whose blocks are not in arrays, as in older conftest
     shows_omitted: bool = False  # as a plan does: an argument as null, a block as an empty list
+    invents: bool = True  # and for a type that we have no facts on, whatever the rule reads
     not_null: frozenset[str] = (
         frozenset()
     )  # arguments that stay absent, since the rule tests for their absence

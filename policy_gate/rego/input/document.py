@@ -17,6 +17,7 @@ from policy_gate.rego.input.views.builder import Views
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import (
     EXTRA_FIELDS,
+    LINKED_SECTIONS,
     PLAN_KEYS,
     PLAN_WRAPPERS,
     SECTIONS,
@@ -40,6 +41,13 @@ class PolicyInput(NamedTuple):
     reads: Mapping[str, ReadSet]
     dialect: Dialect
     has_placeholders: bool  # in texts that are partly known
+
+    @property
+    def has_inventions(self) -> bool:
+        """Whether it may show arguments as omitted that their types do not even have."""
+        entities = self.stack.entities.values()
+        is_made_up = self.dialect.shows_omitted and self.stack.plan is None
+        return is_made_up and any(one.schema is None and one.section in LINKED_SECTIONS for one in entities)
 
     @property
     def document(self) -> dict[str, Json]:
@@ -74,14 +82,20 @@ def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, Re
 
 
 def build_input(
-    stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet], *, nulls: bool = True
+    stack: Stack,
+    context: Mapping[str, Json],
+    reads: Mapping[str, ReadSet],
+    *,
+    nulls: bool = True,
+    invents: bool = True,
 ) -> PolicyInput:
     """The input for one of the groups of `group_rules`."""
     root = _root_of(tuple(reads.items()))
     old_names = _old_names(stack)
     asked_for = {name for read_set in reads.values() for name in _named(read_set, old_names)}
     dialect = dialect_of(next(iter(reads.values())), is_plan=stack.plan is not None) if reads else Dialect()
-    builder = _Builder(stack, asked_for, dialect if nulls else dialect._replace(shows_omitted=False))
+    shown = dialect._replace(shows_omitted=dialect.shows_omitted and nulls, invents=invents)
+    builder = _Builder(stack, asked_for, shown)
     gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)

@@ -12,7 +12,7 @@ from policy_gate.limits import check_deadline
 from policy_gate.model.stack import ANY_KEY, AttributePath, Entity, Hole, Json, Stack
 from policy_gate.rego.input.links import Gap, Referrers, open_refs
 from policy_gate.rego.input.mounts import Mount
-from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.input.patterns import Cursor, Reader
 from policy_gate.rego.input.texts import open_parts
 from policy_gate.rego.input.uncertain import UNKNOWN, Overlay, Perhaps, Vague, Wording
 from policy_gate.rego.reads.builtins import entries
@@ -79,9 +79,23 @@ class GapFinder:
         unflagged = Overlay(marked.document)
         for gap in self._reached:
             is_value = gap.kind == "value" or (gap.kind == "text" and set(LENSES).isdisjoint(gap.path))
-            if is_value and not gap.hole.linked and (flag := _flag_of(gap)):
+            if is_value and not (gap.hole.linked or self._is_final(gap)) and (flag := _flag_of(gap)):
                 unflagged.put(flag, UNKNOWN)
         return Documents(self._sent.document, marked.document, unflagged.document)
+
+    def _is_final(self, gap: Gap) -> bool:
+        """Whether a plan policy would meet this unknown, flagged as such, whatever the user gave."""
+        is_computed = self._stack.plan is not None or all(
+            cause.kind == "computed" for cause in gap.hole.causes
+        )
+        return gap.path[0] == "resource_changes" and is_computed
+
+    def _unprepared(self, gap: Gap, readers: list[Reader]) -> list[Reader]:
+        """A body that looks the argument up in `after_unknown` has said what it makes of an unknown there."""
+        flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None
+        asking = self._root.follow(flag).readers if flag else []
+        prepared = {(rule, read.guards[:1]) for rule, read in asking if _names_argument(read.pattern)}
+        return [(rule, read) for rule, read in readers if (rule, read.guards[:1]) not in prepared]
 
     def look_at(self, mount: Mount) -> None:
         check_deadline()
@@ -91,7 +105,7 @@ class GapFinder:
             if gap.kind in _MEMBERSHIPS:  # the collection itself may be there only for this member's sake
                 readers = readers + parent.shallow_readers
             if readers and not self._fills_only_messages(gap, [read for _, read in readers]):
-                self._expose(gap, readers)
+                self._expose(gap, self._unprepared(gap, readers))
 
     def look_for(self, lack: Lack) -> None:
         """Open a gap wherever a rule would look for what the input does not have."""
@@ -180,7 +194,7 @@ class GapFinder:
             reason = (
                 f"{name} is left out, and only a plan or a schema of {entity.type} tells if it is computed"
             )
-            yield Gap("lack", (*flags, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
+            yield Gap("omission", (*flags, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
 
     def _value_gaps(self, entity: Entity, hole: Hole, path: AttributePath) -> Iterator[Gap]:
         if hole.pieces and (cursor := self._root.follow(path)).is_read:
@@ -236,6 +250,10 @@ def _flag_of(gap: Gap) -> AttributePath | None:
     return (*gap.path[:FIELD_AT], "unknown") if gap.path[0] in TYPED_SECTIONS else None
 
 
+def _names_argument(pattern: Pattern) -> bool:
+    return pattern[3:4] == ("after_unknown",) and any(isinstance(key, str) for key in pattern[4:5])
+
+
 def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
     """Whether what the read sees could differ once the gap is filled. It is known to reach the gap."""
     beyond = len(read.pattern) - len(gap.path)
@@ -261,7 +279,7 @@ def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
         )
     if gap.kind == "origin":
         return beyond > 0
-    if gap.kind in ("read_only", "lack"):
+    if gap.kind in ("read_only", "omission", "lack"):
         return beyond >= 0 and read.pattern[len(gap.path) - 1] is not None
     if isinstance(there, dict):  # only the attributes that it lacks are unknown
         return read.pattern[len(gap.path)] not in there if beyond > 0 else read.depth is Depth.FULL

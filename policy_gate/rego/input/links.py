@@ -27,11 +27,22 @@ class Gap(NamedTuple):
     link             a link that an unknown argument may make
     name             a link that a literal may make, if it is the unknown name of another resource
     linked_instance  a link from a stand-in
+    omission         whether the provider fills in an omitted argument, of a type that we have no facts on
     lack             something that the rule reads and this kind of input never has
     """
 
     kind: Literal[
-        "value", "text", "read_only", "origin", "instance", "key", "link", "name", "linked_instance", "lack"
+        "value",
+        "text",
+        "read_only",
+        "origin",
+        "instance",
+        "key",
+        "link",
+        "name",
+        "linked_instance",
+        "omission",
+        "lack",
     ]
     path: AttributePath  # in the input
     entity: Entity  # which the gap may leave undecided

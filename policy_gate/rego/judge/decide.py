@@ -61,7 +61,9 @@ def without_holes(given: PolicyInput, rule: str) -> dict[str, Json]:
 
     It also lacks a plan's nulls, on which policies that were written for lenient tools often break.
     """
-    holed = {gap.entity.address for gap, _ in given.exposures.get(rule, ()) if gap.kind != "lack"}
+    holed = {
+        gap.entity.address for gap, _ in given.exposures.get(rule, ()) if gap.kind not in ("lack", "omission")
+    }
     holed.update(one.address for one in given.stack.entities.values() if any(h.pieces for h in one.holes))
     entities = {address: entity for address, entity in given.stack.entities.items() if address not in holed}
     stack = replace(given.stack, entities=entities, plan=None if holed else given.stack.plan)
@@ -80,7 +82,7 @@ class _Judge:
         self._solved: dict[object, list[Solution]] = {}
         self._settled: dict[tuple[AttributePath, Depth], bool] = {}
         self._variables: dict[int, list[int]] = {}
-        # The ids of the lacks that the rule has itself objected to, as `not input.prior_state` does.
+        # The ids of the omissions that the rule has itself objected to, as `not after_unknown.key` does.
         # Its finding stands, so these need no undecided hit beside it.
         self.answered: set[int] = set()
 
@@ -167,8 +169,8 @@ class _Judge:
             gaps = [
                 gap for gaps in possible.sources_of(hit) for gap in gaps[:_ALLOWANCE] if _bears_on(gap, hit)
             ]
-            self.answered.update(id(gap) for gap in gaps if gap.kind == "lack")
-            gaps = [gap for gap in gaps if gap.kind != "lack"]
+            self.answered.update(id(gap) for gap in gaps if gap.kind == "omission")
+            gaps = [gap for gap in gaps if gap.kind != "omission"]
             gaps = gaps or [gap for gap in own[hit.address] if hit.path and _touches(gap, hit)]
             if gaps and not certain.sources_of(hit):
                 undecided.append((hit, min(gaps, key=lambda gap: gap.entity.address != hit.address)))

@@ -29,7 +29,7 @@ from policy_gate.rego.reads.state import (
     StepBudget,
     UnfollowableError,
 )
-from policy_gate.rego.reads.terms import RegoSet, Term, location, paired
+from policy_gate.rego.reads.terms import RegoSet, Term, const, location, paired
 from policy_gate.rego.reads.walks import settle_walks
 from policy_gate.rego.tree import DataPath, Module, nodes_in
 
@@ -106,8 +106,10 @@ def _read_set(definitions: DataDefinitions, start: State, paths: Sequence[DataPa
         table.read(one, state, head, part) for state, head, part in bodies for one in state.accesses
     )
     # A rule that walks the whole input for a plan's changes never names the key that holds them.
-    if any(not read.pattern for read in reads) and any(row.is_constant("change") for row in table.rows):
-        reads[Read(("resource_changes",), Depth.FULL)] = None
+    if any(row.is_constant("change") for row in table.rows):
+        for read in [read for read in reads if not read.pattern]:
+            key = table.row(const("resource_changes"))
+            reads[read._replace(pattern=("resource_changes",), keys=(key,))] = None
     needs = [_needed_type(body.state) for body in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
     return ReadSet(

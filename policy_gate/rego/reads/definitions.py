@@ -41,11 +41,9 @@ def _is_below(path: DataPath, ancestor: DataPath) -> bool:
     return len(path) > len(ancestor) and path[: len(ancestor)] == ancestor
 
 
-def _has_several_values(rule: Node) -> bool:
-    """If each `else` gives true as well, the order of the branches changes nothing: any may hold."""
-    value = rule["head"].get("value", _TRUE)
-    is_true = value["type"] == "boolean" and value["value"] is True
-    return not is_true or ("else" in rule and _has_several_values(rule["else"]))
+def _gives_true(branch: Node) -> bool:
+    value = branch["head"].get("value", _TRUE)
+    return bool(value["type"] == "boolean" and value["value"] is True)
 
 
 class DataDefinitions:
@@ -185,20 +183,22 @@ class DataDefinitions:
         states = [start]
         for parameter, argument in zip(rule["head"].get("args") or (), arguments, strict=True):
             states = [new for one in states for new in self._walker.match(one, parameter, argument)]
-        outcomes = []
-        branch: Node | None = rule
-        is_ordered = _has_several_values(rule)
-        while branch:
-            remaining = []
-            for state in states:
-                found = [
-                    outcome
-                    for solved in self._walker.solve(state.nested(), branch["body"])
-                    for outcome in self._walker.value(solved, branch["head"].get("value", _TRUE))
-                ]
-                outcomes += [
-                    (state.given(*one.conditions).reading(one.accesses), value) for one, value in found
-                ]
-                remaining += access.otherwise(state, found) if "else" in branch and is_ordered else [state]
-            states, branch = remaining, branch.get("else")
-        return outcomes
+        return [outcome for state in states for outcome in self._branches(state, rule, [])]
+
+    def _branches(self, state: State, branch: Node, earlier: list[Branch]) -> list[Branch]:
+        """Among branches in a row that all give true, order does not matter: it is enough that one holds.
+
+        `earlier` are those of the present row.
+        """
+        found = [
+            outcome
+            for solved in self._walker.solve(state.nested(), branch["body"])
+            for outcome in self._walker.value(solved, branch["head"].get("value", _TRUE))
+        ]
+        outcomes = [(state.given(*one.conditions).reading(one.accesses), value) for one, value in found]
+        if "else" not in branch:
+            return outcomes
+        if _gives_true(branch) and _gives_true(branch["else"]):
+            return outcomes + self._branches(state, branch["else"], earlier + found)
+        remaining = access.otherwise(state, earlier + found)
+        return outcomes + [one for rest in remaining for one in self._branches(rest, branch["else"], [])]

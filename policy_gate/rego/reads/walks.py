@@ -1,4 +1,4 @@
-"""`walk` over `planned_values`, which is how most plan policies find the resources of every module.
+"""`walk` over `planned_values` or `resource_changes`, which is how many plan policies find resources.
 
 The modules and resources that it visits are followed one by one. All else that it visits is one node,
 which reads everything, unless the rule treats that node as a resource: arguments are taken not to
@@ -20,10 +20,15 @@ _ONLY_SENT = (Term("all", (NEVER,)),)
 def walk(state: State, start: Term) -> list[Branch] | None:
     keys = location(start) or ()
     names = [key.value if key.op == "const" else None for key in keys]
-    if names not in (["planned_values"], ["planned_values", "root_module"]):
+    if names == ["resource_changes"]:
+        nodes = [(one, change) for one, _, change in access.iterate(state, start, keyed=True)]
+    elif names == ["resource_changes", None]:
+        nodes = [(state, start)]
+    elif names in (["planned_values"], ["planned_values", "root_module"]):
+        root = start if len(keys) == 2 else _step(start, "root_module")
+        nodes = list(_in_module(access.require(state, root), root, 0))
+    else:
         return None
-    root = start if len(keys) == 2 else _step(start, "root_module")
-    nodes = list(_in_module(access.require(state, root), root, 0))
     elsewhere = Term("get", (start, Term("unknown", (), _ELSEWHERE)))
     return [
         *((one, _visit(_path_to(node, len(keys)), node)) for one, node in nodes),
@@ -84,7 +89,7 @@ def _seeks_resources(paths: list[tuple[Term, ...]]) -> bool:
     for path in paths:
         names = [key.value for key in path if key.op == "const" and isinstance(key.value, str)]
         names = names[names[:1] == ["resources"] :]
-        if names[:1] == ["values"] and len(names) > 1:
+        if (names[:1] == ["values"] and len(names) > 1) or names[:2] == ["change", "after"]:
             return True
         fields.update(names[:1])
-    return "type" in fields and not fields.isdisjoint(("address", "values", "provider_name"))
+    return "type" in fields and not fields.isdisjoint(("address", "values", "change", "provider_name"))

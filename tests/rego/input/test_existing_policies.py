@@ -54,8 +54,18 @@ CASES = {
     "tests_absence": (BUCKET + "not a.tags", ["site"]),
     "tests_absent_block": (BUCKET + "not a.logging", ["plain"]),
     "falls_back": (SERVER + 'object.get(a, "monitoring", false) == false', ["web"]),
-    "no_schema_null": (SERVER + 'a.tenancy != "dedicated"', ["web"]),
-    "no_schema_blocks": (SERVER + "count(a.metadata_options) == 0", ["web"]),
+    "no_schema_null": (SERVER + 'a.tenancy != "dedicated"', ["unknown None"]),
+    "no_schema_blocks": (SERVER + "count(a.metadata_options) == 0", ["unknown None"]),
+    "no_schema_absent": (SERVER + "not a.tenancy", ["web"]),
+    "walk_of_changes": (
+        'walk(input.resource_changes, [_, c]); c.type == "huaweicloud_vpc_eip"; m := c.address',
+        [],
+    ),
+    "walk_finds": (
+        'walk(input.resource_changes, [_, c]); c.type == "aws_instance"; m := c.address',
+        ["aws_instance.web"],
+    ),
+    "negated_lack": (SERVER + "not input.tfrun.workspace.tags[c.type]", ["unknown None"]),
     "breaks_on_null": (SERVER + 'startswith(a.key_name, "x")', []),
     "no_schema_computed": (SERVER + "c.change.after_unknown.subnet_id", ["unknown aws_instance.web"]),
     "no_schema_either": (SERVER + "not a.subnet_id; not c.change.after_unknown.subnet_id", ["web"]),
@@ -188,3 +198,19 @@ def test_a_hook_for_the_input_of_rfs_never_passes(tmp_path, default, status):
     hook += f'default hook_result := {{"is_passed": {default}}}' if default else ""
     write(tmp_path, {"main.tf": 'resource "box" "a" {}', "hook.rego": hook})
     assert gate("check", "-p", "hook.rego", cwd=tmp_path).status == status
+
+
+def test_a_rule_that_asks_after_unknown_gets_opas_own_answer(tmp_path):
+    change = {"actions": ["create"], "after": {}, "after_unknown": {"key": True, "size": True}}
+    write(tmp_path, {"plan.json": json.dumps({"resource_changes": [{"address": "box.a", "change": change}]})})
+    bodies = {
+        "accepts": CHANGE + 'not c.change.after_unknown.key; not a.key == "k"; m := c.name',
+        "refuses": CHANGE + "c.change.after_unknown.key; not a.key; m := c.name",
+        "another_argument": CHANGE + "c.change.after_unknown.key; a.size > 1; m := c.name",
+        "unprepared": CHANGE + 'not a.key == "k"; m := c.name',
+    }
+    assert check(tmp_path, "plan.json", bodies) == {
+        "accepts": [],
+        "refuses": ["a"],
+        **{name: ["unknown box.a"] for name in ("another_argument", "unprepared")},
+    }

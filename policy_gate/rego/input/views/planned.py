@@ -16,7 +16,8 @@ class _Omissions(NamedTuple):
         if not isinstance(body, dict) or not cursor.is_read:
             return body
         shown = dict(body)
-        for name, value in _if_omitted(schema, cursor).items():
+        omitted = _if_omitted(schema, cursor) if schema or self.dialect.invents else {}
+        for name, value in omitted.items():
             if (
                 name not in body
                 and (*path, name) not in self.unknown
