@@ -3,9 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import TypeAlias
 
 from policy_gate.errors import InputError
@@ -20,6 +22,7 @@ INDEX = r'\[(\d+|"(?:[^"\\]|\\.)*")\]'
 
 _MODULE_STEP = re.compile(rf"\.?module\.([^.\[]+)(?:{INDEX})?")
 _RESOURCE = re.compile(rf"(data\.)?([^.\[]+)\.([^.\[]+)(?:{INDEX})?")
+_MOST_KEYS = 10  # of one block, whose count may be huge
 _PLAN_KEYS = ("format_version", "resource_changes", "planned_values")
 
 
@@ -49,6 +52,15 @@ class PlannedModule:
     def declared_resources(self) -> dict[str, Json]:
         blocks = map(_restore_identity, self.call.get("module", {}).get("resources", ()))
         return {_local_address(block): block for block in blocks}
+
+    def blocks_with_resources(self) -> Iterator[tuple[str, Json, Collection[Key] | None]]:
+        """Each resource, and each repeated call that must make one, with its keys if the plan mentions it."""
+        for local, block in self.declared_resources.items():
+            if block.get("mode") != "data":
+                yield local, block, self.resources.get(local)
+        for name, call in self.declared("module_calls").items():
+            if _repeats(call) and _surely_makes_resource(call):
+                yield f"module.{name}", call, self.children.get(name)
 
 
 @dataclass(eq=False)
@@ -105,17 +117,43 @@ class PlanDocument:
         self.root = PlannedModule("", {"module": self.configuration.get("root_module", {})})
         self.modules = {"": self.root}
         self.resources: dict[str, PlannedResource] = {}
+        self._leaving: set[str] = set()  # the addresses that are deleted or forgotten
         self._add_changes(shown)
         self._add_settled("planned_values", self.raw.get("planned_values") or {})
         self._add_settled("prior_state", (self.raw.get("prior_state") or {}).get("values") or {})
         self._add_single_modules()
 
-    def left_out(self) -> Iterator[str]:
-        """The resources that the configuration declares once and the plan never mentions."""
+    def left_out(self) -> list[str]:
+        """What the configuration or the state has, and the plan never mentions.
+
+        A plan keeps no `count` or `for_each` but a constant, so a block with another may rightly have no
+        instance. It is named only if the plan surely leaves out something else.
+        """
+        sure, doubtful = [], []
+        moved = {record.get("previous_address") for record in self.raw.get("resource_changes") or ()}
+        mentioned = self.resources.keys() | self._leaving | moved
         for module in self.modules.values():
-            for local, block in module.declared_resources.items():
-                if local not in module.resources and block.get("mode") != "data" and not _repeats(block):
-                    yield f"{module.address}.{local}".lstrip(".")
+            check_deadline()
+            for local, block, present in module.blocks_with_resources():
+                address, keys = f"{module.address}.{local}".lstrip("."), _declared_keys(block)
+                if keys is None:
+                    doubtful += [] if present is not None else [address]
+                elif present is None:
+                    sure += [address] if keys else []
+                elif present and _repeats(block):
+                    missing = (key for key in keys if key not in present)
+                    sure += [
+                        f"{address}[{json.dumps(key, ensure_ascii=False)}]"
+                        for key in islice(missing, _MOST_KEYS)
+                    ]
+        named = set(sure)
+        for _, record in _records((self.raw.get("prior_state") or {}).get("values") or {}):
+            address = record["address"]
+            is_named = address in named or address.rpartition("[")[0] in named
+            if record["mode"] != "data" and address not in mentioned and not is_named:
+                sure.append(address)
+        named = {address.rpartition("[")[0] for address in sure}
+        return sure and sure + [f"perhaps {address}" for address in doubtful if address not in named]
 
     def _add_changes(self, shown: str) -> None:
         for number, record in enumerate(self.raw.get("resource_changes") or ()):
@@ -124,6 +162,8 @@ class PlanDocument:
             module = self._module(record.get("module_address") or _module_of(record["address"]))
             if "deposed" in record or set(change.get("actions") or ["create"]) <= {"delete", "forget"}:
                 module.resources.setdefault(_local_address(record), {})
+                if "deposed" not in record:
+                    self._leaving.add(record["address"])
                 continue
             if record["address"] in self.resources:
                 raise InputError(f"The plan changes {record['address']} twice", HOW_TO_PLAN, shown)
@@ -133,17 +173,12 @@ class PlanDocument:
 
     def _add_settled(self, part: str, values: Json) -> None:
         """What has no change of its own: above all, the data sources that were read while planning."""
-        pending = [values.get("root_module") or {}]
-        while pending:
-            state = pending.pop()
-            pending += reversed(state.get("child_modules") or ())
-            for number, record in enumerate(state.get("resources") or ()):
-                _restore_identity(record, number)
-                is_data = record.get("mode") == "data"
-                if record["address"] in self.resources or not (is_data or part == "planned_values"):
-                    continue
-                module = self._module(state.get("address", ""))
-                after = record.get("values") or {}
+        for module_address, record in _records(values):
+            address, is_data = record["address"], record.get("mode") == "data"
+            if address in self.resources or address in self._leaving:
+                continue
+            if is_data or part == "planned_values":
+                module, after = self._module(module_address), record.get("values") or {}
                 resource = PlannedResource(module, record, after, {}, record.get("sensitive_values"))
                 if resource.block is not None or not is_data or not self.configuration:
                     self._add(resource)
@@ -186,6 +221,37 @@ def _module_of(address: str) -> str:
 
 def _repeats(block: Json) -> bool:
     return "count_expression" in block or "for_each_expression" in block
+
+
+def _declared_keys(block: Json) -> Collection[Key] | None:
+    """The keys of a block's instances. None if the plan does not tell them."""
+    if not _repeats(block):
+        return [None]
+    count = block.get("count_expression", {}).get("constant_value")
+    if str(count).isdecimal():
+        return range(min(int(count), sys.maxsize))
+    items = block.get("for_each_expression", {}).get("constant_value")
+    return items if isinstance(items, dict) else None
+
+
+def _surely_makes_resource(call: Json) -> bool:
+    module = call.get("module", {})
+    return any(
+        block.get("mode") != "data" and _declared_keys(block) for block in module.get("resources", ())
+    ) or any(
+        _declared_keys(inner) and _surely_makes_resource(inner)
+        for inner in module.get("module_calls", {}).values()
+    )
+
+
+def _records(values: Json) -> Iterator[tuple[str, Json]]:
+    """Each resource of a state, with its module's address."""
+    pending = [values.get("root_module") or {}]
+    while pending:
+        state = pending.pop()
+        pending += reversed(state.get("child_modules") or ())
+        for number, record in enumerate(state.get("resources") or ()):
+            yield state.get("address", ""), _restore_identity(record, number)
 
 
 def _load(data: bytes, shown: str) -> Json:
