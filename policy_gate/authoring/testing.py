@@ -87,8 +87,10 @@ def _run_template(
 ) -> PolicyTestResult:
     """It tests the rule file of the same name and the rules that it names; failing those, every rule."""
     name, variables = template.as_posix(), template.with_suffix(".tfvars")
+    given = (str(variables),) if variables.exists() else ()
+    # A fixture means the same whichever workspace its author has selected for Terraform.
     target = pipeline.reader.evaluate(
-        Target(name, str(template), (str(variables),) if variables.exists() else ())
+        Target(name, str(template), given, workspace=pipeline.settings.workspace)
     )
     stack, snapshot = target.stack, target.snapshot
     if stack.errors or snapshot.file is None:

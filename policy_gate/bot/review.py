@@ -79,7 +79,7 @@ class _Comparison:
     ) -> None:
         self._request, self._change, self._setup, self._pipeline = request, change, setup, pipeline
         self._gate_changes = setup.changes()
-        finder = StackFinder(change, setup, request.paths, request.variables)
+        finder = StackFinder(change, setup, request.paths, request.variables, pipeline.reader)
         pairs = finder.pairs()
         is_reconfigured = any(each.role == "config" for each in self._gate_changes)
         self._split = (

@@ -53,7 +53,6 @@ def command(
     """
     from policy_gate.cli.console import showing_progress
     from policy_gate.gate.pipeline import Pipeline
-    from policy_gate.gate.targets import plan_targets
     from policy_gate.model.result import Problem
     from policy_gate.verdict.decide import conclude
 
@@ -62,11 +61,9 @@ def command(
         if starts_baseline(settings.baseline, format_name, outputs):
             settings = settings.model_copy(update={"baseline": None})
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
-            progress("Finding the stacks")
-            targets = plan_targets(
-                templates, settings, variables, recursive=recursive, environment=environment, shard=shard
+            result = pipeline.check(
+                templates, variables, recursive=recursive, environment=environment, shard=shard
             )
-            result = pipeline.run(targets, partial=bool(shard or environment))
     except GateError as error:
         result = conclude(errors=[Problem.from_error(error)])
     return deliver(result, format_name, outputs)

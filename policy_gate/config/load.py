@@ -35,7 +35,7 @@ def load_settings(
     named = config or environment.get(f"{PREFIX}CONFIG")
     path = Path(named) if named else find_config(Path.cwd())
     from_file = parse_config(read_named_file(path, "configuration"), str(path), path.parent) if path else {}
-    return merge_settings(from_file, environment, overrides)
+    return merge_settings(from_file, environment, overrides).read_from(path)
 
 
 def find_config(start: Path) -> Path | None:

@@ -2,9 +2,9 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, SecretStr, StringConstraints
 
 from policy_gate.config.parameters import Parameters
 from policy_gate.limits import MIB, Limits
@@ -94,7 +94,7 @@ class Settings(Section):
     waiver_policy: WaiverPolicy = Field(default_factory=WaiverPolicy)
 
     region: Text | None = None
-    workspace: Text = "default"
+    workspace: Text = "default"  # unless it is set, the one that Terraform has selected
     root: Path | None = None
     provider_schema: Path | None = None
     modules: ModuleSettings = Field(default_factory=ModuleSettings)
@@ -121,3 +121,15 @@ class Settings(Section):
     jobs: int | None = Field(None, ge=1)
     limits: Limits = Limits()
     serve: ServeSettings = Field(default_factory=ServeSettings)
+
+    _file: Path | None = PrivateAttr(None)
+
+    @property
+    def file(self) -> Path | None:
+        """The configuration file that these were read from."""
+        return self._file
+
+    def read_from(self, file: Path | None) -> Self:
+        settings = self.model_copy()
+        settings._file = file
+        return settings

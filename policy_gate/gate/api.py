@@ -9,7 +9,7 @@ from policy_gate.config.load import load_settings
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import VariableOption, plan_targets
+from policy_gate.gate.targets import VariableOption
 from policy_gate.model.result import Problem, Result
 from policy_gate.model.variables import VariableAssignment
 from policy_gate.verdict.decide import conclude
@@ -53,12 +53,9 @@ class Gate:
         options: list[VariableOption] = [os.fspath(path) for path in var_files]
         options += [VariableAssignment(name, text) for name, text in (variables or {}).items()]
         try:
-            targets = plan_targets(
-                [os.fspath(path) for path in templates], self.settings, options, recursive=recursive
-            )
+            return self._pipeline.check([os.fspath(path) for path in templates], options, recursive=recursive)
         except GateError as error:
             return conclude(errors=[Problem.from_error(error)])
-        return self._pipeline.run(targets)
 
 
 def check(

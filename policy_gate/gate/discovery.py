@@ -1,8 +1,6 @@
 """Find the root modules among a repository's folders."""
 
 import os
-import posixpath
-import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,23 +8,26 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from policy_gate.config.settings import Settings
-from policy_gate.errors import GateError, InputError
+from policy_gate.errors import InputError
+from policy_gate.gate.roots import Root, root_modules
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import enforcing
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import is_template_name
 from policy_gate.storage.local import relative, repository_of, shown_path
-from policy_gate.terraform.calls import local_module_folders
-from policy_gate.terraform.loading.files import is_template_name
 
 TOOL_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules", "__MACOSX"})
-
-AUTOMATIC_VARIABLES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
-_KEEPS_STATE = re.compile(rb'^\s*(backend\s+"|cloud\s*\{)|"backend"\s*:', re.MULTILINE)
+VARIABLE_SUFFIXES = (".tfvars", ".tfvars.json")
 
 
-def find_root_modules(folder: Path, settings: Settings, declared: Collection[str] = ()) -> list[str]:
-    """The paths of the root modules at or under a local folder. `declared` ones count even if called."""
-    boundary = (settings.root or repository_of(folder.resolve()) or folder).resolve()
+def boundary_of(folder: Path, settings: Settings) -> Path:
+    return (settings.root or repository_of(folder.resolve()) or folder).resolve()
+
+
+def find_root_modules(
+    folder: Path, settings: Settings, declared: Collection[str], created_by: Callable[[Root], Iterable[str]]
+) -> list[Root]:
+    """The root modules at or under a local folder, by their paths on the disk."""
+    boundary = boundary_of(folder, settings)
     if not folder.resolve().is_relative_to(boundary):
         raise InputError(f'The folder is outside the root folder "{settings.root}"', file=str(folder))
 
@@ -41,9 +42,14 @@ def find_root_modules(folder: Path, settings: Settings, declared: Collection[str
     top = snapshot_of_folder(
         boundary, replace(settings.limits, files=sys.maxsize, unpacked_bytes=sys.maxsize)
     )
+    named = included(declared)
+    paths = found | named
+
+    def on_disk(root: Root) -> Root:
+        return root._replace(path=paths[root.path])
+
     with enforcing(settings.limits):
-        roots = {root: found[root] for root in root_modules(top, found)} | included(declared)
-    return [roots[root] for root in sorted(roots)]
+        return list(map(on_disk, root_modules(top, found, named, lambda root: created_by(on_disk(root)))))
 
 
 def holds_templates(names: Sequence[str]) -> bool:
@@ -71,29 +77,6 @@ def _starts_with(names: list[str], pattern: str) -> bool:
     return bool(reached)
 
 
-def root_modules(top: Snapshot, folders: Collection[str]) -> list[str]:
-    """Those of a tree's folders that must be checked for all of them to be."""
-    calls = {folder: _called_by(replace(top, root=folder)) - {folder} for folder in folders}
-    called = set().union(*calls.values())
-    roots = [folder for folder in folders if folder not in called or _is_deployed(top, folder)]
-    reached: set[str] = set()
-
-    def reach(start: str) -> None:
-        pending = [start]
-        while pending:
-            if (folder := pending.pop()) not in reached:
-                reached.add(folder)
-                pending += calls.get(folder, ())
-
-    for root in roots:
-        reach(root)
-    for folder in sorted(folders):  # modules that only call each other would otherwise go unchecked
-        if folder not in reached:
-            roots.append(folder)
-            reach(folder)
-    return sorted(roots)
-
-
 def _folders_with_templates(top: Path, is_left_out: Callable[[Path], bool]) -> Iterator[str]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot list the folder: {error.strerror}", file=error.filename)
@@ -104,28 +87,3 @@ def _folders_with_templates(top: Path, is_left_out: Callable[[Path], bool]) -> I
         ]
         if holds_templates(files):
             yield folder
-
-
-def _templates(snapshot: Snapshot, folder: str) -> Iterator[bytes]:
-    for name in snapshot.tree.names(folder):
-        if holds_templates([name]):
-            yield snapshot.tree.read(posixpath.normpath(posixpath.join(folder, name)))
-
-
-def _called_by(snapshot: Snapshot) -> set[str]:
-    """A folder that cannot be read calls nothing: checking it will say what is wrong."""
-    try:
-        may_call = any(b"module" in content for content in _templates(snapshot, snapshot.root))
-        return local_module_folders(snapshot) if may_call else set()
-    except GateError:
-        return set()
-
-
-def _is_deployed(top: Snapshot, folder: str) -> bool:
-    """Variable values or a backend of its own show that a called folder is also used as a root."""
-    try:
-        return any(map(AUTOMATIC_VARIABLES.fullmatch, top.tree.names(folder))) or any(
-            map(_KEEPS_STATE.search, _templates(top, folder))
-        )
-    except GateError:
-        return True

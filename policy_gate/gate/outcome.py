@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.limits import enforcing
 from policy_gate.model.policy import Evaluation
 from policy_gate.model.result import Finding, Problem, StackReport
+from policy_gate.model.stack import ModuleUse
 from policy_gate.preflight import check_for_rfs
 from policy_gate.rego.engine import Engine
 from policy_gate.storage.region import require_region
@@ -34,6 +36,7 @@ class StackOutcome:
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     waivers: dict[AnyWaiver, bool] = field(default_factory=dict)  # and whether each met a finding
+    modules: Sequence[ModuleUse] = ()
 
     @classmethod
     def unchecked(cls, name: str, error: Exception) -> "StackOutcome":
@@ -73,7 +76,7 @@ class StackChecker(NamedTuple):
             fetched=target.fetched,
         )
         matched = {waiver: waiver in waivers.matched for waiver in waivers.seen}
-        return StackOutcome(report, findings, errors, warnings, matched)
+        return StackOutcome(report, findings, errors, warnings, matched, modules=stack.modules)
 
     def _evaluate(self, target: EvaluatedTarget) -> Evaluation:
         policies, settings = self.policies, self.settings

@@ -1,6 +1,6 @@
 """The steps of a check, which the commands and the Python API share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Self
 
@@ -9,9 +9,11 @@ from policy_gate.config.load import load_settings
 from policy_gate.config.settings import PolicySource, Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import GateError, RegionError
+from policy_gate.gate.ambient import ARGUMENTS_HINT
 from policy_gate.gate.outcome import StackChecker, StackOutcome
+from policy_gate.gate.overlooked import Survey, uncreated_notes, unused_module_notes
 from policy_gate.gate.policies import Policies, compile_policies
-from policy_gate.gate.targets import Target
+from policy_gate.gate.targets import Target, VariableOption, plan_targets
 from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem, Result
@@ -55,6 +57,37 @@ class Pipeline:
     def close(self) -> None:
         self.engine.close()
 
+    def check(
+        self,
+        templates: Sequence[str],
+        variables: Sequence[VariableOption] = (),
+        *,
+        recursive: bool = False,
+        environment: str | None = None,
+        shard: tuple[int, int] | None = None,
+    ) -> Result:
+        """Find the stacks, check them, and note what was passed over."""
+        self._progress("Finding the stacks")
+        created_by = self.reader.created_by if recursive else None
+        targets = plan_targets(
+            templates, self.settings, variables, environment=environment, created_by=created_by
+        )
+        number, total = shard or (1, 1)
+        if shard:
+            targets = sorted(targets, key=lambda target: target.name)[number - 1 :: total]
+
+        def notes(outcomes: Sequence[StackOutcome]) -> Iterator[GateError]:
+            uses = [use for outcome in outcomes for use in outcome.modules]
+            is_whole = total == 1 and not environment and not any(outcome.errors for outcome in outcomes)
+            if number == 1:  # every shard would say the same
+                survey = Survey(self.settings, variables, uses if is_whole else None, recursive=recursive)
+                yield from survey.notes(templates)
+            yield from unused_module_notes(target.name for target in targets if target.is_unused)
+            if is_whole:
+                yield from uncreated_notes(uses, recursive=recursive)
+
+        return self.run(targets, partial=bool(shard or environment), notes=notes)
+
     def run(
         self,
         targets: Sequence[Target | EvaluatedTarget],
@@ -62,6 +95,7 @@ class Pipeline:
         baseline: Baseline | None = None,
         *,
         partial: bool = False,
+        notes: Callable[[Sequence[StackOutcome]], Iterable[GateError]] = lambda outcomes: (),
     ) -> Result:
         """The policies and baseline default to the settings'. `partial`: other runs check further stacks."""
         pending = list(targets)
@@ -74,9 +108,10 @@ class Pipeline:
             for outcome in self._outcomes(checker, pending):
                 outcomes.append(outcome)
                 self._progress(f"Checked {len(outcomes):,} of {len(pending):,} stacks")
+            noted = list(notes(outcomes))
         except Exception as error:
             return conclude(errors=[Problem.from_error(error)])
-        return _gather(outcomes, checker, partial)
+        return _gather(outcomes, checker, partial, noted)
 
     def fetch_policies(self, region: str | None) -> list[PolicySet]:
         self._progress("Reading the policies")
@@ -142,15 +177,18 @@ class Pipeline:
 
 
 def _warnings_of(outcomes: Sequence[StackOutcome]) -> Iterator[Problem]:
-    """A malformed waiver is reported once, however many stacks call its module."""
+    """A malformed waiver, or a note on the environment, is reported once however many stacks meet it."""
     seen = set()
     for warning in (warning for outcome in outcomes for warning in outcome.warnings):
-        if warning.kind != "waiver" or (warning.location, warning.message) not in seen:
+        is_general = warning.hint == ARGUMENTS_HINT
+        if not (is_general or warning.kind == "waiver") or (warning.location, warning.message) not in seen:
             seen.add((warning.location, warning.message))
-            yield warning
+            yield warning.model_copy(update={"stack": None}) if is_general else warning
 
 
-def _gather(outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bool) -> Result:
+def _gather(
+    outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bool, notes: Sequence[GateError]
+) -> Result:
     policies = checker.policies
     waivers: dict[AnyWaiver, bool] = dict.fromkeys(checker.settings.waivers, False)
     for outcome in outcomes:
@@ -174,6 +212,7 @@ def _gather(outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bo
         warnings=[
             *map(Problem.from_error, policies.warnings),
             *_warnings_of(outcomes),
+            *map(Problem.from_error, notes),
             *filter(None, reviews),
         ],
         stacks=[outcome.report for outcome in outcomes],

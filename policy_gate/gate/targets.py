@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -10,6 +10,7 @@ from typing import TypeAlias
 from policy_gate.config.settings import Settings, StackEnvironment, StackSettings
 from policy_gate.errors import GateError, UsageError, did_you_mean
 from policy_gate.gate.discovery import find_root_modules, holds_templates
+from policy_gate.gate.roots import Root
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.variables import VariableAssignment, VariableFile
@@ -31,6 +32,7 @@ class Target:
     root: Path | None = None  # how far it may read, where neither a repository nor the settings say
     modules: Mapping[str, Snapshot] = field(default_factory=dict, repr=False)  # in place of mapped folders
     error: GateError | None = None  # why it cannot be checked, if that is known already
+    is_unused: bool = False  # a module whose resources no caller creates
 
 
 def plan_targets(
@@ -38,32 +40,39 @@ def plan_targets(
     settings: Settings,
     variables: Sequence[VariableOption] = (),
     *,
-    recursive: bool = False,
     environment: str | None = None,
-    shard: tuple[int, int] | None = None,
+    created_by: Callable[[Target], Iterable[str]] | None = None,
 ) -> list[Target]:
+    """With `created_by`, which gives the folders whose resources a stack creates, folders are searched."""
     configured: dict[Path, list[StackSettings]] = {}
     for stack in settings.stacks:
         configured.setdefault(Path(native(stack.path)).resolve(), []).append(stack)
-    if recursive:
-        named = [root for template in templates or ["."] for root in _roots_under(template, settings)]
-    else:
-        named = [_named(template, settings) for template in templates or _default_templates(settings)]
 
-    targets: dict[tuple[object, ...], Target] = {}
-    for plain in _told_apart(named):
+    def stacks_of(plain: Target, only: str | None) -> Iterator[tuple[tuple[object, ...], Target]]:
         place = Path(native(str(plain.template))).resolve()
         entries = configured.get(place, [])
-        found = [target for entry in entries for target in environments_of(entry, plain, environment)]
+        found = [target for entry in entries for target in environments_of(entry, plain, only)]
         for target in found if entries else [plain]:
             identity = (place, target.name, target.variables, target.region, target.workspace)
-            targets.setdefault(identity, replace(target, variables=(*target.variables, *variables)))
+            yield identity, replace(target, variables=(*target.variables, *variables))
+
+    if created_by:
+
+        def in_any_environment(plain: Target) -> Iterator[str]:
+            return (folder for _, target in stacks_of(plain, None) for folder in created_by(target))
+
+        named = [
+            root for each in templates or ["."] for root in _roots_under(each, settings, in_any_environment)
+        ]
+    else:
+        named = [_named(template, settings) for template in templates or _default_templates(settings)]
+    targets: dict[tuple[object, ...], Target] = {}
+    for plain in _told_apart(named):
+        for identity, target in stacks_of(plain, environment):
+            targets.setdefault(identity, target)
     chosen = list(targets.values())
     _check_choice(chosen, settings, environment)
-    if shard is None:
-        return chosen
-    number, total = shard
-    return sorted(chosen, key=lambda target: target.name)[number - 1 :: total]
+    return chosen
 
 
 def environments_of(stack: StackSettings, plain: Target, only: str | None = None) -> Iterator[Target]:
@@ -118,18 +127,25 @@ def _default_templates(settings: Settings) -> list[str]:
     return [".", *paths]
 
 
-def _roots_under(template: str, settings: Settings) -> list[Target]:
+def _roots_under(
+    template: str, settings: Settings, created_by: Callable[[Target], Iterable[str]]
+) -> list[Target]:
     folder = Path(native(template))
     if is_remote(template) or not folder.is_dir():
         return [_named(template, settings)]
+    boundary = None if repository_of(folder.resolve()) else folder
+
+    def target_of(root: Root) -> Target:
+        return replace(_named(root.path, settings), root=boundary, is_unused=root.is_unused)
+
     try:
-        paths = find_root_modules(folder, settings, _configured_under(template, settings))
-        roots = [_named(path, settings) for path in paths]
+        declared = _configured_under(template, settings)
+        roots = find_root_modules(folder, settings, declared, lambda root: created_by(target_of(root)))
         if not roots:
             raise UsageError("No root module was found", "Check the path and the excludes.", template)
+        return list(map(target_of, roots))
     except GateError as error:
         return [replace(_named(template, settings), error=error)]
-    return roots if repository_of(folder.resolve()) else [replace(root, root=folder) for root in roots]
 
 
 def _configured_under(folder: str, settings: Settings) -> list[str]:

@@ -1,5 +1,6 @@
 """Read and evaluate one target. No policy is involved yet."""
 
+import posixpath
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -7,6 +8,8 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import read_named_file
 from policy_gate.errors import UsageError
+from policy_gate.gate.ambient import choose_workspace, unread_arguments
+from policy_gate.gate.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
 from policy_gate.gate.targets import Target
 from policy_gate.inputs.load import load_template, load_variable_file, snapshot_of_folder
 from policy_gate.limits import enforcing
@@ -18,6 +21,8 @@ from policy_gate.storage.client import Storage
 from policy_gate.storage.region import require_region
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import ModuleSources, evaluate_stack
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,17 @@ class TemplateReader:
     def evaluate(self, target: Target) -> EvaluatedTarget:
         settings = self._settings
         stated_region = target.region or settings.region
-        workspace = target.workspace or settings.workspace
         snapshot = self.snapshot(target)
+        workspace = choose_workspace(target, snapshot, settings, self._environment)
         given, fetched = self._variables(target, stated_region)
         with enforcing(settings.limits):
-            stack = self._stack(target, snapshot, given, workspace)
+            stack = self._stack(target, snapshot, given, workspace.name)
+        stack.warnings += workspace.notes_for(stack)
+        if snapshot.kind != "plan" and settings.target != "rfs":
+            stack.warnings += unread_arguments(self._environment)
+        if unread := _variable_files_in_zip(snapshot):
+            message = f"The stack is not given these variable files of the zip: {', '.join(unread)}"
+            stack.warnings.append(UsageError(message, "Unpack one, and give it with --var-file."))
         region = stated_region or stack.region
         if stack.region not in (None, region):
             message = f"The stack's region is {region}, but its provider deploys to {stack.region}"
@@ -69,10 +80,17 @@ class TemplateReader:
             "stack": target.name,
             "region": region,
             "target": settings.target,
-            "workspace": workspace,
+            "workspace": workspace.name,
             "parameters": settings.parameters.as_input(),
         }
         return EvaluatedTarget(target.name, snapshot, given, stack, region, fetched, context)
+
+    def created_by(self, target: Target) -> set[str]:
+        """The folders whose resources a stack creates. Checking it will report what goes wrong here."""
+        try:
+            return {use.folder for use in self.evaluate(target).stack.modules if use.is_created}
+        except Exception:
+            return set()
 
     def _variables(self, target: Target, region: str | None) -> tuple[GivenVariables, list[RegionEvidence]]:
         options: list[VariableFile | VariableAssignment] = []
@@ -82,7 +100,8 @@ class TemplateReader:
                 option, evidence = load_variable_file(option, storage=self._storage, region=region)
                 fetched += [evidence] if evidence else []
             options.append(option)
-        return GivenVariables(self._environment.with_prefix("TF_VAR_"), tuple(options)), fetched
+        environment = self._environment.with_prefix("TF_VAR_")
+        return GivenVariables(environment, tuple(options), for_callers=target.is_unused), fetched
 
     def _stack(self, target: Target, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
         if snapshot.kind == "plan":
@@ -98,3 +117,9 @@ class TemplateReader:
         }
         modules = ModuleSources(mapped, configured.allow_missing)
         return evaluate_stack(snapshot, given, facts=self.facts, workspace=workspace, modules=modules)
+
+
+def _variable_files_in_zip(snapshot: Snapshot) -> list[str]:
+    names = (posixpath.normpath(member.name.replace("\\", "/")) for member in snapshot.members)
+    found = (name for name in names if name.endswith(VARIABLE_SUFFIXES) and name not in snapshot.files_read)
+    return sorted(name for name in found if TOOL_FOLDERS.isdisjoint(name.split("/")))[:_MOST_NAMED]

@@ -6,17 +6,16 @@ import re
 from typing import Literal
 
 from policy_gate.errors import GateError, InputError
-from policy_gate.model.snapshot import FileTree
+from policy_gate.model.snapshot import TEMPLATE_SUFFIXES, FileTree, is_template_name
 from policy_gate.source import decode_text
 
-_TEMPLATE_SUFFIXES = (".tf", ".tf.json")
 _TOSCA_KEY = "tosca_definitions_version"
 _TOSCA_LINE = re.compile(rf"^[\"']?{_TOSCA_KEY}[\"']?[ \t]*:", re.MULTILINE)
 _FORMS = "Give a .tf or .tf.json file, a directory, a .zip, or a plan's JSON."
 
 
 def kind_of_file(name: str, data: bytes) -> Literal["file", "zip", "plan"]:
-    is_template = name.endswith(_TEMPLATE_SUFFIXES)
+    is_template = name.endswith(TEMPLATE_SUFFIXES)
     if name.lower().endswith(".zip") or data.startswith(b"PK\x03\x04"):
         return "zip"
     if _is_blueprint(data):
@@ -44,9 +43,7 @@ def refuse_binary_plan(tree: FileTree, name: str) -> None:
 
 def has_template(tree: FileTree, folder: str) -> bool:
     return any(
-        tree.kind(_join(folder, name)) == "file"
-        for name in tree.names(folder)
-        if name.endswith(_TEMPLATE_SUFFIXES) and not name.startswith(".")
+        tree.kind(_join(folder, name)) == "file" for name in tree.names(folder) if is_template_name(name)
     )
 
 

@@ -10,6 +10,12 @@ from policy_gate.model.origin import RegionEvidence
 
 EntryKind = Literal["file", "folder"]
 
+TEMPLATE_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
+
+
+def is_template_name(name: str) -> bool:
+    return name.endswith(TEMPLATE_SUFFIXES) and not name.startswith(".")
+
 
 class FileTree(Protocol):
     """Files under one boundary: a folder, a zip or a git commit.

@@ -142,6 +142,20 @@ class GivenValue:
     source: str  # a variable file's name, `--var NAME` or `TF_VAR_NAME`
 
 
+class ModuleUse(NamedTuple):
+    """What became of the code of a root module, or of one module call."""
+
+    folder: str  # as reports show it
+    is_called: bool
+    has_instance: bool
+    declared: frozenset[str]  # its resources, as TYPE.NAME
+    created: frozenset[str]  # those that have an instance, or a stand-in
+
+    @property
+    def is_created(self) -> bool:
+        return bool(self.created) if self.declared else self.has_instance
+
+
 @dataclass(eq=False)
 class Stack:
     entities: dict[str, Entity]  # by address, in a stable order
@@ -156,6 +170,7 @@ class Stack:
     extras: Extras | None = None  # of a template
     plan: dict[str, Json] | None = None  # the JSON, if the stack was read from a plan
     moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
+    modules: Sequence[ModuleUse] = ()  # of a template that was evaluated to its end
 
     def types(self) -> set[str]:
         """Every type that a rule can meet, under any of its names. A plan also has those that it deletes."""

@@ -26,3 +26,4 @@ class VariableAssignment:
 class GivenVariables:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # TF_VAR_ less its prefix
     options: tuple[VariableFile | VariableAssignment, ...] = ()  # the last one wins
+    for_callers: bool = False  # the stack is a module, and need not declare what its callers are given

@@ -56,6 +56,8 @@ def _check_size(rule: str, what: str, size: int, code: str = "") -> Iterator[Hit
 
 
 def _check_lone_file(snapshot: Snapshot, path: str) -> Iterator[Hit]:
+    if not path.endswith(TEMPLATE_SUFFIXES):
+        yield objection("rfs-file-type", f'RFS does not read "{snapshot.shown(path)}"', path)
     size = len(snapshot.read(path))
     yield from _check_size("rfs-file-size", "The template", size)
     if MOST_INLINE_BYTES < size <= MIB and snapshot.region is None:

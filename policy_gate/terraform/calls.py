@@ -1,26 +1,50 @@
-"""Which folders a root module calls, so that they are not taken for stacks of their own."""
+"""What a folder's templates show without evaluation, so that modules are not taken for stacks."""
 
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from policy_gate.errors import GateError
 from policy_gate.hcl.syntax import Literal
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.terraform.loading.files import Folder, read_template, root_template_paths
-from policy_gate.terraform.loading.shapes import template_body
+from policy_gate.terraform.loading.declarations import Declaration, ModuleCall, Provider, Resource
+from policy_gate.terraform.loading.files import Folder, is_override, root_template_paths
+from policy_gate.terraform.loading.module import read_module
 from policy_gate.terraform.loading.sources import is_local, local_folder
+from policy_gate.terraform.problems import Problems
+from policy_gate.terraform.provider.facts import ProviderFacts
 
 
-def local_module_folders(snapshot: Snapshot) -> set[str]:
-    """Paths in the snapshot's tree. A file that cannot be read is left for the check to report."""
+class Outline(NamedTuple):
+    may_create_nothing: bool  # it has resources, and each has count, for_each or enabled
+    has_provider: bool  # a default configuration, as a root module has
+
+
+def local_module_folders(snapshot: Snapshot) -> dict[str, bool]:
+    """Paths in the snapshot's tree, and whether a call of each has no count, for_each or enabled."""
     root = Folder(snapshot, snapshot.root)
-    folders: set[str] = set()
-    for path in root_template_paths(snapshot):
-        with suppress(GateError):
-            # Most files call no module, and need not be parsed to see that.
-            if b"module" not in snapshot.read(path):
-                continue
-            for block in template_body(read_template(snapshot, path, {}), None).blocks:
-                source = block.body.attributes.get("source") if block.type == "module" else None
-                if source and type(source.value) is Literal and is_local(str(source.value.value)):
-                    folders.add(local_folder(root, str(source.value.value)).path)
+    # Most files call no module, and need not be parsed to see that.
+    paths = [
+        path
+        for path in root_template_paths(snapshot)
+        if is_override(path) or b"module" in snapshot.read(path)
+    ]
+    folders: dict[str, bool] = {}
+    for call in _declarations(snapshot, paths):
+        source = call.source.value if isinstance(call, ModuleCall) and call.source else None
+        if isinstance(call, ModuleCall) and type(source) is Literal and is_local(str(source.value)):
+            folder = local_folder(root, str(source.value)).path
+            folders[folder] = folders.get(folder, False) or call.repetition is None
     return folders
+
+
+def outline_of(snapshot: Snapshot) -> Outline:
+    found = list(_declarations(snapshot, root_template_paths(snapshot)))
+    resources = [each for each in found if isinstance(each, Resource) and each.mode == "resource"]
+    return Outline(
+        bool(resources) and all(each.repetition for each in resources),
+        any(isinstance(each, Provider) and not each.name.alias for each in found),
+    )
+
+
+def _declarations(snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Declaration]:
+    """What is wrong with them is left for the check to report."""
+    yield from read_module(snapshot, paths, ProviderFacts(), {}, Problems()).declarations.values()

@@ -6,10 +6,10 @@ from dataclasses import replace
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import Entity, GivenValue, Json, Stack, Steps
+from policy_gate.model.stack import Entity, GivenValue, Json, ModuleUse, Stack, Steps
 from policy_gate.model.variables import GivenVariables
 from policy_gate.source import SourceFile
-from policy_gate.terraform.evaluation.entities import Entities
+from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
 from policy_gate.terraform.evaluation.settings import read_settings
@@ -49,6 +49,7 @@ def evaluate_stack(
     root_instance, is_evaluated = None, False
     moves: dict[Steps, dict[Steps, Steps]] = {}
     loader = TreeLoader(snapshot, facts, modules, sources, problems)
+    uses: list[ModuleUse] = []
     try:
         functions = Functions(loader.files.as_snapshot() if modules.mapped else snapshot)
         root = loader.load_root()
@@ -60,6 +61,7 @@ def evaluate_stack(
         evaluator.run(evaluation_order(loader.nodes, problems))
         settings = read_settings(root.config, root_instance.scope, problems)
         entities.collect(root_instance)
+        uses = module_uses(loader.nodes, root_instance)
         is_evaluated = True
     except (GateError, RecursionError) as error:
         too_deep = active_limits().exceeded("nesting", "The depth of an expression or value")
@@ -84,6 +86,7 @@ def evaluate_stack(
         _given_values(variables),
         TemplateExtras(root_instance, entities, masker.hide) if root_instance and is_evaluated else None,
         moves=moves,
+        modules=uses,
     )
 
 

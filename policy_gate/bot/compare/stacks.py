@@ -11,8 +11,10 @@ from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.git.trees import StackTree
 from policy_gate.config.settings import StackSettings
 from policy_gate.errors import GateError, InputError, UsageError
-from policy_gate.gate.discovery import TOOL_FOLDERS, holds_templates, is_excluded, root_modules
+from policy_gate.gate.discovery import TOOL_FOLDERS, holds_templates, is_excluded
+from policy_gate.gate.roots import Root, root_modules
 from policy_gate.gate.targets import Target, VariableOption, environments_of, plan_targets
+from policy_gate.gate.templates import TemplateReader
 from policy_gate.inputs.load import snapshot_of_bytes
 from policy_gate.inputs.recognise import kind_of_file
 from policy_gate.limits import enforcing
@@ -41,8 +43,15 @@ class Pair:
 
 class StackFinder:
     def __init__(
-        self, change: Change, setup: TrustedSetup, paths: Sequence[str], variables: Sequence[VariableOption]
+        self,
+        change: Change,
+        setup: TrustedSetup,
+        paths: Sequence[str],
+        variables: Sequence[VariableOption],
+        reader: TemplateReader,
     ) -> None:
+        self._reader = reader
+        self._unused: set[str] = set()  # the modules whose resources no caller creates, at either end
         self._change, self._settings, self._variables = change, setup.settings, tuple(variables)
         self._policy_paths = list(setup.policy_paths.values())
         self._scopes = [self._scope(path) for path in paths or ["."]]
@@ -159,10 +168,23 @@ class StackFinder:
             and self._is_wanted(folder)
             and not self._holds_only_rule_tests(folder, names)
         ]
-        with enforcing(self._settings.limits):
-            roots = root_modules(Snapshot(".", "directory", commit), {*folders, *further})
         named = [*self._declared, *(scope for scope in self._scopes if scope not in commit.folders)]
-        return {*roots, *(path for path in named if _holds_stack(commit, path))}
+        with enforcing(self._settings.limits):
+            roots = root_modules(
+                Snapshot(".", "directory", commit),
+                {*folders, *further},
+                [path for path in named if _holds_stack(commit, path)],
+                lambda root: self._created_by(root, commit),
+            )
+        self._unused.update(root.path for root in roots if root.is_unused)
+        return {root.path for root in roots}
+
+    def _created_by(self, root: Root, commit: Commit) -> Iterator[str]:
+        plain = Target(root.path, root.path, is_unused=root.is_unused)
+        for stack in self._declared.get(root.path) or [StackSettings(path=root.path)]:
+            for target in environments_of(stack, plain):
+                planned = self._following_renames(target) if commit is self._change.after else target
+                yield from self._reader.created_by(self._side(planned, root.path, commit).target)
 
     def _holds_only_rule_tests(self, folder: str, names: list[str]) -> bool:
         is_policy = any(is_under(folder, path) for path in self._policy_paths if path != ".")
@@ -206,6 +228,7 @@ class StackFinder:
                 target,
                 template=self._snapshot(target.name, path, tree) if path else target.template,
                 variables=tuple(filter(None, given)),
+                is_unused=target.is_unused or path in self._unused,
                 modules={name: Snapshot(at, "directory", tree, at) for name, at in folders.items() if at},
             )
         except GateError as error:

@@ -6,7 +6,8 @@ from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import folder_of
 from policy_gate.bot.report import Unchecked
-from policy_gate.gate.discovery import AUTOMATIC_VARIABLES, holds_templates
+from policy_gate.gate.discovery import VARIABLE_SUFFIXES, holds_templates
+from policy_gate.gate.roots import AUTOMATIC_VARIABLES
 from policy_gate.terraform.loading.files import tofu_twin
 
 _DROPPED = "it was checked this time, but once merged it will not be found as a stack"
@@ -29,7 +30,7 @@ def _reason(path: str, change: Change, finder: StackFinder) -> str | None:
             return "its folder is left out of the search, so it counts only where a stack calls it"
         if tofu_twin(path) in entries.keys() & change.before.entries.keys():
             return "its .tofu twin is read in its place, though Terraform would read this file"
-    elif name.endswith((".tfvars", ".tfvars.json")):
+    elif name.endswith(VARIABLE_SUFFIXES):
         is_automatic = AUTOMATIC_VARIABLES.fullmatch(name) and folder in finder.checked
         if not (is_automatic or path in finder.variable_files):
             return "no stack takes it as a variable file: name it under [[stacks]], or with --var-file"

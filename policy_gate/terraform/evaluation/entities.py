@@ -1,13 +1,14 @@
 """From evaluated instances to the plain data that policies see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from policy_gate.model.stack import Entity, Section
+from policy_gate.model.stack import Entity, ModuleUse, Section
 from policy_gate.source import Span
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
 from policy_gate.terraform.export import References, export
 from policy_gate.terraform.links import link
 from policy_gate.terraform.loading.declarations import ModuleCall, Output, Provider, Resource, Variable
+from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.problems import Problems, failed_at
 from policy_gate.terraform.provider.conform import ArgumentError
@@ -29,6 +30,25 @@ def all_modules(root: ModuleInstance) -> Iterator[ModuleInstance]:
             for call in root.blocks[key].members.values():
                 if call.child:
                     yield from all_modules(call.child)
+
+
+def module_uses(nodes: Sequence[ModuleNode], root: ModuleInstance) -> list[ModuleUse]:
+    created: dict[ModuleNode, set[str]] = {}
+    for module in all_modules(root):
+        names = (
+            name for (kind, name), block in module.blocks.items() if kind == "resource" and block.members
+        )
+        created.setdefault(module.node, set()).update(names)
+    return [
+        ModuleUse(
+            node.folder.snapshot.shown(node.folder.path),
+            node.parent is not None,
+            node in created,
+            frozenset(node.config.names("resource")),
+            frozenset(created.get(node, ())),
+        )
+        for node in nodes
+    ]
 
 
 class Entities:

@@ -9,10 +9,9 @@ from policy_gate.hcl.json import parse_json
 from policy_gate.hcl.native import parse_body
 from policy_gate.hcl.syntax import Body, Expression
 from policy_gate.limits import MIB, active_limits
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import Snapshot, is_template_name
 from policy_gate.source import SourceFile, decode_text
 
-_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 _TOFU_TWINS = {".tf": ".tofu", ".tf.json": ".tofu.json"}
 _CACHED_SOURCE_BYTES = 4 * MIB  # the trees take some fifty times as much
 
@@ -25,10 +24,6 @@ class Folder(NamedTuple):
 
     def join(self, relative: str) -> str:
         return posixpath.normpath(posixpath.join(self.path, relative))
-
-
-def is_template_name(name: str) -> bool:
-    return name.endswith(_SUFFIXES) and not name.startswith(".")
 
 
 def template_paths(folder: Folder) -> list[str]:

@@ -81,7 +81,7 @@ class RootVariables:
 
     def load(self, config: ModuleConfig, snapshot: Snapshot, given: GivenVariables) -> None:
         self._declared = {item.name: item for item in config.declarations.values() if type(item) is Variable}
-        self._complete = not config.incomplete
+        self._complete = not (config.incomplete or given.for_callers)
         for name, text in given.environment.items():
             if name in self._declared:
                 self._add_text(name, text, f"TF_VAR_{name}")

@@ -114,11 +114,12 @@ def test_everything_in_a_module_of_unknown_count_is_a_stand_in():
 
 def test_local_module_folders_are_found_without_evaluation():
     files = {
-        "env/a.tf": remote("../modules/a") + remote("acme/vpc/huaweicloud"),
+        "env/a.tf": remote("../modules/a"),
+        "env/d.tf": 'module "d" { source = "acme/vpc/huaweicloud" }',
         "env/b.tf.json": '{"module": {"b": {"source": "./b/"}}}',
         "env/c.tf": "module {{",
     }
-    assert local_module_folders(snapshot_of(files, root="env")) == {"modules/a", "env/b"}
+    assert local_module_folders(snapshot_of(files, root="env")) == {"modules/a": True, "env/b": True}
 
 
 def test_a_file_is_parsed_once_until_it_changes():

@@ -1,0 +1,83 @@
+"""What Terraform takes from its surroundings: the selected workspace, and extra arguments."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from policy_gate.config.environment import Environment
+from policy_gate.config.settings import Settings
+from policy_gate.errors import GateError, InputError, UsageError
+from policy_gate.gate.targets import Target
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.stack import Stack
+from policy_gate.source import decode_text
+from policy_gate.storage.address import is_remote
+from policy_gate.storage.local import native, read_file, repository_of
+from policy_gate.terraform.loading.files import Folder
+
+ARGUMENTS_HINT = "Give the same values with --var and --var-file, or the stack is checked without them."
+
+_WORKSPACE_NAME = re.compile(r"[\w.~$&+=:@-]+", re.ASCII)  # what needs no escaping in a URL's path
+_READS_WORKSPACE = re.compile(r"\b(terraform|tofu)\s*\.\s*workspace\b")
+_SETS_VARIABLE = re.compile(r"""(^|[\s"'])--?var(-file)?\b""")
+_VARIABLE = "TF_WORKSPACE"
+
+
+class Workspace(NamedTuple):
+    name: str
+    note: GateError | None = None  # if the name may come as a surprise
+
+    def notes_for(self, stack: Stack) -> list[GateError]:
+        if self.note and any(_READS_WORKSPACE.search(file.text) for file in stack.sources.values()):
+            return [self.note]
+        return []
+
+
+def choose_workspace(
+    target: Target, snapshot: Snapshot, settings: Settings, environment: Environment
+) -> Workspace:
+    """The stack's own, else the setting, else the one that Terraform would use."""
+    if target.workspace or "workspace" in settings.model_fields_set:
+        return Workspace(target.workspace or settings.workspace)
+    name, source = environment.get(_VARIABLE), _VARIABLE
+    if name is None and snapshot.kind in ("directory", "file"):
+        folder = environment.get("TF_DATA_DIR")
+        source = "$TF_DATA_DIR/environment" if folder else ".terraform/environment"
+        name = decode_text(_selection(target, snapshot, folder, source, settings), source).strip()
+    if not name or name == "default":
+        return Workspace("default")
+    if not _WORKSPACE_NAME.fullmatch(name):
+        raise InputError(f"{source} does not hold a valid name of a workspace")
+    if settings.target == "rfs":
+        message = f'{source} selects the workspace "{name}", but RFS has only "default", which was checked'
+        return Workspace("default", UsageError(message))
+    message = f'The stack was checked in the workspace "{name}", which {source} selects'
+    note = UsageError(message, "To check another, give --workspace.")
+    return Workspace(name, None if source == _VARIABLE else note)
+
+
+def _selection(
+    target: Target, snapshot: Snapshot, folder: str | None, shown: str, settings: Settings
+) -> bytes:
+    """The file that `workspace select` writes. It is no part of the template, and so not of its digest."""
+    if isinstance(target.template, str):
+        if is_remote(target.template):
+            return b""
+        named = Path(native(target.template))
+        root = named if snapshot.file is None else named.parent
+    elif folder:  # a commit's stack, whose data folder is the job's
+        root = (repository_of(Path.cwd()) or Path.cwd()) / native(snapshot.root)
+    else:
+        path = Folder(snapshot, snapshot.root).join(shown)
+        return snapshot.tree.read(path) if snapshot.tree.kind(path) == "file" else b""
+    file = root / (folder or ".terraform") / "environment"
+    return read_file(file, shown, settings.limits) if file.is_file() else b""
+
+
+def unread_arguments(environment: Environment) -> list[GateError]:
+    """No value is quoted, since it may be a secret."""
+    return [
+        UsageError(f"{name} sets variables for Terraform, which the gate does not read", ARGUMENTS_HINT)
+        for name in ("TF_CLI_ARGS", "TF_CLI_ARGS_plan", "TF_CLI_ARGS_apply")
+        if _SETS_VARIABLE.search(environment.get(name) or "")
+    ]

@@ -1,0 +1,212 @@
+"""Notes on what lies in the checked folders, and looks as if it counted, but was not read."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from policy_gate.config.load import CONFIG_NAME, find_config
+from policy_gate.config.settings import Settings
+from policy_gate.errors import GateError, InputError
+from policy_gate.gate.discovery import (
+    TOOL_FOLDERS,
+    VARIABLE_SUFFIXES,
+    boundary_of,
+    holds_templates,
+    is_excluded,
+)
+from policy_gate.gate.roots import AUTOMATIC_VARIABLES
+from policy_gate.gate.targets import VariableOption
+from policy_gate.model.snapshot import is_template_name
+from policy_gate.model.stack import ModuleUse
+from policy_gate.storage.address import is_remote
+from policy_gate.storage.local import native, shown_path
+
+_MOST_LISTED = 10
+_MOST_RESOURCES = 3
+_MOST_BEHIND_LINK = 1000  # folders, since a link may lead to a whole disk
+_NEAR_MISS = re.compile(r"[^.].*\.(tf|tofu|tf-?vars?|tvars)(\.?json)?(\.txt)?[ .]*", re.IGNORECASE)
+
+
+class _Kind(NamedTuple):
+    one: str
+    several: str
+    hint: str
+
+    def notes(self, items: Iterable[str]) -> list[GateError]:
+        """One note, however many there are."""
+        found = sorted(set(items))
+        if len(found) < 2:
+            return [InputError(self.one.format(item), self.hint) for item in found]
+        lines = [f"{self.several.format(f'{len(found):,}')}:", *_first(found, _MOST_LISTED)]
+        return [InputError("\n".join(lines), self.hint)]
+
+
+_VARIABLES = _Kind(
+    "No stack is given the variable file {}, so its values were not checked",
+    "No stack is given these {} variable files, so their values were not checked",
+    f"Give a file with --var-file, or list it in var_files under [[stacks]] in {CONFIG_NAME}. "
+    "If it is not deployed, add it to `exclude`.",
+)
+_CONFIGS = _Kind(
+    "{} was not read",
+    "These {} configuration files were not read",
+    "A run has one configuration. Run the gate in that folder, or name the file with --config.",
+)
+_MISNAMED = _Kind(
+    "{} was not read, since Terraform ignores a file with that ending",
+    "These {} files were not read, since Terraform ignores files with such endings",
+    "The endings are .tf, .tf.json, .tfvars and .tfvars.json, in lower case.",
+)
+_TERRAGRUNT = _Kind(
+    "{} was not read, so its source and inputs were not checked",
+    "These {} Terragrunt files were not read, so their sources and inputs were not checked",
+    "Check the JSON of the plans that Terragrunt makes.",
+)
+_LINKS = _Kind(
+    "The link {} leads to a folder that was not searched",
+    "These {} links lead to folders that were not searched",
+    "Name a link as a TEMPLATE to check what it leads to, or add it to `exclude`.",
+)
+_FOLDERS = _Kind(
+    "The templates in {} were not checked, since no checked stack calls them",
+    "The templates in these {} folders were not checked, since no checked stack calls them",
+    "To check every stack below a folder, add --recursive.",
+)
+_UNCREATED = _Kind(
+    "With the values given, no stack creates these resources, so they were not checked:\n{}",
+    "With the values given, no stack creates these resources of {} modules, so they were not checked",
+    "They are checked once a stack, or an example, turns them on.",
+)
+_UNUSED = _Kind(
+    "{} was checked on its own, since no caller creates its resources",
+    "These {} folders were checked on their own, since no caller creates their resources",
+    "To leave a folder out, add it to `exclude`.",
+)
+
+
+def unused_module_notes(names: Iterable[str]) -> list[GateError]:
+    return _UNUSED.notes(names)
+
+
+def uncreated_notes(uses: Sequence[ModuleUse], *, recursive: bool) -> list[GateError]:
+    """Single resources that are off matter to a module's repository, but not to one stack that calls it."""
+    declared, created = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for use in uses:
+        created[use.folder] |= use.created
+        if use.is_called and TOOL_FOLDERS.isdisjoint(use.folder.split("/")):
+            declared[use.folder] |= use.declared
+    return _UNCREATED.notes(
+        f"{folder}: {', '.join(_first(off, _MOST_RESOURCES))}"
+        for folder, names in declared.items()
+        if (off := sorted(names - created[folder])) and (recursive or not created[folder])
+    )
+
+
+class Survey:
+    """`uses` are the folders that the stacks read, or None if some stack was not read to its end."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        variables: Sequence[VariableOption],
+        uses: Sequence[ModuleUse] | None,
+        *,
+        recursive: bool,
+    ) -> None:
+        self._settings, self._recursive = settings, recursive
+        self._read = None if uses is None else {use.folder for use in uses}
+        tables = [table for stack in settings.stacks for table in (stack, *stack.environments.values())]
+        self._given = _places([*variables, *(name for table in tables for name in table.var_files)])
+        self._stacks = _places(stack.path for stack in settings.stacks)
+        self._policies = _places(policy.source.partition("#")[0] for policy in settings.policies)
+        # The nearest file is passed over only on purpose.
+        self._configs = _places(str(path) for path in (settings.file, find_config(Path.cwd())) if path)
+        self._found = defaultdict[_Kind, dict[str, Path]](dict)
+
+    def notes(self, templates: Sequence[str]) -> list[GateError]:
+        tops = sorted(place for place in _places(templates or ["."]) if os.path.isdir(place))  # noqa: PTH112
+        self._stacks.update(tops)
+        for top in tops:
+            self._search(top, tops)
+        variables = self._found.pop(_VARIABLES, {})
+        notes = _VARIABLES.notes(shown for shown, path in variables.items() if _real(path) not in self._given)
+        return notes + [note for kind, found in self._found.items() for note in kind.notes(found)]
+
+    def _search(self, top: Path, tops: Sequence[Path]) -> None:
+        boundary = boundary_of(top, self._settings)
+        if not top.is_relative_to(boundary):
+            return
+
+        def add(kind: _Kind, path: Path) -> None:
+            if not is_excluded(shown := shown_path(path, boundary), self._settings.exclude):
+                self._found[kind][shown] = path
+
+        if (config := find_config(top)) and _real(config) not in self._configs:
+            add(_CONFIGS, _real(config.parent) / CONFIG_NAME)
+        elsewhere: set[Path] = set()  # other stacks, whose files are not this run's business
+        for name, subfolders, files in os.walk(top):
+            folder = Path(name)
+            subfolders[:] = [each for each in subfolders if self._is_searched(folder / each, boundary)]
+            has_templates = holds_templates(files)
+            is_stack = has_templates and (self._recursive or folder in self._stacks)
+            if has_templates and not is_stack and shown_path(folder, boundary) not in (self._read or ()):
+                elsewhere.add(folder)
+                if self._read is not None:
+                    add(_FOLDERS, folder)
+            if is_stack:
+                self._given.update(
+                    _real(folder / each) for each in files if AUTOMATIC_VARIABLES.fullmatch(each)
+                )
+            elif folder in elsewhere or folder.parent in elsewhere:
+                elsewhere.add(folder)
+                continue
+            for file in files:
+                if kind := self._kind_of(folder / file):
+                    add(kind, folder / file)
+            for link in (folder / each for each in subfolders if self._recursive):
+                if os.path.islink(link) and self._hides_templates(_real(link), tops):  # noqa: PTH114
+                    add(_LINKS, link)
+
+    def _is_searched(self, folder: Path, boundary: Path) -> bool:
+        if folder.name in TOOL_FOLDERS or (folder.name.startswith(".") and not self._recursive):
+            return False
+        exclude = self._settings.exclude
+        return folder not in self._policies and not (
+            exclude and is_excluded(shown_path(folder, boundary), exclude)
+        )
+
+    def _kind_of(self, file: Path) -> _Kind | None:
+        if file.name == CONFIG_NAME:
+            return None if _real(file) in self._configs else _CONFIGS
+        if file.name.endswith(VARIABLE_SUFFIXES):
+            return _VARIABLES
+        if file.name == "terragrunt.hcl":
+            return _TERRAGRUNT
+        is_misnamed = _NEAR_MISS.fullmatch(file.name) and not is_template_name(file.name)
+        return _MISNAMED if is_misnamed and _real(file) not in self._given else None
+
+    def _hides_templates(self, target: Path, tops: Sequence[Path]) -> bool:
+        for top in filter(target.is_relative_to, tops):
+            if TOOL_FOLDERS.isdisjoint(target.relative_to(top).parts):
+                return False  # it is searched, or excluded, under its own name
+        listings = [files for _, _, files in islice(os.walk(target), _MOST_BEHIND_LINK)]
+        return len(listings) == _MOST_BEHIND_LINK or any(map(holds_templates, listings))
+
+
+def _places(names: Iterable[object]) -> set[Path]:
+    local = (name for name in names if isinstance(name, str) and not is_remote(name) and "\0" not in name)
+    return {_real(Path(native(name))) for name in local}
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # `resolve` raises on a loop of links
+
+
+def _first(items: Sequence[str], most: int) -> Iterator[str]:
+    yield from items[:most]
+    if len(items) > most:
+        yield f"and {len(items) - most:,} more"

@@ -1,0 +1,103 @@
+"""Which of a tree's folders must be checked as stacks for the resources of all of them to be."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from policy_gate.errors import GateError
+from policy_gate.limits import active_limits, enforcing
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.terraform.calls import Outline, local_module_folders, outline_of
+from policy_gate.terraform.loading.files import root_template_paths
+
+AUTOMATIC_VARIABLES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
+
+_KEEPS_STATE = re.compile(rb'^\s*(backend\s+"|cloud\s*\{)|"backend"\s*:', re.MULTILINE)
+_TRIAL_FOLDERS = frozenset({"example", "examples", "test", "tests"})
+
+
+class Root(NamedTuple):
+    path: str
+    is_unused: bool = False  # it is called as a module, but no caller creates its resources
+
+
+def root_modules(
+    top: Snapshot,
+    folders: Collection[str],
+    declared: Collection[str],
+    created_by: Callable[[Root], Iterable[str]],
+) -> list[Root]:
+    """`declared` folders count even if called. `created_by` evaluates a root, and gives shown folders."""
+    graph = _Graph(top, folders)
+    shown = {top.shown(folder): folder for folder in folders}
+    roots: list[Root] = []
+    left = set(folders)
+    added = [Root(folder) for folder in sorted({*declared, *filter(graph.stands_alone, folders)})]
+    while added or left:
+        roots += added
+        left -= {root.path for root in added}
+        reached = graph.reach((root.path for root in added), only_sure=True)
+        left -= {folder for folder in reached & left if not graph.outline(folder).may_create_nothing}
+        for root in added:
+            if left and not left.isdisjoint(graph.reach([root.path])):  # only the values can tell
+                left -= {shown[folder] for folder in created_by(root) if folder in shown}
+        # Callers come first, since they give the arguments. Of those that only call each other, one does.
+        callers = [folder for folder in left if left.isdisjoint(graph.callers[folder])]
+        added = [Root(folder, is_unused=True) for folder in sorted(callers) or sorted(left)[:1]]
+    return sorted(roots)
+
+
+class _Graph:
+    """A folder that cannot be read calls nothing and stands alone: checking it will say what is wrong."""
+
+    def __init__(self, top: Snapshot, folders: Collection[str]) -> None:
+        self._top = top
+        self._calls = {folder: self._called_by(folder) for folder in folders}
+        self.callers: dict[str, set[str]] = {folder: set() for folder in folders}
+        for caller, called in self._calls.items():
+            for folder in (called.keys() & self.callers.keys()) - {caller}:
+                self.callers[folder].add(caller)
+        self.outline: Callable[[str], Outline] = cache(lambda folder: outline_of(replace(top, root=folder)))
+
+    def reach(self, starts: Iterable[str], *, only_sure: bool = False) -> set[str]:
+        reached, pending = set[str](), list(starts)
+        while pending:
+            if (folder := pending.pop()) not in reached:
+                reached.add(folder)
+                calls = self._calls.get(folder, {})
+                pending += [called for called, is_sure in calls.items() if is_sure or not only_sure]
+        return reached
+
+    def stands_alone(self, folder: str) -> bool:
+        """Values or a backend of its own show that a called folder is also used as a root.
+
+        So does a provider, unless a real stack calls the folder: old modules configure their own.
+        """
+        snapshot, callers = replace(self._top, root=folder), self.callers[folder]
+        try:
+            with enforcing(active_limits()):  # each folder has its own time, so that all shards agree
+                return (
+                    not callers
+                    or any(map(AUTOMATIC_VARIABLES.fullmatch, snapshot.tree.names(folder)))
+                    or any(_KEEPS_STATE.search(snapshot.read(path)) for path in root_template_paths(snapshot))
+                    or (
+                        self.outline(folder).has_provider and all(_is_trial(each, folder) for each in callers)
+                    )
+                )
+        except GateError:
+            return True
+
+    def _called_by(self, folder: str) -> dict[str, bool]:
+        try:
+            with enforcing(active_limits()):
+                return local_module_folders(replace(self._top, root=folder))
+        except GateError:
+            return {}
+
+
+def _is_trial(caller: str, folder: str) -> bool:
+    """Whether the caller is an example or a test, and the folder that it calls is not part of the same."""
+    own, other = caller.split("/"), folder.split("/")
+    return any(name in _TRIAL_FOLDERS and own[:at] != other[:at] for at, name in enumerate(own, start=1))

@@ -1,0 +1,83 @@
+"""The workspace and the extra arguments that Terraform would take from its surroundings."""
+
+import json
+
+import pytest
+
+from tests.support import tofu
+from tests.support.cli import bucket, gate, write
+from tests.support.hcl_text import data
+from tests.support.project import notes
+
+PUBLIC_IN_PROD = {"main.tf": bucket("b", 'terraform.workspace == "prod" ? "public-read" : "private"')}
+
+
+@pytest.mark.tofu
+@pytest.mark.parametrize(
+    ("files", "variables", "expected"),
+    [
+        ({}, {"TF_WORKSPACE": "prod"}, "prod"),
+        ({".terraform/environment": " prod\r\n"}, {"TF_WORKSPACE": ""}, "prod"),
+        ({".terraform/environment": ""}, {}, "default"),
+        ({".terraform/environment": "dev"}, {"TF_WORKSPACE": "prod"}, "prod"),
+        (
+            {".terraform/environment": "dev", "../data/environment": "prod"},
+            {"TF_DATA_DIR": "../data"},
+            "prod",
+        ),
+        ({".terraform/environment": "dev"}, {"TF_DATA_DIR": "empty"}, "default"),
+    ],
+)
+def test_the_workspace_is_the_one_that_opentofu_uses(tmp_path, monkeypatch, files, variables, expected):
+    folder = write(tmp_path / "app", {"main.tf": data("a", 'input = "in-${terraform.workspace}"'), **files})
+    assert f'"in-{expected}"' in tofu.run(folder, "plan", variables=variables)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    document = json.loads(gate("inspect", "app", cwd=tmp_path).out)
+    assert document["context"]["workspace"] == expected
+
+
+def test_our_own_settings_beat_terraforms_selection(project, monkeypatch):
+    monkeypatch.setenv("TF_WORKSPACE", "prod")
+    assert project.check(PUBLIC_IN_PROD).status == 1
+    assert project.check({}, "--workspace", "default").status == 0
+    assert project.check({"policy-gate.toml": 'workspace = "default"'}).status == 0
+    assert project.check({"policy-gate.toml": '[[stacks]]\npath = "."\nworkspace = "dev"'}).status == 0
+
+
+def test_a_selection_on_the_disk_is_noted_where_it_matters_and_leaves_the_digest_alone(project):
+    before = project.check(PUBLIC_IN_PROD)
+    run = project.check({".terraform/environment": "prod"})
+    assert (run.status, run.report["stacks"][0]["sha256"]) == (1, before.report["stacks"][0]["sha256"])
+    assert 'workspace "prod", which .terraform/environment selects' in notes(run)
+    assert notes(project.check({"main.tf": bucket("b")})) == ""
+
+
+def test_rfs_has_only_the_default_workspace(project, monkeypatch):
+    monkeypatch.setenv("TF_WORKSPACE", "prod")
+    run = project.check(PUBLIC_IN_PROD, "--target", "rfs")
+    assert not [finding for finding in run.findings if not finding["rule"].startswith("rfs-")]
+    assert 'RFS has only "default"' in notes(run)
+
+
+def test_an_invalid_name_is_refused_and_not_quoted(project, monkeypatch):
+    monkeypatch.setenv("TF_WORKSPACE", "not/valid")
+    run = project.check(PUBLIC_IN_PROD)
+    assert (run.status, "not/valid" in run.out) == (2, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [
+        ("TF_CLI_ARGS", "-no-color -var pin=Xk29", 1),
+        ("TF_CLI_ARGS_plan", "'-var-file=Xk29.tfvars'", 1),
+        ("TF_CLI_ARGS_apply", "--var=pin=Xk29", 1),
+        ("TF_CLI_ARGS_plan", "-out=my-var", 0),
+        ("TF_CLI_ARGS_test", "-var pin=Xk29", 0),
+    ],
+)
+def test_variables_in_extra_arguments_are_noted_once(project, monkeypatch, name, text, count):
+    monkeypatch.setenv(name, text)
+    run = project.check({"a/main.tf": "", "b/main.tf": ""}, "-r")
+    assert notes(run).count(f"{name} sets variables") == count
+    assert "Xk29" not in run.out

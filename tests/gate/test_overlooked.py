@@ -1,0 +1,96 @@
+"""What looks as if it counted, and was not read, is named."""
+
+import pytest
+
+from policy_gate.archives.zips import write_zip
+from tests.support.cli import bucket, write
+from tests.support.project import notes
+
+STACK = {"main.tf": 'variable "acl" { default = "private" }\n' + bucket("b", "var.acl")}
+
+
+def messages(run):
+    return [each["message"] for each in run.report["warnings"]]
+
+
+@pytest.mark.parametrize("search", [[], ["-r"]])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("envs/prod.tfvars", "prod.tfvars.json", "envs/terraform.tfvars", "Terraform.tfvars"),
+        *("more.TF", "more.tf.txt", "more.tfjson", "terraform.tfvar", "a.auto.TFVARS", "terragrunt.hcl"),
+        "envs/policy-gate.toml",
+    ],
+)
+def test_a_file_that_is_not_read_is_named(project, name, search):
+    run = project.check({**STACK, name: ""}, *search)
+    [message] = messages(run)
+    assert (run.status, name in message) == (0, True)
+
+
+@pytest.mark.parametrize("search", [[], ["-r"]])
+def test_files_that_are_read_or_plainly_not_meant_get_no_note(project, search):
+    unmeant = ("main.tf.bak", "terraform.tfvars.example", "._main.tf", ".terraform/modules/a/b.tfvars")
+    read = ("terraform.tfvars", "a.auto.tfvars", "envs/dev.tfvars", "policy-gate.toml")
+    files = {**STACK, **dict.fromkeys((*unmeant, *read, "old/a.tfvars", "backend.tfvars"), "")}
+    flags = ("--var-file", "envs/dev.tfvars", "--exclude", "old", "--exclude", "backend.tfvars")
+    assert messages(project.check(files, *search, *flags)) == []
+
+
+def test_many_variable_files_share_one_note(project):
+    run = project.check({**STACK, **{f"envs/{number:03}.tfvars": "" for number in range(200)}})
+    [message] = messages(run)
+    assert message.splitlines()[-2:] == ["envs/009.tfvars", "and 190 more"]
+    assert "--var-file" in notes(run)
+
+
+def test_a_file_of_another_shard_or_environment_counts_as_given(project):
+    config = """
+        [[stacks]]
+        path = "."
+        environments = { dev = { var_files = ["dev.tfvars"] }, prod = { var_files = ["prod.tfvars"] } }
+    """
+    files = {**STACK, "policy-gate.toml": config, "dev.tfvars": "", "prod.tfvars": "", "lost.tfvars": ""}
+    for flags in (["--environment", "dev"], ["-r", "--shard", "1/2"]):
+        [message] = messages(project.check(files, *flags))
+        assert "file lost.tfvars," in message
+    assert messages(project.check({}, "-r", "--shard", "2/2")) == []
+
+
+def test_the_configuration_of_a_named_stack_is_noted_unless_it_is_the_one_in_use(project):
+    files = {"envs/prod/main.tf": STACK["main.tf"], "envs/policy-gate.toml": ""}
+    assert messages(project.check(files, "envs/prod")) == ["envs/policy-gate.toml was not read"]
+    assert messages(project.check({}, "envs/prod", "--config", "envs/policy-gate.toml")) == []
+    assert messages(project.check({}, cwd="envs/prod")) == []
+
+
+def test_stacks_below_the_checked_one_are_named_without_their_files(project):
+    files = {
+        "main.tf": 'module "m" { source = "./m" }',
+        **dict.fromkeys(("m/main.tf", "other/main.tf", "other/envs/a.tfvars", "rules/a_test.tf"), ""),
+    }
+    assert messages(project.check(files)) == [
+        "The templates in other were not checked, since no checked stack calls them"
+    ]
+
+
+def test_a_link_to_templates_that_the_search_does_not_reach_is_named(project):
+    write(project.folder, {"live/a/main.tf": "", "far/b/main.tf": bucket("b"), "docs/a.md": ""})
+    for name, target in {"far": "../far", "near": "a", "docs": "../docs", "loop": "loop"}.items():
+        (project.folder / "live" / name).symlink_to(target)
+    assert messages(project.check({}, "-r", "live")) == [
+        "The link live/far leads to a folder that was not searched"
+    ]
+
+
+def test_a_variable_file_in_a_zip_is_named(project):
+    files = {"main.tf": STACK["main.tf"].encode(), "terraform.tfvars": b"", "envs/prod.tfvars": b""}
+    [message] = messages(project.check({"a.zip": write_zip(files)}, "a.zip"))
+    assert message.endswith("of the zip: envs/prod.tfvars")
+
+
+@pytest.mark.parametrize("arguments", [[], ["-r"], ["main.tofu"]])
+def test_tofu_files_alone_are_a_stack(project, arguments):
+    assert project.check({"main.tofu": bucket("b")}, *arguments).status == 1
+    run = project.check({}, *arguments, "--target", "rfs")
+    assert "rfs-file-type" in {finding["rule"] for finding in run.findings}
