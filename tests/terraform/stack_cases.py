@@ -7,6 +7,11 @@ def moved(old, new):
     return block("moved", f"from = terraform_data.{old}", f"to = terraform_data.{new}")
 
 
+def required(entry):
+    return block("terraform", block("required_providers", entry))
+
+
+BUILT_IN = 'source = "terraform.io/builtin/terraform"'
 ECHO = 'variable "x" {}\noutput "y" { value = var.x }\n'
 SIDES = 'variable "give" {}\nvariable "take" {}\noutput "given" { value = var.give }\n' + data(
     "d", "input = var.take"
@@ -15,6 +20,75 @@ SECRET = block('variable "s"', "sensitive = true", 'default = "hunter2hunter2"')
 ALIASED = 'provider "terraform" { alias = "b" }\n'
 
 REFUSED = {
+    "locals in a resource": (data("a", "locals {}"), 'cannot hold a "locals" block'),
+    "lifecycle in a provider": (block('provider "terraform"', "lifecycle {}"), 'cannot hold a "lifecycle"'),
+    "capitals in a provider's name": ('provider "Terraform" {}', "not a valid name for a provider"),
+    "underscore in a chosen provider": (data("a", "provider = my_cloud"), "not a valid name for a provider"),
+    "underscore in a required provider": (required("my_cloud = {}"), "not a valid name for a provider"),
+    "repository as a provider's source": (
+        required('dns = { source = "acme/terraform-provider-dns" }'),
+        'cannot start with "terraform-"',
+    ),
+    "provider's source of four parts": (required('dns = { source = "a.example/b/c/dns" }'), "NAMESPACE/TYPE"),
+    "blank deprecation of a variable": (block('variable "a"', "default = 1", 'deprecated = " "'), "blank"),
+    "blank deprecation of an output": (block('output "a"', "value = 1", 'deprecated = ""'), "blank"),
+    "reference in provider_meta": (
+        "locals { a = 1 }\n" + block("terraform", 'provider_meta "terraform" { a = local.a }'),
+        "Only a constant",
+    ),
+    "two backends in one override": (
+        {"main.tf": "", "override.tf": block("terraform", 'backend "local" {}') * 2},
+        'already has a "backend"',
+    ),
+    "withdrawn provisioner": (data("a", 'provisioner "puppet" {}'), "no longer exists"),
+    "two connections": (data("a", 'connection { host = "a" }', 'connection { host = "b" }'), "Only one"),
+    "two connections in a provisioner": (
+        data("a", block('provisioner "local-exec"', 'command = "a"', "connection {}", "connection {}")),
+        "Only one",
+    ),
+    "two escaping blocks": (data("a", "_ {}", "_ {}"), "Only one"),
+    "import with another provider": (
+        required(f"terraform = {{ {BUILT_IN} }}")
+        + ALIASED
+        + data("a")
+        + block("import", "to = terraform_data.a", 'id = "a"', "provider = terraform.b"),
+        "the same provider",
+    ),
+    "import into a module with a provider": (
+        called(
+            required(f"terraform = {{ {BUILT_IN} }}")
+            + call("a")
+            + block("import", "to = module.a.terraform_data.d", 'id = "a"', "provider = terraform"),
+            data("d"),
+        ),
+        "takes no provider",
+    ),
+    "provider passed to a module that has its own": (
+        called(call("a", "providers = { terraform = terraform }"), 'provider "terraform" { a = 1 }'),
+        "its own configuration",
+    ),
+    "provider of another source passed": (
+        called(
+            required(f"terraform = {{ {BUILT_IN} }}") + call("a", "providers = { terraform = terraform }"),
+            required('terraform = { source = "acme/other" }'),
+        ),
+        "another provider",
+    ),
+    "provider deep within a repeated module": (
+        {
+            "main.tf": call("a", "count = 1"),
+            "m/main.tf": call("b"),
+            "m/m/main.tf": 'provider "terraform" { a = 1 }',
+        },
+        "cannot repeat",
+    ),
+    "alias that is not passed": (
+        called(
+            call("a"),
+            required(f"terraform = {{ {BUILT_IN}, configuration_aliases = [terraform.b] }}"),
+        ),
+        "needs the provider configuration terraform.b",
+    ),
     "unknown block": ('resources "a" "b" {}', 'no "resources" block'),
     "top-level argument": ('acl = "private"', "outside any block"),
     "one label short": ('resource "terraform_data" {}', "two labels"),
@@ -211,6 +285,17 @@ REFUSED = {
 }
 
 ACCEPTED = {
+    "provider named null": required(f"null = {{ {BUILT_IN} }}")
+    + 'provider "null" { alias = "b" }\n'
+    + data("a", "provider = null")
+    + data("b", "provider = null.b")
+    + data("c", 'provider = "null.b"'),
+    "provider named true is passed": called(
+        required(f"true = {{ {BUILT_IN} }}") + call("a", "providers = { null.b = true }"),
+        required(f"null = {{ {BUILT_IN}, configuration_aliases = [null.b] }}")
+        + data("a", "provider = null.b"),
+    ),
+    "deprecated output": called(call("a"), block('output "y"', "value = 1", 'deprecated = "Use z."')),
     "modules that feed each other by key": called(
         call("a", "count = 1", "give = 1", "take = module.b[0].given")
         + call("b", "count = 1", "give = 2", "take = module.a[0].given"),

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.hcl_text import data
+from tests.support.hcl_text import block, data
 from tests.support.stacks import inputs_of, stack_of, valid_stack
 from tests.terraform.stack_cases import ACCEPTED, REFUSED
 
@@ -56,3 +56,20 @@ def test_an_argument_of_the_wrong_type_is_reported_at_its_line():
 def test_a_failed_check_only_warns():
     [warning] = valid_stack(ACCEPTED["failed check"]).warnings
     assert warning.message == "An assertion of check.c fails: Not so."
+
+
+def test_each_override_file_may_replace_the_backend():
+    files = {
+        name: block("terraform", f'backend "local" {{ path = "{name}" }}')
+        for name in ("main.tf", "a_override.tf", "b_override.tf")
+    }
+    assert valid_stack(files).settings["backend"] == {"local": {"path": "b_override.tf"}}
+
+
+@pytest.mark.parametrize("source", ["git::file:///modules/a", "github.com/acme/a"])
+def test_only_a_module_from_a_registry_has_a_version(source):
+    stack = stack_of(block('module "a"', f'source = "{source}"', 'version = "1.0.0"'))
+    assert (stack.errors[0].message, stack.errors[0].line) == (
+        "Only a module from a registry has a version",
+        3,
+    )

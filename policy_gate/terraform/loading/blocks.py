@@ -43,6 +43,7 @@ _VARIABLE_ARGUMENTS = (
     *("ephemeral", "nullable", "deprecated", "const"),
 )
 _PROVISIONER_KEYWORDS = {"when": ("create", "destroy"), "on_failure": ("continue", "fail")}
+_WITHDRAWN_PROVISIONERS = ("chef", "habitat", "puppet", "salt-masterless")
 _TERRAFORM_DATA_ARGUMENTS = ("input", "triggers_replace")
 
 
@@ -50,6 +51,7 @@ def read_variable(block: Block, problems: Problems, layers: Sequence[Block] = ()
     """If the block is the result of overriding, `layers` are the blocks as written."""
     body = block.body
     forms.expect(block, problems, (), _VARIABLE_ARGUMENTS, {"validation": 0})
+    _check_deprecation(block, problems)
     variable = Variable(
         block.labels[0],
         block,
@@ -68,6 +70,13 @@ def read_variable(block: Block, problems: Problems, layers: Sequence[Block] = ()
     if (default := body.attributes.get("default")) and is_null(variable.default) and not variable.nullable:
         problems.refuse(f"var.{variable.name} is not nullable, so its default cannot be null", default.span)
     return variable
+
+
+def _check_deprecation(block: Block, problems: Problems) -> None:
+    reason = forms.text(block.body, "deprecated", problems)
+    if reason is not None and not reason.strip():
+        span = block.body.attributes["deprecated"].span
+        problems.refuse('"deprecated" cannot be blank', span, "Say what to use instead.")
 
 
 def _add_type_and_default(variable: Variable, layer: Block, is_override: bool, problems: Problems) -> None:
@@ -115,6 +124,7 @@ def read_output(block: Block, problems: Problems) -> Output:
     body = block.body
     optional = ("description", "sensitive", "ephemeral", "depends_on", "deprecated", "type")
     forms.expect(block, problems, ("value",), optional, {"precondition": 0})
+    _check_deprecation(block, problems)
     return Output(
         block.labels[0],
         block,
@@ -132,6 +142,7 @@ def read_resource(block: Block, problems: Problems) -> Resource:
     body, managed = block.body, block.type == "resource"
     meta = _MANAGED_META if managed else _DATA_META
     _check_meta_forms(block, meta, _RESOURCE_BLOCKS, problems)
+    _refuse_reserved(block, ("locals",), problems)
     lifecycle = forms.only_block(body, "lifecycle", problems)
     resource = Resource(
         cast(Mode, block.type),
@@ -195,7 +206,18 @@ def _check_meta_forms(block: Block, meta: frozenset[str], blocks: dict[str, int]
             problems.refuse(f'"{name}" is a block, not an argument', block.body.attributes[name].span)
 
 
+def _refuse_reserved(block: Block, kinds: Sequence[str], problems: Problems) -> None:
+    for inner in block.body.blocks:
+        if inner.type in kinds:
+            problems.refuse(f'A "{block.type}" block cannot hold a "{inner.type}" block', inner.header)
+
+
 def _provisioners(block: Block, problems: Problems) -> list[Content]:
+    forms.only_block(block.body, "connection", problems)
+    for inner in (each for each in block.body.blocks if each.type == "provisioner" and each.labels):
+        forms.only_block(inner.body, "connection", problems)
+        if inner.labels[0] in _WITHDRAWN_PROVISIONERS:
+            problems.refuse(f'The "{inner.labels[0]}" provisioner no longer exists', inner.header)
     found = [inner.body for inner in block.body.blocks if inner.type in ("provisioner", "connection")]
     for body in found:
         for name, keywords in _PROVISIONER_KEYWORDS.items():
@@ -211,7 +233,7 @@ def _check_terraform_data(content: Content, problems: Problems) -> None:
         if name not in _TERRAFORM_DATA_ARGUMENTS:
             problems.refuse(f'terraform_data takes no argument "{name}"', attribute.span)
     for name, nested in content.blocks.items():
-        if name != "store":
+        if name != "store" and not problems.has_refused(nested[0].block.header):
             problems.refuse(f'terraform_data takes no "{name}" block', nested[0].block.header)
 
 
@@ -257,6 +279,9 @@ def _provider_key(key: Expression) -> ProviderName:
 
 def read_provider(block: Block, problems: Problems) -> Provider:
     attributes = block.body.attributes
+    _refuse_reserved(block, ("lifecycle", "locals"), problems)
+    with problems.collecting():
+        forms.check_provider_name(block.labels[0], block.header)
     for name in ("count", "depends_on", "source"):
         if name in attributes:
             problems.refuse(f'A "provider" block cannot have "{name}"', attributes[name].span)
@@ -286,6 +311,7 @@ def read_import(block: Block, problems: Problems) -> Aside:
 
 
 def read_requirement(attribute: Attribute) -> Requirement:
+    forms.check_provider_name(attribute.name, attribute.span)
     if type(attribute.value) is not ObjectOf:
         return Requirement(None, _string(attribute.value), frozenset())
     items = {_string(key): value for key, value in attribute.value.items}
@@ -294,10 +320,21 @@ def read_requirement(attribute: Attribute) -> Requirement:
     aliases = items.get("configuration_aliases")
     listed = aliases.items if type(aliases) is TupleOf else []
     return Requirement(
-        _string(items["source"]) if "source" in items else None,
+        _provider_source(items["source"]) if "source" in items else None,
         _string(items["version"]) if "version" in items else None,
         frozenset(forms.provider_choice(item).provider for item in listed),
     )
+
+
+def _provider_source(expression: Expression) -> str:
+    source = _string(expression)
+    parts = source.split("/")
+    if len(parts) > 3 or not all(parts):
+        raise TemplateError("A provider's source is written as [HOST/]NAMESPACE/TYPE", expression.span)
+    if len(parts) > 1 and parts[-1].startswith("terraform-"):
+        hint = "That is how its repository is named. Leave out the prefix."
+        raise TemplateError('A provider\'s type cannot start with "terraform-"', expression.span, hint)
+    return source
 
 
 def _string(expression: Expression) -> str:

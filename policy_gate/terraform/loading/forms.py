@@ -20,6 +20,7 @@ from policy_gate.hcl.syntax import (
     TupleOf,
 )
 from policy_gate.hcl.walk import walk
+from policy_gate.source import Span
 from policy_gate.terraform.loading.declarations import (
     Condition,
     Content,
@@ -127,6 +128,8 @@ def content_of(body: Body, problems: Problems, meta: Collection[str] = ()) -> Co
     """All but the meta-arguments. Inside a block called `_`, their names are ordinary ones."""
     attributes = {name: item for name, item in body.attributes.items() if name not in meta}
     content = Content(attributes, {})
+    if meta:
+        only_block(body, "_", problems)
     for block in body.blocks:
         if block.type == "_" and meta:
             escaped = content_of(block.body, problems)
@@ -207,11 +210,25 @@ def dependencies(body: Body, problems: Problems) -> list[Expression]:
 def provider_choice(expression: Expression) -> ProviderChoice:
     written = unquoted(expression)
     target, key = (written.target, written.key) if type(written) is Index else (written, None)
-    if type(target) is Name and key is None:
-        return ProviderChoice(ProviderName(target.name), None, written)
-    if type(target) is GetAttribute and type(target.target) is Name:
-        return ProviderChoice(ProviderName(target.target.name, target.name), key, written)
-    raise TemplateError("A provider is named as NAME or NAME.ALIAS", expression.span)
+    first, alias = (target.target, target.name) if type(target) is GetAttribute else (target, "")
+    name = _word(first)
+    if name is None or (key is not None and not alias):
+        raise TemplateError("A provider is named as NAME or NAME.ALIAS", expression.span)
+    check_provider_name(name, expression.span)
+    return ProviderChoice(ProviderName(name, alias), key, written)
+
+
+def _word(expression: Expression) -> str | None:
+    """Where a name is expected, a keyword is one too: there is a provider called `null`."""
+    if type(expression) is Literal and (expression.value is None or type(expression.value) is bool):
+        return "null" if expression.value is None else str(expression.value).lower()
+    return expression.name if type(expression) is Name else None
+
+
+def check_provider_name(name: str, span: Span) -> None:
+    if "_" in name or name != name.lower() or not all(name.split("-")):
+        hint = "Use lower-case letters and digits, with single dashes between them."
+        raise TemplateError(f'"{name}" is not a valid name for a provider', span, hint)
 
 
 def repetition(block: Block, lifecycle: Block | None, problems: Problems) -> Attribute | None:

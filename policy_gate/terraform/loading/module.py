@@ -16,6 +16,7 @@ from policy_gate.terraform.loading.overrides import overridden
 from policy_gate.terraform.loading.shapes import TOP_LEVEL_LABELS, template_body
 from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.provider.facts import ProviderFacts
+from policy_gate.values.types import ANY
 
 _READERS: dict[str, Callable[[Block, Problems], Declaration]] = {
     "output": blocks.read_output,
@@ -58,7 +59,7 @@ class _Merger:
         self._declared: dict[Key, Block | Attribute] = {}
         self._layers: dict[Key, list[Block]] = {}  # of what is overridden
         self._moves: list[Block] = []
-        self._singletons: dict[str, Block] = {}
+        self._singletons: dict[tuple[str, str], Block] = {}
 
     def add_file(self, body: Body, override: bool) -> None:
         for name, attribute in body.attributes.items():
@@ -130,11 +131,22 @@ class _Merger:
         forms.expect(block, self._problems, (), _SETTINGS_ARGUMENTS, _SETTINGS_BLOCKS)
         self.config.settings.append(block)
         for inner in block.body.blocks:
-            if inner.type in ("required_providers", "backend", "cloud") and not override:
-                first = self._singletons.setdefault("backend" if inner.type == "cloud" else inner.type, inner)
-                if first is not inner:
+            if inner.type in ("required_providers", "backend", "cloud"):
+                # An override file replaces the others' backend, but can itself have only one.
+                kind = "backend" if inner.type == "cloud" else inner.type
+                within = inner.file.path if override else ""
+                first = self._singletons.setdefault((kind, within), inner)
+                if first is not inner and not (override and kind == "required_providers"):
                     message = f'The module already has a "{first.type}" block, at {_where(first)}'
                     self._problems.refuse(message, inner.header)
+            if inner.type == "provider_meta" and inner.labels:
+                with self._problems.collecting(inner.header):
+                    forms.check_provider_name(inner.labels[0], inner.header)
+                    # In JSON, a string here is no template.
+                    for attribute in (
+                        () if inner.file.path.endswith(".json") else inner.body.attributes.values()
+                    ):
+                        forms.constant(attribute, ANY)
             if inner.type == "required_providers":
                 forms.expect(inner, self._problems, optional=inner.body.attributes)
                 for name, attribute in inner.body.attributes.items():

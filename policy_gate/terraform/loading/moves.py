@@ -5,7 +5,7 @@ from policy_gate.hcl.syntax import Attribute, Block, Expression, GetAttribute, I
 from policy_gate.model.stack import Steps
 from policy_gate.terraform.literals import quote
 from policy_gate.terraform.loading import forms
-from policy_gate.terraform.loading.declarations import Key, ModuleConfig, spell
+from policy_gate.terraform.loading.declarations import Key, ModuleConfig, Resource, spell
 from policy_gate.terraform.problems import Problems
 
 _Address = tuple[object, ...]
@@ -27,6 +27,7 @@ def check_moves(blocks: list[Block], config: ModuleConfig, problems: Problems) -
                     _check_removed(attributes["from"], config)
             elif block.type == "import" and "to" in attributes:
                 _check_import_target(attributes["to"], config, imported)
+                _check_import_provider(attributes, config)
     with problems.collecting():
         _check_together(moves)
 
@@ -118,3 +119,18 @@ def _check_import_target(target: Attribute, config: ModuleConfig, imported: set[
     key = _own_key(names[:2])
     if key is not None and key not in config.declarations and not config.incomplete:
         raise TemplateError(f"The import's target {spell(key)} is not declared", target.span)
+
+
+def _check_import_provider(attributes: dict[str, Attribute], config: ModuleConfig) -> None:
+    names, given = _address(attributes["to"]), attributes.get("provider")
+    if given is None:
+        return
+    hint = "Choose the provider where the resource is declared, and leave it out here."
+    if names[0] == "module":
+        raise TemplateError("An import into a module takes no provider", given.span, hint)
+    resource = config.declarations.get(("resource", ".".join(names)))
+    chosen = forms.provider_choice(given.value).provider
+    if isinstance(resource, Resource) and not (
+        resource.provider.written and resource.provider.provider == chosen
+    ):
+        raise TemplateError("The import's target does not name the same provider", given.span, hint)

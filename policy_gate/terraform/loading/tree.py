@@ -1,5 +1,6 @@
 """Reads the root module and, depth first, every module that it calls."""
 
+import re
 from collections.abc import Sequence
 
 from policy_gate.diagnostics import TemplateError
@@ -13,7 +14,6 @@ from policy_gate.terraform.loading.declarations import (
     Key,
     ModuleCall,
     ModuleConfig,
-    Provider,
     Variable,
 )
 from policy_gate.terraform.loading.early import EarlyEvaluator
@@ -26,6 +26,7 @@ from policy_gate.terraform.loading.files import (
 from policy_gate.terraform.loading.module import read_module
 from policy_gate.terraform.loading.mounts import MountedTree
 from policy_gate.terraform.loading.node import ModuleNode
+from policy_gate.terraform.loading.providers import check_passed_providers
 from policy_gate.terraform.loading.references import Use, find_uses
 from policy_gate.terraform.loading.sources import (
     Installed,
@@ -40,6 +41,7 @@ from policy_gate.values.marks import SENSITIVE
 from policy_gate.values.types import STRING
 from policy_gate.values.value import Unknown, unmark
 
+_FETCHED_DIRECTLY = re.compile(r"\w+::|https?://|git@|github\.com/|bitbucket\.org/")
 _HOW_TO_SUPPLY = (
     "Run `tofu init` or `terraform init` first, or map the source to a folder under [modules.sources] in "
     "policy-gate.toml. To go on without checking it, list the source in allow_missing under [modules]."
@@ -97,6 +99,7 @@ class TreeLoader:
                     parent.children[call.name] = child
                     self.nodes.append(child)
                     self._check_call(call, child.config)
+                    check_passed_providers(parent, call, child.config, self._problems)
                     self.load_children(child, early)
 
     def _read_module(
@@ -117,6 +120,9 @@ class TreeLoader:
         parent.sources[call.name] = (without_credentials(source), version)
         if call.version and version and is_local(source):
             self._problems.refuse("A module with a local source has no version", call.version.span)
+        elif call.version and version and _FETCHED_DIRECTLY.match(source):
+            hint = "Choose the version in the source, as with ?ref=."
+            self._problems.refuse("Only a module from a registry has a version", call.version.span, hint)
         names = (*parent.names, call.name)
         try:
             folder = self._locate(parent, ".".join(names), source, version)
@@ -160,13 +166,8 @@ class TreeLoader:
                 self._problems.refuse_argument(
                     f'module.{call.name} has no variable "{name}"', attribute, hint
                 )
-        missing = []
-        for item in config.declarations.values():
-            if isinstance(item, Variable) and item.required and item.name not in arguments:
-                missing.append(f'"{item.name}"')
-            elif isinstance(item, Provider) and not item.is_empty and (call.repetition or call.depends_on):
-                message = f"module.{call.name} configures a provider, so it cannot repeat or have depends_on"
-                refuse(message, call.block.header)
+        variables = (item for item in config.declarations.values() if isinstance(item, Variable))
+        missing = [f'"{item.name}"' for item in variables if item.required and item.name not in arguments]
         if missing:
             refuse(f"module.{call.name} needs a value for {', '.join(missing)}", call.block.header)
 
