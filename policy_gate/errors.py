@@ -4,7 +4,18 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
 ErrorKind = Literal[
-    "usage", "input", "template", "module", "limit", "storage", "region", "policy", "opa", "rfs", "internal"
+    "usage",
+    "input",
+    "template",
+    "module",
+    "limit",
+    "storage",
+    "region",
+    "policy",
+    "opa",
+    "rfs",
+    "coverage",
+    "internal",
 ]
 
 
@@ -80,6 +91,12 @@ class PolicyError(GateError):
     """A policy set cannot be used, or a rule broke."""
 
     kind = "policy"
+
+
+class CoverageError(GateError):
+    """No rule knows a resource, and the settings do not allow that."""
+
+    kind = "coverage"
 
 
 class OpaError(GateError):

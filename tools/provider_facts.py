@@ -16,8 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from policy_gate.terraform.provider.facts import TABLE_PATH
+from policy_gate.terraform.provider.spelling import likely_meant
 
 PROVIDER = "huaweicloud"
+LOOKALIKE = "exists"
 SECTIONS = {"resource": "resources", "data": "data_sources"}
 
 Table = dict[tuple[str, str], str]  # the rest of each line, by its keyword and type
@@ -56,7 +58,7 @@ def block_text(block: dict[str, Any]) -> str:
 
 
 def table_from(schema: dict[str, Any], wanted: set[tuple[str, str]]) -> Table:
-    """The provider block, every alias, and those of the wanted types that the schema has."""
+    """The provider block, every alias, the wanted types that the schema has, and their lookalikes."""
     table = {("provider", PROVIDER): block_text(schema["provider"])}
     for keyword, section in SECTIONS.items():
         table |= {(keyword, old): f"-> {new}" for old, new in schema["aliases"][section].items()}
@@ -65,6 +67,9 @@ def table_from(schema: dict[str, Any], wanted: set[tuple[str, str]]) -> Table:
             for name, block in schema[section].items()
             if (keyword, name) in wanted
         }
+        described = [name for name in schema[section] if (keyword, name) in wanted]
+        others = (name for name in schema[section] if (keyword, name) not in table)
+        table |= {(keyword, name): LOOKALIKE for name in others if likely_meant(name, described)}
     return table
 
 
@@ -118,12 +123,21 @@ def main(arguments: list[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     schema = read_schema(options.schema)
     kept, table = read_table(options.table)
-    expected = table_from(schema, {*table, *(key_of(name, schema) for name in options.types)})
+    described = (key for key, rest in table.items() if rest != LOOKALIKE)
+    expected = table_from(schema, {*described, *(key_of(name, schema) for name in options.types)})
     if options.command == "check":
         found = differences(table, expected)
         print("\n".join(found) or f"{len(table)} types and aliases agree with {options.schema}")
         return 1 if found else 0
-    order = sorted(expected, key=lambda key: (expected[key].startswith("->"), key[0] != "provider", key))
+    order = sorted(
+        expected,
+        key=lambda key: (
+            expected[key] == LOOKALIKE,
+            expected[key].startswith("->"),
+            key[0] != "provider",
+            key,
+        ),
+    )
     lines = [*kept, *(" ".join([*key, expected[key]]) for key in order)]
     options.table.write_text("\n".join(lines) + "\n", "utf-8")
     return 0

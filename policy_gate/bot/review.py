@@ -167,6 +167,8 @@ class _Comparison:
         base, head = run(earlier), run(self._targets)
         if followed := self._following_moves(earlier, base, head):
             base = run([followed.get(each.name, each) for each in earlier])
+        # What no rule knew at the base leaves its findings as sure as they were.
+        base = base.model_copy(update={"errors": [each for each in base.errors if each.kind != "coverage"]})
         if self._proposed:
             head = _joined(head, run(self._proposed))
         if self._for_terraform:

@@ -103,6 +103,7 @@ def _check(
     from policy_gate.deploy.order import DeployOrder, parse_agencies
     from policy_gate.gate.pipeline import Pipeline
     from policy_gate.model.result import Problem
+    from policy_gate.reports.coverage import Tally
     from policy_gate.verdict.decide import conclude
 
     try:
@@ -117,6 +118,10 @@ def _check(
     status = deliver(result, format_name, outputs)
     if status != result.exit_status:
         raise UsageError("A report could not be written")
+    if format_name not in ("text", "markdown", "github"):  # whoever reads the log is told too
+        tally = Tally(result.stacks)
+        for line in filter(None, [tally.sentence(), *tally.details(), tally.caution()]):
+            _say(line)
     if clearance is None:
         _say("Nothing was deployed.")
     return status, clearance

@@ -87,6 +87,11 @@ verdict_options = _together(
         type=click.Choice(["fail", "warn"]),
         help="Whether an undecided rule blocks where its failure would.  [default: fail]",
     ),
+    click.option(
+        "--on-uncovered",
+        type=click.Choice(["warn", "fail"]),
+        help="Whether a cloud resource that no rule knows exits 2.  [default: warn]",
+    ),
     click.option("--baseline", type=FILE, metavar="FILE", help="Only findings not in this file block."),
 )
 target_option = click.option(

@@ -36,7 +36,7 @@ def cli() -> None:
 
     \b
     Exit status:
-      0  everything was checked, and nothing blocks
+      0  every rule ran on all that it applies to, and nothing blocks
       1  a finding blocks
       2  the check could not be made or finished
       3  deploy only: the deployment failed, or was rolled back

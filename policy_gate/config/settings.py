@@ -88,6 +88,7 @@ class Settings(Section):
 
     fail_on: Literal[Severity, "never"] = "high"
     on_unknown: Literal["fail", "warn"] = "fail"
+    on_uncovered: Literal["warn", "fail"] = "warn"
     target: Literal["rfs"] | None = None
     baseline: Path | None = None
     waivers: tuple[Waiver, ...] = ()

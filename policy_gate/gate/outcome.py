@@ -20,7 +20,9 @@ from policy_gate.model.stack import ModuleUse
 from policy_gate.preflight import check_for_rfs
 from policy_gate.rego.engine import Engine
 from policy_gate.storage.region import require_region
+from policy_gate.terraform.provider.spelling import misspellings
 from policy_gate.verdict.baseline import Baseline
+from policy_gate.verdict.coverage import StackCoverage
 from policy_gate.verdict.decide import verdict_of
 from policy_gate.verdict.waivers import AnyWaiver, StackWaivers
 
@@ -65,6 +67,15 @@ class StackChecker(NamedTuple):
         warnings += [
             excerpts.problem(each).model_copy(update={"kind": "waiver"}) for each in waivers.malformed
         ]
+        warnings += [_without_source(excerpts.problem(each)) for each in misspellings(stack)]
+        coverage = StackCoverage(stack, evaluation.applied)
+        for type, rules in coverage.rules_by_type().items():
+            log.info("%s: %s is covered by %s", target.name, type, ", ".join(rules))
+        if self.settings.on_uncovered == "fail":
+            for resource, error in coverage.refusals(self.policies.knows):
+                place = stack.explainer.place(resource.address, ())
+                location = excerpts.location(place.block) if place else None
+                errors.append(excerpts.problem(error).model_copy(update={"location": location}))
         findings = self.baseline.apply(findings)
         report = StackReport(
             name=target.name,
@@ -73,6 +84,7 @@ class StackChecker(NamedTuple):
             variables_sha256=_variables_digest(target),
             region=target.region,
             resources=sum(entity.section == "resources" for entity in stack.entities.values()),
+            coverage=coverage.report(),
             fetched=target.fetched,
         )
         matched = {waiver: waiver in waivers.matched for waiver in waivers.seen}
@@ -98,6 +110,11 @@ class StackChecker(NamedTuple):
             evaluation.hits += [hit for hit in refused.hits if hit.rule in policies.selection.rules]
             evaluation.errors += refused.errors
         return evaluation
+
+
+def _without_source(note: Problem) -> Problem:
+    """Nothing marks the value of a misspelt `pasword` as a secret."""
+    return note.model_copy(update={"snippet": None})
 
 
 def _variables_digest(target: EvaluatedTarget) -> str | None:

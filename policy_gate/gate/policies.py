@@ -35,6 +35,10 @@ class Policies(NamedTuple):
     def rego_rule_ids(self) -> list[str]:
         return [rule_id for rule_id in self.selection.rules if rule_id in self.program.rules]
 
+    def knows(self, type: str) -> bool:
+        """Whether any rule names the type, even one that is off or that only consults it."""
+        return any(type in reads.names for reads in self.program.reads.values())
+
     def describe(self) -> list[dict[str, Any]]:
         """Each rule as JSON, sorted by id, with whether it runs."""
         rules = {**self.program.rules, **self.selection.rules}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
 
 from policy_gate.errors import GateError
+from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.stack import AttributePath
 from policy_gate.source import Span
@@ -69,3 +70,5 @@ class Evaluation:
     hits: list[Hit] = field(default_factory=list)
     errors: list[GateError] = field(default_factory=list)  # rules that broke
     printed: list[str] = field(default_factory=list)  # from `print()`; may hold secrets
+    # By rule, the resources that it applied to, passes included. A rule that broke is not here.
+    applied: dict[str, frozenset[ResourceKind]] = field(default_factory=dict)

@@ -115,6 +115,11 @@ class Problem(ReportModel):
         return cls(kind=error.kind, message=message, hint=advice, stack=stack, location=location)
 
 
+class Coverage(ReportModel):
+    covered: int = Field(description="The resources that a rule applied to, whether they passed or not.")
+    uncovered: dict[str, int] = Field(description="The others, by their type as the template spells it.")
+
+
 class StackReport(ReportModel):
     name: str
     verdict: Verdict
@@ -122,6 +127,7 @@ class StackReport(ReportModel):
     variables_sha256: str | None = None
     region: str | None = None
     resources: int = 0
+    coverage: Coverage | None = Field(None, description="Null if the stack could not be read.")
     fetched: list[RegionEvidence] = Field([], description="The template and variable files from OBS.")
 
 
@@ -139,12 +145,16 @@ class Criteria(ReportModel):
 
     fail_on: Literal[Severity, "never"]
     on_unknown: Literal["fail", "warn"]
+    on_uncovered: Literal["warn", "fail"] = "warn"
     rules: list[str] = Field(description="The ids of all the rules that ran.")
 
 
 class Summary(ReportModel):
     stacks: int = 0
     resources: int = 0
+    covered: int | None = Field(
+        None, description="Of the resources. Null in a report that did not count them."
+    )
     rules: int = 0
     blocking: int = 0
     failed: int = 0

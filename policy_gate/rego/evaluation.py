@@ -9,6 +9,7 @@ from policy_gate.limits import Limits
 from policy_gate.model.policy import Evaluation, Hit, Rule
 from policy_gate.model.stack import Json, Stack
 from policy_gate.rego.input.document import PolicyInput, build_input
+from policy_gate.rego.judge.coverage import Applicability
 from policy_gate.rego.judge.decide import decide, without_holes
 from policy_gate.rego.judge.stakes import Stakes
 from policy_gate.rego.opa.asking import Answers, Fault, ask_all
@@ -32,6 +33,7 @@ class StackRun:
         self.evaluation = Evaluation()
         self._sidecar, self._assembly, self._program, self._limits = sidecar, assembly, program, limits
         self._reader = ResultReader(stack)
+        self._applicability = Applicability(stack, context)
         self._conftest = _conftest_data(stack, context)
 
     def run(self, given: PolicyInput, rule_ids: Sequence[str], *, printing: bool) -> None:
@@ -79,6 +81,10 @@ class StackRun:
         if results.problem:
             shape = SHAPE_HINT if entry.kind == "findings" else None
             self._report(PolicyError(f"Rule {rule.id} {results.problem}", shape, rule.file, rule.line))
+        elif not results.is_excepted:
+            failures = map(self._reader.with_address, hits)
+            kinds = self._applicability.kinds(given.reads[rule.id], len(entry.parts), failures)
+            self.evaluation.applied[rule.id] = kinds
         if given.has_inventions and any(hit.status == "fail" for hit in hits):
             hits = self._doubting_inventions(given, rule, hits)
         self._keep(hits)

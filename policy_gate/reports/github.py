@@ -1,13 +1,13 @@
 """GitHub Actions annotations. GitHub shows ten of each level, so the worst come first."""
 
 from policy_gate.model.result import Location, Result
+from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.wording import (
     annotated_place,
     details,
     excuse,
     headline,
     problem_text,
-    verdict_line,
     visible,
     worst_first,
 )
@@ -18,6 +18,10 @@ def render(result: Result) -> str:
         _command("error", "policy-gate: not checked", [problem_text(error, result)], error.location)
         for error in result.errors
     ]
+    tally = Tally(result.stacks)
+    if tally.gaps:  # without any, the count is in the step summary
+        level = "warning" if tally.caution() else "notice"
+        commands.append(_command(level, "policy-gate: coverage", [tally.sentence(), *tally.details()], None))
     commands += [
         _command("notice", "policy-gate", [problem_text(each, result)], each.location)
         for each in result.warnings
@@ -27,7 +31,7 @@ def render(result: Result) -> str:
         lines = [headline(finding, result)]
         lines += details(finding, result) if finding.is_open else [excuse(finding)]
         commands.append(_command(level, f"{finding.rule} ({finding.severity})", lines, finding.location))
-    return "".join(commands) + f"{result.verdict.upper()}: {verdict_line(result)}\n"
+    return "".join(commands) + f"{result.verdict.upper()}: {last_line(result)}\n"
 
 
 def _command(level: str, title: str, lines: list[str], location: Location | None) -> str:

@@ -8,6 +8,7 @@ from importlib.resources import files
 from string import Template
 
 from policy_gate.model.result import Problem, Result, StackReport
+from policy_gate.reports.coverage import Tally
 from policy_gate.reports.html_findings import chart, listing
 from policy_gate.reports.html_markup import code, muted, source_line, table, tag, text
 from policy_gate.reports.markdown import sentence
@@ -27,8 +28,12 @@ def render(result: Result) -> str:
         "In the baseline": summary.baselined,
         "Errors": summary.errors,
     }
+    tally = Tally(result.stacks)
+    shown = {name: f"{number:,}" for name, number in figures.items()}
+    shown |= {"Resources covered": f"{tally.covered:,} of {tally.resources:,}"} if tally.resources else {}
     sections = [
         ("errors", "Not checked", _problems(result.errors, result)),
+        ("coverage", "Not covered by any rule", _gaps(tally)),
         ("chart", "Open findings by service", chart(result)),
         ("scope", "What was checked", _stacks(result) + _policies(result)),
         ("findings", "Findings", listing(result)),
@@ -46,7 +51,7 @@ def render(result: Result) -> str:
         sentence=text(sentence(result)),
         criteria=_criteria(result),
         version=text(result.version),
-        figures="".join(f"<div><dt>{name}</dt><dd>{number:,}</dd></div>" for name, number in figures.items()),
+        figures="".join(f"<div><dt>{name}</dt><dd>{figure}</dd></div>" for name, figure in shown.items()),
         contents=" ".join(f'<a href="#{name}">{title}</a>' for name, title, _ in sections),
         sections="\n".join(
             f'<section id="{name}"><h2>{title}</h2>\n{body}\n</section>' for name, title, body in sections
@@ -95,12 +100,35 @@ def _stacks(result: Result) -> str:
             f'<b class="{stack.verdict}">{stack.verdict}</b>',
             text(stack.region) if stack.region else muted("not stated"),
             f"{stack.resources:,}",
+            _covered(stack),
             _digests(stack),
         ]
         for stack in result.stacks
     ]
-    stacks = table(["Stack", "Verdict", "Region", "Resources", "SHA-256"], rows)
+    stacks = table(["Stack", "Verdict", "Region", "Resources", "Covered", "SHA-256"], rows)
     return _folded(len(rows), f"{counted(len(rows), 'stack')}, with their digests", stacks)
+
+
+def _covered(stack: StackReport) -> str:
+    if stack.coverage is None:
+        return muted("not known")
+    return '<b class="error">none</b>' if Tally([stack]).bare_stacks else f"{stack.coverage.covered:,}"
+
+
+def _gaps(tally: Tally) -> str:
+    """In brief, and then in full if the brief left types out."""
+    if not tally.gaps:
+        return ""
+    brief = "".join(f"<li>{line}</li>" for line in tally.details(code))
+    rows = [
+        [text(provider), code(type), f"{count:,}"]
+        for provider, types in tally.by_provider()
+        for type, count in types
+    ]
+    title = f"All {counted(len(rows), 'type')}"
+    listed = table(["Provider", "Type", "Resources"], rows)
+    full = f'<details class="fold"><summary>{title}</summary>{listed}</details>'
+    return f"<p>{tally.sentence()}</p><ul>{brief}</ul>{'' if tally.is_brief_whole() else full}"
 
 
 def _digests(stack: StackReport) -> str:

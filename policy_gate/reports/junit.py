@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from policy_gate.model.result import Finding, Problem, Result
+from policy_gate.reports.coverage import Tally
 from policy_gate.reports.wording import (
     details,
     excuse,
@@ -25,14 +26,20 @@ def render(result: Result) -> str:
         cases[finding.stack].append(_finding_case(finding, fingerprint, result))
     for number, error in enumerate(result.errors, 1):
         cases[error.stack or _WHOLE_RUN].append(_error_case(error, number))
+    tallies = {stack.name: Tally([stack]) for stack in result.stacks}
     passed = [stack.name for stack in result.stacks if stack.verdict == "pass"]
     for name in passed if cases else [_WHOLE_RUN]:  # Jenkins fails a report with no case: an empty shard's
-        cases[name].append(Element("testcase", classname=visible(name), name="nothing blocks"))
+        case = Element("testcase", classname=visible(name), name="nothing blocks")
+        if name in tallies and (caution := tallies[name].caution()):
+            SubElement(case, "skipped", message=caution)
+        cases[name].append(case)
 
     root = Element("testsuites", name=_WHOLE_RUN)
     for name, stack_cases in cases.items():
         suite = SubElement(root, "testsuite", name=visible(name))
         suite.extend(stack_cases)
+        if (tally := tallies.get(name)) and tally.resources:
+            SubElement(suite, "system-out").text = _lines([tally.sentence(), *tally.details()])
         _count(suite)
     if result.warnings:
         notes = SubElement(root, "testsuite", name="notes")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
+from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.markup import code, code_block, html_code, plain, prose
 from policy_gate.reports.wording import (
     counted,
@@ -12,7 +13,6 @@ from policy_gate.reports.wording import (
     policy_facts,
     problem_text,
     step_text,
-    verdict_line,
     worst_first,
 )
 
@@ -28,6 +28,7 @@ def render(result: Result, limit: int | None = None) -> str:
     blocking = [finding for finding in findings if finding.blocking]
     report = Document(limit)
     report.add(f"## {ICONS[result.verdict]} policy-gate: {result.verdict.upper()}\n\n{sentence(result)}")
+    add_coverage(report, result)
     report.add_list("### Not checked\n", (problem_item(each, result) for each in result.errors), "error")
     report.add_list(
         f"### Blocking\n\n{TABLE_HEAD}", (row(each, result) for each in blocking), "blocking finding"
@@ -81,8 +82,15 @@ class Document:
         return "\n\n".join([*self._blocks, *note]) + "\n"
 
 
+def add_coverage(page: Document, result: Result) -> None:
+    tally = Tally(result.stacks)
+    if tally.resources:
+        page.add(tally.sentence())
+        page.add_list("", (f"- {line}" for line in tally.details(code)), "coverage line", share=0.15)
+
+
 def sentence(result: Result) -> str:
-    line = verdict_line(result)
+    line = last_line(result)
     return line[0].upper() + line[1:]
 
 
@@ -140,6 +148,7 @@ def provenance(result: Result) -> Sequence[str]:
     ]
     return policies + [
         f"- Stack {code(stack.name)}: {stack.verdict}"
+        + (f", {Tally([stack]).share()} covered" if stack.coverage else "")
         + (f", SHA-256 {code(stack.sha256)}" if stack.sha256 else "")
         for stack in result.stacks
     ]

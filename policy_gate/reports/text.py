@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from policy_gate.model.result import Finding, Location, Problem, Result, Snippet
+from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.wording import (
     excuse,
     label,
@@ -12,7 +13,6 @@ from policy_gate.reports.wording import (
     policy_facts,
     region_text,
     step_text,
-    verdict_line,
     visible,
 )
 
@@ -46,7 +46,14 @@ class _TextReport:
         for error in result.errors:
             yield from self.problem("error", error)
         yield from self._provenance()
-        yield f"{self._paint(result.verdict.upper(), _TONES[result.verdict])}: {verdict_line(result)}"
+        yield from self._coverage()
+        yield f"{self._paint(result.verdict.upper(), _TONES[result.verdict])}: {last_line(result)}"
+
+    def _coverage(self) -> Iterator[str]:
+        tally = Tally(self._result.stacks)
+        if tally.resources:
+            yield self._paint(tally.sentence(), _YELLOW if tally.gaps else _DIM)
+            yield from (f"  {visible(line)}" for line in tally.details())
 
     def _stack(self, findings: list[Finding]) -> Iterator[str]:
         """Minor findings come first, in brief. What blocks comes last, where the eye lands."""

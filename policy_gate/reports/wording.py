@@ -110,7 +110,7 @@ def numbered(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
 
 
 def verdict_line(result: Result) -> str:
-    """The whole result in one line, after the verdict's own word."""
+    """What was found, and among how much."""
     summary = result.summary
     blocking = [finding for finding in result.findings if finding.blocking]
     warnings = [finding for finding in result.findings if finding.is_open and not finding.blocking]

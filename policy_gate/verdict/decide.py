@@ -59,10 +59,16 @@ def conclude(
         rules={rule_id: rules[rule_id] for rule_id in sorted({finding.rule for finding in findings})},
         criteria=None
         if settings is None
-        else Criteria(fail_on=settings.fail_on, on_unknown=settings.on_unknown, rules=sorted(rules)),
+        else Criteria(
+            fail_on=settings.fail_on,
+            on_unknown=settings.on_unknown,
+            on_uncovered=settings.on_uncovered,
+            rules=sorted(rules),
+        ),
         summary=Summary(
             stacks=len(stacks),
             resources=sum(stack.resources for stack in stacks),
+            covered=sum(stack.coverage.covered for stack in stacks if stack.coverage),
             rules=len(rules),
             blocking=sum(finding.blocking for finding in findings),
             failed=statuses["fail"],

@@ -214,3 +214,10 @@ def test_endpoints_are_those_of_the_sdk(tmp_path, monkeypatch):
     }
     with pytest.raises(UsageError, match="not known"):
         rfs_endpoint(None, "eu-de")
+
+
+def test_what_no_rule_covers_is_said_and_can_stop_a_deployment(deploy, rfs):
+    files = {"app/main.tf": APP["app/main.tf"] + 'resource "huaweicloud_dli_queue" "q" {}\n'}
+    run = deploy(files, "--on-uncovered", "fail", "-f", "json")
+    assert (run.status, rfs.changes, deploy.record["summary"]["covered"]) == (2, [], 1)
+    assert "Not covered, 1 resource of huaweicloud: huaweicloud_dli_queue" in run.err

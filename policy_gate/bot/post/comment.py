@@ -8,11 +8,13 @@ from policy_gate.bot.forge import Forge
 from policy_gate.bot.report import ChangeReport
 from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Finding, Location, TraceStep
+from policy_gate.reports.coverage import Tally
 from policy_gate.reports.markdown import (
     ICONS,
     TABLE_HEAD,
     Document,
     ShowPlace,
+    add_coverage,
     advice,
     explanation,
     problem_item,
@@ -49,6 +51,11 @@ class Comments:
 
     def verdict(self) -> str:
         """In one line, which holds counts and nothing from a template."""
+        tally = Tally(self._review.stacks)
+        share = f"Rules cover {tally.share()}." if tally.covered else ""
+        return " ".join(filter(None, [self._findings_line(), share, tally.caution()]))
+
+    def _findings_line(self) -> str:
         review, change = self._review, self._review.change
         parts = [f"the check is incomplete ({counted(len(review.errors), 'error')})"] if review.errors else []
         if change is not None:
@@ -69,11 +76,14 @@ class Comments:
         review, change = self._review, self._review.change
         page = Document(self._limit)
         title = f"## {ICONS[review.verdict]} {plain(self.name)}: {review.verdict.upper()}"
-        page.add(f"{self.marker}\n{title}\n\n{self.verdict()}")
+        page.add(
+            f"{self.marker}\n{title}\n\n{self._findings_line()} {Tally(review.stacks).caution()}".rstrip()
+        )
         if self._head is not None:
             page.add(f"<!-- policy-gate commit: {self._head} -->")
         if change is not None:
             self._add_cautions(page, change)
+        add_coverage(page, review)
         errors = (each.model_copy(update={"message": _short(each.message)}) for each in review.errors)
         items = (problem_item(each, review) for each in errors)
         page.add_list("### Could not be checked\n", items, "error", share=0.5)

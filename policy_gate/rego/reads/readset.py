@@ -79,6 +79,13 @@ class ReadSet:
         """The distinct places that are read, and how deeply. They are far fewer than the reads."""
         return frozenset((read.pattern, read.depth) for read in self.reads)
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every text that the rule uses as a key or a constant. The types that it knows are among them."""
+        constants = (row.value for row in self.rows if row.op == "const")
+        lists = (one if isinstance(one, list | dict | RegoSet) else [one] for one in constants)
+        return frozenset(name for names in lists for name in names if isinstance(name, str))
+
     def _unpacked(self) -> tuple[Sequence[Read], Sequence[Row]]:
         content = self._content
         if isinstance(content, str):

@@ -1,23 +1,14 @@
 """What providers declare about their types: attributes, defaults, nested blocks and old names."""
 
-from functools import cache
-from pathlib import Path
-
 from policy_gate.errors import did_you_mean
 from policy_gate.model.stack import AttributePath
 from policy_gate.terraform.provider.model import AttributeFacts, BlockFacts
 from policy_gate.terraform.provider.schema import ProviderSchema
-from policy_gate.terraform.provider.table import FactsTable
+from policy_gate.terraform.provider.spelling import likely_type
+from policy_gate.terraform.provider.table import TABLE_PATH, builtin_table
 from policy_gate.values.types import ANY, ListType, MapType, ObjectType, Primitive, SetType, Type
 
 __all__ = ["TABLE_PATH", "AttributeFacts", "BlockFacts", "ProviderFacts"]
-
-TABLE_PATH = Path(__file__).with_name("facts.txt")
-
-
-@cache
-def _builtin_table() -> FactsTable:
-    return FactsTable(TABLE_PATH.read_text("utf-8"))
 
 
 class ProviderFacts:
@@ -33,7 +24,7 @@ class ProviderFacts:
 
     def canonical(self, section: str, type: str) -> str:
         """The present name of a type that may be spelt the old way."""
-        return _builtin_table().aliases.get((section, type), type)
+        return builtin_table().aliases.get((section, type), type)
 
     def block(self, section: str, type: str) -> BlockFacts | None:
         key = (section, type)
@@ -66,24 +57,18 @@ class ProviderFacts:
 
     def _look_up(self, section: str, type: str) -> BlockFacts | None:
         canonical = self.canonical(section, type)
-        block = _builtin_table().block(section, canonical)
+        block = builtin_table().block(section, canonical)
         if block is None and self._extra is not None:
             return self._extra.block(section, type) or self._extra.block(section, canonical)
         return block
 
 
-@cache
 def _misspelt_type(section: str, type: str) -> str | None:
     """Not every type is described, so only a name within a letter or so of a described one is suspect."""
-    import difflib
-
-    table = _builtin_table()
-    if any(name == type for _, name in table.lines):  # plan policies do not tell data sources apart
+    if any(name == type for _, name in builtin_table().lines):  # plan policies do not tell data sources apart
         return None
-    nearest = difflib.get_close_matches(
-        type, [name for kind, name in table.lines if kind == section], 1, 0.97
-    )
-    return f'{type} is not a type that is described. Did you mean "{nearest[0]}"?' if nearest else None
+    meant = likely_type(type, section)
+    return meant and f'{type} is not a type that is described. Did you mean "{meant}"?'
 
 
 def _is_keyed(shape: BlockFacts | Type) -> bool:

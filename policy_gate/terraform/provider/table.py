@@ -2,10 +2,13 @@
 
 import json
 import re
+from functools import cache
+from pathlib import Path
 
 from policy_gate.terraform.provider.model import AttributeFacts, BlockFacts
 from policy_gate.values.types import STRING, ListType, MapType, ObjectType, Primitive, SetType, Type
 
+TABLE_PATH = Path(__file__).with_name("facts.txt")
 SECTIONS = {"provider": "providers", "resource": "resources", "data": "data_sources"}
 COLLECTIONS: dict[str, type[ListType | SetType | MapType]] = {
     "list": ListType,
@@ -20,18 +23,26 @@ class FactsTable:
     def __init__(self, text: str) -> None:
         self.lines: dict[tuple[str, str], str] = {}
         self.aliases: dict[tuple[str, str], str] = {}
+        self.lookalikes: set[tuple[str, str]] = set()
         for line in text.splitlines():
             if not line or line.startswith("#"):
                 continue
             keyword, name, rest = line.split(" ", 2)
             if rest.startswith("-> "):
                 self.aliases[SECTIONS[keyword], name] = rest.removeprefix("-> ")
+            elif rest == "exists":
+                self.lookalikes.add((SECTIONS[keyword], name))
             else:
                 self.lines[SECTIONS[keyword], name] = rest
 
     def block(self, section: str, name: str) -> BlockFacts | None:
         line = self.lines.get((section, name))
         return None if line is None else _LineReader(line).block(is_resource=section == "resources")
+
+
+@cache
+def builtin_table() -> FactsTable:
+    return FactsTable(TABLE_PATH.read_text("utf-8"))
 
 
 class _LineReader:

@@ -252,3 +252,22 @@ def test_a_cache_that_the_change_commits_to_is_not_used(clone, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(clone.folder / ".cache"))
     assert clone.review().status == 1
     assert clone.git("status", "--porcelain") == ""
+
+
+def test_on_uncovered_comes_from_the_base_branch(clone):
+    clone.propose(
+        {"policy-gate.toml": f'{CONFIG}on_uncovered = "fail"\n', "main.tf": ""},
+        {"policy-gate.toml": CONFIG, "main.tf": 'resource "aws_s3_bucket" "b" {}\n'},
+    )
+    assert [error["kind"] for error in clone.review().report["errors"]] == ["coverage"]
+    run = clone.preview("--on-uncovered", "warn")
+    assert run.status == 0
+    assert "No new findings. No rule covers any of the resources" in run.out
+    assert "- Not covered, 1 resource of `aws`: `aws_s3_bucket`" in run.out
+
+
+def test_removing_what_no_rule_knows_leaves_an_undecided_finding_as_it_was(clone):
+    kept = 'variable "acl" {}\n' + bucket("b", "var.acl")
+    clone.propose({"main.tf": kept + 'resource "aws_s3_bucket" "b" {}\n'}, {"main.tf": kept})
+    run = clone.review("--on-uncovered", "fail")
+    assert (run.status, run.report["warnings"]) == (0, [])

@@ -51,7 +51,7 @@ def test_one_comment_one_line_comment_and_a_status(opened, github, in_actions):
             "sha": opened.head,
             "state": "failure",
             "context": "policy-gate",
-            "description": "1 new blocking finding.",
+            "description": "1 new blocking finding. Rules cover 1 of 1 resource.",
             "target_url": f"{github.url}/acme/infra/actions/runs/99",
         }
     ]

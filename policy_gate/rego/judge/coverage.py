@@ -1,0 +1,216 @@
+"""Which resources a rule applies to, whether they pass or fail.
+
+    some bucket in input.resources.bucket
+    not has_policy(bucket)
+
+applies to buckets, which it goes through one by one. It only consults policies. A rule that goes through
+every type applies to those that its conditions let through, when all their arguments are unknown.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from policy_gate.model.coverage import ResourceKind
+from policy_gate.model.policy import Hit
+from policy_gate.model.stack import AttributePath, Entity, Json, Stack
+from policy_gate.rego.input.uncertain import UNKNOWN, Vague
+from policy_gate.rego.judge.guards import GuardEvaluator
+from policy_gate.rego.reads.readset import Read, ReadSet, Row
+from policy_gate.rego.reads.shape import Key, Pattern
+from policy_gate.rego.reads.state import Depth
+
+_ALLOWANCE = 256
+_MOST_TRIED = 4  # resources of one kind, for a rule that tells them apart by address
+_BY_TYPE = ("resources", "resource")  # the views that file resources under their type
+_FOREIGN = Entity("resources", "zz_zz.zz", "zz_zz", "zz", "", {})  # of a type that no rule means
+_IDENTITY = ("address", "type", "name", "module", "module_address", "mode", "index", "provider_name")
+
+
+class _Loop(NamedTuple):
+    """A place where a rule takes one resource after another."""
+
+    read: Read
+    length: int  # of the part of its pattern that leads to one resource
+    depth: int | None  # of the modules whose resources are there; None for all
+    reads_arguments: bool
+    is_reported: bool  # the body's finding names that resource
+
+    @property
+    def view(self) -> Key | None:
+        return self.read.pattern[0]
+
+
+class _Reach(NamedTuple):
+    by_type: Mapping[Pattern, list[_Loop]]  # by their view and the one type that they take
+    sweeps: list[_Loop]  # over every type
+    reads_context: bool  # so a parameter, say, may keep it from applying
+    takes_all_at_once: bool  # as `walk(input)` does, so that only the types it names tell what it is about
+
+
+_known: WeakKeyDictionary[ReadSet, _Reach] = WeakKeyDictionary()
+
+
+class Applicability:
+    def __init__(self, stack: Stack, context: Mapping[str, Json]) -> None:
+        self._entities = stack.entities
+        self._context = {key: UNKNOWN if value is None else value for key, value in context.items()}
+        is_trimmed = stack.plan is not None and not stack.plan.get("configuration")
+        self._absent = ("configuration",) if is_trimmed else ()  # the other views are always made
+        self._members: dict[ResourceKind, list[Entity]] = defaultdict(list)
+        for entity in stack.entities.values():
+            if entity.section == "resources":
+                self._members[ResourceKind.of(entity)].append(entity)
+
+    def kinds(self, reads: ReadSet, parts: int, hits: Iterable[Hit]) -> frozenset[ResourceKind]:
+        """`parts` is how many of the rule's documents hold findings. What it fails, it applies to."""
+        if reads not in _known:
+            _known[reads] = _reach_of(reads, parts)
+        reach = _known[reads]
+        failed = (self._entities.get(hit.address or "") for hit in hits if hit.status == "fail")
+        found = {ResourceKind.of(one) for one in failed if one and one.section == "resources"}
+        found.update(
+            kind for kind in self._members if kind not in found and self._reaches(reads, reach, kind)
+        )
+        return frozenset(found)
+
+    def _reaches(self, reads: ReadSet, reach: _Reach, kind: ResourceKind) -> bool:
+        members = self._members[kind]
+        present_name = members[0].type  # only our own view knows it
+        for view, type in {("resources", present_name), ("resources", kind.type), ("resource", kind.type)}:
+            for loop in reach.by_type.get((view, type), ()):
+                if not reach.reads_context or self._can_hold(reads.rows, loop, type, None):
+                    return True
+        return (reach.takes_all_at_once and kind.type in reads.names) or any(
+            self._sweeps_up(reads, loop, present_name if loop.view == "resources" else kind.type, members)
+            for loop in reach.sweeps
+            if loop.depth in (None, kind.depth) and loop.view not in self._absent
+        )
+
+    def _sweeps_up(self, reads: ReadSet, loop: _Loop, type: str, members: Sequence[Entity]) -> bool:
+        if not any(self._can_hold(reads.rows, loop, type, one) for one in members[:_MOST_TRIED]):
+            return False
+        if type in reads.names:
+            return True
+        # Counting every resource checks none of them, and a test that we cannot evaluate may be on the type.
+        is_doubtful = not loop.reads_arguments or _is_opaque(reads.rows, loop.read.guards)
+        return not (is_doubtful and self._can_hold(reads.rows, loop, _FOREIGN.type, _FOREIGN))
+
+    def _can_hold(self, rows: Sequence[Row], loop: _Loop, type: str, entity: Entity | None) -> bool:
+        """Whether the conditions around the loop can hold for the entity, or else for any of the type."""
+        read = loop.read
+        path: AttributePath
+        item: Json
+        if loop.view in _BY_TYPE:
+            key = () if entity is None else (entity.address if loop.view == "resources" else entity.name,)
+            path, item = (str(loop.view), type, *key), UNKNOWN
+        else:
+            assert entity is not None
+            path = tuple(0 if key is None else key for key in read.pattern[: loop.length])
+            item = _partly({"type": type, "mode": "managed", "address": entity.address, "name": entity.name})
+        for step in reversed(path[1:]):
+            item = _partly({step: item}) if isinstance(step, str) else [item, UNKNOWN]
+        guards = GuardEvaluator(rows, _partly({path[0]: item, "context": self._context}))
+        keys = list(zip(read.keys, path, strict=False))
+        pins = {row: (key,) for row, key in keys if rows[row].op == "var"}
+        computed = [(row, key) for row, key in keys if rows[row].op not in ("var", "const")]
+        return any(
+            all(guards.result(row, bound) == key for row, key in computed)
+            for bound, _ in guards.solve(read.guards, pins, _ALLOWANCE)
+        )
+
+
+def _partly(known: dict[Json, Json]) -> Vague:
+    return Vague(defined=True, known_part=known)
+
+
+def _reach_of(reads: ReadSet, parts: int) -> _Reach:
+    bodies: dict[tuple[int, ...], list[Read]] = defaultdict(list)
+    for read in reads.reads:
+        if read.part < parts:
+            bodies[read.guards[:1]].append(read)
+    by_type: dict[Pattern, list[_Loop]] = defaultdict(list)
+    sweeps: list[_Loop] = []
+    takes_all_at_once = False
+    for body in bodies.values():
+        found = list(_loops_in(body, reads.rows))
+        # Inner loops only consult, unless there is no outer one, as in `count(offenders) > 0`.
+        outermost = min((len(loop.read.guards) for loop in found), default=0)
+        for loop in (loop for loop in found if loop.is_reported or len(loop.read.guards) == outermost):
+            is_typed = loop.view in _BY_TYPE and loop.read.pattern[1] is not None
+            (by_type[loop.read.pattern[:2]] if is_typed else sweeps).append(loop)
+        takes_all_at_once |= not found and any(map(_holds_resources, body))
+    reads_context = any(pattern[:1] == ("context",) for pattern, _ in reads.shapes)
+    return _Reach(by_type, sweeps, reads_context, takes_all_at_once)
+
+
+def _loops_in(body: Sequence[Read], rows: Sequence[Row]) -> Iterator[_Loop]:
+    places = [(read, *place) for read in body if (place := _place_of(read.pattern))]
+    examined = {read.keys[:length] for read, length, _ in places if _is_of_arguments(read, length)}
+    seen = set()
+    for read, length, depth in places:
+        keys = read.keys[:length]
+        if (keys, read.guards) in seen:
+            continue
+        seen.add((keys, read.guards))
+        is_reported = read.pattern[0] == "resources" and _reported_keys(rows, read.head) == keys
+        is_named = rows[keys[-1]].op == "const" and read.pattern[0] in _BY_TYPE
+        # Any other key stands for a count, or comes from a link to a resource that is only consulted.
+        if rows[keys[-1]].op == "var" or is_named or (is_reported and read.pattern[1] is not None):
+            yield _Loop(read, length, depth, keys in examined, is_reported)
+
+
+def _reported_keys(rows: Sequence[Row], head: int | None) -> tuple[int, ...]:
+    """The keys that lead to `r`, if the result is `{"resource": r.address, ...}`."""
+    pairs = rows[head].pairs() if head is not None and rows[head].op == "object" else []
+    row = next((value for key, value in pairs if rows[key].is_constant("resource")), None)
+    keys: list[int] = []
+    while row is not None and rows[row].op == "get":
+        row, key = rows[row].arguments
+        keys.insert(0, key)
+    return tuple(keys[:-1])
+
+
+def _place_of(pattern: Pattern) -> tuple[int, int | None] | None:
+    """How many keys lead to one resource, and in modules of what depth if not in all."""
+    match pattern:
+        case ("resources" | "resource", _, _, *_):
+            return 3, None
+        case ("resource_changes", _, *_):
+            return 2, None
+        case ("planned_values" | "configuration", "root_module", *rest):
+            steps = 2 if pattern[0] == "planned_values" else 3  # child_modules[i], module_calls[name].module
+            depth = 0
+            while rest[:1] in (["child_modules"], ["module_calls"]):
+                rest, depth = rest[steps:], depth + 1
+            if rest[:1] == ["resources"] and rest[1:]:
+                return 4 + steps * depth, depth
+    return None
+
+
+def _is_of_arguments(read: Read, length: int) -> bool:
+    rest = read.pattern[length:]
+    if not rest or rest == ("change",):
+        return read.depth is Depth.FULL
+    return read.pattern[0] == "resource" or (rest[0] not in _IDENTITY and rest[:2] != ("change", "actions"))
+
+
+def _holds_resources(read: Read) -> bool:
+    roots = (None, *_BY_TYPE, "resource_changes", "planned_values", "configuration")
+    return read.depth is Depth.FULL and (not read.pattern or read.pattern[0] in roots)
+
+
+def _is_opaque(rows: Sequence[Row], bodies: Iterable[int]) -> bool:
+    """Whether any of the bodies tests the result of a built-in that the guards lack."""
+    pending, seen = list(bodies), set()
+    while pending:
+        if (row := pending.pop()) in seen:
+            continue
+        seen.add(row)
+        op, _, arguments = rows[row]
+        tests = (rows[one] for one in arguments if op == "all" and rows[one].op in ("holds", "defined"))
+        if any(rows[test.arguments[0]].op == "unknown" for test in tests):
+            return True
+        pending += arguments
+    return False
