@@ -88,6 +88,13 @@ _UNUSED = _Kind(
 )
 
 
+def is_misnamed(name: str) -> bool:
+    """Whether a name is nearly that of a template or a variable file, as `main.TF` is."""
+    return bool(_NEAR_MISS.fullmatch(name)) and not (
+        is_template_name(name) or name.endswith(VARIABLE_SUFFIXES)
+    )
+
+
 def unused_module_notes(names: Iterable[str]) -> list[GateError]:
     return _UNUSED.notes(names)
 
@@ -186,8 +193,7 @@ class Survey:
             return _VARIABLES
         if file.name == "terragrunt.hcl":
             return _TERRAGRUNT
-        is_misnamed = _NEAR_MISS.fullmatch(file.name) and not is_template_name(file.name)
-        return _MISNAMED if is_misnamed and _real(file) not in self._given else None
+        return _MISNAMED if is_misnamed(file.name) and _real(file) not in self._given else None
 
     def _hides_templates(self, target: Path, tops: Sequence[Path]) -> bool:
         for top in filter(target.is_relative_to, tops):

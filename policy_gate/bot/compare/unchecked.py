@@ -7,6 +7,7 @@ from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import folder_of
 from policy_gate.bot.report import Unchecked
 from policy_gate.gate.discovery import VARIABLE_SUFFIXES, holds_templates
+from policy_gate.gate.overlooked import is_misnamed
 from policy_gate.gate.roots import AUTOMATIC_VARIABLES
 from policy_gate.terraform.loading.files import tofu_twin
 
@@ -34,4 +35,6 @@ def _reason(path: str, change: Change, finder: StackFinder) -> str | None:
         is_automatic = AUTOMATIC_VARIABLES.fullmatch(name) and folder in finder.checked
         if not (is_automatic or path in finder.variable_files):
             return "no stack takes it as a variable file: name it under [[stacks]], or with --var-file"
+    elif is_misnamed(name) and path not in finder.variable_files:
+        return "Terraform ignores a file with this ending"
     return None

@@ -1,4 +1,4 @@
-"""A change cannot hide a folder behind a call that creates nothing, or behind a workspace."""
+"""A change cannot hide a folder behind a call that creates nothing, a workspace or a wrong name."""
 
 from tests.support.cli import bucket, write
 from tests.support.clone import sorted_names
@@ -34,3 +34,9 @@ def test_the_jobs_workspace_holds_at_both_ends(clone, monkeypatch):
     assert sorted_names(clone.review()) == {}
     write(clone.folder, {"a/data/environment": "prod"})
     assert sorted_names(clone.review()) == {"new": ["added"], "existing": ["old"]}
+
+
+def test_a_misnamed_template_is_outside_the_gate(clone):
+    change = {"a/more.TF": bucket("b")}
+    run = clone.propose({"a/main.tf": ""}, change).review()
+    assert [each["file"] for each in run.report["change"]["unchecked"]] == ["a/more.TF"]
