@@ -41,8 +41,8 @@ class _Kind(NamedTuple):
         found = sorted(set(items))
         if len(found) < 2:
             return [InputError(self.one.format(item), self.hint) for item in found]
-        lines = [f"{self.several.format(f'{len(found):,}')}:", *_first(found, _MOST_LISTED)]
-        return [InputError("\n".join(lines), self.hint)]
+        heading = self.several.format(f"{len(found):,}")
+        return [InputError(f"{heading}:\n{', '.join(_first(found, _MOST_LISTED))}", self.hint)]
 
 
 _VARIABLES = _Kind(
@@ -107,7 +107,7 @@ def uncreated_notes(uses: Sequence[ModuleUse], *, recursive: bool) -> list[GateE
         if use.is_called and TOOL_FOLDERS.isdisjoint(use.folder.split("/")):
             declared[use.folder] |= use.declared
     return _UNCREATED.notes(
-        f"{folder}: {', '.join(_first(off, _MOST_RESOURCES))}"
+        f"{folder} ({', '.join(_first(off, _MOST_RESOURCES))})"
         for folder, names in declared.items()
         if (off := sorted(names - created[folder])) and (recursive or not created[folder])
     )

@@ -40,7 +40,7 @@ def test_files_that_are_read_or_plainly_not_meant_get_no_note(project, search):
 def test_many_variable_files_share_one_note(project):
     run = project.check({**STACK, **{f"envs/{number:03}.tfvars": "" for number in range(200)}})
     [message] = messages(run)
-    assert message.splitlines()[-2:] == ["envs/009.tfvars", "and 190 more"]
+    assert message.endswith("envs/009.tfvars, and 190 more")
     assert "--var-file" in notes(run)
 
 

@@ -88,7 +88,7 @@ def test_resources_that_no_stack_turns_on_share_one_note(project):
     module = SWITCH + bucket("kept", '"private"') + bucket("extra", extra="count = var.on ? 1 : 0\n")
     files = {"a/main.tf": calling("../b"), "b/main.tf": module}
     [note] = project.check(files, "-r").report["warnings"]
-    assert note["message"].endswith("\nb: huaweicloud_obs_bucket.extra")
+    assert note["message"].endswith("\nb (huaweicloud_obs_bucket.extra)")
     assert notes(project.check({}, "a")) == ""
     assert notes(project.check({"c/main.tf": calling("../b", "on = true")}, "-r")) == ""
 
@@ -96,7 +96,7 @@ def test_resources_that_no_stack_turns_on_share_one_note(project):
 def test_without_a_search_a_module_that_creates_nothing_is_named(project):
     run = project.check({"main.tf": calling("./b", "count = 0"), "b/main.tf": bucket("b")})
     [note] = run.report["warnings"]
-    assert note["message"].endswith("\nb: huaweicloud_obs_bucket.b")
+    assert note["message"].endswith("\nb (huaweicloud_obs_bucket.b)")
 
 
 def test_an_unused_module_takes_the_values_that_it_declares_and_ignores_its_callers(project):
