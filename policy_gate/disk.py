@@ -3,6 +3,8 @@
 import contextlib
 import hashlib
 import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from policy_gate.errors import InputError
@@ -30,6 +32,21 @@ def write_atomically(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+@contextlib.contextmanager
+def exclusively(folder: Path) -> Iterator[None]:
+    """Take turns with other processes and threads, where the system can lock a folder."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with contextlib.suppress(OSError):
+                descriptor = os.open(folder, os.O_RDONLY)
+                stack.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)  # a fork may share the descriptor
+        yield
+
+
 class Cache:
     """Bytes by key. Without a folder, or with one that cannot be written, every look-up misses."""
 
@@ -52,6 +69,16 @@ class Cache:
         with contextlib.suppress(OSError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(self._folder / _entry_name(kind, key), hashlib.sha256(data).digest() + data)
+
+    def filling(self, kind: str, key: str) -> contextlib.AbstractContextManager[None]:
+        """Hold this while making a costly entry, so that other processes wait for it and make none."""
+        if self._folder is None:
+            return contextlib.nullcontext()
+        turn = self._folder / "turns" / _entry_name(kind, key)[: len(kind) + 3]  # shared, so they stay few
+        with contextlib.suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            turn.mkdir(parents=True, exist_ok=True)
+        return exclusively(turn)
 
 
 def _entry_name(kind: str, key: str) -> str:

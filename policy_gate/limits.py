@@ -24,6 +24,7 @@ class Limits:
     evaluation_seconds: float = 60
     policy_seconds: float = 60
     opa_bytes: int = 4096 * MIB
+    fetch_seconds: float = 120
 
     def check(self, name: str, amount: float, what: str, file: str | None = None) -> None:
         """Refuse an amount over the limit called `name`. Call it before doing the work."""
@@ -49,6 +50,16 @@ def enforcing(limits: Limits) -> Iterator[None]:
         yield
     finally:
         _active.reset(token)
+
+
+@contextmanager
+def clock_stopped() -> Iterator[None]:
+    """The time inside the block does not count as evaluation. It needs a limit of its own."""
+    (limits, deadline), started = _active.get(), time.monotonic()
+    try:
+        yield
+    finally:
+        _active.set((limits, deadline + time.monotonic() - started))
 
 
 def active_limits() -> Limits:

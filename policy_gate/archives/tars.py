@@ -1,27 +1,34 @@
-"""Gzipped tar archives, the form of OPA's bundles."""
+"""Compressed tar archives: OPA's bundles, which are gzipped, and modules."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import tarfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from policy_gate.archives.contents import Contents
 from policy_gate.errors import InputError
 from policy_gate.limits import MIB, Limits
 from policy_gate.model.snapshot import ArchiveMember
 
-_DAMAGE = (tarfile.TarError, zlib.error, OSError, EOFError, ValueError)
+_DAMAGE = (tarfile.TarError, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError)
 _EXTENSIONS = (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.GNUTYPE_LONGNAME)
 _EXTENSION_BYTES = MIB // 16
+_OPENERS: dict[str, Callable[[io.BytesIO], io.BufferedIOBase]] = {
+    "gz": gzip.open,
+    "bz2": bz2.open,
+    "xz": lzma.open,
+}
 
 
-def read_tar(data: bytes, name: str, limits: Limits) -> Contents:
+def read_tar(data: bytes, name: str, limits: Limits, compression: str = "gz") -> Contents:
     """Walks the headers itself: TarFile takes a damaged one for the end, and bounds no extended one."""
     contents = Contents(name, limits)
     try:
-        plain, long_name = _gunzip(data, name, limits), None
+        plain, long_name = _decompress(data, compression, name, limits), None
         for count, (entry, body) in enumerate(_entries(plain)):
             limits.check("files", count // 3, "The number of members", name)
             if entry.type in _EXTENSIONS:
@@ -58,9 +65,9 @@ def _gzip_stored(data: bytes) -> bytes:
     return b"".join(pieces)
 
 
-def _gunzip(data: bytes, name: str, limits: Limits) -> bytearray:
+def _decompress(data: bytes, compression: str, name: str, limits: Limits) -> bytearray:
     plain = bytearray()
-    with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+    with _OPENERS[compression](io.BytesIO(data)) as stream:
         while chunk := stream.read(MIB):
             limits.check("unpacked_bytes", len(plain) + len(chunk), "The unpacked size", name)
             plain += chunk

@@ -25,7 +25,8 @@ from urllib3 import HTTPResponse
 
 from policy_gate.limits import MIB
 from policy_gate.storage.credentials import Credentials
-from policy_gate.storage.transport import ObsNoAnswerError, ObsRefusedError, ObsReply, Transport, unlogged
+from policy_gate.storage.transport import ObsNoAnswerError, ObsRefusedError, ObsReply, Transport
+from policy_gate.unlogged import unlogged
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client

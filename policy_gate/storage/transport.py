@@ -1,12 +1,9 @@
 """Every request goes through here: bounded in size, time and retries, and never redirected."""
 
-import logging
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import quote
@@ -19,6 +16,7 @@ from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from policy_gate.limits import MIB
 from policy_gate.retry import with_retries
+from policy_gate.unlogged import unlogged
 
 CONNECTIONS = 8
 CONNECT_SECONDS, SILENCE_SECONDS, TRANSFER_SECONDS = 5, 10, 120
@@ -26,7 +24,6 @@ RETRY_PAUSES = (0.2, 0.8)
 
 _PASSING_TROUBLE = {408, 429, 500, 502, 503, 504}
 _ERROR_BYTES = MIB // 16
-_LIBRARIES = ("boto3", "botocore", "urllib3")
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,25 +142,3 @@ def _session(ca_bundle: str | None, proxies: tuple[tuple[str, str], ...]) -> URL
 
 if hasattr(os, "register_at_fork"):  # a child must not talk on its parent's connections
     os.register_at_fork(after_in_child=_session.cache_clear)
-
-_is_unlogged: ContextVar[bool] = ContextVar("unlogged", default=False)
-
-
-@contextmanager
-def unlogged() -> Iterator[None]:
-    """Drop what the HTTP libraries log inside the block, since it holds keys and signatures.
-
-    A program that embeds the gate keeps those logs for its own requests.
-    """
-    for name, logger in list(logging.root.manager.loggerDict.items()):
-        if name.startswith(_LIBRARIES) and isinstance(logger, logging.Logger):
-            logger.addFilter(_may_log)
-    token = _is_unlogged.set(True)
-    try:
-        yield
-    finally:
-        _is_unlogged.reset(token)
-
-
-def _may_log(record: logging.LogRecord) -> bool:
-    return not _is_unlogged.get()

@@ -51,7 +51,7 @@ def evaluate_stack(
     loader = TreeLoader(snapshot, facts, modules, sources, problems)
     uses: list[ModuleUse] = []
     try:
-        functions = Functions(loader.files.as_snapshot() if modules.mapped else snapshot)
+        functions = Functions(loader.files.as_snapshot() if modules.lie_apart else snapshot)
         root = loader.load_root()
         variables.load(root.config, snapshot, given)
         loader.load_children(root, EarlyEvaluator(variables.values, functions, workspace))

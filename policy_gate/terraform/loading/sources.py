@@ -7,20 +7,49 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import NamedTuple, Protocol
 
 from policy_gate.errors import InputError
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import decode_text
 from policy_gate.terraform.loading.files import Folder
+from policy_gate.terraform.loading.versions import admits
 
-_MANIFEST = ".terraform/modules/modules.json"
 _REGISTRIES = ("registry.terraform.io/", "registry.opentofu.org/")
+_SHORTHAND = re.compile(r"((?:git::)?(?:github\.com|bitbucket\.org)/[^/]+/[^/]+)/(.+)")
+_OTHER_WAYS = (
+    "map the source to a folder under [modules.sources] in policy-gate.toml. "
+    "To go on without checking it, list the source in allow_missing under [modules]."
+)
+
+
+class NotFetchedError(InputError):
+    """The source is of a kind, or on a host, that is not fetched. Its code may still be installed."""
+
+
+class RemoteModules(Protocol):
+    def folder(self, source: str, version: str | None) -> Folder:
+        """Where the code of a source that is not local lies. Raises `InputError` or `LimitError`."""
+
+
+class DataFolder(NamedTuple):
+    """What `TF_DATA_DIR` names, in place of `.terraform`."""
+
+    snapshot: Snapshot
+    spellings: Sequence[str]  # how `init` may have written its path
 
 
 @dataclass(frozen=True, slots=True)
 class ModuleSources:
     mapped: Mapping[str, Snapshot] = field(default_factory=dict)  # by remote source
     allow_missing: Sequence[str] = ()  # sources, in which `*` matches any run of characters
+    remote: RemoteModules | None = None
+    data_folder: DataFolder | None = None
+
+    @property
+    def lie_apart(self) -> bool:
+        """Whether a module's files can be outside the stack's own tree."""
+        return bool(self.mapped or self.remote or self.data_folder)
 
     def allows(self, source: str) -> bool:
         package = split_subfolder(source)[0]
@@ -28,12 +57,37 @@ class ModuleSources:
         patterns = [re.sub(r"[\[?]", r"[\g<0>]", pattern) for pattern in self.allow_missing]
         return any(fnmatchcase(spelling, pattern) for pattern in patterns for spelling in spellings)
 
+    def locate(
+        self, source: str, version: str | None = None, installed: "Installed | None" = None, key: str = ""
+    ) -> Folder:
+        """The code of a source that is not local: mapped, else fetched, else installed under `key`.
+
+        Raises `InputError`, with a hint on how to supply it.
+        """
+        if folder := self.folder(source):
+            return folder
+        missing = InputError("Its code is not here")
+        advice = f"Add --fetch-modules, run `tofu init` or `terraform init` first, or {_OTHER_WAYS}"
+        if self.remote:
+            try:
+                return self.remote.folder(source, version)
+            except NotFetchedError as error:
+                missing = error
+                advice = f"{error.hint or ''} You can also run `init` first, or {_OTHER_WAYS}".lstrip()
+        try:
+            if installed and (folder := installed.folder(key, source, version)):
+                return folder
+        except InputError as error:
+            missing = error
+        raise missing.replaced(hint=advice)
+
     def folder(self, source: str) -> Folder | None:
         """The closest entry wins: the whole source, then without its query, then without its subfolder."""
         package, subfolder = split_subfolder(source)
         for name, below in (
             (source, "."),
             (source.partition("?")[0], "."),
+            *_above(source),
             (package, subfolder),
             (package.partition("?")[0], subfolder),
         ):
@@ -41,6 +95,14 @@ class ModuleSources:
                 if _short(written) == _short(name):
                     return Folder(snapshot, Folder(snapshot, snapshot.root).join(below))
         return None
+
+
+def _above(source: str) -> list[tuple[str, str]]:
+    """`github.com/a/b/c//d` is also the folder `d` of `github.com/a/b/c`."""
+    address, mark, query = source.partition("?")
+    package, slashes, subfolder = address.partition("//")
+    is_twofold = slashes and _SHORTHAND.fullmatch(package)
+    return [(package + mark + query, subfolder), (package, subfolder)] if is_twofold else []
 
 
 def is_local(source: str) -> bool:
@@ -52,10 +114,15 @@ def local_folder(caller: Folder, source: str) -> Folder:
 
 
 def split_subfolder(source: str) -> tuple[str, str]:
-    """`git::https://host/repo.git//vpc?ref=v1` is the folder `vpc` of `git::https://host/repo.git?ref=v1`."""
+    """`git::https://host/repo.git//vpc?ref=v1` is the folder `vpc` of `git::https://host/repo.git?ref=v1`.
+
+    In the shorthand `github.com/acme/modules/vpc`, one slash does the same.
+    """
     address, mark, query = source.partition("?")
     scheme, separator, rest = address.rpartition("://")
     package, _, subfolder = rest.partition("//")
+    if not separator and (short := _SHORTHAND.fullmatch(package)):
+        package, subfolder = short[1], f"{short[2]}/{subfolder}".strip("/")
     return scheme + separator + package + mark + query, subfolder or "."
 
 
@@ -77,12 +144,14 @@ def _identity(source: str) -> tuple[str, str, str]:
 class Installed:
     """The modules that `init` has downloaded."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._root = Folder(snapshot, snapshot.root)
+    def __init__(self, snapshot: Snapshot, data_folder: DataFolder | None = None) -> None:
+        self._root, self._data_folder = Folder(snapshot, snapshot.root), data_folder
 
     @cached_property
     def _entries(self) -> dict[str, tuple[str, str, str]]:
-        snapshot, path = self._root.snapshot, self._root.join(_MANIFEST)
+        snapshot, path = self._root.snapshot, self._root.join(".terraform/modules/modules.json")
+        if self._data_folder:
+            snapshot, path = self._data_folder.snapshot, "modules/modules.json"
         if snapshot.tree.kind(path) != "file":
             return {}
         try:
@@ -101,9 +170,15 @@ class Installed:
         installed_source, installed_version, path = self._entries[key]
         if not _same_source(source, installed_source):
             raise InputError("init installed it from another source")
-        if version and installed_version and not _admits(version, installed_version):
+        if version and installed_version and not admits(version, installed_version):
             raise InputError(f"init installed version {installed_version}, which is not {version}")
-        return local_folder(self._root, path)
+        if self._data_folder is None:
+            return local_folder(self._root, path)
+        path = posixpath.normpath(path.replace("\\", "/"))
+        for spelling in self._data_folder.spellings:
+            if path.startswith(start := posixpath.normpath(f"{spelling}/modules") + "/"):
+                return Folder(self._data_folder.snapshot, f"modules/{path.removeprefix(start)}")
+        raise InputError("init installed it somewhere else than TF_DATA_DIR now names")
 
 
 def _same_source(written: str, installed: str) -> bool:
@@ -111,29 +186,3 @@ def _same_source(written: str, installed: str) -> bool:
     return query == other_query and posixpath.normpath(f"{address}/{subfolder}") == posixpath.normpath(
         f"{other}/{other_subfolder}"
     )
-
-
-def _admits(constraint: str, version: str) -> bool:
-    found = _release(version)
-    for clause in constraint.split(","):
-        match = re.fullmatch(r"\s*(~>|[<>!]=|[<>=]?)\s*v?(\d{1,9}(?:\.\d{1,9})*)\S*\s*", clause)
-        if match is None:
-            return False
-        wanted, fixed = _release(match[2]), max(1, match[2].count("."))
-        verdicts = {
-            "": found == wanted,
-            "=": found == wanted,
-            "!=": found != wanted,
-            "<": found < wanted,
-            "<=": found <= wanted,
-            ">": found > wanted,
-            ">=": found >= wanted,
-            "~>": found >= wanted and found[:fixed] == wanted[:fixed],
-        }
-        if not verdicts[match[1]]:
-            return False
-    return True
-
-
-def _release(version: str) -> list[int]:
-    return [*map(int, re.findall(r"\d{1,9}", re.split(r"[-+]", version)[0])), 0, 0, 0][:3]

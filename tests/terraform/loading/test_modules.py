@@ -62,6 +62,10 @@ def test_what_init_installed_for_an_earlier_call_is_not_used(source, version, is
         ("acme/vpc/huaweicloud", "acme/vpc/huaweicloud", "top"),
         ("acme/vpc/huaweicloud//sub", "acme/vpc/huaweicloud", "sub"),
         ("git::https://example.test/vpc.git//sub?ref=v1", "git::https://example.test/vpc.git?ref=v1", "sub"),
+        ("github.com/acme/modules/sub", "github.com/acme/modules", "sub"),
+        ("github.com/acme/modules/sub?ref=v1", "github.com/acme/modules", "sub"),
+        ("github.com/acme/modules/vpc", "github.com/acme/modules/vpc", "top"),
+        ("github.com/acme/modules/vpc//sub", "github.com/acme/modules/vpc", "sub"),
         ("rf://rfs.example.test/private/d/vpc?version==1.0.0", "rf://rfs.example.test/private/d/vpc", "top"),
     ],
 )
