@@ -139,7 +139,7 @@ def _write(result: "Result", output: ReportOutput, again: bool = False) -> list[
         if output.format == "baseline" and result.errors and not again and output.path.is_file():
             hint = "It would lose the findings of what was not checked. Delete it to write one anyway."
             return [Problem(kind="usage", message=f"The baseline {output.path} was left as it is", hint=hint)]
-        if output.format == "baseline" and result.errors and not result.stacks:
+        if output.format == "baseline" and result.errors and not any(stack.sha256 for stack in result.stacks):
             return [
                 Problem(
                     kind="usage", message=f"No baseline was written to {output.path}: nothing was checked"

@@ -85,8 +85,9 @@ def test_the_first_baseline_is_written_although_the_config_already_names_it(proj
     assert [each["status"] for each in project.check({}).findings] == ["baselined"]
 
 
-def test_a_run_that_checked_nothing_leaves_no_baseline(project):
-    run = project.run(CLEAN, "-p", "no-such-rules", "-o", "baseline=base.json")
+@pytest.mark.parametrize("arguments", [["-p", "no-such-rules"], ["no-such-template"]])
+def test_a_run_that_checked_nothing_leaves_no_baseline(project, arguments):
+    run = project.run(CLEAN, *arguments, "-o", "baseline=base.json")
     assert (run.status, (project.folder / "base.json").exists()) == (2, False)
 
 

@@ -121,7 +121,7 @@ def all_reports(folder, *arguments, cwd="."):
     files["baseline"].unlink(missing_ok=True)
     outputs = [f"--output={name}={path}" for name, path in files.items()]
     run = gate("check", "-f", "json", *outputs, *arguments, cwd=folder / cwd)
-    if run.status == 2 and not run.report["stacks"]:
+    if run.status == 2 and not any(stack["sha256"] for stack in run.report["stacks"]):
         assert not files.pop("baseline").exists()
     assert all(path.exists() for path in files.values()), run.err
     return Reports(run.status, run.err, {name: path.read_bytes().decode() for name, path in files.items()})
