@@ -307,3 +307,9 @@ def test_a_plan_shows_no_credentials_of_its_modules(tmp_path):
     assert "Calls github.com/a/net?ref=v1" in reports.raw["text"]
     assert len(inspected.report["modules"]) == len(calls)
     assert lines_with(SECRET, *reports.raw.values(), inspected.out) == []
+
+
+def test_an_argument_that_a_module_lacks_is_named_although_its_value_repeats_the_name(project):
+    main = 'variable "region" {}\nmodule "m" {\n source = "./m"\n region = var.region\n}'
+    (error,) = project.check({"main.tf": main, "m/main.tf": "locals {}"}).report["errors"]
+    assert error["message"] == 'module.m has no variable "region"'

@@ -90,7 +90,8 @@ class TemplateMasker:
     def _hidden_in_source(self) -> dict[str, list[Stretch]]:
         """By file, what is hidden for where its value goes, and not for the name beside it."""
         found: dict[str, list[Stretch]] = defaultdict(list)
-        for span in (*self._problems.withheld, *self._behind_secrets()):
+        withheld = (span for span in self._problems.withheld if not is_reference(span.text))
+        for span in (*withheld, *self._behind_secrets()):
             quotes = int(span.end - span.start > 1 and span.text[0] == span.text[-1] == '"')
             found[span.file.path].append((span.start + quotes, span.end - quotes))
         return found
