@@ -9,8 +9,9 @@ package rules.apig_api_plain_http
 
 import data.gate.tf
 
-deny contains tf.finding(api, "request_protocol", message) if {
+deny contains tf.graded(api, "request_protocol", message, extent) if {
 	some api in input.resources.huaweicloud_apig_api
 	api.values.request_protocol in {"HTTP", "BOTH"}
 	message := sprintf("request_protocol is %q, which admits plain HTTP", [api.values.request_protocol])
+	extent := {"BOTH": 1, "HTTP": 2}[api.values.request_protocol]
 }

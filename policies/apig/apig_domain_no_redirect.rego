@@ -11,7 +11,7 @@ package rules.apig_domain_no_redirect
 
 import data.gate.tf
 
-deny contains tf.finding(domain, [], "is_http_redirect_to_https is false or not set, and the HTTP port is open") if {
+deny contains tf.ungraded(domain, [], "is_http_redirect_to_https is false or not set, and the HTTP port is open") if {
 	some domain in input.resources.huaweicloud_apig_group_domain_associate
 	not domain.values.is_http_redirect_to_https
 	tf.value(domain, "ingress_http_port", 80) != -1

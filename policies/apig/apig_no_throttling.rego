@@ -11,7 +11,7 @@ package rules.apig_no_throttling
 
 import data.gate.tf
 
-deny contains tf.finding(publication, [], "No throttling policy is bound to the published API") if {
+deny contains tf.ungraded(publication, [], "No throttling policy is bound to the published API") if {
 	some publication in input.resources.huaweicloud_apig_api_publishment
 	tf.referrers(publication, "huaweicloud_apig_throttling_policy_associate", "publish_ids") == []
 	not _has_rate_limit_plugin(publication)

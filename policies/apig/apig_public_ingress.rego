@@ -11,7 +11,7 @@ package rules.apig_public_ingress
 
 import data.gate.tf
 
-deny contains tf.finding(gateway, "ingress_bandwidth_size", message) if {
+deny contains tf.graded(gateway, "ingress_bandwidth_size", message, size) if {
 	some gateway in input.resources.huaweicloud_apig_instance
 	size := gateway.values.ingress_bandwidth_size
 	size > 0

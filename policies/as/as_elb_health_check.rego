@@ -13,7 +13,7 @@ package rules.as_elb_health_check
 
 import data.gate.tf
 
-deny contains tf.finding(group, "health_periodic_audit_method", message) if {
+deny contains tf.ungraded(group, "health_periodic_audit_method", message) if {
 	some group in input.resources.huaweicloud_as_group
 	some argument in ["lbaas_listeners", "lb_listener_id"]
 	tf.is_set(group, argument)

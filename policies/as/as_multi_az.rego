@@ -9,13 +9,13 @@ package rules.as_multi_az
 
 import data.gate.tf
 
-deny contains tf.finding(group, "availability_zones", "availability_zones is not set") if {
+deny contains tf.ungraded(group, "availability_zones", "availability_zones is not set") if {
 	some group in input.resources.huaweicloud_as_group
 	not tf.is_set(group, "availability_zones")
 	not tf.is_set(group, "available_zones")
 }
 
-deny contains tf.finding(group, argument, sprintf("%s lists only one zone", [argument])) if {
+deny contains tf.ungraded(group, argument, sprintf("%s lists only one zone", [argument])) if {
 	some group in input.resources.huaweicloud_as_group
 	some argument in ["availability_zones", "available_zones"]
 	count(group.values[argument]) == 1

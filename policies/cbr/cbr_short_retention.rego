@@ -14,7 +14,7 @@ package rules.cbr_short_retention
 
 import data.gate.tf
 
-deny contains tf.finding(policy, "time_period", message) if {
+deny contains tf.graded(policy, "time_period", message, 0 - days) if {
 	minimum := input.context.parameters.min_backup_days
 	some policy in input.resources.huaweicloud_cbr_policy
 	days := policy.values.time_period
@@ -23,7 +23,7 @@ deny contains tf.finding(policy, "time_period", message) if {
 	message := sprintf("time_period is %v, but backups must be kept for %v days", [days, minimum])
 }
 
-deny contains tf.finding(policy, "backup_quantity", message) if {
+deny contains tf.graded(policy, "backup_quantity", message, 0 - quantity) if {
 	minimum := input.context.parameters.min_backup_days
 	some policy in input.resources.huaweicloud_cbr_policy
 	not tf.is_set(policy, "long_term_retention")

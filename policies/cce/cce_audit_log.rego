@@ -11,7 +11,7 @@ package rules.cce_audit_log
 
 import data.gate.tf
 
-deny contains tf.finding(cluster, [], `No huaweicloud_cce_cluster_log_config enables the "audit" log`) if {
+deny contains tf.ungraded(cluster, [], `No huaweicloud_cce_cluster_log_config enables the "audit" log`) if {
 	some cluster in input.resources.huaweicloud_cce_cluster
 	not _is_audited(cluster)
 }

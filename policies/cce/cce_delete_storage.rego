@@ -9,7 +9,7 @@ package rules.cce_delete_storage
 
 import data.gate.tf
 
-deny contains tf.finding(cluster, argument, sprintf("%s is %q", [argument, value])) if {
+deny contains tf.ungraded(cluster, argument, sprintf("%s is %q", [argument, value])) if {
 	some cluster in input.resources.huaweicloud_cce_cluster
 	some argument in ["delete_all", "delete_efs", "delete_evs", "delete_obs", "delete_sfs"]
 	value := cluster.values[argument]

@@ -11,7 +11,7 @@ package rules.cce_masters_multi_az
 
 import data.gate.tf
 
-deny contains tf.finding(cluster, [], "multi_az is false or not set, and no masters blocks name different zones") if {
+deny contains tf.ungraded(cluster, [], "multi_az is false or not set, and no masters blocks name different zones") if {
 	some cluster in input.resources.huaweicloud_cce_cluster
 	startswith(cluster.values.flavor_id, "cce.s2.")
 	not cluster.values.multi_az

@@ -15,13 +15,14 @@ package rules.cce_old_version
 
 import data.gate.tf
 
-deny contains tf.finding(cluster, "cluster_version", message) if {
+deny contains tf.graded(cluster, "cluster_version", message, extent) if {
 	minimum := input.context.parameters.min_cce_version
 	some cluster in input.resources.huaweicloud_cce_cluster
 	version := cluster.values.cluster_version
 	count(_release(version)) == 2
 	_release(version) < _release(minimum)
 	message := sprintf("cluster_version is %q, but must be %s or later", [version, minimum])
+	extent := 0 - ((_release(version)[0] * 1000) + _release(version)[1])
 }
 
 # The major and minor numbers of "v1.28" or "v1.28.3-r0".

@@ -9,7 +9,7 @@ package rules.cce_single_master
 
 import data.gate.tf
 
-deny contains tf.finding(cluster, "flavor_id", message) if {
+deny contains tf.ungraded(cluster, "flavor_id", message) if {
 	some cluster in input.resources.huaweicloud_cce_cluster
 	startswith(cluster.values.flavor_id, "cce.s1.")
 	message := sprintf("The flavor %q has one master", [cluster.values.flavor_id])

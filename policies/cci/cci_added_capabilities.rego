@@ -13,7 +13,7 @@ package rules.cci_added_capabilities
 
 import data.gate.tf
 
-deny contains tf.finding(pod, [kind, i, "security_context"], message) if {
+deny contains tf.graded(pod, [kind, i, "security_context"], message, _granted(capability)) if {
 	some pod in input.resources.huaweicloud_cciv2_pod
 	some kind in ["containers", "init_containers"]
 	some i, container in pod.values[kind]
@@ -22,12 +22,15 @@ deny contains tf.finding(pod, [kind, i, "security_context"], message) if {
 	message := sprintf("A container adds the capability %s", [capability])
 }
 
-deny contains tf.finding(deployment, ["template", 0, "spec", 0, "containers", i, "security_context"], message) if {
+deny contains tf.graded(deployment, path, message, _granted(capability)) if {
 	some deployment in input.resources.huaweicloud_cciv2_deployment
 	some i, container in deployment.values.template[0].spec[0].containers
 	some capability in container.security_context[0].capabilities[0].add
 	_is_dangerous(capability)
 	message := sprintf("A container adds the capability %s", [capability])
+	path := ["template", 0, "spec", 0, "containers", i, "security_context"]
 }
 
 _is_dangerous(capability) if regex.match(`(?i)^(CAP_)?(ALL|SYS_ADMIN|NET_ADMIN)$`, capability)
+
+_granted(capability) := replace(trim_prefix(upper(capability), "CAP_"), "ALL", "*")

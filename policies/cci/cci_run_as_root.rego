@@ -12,7 +12,7 @@ package rules.cci_run_as_root
 
 import data.gate.tf
 
-deny contains tf.finding(pod, [kind, i, "security_context"], message) if {
+deny contains tf.ungraded(pod, [kind, i, "security_context"], message) if {
 	some pod in input.resources.huaweicloud_cciv2_pod
 	some kind in ["containers", "init_containers"]
 	some i, container in pod.values[kind]
@@ -21,7 +21,7 @@ deny contains tf.finding(pod, [kind, i, "security_context"], message) if {
 	message := sprintf("The container %q may run as root", [container.name])
 }
 
-deny contains tf.finding(deployment, ["template", 0, "spec", 0, "containers", i, "security_context"], message) if {
+deny contains tf.ungraded(deployment, ["template", 0, "spec", 0, "containers", i, "security_context"], message) if {
 	some deployment in input.resources.huaweicloud_cciv2_deployment
 	some i, container in deployment.values.template[0].spec[0].containers
 	not _refuses_root(container)

@@ -10,7 +10,7 @@ package rules.cdn_force_https
 import data.gate.tf
 import data.huawei.cdn
 
-deny contains tf.finding(domain, ["configs", 0, "force_redirect"], "No enabled redirect sends visitors to HTTPS") if {
+deny contains tf.ungraded(domain, ["configs", 0, "force_redirect"], "No enabled redirect sends visitors to HTTPS") if {
 	some domain in input.resources.huaweicloud_cdn_domain
 	not cdn.forces_https(domain)
 }

@@ -12,7 +12,7 @@ package rules.cdn_https
 import data.gate.tf
 import data.huawei.cdn
 
-deny contains tf.finding(domain, ["configs", 0, "https_settings", 0, "https_enabled"], message) if {
+deny contains tf.ungraded(domain, ["configs", 0, "https_settings", 0, "https_enabled"], message) if {
 	some domain in input.resources.huaweicloud_cdn_domain
 	not cdn.serves_https(domain)
 	message := "https_enabled is false or not set, and no certificate is associated"

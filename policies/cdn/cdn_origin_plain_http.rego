@@ -14,12 +14,12 @@ import data.huawei.cdn
 
 _path := ["configs", 0, "origin_protocol"]
 
-deny contains tf.finding(domain, _path, `origin_protocol is "http", which is the default`) if {
+deny contains tf.graded(domain, _path, `origin_protocol is "http", which is the default`, 2) if {
 	some domain in input.resources.huaweicloud_cdn_domain
 	tf.value(domain, _path, "") in {"http", ""}
 }
 
-deny contains tf.finding(domain, _path, `origin_protocol is "follow", and visitors are not redirected to HTTPS`) if {
+deny contains tf.graded(domain, _path, `origin_protocol is "follow", and visitors are not redirected to HTTPS`, 1) if {
 	some domain in input.resources.huaweicloud_cdn_domain
 	tf.value(domain, _path, "") == "follow"
 	not cdn.forces_https(domain)

@@ -15,15 +15,16 @@ import data.huawei.cdn
 
 _path := ["configs", 0, "https_settings", 0, "tls_version"]
 
-deny contains tf.finding(domain, _path, "tls_version is not set, so TLSv1.1 is accepted") if {
+deny contains tf.graded(domain, _path, "tls_version is not set, so TLSv1.1 is accepted", ["tlsv1.1"]) if {
 	some domain in input.resources.huaweicloud_cdn_domain
 	cdn.serves_https(domain)
 	not tf.is_set(domain, _path)
 }
 
-deny contains tf.finding(domain, _path, sprintf("tls_version is %q", [versions])) if {
+deny contains tf.graded(domain, _path, sprintf("tls_version is %q", [versions]), extent) if {
 	some domain in input.resources.huaweicloud_cdn_domain
 	cdn.serves_https(domain)
 	versions := tf.value(domain, _path, "")
 	regex.match(`(?i)TLSv1\.[01]`, versions)
+	extent := regex.find_n(`tlsv1\.[01]`, lower(versions), -1)
 }

@@ -11,13 +11,13 @@ package rules.css_multi_az
 
 import data.gate.tf
 
-deny contains tf.finding(cluster, "availability_zone", sprintf("availability_zone names one zone: %q", [zones])) if {
+deny contains tf.ungraded(cluster, "availability_zone", sprintf("availability_zone names one zone: %q", [zones])) if {
 	some cluster in input.resources.huaweicloud_css_cluster
 	zones := cluster.values.availability_zone
 	_is_one_zone(zones)
 }
 
-deny contains tf.finding(cluster, ["node_config", i, "availability_zone"], message) if {
+deny contains tf.ungraded(cluster, ["node_config", i, "availability_zone"], message) if {
 	some cluster in input.resources.huaweicloud_css_cluster
 	some i, config in cluster.values.node_config
 	zones := config.availability_zone

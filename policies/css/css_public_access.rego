@@ -14,11 +14,12 @@ package rules.css_public_access
 import data.gate.tf
 import data.huawei.css
 
-deny contains tf.finding(cluster, ["public_access", i], message) if {
+deny contains tf.graded(cluster, ["public_access", i], message, extent) if {
 	some cluster in input.resources.huaweicloud_css_cluster
 	some i, access in cluster.values.public_access
 	not css.admits_anyone(access)
 	message := "The public_access block gives the cluster a public address"
+	extent := {"whitelist": [trim_space(range) | some range in split(access.whitelist, ",")], "whitelist_enabled": []}
 }
 
 deny contains finding if {
@@ -29,6 +30,7 @@ deny contains finding if {
 		"resource": cluster.address,
 		"path": ["public_access", i],
 		"severity": "critical",
+		"extent": {"whitelist": "*", "whitelist_enabled": []},
 		"message": "The cluster has a public address, and its allow-list is off or admits everyone",
 	}
 }

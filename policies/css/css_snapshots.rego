@@ -11,7 +11,7 @@ package rules.css_snapshots
 
 import data.gate.tf
 
-deny contains tf.finding(cluster, "backup_strategy", message) if {
+deny contains tf.ungraded(cluster, "backup_strategy", message) if {
 	some cluster in input.resources.huaweicloud_css_cluster
 	not tf.is_set(cluster, "backup_strategy")
 	not _has_snapshot_setting(cluster)

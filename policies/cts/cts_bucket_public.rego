@@ -12,34 +12,38 @@ package rules.cts_bucket_public
 import data.gate.statements
 import data.gate.tf
 
-deny contains tf.finding(bucket, "acl", message) if {
+deny contains tf.graded(bucket, "acl", message, extent) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	_holds_traces(bucket)
 	bucket.values.acl in {"public-read", "public-read-write"}
 	message := sprintf("The bucket holds CTS traces, and its ACL is %q", [bucket.values.acl])
+	extent := {"public-read": 1, "public-read-write": 2}[bucket.values.acl]
 }
 
-deny contains tf.finding(bucket, "policy", "The bucket holds CTS traces, and its policy admits everyone") if {
+deny contains tf.graded(bucket, "policy", "The bucket holds CTS traces, and its policy admits everyone", extent) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	_holds_traces(bucket)
 	_admits_everyone(bucket)
+	extent := statements.public_extent(bucket.values.policy)
 }
 
-deny contains tf.finding(bucket, [], message) if {
+deny contains tf.graded(bucket, [], message, extent) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	_holds_traces(bucket)
 	some policy in tf.referrers(bucket, "huaweicloud_obs_bucket_policy", "bucket")
 	_admits_everyone(policy)
 	message := sprintf("The bucket holds CTS traces, and %s admits everyone", [policy.address])
+	extent := statements.public_extent(policy.values.policy)
 }
 
-deny contains tf.finding(bucket, [], message) if {
+deny contains tf.graded(bucket, [], message, extent) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	_holds_traces(bucket)
 	some acl in tf.referrers(bucket, "huaweicloud_obs_bucket_acl", "bucket")
 	some grant in acl.values.public_permission
 	count(grant.access_to_bucket) > 0
 	message := sprintf("The bucket holds CTS traces, and %s admits the public", [acl.address])
+	extent := [right | some right in grant.access_to_bucket]
 }
 
 _holds_traces(bucket) if {

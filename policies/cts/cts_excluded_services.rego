@@ -10,7 +10,7 @@ package rules.cts_excluded_services
 
 import data.gate.tf
 
-deny contains tf.finding(tracker, "exclude_service", sprintf("Traces of %s are left out", [service])) if {
+deny contains tf.graded(tracker, "exclude_service", sprintf("Traces of %s are left out", [service]), service) if {
 	some tracker in input.resources.huaweicloud_cts_tracker
 	some service in tracker.values.exclude_service
 }

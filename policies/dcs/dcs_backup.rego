@@ -12,7 +12,7 @@ package rules.dcs_backup
 import data.gate.tf
 import data.huawei.caches
 
-deny contains tf.finding(instance, [], "There is no automatic backup policy") if {
+deny contains tf.ungraded(instance, [], "There is no automatic backup policy") if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	not _is_backed_up(instance)
 	not caches.is_single_node(instance)

@@ -10,7 +10,7 @@ package rules.dcs_dangerous_commands
 import data.gate.tf
 import data.huawei.caches
 
-deny contains tf.finding(instance, "rename_commands", message) if {
+deny contains tf.graded(instance, "rename_commands", message, kept) if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	caches.is_redis_4_or_later(instance)
 	kept := [command |

@@ -12,7 +12,7 @@ package rules.dcs_single_node
 import data.gate.tf
 import data.huawei.caches
 
-deny contains tf.finding(instance, "flavor", "The flavor has a single node") if {
+deny contains tf.ungraded(instance, "flavor", "The flavor has a single node") if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	caches.is_single_node(instance)
 }

@@ -14,7 +14,7 @@ package rules.dcs_ssl
 import data.gate.tf
 import data.huawei.caches
 
-deny contains tf.finding(instance, "ssl_enable", "ssl_enable is false or not set") if {
+deny contains tf.ungraded(instance, "ssl_enable", "ssl_enable is false or not set") if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	caches.is_redis(instance)
 	not instance.values.ssl_enable

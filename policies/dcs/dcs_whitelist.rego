@@ -15,23 +15,24 @@ import data.gate.cidr
 import data.gate.tf
 import data.huawei.caches
 
-deny contains tf.finding(instance, "whitelists", "There is no whitelists block") if {
+deny contains tf.ungraded(instance, "whitelists", "There is no whitelists block") if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	caches.is_redis_4_or_later(instance)
 	not tf.is_set(instance, "whitelists")
 }
 
-deny contains tf.finding(instance, "whitelist_enable", "whitelist_enable is false") if {
+deny contains tf.ungraded(instance, "whitelist_enable", "whitelist_enable is false") if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	caches.is_redis_4_or_later(instance)
 	tf.is_set(instance, "whitelists")
 	instance.values.whitelist_enable == false
 }
 
-deny contains tf.finding(instance, ["whitelists", i, "ip_address"], sprintf("The allow-list holds %s", [range])) if {
+deny contains tf.graded(instance, ["whitelists", i, "ip_address"], message, range) if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	caches.is_redis_4_or_later(instance)
 	some i, group in instance.values.whitelists
 	some range in group.ip_address
 	cidr.is_anywhere(range)
+	message := sprintf("The allow-list holds %s", [range])
 }

@@ -11,7 +11,7 @@ package rules.dms_multi_az
 
 import data.gate.tf
 
-deny contains tf.finding(instance, "availability_zones", "availability_zones names one zone") if {
+deny contains tf.ungraded(instance, "availability_zones", "availability_zones names one zone") if {
 	some instance in tf.resources({
 		"huaweicloud_dms_kafka_instance",
 		"huaweicloud_dms_rabbitmq_instance",
@@ -20,7 +20,7 @@ deny contains tf.finding(instance, "availability_zones", "availability_zones nam
 	count(instance.values.availability_zones) == 1
 }
 
-deny contains tf.finding(instance, "available_zones", "available_zones names one zone") if {
+deny contains tf.ungraded(instance, "available_zones", "available_zones names one zone") if {
 	some instance in tf.resources({"huaweicloud_dms_kafka_instance", "huaweicloud_dms_rabbitmq_instance"})
 	count(instance.values.available_zones) == 1
 }

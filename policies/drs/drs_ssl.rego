@@ -13,7 +13,7 @@ package rules.drs_ssl
 
 import data.gate.tf
 
-deny contains tf.finding(job, [side, i, "ssl_enabled"], sprintf("ssl_enabled of %s is false or not set", [side])) if {
+deny contains tf.ungraded(job, [side, i, "ssl_enabled"], sprintf("ssl_enabled of %s is false or not set", [side])) if {
 	some job in input.resources.huaweicloud_drs_job
 	some side in ["source_db", "destination_db"]
 	some i, database in job.values[side]

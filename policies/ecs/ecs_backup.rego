@@ -13,7 +13,7 @@ package rules.ecs_backup
 
 import data.gate.tf
 
-deny contains tf.finding(server, [], "No server vault lists the server or binds it automatically") if {
+deny contains tf.ungraded(server, [], "No server vault lists the server or binds it automatically") if {
 	some server in input.resources.huaweicloud_compute_instance
 	not _is_backed_up(server)
 }

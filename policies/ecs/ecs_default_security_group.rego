@@ -11,7 +11,7 @@ package rules.ecs_default_security_group
 
 import data.gate.tf
 
-deny contains tf.finding(server, "security_group_ids", "No security group is set, so the default one applies") if {
+deny contains tf.ungraded(server, "security_group_ids", "No security group is set, so the default one applies") if {
 	some server in input.resources.huaweicloud_compute_instance
 	not tf.is_set(server, "security_group_ids")
 	not tf.is_set(server, "security_groups")
@@ -20,12 +20,12 @@ deny contains tf.finding(server, "security_group_ids", "No security group is set
 	not tf.is_set(server, ["network", 0, "port"])
 }
 
-deny contains tf.finding(server, "security_groups", `security_groups holds "default"`) if {
+deny contains tf.ungraded(server, "security_groups", `security_groups holds "default"`) if {
 	some server in input.resources.huaweicloud_compute_instance
 	"default" in server.values.security_groups
 }
 
-deny contains tf.finding(server, "security_group_ids", sprintf(`%s is the group "default"`, [group.address])) if {
+deny contains tf.ungraded(server, "security_group_ids", sprintf(`%s is the group "default"`, [group.address])) if {
 	some group in input.data_sources.huaweicloud_networking_secgroup
 	group.values.name == "default"
 	some server in tf.referrers(group, "huaweicloud_compute_instance", "security_group_ids")

@@ -9,7 +9,7 @@ package rules.ecs_hss_agent
 
 import data.gate.tf
 
-deny contains tf.finding(server, "agent_list", `agent_list does not hold "hss"`) if {
+deny contains tf.ungraded(server, "agent_list", `agent_list does not hold "hss"`) if {
 	some server in input.resources.huaweicloud_compute_instance
 	not _asks_for_agent(server)
 	tf.referrers(server, "huaweicloud_hss_host_protection", "host_id") == []

@@ -11,7 +11,7 @@ package rules.ecs_user_data_secret
 
 import data.gate.tf
 
-deny contains tf.finding(holder, path, sprintf("user_data holds %s", [kind])) if {
+deny contains tf.graded(holder, path, sprintf("user_data holds %s", [kind]), kind) if {
 	some [holder, path, text] in _user_data
 	some kind, patterns in _patterns
 	some pattern in patterns
@@ -19,7 +19,7 @@ deny contains tf.finding(holder, path, sprintf("user_data holds %s", [kind])) if
 	regex.match(pattern, _without_settings(line))
 }
 
-deny contains tf.finding(holder, path, "user_data holds a password") if {
+deny contains tf.graded(holder, path, "user_data holds a password", "a password") if {
 	some [holder, path, text] in _user_data
 	regex.match(_password_list, _without_settings(_decoded(text)))
 }
@@ -27,7 +27,7 @@ deny contains tf.finding(holder, path, "user_data holds a password") if {
 deny contains object.union(finding, {"severity": "low"}) if {
 	some [holder, path, text] in _user_data
 	startswith(text, "H4sI") # gzip's first bytes, in base64
-	finding := tf.finding(holder, path, "user_data is compressed, so it was not searched for secrets")
+	finding := tf.graded(holder, path, "user_data is compressed, so it was not searched for secrets", "unread")
 }
 
 _user_data contains [server, ["user_data"], tf.any_id(server.values.user_data)] if {

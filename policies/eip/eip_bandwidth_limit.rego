@@ -11,7 +11,7 @@ package rules.eip_bandwidth_limit
 
 import data.gate.tf
 
-deny contains tf.finding(eip, ["bandwidth", i, "size"], message) if {
+deny contains tf.graded(eip, ["bandwidth", i, "size"], message, bandwidth.size) if {
 	some eip in input.resources.huaweicloud_vpc_eip
 	some i, bandwidth in eip.values.bandwidth
 	ceiling := input.context.parameters.max_eip_bandwidth

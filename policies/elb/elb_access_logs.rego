@@ -13,7 +13,7 @@ package rules.elb_access_logs
 
 import data.gate.tf
 
-deny contains tf.finding(balancer, [], "No huaweicloud_elb_logtank refers to the load balancer") if {
+deny contains tf.ungraded(balancer, [], "No huaweicloud_elb_logtank refers to the load balancer") if {
 	some balancer in input.resources.huaweicloud_elb_loadbalancer
 	tf.value(balancer, "loadbalancer_type", "") != "gateway"
 	tf.referrers(balancer, "huaweicloud_elb_logtank", "loadbalancer_id") == []

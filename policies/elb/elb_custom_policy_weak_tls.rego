@@ -9,8 +9,9 @@ package rules.elb_custom_policy_weak_tls
 
 import data.gate.tf
 
-deny contains tf.finding(policy, ["protocols", i], sprintf("protocols holds %q", [protocol])) if {
+deny contains tf.graded(policy, ["protocols", i], sprintf("protocols holds %q", [protocol]), extent) if {
 	some policy in input.resources.huaweicloud_elb_security_policy
 	some i, protocol in policy.values.protocols
 	protocol in {"TLSv1", "TLSv1.0", "TLSv1.1"}
+	extent := {"TLSv1": 2, "TLSv1.0": 2, "TLSv1.1": 1}[protocol]
 }

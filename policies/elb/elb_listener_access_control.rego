@@ -11,18 +11,18 @@ package rules.elb_listener_access_control
 
 import data.gate.tf
 
-deny contains tf.finding(listener, "access_policy", `access_policy is not "white"`) if {
+deny contains tf.ungraded(listener, "access_policy", `access_policy is not "white"`) if {
 	some listener in input.resources.huaweicloud_elb_listener
 	tf.value(listener, "access_policy", "") != "white"
 }
 
-deny contains tf.finding(listener, "ip_group_enable", `ip_group_enable is "false"`) if {
+deny contains tf.ungraded(listener, "ip_group_enable", `ip_group_enable is "false"`) if {
 	some listener in input.resources.huaweicloud_elb_listener
 	listener.values.access_policy == "white"
 	listener.values.ip_group_enable == "false"
 }
 
-deny contains tf.finding(listener, [], "No enabled huaweicloud_lb_whitelist refers to the listener") if {
+deny contains tf.ungraded(listener, [], "No enabled huaweicloud_lb_whitelist refers to the listener") if {
 	some listener in input.resources.huaweicloud_lb_listener
 	not _has_whitelist(listener)
 }

@@ -14,7 +14,7 @@ package rules.elb_listener_plain_http
 
 import data.gate.tf
 
-deny contains tf.finding(listener, "protocol", `protocol is "HTTP", and no policy redirects to HTTPS`) if {
+deny contains tf.ungraded(listener, "protocol", `protocol is "HTTP", and no policy redirects to HTTPS`) if {
 	some listener in tf.resources({"huaweicloud_elb_listener", "huaweicloud_lb_listener"})
 	upper(listener.values.protocol) == "HTTP"
 	not _is_redirected(listener)

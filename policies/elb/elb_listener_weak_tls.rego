@@ -13,18 +13,19 @@ package rules.elb_listener_weak_tls
 
 import data.gate.tf
 
-deny contains tf.finding(listener, "tls_ciphers_policy", `tls_ciphers_policy is not set, so it is "tls-1-0"`) if {
+deny contains tf.graded(listener, "tls_ciphers_policy", `tls_ciphers_policy is not set, so it is "tls-1-0"`, 2) if {
 	some listener in _with_predefined_policy
 	upper(listener.values.protocol) in {"HTTPS", "TERMINATED_HTTPS"}
 	not tf.is_set(listener, "tls_ciphers_policy")
 }
 
-deny contains tf.finding(listener, "tls_ciphers_policy", sprintf("%q allows TLS older than 1.2", [policy])) if {
+deny contains tf.graded(listener, "tls_ciphers_policy", sprintf("%q allows TLS older than 1.2", [policy]), extent) if {
 	some listener in _with_predefined_policy
 	upper(listener.values.protocol) in {"HTTPS", "TERMINATED_HTTPS", "TLS"}
 	policy := listener.values.tls_ciphers_policy
 	policy != ""
 	not regex.match(`^tls-1-[23]`, policy)
+	extent := _weakness(policy)
 }
 
 _with_predefined_policy contains listener if some listener in input.resources.huaweicloud_lb_listener
@@ -34,3 +35,7 @@ _with_predefined_policy contains listener if {
 	some listener in input.resources.huaweicloud_elb_listener
 	not tf.is_set(listener, "security_policy_id")
 }
+
+_weakness(policy) := 1 if {
+	startswith(policy, "tls-1-1")
+} else := 2

@@ -11,7 +11,7 @@ package rules.elb_multi_az
 
 import data.gate.tf
 
-deny contains tf.finding(balancer, "availability_zone", "availability_zone lists fewer than two zones") if {
+deny contains tf.ungraded(balancer, "availability_zone", "availability_zone lists fewer than two zones") if {
 	some balancer in input.resources.huaweicloud_elb_loadbalancer
 	count(balancer.values.availability_zone) < 2
 }

@@ -11,7 +11,7 @@ package rules.elb_pool_health_check
 
 import data.gate.tf
 
-deny contains tf.finding(pool, [], "No enabled monitor refers to the pool") if {
+deny contains tf.ungraded(pool, [], "No enabled monitor refers to the pool") if {
 	some pool in tf.resources({"huaweicloud_elb_pool", "huaweicloud_lb_pool"})
 	not _is_monitored(pool)
 }

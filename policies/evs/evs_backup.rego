@@ -14,7 +14,7 @@ package rules.evs_backup
 
 import data.gate.tf
 
-deny contains tf.finding(volume, [], "No vault lists the volume or its server, or binds it automatically") if {
+deny contains tf.ungraded(volume, [], "No vault lists the volume or its server, or binds it automatically") if {
 	some volume in input.resources.huaweicloud_evs_volume
 	not _is_backed_up(volume)
 }

@@ -9,7 +9,7 @@ package rules.fgs_plaintext_secret
 
 import data.gate.tf
 
-deny contains tf.finding(function, "user_data", message) if {
+deny contains tf.graded(function, "user_data", message, name) if {
 	some function in input.resources.huaweicloud_fgs_function
 	json.is_valid(function.values.user_data)
 	some name, value in json.unmarshal(function.values.user_data)

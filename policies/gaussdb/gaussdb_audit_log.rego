@@ -14,7 +14,7 @@ package rules.gaussdb_audit_log
 
 import data.gate.tf
 
-deny contains tf.finding(instance, [], message) if {
+deny contains tf.ungraded(instance, [], message) if {
 	some instance in input.resources.huaweicloud_gaussdb_instance
 	not _is_audited(instance)
 	message := `No huaweicloud_gaussdb_instance_lts_log_associate delivers the "audit_log"`

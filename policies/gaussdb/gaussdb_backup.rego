@@ -14,7 +14,7 @@ package rules.gaussdb_backup
 
 import data.gate.tf
 
-deny contains tf.finding(instance, ["backup_strategy", i, "keep_days"], message) if {
+deny contains tf.graded(instance, ["backup_strategy", i, "keep_days"], message, 0 - strategy.keep_days) if {
 	minimum := input.context.parameters.min_backup_days
 	some instance in input.resources.huaweicloud_gaussdb_instance
 	some i, strategy in instance.values.backup_strategy

@@ -13,7 +13,7 @@ package rules.gaussdb_multi_az
 
 import data.gate.tf
 
-deny contains tf.finding(instance, "availability_zone", sprintf("availability_zone names one zone: %q", [zones])) if {
+deny contains tf.ungraded(instance, "availability_zone", sprintf("availability_zone names one zone: %q", [zones])) if {
 	some instance in input.resources.huaweicloud_gaussdb_instance
 	zones := instance.values.availability_zone
 	count({trim_space(zone) | some zone in split(zones, ",")}) < 2

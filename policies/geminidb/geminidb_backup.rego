@@ -12,7 +12,7 @@ package rules.geminidb_backup
 
 import data.gate.tf
 
-deny contains tf.finding(instance, ["backup_strategy", i, "keep_days"], message) if {
+deny contains tf.graded(instance, ["backup_strategy", i, "keep_days"], message, 0 - strategy.keep_days) if {
 	minimum := input.context.parameters.min_backup_days
 	some instance in tf.resources({
 		"huaweicloud_geminidb_instance",

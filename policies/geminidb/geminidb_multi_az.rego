@@ -13,14 +13,14 @@ package rules.geminidb_multi_az
 
 import data.gate.tf
 
-deny contains tf.finding(instance, "availability_zone", sprintf("availability_zone names one zone: %q", [zones])) if {
+deny contains tf.ungraded(instance, "availability_zone", sprintf("availability_zone names one zone: %q", [zones])) if {
 	some instance in tf.resources({"huaweicloud_geminidb_instance", "huaweicloud_gaussdb_redis_instance"})
 	not _has_standby_elsewhere(instance)
 	zones := instance.values.availability_zone
 	_is_one_zone(zones)
 }
 
-deny contains tf.finding(instance, "availability_zone", sprintf("availability_zone names one zone: %q", [zones])) if {
+deny contains tf.ungraded(instance, "availability_zone", sprintf("availability_zone names one zone: %q", [zones])) if {
 	some instance in input.resources.huaweicloud_gaussdb_cassandra_instance
 	zones := instance.values.availability_zone
 	_is_one_zone(zones)

@@ -14,7 +14,7 @@ package rules.policy_document_invalid
 import data.gate.statements
 import data.gate.tf
 
-deny contains tf.finding(holder, argument, sprintf("%s %s", [argument, _fault(text)])) if {
+deny contains tf.ungraded(holder, argument, sprintf("%s %s", [argument, _fault(text)])) if {
 	some type, argument in _documents
 	some holder in input.resources[type]
 	tf.is_set(holder, argument)

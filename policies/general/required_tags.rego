@@ -15,7 +15,7 @@ package rules.required_tags
 
 import data.gate.tf
 
-deny contains tf.finding(resource, ["tags", key], sprintf("The tag %q is missing", [key])) if {
+deny contains tf.ungraded(resource, ["tags", key], sprintf("The tag %q is missing", [key])) if {
 	some type in _taggable
 	some resource in input.resources[type]
 	some key in input.context.parameters.required_tags

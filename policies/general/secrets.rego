@@ -5,7 +5,7 @@ package huawei.secrets
 import data.gate.tf
 
 # Findings on the arguments, given by type, whose value is written in the template. No message holds the value.
-hard_coded(arguments) := {tf.finding(resource, path, sprintf("%s is written in the template", [argument])) |
+hard_coded(arguments) := {tf.ungraded(resource, path, sprintf("%s is written in the template", [argument])) |
 	some type, names in arguments
 	some resource in input.resources[type]
 	some argument in names

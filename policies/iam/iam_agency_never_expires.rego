@@ -11,10 +11,11 @@ package rules.iam_agency_never_expires
 
 import data.gate.tf
 
-deny contains tf.finding(agency, "duration", sprintf(`duration is "FOREVER" for the account %q`, [account])) if {
+deny contains tf.graded(agency, "duration", message, account) if {
 	some agency in input.resources.huaweicloud_identity_agency
 	upper(agency.values.duration) == "FOREVER"
 	account := agency.values.delegated_domain_name
 	account != ""
 	not startswith(account, "op_svc_")
+	message := sprintf(`duration is "FOREVER" for the account %q`, [account])
 }

@@ -14,7 +14,7 @@ package rules.iam_group_admin
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(assignment, "role_id", sprintf("The group is given %q", [name])) if {
+deny contains tf.graded(assignment, "role_id", sprintf("The group is given %q", [name]), name) if {
 	some role in input.data_sources.huaweicloud_identity_role
 	some assignment in tf.referrers(role, "huaweicloud_identity_group_role_assignment", "role_id")
 	some argument in ["name", "display_name"]

@@ -10,7 +10,7 @@ package rules.iam_login_lockout
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, "login_failed_times", message) if {
+deny contains tf.graded(policy, "login_failed_times", message, policy.values.login_failed_times) if {
 	some policy in tf.resources(iam.login_policies)
 	policy.values.login_failed_times > 5
 	message := sprintf("login_failed_times is %v, over 5", [policy.values.login_failed_times])

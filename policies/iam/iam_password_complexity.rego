@@ -12,7 +12,7 @@ package rules.iam_password_complexity
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, "password_char_combination", message) if {
+deny contains tf.graded(policy, "password_char_combination", message, 0 - kinds) if {
 	some policy in tf.resources(iam.password_policies)
 	kinds := policy.values.password_char_combination
 	kinds < 3

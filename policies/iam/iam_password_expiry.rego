@@ -10,14 +10,16 @@ package rules.iam_password_expiry
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, _period, sprintf("%s is 0 or not set, so passwords never expire", [_period])) if {
+deny contains tf.graded(policy, _period, sprintf("%s is 0 or not set, so passwords never expire", [_period]), "*") if {
 	some policy in tf.resources(iam.password_policies)
 	tf.value(policy, _period, 0) == 0
 }
 
-deny contains tf.finding(policy, _period, sprintf("%s is %v days, over 90", [_period, policy.values[_period]])) if {
+deny contains tf.graded(policy, _period, message, extent) if {
 	some policy in tf.resources(iam.password_policies)
 	policy.values[_period] > 90
+	message := sprintf("%s is %v days, over 90", [_period, policy.values[_period]])
+	extent := policy.values[_period]
 }
 
 _period := "password_validity_period"

@@ -13,7 +13,7 @@ package rules.iam_password_length
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, "minimum_password_length", message) if {
+deny contains tf.graded(policy, "minimum_password_length", message, 0 - length) if {
 	some policy in tf.resources(iam.password_policies)
 	length := policy.values.minimum_password_length
 	least := input.context.parameters.min_password_length

@@ -9,7 +9,7 @@ package rules.iam_password_reuse
 
 import data.gate.tf
 
-deny contains tf.finding(policy, argument, sprintf("%s is %v, under 5", [argument, remembered])) if {
+deny contains tf.graded(policy, argument, sprintf("%s is %v, under 5", [argument, remembered]), 0 - remembered) if {
 	some type, argument in {
 		"huaweicloud_identity_password_policy": "number_of_recent_passwords_disallowed",
 		"huaweicloud_identityv5_password_policy": "password_reuse_prevention",

@@ -15,10 +15,11 @@ import data.gate.statements
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, argument, sprintf("The policy allows every action (%q)", [action])) if {
+deny contains tf.graded(policy, argument, sprintf("The policy allows every action (%q)", [action]), extent) if {
 	some type, argument in iam.documents
 	some policy in input.resources[type]
 	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	some action in statements.actions(statement)
 	regex.match(`^\*+(:\**){0,2}$`, action)
+	extent := statements.extent(statement, "*")
 }

@@ -14,13 +14,14 @@ import data.gate.statements
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, argument, sprintf("The policy allows %s on every key", [granted[0]])) if {
+deny contains tf.graded(policy, argument, sprintf("The policy allows %s on every key", [granted[0]]), extent) if {
 	some type, argument in iam.documents
 	some policy in input.resources[type]
 	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	_has_every_key(statement)
 	not _selects_keys(statement)
 	granted := [action | some action in _decrypting; statements.covers(statement, action)]
+	extent := statements.extent(statement, granted)
 }
 
 _decrypting := [

@@ -12,9 +12,10 @@ import data.gate.statements
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, argument, sprintf("The policy allows every action but %v", [excepted])) if {
+deny contains tf.graded(policy, argument, sprintf("The policy allows every action but %v", [excepted]), extent) if {
 	some type, argument in iam.documents
 	some policy in input.resources[type]
 	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	excepted := statement.NotAction
+	extent := statements.extent(statement, "*")
 }

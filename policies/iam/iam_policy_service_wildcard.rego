@@ -15,7 +15,7 @@ import data.gate.statements
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, argument, sprintf("The policy allows %s", [concat(", ", whole)])) if {
+deny contains tf.graded(policy, argument, sprintf("The policy allows %s", [concat(", ", whole)]), extent) if {
 	some type, argument in iam.documents
 	some policy in input.resources[type]
 	whole := {action |
@@ -24,4 +24,11 @@ deny contains tf.finding(policy, argument, sprintf("The policy allows %s", [conc
 		regex.match(`^[^*:][^:]*:(\*+:)?\*+$`, action)
 	}
 	count(whole) > 0
+	extent := _reach(policy.values[argument], whole)
 }
+
+_reach(document, whole) := [statements.extent(statement, action) |
+	some statement in statements.allowing(document)
+	some action in statements.actions(statement)
+	action in whole
+]

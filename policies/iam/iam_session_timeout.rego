@@ -10,7 +10,7 @@ package rules.iam_session_timeout
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(policy, "session_timeout", message) if {
+deny contains tf.graded(policy, "session_timeout", message, policy.values.session_timeout) if {
 	some policy in tf.resources(iam.login_policies)
 	policy.values.session_timeout > 60
 	message := sprintf("session_timeout is %v minutes, over 60", [policy.values.session_timeout])

@@ -10,8 +10,9 @@ package rules.iam_trust_any_principal
 import data.gate.statements
 import data.gate.tf
 
-deny contains tf.finding(agency, "trust_policy", `The trust policy allows any principal ("*")`) if {
+deny contains tf.graded(agency, "trust_policy", `The trust policy allows any principal ("*")`, extent) if {
 	some agency in input.resources.huaweicloud_identity_trust_agency
 	some statement in statements.allowing(tf.any_id(agency.values.trust_policy))
 	statements.is_public(statement)
+	extent := statements.public_extent(agency.values.trust_policy)
 }

@@ -10,7 +10,7 @@ package rules.iam_user_dual_access
 
 import data.gate.tf
 
-deny contains tf.finding(user, "access_type", `access_type is "default" or not set, which gives both`) if {
+deny contains tf.ungraded(user, "access_type", `access_type is "default" or not set, which gives both`) if {
 	some user in input.resources.huaweicloud_identity_user
 	tf.value(user, "access_type", "") in {"", "default"}
 }

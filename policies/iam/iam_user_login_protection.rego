@@ -14,7 +14,7 @@ package rules.iam_user_login_protection
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(user, _method, sprintf("The user has console access, and %s is not set", [_method])) if {
+deny contains tf.ungraded(user, _method, sprintf("The user has console access, and %s is not set", [_method])) if {
 	some user in input.resources.huaweicloud_identity_user
 	user.values.enabled
 	iam.has_console_access(user)

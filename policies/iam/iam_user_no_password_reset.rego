@@ -12,14 +12,14 @@ package rules.iam_user_no_password_reset
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.finding(user, "pwd_reset", "pwd_reset is false") if {
+deny contains tf.ungraded(user, "pwd_reset", "pwd_reset is false") if {
 	some user in input.resources.huaweicloud_identity_user
 	user.values.pwd_reset == false
 	tf.is_set(user, "password")
 	iam.has_console_access(user)
 }
 
-deny contains tf.finding(profile, "password_reset_required", "password_reset_required is false or not set") if {
+deny contains tf.ungraded(profile, "password_reset_required", "password_reset_required is false or not set") if {
 	some profile in input.resources.huaweicloud_identityv5_login_profile
 	tf.is_set(profile, "password")
 	not profile.values.password_reset_required

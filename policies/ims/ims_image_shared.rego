@@ -11,7 +11,7 @@ package rules.ims_image_shared
 
 import data.gate.tf
 
-deny contains tf.finding(share, "target_project_ids", message) if {
+deny contains tf.graded(share, "target_project_ids", message, project) if {
 	some share in input.resources.huaweicloud_images_image_share
 	some project in share.values.target_project_ids
 	not project in input.context.parameters.allowed_projects

@@ -9,7 +9,8 @@ package rules.kms_grant_delegation
 
 import data.gate.tf
 
-deny contains tf.finding(grant, "operations", `operations holds "create-grant"`) if {
+deny contains tf.graded(grant, "operations", `operations holds "create-grant"`, extent) if {
 	some grant in input.resources.huaweicloud_kms_grant
 	"create-grant" in grant.values.operations
+	extent := {"operations": grant.values.operations, "to": [grantee | grantee := grant.values.grantee_principal]}
 }

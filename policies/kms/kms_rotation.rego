@@ -13,7 +13,7 @@ package rules.kms_rotation
 
 import data.gate.tf
 
-deny contains tf.finding(key, "rotation_enabled", "rotation_enabled is false or not set") if {
+deny contains tf.ungraded(key, "rotation_enabled", "rotation_enabled is false or not set") if {
 	some key in input.resources.huaweicloud_kms_key
 	_is_omitted_or(key, "key_algorithm", {"AES_256", "SM4"})
 	_is_omitted_or(key, "origin", {"kms"})

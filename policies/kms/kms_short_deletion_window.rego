@@ -11,10 +11,11 @@ package rules.kms_short_deletion_window
 
 import data.gate.tf
 
-deny contains tf.finding(key, "pending_days", sprintf("pending_days is %s, under 30", [days])) if {
+deny contains tf.graded(key, "pending_days", sprintf("pending_days is %s, under 30", [days]), extent) if {
 	some key in input.resources.huaweicloud_kms_key
 	days := key.values.pending_days
 
 	# The argument is a string, which need not hold a number.
 	regex.match(`^0*[12]?[0-9]$`, days)
+	extent := 0 - to_number(regex.replace(days, `^0+(\d)`, "$1"))
 }

@@ -26,6 +26,14 @@ is_private(range) if {
 	is_within(range, private)
 }
 
+# METADATA
+# description: Which of `IPv4` and `IPv6` a comma-separated list admits every address of, as a set.
+families(ranges) := {_family(range) | some range in split(ranges, ","); is_anywhere(range)}
+
+_family(range) := "IPv6" if {
+	contains(range, ":")
+} else := "IPv4"
+
 _as_range(text) := trim_space(text) if {
 	contains(text, "/")
 } else := concat("", [trim_space(text), "/128"]) if {

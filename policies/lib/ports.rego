@@ -35,3 +35,7 @@ covers_all(list) if {
 # METADATA
 # description: Ports as text for a message, such as `22, 3389`.
 describe(wanted) := concat(", ", [sprintf("%v", [port]) | some port in wanted])
+
+# METADATA
+# description: Ports as a finding's extent. As numbers, a higher port would count as worse, and not as another.
+extent(open) := [sprintf("%v", [port]) | some port in open]

@@ -73,6 +73,42 @@ conditions(statement) := [condition |
 	}
 ]
 
+# METADATA
+# description: How far a statement reaches, as a finding's extent, if it is these of its actions that count.
+extent(statement, granted) := [reach |
+	limits := conditions(statement)
+	excepted := {text | some field in ["NotAction", "NotPrincipal", "NotResource"]; some text in _texts(statement, field)}
+	reach := {
+		"actions": granted,
+		"principals": _texts(statement, "Principal"),
+		"resources": _or_any(_texts(statement, "Resource")),
+		"conditions": _or_any([{_name(limit): _admitted(limit)} | some limit in limits]),
+		"except": excepted | {_name(limit) | some limit in limits},
+	}
+]
+
+# METADATA
+# description: How far the statements of a document reach that allow anyone anything, as a finding's extent.
+public_extent(text) := [extent(statement, actions(statement)) | some statement in allowing(text); is_public(statement)]
+
+_texts(statement, field) := {text |
+	walk(statement[field], [_, text])
+	is_string(text)
+}
+
+_or_any(collection) := collection if {
+	count(collection) > 0
+} else := "*"
+
+_name(condition) := concat(" ", [condition.operator, condition.key])
+
+# Some values serve as shared secrets. Under a negated operator, more values admit fewer callers.
+_admitted(condition) := [] if {
+	regex.match(`referer|useragent|externalid`, condition.key)
+} else := {"except": condition.values} if {
+	regex.match(`not|^strn`, condition.operator)
+} else := condition.values
+
 _limits_callers(condition) if {
 	# OBS abbreviates StringNotEquals and StringNotLike to strneq and strnl.
 	not regex.match(`not|^strn|ifexists|null|forallvalues`, condition.operator)

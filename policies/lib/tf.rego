@@ -55,6 +55,16 @@ parameter(name, fallback) := object.get(input.context, ["parameters", name], fal
 # description: A finding on the attribute at the path, or on the whole of `r` if the path is `[]`.
 finding(r, path, message) := {"resource": r.address, "path": _steps(path), "message": message}
 
+# METADATA
+# description: |
+#   A finding with its extent: data that grows as the finding gets worse, such as the ports that are open.
+#   A baseline or a pull request's base excuses it only while the extent lies within the earlier one.
+graded(r, path, message, extent) := {"resource": r.address, "path": _steps(path), "message": message, "extent": extent}
+
+# METADATA
+# description: A finding that has no degrees. While it is there, no edit makes it worse.
+ungraded(r, path, message) := graded(r, path, message, [])
+
 # The gate's analysis of unknown values knows this function and any_id by name: change them together.
 _is_set(r, steps) if not object.get(r.values, steps, null) in {null, "", [], {}}
 

@@ -12,7 +12,7 @@ package rules.lts_retention
 
 import data.gate.tf
 
-deny contains tf.finding(logs, "ttl_in_days", message) if {
+deny contains tf.graded(logs, "ttl_in_days", message, 0 - days) if {
 	minimum := input.context.parameters.min_log_days
 	some logs in tf.resources({"huaweicloud_lts_group", "huaweicloud_lts_stream"})
 	days := logs.values.ttl_in_days

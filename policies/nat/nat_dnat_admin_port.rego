@@ -11,9 +11,10 @@ package rules.nat_dnat_admin_port
 import data.gate.ports
 import data.gate.tf
 
-deny contains tf.finding(rule, argument, sprintf("Internal port %s is published", [ports.describe(open)])) if {
+deny contains tf.graded(rule, argument, sprintf("Internal port %s is published", [ports.describe(open)]), extent) if {
 	some rule in input.resources.huaweicloud_nat_dnat_rule
 	some argument in ["internal_service_port", "internal_service_port_range"]
 	open := ports.among(rule.values[argument], array.concat([22, 3389], input.context.parameters.database_ports))
 	open != []
+	extent := ports.extent(open)
 }

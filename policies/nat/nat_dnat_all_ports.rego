@@ -10,12 +10,12 @@ package rules.nat_dnat_all_ports
 import data.gate.ports
 import data.gate.tf
 
-deny contains tf.finding(rule, "protocol", `protocol is "any", so every port is forwarded`) if {
+deny contains tf.ungraded(rule, "protocol", `protocol is "any", so every port is forwarded`) if {
 	some rule in input.resources.huaweicloud_nat_dnat_rule
 	lower(rule.values.protocol) in {"any", "0"}
 }
 
-deny contains tf.finding(rule, "internal_service_port_range", sprintf("%q is every port", [range])) if {
+deny contains tf.ungraded(rule, "internal_service_port_range", sprintf("%q is every port", [range])) if {
 	some rule in input.resources.huaweicloud_nat_dnat_rule
 	range := rule.values.internal_service_port_range
 	ports.covers_all(range)

@@ -11,14 +11,16 @@ package rules.obs_acl_public_read
 
 import data.gate.tf
 
-deny contains tf.finding(bucket, "acl", sprintf("The ACL %q lets anyone read the bucket", [acl])) if {
+deny contains tf.graded(bucket, "acl", sprintf("The ACL %q lets anyone read the bucket", [acl]), extent) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	acl := bucket.values.acl
 	acl in {"public-read", "public-read-write"}
+	extent := {"public-read": 1, "public-read-write": 2}[acl]
 }
 
-deny contains tf.finding(acl, ["public_permission", i, "access_to_bucket"], "The public is granted READ") if {
+deny contains tf.graded(acl, ["public_permission", i, "access_to_bucket"], "The public is granted READ", extent) if {
 	some acl in input.resources.huaweicloud_obs_bucket_acl
 	some i, grant in acl.values.public_permission
 	"READ" in grant.access_to_bucket
+	extent := [right | some right in grant.access_to_bucket]
 }

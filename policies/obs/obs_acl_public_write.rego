@@ -17,9 +17,10 @@ deny contains tf.finding(bucket, "acl", `The ACL "public-read-write" lets anyone
 	bucket.values.acl == "public-read-write"
 }
 
-deny contains tf.finding(acl, ["public_permission", i, field], sprintf("The public is granted %s", [right])) if {
+deny contains tf.graded(acl, ["public_permission", i, field], sprintf("The public is granted %s", [right]), extent) if {
 	some acl in input.resources.huaweicloud_obs_bucket_acl
 	some i, grant in acl.values.public_permission
 	some field, right in {"access_to_bucket": "WRITE", "access_to_acl": "WRITE_ACP"}
 	right in grant[field]
+	extent := [given | some given in grant[field]]
 }

@@ -9,7 +9,7 @@ package rules.obs_cors_any_origin
 
 import data.gate.tf
 
-deny contains tf.finding(bucket, ["cors_rule", i, "allowed_origins"], message) if {
+deny contains tf.graded(bucket, ["cors_rule", i, "allowed_origins"], message, {"allowed_methods": methods}) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	some i, rule in bucket.values.cors_rule
 	"*" in rule.allowed_origins

@@ -9,13 +9,13 @@ package rules.obs_customer_key
 
 import data.gate.tf
 
-deny contains tf.finding(bucket, "sse_algorithm", `sse_algorithm is "AES256", so OBS holds the key`) if {
+deny contains tf.ungraded(bucket, "sse_algorithm", `sse_algorithm is "AES256", so OBS holds the key`) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	bucket.values.encryption == true
 	bucket.values.sse_algorithm == "AES256"
 }
 
-deny contains tf.finding(bucket, "kms_key_id", "kms_key_id is not set, so the default key is used") if {
+deny contains tf.ungraded(bucket, "kms_key_id", "kms_key_id is not set, so the default key is used") if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	bucket.values.encryption == true
 	tf.value(bucket, "sse_algorithm", "kms") != "AES256"

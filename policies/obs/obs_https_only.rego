@@ -13,7 +13,7 @@ package rules.obs_https_only
 import data.gate.statements
 import data.gate.tf
 
-deny contains tf.finding(bucket, "policy", "No policy statement denies requests made without TLS") if {
+deny contains tf.ungraded(bucket, "policy", "No policy statement denies requests made without TLS") if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	not _refuses_http(bucket)
 	count([1 | some policy in tf.referrers(bucket, "huaweicloud_obs_bucket_policy", "bucket"); _refuses_http(policy)]) == 0

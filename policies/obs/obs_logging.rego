@@ -13,7 +13,7 @@ package rules.obs_logging
 
 import data.gate.tf
 
-deny contains tf.finding(bucket, "logging", "The bucket has no logging block") if {
+deny contains tf.ungraded(bucket, "logging", "The bucket has no logging block") if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	not tf.is_set(bucket, "logging")
 	bucket.values.acl != "log-delivery-write"

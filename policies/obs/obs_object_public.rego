@@ -9,13 +9,15 @@ package rules.obs_object_public
 
 import data.gate.tf
 
-deny contains tf.finding(item, "acl", sprintf("The ACL %q lets anyone read the object", [item.values.acl])) if {
+deny contains tf.graded(item, "acl", sprintf("The ACL %q lets anyone read the object", [item.values.acl]), extent) if {
 	some item in input.resources.huaweicloud_obs_bucket_object
 	item.values.acl in {"public-read", "public-read-write"}
+	extent := {"public-read": 1, "public-read-write": 2}[item.values.acl]
 }
 
-deny contains tf.finding(acl, ["public_permission", i, "access_to_object"], "The public is granted READ") if {
+deny contains tf.graded(acl, ["public_permission", i, "access_to_object"], "The public is granted READ", extent) if {
 	some acl in input.resources.huaweicloud_obs_bucket_object_acl
 	some i, grant in acl.values.public_permission
 	"READ" in grant.access_to_object
+	extent := [right | some right in grant.access_to_object]
 }

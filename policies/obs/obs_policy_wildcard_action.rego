@@ -11,9 +11,10 @@ import data.gate.statements
 import data.gate.tf
 import data.huawei.buckets
 
-deny contains tf.finding(holder, "policy", `The policy allows every action ("*") to a named principal`) if {
+deny contains tf.graded(holder, "policy", `The policy allows every action ("*") to a named principal`, extent) if {
 	some holder in tf.resources(buckets.policy_holders)
 	some statement in statements.allowing(tf.any_id(holder.values.policy))
 	not statements.names_everyone(statement)
 	"*" in statements.actions(statement)
+	extent := statements.extent(statement, "*")
 }

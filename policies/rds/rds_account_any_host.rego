@@ -9,7 +9,7 @@ package rules.rds_account_any_host
 
 import data.gate.tf
 
-deny contains tf.finding(account, "hosts", `hosts holds "%", which is every address`) if {
+deny contains tf.ungraded(account, "hosts", `hosts holds "%", which is every address`) if {
 	some account in input.resources.huaweicloud_rds_mysql_account
 	"%" in account.values.hosts
 }

@@ -14,7 +14,7 @@ package rules.rds_backup
 
 import data.gate.tf
 
-deny contains tf.finding(instance, ["backup_strategy", i, "keep_days"], message) if {
+deny contains tf.graded(instance, ["backup_strategy", i, "keep_days"], message, 0 - strategy.keep_days) if {
 	minimum := input.context.parameters.min_backup_days
 	some instance in input.resources.huaweicloud_rds_instance
 	some i, strategy in instance.values.backup_strategy
@@ -22,7 +22,7 @@ deny contains tf.finding(instance, ["backup_strategy", i, "keep_days"], message)
 	message := sprintf("keep_days is %v, but backups must be kept for %v days", [strategy.keep_days, minimum])
 }
 
-deny contains tf.finding(instance, ["backup_strategy", i, "keep_days"], message) if {
+deny contains tf.graded(instance, ["backup_strategy", i, "keep_days"], message, 0) if {
 	some instance in input.resources.huaweicloud_rds_instance
 	some i, _ in instance.values.backup_strategy
 	not tf.is_set(instance, ["backup_strategy", i, "keep_days"])

@@ -14,7 +14,7 @@ import data.huawei.rds
 
 _well_known := {"mariadb": 3306, "mysql": 3306, "postgresql": 5432, "sqlserver": 1433}
 
-deny contains tf.finding(instance, ["db", 0, "port"], sprintf("The port is %v, the engine's default", [port])) if {
+deny contains tf.ungraded(instance, ["db", 0, "port"], sprintf("The port is %v, the engine's default", [port])) if {
 	some instance in input.resources.huaweicloud_rds_instance
 	port := _well_known[rds.engine(instance)]
 	tf.value(instance, ["db", 0, "port"], port) in {0, port}

@@ -13,13 +13,13 @@ package rules.rds_multi_az
 
 import data.gate.tf
 
-deny contains tf.finding(instance, "ha_replication_mode", message) if {
+deny contains tf.ungraded(instance, "ha_replication_mode", message) if {
 	some instance in input.resources.huaweicloud_rds_instance
 	not tf.is_set(instance, "ha_replication_mode")
 	message := "ha_replication_mode is not set, so there is no standby"
 }
 
-deny contains tf.finding(instance, "availability_zone", sprintf("availability_zone names one zone: %v", [zones])) if {
+deny contains tf.ungraded(instance, "availability_zone", sprintf("availability_zone names one zone: %v", [zones])) if {
 	some instance in input.resources.huaweicloud_rds_instance
 	tf.is_set(instance, "ha_replication_mode")
 	zones := instance.values.availability_zone

@@ -16,13 +16,14 @@ package rules.rds_old_engine
 import data.gate.tf
 import data.huawei.rds
 
-deny contains tf.finding(instance, ["db", 0, "version"], message) if {
+deny contains tf.graded(instance, ["db", 0, "version"], message, extent) if {
 	some engine, minimum in input.context.parameters.min_rds_versions
 	some instance in input.resources.huaweicloud_rds_instance
 	rds.engine(instance) == lower(engine)
 	version := instance.values.db[0].version
 	_release(version) < _release(minimum)
 	message := sprintf("The version is %q, but %s must be %s or later", [version, engine, minimum])
+	extent := {engine: 0 - sum([(part * [1000, 1][i]) | some i, part in _release(version)])}
 }
 
 # The major and minor numbers of "8.0", "14" or "2019_SE".

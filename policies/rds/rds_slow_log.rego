@@ -14,7 +14,7 @@ package rules.rds_slow_log
 import data.gate.tf
 import data.huawei.rds
 
-deny contains tf.finding(instance, [], `No huaweicloud_rds_lts_config delivers the "slow_log"`) if {
+deny contains tf.ungraded(instance, [], `No huaweicloud_rds_lts_config delivers the "slow_log"`) if {
 	some instance in input.resources.huaweicloud_rds_instance
 	rds.engine(instance) != "mariadb"
 	not rds.delivers(instance, "slow_log")

@@ -16,13 +16,13 @@ package rules.rds_sql_audit
 import data.gate.tf
 import data.huawei.rds
 
-deny contains tf.finding(instance, [], "No huaweicloud_rds_sql_audit refers to the instance") if {
+deny contains tf.ungraded(instance, [], "No huaweicloud_rds_sql_audit refers to the instance") if {
 	some instance in input.resources.huaweicloud_rds_instance
 	rds.engine(instance) in {"mysql", "postgresql"}
 	tf.referrers(instance, "huaweicloud_rds_sql_audit", "instance_id") == []
 }
 
-deny contains tf.finding(audit, "keep_days", message) if {
+deny contains tf.graded(audit, "keep_days", message, 0 - audit.values.keep_days) if {
 	minimum := input.context.parameters.min_log_days
 	some audit in input.resources.huaweicloud_rds_sql_audit
 	audit.values.keep_days < minimum

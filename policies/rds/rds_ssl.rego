@@ -15,7 +15,7 @@ package rules.rds_ssl
 import data.gate.tf
 import data.huawei.rds
 
-deny contains tf.finding(instance, "ssl_enable", "ssl_enable is false or not set") if {
+deny contains tf.ungraded(instance, "ssl_enable", "ssl_enable is false or not set") if {
 	some instance in input.resources.huaweicloud_rds_instance
 	rds.engine(instance) == "mysql"
 	not instance.values.ssl_enable

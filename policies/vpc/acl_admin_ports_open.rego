@@ -14,7 +14,7 @@ import data.gate.ports
 import data.gate.tf
 import data.huawei.network_acls
 
-deny contains tf.finding(acl, ["ingress_rules", i, "source_ip_address"], _message(open, entry)) if {
+deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], _message(open, entry), extent) if {
 	some acl in input.resources.huaweicloud_vpc_network_acl
 	some i, entry in acl.values.ingress_rules
 	entry.action == "allow"
@@ -26,9 +26,10 @@ deny contains tf.finding(acl, ["ingress_rules", i, "source_ip_address"], _messag
 		not network_acls.is_shadowed(acl, i, port)
 	}
 	count(open) > 0
+	extent := {"destination_port": ports.extent(open), "source_ip_address": _families(entry)}
 }
 
-deny contains tf.finding(rule, "source_ip_address", _message(open, rule.values)) if {
+deny contains tf.graded(rule, "source_ip_address", _message(open, rule.values), extent) if {
 	some rule in input.resources.huaweicloud_network_acl_rule
 	rule.values.enabled
 	rule.values.action == "allow"
@@ -37,6 +38,7 @@ deny contains tf.finding(rule, "source_ip_address", _message(open, rule.values))
 	open := {port | some port in _admin_ports; _reaches(rule, port)}
 	count(open) > 0
 	_may_be_inbound(rule)
+	extent := {"ports": ports.extent(open), "from": _families(rule.values), "to": _destination(rule.values)}
 }
 
 _admin_ports := [22, 3389]
@@ -58,3 +60,7 @@ _message(open, entry) := sprintf("The entry lets %s reach port %s", [
 	network_acls.source(entry),
 	ports.describe(sort(open)),
 ])
+
+_families(entry) := [family | some family in cidr.families(object.get(entry, "source_ip_address", "0.0.0.0/0"))]
+
+_destination(entry) := [object.get(entry, "destination_ip_address", "*") | is_object(entry)]

@@ -48,6 +48,17 @@ port_list(rule) := rule.values.ports if {
 
 inline_port_list(rule) := _range(rule.from_port, rule.to_port)
 
+# How far a rule goes that opens these ports, counting only the given protocols.
+extent(rule, open, protocols) := {
+	"ports": ports.extent(open),
+	"protocols": [protocol | some protocol in protocols; carries(rule, {protocol})],
+	"from": [family | some family in _families(rule)],
+}
+
+_families(rule) := cidr.families(rule.values.remote_ip_prefix) if {
+	rule.values.remote_ip_prefix != ""
+} else := {tf.value(rule, "ethertype", "IPv4")}
+
 _is_allowing(rule) if not tf.is_set(rule, "action")
 
 _is_allowing(rule) if rule.values.action != "deny"
@@ -62,22 +73,26 @@ _range(first, last) := sprintf("%v-%v", [first, max([first, last])]) if [first, 
 
 _spellings := {"tcp": {"tcp", "6"}, "udp": {"udp", "17"}}
 
-_rule_exposures(wanted, protocols) := {tf.finding(rule, "remote_ip_prefix", _message(open, remote(rule))) |
+_rule_exposures(wanted, protocols) := {tf.graded(rule, "remote_ip_prefix", message, reach) |
 	some rule in input.resources[rule_type]
 	allows(rule, "ingress")
 	is_from_anywhere(rule)
 	carries(rule, protocols)
 	open := ports.among(port_list(rule), wanted)
 	open != []
+	message := _message(open, remote(rule))
+	reach := extent(rule, open, protocols)
 }
 
-_inline_exposures(wanted, protocols) := {tf.finding(group, ["rule", i, "cidr"], _message(open, rule.cidr)) |
+_inline_exposures(wanted, protocols) := {tf.graded(group, ["rule", i, "cidr"], message, reach) |
 	some group in input.resources.huaweicloud_compute_secgroup_v2
 	some i, rule in group.values.rule
 	cidr.is_anywhere(rule.cidr)
 	lower(rule.ip_protocol) in protocols
 	open := ports.among(inline_port_list(rule), wanted)
 	open != []
+	message := _message(open, rule.cidr)
+	reach := {"from_port": ports.extent(open), "to_port": [], "cidr": cidr.families(rule.cidr)}
 }
 
 _message([port], source) := sprintf("Port %v is open to %s", [port, source])

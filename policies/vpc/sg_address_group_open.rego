@@ -13,7 +13,7 @@ import data.gate.ports
 import data.gate.tf
 import data.huawei.security_groups
 
-deny contains tf.finding(rule, "remote_address_group_id", message) if {
+deny contains tf.graded(rule, "remote_address_group_id", message, extent) if {
 	some group in input.resources.huaweicloud_vpc_address_group
 	_holds_every_address(group)
 	some rule in tf.referrers(group, security_groups.rule_type, "remote_address_group_id")
@@ -22,6 +22,7 @@ deny contains tf.finding(rule, "remote_address_group_id", message) if {
 	open := ports.among(security_groups.port_list(rule), _sensitive)
 	open != []
 	message := sprintf("%s holds every address, which can reach port %s", [group.address, ports.describe(open)])
+	extent := security_groups.extent(rule, open, {"tcp", "udp"})
 }
 
 _sensitive := [port |

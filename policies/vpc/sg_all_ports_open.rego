@@ -12,13 +12,14 @@ import data.gate.ports
 import data.gate.tf
 import data.huawei.security_groups
 
-deny contains tf.finding(rule, "remote_ip_prefix", message) if {
+deny contains tf.graded(rule, "remote_ip_prefix", message, extent) if {
 	some rule in input.resources[security_groups.rule_type]
 	security_groups.allows(rule, "ingress")
 	security_groups.is_from_anywhere(rule)
 	security_groups.carries(rule, {"tcp", "udp"})
 	ports.covers_all(security_groups.port_list(rule))
 	message := sprintf("Every port is open to %s", [security_groups.remote(rule)])
+	extent := security_groups.extent(rule, [], {"tcp", "udp"})
 }
 
 deny contains tf.finding(group, ["rule", i, "cidr"], sprintf("Every port is open to %s", [rule.cidr])) if {

@@ -12,7 +12,7 @@ package rules.vpc_flow_logs
 
 import data.gate.tf
 
-deny contains tf.finding(vpc, [], "No enabled huaweicloud_vpc_flow_log refers to the VPC") if {
+deny contains tf.ungraded(vpc, [], "No enabled huaweicloud_vpc_flow_log refers to the VPC") if {
 	some vpc in input.resources.huaweicloud_vpc
 	not _is_logged(vpc)
 }

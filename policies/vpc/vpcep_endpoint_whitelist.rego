@@ -11,16 +11,17 @@ import data.gate.cidr
 import data.gate.tf
 
 # Only an interface endpoint lies in a subnet; a gateway endpoint has no allow-list.
-deny contains tf.finding(endpoint, "enable_whitelist", "enable_whitelist is false or not set") if {
+deny contains tf.ungraded(endpoint, "enable_whitelist", "enable_whitelist is false or not set") if {
 	some endpoint in input.resources.huaweicloud_vpcep_endpoint
 	tf.is_set(endpoint, "network_id")
 	not endpoint.values.enable_whitelist
 }
 
-deny contains tf.finding(endpoint, "whitelist", sprintf("whitelist holds %s, which is every address", [range])) if {
+deny contains tf.graded(endpoint, "whitelist", message, range) if {
 	some endpoint in input.resources.huaweicloud_vpcep_endpoint
 	endpoint.values.enable_whitelist
 	some range in endpoint.values.whitelist
 	is_string(range)
 	cidr.is_anywhere(range)
+	message := sprintf("whitelist holds %s, which is every address", [range])
 }

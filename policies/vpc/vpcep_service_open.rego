@@ -9,7 +9,7 @@ package rules.vpcep_service_open
 
 import data.gate.tf
 
-deny contains tf.finding(service, argument, sprintf("%s holds %q and approval is not true", [argument, anyone])) if {
+deny contains tf.ungraded(service, argument, sprintf("%s holds %q and approval is not true", [argument, anyone])) if {
 	some service in input.resources.huaweicloud_vpcep_service
 	_needs_no_approval(service)
 	some argument, wildcards in _wildcards

@@ -11,11 +11,13 @@ package rules.vpn_weak_algorithms
 
 import data.gate.tf
 
-deny contains tf.finding(connection, [phase, i, argument], sprintf("%s.%s is %q", [phase, argument, algorithm])) if {
+deny contains tf.graded(connection, [phase, i, argument], message, extent) if {
 	some connection in input.resources.huaweicloud_vpn_connection
 	some phase in ["ikepolicy", "ipsecpolicy"]
 	some i, policy in connection.values[phase]
 	some argument in ["encryption_algorithm", "authentication_algorithm"]
 	algorithm := policy[argument]
 	lower(algorithm) in {"3des", "md5", "sha1"}
+	message := sprintf("%s.%s is %q", [phase, argument, algorithm])
+	extent := {"sha1": 1, "3des": 2, "md5": 2}[lower(algorithm)]
 }

@@ -11,10 +11,11 @@ package rules.vpn_weak_dh_group
 
 import data.gate.tf
 
-deny contains tf.finding(connection, [phase, i, argument], sprintf("%s.%s is %q", [phase, argument, group])) if {
+deny contains tf.graded(connection, [phase, i, argument], sprintf("%s.%s is %q", [phase, argument, group]), extent) if {
 	some connection in input.resources.huaweicloud_vpn_connection
 	some [phase, argument] in [["ikepolicy", "dh_group"], ["ikepolicy", "pfs"], ["ipsecpolicy", "pfs"]]
 	some i, policy in connection.values[phase]
 	group := policy[argument]
 	lower(group) in {"group1", "group2", "group5"}
+	extent := {"group5": 1, "group2": 2, "group1": 3}[lower(group)]
 }

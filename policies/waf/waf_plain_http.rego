@@ -10,7 +10,7 @@ package rules.waf_plain_http
 import data.gate.tf
 import data.huawei.waf
 
-deny contains tf.finding(domain, "server", `No server block has client_protocol "HTTPS"`) if {
+deny contains tf.ungraded(domain, "server", `No server block has client_protocol "HTTPS"`) if {
 	some domain in tf.resources(waf.domain_types)
 	not waf.accepts_https(domain)
 }

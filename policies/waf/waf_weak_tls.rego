@@ -12,8 +12,9 @@ package rules.waf_weak_tls
 import data.gate.tf
 import data.huawei.waf
 
-deny contains tf.finding(domain, "tls", sprintf("tls is %q", [domain.values.tls])) if {
+deny contains tf.graded(domain, "tls", sprintf("tls is %q", [domain.values.tls]), extent) if {
 	some domain in tf.resources(waf.domain_types)
 	domain.values.tls in {"TLS v1.0", "TLS v1.1"}
 	waf.accepts_https(domain)
+	extent := {"TLS v1.0": 2, "TLS v1.1": 1}[domain.values.tls]
 }

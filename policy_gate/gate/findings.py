@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from policy_gate.config.settings import Settings
 from policy_gate.gate.excerpts import Excerpts
+from policy_gate.gate.extents import Extents
 from policy_gate.gate.templates import EvaluatedTarget
-from policy_gate.model.policy import Hit
+from policy_gate.model.policy import SEVERITIES, Hit
 from policy_gate.model.result import Finding, Location, Status, TraceStep
 from policy_gate.source import Span
 from policy_gate.values.marks import Cause
@@ -34,6 +35,7 @@ def build_findings(
     selection: Selection,
     waivers: StackWaivers,
     excerpts: Excerpts,
+    extents: Extents,
     settings: Settings,
 ) -> list[Finding]:
     explainer, mask = target.stack.explainer, target.stack.masker.mask
@@ -42,6 +44,7 @@ def build_findings(
     for hit in hits:
         rule = selection.rules[hit.rule]
         severity = rule.severity if rule.id in selection.overridden else hit.severity or rule.severity
+        grade = SEVERITIES.index(severity) - SEVERITIES.index(rule.severity)
         waiver = waivers.decide(hit, rule)
         status: Status = "waived" if waiver.applied else hit.status
         span = _span_of(hit, target)
@@ -58,6 +61,7 @@ def build_findings(
                 path=[*hit.path[:1], *(mask(s) if isinstance(s, str) else s for s in hit.path[1:])],
                 message=mask(hit.message),
                 fingerprint=fingerprint(hit, target.stack, target.name, target.moved),
+                extent=extents.of(hit, None if rule.id in selection.overridden else grade),
                 location=excerpts.location(span) if span else _plan_location(target),
                 snippet=excerpts.snippet(span) if span else None,
                 trace=[
@@ -79,7 +83,10 @@ def build_findings(
 
 
 def _conceal(shown: list[Finding], unknowns: list[Finding]) -> list[Finding]:
-    """Put each unknown behind an open failure of its rule and resource that blocks whenever it would."""
+    """Fold each unknown into an open failure of the same rule and resource, so that the report stays short.
+
+    An unknown that blocks is never folded into a failure that does not.
+    """
     failures: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
     for finding in shown:
         if finding.status == "fail":

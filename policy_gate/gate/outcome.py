@@ -10,6 +10,7 @@ from typing import NamedTuple
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
 from policy_gate.gate.excerpts import Excerpts
+from policy_gate.gate.extents import Extents
 from policy_gate.gate.findings import build_findings
 from policy_gate.gate.policies import Policies
 from policy_gate.gate.templates import EvaluatedTarget
@@ -61,7 +62,10 @@ class StackChecker(NamedTuple):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name)
             waivers = StackWaivers(stack, target.name, self.settings, self.today)
             selection = self.policies.selection
-            findings = build_findings(evaluation.hits, target, selection, waivers, excerpts, self.settings)
+            extents = Extents(target, self.policies.program.reads)
+            findings = build_findings(
+                evaluation.hits, target, selection, waivers, excerpts, extents, self.settings
+            )
             errors = [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)]
             warnings = [excerpts.problem(warning) for warning in stack.warnings]
         warnings += [

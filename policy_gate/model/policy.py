@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, get_args
 from policy_gate.errors import GateError
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.origin import RegionEvidence
-from policy_gate.model.stack import AttributePath
+from policy_gate.model.stack import AttributePath, Json
 from policy_gate.source import Span
 from policy_gate.values.marks import Cause
 
@@ -63,6 +63,7 @@ class Hit:
     severity: Severity | None = None  # in place of the rule's
     span: Span | None = None  # in place of the address's, for objections to the text itself
     is_concealed: bool = False  # an unknown that need not be shown while its resource fails the same rule
+    extent: tuple[Json, ...] | None = field(default=None, compare=False)  # each that the rule stated for it
 
 
 @dataclass(slots=True)

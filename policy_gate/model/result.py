@@ -6,9 +6,10 @@ import os
 import traceback
 from datetime import date
 from pathlib import Path
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from policy_gate.errors import ErrorKind, GateError, UsageError
 from policy_gate.model.credentials import mask_credentials
@@ -62,6 +63,20 @@ class AppliedWaiver(ReportModel):
     line: int | None = None
 
 
+class Extent(ReportModel):
+    """How far a finding goes. An earlier finding excuses it only if it goes no further."""
+
+    version: Literal[1] = 1
+    severity: int | None = Field(None, description="Steps above the rule's own. Null if the config sets it.")
+    stated: list[Any] | None = Field(None, description="What the rule says of it.")
+    attributes: dict[str, str] = Field({}, description="Otherwise, a digest of each that the rule read.")
+    lists: dict[str, str] = Field({}, description="Likewise, of those of which the message names one item.")
+    message: str = Field("", description="A digest, for where the rest cannot tell.")
+    block: str | None = Field(None, description="Identifies its nested block while only the extent changes.")
+    # Covers the secrets too, under a key that dies with the process. Both ends of a pull request share it.
+    seal: SkipJsonSchema[bytes | None] = Field(None, exclude=True, repr=False)
+
+
 class Finding(ReportModel):
     rule: str
     severity: Severity
@@ -72,6 +87,7 @@ class Finding(ReportModel):
     path: list[str | int] = []
     message: str
     fingerprint: str
+    extent: Extent | None = None
     location: Location | None = None
     snippet: Snippet | None = None
     trace: list[TraceStep] = []

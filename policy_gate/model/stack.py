@@ -81,6 +81,23 @@ class Entity:
         holes = (hole for hole in self.holes if hole.path == (attribute,))
         return next((hole for hole in holes if any(cause.kind != "computed" for cause in hole.causes)), None)
 
+    def without_secrets(self, item: Json, path: AttributePath, mask: Callable[[str], str]) -> Json:
+        """What lies at the path, fit to be digested: the digest of a weak password can be searched for."""
+        if any(path[: len(secret)] == secret for secret in self.sensitive):
+            return None
+        if isinstance(item, dict):
+            return {key: self.without_secrets(value, (*path, key), mask) for key, value in item.items()}
+        if isinstance(item, list):
+            return [self.without_secrets(value, (*path, index), mask) for index, value in enumerate(item)]
+        return mask(item) if isinstance(item, str) else item
+
+
+class Recipe(NamedTuple):
+    """Digests of how an unknown value is made."""
+
+    public: str  # with its secrets left out
+    full: str  # with them, so it must never be written anywhere
+
 
 class Step(NamedTuple):
     """One hop from an attribute towards the origin of its value."""
@@ -110,6 +127,9 @@ class Explainer(Protocol):
 
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         """The whole attribute, each block around it, then each module call that leads there."""
+
+    def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:
+        """For the unknown at an address and path. `moved` gives the addresses that entities count under."""
 
 
 class Masker(Protocol):
@@ -150,6 +170,9 @@ class ModuleUse(NamedTuple):
     has_instance: bool
     declared: frozenset[str]  # its resources, as TYPE.NAME
     created: frozenset[str]  # those that have an instance, or a stand-in
+    calls: Mapping[
+        str, tuple[str | None, str | None]
+    ]  # each one's source and version, by a key such as `a.b`
 
     @property
     def is_created(self) -> bool:

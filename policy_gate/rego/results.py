@@ -54,7 +54,7 @@ class ResultReader:
                             problems.append(str(error))
         except MalformedError as error:
             problems.append(str(error))
-        return Results(hits, next(iter(problems), None))
+        return Results(_joined(hits), next(iter(problems), None))
 
     def with_address(self, hit: Hit) -> Hit:
         """The hit, tied to a resource if it has none and its message names exactly one."""
@@ -96,6 +96,7 @@ class ResultReader:
             key if key is None or isinstance(key, str) else json.dumps(key, sort_keys=True),
             tuple(self._required_address(other, "related") for other in related),
             severity=severity,
+            extent=(item["extent"],) if "extent" in item else None,
         )
 
     def _conftest_hit(self, rule: Rule, item: dict[str, Json], severity: Severity | None) -> Hit:
@@ -127,6 +128,19 @@ class ResultReader:
                 for old, new in ((entity.type, entity.written_type), (entity.written_type, entity.type)):
                     spellings[module + local.replace(f"{old}.", f"{new}.", 1)] = address
         return spellings
+
+
+def _joined(hits: list[Hit]) -> list[Hit]:
+    """Findings that differ only in their extent are one, so that stating an extent adds no finding."""
+    extents: dict[Hit, list[Json]] = {}
+    for hit in hits:
+        if hit.extent:
+            extents.setdefault(hit, []).extend(hit.extent)
+    return [
+        replace(hit, extent=tuple(extents.pop(hit))) if hit.extent else hit
+        for hit in hits
+        if not hit.extent or hit in extents
+    ]
 
 
 def _items(value: Json) -> list[Json]:

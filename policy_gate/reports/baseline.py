@@ -17,6 +17,11 @@ def render(result: Result) -> str:
 def _line(finding: Finding) -> str:
     fields = ("stack", "resource", "rule", "fingerprint", "undecided")
     entry = {name: value for name in fields if (value := getattr(finding, name))}
+    if finding.extent:
+        entry["extent"] = {
+            "version": finding.extent.version,
+            **finding.extent.model_dump(exclude_defaults=True),
+        }
     return json.dumps(entry, ensure_ascii=False)
 
 

@@ -1,14 +1,19 @@
 """Findings that were there before, and so do not block."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from policy_gate.errors import InputError
-from policy_gate.model.result import Finding, Status
+from policy_gate.model.result import Extent, Finding, Status
 from policy_gate.source import decode_text
+from policy_gate.verdict.extent import is_within
+
+_WORSE = "An earlier finding here is excused, but this one goes further or rests on other values."
+_EDITED = "An earlier finding here is excused, but what it rests on has been edited since."
 
 
 class _Entry(BaseModel):
@@ -18,6 +23,7 @@ class _Entry(BaseModel):
     fingerprint: str
     status: Status = "fail"
     undecided: bool = False
+    extent: Extent | None = None  # older files have none, and excuse a fingerprint to any extent
     conceals: list["_Entry"] = []
 
 
@@ -28,16 +34,17 @@ class _Document(BaseModel):
 
 
 class Baseline:
-    """Counts each fingerprint, so that a second violation with the same one is still new."""
+    """Each earlier finding excuses one finding, which has its fingerprint and goes no further."""
 
     def __init__(self, findings: Iterable[Finding | _Entry] = ()) -> None:
         # A waived finding is left out, or the baseline would outlive the waiver's date.
-        self._counts = Counter(
-            (each.fingerprint, each.undecided)
-            for finding in findings
-            for each in (finding, *finding.conceals)
-            if each.status != "waived"
-        )
+        self._entries = [
+            each for finding in findings for each in (finding, *finding.conceals) if each.status != "waived"
+        ]
+        self._by_key: dict[str, list[int]] = defaultdict(list)
+        for index, entry in enumerate(self._entries):
+            for key in filter(None, (entry.fingerprint, _block(entry))):
+                self._by_key[key].append(index)
 
     @classmethod
     def parse(cls, content: bytes, name: str) -> "Baseline":
@@ -52,31 +59,89 @@ class Baseline:
                 name,
             ) from None
 
+    def bounded_by(self, findings: Sequence[Finding]) -> "Baseline":
+        """With the extent of these findings wherever an entry that excuses one has none of its own."""
+        entries = [each.model_copy(update={"conceals": []}) for each in self._entries]
+        everything = [each for finding in findings for each in (finding, *finding.conceals)]
+        for position, index in self._matches(everything).items():
+            if entries[index].extent is None:
+                entries[index] = everything[position].model_copy(update={"conceals": []})
+        return Baseline(entries)
+
     def apply(self, findings: Sequence[Finding]) -> list[Finding]:
         return self.judge(self.uncover(findings))
 
     def uncover(self, findings: Sequence[Finding]) -> list[Finding]:
         """The findings, and after each old failure the new unknowns that it would otherwise conceal."""
-        used: Counter[str] = Counter()
+        excused = self._matches(findings)
+        concealed = [unknown for position in sorted(excused) for unknown in findings[position].conceals]
+        known = {id(concealed[position]) for position in self._matches(concealed)}
         result = []
-        for finding in findings:
+        for position, finding in enumerate(findings):
             old: list[Finding] = []
             new: list[Finding] = []
-            for unknown in finding.conceals if self._counts[finding.fingerprint, False] else ():
-                used[unknown.fingerprint] += 1
-                is_new = used[unknown.fingerprint] > self._counts[unknown.fingerprint, True]
-                (new if unknown.is_open and is_new else old).append(unknown)
+            for unknown in finding.conceals if position in excused else ():
+                (new if unknown.is_open and id(unknown) not in known else old).append(unknown)
             result += [finding.model_copy(update={"conceals": old}), *new] if new else [finding]
         return result
 
     def judge(self, findings: Sequence[Finding]) -> list[Finding]:
-        """An old failure excuses an undecided finding, but an old undecided one never excuses a failure."""
-        used: Counter[tuple[str, bool]] = Counter()
-        judged = list(findings)
-        for status, undecided in (("fail", False), ("unknown", True), ("unknown", False)):
-            for index, finding in enumerate(judged):
-                key = (finding.fingerprint, undecided)
-                if finding.status == status and used[key] < self._counts[key]:
-                    used[key] += 1
-                    judged[index] = finding.model_copy(update={"status": "baselined", "blocking": False})
+        matches = self._matches(findings)
+        used, judged = set(matches.values()), []
+        for position, finding in enumerate(findings):
+            update: dict[str, object] = {}
+            if position in matches:
+                update = {"status": "baselined", "blocking": False}
+            elif finding.is_open and not used.issuperset(self._by_key.get(finding.fingerprint, ())):
+                why = _EDITED if finding.undecided else _WORSE
+                update = {"hint": f"{(finding.hint or '').removesuffix(why).rstrip()} {why}".lstrip()}
+            judged.append(finding.model_copy(update=update) if update else finding)
         return judged
+
+    def _matches(self, findings: Sequence[Finding]) -> dict[int, int]:
+        """The index of the entry that excuses each finding, by the finding's position.
+
+        The closest matches are made first, so that a new finding does not take an unchanged one's entry.
+        """
+        matches: dict[int, int] = {}
+        free: dict[str, dict[int, None]] = {}
+        for fits, key_of in _ROUNDS if self._entries else ():
+            for position, finding in enumerate(findings):
+                key = key_of(finding)
+                if key not in self._by_key or position in matches or not finding.is_open:
+                    continue
+                if key not in free:
+                    free[key] = dict.fromkeys(self._by_key[key])
+                index = next((each for each in free[key] if fits(self._entries[each], finding)), None)
+                if index is not None:
+                    matches[position] = index
+                    entry = self._entries[index]
+                    for own in filter(None, (entry.fingerprint, _block(entry))):
+                        del free.setdefault(own, dict.fromkeys(self._by_key[own]))[index]
+        return matches
+
+
+def _block(finding: Finding | _Entry) -> str:
+    return (finding.extent and finding.extent.block) or ""
+
+
+def _is_same(old: Finding | _Entry, new: Finding) -> bool:
+    return old.undecided == new.undecided and old.extent == new.extent
+
+
+def _covers(old: Finding | _Entry, new: Finding) -> bool:
+    is_as_far = old.extent is None or new.extent is None or is_within(new.extent, old.extent)
+    return old.undecided == new.undecided and is_as_far
+
+
+def _is_unbounded_failure(old: Finding | _Entry, new: Finding) -> bool:
+    """With no extent to go by, a failure also excuses an undecided finding. The reverse never holds."""
+    return old.extent is None and new.undecided
+
+
+_ROUNDS: list[tuple[Callable[[Finding | _Entry, Finding], bool], Callable[[Finding], str]]] = [
+    (_is_same, attrgetter("fingerprint")),
+    (_covers, attrgetter("fingerprint")),
+    (_covers, _block),
+    (_is_unbounded_failure, attrgetter("fingerprint")),
+]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json, Stack
@@ -18,10 +18,31 @@ def fingerprint(hit: Hit, stack: Stack, stack_name: str, moved: Mapping[str, str
     elif entity is None:
         detail = mask(hit.message)  # nothing else tells such findings apart
     else:
-        detail = [[step for step in hit.path if isinstance(step, str)], _list_item(entity, hit.path, mask)]
+        detail = [_names(hit.path), _list_item(entity, hit.path, mask)]
+    return _digest(hit, stack_name, moved, detail)
+
+
+def block_fingerprint(
+    hit: Hit, graded: Set[str], stack: Stack, stack_name: str, moved: Mapping[str, str]
+) -> str | None:
+    """For a finding in a nested block: one that survives edits to its attribute and to the `graded` ones."""
+    entity = stack.entities.get(hit.address or "")
+    if hit.key is not None or entity is None or not any(isinstance(step, int) for step in hit.path):
+        return None
+    item = _list_item(entity, hit.path, stack.masker.mask)
+    left_out = {*graded, hit.path[-1]}
+    rest = {name: item[name] for name in item.keys() - left_out} if isinstance(item, dict) else None
+    return _digest(hit, stack_name, moved, [_names(hit.path), rest, "block"])
+
+
+def _digest(hit: Hit, stack_name: str, moved: Mapping[str, str], detail: Json) -> str:
     subject = moved.get(hit.address or "") or hit.address or (hit.span.file.path if hit.span else None)
     identity = json.dumps([hit.rule, stack_name, subject, detail], sort_keys=True)
     return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+def _names(path: AttributePath) -> list[str]:
+    return [step for step in path if isinstance(step, str)]
 
 
 def _list_item(entity: Entity, path: AttributePath, mask: Callable[[str], str]) -> Json:
@@ -39,15 +60,4 @@ def _list_item(entity: Entity, path: AttributePath, mask: Callable[[str], str]) 
             item = item[step]
         except (LookupError, TypeError):
             return None
-    return _without_secrets(item, path[:depth], entity, mask)
-
-
-def _without_secrets(item: Json, path: AttributePath, entity: Entity, mask: Callable[[str], str]) -> Json:
-    """A digest of a weak password can be searched for."""
-    if any(path[: len(secret)] == secret for secret in entity.sensitive):
-        return None
-    if isinstance(item, dict):
-        return {key: _without_secrets(value, (*path, key), entity, mask) for key, value in item.items()}
-    if isinstance(item, list):
-        return [_without_secrets(value, (*path, index), entity, mask) for index, value in enumerate(item)]
-    return mask(item) if isinstance(item, str) else item
+    return entity.without_secrets(item, path[:depth], mask)

@@ -42,12 +42,17 @@ def fixed_findings(
     before: Sequence[Finding], after: Sequence[Finding], incomplete: Collection[str | None]
 ) -> list[Finding]:
     """Nothing counts as fixed in a stack that was not checked in full, and a waiver is no fix."""
-    left, fixed = Counter(finding.fingerprint for finding in after), []
+    left, fixed = Counter(map(_identity, after)), []
     for finding in sorted(before, key=lambda each: each.status != "waived"):
-        left[finding.fingerprint] -= 1
-        if left[finding.fingerprint] < 0 and finding.status != "waived" and finding.stack not in incomplete:
+        left[_identity(finding)] -= 1
+        if left[_identity(finding)] < 0 and finding.status != "waived" and finding.stack not in incomplete:
             fixed.append(finding)
     return [] if None in incomplete else fixed
+
+
+def _identity(finding: Finding) -> str:
+    """A finding that is still there to another degree is not fixed, even if its nested block was edited."""
+    return (finding.extent and finding.extent.block) or finding.fingerprint
 
 
 def _excused(before: Sequence[Finding], after: Sequence[Finding]) -> list[Finding]:

@@ -157,11 +157,22 @@ def _read_result(state: State, result: Term) -> Branch:
         )
     pairs = []
     for key, value in result.pairs():
+        if key.op == "const" and key.value == "extent":
+            state = _describing(state, value)
+            continue
         is_message = key.op == "const" and key.value in _MESSAGE_KEYS
         state, key = access.consume(state, key, Depth.FULL)
         state, value = access.consume(state, value, Depth.MESSAGE if is_message else Depth.FULL, spelt=False)
         pairs.append((key, value))
     return state, paired("object", pairs)
+
+
+def _describing(state: State, extent: Term) -> State:
+    """What a finding's extent reads must be sent, but like its message it leaves the finding certain."""
+    inner, _ = access.consume(state.nested(), extent, Depth.FULL, spelt=False)
+    return state.reading(
+        Access(one.keys, Depth.MESSAGE) for one in inner.accesses if one.depth is not Depth.PRESENT
+    )
 
 
 def _constant_key(term: Term) -> Key | None:

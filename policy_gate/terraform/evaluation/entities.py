@@ -46,6 +46,7 @@ def module_uses(nodes: Sequence[ModuleNode], root: ModuleInstance) -> list[Modul
             node in created,
             frozenset(node.config.names("resource")),
             frozenset(created.get(node, ())),
+            {".".join((*node.names, name)): call for name, call in node.sources.items()},
         )
         for node in nodes
     ]

@@ -1,9 +1,12 @@
 """Answers questions about an evaluated stack by replaying the expressions that they concern."""
 
-from policy_gate.model.stack import AttributePath, Masker, Place, Step, ValueOrigin
+from collections.abc import Callable, Mapping
+
+from policy_gate.model.stack import AttributePath, Masker, Place, Recipe, Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.explain.reading import Reader
+from policy_gate.terraform.explain.recipes import Recipes
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.explain.tracing import Tracer, as_step
 from policy_gate.terraform.secrets.masking import is_secret_name
@@ -42,6 +45,9 @@ class TemplateExplainer:
         while instance and (instance := instance.module.caller):
             spans.append(instance.declaration.block.span)
         return spans
+
+    def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:
+        return Recipes(self._entities, self._subjects, self._masker.mask, moved).of
 
     def _is_secret(self, address: str, path: AttributePath) -> bool:
         entity = self._entities.by_address.get(address)

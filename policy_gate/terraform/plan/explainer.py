@@ -1,9 +1,9 @@
 """What can be said afterwards about a plan's values. A plan has no source text, so there are no places."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
-from policy_gate.model.stack import AttributePath, Entity, Json, Masker, Place, Step, ValueOrigin
+from policy_gate.model.stack import AttributePath, Entity, Json, Masker, Place, Recipe, Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.plan.sources import DrawnOn
 from policy_gate.terraform.provider.names import strings_in, value_at
@@ -35,6 +35,15 @@ class PlanExplainer:
         names = [f"var.{name}" for name in sorted(sources.variables)]
         names += [f"{each.address}.{name}".rstrip(".") for each, name in sources.attributes[:_MOST_STEPS]]
         return [Step(self._masker.mask(name), None) for name in names[:_MOST_STEPS]]
+
+    def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:
+        """A plan keeps of an expression only what it refers to."""
+
+        def recipe(address: str, path: AttributePath) -> Recipe:
+            names = " ".join(sorted(step.what for step in self.trace(address, path)))
+            return Recipe(f"from {names}", f"from {names}")
+
+        return recipe
 
     def origin(self, address: str, path: AttributePath) -> ValueOrigin:
         entity = self._entities[address]

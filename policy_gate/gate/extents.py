@@ -1,0 +1,137 @@
+"""How far each finding goes, so that a baseline or a pull request can tell when it has got worse."""
+
+import hashlib
+import hmac
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+from functools import cache
+
+from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.model.policy import Hit
+from policy_gate.model.result import Extent
+from policy_gate.model.stack import AttributePath, Entity, Json
+from policy_gate.rego.reads.inspected import Bodies, Inspected, Names
+from policy_gate.rego.reads.readset import ReadSet
+from policy_gate.verdict.fingerprint import block_fingerprint
+
+_INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
+_SEAL_KEY = os.urandom(32)  # of this process and the workers that it forks
+
+
+class Extents:
+    """For the hits on one stack."""
+
+    def __init__(self, target: EvaluatedTarget, reads: Mapping[str, ReadSet]) -> None:
+        self._target, self._stack, self._mask = target, target.stack, target.stack.masker.mask
+        self._inspected = cache(lambda rule: Inspected(reads.get(rule) or ReadSet(())))
+        self._recipe = target.stack.explainer.recipes(target.moved)
+        self._content = cache(self._with_recipes)
+
+    def of(self, hit: Hit, severity: int | None) -> Extent:
+        message = _digest(self._mask(hit.message))
+        if hit.extent == ([],):  # it has no degrees
+            return Extent(severity=severity, stated=[], message=message)
+        entity, inspected = self._stack.entities.get(hit.address or ""), self._inspected(hit.rule)
+        bodies = inspected.bodies_of(hit, entity) if entity else frozenset()
+        subjects = list(self._subjects(hit, entity, bodies)) if entity else []
+        has_secret = any(_holds_secret(entity, names) for _, entity, names in subjects)
+        if hit.extent is not None and not has_secret:
+            stated = _masked(list(hit.extent), self._mask)
+            graded = {key for each in hit.extent if isinstance(each, dict) for key in each}
+            block = block_fingerprint(hit, graded, self._stack, self._target.name, self._target.moved)
+            return Extent(severity=severity, stated=stated, message=message, block=block)
+        public: dict[str, list[str]] = defaultdict(list)
+        full: dict[str, list[str]] = defaultdict(list)
+        for name, entity, names in subjects if hit.extent is None else ():
+            within = hit.path if entity.address == hit.address else ()
+            for side, content in zip((public, full), self._content(entity, names[:1]), strict=True):
+                side[name].append(_digest(_selected(content, names, within)))
+        attributes = {self._mask(name): _digest(sorted(each)) for name, each in sorted(public.items())}
+        if has_secret and hit.status == "fail":
+            attributes["(message)"] = message  # all that may be kept of what the rule saw
+        listed = inspected.itemised(bodies) & attributes.keys() if hit.status == "fail" else set()
+        lists = {name: attributes.pop(name) for name in sorted(listed)}
+        unhidden = hit.extent or {name: sorted(full[name]) for name in full.keys() - listed}
+        seal = hmac.digest(_SEAL_KEY, json.dumps(unhidden, sort_keys=True).encode(), "sha256")
+        return Extent(severity=severity, attributes=attributes, lists=lists, message=message, seal=seal)
+
+    def _subjects(self, hit: Hit, entity: Entity, bodies: Bodies) -> Iterator[tuple[str, Entity, Names]]:
+        """What the rule looks at for this hit, in its resource and the linked ones, each with a name."""
+        entities, inspected = self._stack.entities, self._inspected(hit.rule)
+        is_undecided = hit.status == "unknown"
+        own = inspected.attributes(bodies, entity, presence_counts=is_undecided)
+        if is_undecided and hit.path:
+            own = own | {(str(hit.path[0]),)}
+        yield from ((".".join(names) or "*", entity, names) for names in own)
+        if is_undecided and entity.stand_in:
+            yield "(instances)", entity, _INSTANCES
+        links = [*entity.referrers, *(link for links in entity.refs.values() for link in links)]
+        linked = {link.address for link in links if link.type != entity.type and link.type in inspected.types}
+        for address in linked.union(hit.related) & entities.keys():
+            other = entities[address]
+            read = inspected.attributes(bodies, other, presence_counts=is_undecided)
+            if is_undecided and address in hit.related:
+                read = read | {
+                    (str(hole.path[0]),) for hole in other.holes if hole.path and hole.causes & hit.causes
+                }
+                read |= {_INSTANCES} if other.stand_in else set()
+            yield from ((f"{other.type}.{'.'.join(names) or '*'}", other, names) for names in read)
+
+    def _with_recipes(self, entity: Entity, first: Names) -> tuple[Json, Json]:
+        """One attribute's values, or all, with a recipe for each unknown: without secrets, and with them."""
+        if first == _INSTANCES:
+            recipe = self._recipe(entity.address, ())
+            return {first[0]: recipe.public}, {first[0]: recipe.full}
+        values = {name: value for name, value in entity.values.items() if first in ((), (name,))}
+        public, full = entity.without_secrets(values, (), self._mask) or {}, deepcopy(values)
+        for hole in entity.holes:
+            if hole.path and first in ((), hole.path[:1]):
+                recipe = self._recipe(entity.address, hole.path)
+                _put(public, hole.path, recipe.public)
+                _put(full, hole.path, recipe.full)
+        return public, full
+
+
+def _holds_secret(entity: Entity, names: Names) -> bool:
+    secrets = (tuple(step for step in path if isinstance(step, str)) for path in entity.sensitive)
+    return any(secret[: len(names)] == names[: len(secret)] for secret in secrets)
+
+
+def _put(values: Json, path: AttributePath, recipe: str) -> None:
+    for step in path[:-1]:
+        inner = values.get(step) if isinstance(values, dict) else values[step]
+        if not isinstance(inner, dict | list):
+            values[step] = {}  # a secret was left out here
+        values = values[step]
+    values[path[-1]] = recipe
+
+
+def _selected(value: Json, names: Names, within: AttributePath) -> Json:
+    """What the names lead to. Of a list of blocks, only the one on the path `within` counts, if any is."""
+    if isinstance(value, list):
+        if within and isinstance(within[0], int) and 0 <= within[0] < len(value):
+            return _selected(value[within[0]], names, within[1:])
+        items = [_selected(item, names, ()) for item in value]
+        return sorted(items, key=_digest) if any(isinstance(item, dict) for item in value) else items or None
+    if isinstance(value, dict) and names:
+        return _selected(value.get(names[0]), names[1:], within[1:] if within[:1] == names[:1] else ())
+    if isinstance(value, dict):
+        value = {key: _selected(value[key], (), ()) for key in sorted(value, key=str)}
+    return None if value is False or value in ("", {}) else value  # each says as much as leaving it out
+
+
+def _masked(stated: Json, mask: Callable[[str], str]) -> Json:
+    if isinstance(stated, dict):
+        return {mask(key): _masked(item, mask) for key, item in stated.items()}
+    if isinstance(stated, list):
+        return [_masked(item, mask) for item in stated]
+    if type(stated) in (int, float) and (hidden := mask(str(abs(stated)))) != str(abs(stated)):
+        return hidden
+    return mask(stated) if isinstance(stated, str) else stated
+
+
+def _digest(data: Json) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]

@@ -1,0 +1,343 @@
+"""A digest of how an unknown value is made, which tells whether it has been edited.
+
+Names are followed to what they stand for, and what is known counts by its value. So comments, layout and
+a move into a local or another file change nothing.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from policy_gate.errors import GateError
+from policy_gate.hcl import syntax
+from policy_gate.hcl.native import parse_template
+from policy_gate.hcl.walk import walk
+from policy_gate.limits import check_deadline
+from policy_gate.model.stack import MASK, AttributePath, Json, Recipe
+from policy_gate.source import SourceFile
+from policy_gate.terraform.evaluation.entities import Entities
+from policy_gate.terraform.evaluation.instances import ModuleInstance
+from policy_gate.terraform.explain.reading import Reader, Reading
+from policy_gate.terraform.explain.routes import Route, Wildcard, is_hidden, item_of, plain, value_at
+from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Part
+from policy_gate.terraform.explain.subjects import Subjects
+from policy_gate.terraform.functions.files import paths
+from policy_gate.terraform.literals import as_hcl
+from policy_gate.terraform.loading.declarations import Content
+from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
+from policy_gate.values.deep import causes_in
+from policy_gate.values.value import OpenObject, SetValue, Value
+
+_SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
+_LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at each turn
+
+
+class _Item(NamedTuple):
+    source: Part | Hop | str  # a string is the address of an entity whose arguments count
+    is_secret: bool = False
+
+
+class _Node(NamedTuple):
+    label: Json  # None if it only hands on its one input
+    inputs: Sequence[_Item] = ()
+    known: Sequence[Value] = ()  # its value, if all of that is known
+    text: str = ""  # written in it, and so perhaps a secret
+    is_unordered: bool = False
+    is_secret: bool = False
+
+
+class _Made(NamedTuple):
+    recipe: Recipe
+    has_secret: bool
+
+
+class Recipes(Reader):
+    """`moved` gives the address that an entity counts under, where that is not its own."""
+
+    def __init__(
+        self, entities: Entities, subjects: Subjects, mask: Callable[[str], str], moved: Mapping[str, str]
+    ) -> None:
+        super().__init__(subjects.replay, subjects.definitions)
+        self._entities, self._subjects, self._mask, self._moved = entities, subjects, mask, moved
+        self._made: dict[_Item, _Made] = {}
+        self._templates: dict[str, syntax.Expression] = {}
+
+    def of(self, address: str, path: AttributePath) -> Recipe:
+        """Of the unknown at the path. With no path, of the count or for_each that is not known."""
+        node = self._unknown_at(address, path)
+        for item in node.inputs:
+            self._make(item)
+        return self._joined(node).recipe
+
+    def _make(self, start: _Item) -> None:
+        """Inputs first, and without recursion."""
+        trail: dict[_Item, tuple[_Node, Iterator[_Item]]] = {}
+        waiting = None if start in self._made else start
+        while waiting or trail:
+            if waiting:
+                check_deadline()
+                node = self._node(waiting)
+                trail[waiting] = node, iter(node.inputs)
+            item = next(reversed(trail))
+            node, needed = trail[item]
+            waiting = next((each for each in needed if each not in self._made and each not in trail), None)
+            if waiting is None:
+                trail.popitem()
+                self._made[item] = self._joined(node)
+
+    def _joined(self, node: _Node) -> _Made:
+        is_secret = node.is_secret
+        inputs = [self._made[item] for item in node.inputs if item in self._made]
+        has_secret = is_secret or any(each.has_secret for each in inputs)
+        # What is computed from a secret counts by its steps, since its value could give the secret away.
+        if node.known and not (has_secret and inputs and not is_secret):
+            value = node.known[0]
+            shown = MASK if is_secret else self._without_secrets(value)
+            return _Made(Recipe(_digest(shown), _digest(_as_json(value))), has_secret or is_hidden(value))
+        if node.label is None and len(inputs) == 1:
+            return _Made(inputs[0].recipe, has_secret)
+        public, full = ([each.recipe[side] for each in inputs] for side in (0, 1))
+        if node.is_unordered:
+            public, full = sorted(public), sorted(full)
+        text = MASK if is_secret else self._masked(node.text)
+        whole = [_as_json(value) for value in node.known] or [node.label, _compact(node.text), full]
+        return _Made(Recipe(_digest([node.label, text, public]), _digest(whole)), has_secret)
+
+    def _node(self, item: _Item) -> _Node:
+        source = item.source
+        if isinstance(source, str):
+            return self._arguments(source)
+        route = source.route
+        if len(route) > _LONGEST_ROUTE:
+            return _Node("cycle")
+        if isinstance(source, Hop):
+            node = self._defined(source)
+        elif _is_in_splat(source.expression):
+            node = self._written(source)
+        else:
+            node = self._valued(source)
+        names_secret = any(isinstance(turn, str) and is_secret_name(turn) for turn in route)
+        if item.is_secret or names_secret or (isinstance(source, Hop) and source.definition.secret):
+            inputs = [each._replace(is_secret=True) for each in node.inputs]
+            return node._replace(inputs=inputs, is_secret=True)
+        return node
+
+    def _valued(self, part: Part) -> _Node:
+        value = self._replay.value(part.expression, part.frame)
+        if any(isinstance(turn, Wildcard) for turn in part.route):
+            return self._written(part)
+        value = value_at(value, part.route)
+        known, items = () if causes_in(value) else (value,), plain(value)
+        if not isinstance(items, tuple | dict) or type(items) is OpenObject or not items:
+            return self._written(part)._replace(known=known)
+        turns: list[str | int] = [*sorted(items)] if isinstance(items, dict) else [*range(len(items))]
+        secret = _secret_keys(items)
+        inputs = [_Item(part.at(turn), turn in secret) for turn in turns]
+        text = json.dumps(turns) if isinstance(items, dict) else ""
+        return _Node("items", inputs, known, text, is_unordered=type(items) is SetValue)
+
+    def _written(self, part: Part) -> _Node:
+        node, frame, route = part
+        if isinstance(node, syntax.Literal):
+            return _Node("literal", known=(node.value,))
+        if isinstance(node, syntax.Template):
+            return _template(node, frame)
+        if isinstance(node, syntax.Call) and (template := self._template_of(node, frame)):
+            return _Node(None, [_Item(template)])
+        reading = Reading()
+        sources = self._step(part, "whole", reading)
+        hops = [hop for hop in reading.hops if hop.definition.what != "the file"]
+        # A known index or condition shows in what it chose.
+        selectors = [
+            each for each in sources.selectors if type(node) is syntax.For or not self._is_known(each)
+        ]
+        inputs = [_Item(each) for each in (*sources.values, *selectors)] + [_Item(hop) for hop in hops]
+        if isinstance(node, syntax.Call):
+            is_followed = any(each.route for each in sources.values)
+            label = [node.name.removeprefix("core::"), node.expand_last, () if is_followed else _turns(route)]
+            is_secret = node.name.removeprefix("core::") == "sensitive" or self._formats_secret(node, frame)
+            return _Node(label, [each._replace(is_secret=is_secret) for each in inputs])
+        if isinstance(node, syntax.Unary | syntax.Binary):
+            return _Node(node.operator, inputs)
+        if isinstance(node, syntax.ObjectOf) and not route:
+            keys = [str(key.value) if type(key) is syntax.Literal else "" for key, _ in node.items]
+            inputs[: len(keys)] = (
+                _Item(each, is_secret_name(key)) for each, key in zip(sources.values, keys, strict=True)
+            )
+            return _Node("object", inputs, text=json.dumps(keys))
+        if isinstance(node, syntax.For | syntax.TemplateFor | syntax.Splat) and not route:
+            return _Node([type(node).__name__, getattr(node, "grouped", False)], inputs)
+        return _Node(None, inputs)
+
+    def _defined(self, hop: Hop) -> _Node:
+        definition, route = hop
+        if definition.part:
+            return _Node(None, [_Item(definition.part.at(*route))])
+        if not causes_in(value := value_at(definition.value, route)):
+            return _Node("given", known=(value,))
+        address = definition.what
+        while address and address not in self._entities.instances:
+            address = address.rpartition(".")[0]
+        name = self._moved.get(address, address) + definition.what.removeprefix(address)
+        entity = self._entities.by_address.get(address)
+        # A data source's result follows from its arguments. What the cloud assigns to a resource does not.
+        has_arguments = entity and (entity.section != "resources" or entity.type == "terraform_data")
+        return _Node(
+            [self._mask(" ".join([name, *_turns(route)]))], [_Item(address)] if has_arguments else []
+        )
+
+    def _arguments(self, address: str) -> _Node:
+        entity = self._entities.by_address[address]
+        inputs = [item for hole in entity.holes for item in self._unknown_at(address, hole.path).inputs]
+        known = entity.without_secrets(entity.values, (), self._mask)
+        return _Node(["arguments", known], inputs)
+
+    def _unknown_at(self, address: str, path: AttributePath) -> _Node:
+        instance = self._entities.instances.get(address)
+        if instance and not path:
+            return _Node(None, [_Item(hop) for hop in self._definitions.repetition(instance)])
+        located = self._definitions.argument(instance, path).located if instance else None
+        if (
+            instance
+            and located
+            and located.blocks
+            and located.attribute is located.blocks[-1].nested.for_each
+        ):
+            content, outermost = instance.declaration.content, located.blocks[0].nested
+            names = [name for name, blocks in content.blocks.items() if any(b is outermost for b in blocks)]
+            written = list(_in_blocks(content, names, self._definitions.frame(instance)))
+            return _Node([name for name, _ in written], [item for _, item in written])
+        subject = self._subjects.find(address, path)
+        if subject is None or subject.start is None:
+            return _Node("unset")
+        sensitive = self._entities.by_address[address].sensitive
+        # If the provider calls it a secret, all of it is. If one part brought the mark in, only that part is.
+        is_secret = any(isinstance(step, str) and is_secret_name(step) for step in path) or (
+            any(path[: len(each)] == each for each in sensitive)
+            and not is_hidden(value_at(subject.start.definition.value, subject.start.route))
+        )
+        return _Node(None, [_Item(subject.start, is_secret)])
+
+    def _template_of(self, call: syntax.Call, frame: Frame) -> Part | None:
+        """What `templatefile` or `templatestring` renders, as if it were written in place."""
+        name, module = call.name.removeprefix("core::"), frame.scope.context
+        if name not in ("templatefile", "templatestring") or len(call.arguments) != 2:
+            return None
+        first, variables = (self._replay.value(argument, frame) for argument in call.arguments)
+        if type(first) is not str or not isinstance(module, ModuleInstance):
+            return None
+        try:
+            text = paths.read_text(module.snapshot, first) if name == "templatefile" else first
+            if text not in self._templates:
+                self._templates[text] = parse_template(SourceFile("", text.removeprefix("\ufeff")))
+        except GateError:
+            return None
+        names = {node.name for node in walk(self._templates[text]) if type(node) is syntax.Name}
+        scope = frame.scope.child({each: item_of(variables, each) for each in names})
+        bindings = {each: Part(call.arguments[1], frame, (each,)) for each in names}
+        return Part(self._templates[text], Frame(scope, bindings))
+
+    def _formats_secret(self, call: syntax.Call, frame: Frame) -> bool:
+        """As `format("password=%s", ...)` does."""
+        is_format = call.name.removeprefix("core::") in ("format", "formatlist") and call.arguments
+        pattern = plain(self._replay.value(call.arguments[0], frame)) if is_format else None
+        return isinstance(pattern, str) and bool(embedded_secrets(pattern))
+
+    def _is_known(self, part: Part) -> bool:
+        return not _is_in_splat(part.expression) and not causes_in(self._replay.value(*part[:2]))
+
+    def _without_secrets(self, value: Value) -> Json:
+        if is_hidden(value):
+            return MASK
+        items = plain(value)
+        if isinstance(items, dict):
+            secret = _secret_keys(items)
+            return sorted(
+                [self._masked(key), MASK if key in secret else self._without_secrets(item)]
+                for key, item in items.items()
+            )
+        if isinstance(items, tuple):
+            return [self._without_secrets(item) for item in items]
+        return self._masked(items if isinstance(items, str) else as_hcl(items))
+
+    def _masked(self, text: str) -> str:
+        for secret in sorted(embedded_secrets(text), key=len, reverse=True):
+            if secret not in text and not _is_json(text):  # it is encoded
+                return MASK
+            text = text.replace(secret, MASK).replace(json.dumps(secret)[1:-1], MASK)
+        return _compact(self._mask(text))
+
+
+def _template(node: syntax.Template, frame: Frame) -> _Node:
+    slots: dict[str, Part] = {}
+    pieces = []
+    for part in node.parts:
+        if type(part) is syntax.Literal and isinstance(part.value, str):
+            pieces.append(part.value)
+        else:
+            pieces.append(_SLOT.format(len(slots)))
+            slots[pieces[-1]] = Part(part, frame)
+    text = "".join(pieces)
+    secrets = " ".join(embedded_secrets(text))
+    return _Node("template", [_Item(part, slot in secrets) for slot, part in slots.items()], text=text)
+
+
+def _in_blocks(content: Content, names: Sequence[str], frame: Frame) -> Iterator[tuple[str, _Item]]:
+    """The arguments within nested blocks, for any item of each `dynamic`."""
+    for name in sorted(names):
+        for nested in content.blocks[name]:
+            inner = frame
+            if nested.for_each:
+                collection = Part(nested.for_each.value, frame)
+                yield name, _Item(collection)
+                scope = frame.scope.child({nested.iterator: FAILED})
+                inner = frame.child(scope, {nested.iterator: Iteration(collection, None)})
+            for argument, attribute in sorted(nested.content.attributes.items()):
+                yield f"{name}.{argument}", _Item(Part(attribute.value, inner), is_secret_name(argument))
+            yield from _in_blocks(nested.content, list(nested.content.blocks), inner)
+
+
+def _secret_keys(items: Value) -> set[str | int]:
+    """The keys of an object that name a secret, or the value of a pair that does."""
+    if not isinstance(items, dict):
+        return set()
+    texts = {key: text if isinstance(text := plain(item), str) else "?" for key, item in items.items()}
+    return {path[0] for path in secret_paths(texts, set(texts.values()))}
+
+
+def _is_in_splat(node: syntax.Expression) -> bool:
+    """Then it cannot be evaluated alone."""
+    while isinstance(node, syntax.GetAttribute | syntax.Index | syntax.Splat):
+        node = node.target
+    return type(node) is syntax.SplatItem
+
+
+def _turns(route: Route) -> list[str]:
+    return [str(turn) for turn in route]
+
+
+def _as_json(value: Value) -> Json:
+    items = plain(value)
+    if isinstance(items, dict):
+        return {key: _as_json(item) for key, item in items.items()}
+    if isinstance(items, tuple):
+        return [_as_json(item) for item in items]
+    return _compact(items) if isinstance(items, str) else as_hcl(items)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return text.lstrip().startswith(("{", "[")) and json.loads(text) is not None
+    except (ValueError, RecursionError):
+        return False
+
+
+def _compact(text: str) -> str:
+    """Without what only lays it out."""
+    return re.sub(r'("(?:[^"\\]|\\.)*+")|\s+', r"\1", text) if _is_json(text) else text.replace("\r\n", "\n")
+
+
+def _digest(data: Json) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()

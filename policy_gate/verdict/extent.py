@@ -1,0 +1,61 @@
+"""Whether a finding goes no further than an earlier one did."""
+
+import ipaddress
+import re
+from fnmatch import fnmatchcase
+
+from policy_gate.model.result import Extent
+from policy_gate.model.stack import Json
+
+_RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
+
+
+def is_within(new: Extent, old: Extent) -> bool:
+    if new.severity is not None and old.severity is not None and new.severity > old.severity:
+        return False
+    if new.seal and old.seal and new.seal != old.seal:
+        return False
+    if new.stated is not None and old.stated is not None:
+        return contains(old.stated, new.stated)
+    if new.stated is not None or old.stated is not None:  # the rule has begun or ceased to state one
+        return new.message == old.message
+    if new.message != old.message:  # it has been reworded, or else it is about something else
+        return (old.attributes, old.lists) == (new.attributes, new.lists)
+    # An attribute that only one of them has is one that the rule has begun or ceased to read.
+    return all(old.attributes.get(name, digest) == digest for name, digest in new.attributes.items())
+
+
+def contains(old: Json, new: Json) -> bool:
+    """Of what rules state. docs/writing-policies.md has the table."""
+    if old == "*" or (type(old) is type(new) and old == new) or new is False or new is None:
+        return True
+    if isinstance(new, list) or isinstance(old, list):
+        olds, news = (each if isinstance(each, list) else [each] for each in (old, new))
+        texts = {each for each in olds if isinstance(each, str)}
+        return all(
+            (isinstance(item, str) and item in texts) or any(contains(each, item) for each in olds)
+            for item in news
+        )
+    if isinstance(old, dict) and isinstance(new, dict):
+        excepts_as_much = contains(new.get("except"), old.get("except"))
+        return excepts_as_much and all(contains(old.get(key), new[key]) for key in new.keys() - {"except"})
+    if type(old) in (int, float) and type(new) in (int, float):
+        return bool(new <= old)
+    return isinstance(old, str) and isinstance(new, str) and _text_contains(old, new)
+
+
+def _text_contains(old: str, new: str) -> bool:
+    if (outer := _bounds(old)) and (inner := _bounds(new)):
+        return outer[0] == inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2]
+    return "*" in old and fnmatchcase(new, old.replace("[", "[[]").replace("?", "[?]"))
+
+
+def _bounds(text: str) -> tuple[int, int, int] | None:
+    """Of a range of numbers (kind 0) or of addresses (kind 4 or 6): its kind, first and last."""
+    if found := _RANGE.fullmatch(text):
+        return 0, int(found[1]), int(found[2] or found[1])
+    try:
+        network = ipaddress.ip_network(text, strict=False)
+    except ValueError:
+        return None
+    return network.version, int(network.network_address), int(network.broadcast_address)

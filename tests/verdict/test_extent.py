@@ -1,0 +1,370 @@
+"""A baseline excuses a finding as far as it went, and no further."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from policy_gate import Settings
+from policy_gate.gate.pipeline import Pipeline
+from policy_gate.gate.targets import Target
+from policy_gate.reports import baseline as compact
+from policy_gate.reports import json as report
+from policy_gate.verdict.baseline import Baseline
+from policy_gate.verdict.extent import contains
+from tests.support.cli import bucket, gate, write
+
+RELEASE = Path(__file__).with_name("release")
+
+
+@pytest.fixture(scope="module")
+def check(tmp_path_factory):
+    """With the built-in rules."""
+    with Pipeline(Settings()) as pipeline:
+        policies = pipeline.compile_policies(pipeline.fetch_policies(None))
+
+        def run(files, baseline=None):
+            folder = write(
+                tmp_path_factory.mktemp("stack"), files if isinstance(files, dict) else {"main.tf": files}
+            )
+            result = pipeline.run([Target("stack", str(folder))], policies, baseline or Baseline())
+            assert result.errors == []
+            return result
+
+        yield run
+
+
+def is_new(check, rule, before, after):
+    """Whether the rule has an open finding against the earlier template's baseline. It finds some in both."""
+    earlier = check(before)
+    later = check(after, Baseline.parse(compact.render(earlier).encode(), "baseline"))
+    found = [each for each in later.findings if each.rule == rule]
+    assert found
+    assert rule in earlier.rules
+    return any(each.is_open for each in found)
+
+
+def resource(kind, body):
+    return f'resource "huaweicloud_{kind}" "r" {{\n{body}\n}}\n'
+
+
+def ingress(ports, protocol='"tcp"', remote='"0.0.0.0/0"'):
+    body = f'direction = "ingress"\nports = "{ports}"\nprotocol = {protocol}\nremote_ip_prefix = {remote}'
+    return resource("networking_secgroup_rule", body)
+
+
+def acl_entry(ports, destination="10.0.0.1/32"):
+    entry = (
+        f'action = "allow"\nprotocol = "tcp"\ndestination_port = "{ports}"\n'
+        f'destination_ip_address = "{destination}"'
+    )
+    return resource("vpc_network_acl", f"ingress_rules {{\n{entry}\n}}")
+
+
+def allowing(kind, **statement):
+    document = json.dumps({"Statement": [{"Effect": "Allow", **statement}]})
+    return resource(kind, f"policy = jsonencode({document})")
+
+
+def role(*actions, **statement):
+    return allowing("identity_role", Action=actions, **statement)
+
+
+def shared(*actions, **statement):
+    return allowing("obs_bucket_policy", **{"Action": actions, "Principal": "*", **statement})
+
+
+def from_range(cidr):
+    return role("*:*:*", Condition={"IpAddress": {"g:SourceIp": [cidr]}})
+
+
+def backups(days):
+    return resource("rds_instance", f'backup_strategy {{\nstart_time = "08:00-09:00"\nkeep_days = {days}\n}}')
+
+
+def cors(*methods):
+    return resource(
+        "obs_bucket", f'cors_rule {{\nallowed_origins = ["*"]\nallowed_methods = {json.dumps(methods)}\n}}'
+    )
+
+
+def public_search(allowed):
+    return resource("css_cluster", f'public_access {{\nwhitelist_enabled = true\nwhitelist = "{allowed}"\n}}')
+
+
+def setting(kind, name, *values):
+    return [resource(kind, f"{name} = {json.dumps(value)}") for value in values]
+
+
+@pytest.mark.parametrize(
+    ("rule", "milder", "worse"),
+    [
+        ("sg-database-ports-open", ingress("3306"), ingress("3306,5432,6379,27017")),
+        ("sg-database-ports-open", ingress("5432"), ingress("3000-6000")),
+        ("sg-risky-ports-open", ingress("23"), ingress("23,445,2375")),
+        ("sg-risky-ports-open", ingress("23"), ingress("23", "null")),
+        ("sg-ssh-open", ingress("22"), ingress("22", remote='"0.0.0.0/0,::/0"')),
+        ("acl-admin-ports-open", acl_entry("22"), acl_entry("22-3389")),
+        ("nat-dnat-admin-port", *setting("nat_dnat_rule", "internal_service_port_range", "20-25", "20-4000")),
+        ("iam-policy-service-wildcard", role("ecs:*:*"), role("ecs:*:*", "iam:*:*")),
+        ("iam-policy-admin", role("*:*:*", Resource=["obs:*:*:bucket:a"]), role("*:*:*")),
+        ("iam-policy-admin", from_range("10.1.0.0/16"), from_range("10.0.0.0/8")),
+        ("iam-policy-admin", from_range("10.1.0.0/16"), role("*:*:*")),
+        ("iam-policy-not-action", role(NotAction=["iam:*", "kms:*"]), role(NotAction=["iam:*"])),
+        ("obs-policy-public-read", shared("GetObject"), shared("GetObject", "ListBucket")),
+        (
+            "obs-policy-public-read",
+            shared("GetObject", Resource="b/site/*"),
+            shared("GetObject", Resource="b/*"),
+        ),
+        (
+            "obs-policy-wildcard-action",
+            shared("*", Principal={"ID": ["a"]}),
+            shared("*", Principal={"ID": ["a", "b"]}),
+        ),
+        ("obs-acl-public-read", *setting("obs_bucket", "acl", "public-read", "public-read-write")),
+        ("obs-cors-any-origin", cors("PUT"), cors("PUT", "DELETE")),
+        ("rds-backup", backups(5), backups(1)),
+        ("lts-retention", *setting("lts_group", "ttl_in_days", 30, 7)),
+        ("elb-custom-policy-weak-tls", *setting("elb_security_policy", "protocols", ["TLSv1.1"], ["TLSv1"])),
+        ("css-public-access", public_search("10.1.0.0/16"), public_search("10.0.0.0/8")),
+        ("css-public-access", public_search("10.1.0.0/16"), public_search("0.0.0.0/0")),
+        ("kms-short-deletion-window", *setting("kms_key", "pending_days", "20", "07")),
+        ("iam-password-expiry", *setting("identity_password_policy", "password_validity_period", 120, 0)),
+        ("cts-excluded-services", *setting("cts_tracker", "exclude_service", ["KMS"], ["KMS", "IAM"])),
+    ],
+)
+def test_a_finding_is_new_if_it_got_worse_and_not_if_it_got_better(check, rule, milder, worse):
+    assert is_new(check, rule, milder, worse)
+    assert not is_new(check, rule, worse, milder)
+
+
+@pytest.mark.parametrize(
+    ("rule", "before", "after", "expected"),
+    [
+        ("sg-ssh-open", ingress("22"), ingress("22,443"), False),
+        ("sg-database-ports-open", ingress("5432"), ingress("3306"), True),
+        ("acl-admin-ports-open", acl_entry("22"), acl_entry("22", "10.0.0.0/8"), True),
+        ("iam-policy-service-wildcard", role("ecs:*:*"), role("ecs:*:*", "vpc:ports:get"), False),
+        ("obs-encryption", *setting("obs_bucket", "encryption", False, None), False),
+        ("obs-logging", *setting("obs_bucket", "acl", "public-read", "private"), False),
+        ("ecs-public-ip", *setting("compute_instance", "eip_id", "one", "another"), False),
+        ("hardcoded-password", *setting("compute_instance", "admin_pass", "Hunter2!a", "Hunter2!b"), False),
+    ],
+)
+def test_an_edit_counts_only_if_it_bears_on_the_finding(check, rule, before, after, expected):
+    assert is_new(check, rule, before, after) is expected
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner"),
+    [
+        (2, 1),
+        (True, False),
+        ("*", {"a": [1]}),
+        ("20-25", "22"),
+        ("10.0.0.0/8", "10.1.2.3"),
+        ("::/0", "fc00::/7"),
+        ("obs:*", "obs:object:*"),
+        (["a", "b"], ["b"]),
+        ({"ports": ["1-9"], "to": "x"}, {"ports": ["2", "3-4"]}),
+        ({"except": ["a"]}, {"except": ["a", "b"]}),
+    ],
+)
+def test_containment_goes_one_way(outer, inner):
+    assert (contains(outer, inner), contains(inner, outer)) == (True, False)
+
+
+POLICY = """
+variable "extra" {{}}
+variable "given" {{ default = "a:b:get" }}
+locals {{
+  action = "{local}"
+  other  = {{ used = var.extra, unused = {unused} }}
+}}
+data "huaweicloud_identity_role" "d" {{ name = "{data}" }}
+module "m" {{
+  source = "./m"
+  inner  = ["{argument}", var.extra]
+}}
+resource "huaweicloud_identity_role" "r" {{
+  policy = jsonencode({{ Statement = [{{ Effect = "Allow", Action = concat({comment}
+    ["{literal}", local.action, var.given, local.other.used, data.huaweicloud_identity_role.d.id],
+    module.m.actions, [templatefile("t.tpl", {{ x = var.extra, y = "{variable}" }})],
+    [coalesce(var.extra, "{fallback}")], [for a in split(",", var.extra) : "{loop}${{a}}"],
+  ) }}] }})
+}}
+"""
+PARTS = (
+    "local",
+    "data",
+    "argument",
+    "literal",
+    "variable",
+    "fallback",
+    "loop",
+    "tfvars",
+    "template",
+    "module",
+)
+
+
+def undecided(unused=1, comment="", name="main.tf", **edits):
+    parts = dict.fromkeys(PARTS, "a:b:get") | edits
+    return {
+        name: POLICY.format(unused=unused, comment=comment, **parts),
+        "terraform.tfvars": f'given = "{parts["tfvars"]}"',
+        "t.tpl": parts["template"] + "${x}${y}",
+        "m/main.tf": (
+            f'variable "inner" {{}}\noutput "actions" {{ value = concat(var.inner, ["{parts["module"]}"]) }}'
+        ),
+    }
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_an_undecided_finding_is_new_once_any_part_of_its_value_is_edited(check, part):
+    assert is_new(check, "iam-policy-admin", undecided(), undecided(**{part: "a:b:put"}))
+
+
+@pytest.mark.parametrize("edit", [{}, {"unused": 2}, {"comment": " # why\n\n  "}, {"name": "moved.tf"}])
+def test_an_undecided_finding_that_is_only_laid_out_anew_stays_excused(check, edit):
+    assert not is_new(check, "iam-policy-admin", undecided(), undecided(**edit))
+
+
+OPEN = 'variable "a" {}\nvariable "b" {}\n'
+ENTRIES = """dynamic "ingress_rules" {
+for_each = var.a
+content {
+action = "allow"
+protocol = "tcp"
+destination_port = %s
+}
+}"""
+HEREDOC = 'policy = <<EOT\n{"Statement":%s[{"Effect": "Allow", "Action": ["${var.a}"]}]}\nEOT'
+
+
+@pytest.mark.parametrize(
+    ("rule", "before", "after", "expected"),
+    [
+        (
+            "sg-database-ports-open",
+            ingress("3306", remote="var.a"),
+            ingress("3306,5432", remote="var.a"),
+            True,
+        ),
+        ("sg-ssh-open", ingress("22", remote="var.a"), ingress("22", remote="var.b"), True),
+        (
+            "sg-ssh-open",
+            ingress("22", remote="var.a"),
+            ingress("22", remote="local.c") + 'locals { c = "${var.a}" }',
+            False,
+        ),
+        ("obs-acl-public-read", bucket("b"), bucket("b", "var.a"), True),
+        ("obs-acl-public-read", bucket("b", "var.a"), bucket("b", "var.a", "quota = 1\n"), False),
+        (
+            "obs-acl-public-read",
+            bucket("b", 'var.a == 1 ? var.b : "private"'),
+            bucket("b", 'var.a != 1 ? var.b : "private"'),
+            True,
+        ),
+        (
+            "acl-admin-ports-open",
+            *(resource("vpc_network_acl", ENTRIES % each) for each in ("ingress_rules.value", '"22"')),
+            True,
+        ),
+        ("iam-policy-admin", *(resource("identity_role", HEREDOC % each) for each in ("", "\n    ")), False),
+    ],
+)
+def test_an_undecided_finding_rests_on_its_expression_and_its_known_parts(
+    check, rule, before, after, expected
+):
+    assert is_new(check, rule, OPEN + before, OPEN + after) is expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'admin_pass = var.a == "" ? "SECRET" : var.a',
+        'user_data = "password=SECRET\\n"',
+        'user_data = "password=SECRET\\n${var.a}"',
+        'user_data = "password=${local.plain} ${var.a}"',
+        'user_data = base64encode("${var.a} ${sha256(local.db_password)}")',
+        'user_data = "${var.a} ${upper(var.hidden)}"',
+        'user_data = "${var.a} ${sensitive("SECRET")}"',
+        'user_data = format("%s password=%s", var.a, "SECRET")',
+        'user_data = jsonencode({ host = var.a, token = "SECRET" })',
+        'user_data = jsonencode([{ name = "DB_PASSWORD", value = "SECRET" }, var.a])',
+        'user_data = templatefile("t.tpl", { host = var.a, p = "SECRET" })',
+        'user_data = "${var.a} ${file("script.sh")}"',
+    ],
+)
+def test_nothing_that_is_stored_depends_on_a_secret(check, body):
+    files = {
+        "main.tf": OPEN
+        + 'variable "hidden" {\n sensitive = true\n default = "SECRET"\n}\n' * ("hidden" in body)
+        + 'locals {\n plain = "SECRET"\n db_password = "SECRET"\n}\n'
+        + resource("compute_instance", body),
+        "t.tpl": "${host}\npassword=${p}\n",
+        "script.sh": "export DB_PASSWORD=SECRET\n",
+    }
+    one, other = (
+        check({name: text.replace("SECRET", secret) for name, text in files.items()})
+        for secret in ("Hunter2a", "Tr0ub4dor")
+    )
+    assert one.rules.keys() & {"ecs-user-data-secret", "hardcoded-password"}
+    assert compact.render(one) == compact.render(other)
+    extents = [[each["extent"] for each in json.loads(report.render(r))["findings"]] for r in (one, other)]
+    assert extents[0] == extents[1]
+
+
+@pytest.mark.parametrize("name", ["baseline-0.1.0.json", "report-0.1.0.json"])
+def test_what_the_first_release_wrote_excuses_what_it_did(project, name):
+    write(project.folder, {"main.tf": (RELEASE / "main.tf").read_bytes()})
+    run = gate("check", "-f", "json", "--baseline", RELEASE / name, cwd=project.folder)
+    assert (run.status, {each["status"] for each in run.findings}) == (0, {"baselined"})
+
+
+def test_an_extent_of_a_later_version_is_refused(project):
+    later = {"schema": 1, "findings": [{"fingerprint": "0", "extent": {"version": 2}}]}
+    run = project.check({"main.tf": bucket("b"), "base.json": json.dumps(later)}, "--baseline", "base.json")
+    assert run.status == 2
+    assert "extent.version" in run.report["errors"][0]["message"]
+
+
+QUOTA = (
+    "package r\ndeny contains %s if {\nsome r in input.resources.huaweicloud_obs_bucket\n"
+    "r.values.quota > 1\n}"
+)
+FINDING = '{"resource": r.address, "message": "Too large"%s}'
+CONFTEST = """package main
+deny contains sprintf("huaweicloud_obs_bucket.%s is large", [n]) if
+input.resource.huaweicloud_obs_bucket[n].quota > 1 deny contains sprintf("huaweicloud_obs_bucket.%s is open",
+[n]) if input.resource.huaweicloud_obs_bucket[n].acl != "private"
+"""
+
+
+@pytest.mark.parametrize("form", ["baseline", "json"])
+@pytest.mark.parametrize(
+    ("rule", "blocks_when_better"),
+    [
+        (QUOTA % (FINDING % ', "extent": r.values.quota'), 0),
+        (
+            QUOTA
+            % (FINDING % ', "extent": [], "severity": {2: "high", 5: "high", 9: "critical"}[r.values.quota]'),
+            0,
+        ),
+        (QUOTA % (FINDING % ""), 1),
+        (CONFTEST, 1),
+    ],
+)
+def test_a_users_rule_is_safe_without_an_extent_and_exact_with_one(project, form, rule, blocks_when_better):
+    def status(quota, acl='"private"'):
+        files = {"main.tf": bucket("b", acl, f"quota = {quota}\n")}
+        return project.check(files, "--baseline", "base.json").status
+
+    project.run(
+        {"rules/public_acl.rego": rule, "main.tf": bucket("b", extra="quota = 5\n")},
+        "-o",
+        f"{form}=base.json",
+    )
+    assert (status(5), status(9), status(2)) == (0, 1, blocks_when_better)
