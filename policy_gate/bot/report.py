@@ -33,9 +33,12 @@ class ChangeReport(ReportModel):
     base_sha: str = Field(description="Its tip, which supplied the policies and the config.")
     merge_base_sha: str
     head_sha: str
+    merged: bool = Field(
+        False, description="The base branch has moved on, so its tip and the merge were compared."
+    )
     new: list[Finding]
     existing: list[Finding]
-    fixed: list[Finding] = Field(description="Located at the merge base.")
+    fixed: list[Finding] = Field(description="Located at the merge base, or at the tip if `merged`.")
     gate_changes: list[GateChange]
     new_waivers: list[NewWaiver]
     new_waivers_accepted: bool

@@ -9,6 +9,8 @@ from typing import Any
 
 from policy_gate.bot.compare.affected import Split, split_by_effect
 from policy_gate.bot.compare.anchors import Anchor, AnchorFinder
+from policy_gate.bot.compare.merged import at_head, merged_if_possible
+from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
 from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
 from policy_gate.bot.compare.stacks import Pair, StackFinder
@@ -28,7 +30,7 @@ from policy_gate.reports.wording import worst_first
 from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.decide import conclude, verdict_of
 
-_MOST_ANCHORED = 1000  # their fingerprints must fit one comment, should one line cause them all
+_MOST_ANCHORED = 1000  # a line's comment lists its findings' fingerprints, and must not grow too long
 _ONLY_IN_TERRAFORM = "A new .tofu file hides this from OpenTofu, but Terraform would deploy it."
 
 
@@ -58,28 +60,39 @@ def review_change(
     """What goes wrong is in the review's errors, so that it is posted like any other verdict."""
     head = None
     try:
-        with closing(Repository(environment)) as repository, tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory() as scratch, closing(Repository(environment)) as repository:
             progress("Reading the commits")
             head = repository.commit(request.revisions.head or "HEAD")
             change = Change(repository, request.revisions)
             if change.before is change.after and not (request.is_preview or request.revisions.head):
                 hint = "Check out the pull request's head, or name it with --head."
                 raise UsageError(f"The checked-out commit is already part of {change.base_name}", hint)
-            setup = TrustedSetup(change, environment, request.config, request.overrides, Path(scratch))
+            setup = TrustedSetup(
+                change, environment, request.config, request.overrides, Path(scratch, "gate")
+            )
             with BaseBranchPipeline(change, setup, environment=environment, progress=progress) as pipeline:
                 progress("Finding the affected stacks")
-                return _Comparison(request, change, setup, pipeline).outcome()
+
+                def finder(of: Change) -> StackFinder:
+                    return StackFinder(of, setup, request.paths, request.variables, pipeline.reader)
+
+                change, errors = merged_if_possible(change, finder, pipeline.reader, Path(scratch, "merge"))
+                return _Comparison(request, change, finder(change), setup, pipeline).outcome(errors)
     except Exception as error:
         return ReviewOutcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head)
 
 
 class _Comparison:
     def __init__(
-        self, request: Request, change: Change, setup: TrustedSetup, pipeline: BaseBranchPipeline
+        self,
+        request: Request,
+        change: Change,
+        finder: StackFinder,
+        setup: TrustedSetup,
+        pipeline: BaseBranchPipeline,
     ) -> None:
         self._request, self._change, self._setup, self._pipeline = request, change, setup, pipeline
         self._gate_changes = setup.changes()
-        finder = StackFinder(change, setup, request.paths, request.variables, pipeline.reader)
         pairs = finder.pairs()
         is_reconfigured = any(each.role == "config" for each in self._gate_changes)
         self._split = (
@@ -89,7 +102,11 @@ class _Comparison:
         if not change.paths:
             message = "The commits do not differ. Work that is not committed is not checked"
             self._notes.append(Problem(kind="input", message=message))
-        sides = [pair.after for pair in self._split.affected if pair.after]
+        self._affected = [
+            with_own_modules(pair, change, pipeline.reader, pipeline.settings)
+            for pair in self._split.affected
+        ]
+        sides = [pair.after for pair in self._affected if pair.after]
         self._targets = [side.target for side in sides]
         self._for_terraform = finder.without_new_tofu_files(sides)
         self._proposed: list[Target] = []
@@ -104,19 +121,30 @@ class _Comparison:
             self._notes.append(Problem.from_error(error).model_copy(update={"message": message}))
         self._unchecked = unchecked_files(change, finder, pairs)
 
-    def outcome(self) -> ReviewOutcome:
+    def outcome(self, merge_errors: Sequence[Problem]) -> ReviewOutcome:
+        change = self._change
         base, head, rules = self._check()
         waivers = NewWaivers(self._change, self._pipeline.settings, head)
         accepted = self._request.accept_new_waivers
         broken = {error.stack for error in base.errors}
-        # Where the base has errors, an undecided finding may be no more than their echo.
+        # An error at the base can itself leave a value unknown, so what is undecided there excuses nothing.
         before = [each for each in base.findings if not (each.undecided and each.stack in broken)]
-        before = self._setup.baseline.apply(before)
-        after = self._setup.baseline.apply(head.findings if accepted else waivers.withheld(before))
+        baseline = self._setup.baseline.bounded_by(before)
+        before = baseline.apply(before)
+        after = baseline.apply(head.findings if accepted else waivers.withheld(before))
         findings, new, existing = sort_findings(before, after, self._request.block_all)
         fixed = fixed_findings(before, after, broken | {error.stack for error in head.errors})
 
-        errors = [*head.errors, *(error for error in base.errors if error.stack is None)]
+        anchored = self._anchored(new)
+        findings, new, existing = (
+            [at_head(each, change) for each in group] for group in (findings, new, existing)
+        )
+        is_merged = change.after is not change.head
+        if is_merged and (new or head.errors):
+            message = f"{change.base_name} has moved on, so it is the merge with it that was checked"
+            self._notes.append(Problem(kind="usage", message=message))
+
+        errors = [*merge_errors, *head.errors, *(error for error in base.errors if error.stack is None)]
         result = conclude(
             findings=findings,
             errors=errors,
@@ -132,8 +160,9 @@ class _Comparison:
         report = ChangeReport(
             base=self._change.base_name,
             base_sha=self._change.base_branch.sha,
-            merge_base_sha=self._change.before.sha,
-            head_sha=self._change.after.sha,
+            merge_base_sha=change.fork.sha,
+            head_sha=change.head.sha,
+            merged=is_merged,
             new=new,
             existing=existing,
             fixed=fixed,
@@ -147,12 +176,12 @@ class _Comparison:
             ],
         )
         review = Review(**dict(result), change=report)
-        return ReviewOutcome(review, report.head_sha, self._anchored(new), self._change.history())
+        return ReviewOutcome(review, report.head_sha, anchored, change.history())
 
     def _check(self) -> tuple[Result, Result, dict[str, Rule]]:
         """The results at the merge base and at the head, and the rules that ran."""
         pipeline = self._pipeline
-        earlier = [self._as_before(pair) for pair in self._split.affected if pair.before]
+        earlier = [self._as_before(pair) for pair in self._affected if pair.before]
         if not (earlier or self._targets or self._proposed):
             return conclude(), conclude(), {}
         pipeline.engine.start()
@@ -176,7 +205,7 @@ class _Comparison:
         return base, head, policies.selection.rules
 
     def _as_before(self, pair: Pair) -> Target | EvaluatedTarget:
-        """A stack that moved takes its new name, as fingerprints hold it. Rules still see the old one."""
+        """A moved stack takes its new name, so that fingerprints match. Rules still see the old one."""
         assert pair.before
         target = pair.before.target
         if pair.after is None or (name := pair.after.target.name) == target.name:
@@ -194,7 +223,14 @@ class _Comparison:
             {(each.stack, each.rule) for each in fixed_findings(one.findings, other.findings, ())}
             for one, other in ((base, head), (head, base))
         )
-        names, reader, followed = {name for name, _ in lost & gained}, self._pipeline.reader, {}
+        # An unknown that comes from a moved resource would otherwise count as edited.
+        old = Baseline(base.findings)
+        edited = {
+            each.stack
+            for each in old.apply(head.findings)
+            if each.is_open and each.extent and each.extent.attributes
+        }
+        names, reader, followed = {name for name, _ in lost & gained} | edited, self._pipeline.reader, {}
         later = {target.name: target for target in self._targets}
         for target in (each for each in earlier if each.name in names):
             with suppress(GateError):
@@ -209,7 +245,7 @@ class _Comparison:
         chosen = [] if self._request.is_preview else worst_first(new)[:_MOST_ANCHORED]
         for finding in sorted(chosen, key=lambda each: each.stack):
             if anchor := finder.find(finding):
-                anchored.setdefault(anchor, []).append(finding)
+                anchored.setdefault(anchor, []).append(at_head(finding, self._change))
         return anchored
 
 

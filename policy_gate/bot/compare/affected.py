@@ -1,7 +1,7 @@
 """Which stacks a change can affect.
 
-Evaluation is a function of what it reads. So if all that a stack read at the head is the same at the
-merge base, it would read just that there too, and come to the same values.
+We evaluate each stack after the change, and record which files it reads or looks for. If none of those
+differs before the change, the stack had the same values then, and need not be checked.
 """
 
 from collections.abc import Sequence
@@ -29,7 +29,9 @@ def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReade
     edited = {folder_of(path) for path in change.paths if holds_templates([path.rpartition("/")[2]])}
     split = Split([], [], [])
     for pair in pairs:
-        errors = _errors_if_unaffected(pair, edited, reader) if change.paths or not pair.before else []
+        errors = (
+            _errors_if_unaffected(pair, change, edited, reader) if change.paths or not pair.before else []
+        )
         if errors is None:
             split.affected.append(pair)
         elif pair.after:
@@ -41,7 +43,9 @@ def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReade
     return split
 
 
-def _errors_if_unaffected(pair: Pair, edited: set[str], reader: TemplateReader) -> list[GateError] | None:
+def _errors_if_unaffected(
+    pair: Pair, change: Change, edited: set[str], reader: TemplateReader
+) -> list[GateError] | None:
     if pair.before is None or pair.after is None:
         return None
     before, after = pair.before.target, pair.after.target
@@ -53,6 +57,6 @@ def _errors_if_unaffected(pair: Pair, edited: set[str], reader: TemplateReader) 
         errors = reader.evaluate(after).stack.errors
     except Exception:  # checking it will report this
         return None
-    if pair.after.tree.would_differ() or any(error.kind not in _REPEATABLE for error in errors):
+    if pair.after.tree.would_differ(change.after) or any(error.kind not in _REPEATABLE for error in errors):
         return None
     return errors

@@ -29,7 +29,18 @@ class AnchorFinder:
         self._evaluated: tuple[str, Stack] | None = None
 
     def find(self, finding: Finding) -> Anchor | None:
-        """The trace from its origin on; failing that, the blocks and module calls around the finding."""
+        """In the lines of the pull request's own diff, even if it is the merge that was checked."""
+        anchor, change = self._cause(finding), self._change
+        if anchor is None:
+            return None
+        if anchor.is_removed:
+            line = change.line_at_fork(anchor.former_path, anchor.line)
+        else:
+            line = change.line_at_head(anchor.path, anchor.line)
+        return anchor._replace(line=line) if line else None
+
+    def _cause(self, finding: Finding) -> Anchor | None:
+        """Tries the trace from its origin on, and then the blocks and module calls around the finding."""
         traced = [
             (step.file, step.line, step.line) for step in finding.trace[::-1] if step.file and step.line
         ]

@@ -67,7 +67,7 @@ class StackFinder:
     def pairs(self) -> list[Pair]:
         change = self._change
         old, new = self._roots(change.before), self._roots(change.after)
-        # A root stays one, or a new caller with harmless arguments would hide it.
+        # A stack that gains a caller is still checked alone, or harmless arguments would hide its findings.
         self.dropped = {path for path in old - new if _holds_stack(change.after, path)}
         new |= self.dropped
         # A module that only lost its last caller is no new stack.

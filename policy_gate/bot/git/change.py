@@ -2,12 +2,12 @@
 
 import os
 import shlex
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from policy_gate.bot.git.commits import Commit
-from policy_gate.bot.git.repository import Hunk, Repository
+from policy_gate.bot.git.repository import Hunk, Repository, TreeEntry
 from policy_gate.errors import InputError, UsageError
 from policy_gate.storage.local import native, relative
 
@@ -26,6 +26,8 @@ class Revisions:
 
 
 class Change:
+    """From `before` to `after`. These are `fork` and `head`, except in the change that `merged` gives."""
+
     def __init__(self, repository: Repository, revisions: Revisions) -> None:
         self._repository = repository
         self.top = repository.top
@@ -41,24 +43,64 @@ class Change:
             raise UsageError(f"The change and {self.base_name} have no commit in common")
         checked_out = repository.commit("HEAD") or head
         self._commits = {sha: Commit(repository, sha) for sha in {tip, fork, head, checked_out}}
-        self.base_branch, self.before, self.after = (self._commits[sha] for sha in (tip, fork, head))
-        differing = self.before.entries.items() ^ self.after.entries.items()
+        self.base_branch, self.fork, self.head = (self._commits[sha] for sha in (tip, fork, head))
+        # Then what the job has put in the work tree was made for the change, and not for its base.
+        self.is_checked_out = repository.merge_base(checked_out, head) == head
+        self._compare(self.fork, self.head)
+
+    def _compare(self, before: Commit, after: Commit) -> None:
+        self.before, self.after = before, after
+        differing = before.entries.items() ^ after.entries.items()
         self.paths = {path for path, entry in differing if entry.kind != "folder"}
         self._hunks: dict[str, list[Hunk]] = {}
+        self._shifts: dict[tuple[TreeEntry, TreeEntry], list[Hunk]] = {}
+        self._renames: dict[str, str] | None = None
 
-    @cached_property
+    def merged(self, scratch: Path) -> tuple["Change", frozenset[str]]:
+        """The change as it would land, from the base branch's tip to the merge, and the conflicts."""
+        tree, conflicts = self._repository.merge(self.base_branch.sha, self.head.sha, scratch)
+        landed, merge = copy(self), Commit(self._repository, tree)
+        merge.limits = self.head.limits
+        landed._commits = {**self._commits, tree: merge}
+        landed._compare(self.base_branch, merge)
+        return landed, conflicts
+
+    @property
     def renames(self) -> dict[str, str]:
         """The former path of each renamed file."""
-        return self._repository.renames(self.before.sha, self.after.sha)
+        if self._renames is None:
+            self._renames = self._repository.renames(self.before.sha, self.after.sha)
+        return self._renames
 
     def history(self) -> frozenset[str]:
-        return frozenset(self._repository.commits_between(self.before.sha, self.after.sha))
+        return frozenset(self._repository.commits_between(self.fork.sha, self.head.sha))
+
+    def line_at_head(self, path: str, line: int) -> int | None:
+        """Of a line of `after`. None if only the base branch has it."""
+        return self._followed(self.after, self.head, path, line)
+
+    def line_at_fork(self, path: str, line: int) -> int | None:
+        """Likewise, of a line of `before`."""
+        return self._followed(self.before, self.fork, path, line)
+
+    def _followed(self, start: Commit, end: Commit, path: str, line: int) -> int | None:
+        old, new = start.entries.get(path), end.entries.get(path)
+        if old == new:
+            return line
+        if not (old and new and old.kind == new.kind == "file"):
+            return None
+        if (old, new) not in self._shifts:
+            self._shifts[old, new] = self._repository.hunks(old, new)
+        above = [hunk for hunk in self._shifts[old, new] if hunk.removed.start <= line]
+        if any(line in hunk.removed for hunk in above):
+            return None
+        return line + sum(len(hunk.added) - len(hunk.removed) for hunk in above)
 
     def former(self, path: str) -> str:
         return self.renames.get(path, path)
 
     def hunks(self, path: str) -> list[Hunk]:
-        """What changed in a file of the head."""
+        """What changed in a file of `after`."""
         new = self.after.entries.get(path)
         if path not in self.paths or new is None or new.kind != "file":
             return []

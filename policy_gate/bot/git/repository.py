@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from policy_gate.errors import InputError, UsageError
 from policy_gate.limits import Limits
 
 _GIT = ("git", "--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false")
+_ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 ObjectKind = Literal["file", "folder", "link", "submodule"]
@@ -75,6 +77,40 @@ class Repository:
         patch = self._output("diff", *options, "-U0", "--inter-hunk-context=0", old.object_id, new.object_id)
         return [Hunk(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(patch)]
 
+    def merge(self, first: str, second: str, scratch: Path) -> tuple[str, frozenset[str]]:
+        """The merge's tree, which can be read while `scratch` lasts, and the paths that conflict.
+
+        It is made in an empty repository that borrows our objects. That has no config, attributes or hooks,
+        so no merge driver or filter runs, and nothing is written here.
+        """
+        objects, shallow = (
+            Path(os.fsdecode(self._output("rev-parse", "--git-path", name).rstrip(b"\n"))).resolve()
+            for name in ("objects", "shallow")
+        )
+        plain = {name: value for name, value in self._variables.items() if not name.startswith("GIT_")}
+        isolated = {
+            **plain,
+            **dict.fromkeys(("GIT_DIR", "HOME", "XDG_CONFIG_HOME"), str(scratch)),
+            **dict.fromkeys(("GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM"), "1"),
+        }
+        hashing = ["--object-format=sha256"] if len(first) > 40 else []
+        if not self._run(("init", "--bare", "--template=", *hashing), isolated).returncode:
+            (scratch / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
+            if shallow.exists():
+                shutil.copy(shallow, scratch)
+        done = self._run(
+            ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", first, second), isolated
+        )
+        if done.returncode not in (0, 1) or not done.stdout:
+            raise InputError(
+                "The merge cannot be made here: that needs git 2.38, and a clone without --filter"
+            )
+        tree, *conflicts = filter(None, done.stdout.split(b"\0"))
+        borrowed = filter(None, [str(scratch / "objects"), self._variables.get(_ALTERNATES)])
+        self._variables[_ALTERNATES] = os.pathsep.join(borrowed)
+        self.close()  # so that the next reader sees the new objects
+        return tree.decode(), frozenset(map(_text, conflicts))
+
     def blob(self, entry: TreeEntry, path: str, limits: Limits) -> bytes:
         if os.getpid() not in self._readers:
             self._readers[os.getpid()] = subprocess.Popen(
@@ -108,13 +144,15 @@ class Repository:
             raise InputError(f"git cannot read the repository: {said}", "Run `policy-gate pr` in a clone.")
         return done.stdout
 
-    def _run(self, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[bytes]:
+    def _run(
+        self, arguments: tuple[str, ...], variables: dict[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
                 [*_GIT, *arguments],
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                env=self._variables,
+                env=variables or self._variables,
                 check=False,
             )
         except OSError as error:

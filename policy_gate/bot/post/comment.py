@@ -177,7 +177,7 @@ class Comments:
             page.add_list(f"### {title}\n\n{TABLE_HEAD}", rows(findings), noun, share=0.7)
             sections = (explanation(each, review, show) for each in worst_first(findings))
             page.add_list("", sections, "explanation", share=0.5)
-        fixed = rows(change.fixed, self._linking(change.merge_base_sha))
+        fixed = rows(change.fixed, self._linking(change.base_sha if change.merged else change.merge_base_sha))
         page.add_list(f"### Fixed\n\n{TABLE_HEAD}", fixed, "fixed finding", share=0.5)
         for title, noun, findings in (
             ("Already there", "earlier finding", [each for each in change.existing if not each.blocking]),
@@ -189,7 +189,16 @@ class Comments:
         head, fork, tip = (
             code(sha[:10]) for sha in (change.head_sha, change.merge_base_sha, change.base_sha)
         )
-        yield f"- Commit {head} against its merge base {fork}, with the gate of {code(change.base)} at {tip}"
+        if change.merged:
+            yield (
+                f"- Commit {head} merged into {code(change.base)} at {tip}, "
+                f"against that commit and with its gate"
+            )
+        else:
+            yield (
+                f"- Commit {head} against its merge base {fork}, with the "
+                f"gate of {code(change.base)} at {tip}"
+            )
         yield from provenance(self._review)
         yield from (f"- Stack {code(name)}: removed" for name in change.removed_stacks)
         if change.unaffected_stacks:

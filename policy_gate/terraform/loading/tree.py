@@ -155,7 +155,7 @@ class TreeLoader:
         reason = cause.message[:1].lower() + cause.message[1:]
         message = f'module.{call.name} ("{without_credentials(source)}") was not checked: {reason}'
         allowed = self._modules.allows(source)
-        hint = cause.hint if is_local(source) else _HOW_TO_SUPPLY
+        hint = cause.hint or (None if is_local(source) else _HOW_TO_SUPPLY)
         self._problems.add(ModuleError(message, span, None if allowed else hint), warning=allowed)
 
     def _check_call(self, call: ModuleCall, config: ModuleConfig) -> None:

@@ -215,7 +215,7 @@ def test_what_the_base_branch_did_meanwhile_is_not_the_changes(clone):
         }
     )
     run = clone.review()
-    assert (run.status, sorted_names(run)) == (0, {"existing": ["old"]})
+    assert (run.status, sorted_names(run)) == (0, {})
 
 
 def test_an_undecided_finding_that_becomes_certain_is_new(clone):

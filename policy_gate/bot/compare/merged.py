@@ -1,0 +1,88 @@
+"""What the base branch has done since the change left it. It is the merge of the two that gets deployed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from policy_gate.bot.compare.stacks import Side, StackFinder
+from policy_gate.bot.git.change import Change
+from policy_gate.bot.git.commits import Commit
+from policy_gate.errors import GateError
+from policy_gate.gate.templates import TemplateReader
+from policy_gate.model.result import Finding, Location, Problem
+from policy_gate.model.variables import VariableFile
+
+
+class Compared(NamedTuple):
+    change: Change  # from the base branch's tip to the merge, or else as it was proposed
+    errors: Sequence[Problem] = ()  # why the merge could not be checked
+
+
+def merged_if_possible(
+    change: Change, finder: Callable[[Change], StackFinder], reader: TemplateReader, scratch: Path
+) -> Compared:
+    """A conflict matters only in a file that a stack reads."""
+    if change.before in (change.base_branch, change.after) or not change.paths:
+        return Compared(change)
+    hint = f"Merge {change.base_name} into the change, or rebase it."
+    try:
+        merged, conflicts = change.merged(scratch)
+    except GateError as error:
+        message = f"{change.base_name} has since changed what the stack reads. {error.message}"
+        errors = [
+            Problem(kind="input", message=message, hint=hint, stack=side.target.name)
+            for side in _read(finder(change), reader)
+            if all(_differs(side, change, other) for other in (change.after, change.base_branch))
+        ]
+        return Compared(change, errors)
+    errors = [
+        Problem(
+            kind="input",
+            message=(
+                f"The change conflicts with {change.base_name} in this file, so its merge cannot be checked"
+            ),
+            hint=hint,
+            stack=side.target.name,
+            location=Location(file=path),
+        )
+        for side in (_read(finder(merged), reader) if conflicts else ())
+        for path in sorted(conflicts & (side.tree.files_read() | _variable_files(side, merged)))
+    ]
+    return Compared(change if errors else merged, errors)
+
+
+def at_head(finding: Finding, change: Change) -> Finding:
+    """With its lines as the head has them, which is where links lead. A line of the base branch's stays."""
+    if change.after is change.head:
+        return finding
+    location = finding.location
+    if location and location.line and (line := change.line_at_head(location.file, location.line)):
+        end = location.end_line and location.end_line + line - location.line
+        location = location.model_copy(update={"line": line, "end_line": end})
+    trace = [
+        step.model_copy(update={"line": change.line_at_head(step.file, step.line) or step.line})
+        if step.file and step.line
+        else step
+        for step in finding.trace
+    ]
+    return finding.model_copy(update={"location": location, "trace": trace})
+
+
+def _read(finder: StackFinder, reader: TemplateReader) -> Iterator[Side]:
+    """The stacks after the change, each evaluated so that its tree knows what it reads."""
+    for side in filter(None, (pair.after for pair in finder.pairs())):
+        with suppress(Exception):  # checking it will report this
+            reader.evaluate(side.target)
+        yield side
+
+
+def _variable_files(side: Side, change: Change) -> set[str]:
+    given = (each for each in side.target.variables if isinstance(each, VariableFile))
+    return {change.after.resolve(each.name) for each in given}
+
+
+def _differs(side: Side, change: Change, other: Commit) -> bool:
+    """Whether what the stack reads differs between the merge base and the other commit."""
+    files = _variable_files(side, change)
+    return side.tree.would_differ(other) or any(change.before.entry(f) != other.entry(f) for f in files)

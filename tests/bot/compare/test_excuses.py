@@ -1,0 +1,206 @@
+"""What was there before a change excuses no worse finding, no other module and no bad merge."""
+
+import json
+
+import pytest
+
+from policy_gate.bot.git.repository import Repository
+from tests.support.cli import bucket, gate, write
+from tests.support.clone import CONFIG, sorted_names
+
+PRIVATE = '"private"'
+BUILT_IN = {"policy-gate.toml": ""}
+PORTS = """resource "huaweicloud_networking_secgroup_rule" "r" {
+  direction        = "ingress"
+  protocol         = "tcp"
+  ports            = "%s"
+  remote_ip_prefix = "0.0.0.0/0"
+}
+"""
+ROLE = """resource "huaweicloud_identity_agency" "ci" {}
+resource "huaweicloud_identity_role" "ci" {
+  policy = jsonencode({ Statement = [%s
+    { Effect = "Allow", Action = ["iam:agencies:assume"], Resource = [huaweicloud_identity_agency.ci.id] },
+  ] })
+}
+"""
+
+
+def new_rules(run):
+    return [each["rule"] for each in run.report["change"]["new"] if each["blocking"]]
+
+
+def test_more_ports_are_new_even_under_a_baseline_without_extents_and_fewer_are_not(clone, tmp_path):
+    clone.start({**BUILT_IN, "main.tf": PORTS % "3306,5432"})
+    written = json.loads(gate("check", "-f", "baseline", cwd=clone.folder).out)
+    written["findings"] = [{"fingerprint": each["fingerprint"]} for each in written["findings"]]
+    write(tmp_path, {"old.json": json.dumps(written)})
+    clone.commit({"main.tf": PORTS % "3306,5432,6379"})
+    for options in ([], ["--baseline", tmp_path / "old.json"]):
+        run = clone.review(*options)
+        assert (run.status, new_rules(run), run.report["change"]["fixed"]) == (
+            1,
+            ["sg-database-ports-open"],
+            [],
+        )
+        assert run.report["change"]["new"][0]["hint"].count("goes further") == 1
+    clone.commit({"main.tf": PORTS % "3306"})
+    assert clone.review().status == 0
+
+
+def test_a_statement_added_to_a_partly_known_policy_is_new(clone):
+    clone.propose(
+        {**BUILT_IN, "main.tf": ROLE % ""}, {"main.tf": ROLE % '{ Effect = "Allow", Action = ["*:*:*"] },'}
+    )
+    assert new_rules(clone.review()) == ["iam-policy-admin"]
+
+
+def test_an_edit_within_a_secret_is_seen_too(clone):
+    main = 'variable "a" {}\n' + bucket("b", 'sensitive("%s${var.a}")')
+    clone.propose({"main.tf": main % "p"}, {"main.tf": "# Moved\n" + main % "p"})
+    assert sorted_names(clone.review()) == {"existing": ["b"]}
+    clone.commit({"main.tf": main % "pub"})
+    assert sorted_names(clone.review()) == {"new": ["b"]}
+
+
+def test_an_unknown_from_a_resource_that_moved_is_not_edited(clone):
+    main = 'resource "random_pet" "NAME" {}\n' + bucket("b", "random_pet.NAME.id")
+    moved = "moved {\n from = random_pet.old\n to = random_pet.new\n}\n"
+    clone.propose({"main.tf": main.replace("NAME", "old")}, {"main.tf": main.replace("NAME", "new") + moved})
+    assert sorted_names(clone.review()) == {"existing": ["b"]}
+
+
+GIT, REGISTRY = "git::https://git.example.test/store.git", "acme/store/cloud"
+
+
+def call(source, version=None, name="m"):
+    return f'module "{name}" {{\n source = "{source}"\n version = {json.dumps(version)}\n}}\n'.replace(
+        " version = null\n", ""
+    )
+
+
+def mapping(*entries):
+    lines = "".join(f'"{source}" = "{folder}"\n' for source, folder in entries)
+    return {"policy-gate.toml": f'{CONFIG}exclude = ["vendor"]\n[modules.sources]\n{lines}'}
+
+
+@pytest.mark.parametrize(
+    ("place", "before", "after"),
+    [
+        ("app/main.tf", call(f"{GIT}?ref=v1"), call(f"{GIT}?ref=v9")),
+        ("app/main.tf", call(f"{GIT}?ref=v1"), call(GIT)),
+        ("app/main.tf", call(f"{GIT}?ref=v1"), call(f"{GIT}?ref=v9", name="renamed")),
+        ("app/main.tf", call(REGISTRY, "1.0.0"), call(REGISTRY, "2.0.0")),
+        ("inner/main.tf", call(f"{GIT}?ref=v1"), call(f"{GIT}?ref=v9")),
+    ],
+)
+def test_a_mapped_folder_must_change_with_the_version(clone, place, before, after):
+    base = {"app/main.tf": call("../inner"), "vendor/store/main.tf": bucket("b", PRIVATE), place: before}
+    clone.propose(mapping((GIT, "vendor/store"), (REGISTRY, "vendor/store")) | base, {place: after})
+    run = clone.review()
+    assert run.status == 2
+    assert "Update that folder in the same change" in run.report["errors"][0]["hint"]
+    clone.commit({"vendor/store/main.tf": bucket("b")})
+    assert sorted_names(clone.review()) == {"new": ["b"]}
+
+
+def test_a_mapping_of_the_very_ref_serves_a_new_ref(clone):
+    base = {"vendor/old/main.tf": bucket("b", PRIVATE), "vendor/new/main.tf": bucket("b")}
+    base |= mapping((GIT, "vendor/old"), (f"{GIT}?ref=v9", "vendor/new"))
+    clone.propose(base | {"main.tf": call(f"{GIT}?ref=v1")}, {"main.tf": call(f"{GIT}?ref=v9")})
+    assert sorted_names(clone.review()) == {"new": ["b"]}
+
+
+def install(clone):
+    listed = {"Key": "m", "Source": REGISTRY, "Version": "1.5.0", "Dir": ".terraform/modules/m"}
+    files = {"modules.json": json.dumps({"Modules": [listed]}), "m/main.tf": bucket("payroll")}
+    write(clone.folder / ".terraform/modules", files)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kind"),
+    [
+        ("~> 1.0", "~> 1.5", "new"),
+        (None, "1.5.0", "new"),
+        ("1.5.0", "~> 1.5", "existing"),
+        ("~> 1.0", "~>1.0", "existing"),
+    ],
+)
+def test_what_init_installed_for_the_head_says_nothing_of_another_version(clone, before, after, kind):
+    install(clone.propose({"main.tf": call(REGISTRY, before)}, {"main.tf": call(REGISTRY, after)}))
+    assert sorted_names(clone.review()) == {kind: ["payroll"]}
+
+
+def test_what_init_installed_for_the_base_says_nothing_of_the_head(clone):
+    install(clone.propose({"main.tf": call(REGISTRY, "~> 1.0")}, {"main.tf": call(REGISTRY, ">= 1.0")}))
+    clone.git("checkout", "--quiet", "main")
+    run = clone.review("--head", "change")
+    assert run.status == 2
+    assert "init" in run.report["errors"][0]["hint"]
+
+
+SWITCH = 'variable "acl" {\n  default = "%s"\n}\n'
+GAP = "# A line\n" * 8
+
+
+def test_two_harmless_changes_whose_merge_is_not(clone):
+    main = SWITCH + GAP + bucket("b", "%s")
+    clone.propose({"main.tf": main % ("private", PRIVATE)}, {"main.tf": main % ("private", "var.acl")})
+    clone.advance_main({"main.tf": "\n".join(["# Above"] * 3) + "\n" + main % ("public-read", PRIVATE)})
+    objects = clone.git("count-objects")
+    run = clone.review()
+    assert (run.status, sorted_names(run), run.report["change"]["merged"]) == (1, {"new": ["b"]}, True)
+    assert run.report["change"]["head_sha"] == clone.head
+    assert run.findings[0]["location"]["line"] == 14  # in the head, where the comment's link leads
+    assert (clone.git("count-objects"), clone.git("status", "--porcelain")) == (objects, "")
+
+
+def test_a_caller_that_the_base_branch_has_gained_is_checked(clone):
+    module = SWITCH % "private" + bucket("b", "%s")
+    clone.propose(
+        {"m/main.tf": module % PRIVATE, "a/main.tf": call("../m")}, {"m/main.tf": module % "var.acl"}
+    )
+    clone.advance_main({"late/main.tf": 'module "m" {\n source = "../m"\n acl = "public-read"\n}\n'})
+    assert [each["stack"] for each in clone.review().report["change"]["new"]] == ["late"]
+
+
+@pytest.mark.parametrize(
+    ("path", "ours", "status"),
+    [
+        ("main.tf", "# Ours\n", 2),
+        ("main.tf", None, 2),
+        ("acl.txt", "ours", 2),
+        ("prod.tfvars", "# Ours\n", 2),
+        ("README.md", "Ours", 0),
+    ],
+)
+def test_a_conflict_is_an_error_if_a_stack_reads_it_and_no_driver_settles_it(
+    clone, tmp_path, path, ours, status
+):
+    base = {
+        "policy-gate.toml": f'{CONFIG}[[stacks]]\npath = "."\nvar_files = ["prod.tfvars"]\n',
+        "reads.tf": bucket("b", 'file("acl.txt")'),
+        ".gitattributes": "* merge=mine\n",
+        **dict.fromkeys(["main.tf", "acl.txt", "prod.tfvars", "README.md"], "# Before\n"),
+    }
+    clone.propose(base, {path: ours}).advance_main({path: "# Theirs\n"})
+    clone.git("config", "merge.mine.driver", f"touch {tmp_path / 'ran'}")
+    run = clone.review()
+    assert (run.status, (tmp_path / "ran").exists()) == (status, False)
+    assert [each["location"]["file"] for each in run.report["errors"]] == [path] * (status == 2)
+
+
+@pytest.mark.parametrize(("path", "status"), [("app/more.tf", 2), ("elsewhere/more.tf", 0)])
+def test_a_git_that_cannot_merge_is_an_error_only_where_the_merge_matters(clone, monkeypatch, path, status):
+    run_git = Repository._run
+    monkeypatch.setattr(
+        Repository,
+        "_run",
+        lambda self, words, *rest: run_git(
+            self, [w.replace("--write-tree", "--unheard-of") for w in words], *rest
+        ),
+    )
+    clone.propose({"app/main.tf": "", "elsewhere/main.tf": ""}, {"app/main.tf": bucket("b", PRIVATE)})
+    clone.advance_main({path: bucket("c", PRIVATE)})
+    run = clone.review()
+    assert (run.status, "needs git 2.38" in run.err) == (status, status == 2)
