@@ -4,7 +4,10 @@
 # custom:
 #   id: iam-login-lockout
 #   severity: low
-#   fix: Set `login_failed_times` to 5 or less, or leave it out.
+#   fix: >-
+#     Set `login_failed_times` to 5 or less, or leave it out. If `min_lockout_minutes` is over 15, set
+#     `lockout_duration` to that or more.
+#   parameters: [min_lockout_minutes]
 package rules.iam_login_lockout
 
 import data.gate.tf
@@ -14,4 +17,12 @@ deny contains tf.graded(policy, "login_failed_times", message, policy.values.log
 	some policy in tf.resources(iam.login_policies)
 	policy.values.login_failed_times > 5
 	message := sprintf("login_failed_times is %v, over 5", [policy.values.login_failed_times])
+}
+
+deny contains tf.finding(policy, "lockout_duration", message) if {
+	least := input.context.parameters.min_lockout_minutes
+	least > 15 # the provider's default
+	some policy in tf.resources(iam.login_policies)
+	tf.value(policy, "lockout_duration", 0) < least
+	message := sprintf("lockout_duration is not set to %v minutes or more", [least])
 }

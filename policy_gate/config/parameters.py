@@ -39,6 +39,8 @@ class Parameters(BaseModel):
     min_backup_days: int = Field(7, description="How long backups are kept, at least.")
     min_log_days: int = Field(180, description="How long logs are kept, at least.")
     min_password_length: int = Field(14, description="The least minimum length in an IAM password policy.")
+    max_idle_minutes: int = Field(60, description="How long an idle console session lasts, at most.")
+    min_lockout_minutes: int = Field(15, description="How long failed logins lock a user out, at least.")
 
     def as_input(self) -> dict[str, Any]:
         """`input.context.parameters`"""
