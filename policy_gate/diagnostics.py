@@ -20,6 +20,10 @@ class ParseError(TemplateError):
     """The text does not parse, so nothing says which of it is secret. Reports show only the line's shape."""
 
 
+class FailedConditionError(TemplateError):
+    """A validation, precondition or postcondition is false."""
+
+
 def located(error: AnyError, span: Span) -> AnyError:
     """The error with a place, unless a closer caller has already given it one."""
     if error.line is not None:

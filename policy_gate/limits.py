@@ -21,6 +21,8 @@ class Limits:
     instances: int = 100_000
     string_length: int = 16 * MIB
     collection_items: int = 1_000_000
+    variants: int = 256
+    variant_instances: int = 100_000
     evaluation_seconds: float = 60
     policy_seconds: float = 60
     opa_bytes: int = 4096 * MIB

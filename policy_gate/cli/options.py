@@ -31,6 +31,14 @@ def _switch(name: str, help: str) -> Callable[[Any], Any]:
     return click.option(name, is_flag=True, default=None, help=help)
 
 
+def _values(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, Any] | None:
+    if not given:
+        return None
+    from policy_gate.terraform.evaluation.assumptions import parse_assumption
+
+    return dict(map(parse_assumption, given))
+
+
 def _show_logs(ctx: click.Context, param: click.Parameter, verbose: bool) -> None:
     if verbose:
         from policy_gate.cli.console import show_logs
@@ -92,6 +100,7 @@ verdict_options = _together(
         type=click.Choice(["warn", "fail"]),
         help="Whether a cloud resource that no rule knows exits 2.  [default: warn]",
     ),
+    _switch("--all-values", "Also try every allowed value of the variables left at their defaults."),
     click.option("--baseline", type=FILE, metavar="FILE", help="Only findings not in this file block."),
 )
 target_option = click.option(
@@ -106,6 +115,14 @@ search_options = _together(
     ),
 )
 template_options = _together(
+    click.option(
+        "--value",
+        "values",
+        multiple=True,
+        metavar="ADDRESS=EXPR",
+        callback=_values,
+        help="What only the cloud knows: a data source's attribute, or path.cwd. Repeatable.",
+    ),
     click.option("--workspace", metavar="NAME", help="The value of terraform.workspace."),
     click.option(
         "--root", type=FILE, metavar="DIR", help="How far a template may read.  [default: its repository]"

@@ -19,7 +19,17 @@ from policy_gate.source import decode_text
 CONFIG_NAME = "policy-gate.toml"
 PREFIX = "POLICY_GATE_"
 
-_TABLES = {"rules", "parameters", "waivers", "waiver_policy", "modules", "stacks", "limits", "serve"}
+_TABLES = {
+    "values",
+    "rules",
+    "parameters",
+    "waivers",
+    "waiver_policy",
+    "modules",
+    "stacks",
+    "limits",
+    "serve",
+}
 _LISTS = {"policies", "exclude"}
 _PATHS = (
     *("verify_key", "baseline", "root", "provider_schema", "cache_dir", "record_dir"),
@@ -35,7 +45,7 @@ def load_settings(
     named = config or environment.get(f"{PREFIX}CONFIG")
     path = Path(named) if named else find_config(Path.cwd())
     from_file = parse_config(read_named_file(path, "configuration"), str(path), path.parent) if path else {}
-    return merge_settings(from_file, environment, overrides).read_from(path)
+    return merge_settings(from_file, environment, overrides).read_from(path, from_file.get("values"))
 
 
 def find_config(start: Path) -> Path | None:
@@ -61,6 +71,8 @@ def parse_config(content: bytes, name: str, folder: Path) -> dict[str, Any]:
         raise UsageError('"opa" cannot be set here', advice, name, _line_of(("opa",), text))
     try:
         Settings.model_validate(values)
+    except UsageError as error:
+        raise error.replaced(file=name, line=_line_of(("values",), text)) from None
     except ValidationError as error:
         place, message, hint = _explain(error)
         raise UsageError(f"{_dotted(place)}: {message}", hint, name, _line_of(place, text)) from None
@@ -74,7 +86,7 @@ def merge_settings(
     from_variables = _from_variables(environment)
     given = {name: value for name, value in overrides.items() if value not in (None, ())}
     values = {**from_file, **from_variables, **given}
-    for table in ("rules", "serve"):
+    for table in ("values", "rules", "serve"):
         if isinstance(given.get(table), Mapping):
             values[table] = {**from_file.get(table, {}), **given[table]}
     if region := given.get("region") or from_variables.get("region"):

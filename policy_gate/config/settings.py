@@ -1,13 +1,24 @@
 """Every setting, as `policy-gate.toml` spells it."""
 
+import re
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, SecretStr, StringConstraints
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PrivateAttr,
+    SecretStr,
+    StringConstraints,
+)
 
 from policy_gate.config.parameters import Parameters
 from policy_gate.limits import MIB, Limits
+from policy_gate.model.assumptions import ValueAddress, is_whole_address
 from policy_gate.model.policy import BUILTIN, FailureMode, Severity
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -25,6 +36,22 @@ class PolicySource(Section):
 
 def _source_from_text(value: Any) -> Any:
     return {"source": value} if isinstance(value, str) else value
+
+
+def _by_address(table: Any, above: str = "") -> Any:
+    """TOML reads `data.a.b.c = 1` as tables within tables, and a quoted key as one."""
+    if not isinstance(table, dict):
+        return table
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        address = f"{above}{key}"
+        if isinstance(value, dict) and not is_whole_address(address):
+            values |= _by_address(value, f"{address}.")
+            continue
+        ValueAddress.parse(address)
+        is_quoted = isinstance(value, str) and re.fullmatch(r'"[^"\\]*"', value)  # as --value would have it
+        values[address] = value[1:-1] if is_quoted else value
+    return values
 
 
 class RuleSettings(Section):
@@ -89,6 +116,7 @@ class Settings(Section):
     fail_on: Literal[Severity, "never"] = "high"
     on_unknown: Literal["fail", "warn"] = "fail"
     on_uncovered: Literal["warn", "fail"] = "warn"
+    all_values: bool = False
     target: Literal["rfs"] | None = None
     baseline: Path | None = None
     waivers: tuple[Waiver, ...] = ()
@@ -96,6 +124,7 @@ class Settings(Section):
 
     region: Text | None = None
     workspace: Text = "default"  # unless it is set, the one that Terraform has selected
+    values: Annotated[dict[str, JsonValue], BeforeValidator(_by_address)] = Field({}, repr=False)
     root: Path | None = None
     provider_schema: Path | None = None
     modules: ModuleSettings = Field(default_factory=ModuleSettings)
@@ -124,13 +153,19 @@ class Settings(Section):
     serve: ServeSettings = Field(default_factory=ServeSettings)
 
     _file: Path | None = PrivateAttr(None)
+    _values_in_file: frozenset[str] = PrivateAttr(frozenset())
 
     @property
     def file(self) -> Path | None:
         """The configuration file that these were read from."""
         return self._file
 
-    def read_from(self, file: Path | None) -> Self:
+    @property
+    def values_in_file(self) -> frozenset[str]:
+        """The addresses under `[values]`, as against those given for this run."""
+        return self._values_in_file
+
+    def read_from(self, file: Path | None, values: Any = None) -> Self:
         settings = self.model_copy()
-        settings._file = file
+        settings._file, settings._values_in_file = file, frozenset(_by_address(values or {}))
         return settings

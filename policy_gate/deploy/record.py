@@ -59,6 +59,7 @@ class Record(BaseModel):
     template: str | None = None
     template_sha256: str | None = None
     variables_sha256: str | None = None
+    assumptions: dict[str, str] = {}
     policies: list[PolicyReport] = []
     criteria: Criteria | None = None
     summary: Summary = Summary()
@@ -118,7 +119,11 @@ class Journal:
             baselined=[recorded for each, recorded in findings if each.status == "baselined"],
         )
         for stack in result.stacks:
-            self.note(template_sha256=stack.sha256, variables_sha256=stack.variables_sha256)
+            self.note(
+                template_sha256=stack.sha256,
+                variables_sha256=stack.variables_sha256,
+                assumptions=stack.assumptions,
+            )
 
     def note_problem(self, problem: Problem) -> None:
         self.note(errors=[*self.record.errors, problem])

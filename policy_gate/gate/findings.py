@@ -1,6 +1,8 @@
 """Turn the rules' hits on one stack into findings: located, traced, masked and judged."""
 
+import json
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -8,10 +10,10 @@ from policy_gate.config.settings import Settings
 from policy_gate.gate.excerpts import Excerpts
 from policy_gate.gate.extents import Extents
 from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.model.assumptions import WORKING_FOLDER
 from policy_gate.model.policy import SEVERITIES, Hit
 from policy_gate.model.result import Finding, Location, Status, TraceStep
 from policy_gate.source import Span
-from policy_gate.values.marks import Cause
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.fingerprint import fingerprint
 from policy_gate.verdict.selection import Selection
@@ -21,8 +23,9 @@ _MOST_CAUSES = 3
 _ADVICE = {
     "variable": "{subject} has no value: give it with --var {name}=... or --var-file.",
     "computed": "{subject} is known only after apply.",
-    "data": "{subject} comes from a data source: checking a plan gives its value.",
+    "data": "{subject} comes from a data source: give it with --value '{subject}=...', or check a plan.",
     "function": "{subject} cannot be evaluated before deployment.",
+    "cwd": "{subject} differs from machine to machine: give it with --value '{subject}=...'.",
     "module": "{subject} comes from a module that was not read.",
     "instance": "{subject} depends on an unknown count or for_each.",
     "error": "{subject} could not be evaluated: see the errors.",
@@ -49,7 +52,7 @@ def build_findings(
         status: Status = "waived" if waiver.applied else hit.status
         span = _span_of(hit, target)
         steps = explainer.trace(hit.address, hit.path) if hit.address in target.stack.entities else []
-        hint = " ".join(filter(None, [_what_is_missing(hit.causes), waiver.refusal]))
+        hint = " ".join(filter(None, [_what_is_missing(hit), _example(hit), hit.remark, waiver.refusal]))
         (concealed if hit.is_concealed else shown).append(
             Finding(
                 rule=rule.id,
@@ -76,6 +79,7 @@ def build_findings(
                 related=[mask(address) for address in hit.related],
                 undecided=hit.status == "unknown",
                 hint=excerpts.address(hint) or None,
+                when=hit.when and dict(hit.when),
                 waiver=waiver.applied,
             )
         )
@@ -112,11 +116,29 @@ def _plan_location(target: EvaluatedTarget) -> Location | None:
     return Location(file=snapshot.shown(snapshot.file)) if snapshot.kind == "plan" and snapshot.file else None
 
 
-def _what_is_missing(causes: frozenset[Cause]) -> str:
+def _example(hit: Hit) -> str:
+    if not hit.when:
+        return ""
+    values = {name.removeprefix("var."): value for name, value in hit.when.items()}
+    if None in values.values():  # --var cannot say null
+        lines = ", ".join(
+            f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()
+        )
+        return f"It fails with {lines} in a variable file."
+    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}
+    return (
+        f"It fails with {' '.join('--var ' + shlex.quote(f'{name}={text}') for name, text in texts.items())}."
+    )
+
+
+def _what_is_missing(hit: Hit) -> str:
     """Variables come first: those the user can give."""
+    causes = hit.causes if hit.status == "unknown" else ()
     ordered = sorted(causes, key=lambda cause: (cause.kind != "variable", cause))
     advice = [
-        _ADVICE[cause.kind].format(subject=cause.subject, name=cause.subject.removeprefix("var."))
+        _ADVICE["cwd" if cause.subject == WORKING_FOLDER else cause.kind].format(
+            subject=cause.subject, name=cause.subject.removeprefix("var.")
+        )
         for cause in ordered[:_MOST_CAUSES]
     ]
     if len(ordered) > _MOST_CAUSES:

@@ -6,16 +6,14 @@ from functools import cached_property
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
-from policy_gate.disk import Cache, read_named_file
+from policy_gate.disk import read_named_file
 from policy_gate.errors import UsageError
 from policy_gate.gate.ambient import choose_workspace, unread_arguments
 from policy_gate.gate.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
-from policy_gate.gate.modules import ModuleFinder
 from policy_gate.gate.targets import Target
-from policy_gate.inputs.load import load_template, load_variable_file
+from policy_gate.inputs.load import load_template, load_variable_file, snapshot_of_folder
 from policy_gate.limits import enforcing
 from policy_gate.model.origin import RegionEvidence
-from policy_gate.model.pin import FetchedModule
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Json, Stack
 from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
@@ -36,19 +34,11 @@ class EvaluatedTarget:
     region: str | None
     fetched: list[RegionEvidence]
     context: dict[str, Json]  # `input.context`
-    modules: list[FetchedModule] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)  # the addresses that a later commit gives
 
 
 class TemplateReader:
-    def __init__(
-        self,
-        settings: Settings,
-        environment: Environment,
-        storage: Storage,
-        modules: ModuleFinder | None = None,
-    ) -> None:
-        self.modules = modules or ModuleFinder(settings, environment, Cache(None))
+    def __init__(self, settings: Settings, environment: Environment, storage: Storage) -> None:
         self._settings, self._environment, self._storage = settings, environment, storage
 
     @cached_property
@@ -71,10 +61,8 @@ class TemplateReader:
         snapshot = self.snapshot(target)
         workspace = choose_workspace(target, snapshot, settings, self._environment)
         given, fetched = self._variables(target, stated_region)
-        modules = self.modules.sources_for(target, snapshot)
         with enforcing(settings.limits):
-            stack = self._stack(snapshot, given, workspace.name, modules)
-        stack.warnings += modules.remote.notes if modules.remote else []
+            stack = self._stack(target, snapshot, given, workspace.name)
         stack.warnings += workspace.notes_for(stack)
         if snapshot.kind != "plan" and settings.target != "rfs":
             stack.warnings += unread_arguments(self._environment)
@@ -95,8 +83,7 @@ class TemplateReader:
             "workspace": workspace.name,
             "parameters": settings.parameters.as_input(),
         }
-        remote = modules.remote.fetched if modules.remote else []
-        return EvaluatedTarget(target.name, snapshot, given, stack, region, fetched, context, remote)
+        return EvaluatedTarget(target.name, snapshot, given, stack, region, fetched, context)
 
     def created_by(self, target: Target) -> set[str]:
         """The folders whose resources a stack creates. Checking it will report what goes wrong here."""
@@ -116,15 +103,19 @@ class TemplateReader:
         environment = self._environment.with_prefix("TF_VAR_")
         return GivenVariables(environment, tuple(options), for_callers=target.is_unused), fetched
 
-    def _stack(
-        self, snapshot: Snapshot, given: GivenVariables, workspace: str, modules: ModuleSources
-    ) -> Stack:
+    def _stack(self, target: Target, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
         if snapshot.kind == "plan":
             from policy_gate.terraform.plan.reader import read_plan
 
             if given.options:
                 raise UsageError("A plan's variables are fixed, so --var and --var-file cannot apply to it")
             return read_plan(snapshot, self.facts)
+        configured = self._settings.modules
+        mapped = {
+            source: target.modules.get(source) or snapshot_of_folder(folder, self._settings.limits)
+            for source, folder in configured.sources.items()
+        }
+        modules = ModuleSources(mapped, configured.allow_missing)
         return evaluate_stack(snapshot, given, facts=self.facts, workspace=workspace, modules=modules)
 
 

@@ -64,6 +64,8 @@ class Hit:
     span: Span | None = None  # in place of the address's, for objections to the text itself
     is_concealed: bool = False  # an unknown that need not be shown while its resource fails the same rule
     extent: tuple[Json, ...] | None = field(default=None, compare=False)  # each that the rule stated for it
+    when: Mapping[str, Json] | None = field(default=None, compare=False)  # values under which the rule fails
+    remark: str = ""  # on the allowed values that were tried
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from pydantic.json_schema import SkipJsonSchema
 
 from policy_gate.errors import ErrorKind, GateError, UsageError
@@ -94,6 +94,9 @@ class Finding(ReportModel):
     related: list[str] = []
     undecided: bool = Field(False, description="It rests on an unknown; stays true when waived or baselined.")
     hint: str | None = Field(None, description="What is missing and how to give it, or which waiver lapsed.")
+    when: dict[str, JsonValue] | None = Field(
+        None, description="Values of variables under which the rule fails."
+    )
     waiver: AppliedWaiver | None = None
     conceals: list["Finding"] = Field(
         [], description="What else the rule cannot decide on the resource. It counts once this is excused."
@@ -144,6 +147,7 @@ class StackReport(ReportModel):
     region: str | None = None
     resources: int = 0
     coverage: Coverage | None = Field(None, description="Null if the stack could not be read.")
+    assumptions: dict[str, str] = Field({}, description="What --value gave, by address, written as HCL.")
     fetched: list[RegionEvidence] = Field([], description="The template and variable files from OBS.")
 
 

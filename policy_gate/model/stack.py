@@ -1,12 +1,13 @@
 """A stack after evaluation: plain data for the policies, and a way back to the source."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from policy_gate.errors import GateError
 from policy_gate.source import SourceFile, Span
 from policy_gate.values.marks import Cause, Pieces
+from policy_gate.values.value import Value
 
 Json: TypeAlias = Any
 AttributePath: TypeAlias = tuple[str | int, ...]
@@ -145,6 +146,9 @@ class Masker(Protocol):
 class Extras(Protocol):
     """What a template holds besides its entities. It is evaluated only for the rules that read it."""
 
+    def allowed_values(self, name: str) -> Sequence[Value] | None:
+        """Every value that a root variable may have, if they are few enough to list."""
+
     def with_meta_arguments(self, entity: Entity) -> Entity:
         """The entity with `lifecycle`, `provisioner`, `count` and the like among its values."""
 
@@ -194,6 +198,8 @@ class Stack:
     plan: dict[str, Json] | None = None  # the JSON, if the stack was read from a plan
     moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
     modules: Sequence[ModuleUse] = ()  # of a template that was evaluated to its end
+    assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
+    assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
 
     def types(self) -> set[str]:
         """Every type that a rule can meet, under any of its names. A plan also has those that it deletes."""

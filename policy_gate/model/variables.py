@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from policy_gate.values.value import Value
+
 
 @dataclass(frozen=True, slots=True)
 class VariableFile:
@@ -26,4 +28,5 @@ class VariableAssignment:
 class GivenVariables:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # TF_VAR_ less its prefix
     options: tuple[VariableFile | VariableAssignment, ...] = ()  # the last one wins
+    tried: Mapping[str, Value] = field(default_factory=dict)  # by the gate, for variables that none gives
     for_callers: bool = False  # the stack is a module, and need not declare what its callers are given

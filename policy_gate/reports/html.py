@@ -12,7 +12,7 @@ from policy_gate.reports.coverage import Tally
 from policy_gate.reports.html_findings import chart, listing
 from policy_gate.reports.html_markup import code, muted, source_line, table, tag, text
 from policy_gate.reports.markdown import sentence
-from policy_gate.reports.wording import counted, place, policy_facts, region_text, worst_first
+from policy_gate.reports.wording import assumptions, counted, place, policy_facts, region_text, worst_first
 
 _LONG_TABLE = 12  # rows past which a table starts folded
 
@@ -143,7 +143,8 @@ def _policies(result: Result) -> str:
         [text(policy.source), text(", ".join(policy_facts(policy))), code(policy.sha256)]
         for policy in result.policies
     ]
-    return table(["Policies", "In use", "SHA-256"], rows)
+    assumed = [[code(assumption)] for assumption in assumptions(result)]
+    return table(["Policies", "In use", "SHA-256"], rows) + (table(["Assumed"], assumed) if assumed else "")
 
 
 def _waivers(result: Result) -> str:

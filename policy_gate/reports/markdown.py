@@ -6,6 +6,7 @@ from policy_gate.model.result import Finding, Location, Problem, Result, TraceSt
 from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.markup import code, code_block, html_code, plain, prose
 from policy_gate.reports.wording import (
+    assumptions,
     counted,
     excuse,
     label,
@@ -146,6 +147,7 @@ def provenance(result: Result) -> Sequence[str]:
         f"SHA-256 {code(policy.sha256)}"
         for policy in result.policies
     ]
+    policies += [f"- Assumed {code(assumption)}" for assumption in assumptions(result)]
     return policies + [
         f"- Stack {code(stack.name)}: {stack.verdict}"
         + (f", {Tally([stack]).share()} covered" if stack.coverage else "")

@@ -7,6 +7,7 @@ from itertools import groupby
 from policy_gate.model.result import Finding, Location, Problem, Result, Snippet
 from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.wording import (
+    assumptions,
     excuse,
     label,
     place,
@@ -128,6 +129,8 @@ class _TextReport:
             yield self._paint(f"Policies: {policy.source} ({', '.join(facts)})", _DIM)
         for evidence in dict.fromkeys(each for stack in self._result.stacks for each in stack.fetched):
             yield self._paint(f"Fetched: {evidence.address} ({region_text(evidence)})", _DIM)
+        for assumption in assumptions(self._result):
+            yield visible(f"Assumed: {assumption}")
 
     def _paint(self, text: str, tone: str) -> str:
         return f"\x1b[{tone}m{visible(text)}\x1b[0m" if self._colour else visible(text)

@@ -66,6 +66,12 @@ def details(finding: Finding, result: Result) -> list[str]:
     return [*lines, *filter(None, [finding.hint, fix and f"Fix: {fix}"])]
 
 
+def assumptions(result: Result) -> list[str]:
+    """What the user said of the cloud, on which the verdict rests."""
+    given = (item for stack in result.stacks for item in stack.assumptions.items())
+    return [f"{address} = {value}" for address, value in dict.fromkeys(given)]
+
+
 def excuse(finding: Finding) -> str:
     """Why a waived or baselined finding does not block."""
     if finding.waiver is None:

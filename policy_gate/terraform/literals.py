@@ -1,8 +1,10 @@
-"""Known values, written as HCL."""
+"""Known values, written as HCL or read from JSON."""
 
 from fractions import Fraction
+from typing import cast
 
-from policy_gate.values.numbers import format_number
+from policy_gate.model.stack import Json
+from policy_gate.values.numbers import format_number, parse_number
 from policy_gate.values.value import Value, unmark
 
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -25,6 +27,14 @@ def _escape(character: str) -> str:
         return character
     code = ord(character)
     return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+
+def from_json(plain: Json) -> Value:
+    if isinstance(plain, dict):
+        return {key: from_json(item) for key, item in plain.items()}
+    if isinstance(plain, list):
+        return tuple(map(from_json, plain))
+    return parse_number(repr(plain)) if isinstance(plain, float) else cast(Value, plain)
 
 
 def as_hcl(value: Value) -> str:

@@ -1,7 +1,9 @@
 """Evaluates a stack's files to the values that a plan would hold."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
+from types import MappingProxyType
 
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
@@ -9,6 +11,7 @@ from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Entity, GivenValue, Json, ModuleUse, Stack, Steps
 from policy_gate.model.variables import GivenVariables
 from policy_gate.source import SourceFile
+from policy_gate.terraform.evaluation.assumptions import Assumptions
 from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
@@ -17,7 +20,8 @@ from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.explain.masker import TemplateMasker
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions import Functions
-from policy_gate.terraform.literals import as_hcl
+from policy_gate.terraform.literals import as_hcl, from_json
+from policy_gate.terraform.loading.choices import Choices
 from policy_gate.terraform.loading.early import EarlyEvaluator
 from policy_gate.terraform.loading.order import evaluation_order
 from policy_gate.terraform.loading.sources import ModuleSources
@@ -39,6 +43,7 @@ def evaluate_stack(
     facts: ProviderFacts,
     workspace: str = "default",
     modules: ModuleSources = _NO_MODULES,
+    values: Mapping[str, Json] = MappingProxyType({}),
 ) -> Stack:
     """Errors are collected in the result, and all else is still evaluated. Past a limit, nothing is."""
     problems = Problems()
@@ -50,13 +55,16 @@ def evaluate_stack(
     moves: dict[Steps, dict[Steps, Steps]] = {}
     loader = TreeLoader(snapshot, facts, modules, sources, problems)
     uses: list[ModuleUse] = []
+    assumptions = Assumptions(values, sources)
     try:
         functions = Functions(loader.files.as_snapshot() if modules.lie_apart else snapshot)
         root = loader.load_root()
+        choices = Choices(root, functions, workspace)
+        choices.require_placeholders()
         variables.load(root.config, snapshot, given)
         loader.load_children(root, EarlyEvaluator(variables.values, functions, workspace))
         moves = {node.names: node.config.moves for node in loader.nodes if node.config.moves}
-        evaluator = Evaluator(root, variables, facts, functions, workspace, problems)
+        evaluator = Evaluator(root, variables, facts, functions, workspace, assumptions, problems)
         root_instance = evaluator.root
         evaluator.run(evaluation_order(loader.nodes, problems))
         settings = read_settings(root.config, root_instance.scope, problems)
@@ -84,8 +92,12 @@ def evaluate_stack(
         errors,
         warnings,
         _given_values(variables),
-        TemplateExtras(root_instance, entities, masker.hide) if root_instance and is_evaluated else None,
+        TemplateExtras(root_instance, entities, masker.hide, choices)
+        if root_instance and is_evaluated
+        else None,
         moves=moves,
+        assumed={address: as_hcl(from_json(value)) for address, value in assumptions.used.items()},
+        assumable=assumptions.known_addresses,
         modules=uses,
     )
 

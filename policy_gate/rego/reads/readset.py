@@ -14,7 +14,7 @@ from itertools import takewhile
 from typing import NamedTuple, Self
 
 from policy_gate.model.stack import Json
-from policy_gate.rego.reads.shape import META_ARGUMENTS, Pattern
+from policy_gate.rego.reads.shape import ADDRESS_AT, LINK_FIELDS, META_ARGUMENTS, TYPED_SECTIONS, Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import LENSES, RegoSet
 
@@ -85,6 +85,22 @@ class ReadSet:
         constants = (row.value for row in self.rows if row.op == "const")
         lists = (one if isinstance(one, list | dict | RegoSet) else [one] for one in constants)
         return frozenset(name for names in lists for name in names if isinstance(name, str))
+
+    @cached_property
+    def takes_resources_singly(self) -> bool:
+        """Whether what the rule says of one resource rests on that resource alone."""
+        loops: dict[tuple[int, ...], int] = {}
+        for read in self.reads:
+            root = read.pattern[0] if read.pattern else None
+            at = ADDRESS_AT if root in TYPED_SECTIONS else 1 if root == "resource_changes" else None
+            if root == "context" or (at and len(read.pattern) <= at and read.depth is Depth.PRESENT):
+                continue
+            if at is None or len(read.pattern) <= at or (read.counted and len(read.pattern) == at + 1):
+                return False
+            loop = loops.setdefault(read.guards[:1], read.keys[at])
+            if loop != read.keys[at] or self.rows[loop].op != "var" or set(LINK_FIELDS) & set(read.pattern):
+                return False
+        return True
 
     def _unpacked(self) -> tuple[Sequence[Read], Sequence[Row]]:
         content = self._content

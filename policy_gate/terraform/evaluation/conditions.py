@@ -1,6 +1,6 @@
 """Validations, preconditions, postconditions and assertions."""
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import FailedConditionError, TemplateError
 from policy_gate.hcl.scope import Scope
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.loading.declarations import Condition
@@ -35,4 +35,4 @@ def failure(
     summary = _FAILURES[condition.kind].format(subject)
     if type(message) is str and marks.isdisjoint((SENSITIVE, EPHEMERAL)):
         summary += f": {' '.join(message.split())}"
-    return TemplateError(summary, condition.test.span)
+    return FailedConditionError(summary, condition.test.span)

@@ -1,6 +1,7 @@
 """Evaluates each declaration, for every instance of its module, once all that it needs has a value."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import GateError, InputError
@@ -9,6 +10,7 @@ from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Attribute
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.source import Span
+from policy_gate.terraform.evaluation.assumptions import Assumptions
 from policy_gate.terraform.evaluation.budget import Budget
 from policy_gate.terraform.evaluation.conditions import failure
 from policy_gate.terraform.evaluation.content import ContentEvaluator
@@ -55,14 +57,18 @@ class Evaluator:
         facts: ProviderFacts,
         functions: Functions,
         workspace: str,
+        assumptions: Assumptions,
         problems: Problems,
     ) -> None:
-        self.root = ModuleInstance(root, None, functions, fixed_names(root, workspace))
+        self._assumptions = assumptions
+        self._fixed_names = partial(
+            fixed_names, workspace=workspace, working_folder=assumptions.working_folder()
+        )
+        self.root = ModuleInstance(root, None, functions, self._fixed_names(root))
         self._instances: dict[ModuleNode, list[ModuleInstance]] = {root: [self.root]}
         self._variables = variables
         self._facts = facts
         self._functions = functions
-        self._workspace = workspace
         self._problems = problems
         self._budget = Budget()
         self._narrower = Narrower()
@@ -154,6 +160,9 @@ class Evaluator:
         if resource.mode in _SECTIONS:
             instance.facts = self._facts.block(_SECTIONS[resource.mode], resource.type)
         self._configure(instance)
+        if resource.mode == "data":
+            with self._problems.collecting(resource.block.header):
+                self._assumptions.apply(instance)
         self._narrower.configured[instance.address] = instance.values
         # Other types may have write-only arguments, which their facts do not tell.
         if resource.type == "terraform_data":
@@ -175,9 +184,7 @@ class Evaluator:
     def _module(self, instance: Configured, call: ModuleCall) -> None:
         if node := instance.module.node.children.get(call.name):
             self._budget.add_blocks(len(node.config.declarations))
-            instance.child = ModuleInstance(
-                node, instance, self._functions, fixed_names(node, self._workspace)
-            )
+            instance.child = ModuleInstance(node, instance, self._functions, self._fixed_names(node))
             self._instances.setdefault(node, []).append(instance.child)
         else:
             self._unread.append(instance)
@@ -212,7 +219,7 @@ class Evaluator:
                 found = self._variables.given.get(variable.name)
                 given = found.attribute if found else None
             if given:
-                error = TemplateError(error.message, given.span, f"The rule is at {error.file}:{error.line}.")
+                error = type(error)(error.message, given.span, f"The rule is at {error.file}:{error.line}.")
             content.report(error, condition.test.span)
 
     def _output(self, module: ModuleInstance, output: Output) -> Value:

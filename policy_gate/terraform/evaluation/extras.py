@@ -12,6 +12,7 @@ from policy_gate.terraform.evaluation.instances import ModuleInstance
 from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.export import Exported, export
 from policy_gate.terraform.loading import forms
+from policy_gate.terraform.loading.choices import Choices
 from policy_gate.terraform.loading.declarations import Provider, Resource
 from policy_gate.terraform.problems import Problems
 from policy_gate.values.value import Value
@@ -23,9 +24,17 @@ _NAMING = ("provider", "depends_on", "ignore_changes", "replace_triggered_by", "
 
 class TemplateExtras:
     def __init__(
-        self, root: ModuleInstance, entities: Entities, hide: Callable[[dict[str, Json]], None]
+        self,
+        root: ModuleInstance,
+        entities: Entities,
+        hide: Callable[[dict[str, Json]], None],
+        choices: Choices,
     ) -> None:
+        self._choices = choices
         self._root, self._instances, self._hide = root, entities.instances, hide
+
+    def allowed_values(self, name: str) -> list[Value] | None:
+        return self._choices.of(name)
 
     def with_meta_arguments(self, entity: Entity) -> Entity:
         instance = self._instances.get(entity.address)

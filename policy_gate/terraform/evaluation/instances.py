@@ -36,6 +36,7 @@ class Configured:
     facts: BlockFacts | None = None
     provider: str = ""  # the address of a resource's provider configuration
     child: "ModuleInstance | None" = None  # of a module call whose code was read
+    assumed: set[tuple[str, ...]] = field(default_factory=set)  # the attributes that --value gives
 
 
 class Instances(Lazy):

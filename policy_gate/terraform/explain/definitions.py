@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from policy_gate.hcl.syntax import Attribute, Call, Expression, Literal, ObjectOf, Parentheses, TupleOf
+from policy_gate.model.assumptions import WORKING_FOLDER
 from policy_gate.model.stack import AttributePath
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
@@ -94,6 +95,10 @@ class Definitions:
         if root in ("path", "terraform", "tofu"):
             value = value_at(module.fixed[root], route[:1])
             what = f"{root}.{route[0] if route else ''}"
+            if what == WORKING_FOLDER and type(value) is not Unknown:
+                return [
+                    Hop(self.once(what, Definition(f"--value {what}", None, value, origin="deployment")), ())
+                ]
             if root == "path" and type(value) is not Unknown:
                 return []
             return [Hop(self.once(what, Definition(what, None, value)), ())]
@@ -233,7 +238,13 @@ class Definitions:
             value = value_at(
                 resource_object(resource, instance.address, instance.values, instance.facts), path
             )
-            self._known[instance, path] = Definition(what, located.place.block, value, origin="computed")
+            self._known[instance, path] = (
+                Definition(
+                    f"--value {what}", None, value, origin="deployment", secret=is_secret_name(given[-1])
+                )
+                if (given := next((each for each in instance.assumed if path[: len(each)] == each), ()))
+                else Definition(what, located.place.block, value, origin="computed")
+            )
         return Hop(self._known[instance, path], ())
 
 

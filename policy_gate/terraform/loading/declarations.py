@@ -73,10 +73,11 @@ class Variable:
     nullable: bool = True
     description: str | None = None
     conditions: list[Condition] = field(default_factory=list)
+    has_placeholder: bool = False  # an empty default that its own validation refuses
 
     @property
     def required(self) -> bool:
-        return "default" not in self.block.body.attributes
+        return self.has_placeholder or "default" not in self.block.body.attributes
 
     @property
     def marks(self) -> Marks:

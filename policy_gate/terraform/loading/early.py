@@ -20,9 +20,10 @@ _APPLYING = Marked(
 )
 
 
-def fixed_names(node: ModuleNode, workspace: str) -> dict[str, Value]:
+def fixed_names(node: ModuleNode, workspace: str, working_folder: Value = None) -> dict[str, Value]:
     run: Value = {"workspace": workspace, "applying": _APPLYING}
-    return {"path": {"module": node.path, "root": ".", "cwd": _WORKING_FOLDER}, "terraform": run, "tofu": run}
+    path: Value = {"module": node.path, "root": ".", "cwd": working_folder or _WORKING_FOLDER}
+    return {"path": path, "terraform": run, "tofu": run}
 
 
 class EarlyEvaluator:

@@ -94,6 +94,8 @@ class RootVariables:
                     self._add_file(option)
                 else:
                     self._add_assignment(option)
+        for name, value in given.tried.items():
+            self._add(name, Given(value, f"--var {name}"))
         for name, variable in self._declared.items():
             self.values[name] = self._final(variable) if name in self.given else defaulted(variable)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import cast
 
 from policy_gate.errors import GateError, InputError
 from policy_gate.limits import active_limits, check_deadline
@@ -10,6 +9,7 @@ from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Section, Stack
 from policy_gate.terraform.export import Exported, References, export
 from policy_gate.terraform.links import link
+from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.plan.document import HOW_TO_PLAN, PlanDocument, PlannedModule, PlannedResource
 from policy_gate.terraform.plan.explainer import PlanExplainer, hide_earlier, hide_sources
 from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder, context_of
@@ -19,7 +19,6 @@ from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.secrets.masking import Secrets, is_secret_name
 from policy_gate.values.convert import convert
 from policy_gate.values.marks import Cause
-from policy_gate.values.numbers import parse_number
 from policy_gate.values.types import ANY, Primitive
 from policy_gate.values.value import Unknown, Value
 
@@ -139,8 +138,8 @@ class _PlanReader:
         value = self._variables[name].get("value")
         is_required = declared.get("required", "default" not in declared and value is not None)
         values = {
-            "value": _as_declared(_value(value), declared.get("type")),
-            "default": _value(declared.get("default")),
+            "value": _as_declared(from_json(value), declared.get("type")),
+            "default": from_json(declared.get("default")),
             "given": is_required or value != declared.get("default"),
             "sensitive": declared.get("sensitive", False),
             "required": is_required,
@@ -213,7 +212,7 @@ class _PlanReader:
                 expression, context
             )
             if "constant_value" in expression:
-                values[name] = _value(expression["constant_value"])
+                values[name] = from_json(expression["constant_value"])
             else:
                 unrecorded = Cause("function", f"{address}.{name}, whose expression a plan does not keep,")
                 values[name] = self._passed_on(name, sources) or Unknown(frozenset({unrecorded}))
@@ -257,11 +256,3 @@ def _provider_address(provider: Json) -> str:
 def _as_declared(value: Value, declared: Json) -> Value:
     """A plan keeps `-var n=3` as text. OpenTofu's also keeps the variable's type."""
     return convert(value, Primitive(declared)) if declared in ("string", "number", "bool") else value
-
-
-def _value(plain: Json) -> Value:
-    if isinstance(plain, dict):
-        return {key: _value(item) for key, item in plain.items()}
-    if isinstance(plain, list):
-        return tuple(map(_value, plain))
-    return parse_number(repr(plain)) if isinstance(plain, float) else cast(Value, plain)
