@@ -3,13 +3,14 @@
 import json
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from policy_gate.errors import InputError
+from policy_gate.errors import GateError, InputError
+from policy_gate.model.pin import FetchedModule
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import decode_text
 from policy_gate.terraform.loading.files import Folder
@@ -28,12 +29,17 @@ class NotFetchedError(InputError):
 
 
 class RemoteModules(Protocol):
+    """Fetches for one stack, and keeps count."""
+
+    fetched: list[FetchedModule]
+    notes: list[GateError]
+
     def folder(self, source: str, version: str | None) -> Folder:
         """Where the code of a source that is not local lies. Raises `InputError` or `LimitError`."""
 
 
 class DataFolder(NamedTuple):
-    """What `TF_DATA_DIR` names, in place of `.terraform`."""
+    """The folder `modules` of what TF_DATA_DIR names, in place of `.terraform/modules`."""
 
     snapshot: Snapshot
     spellings: Sequence[str]  # how `init` may have written its path
@@ -45,6 +51,7 @@ class ModuleSources:
     allow_missing: Sequence[str] = ()  # sources, in which `*` matches any run of characters
     remote: RemoteModules | None = None
     data_folder: DataFolder | None = None
+    uninstalled: Set[str] = frozenset()  # the keys of calls whose installed code is known to be another's
 
     @property
     def lie_apart(self) -> bool:
@@ -75,14 +82,18 @@ class ModuleSources:
                 missing = error
                 advice = f"{error.hint or ''} You can also run `init` first, or {_OTHER_WAYS}".lstrip()
         try:
-            if installed and (folder := installed.folder(key, source, version)):
+            if (
+                installed
+                and key not in self.uninstalled
+                and (folder := installed.folder(key, source, version))
+            ):
                 return folder
         except InputError as error:
             missing = error
         raise missing.replaced(hint=advice)
 
     def folder(self, source: str) -> Folder | None:
-        """The closest entry wins: the whole source, then without its query, then without its subfolder."""
+        """The closest mapping wins: the whole source, then without its query, then without its subfolder."""
         package, subfolder = split_subfolder(source)
         for name, below in (
             (source, "."),
@@ -151,7 +162,7 @@ class Installed:
     def _entries(self) -> dict[str, tuple[str, str, str]]:
         snapshot, path = self._root.snapshot, self._root.join(".terraform/modules/modules.json")
         if self._data_folder:
-            snapshot, path = self._data_folder.snapshot, "modules/modules.json"
+            snapshot, path = self._data_folder.snapshot, "modules.json"
         if snapshot.tree.kind(path) != "file":
             return {}
         try:
@@ -176,8 +187,8 @@ class Installed:
             return local_folder(self._root, path)
         path = posixpath.normpath(path.replace("\\", "/"))
         for spelling in self._data_folder.spellings:
-            if path.startswith(start := posixpath.normpath(f"{spelling}/modules") + "/"):
-                return Folder(self._data_folder.snapshot, f"modules/{path.removeprefix(start)}")
+            if path.startswith(start := posixpath.normpath(spelling) + "/"):
+                return Folder(self._data_folder.snapshot, path.removeprefix(start))
         raise InputError("init installed it somewhere else than TF_DATA_DIR now names")
 
 

@@ -42,10 +42,6 @@ from policy_gate.values.types import STRING
 from policy_gate.values.value import Unknown, unmark
 
 _FETCHED_DIRECTLY = re.compile(r"\w+::|https?://|git@|github\.com/|bitbucket\.org/")
-_HOW_TO_SUPPLY = (
-    "Run `tofu init` or `terraform init` first, or map the source to a folder under [modules.sources] in "
-    "policy-gate.toml. To go on without checking it, list the source in allow_missing under [modules]."
-)
 
 
 class TreeLoader:
@@ -65,7 +61,7 @@ class TreeLoader:
         self._modules = modules
         self._sources = sources
         self._problems = problems
-        self._installed = Installed(snapshot)
+        self._installed = Installed(snapshot, modules.data_folder)
         self._read: dict[Folder, tuple[ModuleConfig, dict[Key, list[Use]]]] = {}
         self._declarations = 0
 
@@ -138,10 +134,7 @@ class TreeLoader:
     def _locate(self, parent: ModuleNode, key: str, source: str, version: str | None) -> Folder:
         if is_local(source):
             return local_folder(parent.folder, source)
-        folder = self._modules.folder(source) or self._installed.folder(key, source, version)
-        if folder is None:
-            raise InputError("its code is not here")
-        return folder
+        return self._modules.locate(source, version, self._installed, key)
 
     def _check_not_empty(self, call: ModuleCall, source: str, folder: Folder) -> None:
         """OpenTofu accepts an empty local module, but it may be a submodule that was not checked out."""
@@ -155,8 +148,7 @@ class TreeLoader:
         reason = cause.message[:1].lower() + cause.message[1:]
         message = f'module.{call.name} ("{without_credentials(source)}") was not checked: {reason}'
         allowed = self._modules.allows(source)
-        hint = cause.hint or (None if is_local(source) else _HOW_TO_SUPPLY)
-        self._problems.add(ModuleError(message, span, None if allowed else hint), warning=allowed)
+        self._problems.add(ModuleError(message, span, None if allowed else cause.hint), warning=allowed)
 
     def _check_call(self, call: ModuleCall, config: ModuleConfig) -> None:
         refuse, arguments = self._problems.refuse, call.content.attributes

@@ -38,12 +38,12 @@ def _parse(text: str) -> _Version | None:
 
 
 def _clause(text: str) -> tuple[str, _Version, int]:
-    """The operator, the version, and how many of its numbers `~>` holds fixed."""
+    """The operator, the version, and how many of its numbers `~>` holds fixed: none for `~> 1`."""
     match = _CLAUSE.fullmatch(text)
     wanted = match and _parse(match[2])
     if match is None or wanted is None:
         raise InputError(f'"{text.strip()}" is not a version constraint', 'Write one such as "~> 1.2".')
-    return match[1], wanted, max(1, re.split("[-+]", match[2])[0].count("."))
+    return match[1], wanted, re.split("[-+]", match[2])[0].count(".")
 
 
 def _holds(found: _Version, sign: str, wanted: _Version, fixed: int) -> bool:
