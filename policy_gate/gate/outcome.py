@@ -14,8 +14,9 @@ from policy_gate.gate.extents import Extents
 from policy_gate.gate.findings import build_findings
 from policy_gate.gate.policies import Policies
 from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.variants import Variant, Variants
 from policy_gate.limits import enforcing
-from policy_gate.model.policy import Evaluation
+from policy_gate.model.policy import Evaluation, Hit
 from policy_gate.model.result import Finding, Problem, StackReport
 from policy_gate.model.stack import ModuleUse
 from policy_gate.preflight import check_for_rfs
@@ -40,6 +41,7 @@ class StackOutcome:
     warnings: list[Problem] = field(default_factory=list)
     waivers: dict[AnyWaiver, bool] = field(default_factory=dict)  # and whether each met a finding
     modules: Sequence[ModuleUse] = ()
+    assumable: Sequence[str] = ()  # the addresses that --value could give, if any value was given
 
     @classmethod
     def unchecked(cls, name: str, error: Exception) -> "StackOutcome":
@@ -58,14 +60,16 @@ class StackChecker(NamedTuple):
         evaluation = self._evaluate(target)
         for line in evaluation.printed:
             log.info("%s: print: %s", target.name, stack.masker.mask(line))
+        hits, varied = self._with_allowed_values(target, evaluation.hits)
         with enforcing(self.settings.limits):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name)
             waivers = StackWaivers(stack, target.name, self.settings, self.today)
-            selection = self.policies.selection
-            extents = Extents(target, self.policies.program.reads)
-            findings = build_findings(
-                evaluation.hits, target, selection, waivers, excerpts, extents, self.settings
-            )
+            findings = self._findings(target, hits, waivers, excerpts)
+            for variant in varied:
+                shown = Excerpts(variant.target.stack.masker, target.snapshot, target.name)
+                own = StackWaivers(variant.target.stack, target.name, self.settings, self.today)
+                findings += self._findings(variant.target, variant.hits, own, shown)
+                waivers.matched |= own.matched
             errors = [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)]
             warnings = [excerpts.problem(warning) for warning in stack.warnings]
         warnings += [
@@ -88,11 +92,45 @@ class StackChecker(NamedTuple):
             variables_sha256=_variables_digest(target),
             region=target.region,
             resources=sum(entity.section == "resources" for entity in stack.entities.values()),
+            assumptions={address: stack.masker.mask(value) for address, value in stack.assumed.items()},
             coverage=coverage.report(),
             fetched=target.fetched,
         )
         matched = {waiver: waiver in waivers.matched for waiver in waivers.seen}
-        return StackOutcome(report, findings, errors, warnings, matched, modules=stack.modules)
+        return StackOutcome(
+            report,
+            findings,
+            errors,
+            warnings,
+            matched,
+            modules=stack.modules,
+            assumable=list(stack.assumable()),
+        )
+
+    def _findings(
+        self, target: EvaluatedTarget, hits: list[Hit], waivers: StackWaivers, excerpts: Excerpts
+    ) -> list[Finding]:
+        extents = Extents(target, self.policies.program.reads)
+        return build_findings(
+            hits, target, self.policies.selection, waivers, excerpts, extents, self.settings
+        )
+
+    def _with_allowed_values(
+        self, target: EvaluatedTarget, hits: list[Hit]
+    ) -> tuple[list[Hit], list[Variant]]:
+        """The hits once allowed values have been tried, and what is found beyond the defaults."""
+        is_open = self.settings.all_values or any(hit.status == "unknown" for hit in hits)
+        if not is_open or target.stack.extras is None:
+            return hits, []
+        program = self.policies.program
+
+        def ask(variant: EvaluatedTarget, rules: Sequence[str]) -> Evaluation:
+            return self.engine.evaluate(program, variant.stack, rules, variant.context, printing=False)
+
+        rules = self.policies.rego_rule_ids
+        variants = Variants(Variant({}, target, hits), rules, program, ask, self.settings.limits)
+        hits = variants.decided()
+        return hits, variants.beyond_defaults(hits) if self.settings.all_values else []
 
     def _evaluate(self, target: EvaluatedTarget) -> Evaluation:
         policies, settings = self.policies, self.settings

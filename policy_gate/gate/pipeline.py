@@ -8,7 +8,7 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.load import load_settings
 from policy_gate.config.settings import PolicySource, Settings
 from policy_gate.disk import Cache, read_named_file
-from policy_gate.errors import GateError, RegionError
+from policy_gate.errors import GateError, RegionError, did_you_mean
 from policy_gate.gate.ambient import ARGUMENTS_HINT
 from policy_gate.gate.outcome import StackChecker, StackOutcome
 from policy_gate.gate.overlooked import Survey, uncreated_notes, unused_module_notes
@@ -186,6 +186,20 @@ def _warnings_of(outcomes: Sequence[StackOutcome]) -> Iterator[Problem]:
             yield warning.model_copy(update={"stack": None}) if is_general else warning
 
 
+def _unmatched_values(settings: Settings, outcomes: Sequence[StackOutcome]) -> Iterator[Problem]:
+    """A mistyped address would leave the rule undecided, and the user wondering why."""
+    used = {address for outcome in outcomes for address in outcome.report.assumptions}
+    known = {address for outcome in outcomes for address in outcome.assumable}
+    # The config also has the values of stacks that a check of one folder does not see.
+    is_one_of_many = len(outcomes) == 1 and outcomes[0].report.name != "."
+    for address in sorted(settings.values.keys() - used):
+        if not (is_one_of_many and address in settings.values_in_file):
+            hint = (
+                did_you_mean(address, known) or "No template reads such an attribute. A plan takes no values."
+            )
+            yield Problem(kind="usage", message=f"The value for {address} matches nothing", hint=hint)
+
+
 def _gather(
     outcomes: Sequence[StackOutcome], checker: StackChecker, partial: bool, notes: Sequence[GateError]
 ) -> Result:
@@ -208,7 +222,10 @@ def _gather(
     )
     return conclude(
         findings=[finding for outcome in outcomes for finding in outcome.findings],
-        errors=[error for outcome in outcomes for error in outcome.errors],
+        errors=[
+            *(error for outcome in outcomes for error in outcome.errors),
+            *(() if partial else _unmatched_values(checker.settings, outcomes)),
+        ],
         warnings=[
             *map(Problem.from_error, policies.warnings),
             *_warnings_of(outcomes),

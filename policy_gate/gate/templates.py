@@ -1,7 +1,8 @@
 """Read and evaluate one target. No policy is involved yet."""
 
 import posixpath
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from policy_gate.config.environment import Environment
@@ -21,6 +22,7 @@ from policy_gate.storage.client import Storage
 from policy_gate.storage.region import require_region
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import ModuleSources, evaluate_stack
+from policy_gate.values.value import Value
 
 _MOST_NAMED = 10
 
@@ -34,7 +36,12 @@ class EvaluatedTarget:
     region: str | None
     fetched: list[RegionEvidence]
     context: dict[str, Json]  # `input.context`
+    evaluate: Callable[[GivenVariables], Stack]  # the same files and settings, for other variables
     moved: dict[str, str] = field(default_factory=dict)  # the addresses that a later commit gives
+
+    def again(self, tried: Mapping[str, Value]) -> "EvaluatedTarget":
+        """With these values for variables that nothing gives."""
+        return replace(self, stack=self.evaluate(replace(self.given, tried=tried)))
 
 
 class TemplateReader:
@@ -61,8 +68,12 @@ class TemplateReader:
         snapshot = self.snapshot(target)
         workspace = choose_workspace(target, snapshot, settings, self._environment)
         given, fetched = self._variables(target, stated_region)
-        with enforcing(settings.limits):
-            stack = self._stack(target, snapshot, given, workspace.name)
+
+        def evaluate(variables: GivenVariables) -> Stack:
+            with enforcing(settings.limits):
+                return self._stack(target, snapshot, variables, workspace.name)
+
+        stack = evaluate(given)
         stack.warnings += workspace.notes_for(stack)
         if snapshot.kind != "plan" and settings.target != "rfs":
             stack.warnings += unread_arguments(self._environment)
@@ -83,7 +94,7 @@ class TemplateReader:
             "workspace": workspace.name,
             "parameters": settings.parameters.as_input(),
         }
-        return EvaluatedTarget(target.name, snapshot, given, stack, region, fetched, context)
+        return EvaluatedTarget(target.name, snapshot, given, stack, region, fetched, context, evaluate)
 
     def created_by(self, target: Target) -> set[str]:
         """The folders whose resources a stack creates. Checking it will report what goes wrong here."""
@@ -116,7 +127,14 @@ class TemplateReader:
             for source, folder in configured.sources.items()
         }
         modules = ModuleSources(mapped, configured.allow_missing)
-        return evaluate_stack(snapshot, given, facts=self.facts, workspace=workspace, modules=modules)
+        return evaluate_stack(
+            snapshot,
+            given,
+            facts=self.facts,
+            workspace=workspace,
+            modules=modules,
+            values=self._settings.values,
+        )
 
 
 def _variable_files_in_zip(snapshot: Snapshot) -> list[str]:
