@@ -126,7 +126,8 @@ def _block(finding: Finding | _Entry) -> str:
 
 
 def _is_same(old: Finding | _Entry, new: Finding) -> bool:
-    return old.undecided == new.undecided and old.extent == new.extent
+    seals = {each.extent.seal for each in (old, new) if each.extent} - {None}
+    return old.undecided == new.undecided and old.extent == new.extent and len(seals) <= 1
 
 
 def _covers(old: Finding | _Entry, new: Finding) -> bool:

@@ -14,7 +14,9 @@ def takes_tags(block):
 
 def test_the_list_holds_every_described_type_that_takes_tags():
     facts = ProviderFacts()
-    described = re.findall(r"^resource (huaweicloud_\w+) (?!->)", TABLE_PATH.read_text("utf-8"), re.MULTILINE)
+    described = re.findall(
+        r"^resource (huaweicloud_\w+) (?!->|exists)", TABLE_PATH.read_text("utf-8"), re.MULTILINE
+    )
     rule = (REPOSITORY / "policies/general/required_tags.rego").read_text("utf-8")
     listed = set(re.findall(r'"(\w+)"', rule.partition("_taggable := ")[2]))
     assert listed == {name for name in described if takes_tags(facts.block("resources", name))}
