@@ -9,7 +9,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 AMBIENT_PREFIXES = (
-    *("POLICY_GATE_", "TF_", "HW_", "OS_", "OBS_", "HUAWEICLOUD_", "AWS_"),
+    *("POLICY_GATE_", "TF_", "TG_", "TERRAGRUNT_", "HW_", "OS_", "OBS_", "HUAWEICLOUD_", "AWS_"),
     *("GITHUB_", "GITEA_", "GITLAB_", "CI_"),
 )
 

@@ -19,10 +19,12 @@ GROUPS = {
         "opentofu==1.11.5",
         "regal==0.39.0",
         "shellcheck==0.11.0",
+        "terragrunt==1.0.6",
         "zsh==5.9",
     ],
     "peers": ["conftest==0.68.0", "trivy==0.70.0"],
 }
+UNWANTED = {"terraform"}  # Terragrunt's package asks for it, but runs OpenTofu
 TOOLS = Path(__file__).resolve().parent.parent / ".tools"
 
 
@@ -34,6 +36,7 @@ def install(specs: list[str], prefix: Path) -> list:
         records = await rattler.solve(
             ["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect()
         )
+        records = [record for record in records if record.name.normalized not in UNWANTED]
         await rattler.install(records, prefix, show_progress=False)
         return records
 
