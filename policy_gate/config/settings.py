@@ -128,6 +128,7 @@ class Settings(Section):
     root: Path | None = None
     provider_schema: Path | None = None
     modules: ModuleSettings = Field(default_factory=ModuleSettings)
+    terragrunt_env: tuple[Text, ...] = ()  # further variables that `get_env` may read in a pull request
     stacks: tuple[StackSettings, ...] = ()
     exclude: tuple[Text, ...] = ()
 

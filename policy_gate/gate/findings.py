@@ -28,6 +28,8 @@ _ADVICE = {
     "cwd": "{subject} differs from machine to machine: give it with --value '{subject}=...'.",
     "module": "{subject} comes from a module that was not read.",
     "instance": "{subject} depends on an unknown count or for_each.",
+    "environment": "{subject} is not set, or its value is not read.",
+    "dependency": "{subject} is known only once that unit is deployed.",
     "error": "{subject} could not be evaluated: see the errors.",
 }
 

@@ -11,6 +11,9 @@ from policy_gate.model.origin import RegionEvidence
 EntryKind = Literal["file", "folder"]
 
 TEMPLATE_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
+UNIT_FILES = ("terragrunt.hcl.json", "terragrunt.hcl")  # of a Terragrunt unit; the first that is there counts
+STACK_FILE = "terragrunt.stack.hcl"
+TERRAGRUNT_FILES = frozenset({*UNIT_FILES, STACK_FILE})
 
 
 def is_template_name(name: str) -> bool:
@@ -63,6 +66,15 @@ class Snapshot:
     def shown(self, path: str) -> str:
         """A path in the tree, as reports show it."""
         return posixpath.normpath(posixpath.join(self.shown_under, path))
+
+    def place_of(self, absolute: str) -> str | None:
+        """The path in the tree that an absolute path means. Only Terragrunt makes any that have one."""
+        return None
+
+    @property
+    def is_terragrunt(self) -> bool:
+        """Whether Terragrunt, and not Terraform, is what runs in the root folder."""
+        return self.file is None and not TERRAGRUNT_FILES.isdisjoint(self.tree.names(self.root))
 
     @property
     def files_read(self) -> Mapping[str, bytes]:

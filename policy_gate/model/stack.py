@@ -177,6 +177,7 @@ class ModuleUse(NamedTuple):
     calls: Mapping[
         str, tuple[str | None, str | None]
     ]  # each one's source and version, by a key such as `a.b`
+    variable_files: frozenset[str] = frozenset()  # that a Terragrunt unit reads for it
 
     @property
     def is_created(self) -> bool:
@@ -198,6 +199,7 @@ class Stack:
     plan: dict[str, Json] | None = None  # the JSON, if the stack was read from a plan
     moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
     modules: Sequence[ModuleUse] = ()  # of a template that was evaluated to its end
+    outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)  # of a template, not masked
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
 

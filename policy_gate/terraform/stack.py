@@ -1,8 +1,8 @@
 """Evaluates a stack's files to the values that a plan would hold."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 
 from policy_gate.errors import GateError
@@ -15,6 +15,7 @@ from policy_gate.terraform.evaluation.assumptions import Assumptions
 from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
+from policy_gate.terraform.evaluation.instances import ModuleInstance
 from policy_gate.terraform.evaluation.settings import read_settings
 from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.explain.masker import TemplateMasker
@@ -26,14 +27,29 @@ from policy_gate.terraform.loading.early import EarlyEvaluator
 from policy_gate.terraform.loading.order import evaluation_order
 from policy_gate.terraform.loading.sources import ModuleSources
 from policy_gate.terraform.loading.tree import TreeLoader
-from policy_gate.terraform.loading.variables import RootVariables
+from policy_gate.terraform.loading.variables import Passed, RootVariables
 from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.provider.facts import ProviderFacts
-from policy_gate.values.value import Unknown
+from policy_gate.values.value import Unknown, Value
 
-__all__ = ["ModuleSources", "evaluate_stack"]
+__all__ = ["Launch", "ModuleSources", "evaluate_stack"]
 
 _NO_MODULES = ModuleSources()
+
+
+class _NotStartedError(Exception):
+    """The reason is among the problems already."""
+
+
+@dataclass
+class Launch:
+    """What a program that starts Terraform, as Terragrunt does, has read and passes on."""
+
+    passed: Passed | None = field(default_factory=Passed)  # None if it would not get that far
+    sources: dict[str, SourceFile] = field(default_factory=dict)
+    problems: Problems = field(default_factory=Problems)
+    addresses: list[str] = field(default_factory=list)  # of modules, with their credentials
+    secrets: Sequence[Value] = ()  # even those that no variable gets
 
 
 def evaluate_stack(
@@ -43,11 +59,12 @@ def evaluate_stack(
     facts: ProviderFacts,
     workspace: str = "default",
     modules: ModuleSources = _NO_MODULES,
+    launch: Launch | None = None,
     values: Mapping[str, Json] = MappingProxyType({}),
 ) -> Stack:
     """Errors are collected in the result, and all else is still evaluated. Past a limit, nothing is."""
-    problems = Problems()
-    sources: dict[str, SourceFile] = {}
+    launch = launch or Launch()
+    problems, sources = launch.problems, launch.sources
     settings: dict[str, Json] = {}
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
@@ -57,11 +74,13 @@ def evaluate_stack(
     uses: list[ModuleUse] = []
     assumptions = Assumptions(values, sources)
     try:
+        if launch.passed is None:
+            raise _NotStartedError
         functions = Functions(loader.files.as_snapshot() if modules.lie_apart else snapshot)
         root = loader.load_root()
         choices = Choices(root, functions, workspace)
         choices.require_placeholders()
-        variables.load(root.config, snapshot, given)
+        variables.load(root.config, snapshot, given, launch.passed)
         loader.load_children(root, EarlyEvaluator(variables.values, functions, workspace))
         moves = {node.names: node.config.moves for node in loader.nodes if node.config.moves}
         evaluator = Evaluator(root, variables, facts, functions, workspace, assumptions, problems)
@@ -71,6 +90,8 @@ def evaluate_stack(
         entities.collect(root_instance)
         uses = module_uses(loader.nodes, root_instance)
         is_evaluated = True
+    except _NotStartedError:
+        pass
     except (GateError, RecursionError) as error:
         too_deep = active_limits().exceeded("nesting", "The depth of an expression or value")
         problems.add(error if isinstance(error, GateError) else too_deep)
@@ -79,7 +100,8 @@ def evaluate_stack(
     with enforcing(replace(active_limits(), evaluation_seconds=math.inf)):
         subjects = Subjects(root_instance, entities, variables)
         masker = TemplateMasker(root_instance, entities, variables, subjects, problems)
-        masker.hide_credentials(loader.addresses)
+        masker.hide_credentials({*loader.addresses, *launch.addresses})
+        masker.hide_whole(launch.secrets)
         errors = [masker.mask_error(error) for error in problems.errors]
         warnings = [masker.mask_error(warning) for warning in problems.warnings]
     return Stack(
@@ -99,7 +121,12 @@ def evaluate_stack(
         assumed={address: as_hcl(from_json(value)) for address, value in assumptions.used.items()},
         assumable=assumptions.known_addresses,
         modules=uses,
+        outputs=_outputs(root_instance) if root_instance else {},
     )
+
+
+def _outputs(root: ModuleInstance) -> dict[str, Value]:
+    return {name: value for (kind, name), value in root.values.items() if kind == "output"}
 
 
 def _region(entities: dict[str, Entity]) -> str | None:

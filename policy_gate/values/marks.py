@@ -31,7 +31,9 @@ NO_MARKS: Marks = frozenset()
 class Cause(NamedTuple):
     """Why a value is unknown. The subject is such as `var.acl`, `huaweicloud_vpc.a.id` or `timestamp()`."""
 
-    kind: Literal["variable", "computed", "data", "function", "module", "instance", "error"]
+    kind: Literal[
+        "variable", "computed", "data", "function", "module", "instance", "error", "environment", "dependency"
+    ]
     subject: str
 
 

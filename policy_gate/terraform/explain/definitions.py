@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from policy_gate.hcl.syntax import Attribute, Call, Expression, Literal, ObjectOf, Parentheses, TupleOf
 from policy_gate.model.assumptions import WORKING_FOLDER
+from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import AttributePath
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
@@ -78,9 +79,8 @@ class Definitions:
         item = self._replay.item_route(value, iterator.key, of_key=field == "key")
         return Hop(definition, (*item, *route[1:]))
 
-    def in_file(self, module: ModuleInstance, use: FileUse) -> Hop:
+    def in_file(self, snapshot: Snapshot, use: FileUse) -> Hop:
         """A step with no value, since nothing says which parts of a file are secret."""
-        snapshot = module.snapshot
         shown = snapshot.shown(paths.locate(snapshot, use.path))
         if shown not in self._files:
             self._files[shown] = SourceFile(shown, paths.read_text(snapshot, use.path))
@@ -154,7 +154,10 @@ class Definitions:
             found = Definition(f"{module.address}.{variable.name}", argument.span, value, part)
         elif caller is None and (given := self._variables.given.get(variable.name)):
             found = Definition(given.source, None, given.value, origin="deployment")
-            if given.attribute:
+            if given.attribute and given.scope:  # the steps are those of the other program's files
+                part = Part(given.attribute.value, Frame(given.scope, {}))
+                found = Definition("", given.attribute.span, given.value, part, "deployment")
+            elif given.attribute:
                 part = Part(given.attribute.value, self._constants)
                 found = Definition(what, given.attribute.span, given.value, part, "deployment")
         if found and (variable.nullable or not is_null(found.value)):

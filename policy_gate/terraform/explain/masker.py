@@ -25,6 +25,7 @@ from policy_gate.terraform.secrets.quoting import without_hidden_names
 from policy_gate.terraform.secrets.search import Stretch, merged, within
 from policy_gate.terraform.secrets.source import is_reference
 from policy_gate.values.deep import survey
+from policy_gate.values.value import Value
 
 
 class TemplateMasker:
@@ -55,6 +56,12 @@ class TemplateMasker:
         """Mask the secrets among values that no entity holds."""
         self._found_secrets.add_among(values)
 
+    def hide_whole(self, values: Iterable[Value]) -> None:
+        for value in values:
+            with suppress(GateError):
+                survey(value)
+                self._found_secrets.add(value)
+
     def hide_credentials(self, addresses: Iterable[str]) -> None:
         for address in sorted(addresses):
             self._found_secrets.add_address(address)
@@ -73,10 +80,7 @@ class TemplateMasker:
         ]
         values += [value for name, value in self._variables.overridden if self._variables.is_secret(name)]
         values += [module.values[key] for module, key in self._sensitive_names()]
-        for value in values:
-            with suppress(GateError):
-                survey(value)
-                self._found_secrets.add(value)
+        self.hide_whole(values)
         return self._found_secrets
 
     def _sensitive_names(self) -> Iterator[tuple[ModuleInstance, Key]]:

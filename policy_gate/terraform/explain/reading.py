@@ -10,7 +10,7 @@ from policy_gate.terraform.evaluation.instances import ModuleInstance
 from policy_gate.terraform.explain.arguments import ArgumentSources, CallReader
 from policy_gate.terraform.explain.definitions import Definitions
 from policy_gate.terraform.explain.routes import EVERY, KEY, Route, Turn, Wildcard, plain, turn_for
-from policy_gate.terraform.explain.sites import Frame, Hop, Iteration, Part, Replay
+from policy_gate.terraform.explain.sites import Frame, GeneratingFile, Hop, Iteration, Outside, Part, Replay
 from policy_gate.values.value import Unknown
 
 _SPLAT_ITEM = "*"  # no name can be spelt so
@@ -62,10 +62,7 @@ class Reader:
         selecting = role == "selector"
         match node:
             case syntax.Literal():
-                if not selecting:
-                    reading.literals.append(node)
-                reading.has_whole_text |= role == "whole" and type(node.value) is str and node.value != ""
-                return ArgumentSources((), own=True)
+                return _literal(node, role, reading)
             case syntax.Name() | syntax.SplatItem() | syntax.GetAttribute() | syntax.Index():
                 hops: dict[Hop, None] = {}
                 sources = self._traversal(part, hops)
@@ -85,18 +82,27 @@ class Reader:
             case syntax.Splat():
                 return self._splat(node, frame, route)
             case syntax.Call():
-                result = plain(self._replay.value(node, frame))
-                if type(result) is Unknown and any(cause.kind == "function" for cause in result.causes):
-                    reading.impure |= not selecting
-                sources, module = self._calls.sources(node, frame, route), frame.scope.context
-                if (
-                    sources.file
-                    and isinstance(module, ModuleInstance)
-                    and not (selecting or self._every_branch)
-                ):
-                    reading.hops[self._definitions.in_file(module, sources.file)] = None
-                return sources
+                return self._call(node, frame, route, role, reading)
         return ArgumentSources([Part(child, frame) for child in children(node)], combines=True)
+
+    def _call(
+        self, node: syntax.Call, frame: Frame, route: Route, role: _Role, reading: Reading
+    ) -> ArgumentSources:
+        context, selecting = frame.scope.context, role == "selector"
+        if isinstance(context, Outside) and (hops := context.returned(node, frame, route, self._replay)):
+            (reading.selectors if selecting else reading.hops).update(dict.fromkeys(hops))
+            return ArgumentSources((), own=True)
+        result = plain(self._replay.value(node, frame))
+        if type(result) is Unknown and any(cause.kind == "function" for cause in result.causes):
+            reading.impure |= not selecting
+        sources = self._calls.sources(node, frame, route)
+        if (
+            sources.file
+            and isinstance(context, ModuleInstance | Outside)
+            and not (selecting or self._every_branch)
+        ):
+            reading.hops[self._definitions.in_file(context.snapshot, sources.file)] = None
+        return sources
 
     def _traversal(self, part: Part, hops: dict[Hop, None]) -> ArgumentSources:
         node, frame, route = part
@@ -121,6 +127,8 @@ class Reader:
             hops[self._definitions.iterated(name, binding, route)] = None
         elif isinstance(module, ModuleInstance):
             hops.update(dict.fromkeys(self._definitions.named(module, name, route)))
+        elif isinstance(module, Outside):
+            hops.update(dict.fromkeys(module.named(name, route)))
         return ArgumentSources((), selectors, own=True)
 
     def _conditional(self, node: syntax.Conditional, frame: Frame, route: Route) -> ArgumentSources:
@@ -180,6 +188,19 @@ class Reader:
         position: Route = route[:1] or (EVERY,)
         item = Part(node.target, frame, position if isinstance(target, tuple | Unknown) else ())
         return ArgumentSources([Part(node.each, frame.child(frame.scope, {_SPLAT_ITEM: item}), route[1:])])
+
+
+def _literal(node: syntax.Literal, role: _Role, reading: Reading) -> ArgumentSources:
+    made = node.file.interpolated.get(node) if isinstance(node.file, GeneratingFile) else None
+    if made and made.is_whole:
+        return ArgumentSources(made.parts)
+    if role != "selector":
+        reading.literals.append(node)
+        reading.impure |= type(node.value) is Unknown  # only in generated code
+    if made:
+        return ArgumentSources(made.parts, own=True, combines=True)
+    reading.has_whole_text |= role == "whole" and type(node.value) is str and node.value != ""
+    return ArgumentSources((), own=True)
 
 
 def _tuple(node: syntax.TupleOf, frame: Frame, route: Route) -> ArgumentSources:

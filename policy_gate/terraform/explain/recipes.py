@@ -21,7 +21,7 @@ from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.evaluation.instances import ModuleInstance
 from policy_gate.terraform.explain.reading import Reader, Reading
 from policy_gate.terraform.explain.routes import Route, Wildcard, is_hidden, item_of, plain, value_at
-from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Part
+from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.literals import as_hcl
@@ -140,6 +140,9 @@ class Recipes(Reader):
 
     def _written(self, part: Part) -> _Node:
         node, frame, route = part
+        if isinstance(node, syntax.Literal) and causes_in(node.value):  # in generated code
+            parts = self._step(part, "whole", Reading()).values
+            return _Node("generated", [_Item(each) for each in parts], text=node.span.text)
         if isinstance(node, syntax.Literal):
             return _Node("literal", known=(node.value,))
         if isinstance(node, syntax.Template):
@@ -155,6 +158,12 @@ class Recipes(Reader):
         ]
         inputs = [_Item(each) for each in (*sources.values, *selectors)] + [_Item(hop) for hop in hops]
         if isinstance(node, syntax.Call):
+            if (
+                isinstance(frame.scope.context, Outside)
+                and causes_in(self._replay.value(node, frame))
+                and not sources.values
+            ):
+                inputs += [_Item(Part(argument, frame)) for argument in node.arguments]  # as of `run_cmd`
             is_followed = any(each.route for each in sources.values)
             label = [node.name.removeprefix("core::"), node.expand_last, () if is_followed else _turns(route)]
             is_secret = node.name.removeprefix("core::") == "sensitive" or self._formats_secret(node, frame)
@@ -226,7 +235,7 @@ class Recipes(Reader):
         if name not in ("templatefile", "templatestring") or len(call.arguments) != 2:
             return None
         first, variables = (self._replay.value(argument, frame) for argument in call.arguments)
-        if type(first) is not str or not isinstance(module, ModuleInstance):
+        if type(first) is not str or not isinstance(module, ModuleInstance | Outside):
             return None
         try:
             text = paths.read_text(module.snapshot, first) if name == "templatefile" else first

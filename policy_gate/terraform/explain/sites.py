@@ -1,15 +1,17 @@
 """Expressions together with what their names meant, evaluated again on demand."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from policy_gate.errors import GateError
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.scope import Scope
-from policy_gate.hcl.syntax import Expression, For, Literal
+from policy_gate.hcl.syntax import Call, Expression, For, Literal
+from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import ValueOrigin
-from policy_gate.source import Span
+from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.explain.routes import EVERY, KEY, Positions, Route, Turn, plain
 from policy_gate.terraform.problems import failed
 from policy_gate.values.access import entries
@@ -62,6 +64,33 @@ class Definition:
 class Hop(NamedTuple):
     definition: Definition
     route: Route
+
+
+class Outside(ABC):
+    """The context of expressions in a file of another program, which passes their values to the stack."""
+
+    snapshot: Snapshot  # what its file functions read
+
+    @abstractmethod
+    def named(self, name: str, route: Route) -> Iterable[Hop]:
+        """The definitions that a reference leads to."""
+
+    def returned(self, call: Call, frame: Frame, route: Route, replay: "Replay") -> list[Hop] | None:
+        """The same for a call of one of the program's own functions. None for any other."""
+        return None
+
+
+class Interpolated(NamedTuple):
+    parts: list[Part]
+    is_whole: bool  # nothing else is in the literal
+
+
+class GeneratingFile(SourceFile):
+    """Such a program's file, as the place of code that it generates."""
+
+    def __init__(self, file: SourceFile) -> None:
+        super().__init__(file.path, file.text)
+        self.interpolated: dict[Literal, Interpolated] = {}  # what it put into each literal of that code
 
 
 class Replay:

@@ -2,6 +2,7 @@
 
 import posixpath
 import threading
+from abc import ABC, abstractmethod
 from collections import OrderedDict
 from typing import NamedTuple
 
@@ -24,6 +25,18 @@ class Folder(NamedTuple):
 
     def join(self, relative: str) -> str:
         return posixpath.normpath(posixpath.join(self.path, relative))
+
+
+class Assembled(Snapshot, ABC):
+    """Files that another program puts together before it starts Terraform."""
+
+    @abstractmethod
+    def generated(self, path: str) -> Body | Expression | None:
+        """The tree of a file that the program writes, with its places in the file that describes it."""
+
+
+def generated_tree(snapshot: Snapshot, path: str) -> Body | Expression | None:
+    return snapshot.generated(path) if isinstance(snapshot, Assembled) else None
 
 
 def template_paths(folder: Folder) -> list[str]:
@@ -120,4 +133,4 @@ def forget_parsed_files() -> None:
 
 def read_template(snapshot: Snapshot, path: str, sources: dict[str, SourceFile]) -> Body | Expression:
     """The tree of a file, whose text goes into `sources` even if it does not parse."""
-    return _parsed.get(snapshot.shown(path), snapshot.read(path), sources)
+    return generated_tree(snapshot, path) or _parsed.get(snapshot.shown(path), snapshot.read(path), sources)

@@ -1,6 +1,7 @@
 """One tree of files for a stack and its mapped modules, so that `path.module` works anywhere."""
 
 import posixpath
+from dataclasses import replace
 
 from policy_gate.model.snapshot import EntryKind, Snapshot
 from policy_gate.terraform.loading.files import Folder
@@ -14,8 +15,7 @@ class MountedTree:
         self._mounts: dict[Snapshot, str] = {}
 
     def as_snapshot(self) -> Snapshot:
-        stack = self._stack
-        return Snapshot(stack.name, stack.kind, self, stack.root, stack.file, stack.shown_under)
+        return replace(self._stack, tree=self)
 
     def module_path(self, folder: Folder) -> str:
         """The way from the root module to a folder."""

@@ -1,7 +1,7 @@
 """The values given for the root module's variables, in Terraform's order of precedence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError
@@ -9,13 +9,14 @@ from policy_gate.errors import UsageError, did_you_mean
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.json import Shape, as_body
 from policy_gate.hcl.native import parse_expression
-from policy_gate.hcl.syntax import Attribute, Body, Literal, ObjectOf, TupleOf
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.hcl.scope import Scope
+from policy_gate.hcl.syntax import Attribute, Body, Expression, Literal, ObjectOf, TupleOf
+from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot
 from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
 from policy_gate.source import SourceFile, Span, decode_text
 from policy_gate.terraform.literals import is_identifier
 from policy_gate.terraform.loading.declarations import ModuleConfig, Variable
-from policy_gate.terraform.loading.files import Folder, parse
+from policy_gate.terraform.loading.files import Folder, generated_tree, parse
 from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.problems import Problems, failed
 from policy_gate.terraform.secrets.masking import is_secret_name
@@ -33,6 +34,16 @@ class Given(NamedTuple):
     value: Value  # before conversion
     source: str  # a file's name, `--var NAME` or `TF_VAR_NAME`
     attribute: Attribute | None = None  # in that file
+    scope: Scope | None = None  # if the attribute only names a value that another program worked out
+
+
+class Passed(NamedTuple):
+    """What a program that starts Terraform adds to its environment and command line. Strings are text."""
+
+    # Takes a variable's name, and whether Terraform parses text for it. Any other source wins over it.
+    input_for: Callable[[str, bool], Given | None] = lambda name, takes_expression: None
+    environment: Sequence[tuple[str, Given]] = ()
+    arguments: Sequence[tuple[str, Given] | str] = ()  # a string is the path of a variable file
 
 
 def received(variable: Variable, value: Value) -> Value:
@@ -79,15 +90,19 @@ class RootVariables:
         variable = self._declared[name]
         return variable.sensitive or variable.ephemeral or is_secret_name(name)
 
-    def load(self, config: ModuleConfig, snapshot: Snapshot, given: GivenVariables) -> None:
+    def load(self, config: ModuleConfig, snapshot: Snapshot, given: GivenVariables, passed: Passed) -> None:
         self._declared = {item.name: item for item in config.declarations.values() if type(item) is Variable}
         self._complete = not (config.incomplete or given.for_callers)
-        for name, text in given.environment.items():
-            if name in self._declared:
-                self._add_text(name, text, f"TF_VAR_{name}")
-        for path in self._automatic_files(snapshot):
+        for name, variable in self._declared.items():
+            if found := passed.input_for(name, _takes_expression(variable)):
+                self._add_text(name, found)
+        texts = [(name, Given(nfc(text), f"TF_VAR_{name}")) for name, text in given.environment.items()]
+        for source in (*texts, *passed.environment, *self._automatic_files(snapshot), *passed.arguments):
             with self._problems.collecting():
-                self._add_file(VariableFile(snapshot.shown(path), snapshot.read(path)))
+                if isinstance(source, str):
+                    self._add_stored(snapshot, source)
+                elif source[0] in self._declared:
+                    self._add_text(*source)
         for option in given.options:
             with self._problems.collecting():
                 if isinstance(option, VariableFile):
@@ -104,6 +119,9 @@ class RootVariables:
         names = snapshot.tree.names(root.path)
         found = [name for name in _DEFAULT_FILES if name in names]
         found += [name for name in names if name.endswith(_AUTO_SUFFIXES)]
+        if snapshot.file and not TERRAGRUNT_FILES.isdisjoint(names):
+            message = "The Terragrunt file beside it is not read when one file is checked alone"
+            self._problems.warn(message, None, "Check the folder, so that the unit's inputs apply.")
         for path in map(root.join, found):
             if snapshot.file is None:
                 yield path
@@ -118,9 +136,10 @@ class RootVariables:
         self._unparsed.discard(name)
         self._faults.pop(name, None)
 
-    def _add_text(self, name: str, text: str, source: str) -> None:
-        self._add(name, Given(nfc(text), source))
-        self._unparsed.add(name)
+    def _add_text(self, name: str, given: Given) -> None:
+        self._add(name, given)
+        if type(given.value) is str:
+            self._unparsed.add(name)
 
     def _add_assignment(self, option: VariableAssignment) -> None:
         source = f"{option.origin} {option.name}"
@@ -128,7 +147,7 @@ class RootVariables:
             causes = frozenset({Cause("variable", f"var.{option.name}")})
             self._add(option.name, Given(Unknown(causes, not_null=True, presence=Presence.SUPPLIED), source))
         elif option.name in self._declared:
-            self._add_text(option.name, option.text, source)
+            self._add_text(option.name, Given(nfc(option.text), source))
         elif self._complete and not is_identifier(option.name):
             # In `--var name:c2VjcmV0==`, what stands before the "=" holds the value.
             raise UsageError(f'What {option.origin} has before its "=" is not the name of a variable')
@@ -136,9 +155,17 @@ class RootVariables:
             message = f'{option.origin} sets "{option.name}", but the template declares no such variable'
             raise UsageError(message, did_you_mean(option.name, self._declared))
 
+    def _add_stored(self, snapshot: Snapshot, path: str) -> None:
+        if tree := generated_tree(snapshot, path):
+            self._add_body(assignments(tree))
+        else:
+            self._add_file(VariableFile(snapshot.shown(path), snapshot.read(path)))
+
     def _add_file(self, given: VariableFile) -> None:
         file = self._sources[given.name] = SourceFile(given.name, decode_text(given.content, given.name))
-        body = _assignments(file)
+        self._add_body(assignments(parse(file)))
+
+    def _add_body(self, body: Body) -> None:
         for block in body.blocks:
             hint = "A variable file holds only NAME = VALUE. Declare variables in a .tf file."
             self._problems.refuse(f'A variable file cannot hold a "{block.type}" block', block.header, hint)
@@ -176,8 +203,7 @@ class RootVariables:
             return failed(f"var.{variable.name}")
 
 
-def _assignments(file: SourceFile) -> Body:
-    tree = parse(file)
+def assignments(tree: Body | Expression) -> Body:
     if isinstance(tree, Body):
         return tree
     parts = tree.items if type(tree) is TupleOf else [tree]

@@ -47,6 +47,8 @@ def _clean(path: str) -> str:
 def locate(snapshot: Snapshot, path: str) -> str:
     """The place in the snapshot's tree. The tree itself refuses `..` and links that lead out of it."""
     if _ROOTED.match(path):
+        if place := snapshot.place_of(path):
+            return place
         raise InputError(
             f'The path "{path}" lies outside the template', 'Write it relative to "${path.module}".'
         )
@@ -121,7 +123,8 @@ def fileset(host: Host, folder: Value, pattern: Value) -> Value:
     glob, glob_marks = cast(tuple[str, Marks], unmark(pattern))
     with discreetly(folder_marks | glob_marks):
         base = "/" + locate(host.snapshot, written)
-        found = find_files(host.snapshot, _clean(f"{written or '.'}/{glob}"))
+        start = posixpath.relpath(base, f"/{host.snapshot.root}") if _ROOTED.match(written) else written
+        found = find_files(host.snapshot, _clean(f"{start or '.'}/{glob}"))
         return make_set((nfc(posixpath.relpath(f"/{path}", base)) for path in found), STRING)
 
 

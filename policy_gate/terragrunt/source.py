@@ -1,0 +1,75 @@
+"""Where the module of a unit lies."""
+
+import posixpath
+import re
+from typing import NamedTuple
+from urllib.parse import parse_qs
+
+from policy_gate.errors import InputError
+from policy_gate.model.credentials import without_credentials
+from policy_gate.source import Span
+from policy_gate.terraform.loading.files import Folder
+from policy_gate.terraform.loading.sources import ModuleSources
+from policy_gate.terraform.problems import ModuleError
+from policy_gate.terragrunt.config import Config
+
+# Terragrunt takes any other source for a path, even one that does not start with a dot.
+_REMOTE = re.compile(
+    r"\w+::|[a-zA-Z][\w+.-]*://|[\w.-]+@[\w.-]+:|(github\.com|gitlab\.com|bitbucket\.org)/"
+    r"|[\w.-]+\.(amazonaws|googleapis)\.com/"
+)
+
+_HOW_TO_SUPPLY = (
+    "Add --fetch-modules, or map the source to a folder under [modules.sources] in policy-gate.toml. "
+    "To go on without checking it, list the source in allow_missing under [modules]."
+)
+
+
+class Source(NamedTuple):
+    address: str  # a path, or an address as a `module` block would have it
+    version: str | None
+    span: Span
+
+    @property
+    def is_remote(self) -> bool:
+        return self.is_registry or bool(_REMOTE.match(self.address))
+
+    @property
+    def is_registry(self) -> bool:
+        return self.version is not None
+
+    def unread(self, cause: InputError) -> ModuleError:
+        reason = cause.message[:1].lower() + cause.message[1:]
+        message = f'The unit\'s module ("{without_credentials(self.address)}") was not checked: {reason}'
+        return ModuleError(message, self.span, cause.hint)
+
+
+def source_of(config: Config) -> Source | None:
+    section = config.launching.section if config.launching else None
+    if section is None or not (address := section.text("source", "")):
+        return None
+    span = section.arguments["source"].span
+    if not address.startswith("tfr://"):
+        return Source(address.removeprefix("file://"), None, span)
+    address, _, query = address.removeprefix("tfr://").partition("?")
+    version = parse_qs(query).get("version", [section.text("version", "")])[0]
+    return Source(address.lstrip("/"), version, span)
+
+
+def module_folder(config: Config, source: Source, modules: ModuleSources) -> Folder:
+    """Raises `InputError`."""
+    if source.is_remote:
+        try:
+            folder = modules.locate(source.address, source.version or None)
+        except InputError as error:
+            raise (error if modules.remote else error.replaced(hint=_HOW_TO_SUPPLY)) from None
+    else:
+        repository = config.session.repository
+        folder = Folder(
+            repository.snapshot,
+            repository.resolve(config.folder, source.address.partition("?")[0].replace("\\", "/")),
+        )
+    path = posixpath.normpath(folder.path)
+    if folder.snapshot.tree.kind(path) != "folder":
+        raise InputError(f"There is no folder {folder.snapshot.shown(path)}")
+    return Folder(folder.snapshot, path)

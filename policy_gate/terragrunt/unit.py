@@ -1,0 +1,230 @@
+"""Evaluates a unit: its module, with the files and values that Terragrunt would give it."""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from policy_gate.diagnostics import TemplateError, located
+from policy_gate.errors import GateError, InputError, LimitError
+from policy_gate.limits import active_limits
+from policy_gate.model.snapshot import STACK_FILE, Snapshot
+from policy_gate.model.stack import Json, Stack
+from policy_gate.model.variables import GivenVariables
+from policy_gate.terraform.loading.files import Folder, template_paths
+from policy_gate.terraform.loading.variables import Given, Passed
+from policy_gate.terraform.provider.facts import ProviderFacts
+from policy_gate.terraform.stack import Launch, ModuleSources, evaluate_stack
+from policy_gate.terragrunt.config import Config, Files, Outputs
+from policy_gate.terragrunt.dependencies import DependencyOutputs
+from policy_gate.terragrunt.generate import generate
+from policy_gate.terragrunt.passing import ExtraArguments, PassedInputs
+from policy_gate.terragrunt.repository import Repository, folder_of
+from policy_gate.terragrunt.secrets import secrets_among, texts_among
+from policy_gate.terragrunt.session import Session, Variables
+from policy_gate.terragrunt.source import module_folder, source_of
+from policy_gate.terragrunt.workdir import WorkingCopy, WorkingTree
+from policy_gate.terragrunt.written import Section
+from policy_gate.values.marks import Cause
+from policy_gate.values.value import Unknown
+
+_AUTOINCLUDE = "terragrunt.autoinclude.hcl"
+_GENERATES_CODE = re.compile(r'\b(resource|module)[ \t]+\\?"')
+_PREPARING = {"init", "init-from-module", "plan", "apply"}
+
+
+class RingError(InputError):
+    """Units depend on each other, so none of them can be deployed."""
+
+
+class Evaluated(NamedTuple):
+    stack: Stack
+    workspace: str
+
+
+class Use(NamedTuple):
+    """What a unit shows without its module."""
+
+    has_source: bool = True  # or may have, or generates resources
+    module: str | None = None  # if the source is a folder of the tree
+    included: frozenset[str] = frozenset()  # the folders whose own Terragrunt file it includes
+    read: frozenset[str] = frozenset()  # and those whose file it reads
+
+
+@dataclass(eq=False)
+class Units:
+    """A unit that is checked, and those that it depends on."""
+
+    repository: Repository
+    variables: Variables
+    facts: ProviderFacts
+    modules: ModuleSources
+    workspace: str = "default"
+    # What the user gives the checked unit may be meant for its dependencies too, so there it is unknown.
+    withheld: Collection[str] = ()
+    has_own_values: Callable[[str], bool] = lambda folder: False  # which only its own check is given
+    _stacks: dict[str, Stack] = field(default_factory=dict)
+    _waiting: list[str] = field(default_factory=list)
+
+    def evaluate(self, folder: str, given: GivenVariables, values: Mapping[str, Json]) -> Evaluated:
+        launch, snapshot, workspace = Launch(passed=None), self.repository.snapshot, self.workspace
+        self._waiting.append(folder)
+        session = Session(self.repository, folder, self.variables, launch.sources)
+        files = Files(session, lambda *dependency: self._outputs(launch, *dependency))
+        try:
+            snapshot, workspace = self._prepare(files, launch) or (snapshot, workspace)
+        except GateError as error:
+            launch.problems.add(error)
+        except RecursionError:
+            launch.problems.add(active_limits().exceeded("nesting", "The depth of an expression or value"))
+        finally:
+            self._waiting.pop()
+        data = [written for config in files.all for written in config.data()]
+        launch.secrets = list(secrets_among(data))
+        if launch.passed is None:  # then the module has not said which of its variables are sensitive
+            launch.problems.withheld += texts_among(data)
+        stack = evaluate_stack(
+            snapshot,
+            given,
+            facts=self.facts,
+            workspace=workspace,
+            modules=self.modules,
+            launch=launch,
+            values=values,
+        )
+        read = frozenset(name for name in stack.sources if name.endswith((".tfvars", ".tfvars.json")))
+        stack.modules = [use if use.is_called else use._replace(variable_files=read) for use in stack.modules]
+        return Evaluated(stack, workspace)
+
+    def _prepare(self, files: Files, launch: Launch) -> tuple[Snapshot, str] | None:
+        folder = files.session.unit
+        config = _unit_config(files, folder)
+        module = self._module(config, launch)
+        config.check_locals()
+        if module is None:
+            return None
+        copying = config.launching.copying if config.launching else []
+        included, excluded = (
+            [pattern for section in copying for pattern in section.texts(name)]
+            for name in ("include_in_copy", "exclude_from_copy")
+        )
+        copy = WorkingCopy.of(WorkingTree(self.repository, folder, module, included, excluded))
+        generate(config.generating, copy)
+        if not any(map(copy.files.holds_code, template_paths(Folder(copy, copy.root)))):
+            raise _no_template(config, module)
+        inputs, extra = PassedInputs(config), ExtraArguments(config, copy, launch.problems)
+        inputs.add_nulls(copy)
+        for name, hook in config.launching.hooks.items() if config.launching else ():
+            with suppress(TemplateError, InputError):
+                if _PREPARING.isdisjoint(hook.texts("commands")):
+                    continue
+            launch.problems.warn(
+                f'The hook "{name}" was not run, so what it changes was not checked', hook.span
+            )
+        withheld = self.withheld if len(self._waiting) > 1 else ()
+        unknowns = [
+            (name, Given(Unknown(frozenset({Cause("variable", f"var.{name}")})), "")) for name in withheld
+        ]
+        launch.passed = Passed(inputs.given, extra.environment, [*extra.arguments, *unknowns])
+        return copy, extra.workspace or self.workspace
+
+    def _module(self, config: Config, launch: Launch) -> Folder | None:
+        """None if it is missing, and may be."""
+        source = source_of(config)
+        if source is None:
+            return Folder(self.repository.snapshot, config.folder)
+        launch.addresses.append(source.address)
+        try:
+            return module_folder(config, source, self.modules)
+        except InputError as error:
+            if not self.modules.allows(source.address):
+                raise source.unread(error) from None
+            launch.problems.add(source.unread(error).replaced(hint=None), warning=True)
+            return None
+
+    def _outputs(self, launch: Launch, name: str, section: Section, seen_from: str) -> Outputs:
+        def evaluate() -> Stack | None:
+            try:
+                place = self.repository.resolve(seen_from, section.text("config_path"))
+                if (path := self.repository.config_at(place)) is None:
+                    raise InputError(f"There is no unit at {self.repository.snapshot.shown(place)}")
+            except InputError as error:
+                raise located(error, section.span) from None
+            stack, reason = self._dependency(path, section)
+            if stack is None:
+                message = f"The outputs of dependency.{name} are unknown: {reason}"
+                launch.problems.warn(message, section.span)
+            return stack
+
+        return DependencyOutputs(name, section, evaluate)
+
+    def _dependency(self, path: str, section: Section) -> tuple[Stack | None, str]:
+        folder, shown = folder_of(path), self.repository.snapshot.shown
+        if folder in self._waiting:
+            ring = " -> ".join(map(shown, [*self._waiting[self._waiting.index(folder) :], folder]))
+            raise located(RingError(f"These units depend on each other: {ring}"), section.span)
+        if path != self.repository.config_at(folder):
+            return None, f"{shown(path)} is not the file of its folder's unit"
+        if self.has_own_values(folder):
+            return None, f"{shown(folder)} gets values of its own from policy-gate.toml"
+        if folder not in self._stacks:
+            active_limits().check(
+                "module_depth", len(self._waiting), "The chain of dependencies", shown(path)
+            )
+            environment = {
+                name.removeprefix("TF_VAR_"): text
+                for name, text in self.variables.values.items()
+                if name.startswith("TF_VAR_")
+            }
+            self._stacks[folder] = self.evaluate(folder, GivenVariables(environment), {}).stack
+        stack = self._stacks[folder]
+        for error in stack.errors:
+            if isinstance(error, LimitError | RingError):
+                raise error.replaced()
+        if stack.errors or not stack.modules:
+            return None, f"{shown(folder)} cannot be evaluated"
+        return stack, ""
+
+
+def use_of(repository: Repository, folder: str) -> Use:
+    """What is wrong with the unit is left for its check to report."""
+    files = Files(
+        Session(repository, folder, Variables(is_known=False), {}),
+        lambda name, section, _: DependencyOutputs(name, section, lambda: None),
+    )
+
+    def folders(paths: Collection[str]) -> frozenset[str]:
+        return frozenset(folder_of(path) for path in paths if repository.config_at(folder_of(path)) == path)
+
+    use = Use()
+    with suppress(GateError, RecursionError):
+        config = _unit_config(files, folder)
+        use = Use(included=folders([each.config.path for each in config.includes.values()]))
+        if (source := source_of(config)) is None:
+            texts = (file.text for file in files.session.sources.values())
+            use = use._replace(has_source=any(map(_GENERATES_CODE.search, texts)))
+        elif not source.is_remote:
+            use = use._replace(module=module_folder(config, source, ModuleSources()).path)
+        config.check_locals()
+    return use._replace(read=folders(files.read))
+
+
+def _unit_config(files: Files, folder: str) -> Config:
+    repository = files.session.repository
+    for name in (STACK_FILE, _AUTOINCLUDE):
+        if repository.kind(path := posixpath.normpath(f"{folder}/{name}")):
+            hint = "Run `terragrunt stack generate`, and check the folder .terragrunt-stack with --recursive."
+            message = f"The gate does not read {name}, so this was not checked"
+            raise InputError(message, hint if name == STACK_FILE else None, repository.snapshot.shown(path))
+    if (config := repository.config_at(folder)) is None:
+        raise InputError("The unit's terragrunt.hcl is not a file", file=repository.snapshot.shown(folder))
+    return Config(files, config)
+
+
+def _no_template(config: Config, module: Folder) -> GateError:
+    if source := source_of(config):
+        return source.unread(InputError(f"There is no template in {module.snapshot.shown(module.path)}"))
+    hint = "If other units only include this file, check those: add --recursive, or name one."
+    return InputError("The unit has no terraform.source, and no .tf file of its own", hint, config.shown)

@@ -1,0 +1,148 @@
+"""Where Terragrunt runs Terraform: the module, the unit's files over it, and what is generated."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import accumulate
+from typing import NamedTuple
+
+from policy_gate.errors import GateError, InputError
+from policy_gate.hcl.syntax import Body, Expression
+from policy_gate.model.snapshot import EntryKind, Snapshot
+from policy_gate.terraform.loading.files import Assembled, Folder
+from policy_gate.terragrunt.repository import Repository, way
+
+_REPOSITORY = ".terragrunt-repository"  # where absolute paths lead
+
+
+class Generated(NamedTuple):
+    content: bytes | GateError  # or why it is not known
+    tree: (
+        Body | Expression | None
+    )  # placed in the file that generates it; None if Terraform does not parse it
+    origin: str  # that file, as reports show it
+
+
+@dataclass(eq=False)
+class WorkingTree:
+    """A `FileTree` with the paths of the module's own tree, so that its relative calls still work."""
+
+    repository: Repository
+    unit: str
+    module: Folder
+    included: Sequence[str] = ()  # the hidden files of the unit that are copied
+    excluded: Sequence[str] = ()
+    generated: dict[str, Generated | None] = field(default_factory=dict)  # None for a file that is removed
+
+    def kind(self, path: str) -> EntryKind | None:
+        if path in self.generated:
+            return "file" if self.generated[path] else None
+        snapshot, inner = self.holder(path)
+        return snapshot.tree.kind(inner) or ("folder" if self._generated_in(path) else None)
+
+    def names(self, folder: str) -> list[str]:
+        snapshot, inner = self.holder(folder)
+        if self._in_repository(folder):
+            return snapshot.tree.names(inner)
+        found = self._generated_in(folder)
+        if self.module.snapshot.tree.kind(folder) == "folder":
+            found.update(self.module.snapshot.tree.names(folder))
+        elif self.kind(folder) != "folder":
+            raise InputError("Cannot be read: no such folder", file=snapshot.shown(inner))
+        if (own := self._copied_from(folder)) and self.repository.kind(own) == "folder":
+            found.update(
+                name for name in self.repository.names(own) if self._copied_from(_join(folder, name))
+            )
+        return sorted(name for name in found if self.generated.get(_join(folder, name), True))
+
+    def read(self, path: str) -> bytes:
+        if generated := self.generated.get(path):
+            if isinstance(generated.content, GateError):
+                raise generated.content.replaced()
+            return generated.content
+        snapshot, inner = self.holder(path)
+        return snapshot.read(inner)
+
+    def holds_code(self, path: str) -> bool:
+        """A file that is only generated, such as a provider's, does not make a folder a module."""
+        tree = generated.tree if (generated := self.generated.get(path)) else None
+        return not isinstance(tree, Body) or any(
+            each.type not in ("terraform", "provider") for each in tree.blocks
+        )
+
+    def holder(self, path: str) -> tuple[Snapshot, str]:
+        """Where a file that is not generated comes from."""
+        if inner := self._in_repository(path):
+            return self.repository.snapshot, inner
+        own = self._copied_from(path)
+        kind = own and self.repository.kind(own)
+        if own and (kind == "file" or (kind and not self.module.snapshot.tree.kind(path))):
+            return self.repository.snapshot, own
+        return self.module.snapshot, path
+
+    def _in_repository(self, path: str) -> str | None:
+        first, _, rest = path.partition("/")
+        return (rest or ".") if first == _REPOSITORY else None
+
+    def _copied_from(self, path: str) -> str | None:
+        """The place in the unit's folder from which Terragrunt would copy something to this path."""
+        below = way(self.module.path, path)
+        steps = [] if below == "." else below.split("/")
+        if path.partition("/")[0] == ".." or steps[:1] == [".."]:
+            return None
+        places = list(accumulate(steps, "{}/{}".format))
+        is_hidden = any(step.startswith(".") for step in steps)
+        if _matches(places, self.excluded) or (is_hidden and not _matches(places, self.included)):
+            return None
+        return _join(self.unit, below)
+
+    def _generated_in(self, folder: str) -> set[str]:
+        ways = (way(folder, path).partition("/")[0] for path, file in self.generated.items() if file)
+        return set(ways) - {".", ".."}
+
+
+@dataclass(eq=False)
+class WorkingCopy(Assembled):
+    """Reports show each file where it came from."""
+
+    files: WorkingTree = field(kw_only=True)
+
+    @classmethod
+    def of(cls, files: WorkingTree) -> "WorkingCopy":
+        return cls(files.repository.snapshot.name, "directory", files, files.module.path, files=files)
+
+    def read(self, path: str) -> bytes:
+        """The snapshots below keep what is read. This one must not, since files are generated over others."""
+        return self.tree.read(path)
+
+    def shown(self, path: str) -> str:
+        if generated := self.files.generated.get(path):
+            return generated.origin
+        try:
+            snapshot, inner = self.files.holder(path)
+        except InputError:
+            snapshot, inner = self.files.module.snapshot, path
+        return snapshot.shown(inner)
+
+    def place_of(self, absolute: str) -> str | None:
+        path = self.files.repository.place_of(absolute)
+        return None if path is None or path.partition("/")[0] == ".." else _join(_REPOSITORY, path)
+
+    def generated(self, path: str) -> Body | Expression | None:
+        generated = self.files.generated.get(path)
+        return generated.tree if generated else None
+
+
+def _join(folder: str, name: str) -> str:
+    return posixpath.normpath(f"{folder}/{name}")
+
+
+def _matches(places: list[str], patterns: Sequence[str]) -> bool:
+    """Whether a pattern names the path or a folder that holds it. Only `**` spans folders."""
+    return any(
+        fnmatchcase(place, spelling) and ("**" in pattern or place.count("/") == pattern.count("/"))
+        for pattern in map(posixpath.normpath, patterns)
+        for spelling in {pattern, pattern.replace("**/", "")}
+        for place in places
+    )
