@@ -12,7 +12,7 @@ from policy_gate.errors import InputError
 from policy_gate.gate.roots import Root, root_modules
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import enforcing
-from policy_gate.model.snapshot import is_template_name
+from policy_gate.model.snapshot import TERRAGRUNT_FILES, is_template_name
 from policy_gate.storage.local import relative, repository_of, shown_path
 
 TOOL_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules", "__MACOSX"})
@@ -53,7 +53,8 @@ def find_root_modules(
 
 
 def holds_templates(names: Sequence[str]) -> bool:
-    return any(map(is_template_name, names))
+    """A Terragrunt file counts as one, since it makes its folder a stack."""
+    return any(is_template_name(name) or name.rpartition("/")[2] in TERRAGRUNT_FILES for name in names)
 
 
 def is_excluded(folder: str, patterns: Sequence[str]) -> bool:

@@ -61,11 +61,6 @@ _MISNAMED = _Kind(
     "These {} files were not read, since Terraform ignores files with such endings",
     "The endings are .tf, .tf.json, .tfvars and .tfvars.json, in lower case.",
 )
-_TERRAGRUNT = _Kind(
-    "{} was not read, so its source and inputs were not checked",
-    "These {} Terragrunt files were not read, so their sources and inputs were not checked",
-    "Check the JSON of the plans that Terragrunt makes.",
-)
 _LINKS = _Kind(
     "The link {} leads to a folder that was not searched",
     "These {} links lead to folders that were not searched",
@@ -126,6 +121,7 @@ class Survey:
     ) -> None:
         self._settings, self._recursive = settings, recursive
         self._read = None if uses is None else {use.folder for use in uses}
+        self._passed = {name for use in uses or () for name in use.variable_files}
         tables = [table for stack in settings.stacks for table in (stack, *stack.environments.values())]
         self._given = _places([*variables, *(name for table in tables for name in table.var_files)])
         self._stacks = _places(stack.path for stack in settings.stacks)
@@ -139,9 +135,10 @@ class Survey:
         self._stacks.update(tops)
         for top in tops:
             self._search(top, tops)
-        variables = self._found.pop(_VARIABLES, {})
+        found = self._found.pop(_VARIABLES, {})
+        variables = {shown: path for shown, path in found.items() if shown not in self._passed}
         notes = _VARIABLES.notes(shown for shown, path in variables.items() if _real(path) not in self._given)
-        return notes + [note for kind, found in self._found.items() for note in kind.notes(found)]
+        return notes + [note for kind, paths in self._found.items() for note in kind.notes(paths)]
 
     def _search(self, top: Path, tops: Sequence[Path]) -> None:
         boundary = boundary_of(top, self._settings)
@@ -191,8 +188,6 @@ class Survey:
             return None if _real(file) in self._configs else _CONFIGS
         if file.name.endswith(VARIABLE_SUFFIXES):
             return _VARIABLES
-        if file.name == "terragrunt.hcl":
-            return _TERRAGRUNT
         return _MISNAMED if is_misnamed(file.name) and _real(file) not in self._given else None
 
     def _hides_templates(self, target: Path, tops: Sequence[Path]) -> bool:

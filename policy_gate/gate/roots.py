@@ -1,14 +1,15 @@
 """Which of a tree's folders must be checked as stacks for the resources of all of them to be."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot, is_template_name
 from policy_gate.terraform.calls import Outline, local_module_folders, outline_of
 from policy_gate.terraform.loading.files import root_template_paths
 
@@ -30,11 +31,17 @@ def root_modules(
     created_by: Callable[[Root], Iterable[str]],
 ) -> list[Root]:
     """`declared` folders count even if called. `created_by` evaluates a root, and gives shown folders."""
-    graph = _Graph(top, folders)
     shown = {top.shown(folder): folder for folder in folders}
+
+    def created(root: Root) -> set[str]:
+        return {shown[folder] for folder in created_by(root) if folder in shown}
+
+    units, passed_over = _find_units(top, folders, lambda unit: created(Root(unit)))
+    graph = _Graph(top, folders, units)
     roots: list[Root] = []
-    left = set(folders)
-    added = [Root(folder) for folder in sorted({*declared, *filter(graph.stands_alone, folders)})]
+    left = set(folders) - passed_over
+    alone = filter(graph.stands_alone, left - units.keys())
+    added = [Root(folder) for folder in sorted({*declared, *units, *alone})]
     while added or left:
         roots += added
         left -= {root.path for root in added}
@@ -42,19 +49,65 @@ def root_modules(
         left -= {folder for folder in reached & left if not graph.outline(folder).may_create_nothing}
         for root in added:
             if left and not left.isdisjoint(graph.reach([root.path])):  # only the values can tell
-                left -= {shown[folder] for folder in created_by(root) if folder in shown}
+                left -= created(root)
         # Callers come first, since they give the arguments. Of those that only call each other, one does.
         callers = [folder for folder in left if left.isdisjoint(graph.callers[folder])]
         added = [Root(folder, is_unused=True) for folder in sorted(callers) or sorted(left)[:1]]
     return sorted(roots)
 
 
+class _FoundUnits(NamedTuple):
+    units: dict[str, set[str]]  # each with the folders that it takes code from
+    passed_over: set[str]  # those folders, and the ones whose Terragrunt file only serves others
+
+
+def _find_units(
+    top: Snapshot, folders: Collection[str], created_by: Callable[[str], set[str]]
+) -> _FoundUnits:
+    """`created_by` evaluates a unit, and gives the folders whose resources it creates."""
+    names: dict[str, list[str]] = {}
+    for folder in folders:
+        with suppress(GateError):  # checking it will say what is wrong
+            if not TERRAGRUNT_FILES.isdisjoint(listed := top.tree.names(folder)):
+                names[folder] = listed
+    if not names:
+        return _FoundUnits({}, set())
+    from policy_gate.terragrunt.repository import Repository, way
+    from policy_gate.terragrunt.unit import use_of
+
+    uses = {}
+    for folder in names:
+        with enforcing(active_limits()):
+            uses[folder] = use_of(Repository(top, is_whole=True), folder)
+    has_code = {folder for folder, listed in names.items() if any(map(is_template_name, listed))}
+    # A file with a source may be a unit that another copies, unless it lies above the one that includes it.
+    shared = {
+        other
+        for folder, use in uses.items()
+        for other in ((use.included | use.read) & uses.keys()) - has_code - {folder}
+        if not uses[other].has_source or (other in use.included and not way(other, folder).startswith(".."))
+    }
+    units = {
+        folder: {use.module} if use.module else set() for folder, use in uses.items() if folder not in shared
+    }
+    others = set(folders) - uses.keys() - set().union(*units.values())
+    for folder, modules in units.items():
+        # Only evaluation finds a mapped module, or what the unit's own files call from the module's folder.
+        if others and uses[folder].has_source and (not modules or folder in has_code):
+            modules |= created_by(folder)
+            others -= modules
+    return _FoundUnits(units, shared.union(*units.values()) - units.keys())
+
+
 class _Graph:
     """A folder that cannot be read calls nothing and stands alone: checking it will say what is wrong."""
 
-    def __init__(self, top: Snapshot, folders: Collection[str]) -> None:
+    def __init__(self, top: Snapshot, folders: Collection[str], units: Mapping[str, set[str]]) -> None:
         self._top = top
-        self._calls = {folder: self._called_by(folder) for folder in folders}
+        self._calls = {
+            folder: dict.fromkeys(units.get(folder, ()), True) or self._called_by(folder)
+            for folder in folders
+        }
         self.callers: dict[str, set[str]] = {folder: set() for folder in folders}
         for caller, called in self._calls.items():
             for folder in (called.keys() & self.callers.keys()) - {caller}:

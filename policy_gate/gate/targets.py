@@ -12,7 +12,7 @@ from policy_gate.errors import GateError, UsageError, did_you_mean
 from policy_gate.gate.discovery import find_root_modules, holds_templates
 from policy_gate.gate.roots import Root
 from policy_gate.model.credentials import mask_credentials
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot
 from policy_gate.model.variables import VariableAssignment, VariableFile
 from policy_gate.storage.address import is_remote, parse_address
 from policy_gate.storage.local import native, portable, relative, reporting_root, repository_of
@@ -102,6 +102,8 @@ def _named(template: str, settings: Settings) -> Target:
             f"{template} is neither a path nor an address in OBS", "Check out the code first."
         )
         return Target("(an address)", template, error=refusal)
+    if given.name in TERRAGRUNT_FILES and given.is_file():  # it stands for its folder
+        template, given = os.path.dirname(template) or ".", given.parent  # noqa: PTH120
     path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
     top = reporting_root(path)
     return Target(

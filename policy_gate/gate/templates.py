@@ -12,6 +12,7 @@ from policy_gate.errors import UsageError
 from policy_gate.gate.ambient import choose_workspace, unread_arguments
 from policy_gate.gate.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
 from policy_gate.gate.targets import Target
+from policy_gate.gate.units import UnitReader
 from policy_gate.inputs.load import load_template, load_variable_file, snapshot_of_folder
 from policy_gate.limits import enforcing
 from policy_gate.model.origin import RegionEvidence
@@ -91,7 +92,7 @@ class TemplateReader:
             "stack": target.name,
             "region": region,
             "target": settings.target,
-            "workspace": workspace.name,
+            "workspace": stack.workspace or workspace.name,
             "parameters": settings.parameters.as_input(),
         }
         return EvaluatedTarget(target.name, snapshot, given, stack, region, fetched, context, evaluate)
@@ -127,6 +128,9 @@ class TemplateReader:
             for source, folder in configured.sources.items()
         }
         modules = ModuleSources(mapped, configured.allow_missing)
+        if snapshot.is_terragrunt:
+            units = UnitReader(self._settings, self._environment, self.facts, modules)
+            return units.evaluate(target, snapshot, given, workspace)
         return evaluate_stack(
             snapshot,
             given,

@@ -6,7 +6,7 @@ import re
 from typing import Literal
 
 from policy_gate.errors import GateError, InputError
-from policy_gate.model.snapshot import TEMPLATE_SUFFIXES, FileTree, is_template_name
+from policy_gate.model.snapshot import TEMPLATE_SUFFIXES, TERRAGRUNT_FILES, FileTree, is_template_name
 from policy_gate.source import decode_text
 
 _TOSCA_KEY = "tosca_definitions_version"
@@ -25,6 +25,9 @@ def kind_of_file(name: str, data: bytes) -> Literal["file", "zip", "plan"]:
     plan_keys = (b'"format_version"', b'"resource_changes"', b'"planned_values"')
     if any(key in data for key in plan_keys) and data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return "plan"
+    if posixpath.basename(name) in TERRAGRUNT_FILES:
+        hint = "Give the unit's folder, or a zip that holds it at the top with all that it reads."
+        raise InputError("A Terragrunt file cannot be checked alone", hint, name)
     if name.endswith((".tfvars", ".tfvars.json")):
         raise InputError("This is a variable file, not a template", "Give it with --var-file.", name)
     if name.lower().endswith(".json"):
@@ -43,7 +46,9 @@ def refuse_binary_plan(tree: FileTree, name: str) -> None:
 
 def has_template(tree: FileTree, folder: str) -> bool:
     return any(
-        tree.kind(_join(folder, name)) == "file" for name in tree.names(folder) if is_template_name(name)
+        tree.kind(_join(folder, name)) == "file"
+        for name in tree.names(folder)
+        if is_template_name(name) or name in TERRAGRUNT_FILES
     )
 
 

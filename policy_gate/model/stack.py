@@ -200,6 +200,7 @@ class Stack:
     moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
     modules: Sequence[ModuleUse] = ()  # of a template that was evaluated to its end
     outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)  # of a template, not masked
+    workspace: str | None = None  # of a template
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
 

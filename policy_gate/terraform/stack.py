@@ -122,6 +122,7 @@ def evaluate_stack(
         assumable=assumptions.known_addresses,
         modules=uses,
         outputs=_outputs(root_instance) if root_instance else {},
+        workspace=workspace,
     )
 
 

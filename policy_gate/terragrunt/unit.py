@@ -39,11 +39,6 @@ class RingError(InputError):
     """Units depend on each other, so none of them can be deployed."""
 
 
-class Evaluated(NamedTuple):
-    stack: Stack
-    workspace: str
-
-
 class Use(NamedTuple):
     """What a unit shows without its module."""
 
@@ -68,7 +63,7 @@ class Units:
     _stacks: dict[str, Stack] = field(default_factory=dict)
     _waiting: list[str] = field(default_factory=list)
 
-    def evaluate(self, folder: str, given: GivenVariables, values: Mapping[str, Json]) -> Evaluated:
+    def evaluate(self, folder: str, given: GivenVariables, values: Mapping[str, Json]) -> Stack:
         launch, snapshot, workspace = Launch(passed=None), self.repository.snapshot, self.workspace
         self._waiting.append(folder)
         session = Session(self.repository, folder, self.variables, launch.sources)
@@ -96,7 +91,7 @@ class Units:
         )
         read = frozenset(name for name in stack.sources if name.endswith((".tfvars", ".tfvars.json")))
         stack.modules = [use if use.is_called else use._replace(variable_files=read) for use in stack.modules]
-        return Evaluated(stack, workspace)
+        return stack
 
     def _prepare(self, files: Files, launch: Launch) -> tuple[Snapshot, str] | None:
         folder = files.session.unit
@@ -178,7 +173,7 @@ class Units:
                 for name, text in self.variables.values.items()
                 if name.startswith("TF_VAR_")
             }
-            self._stacks[folder] = self.evaluate(folder, GivenVariables(environment), {}).stack
+            self._stacks[folder] = self.evaluate(folder, GivenVariables(environment), {})
         stack = self._stacks[folder]
         for error in stack.errors:
             if isinstance(error, LimitError | RingError):

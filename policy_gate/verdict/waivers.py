@@ -81,8 +81,12 @@ class StackWaivers:
                 yield from self._inline.get((span.file.path, line), ())
 
     def _module_arguments(self, address: str, path: AttributePath) -> Iterator[Span]:
-        """Where the calls that lead to the resource hand it the value."""
+        """Where the calls that lead to the resource, and a Terragrunt unit, hand it the value."""
         for step in self._stack.explainer.trace(address, path):
+            if step.what.startswith("dependency."):  # the rest is another unit's, and so are its waivers
+                return
+            if step.span and step.what.startswith("inputs."):
+                yield step.span
             call, _, argument = step.what.rpartition(".")
             if step.span and call in self._stack.entities and address.startswith(f"{call}."):
                 place = self._stack.explainer.place(call, ("arguments", argument))

@@ -18,7 +18,7 @@ def messages(run):
     "name",
     [
         *("envs/prod.tfvars", "prod.tfvars.json", "envs/terraform.tfvars", "Terraform.tfvars"),
-        *("more.TF", "more.tf.txt", "more.tfjson", "terraform.tfvar", "a.auto.TFVARS", "terragrunt.hcl"),
+        *("more.TF", "more.tf.txt", "more.tfjson", "terraform.tfvar", "a.auto.TFVARS"),
         "envs/policy-gate.toml",
     ],
 )

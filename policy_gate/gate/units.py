@@ -1,0 +1,78 @@
+"""A Terragrunt unit as a stack. The reader is imported only once a unit is met."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from policy_gate.config.environment import Environment
+from policy_gate.config.settings import Settings
+from policy_gate.errors import UsageError
+from policy_gate.gate.targets import Target
+from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.stack import Stack
+from policy_gate.model.variables import GivenVariables, VariableFile
+from policy_gate.preflight.variables import names_in
+from policy_gate.storage.address import is_remote
+from policy_gate.storage.local import native, repository_of, shown_path
+from policy_gate.terraform.provider.facts import ProviderFacts
+from policy_gate.terraform.stack import ModuleSources
+
+_FOR_TERRAGRUNT = ("TF_VAR_*", "TG_*")
+_REDIRECTING = ("SOURCE", "SOURCE_MAP", "CONFIG")
+
+
+class UnitReader(NamedTuple):
+    settings: Settings
+    environment: Environment
+    facts: ProviderFacts
+    modules: ModuleSources
+
+    def evaluate(self, target: Target, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
+        from policy_gate.terragrunt.repository import Repository
+        from policy_gate.terragrunt.session import Variables
+        from policy_gate.terragrunt.unit import Units
+
+        if self.settings.target == "rfs":
+            raise UsageError(
+                "This is a Terragrunt unit, and RFS would deploy it without its inputs and generated files",
+                "Check it without --target rfs, and deploy it with Terragrunt.",
+                snapshot.shown(snapshot.root),
+            )
+        # The author of a commit or a zip need not be the one who runs the gate.
+        on_disk = isinstance(target.template, str) and snapshot.packed is None
+        root = self.settings.root or target.root
+        is_whole = (
+            not on_disk
+            or snapshot.tree.kind(".git") is not None
+            or (root is not None and repository_of(root.resolve()) is None)
+        )
+        readable = ("*",) if on_disk else (*_FOR_TERRAGRUNT, *self.settings.terragrunt_env)
+        configured = self._configured_apart()
+        units = Units(
+            Repository(snapshot, is_whole),
+            Variables(self.environment.variables, readable),
+            self.facts,
+            self.modules,
+            workspace,
+            [
+                name
+                for option in given.options
+                for name in (names_in(option) if isinstance(option, VariableFile) else [option.name])
+            ],
+            lambda folder: snapshot.shown(folder) in configured,
+        )
+        stack = units.evaluate(snapshot.root, given, self.settings.values)
+        for name in (prefix + name for prefix in ("TG_", "TERRAGRUNT_") for name in _REDIRECTING):
+            if self.environment.get(name):
+                message = f"{name} changes what Terragrunt deploys, but the unit was checked as it is written"
+                stack.warnings.append(UsageError(message))
+        return stack
+
+    def _configured_apart(self) -> set[str]:
+        """The stacks that the configuration gives values, as reports show their folders."""
+        places = (
+            Path(native(stack.path)).resolve()
+            for stack in self.settings.stacks
+            if (stack.var_files or stack.environments or stack.workspace) and not is_remote(stack.path)
+        )
+        root = self.settings.root.resolve() if self.settings.root else None
+        return {shown_path(each, root if root and each.is_relative_to(root) else each) for each in places}

@@ -1,0 +1,197 @@
+"""Our reader beside the real Terragrunt, on the same units."""
+
+import json
+import random
+
+import pytest
+
+from policy_gate.model.variables import VariableAssignment
+from tests.support.terragrunt import ROOT, SOURCE, echo
+
+PATHS = """{
+  dir      = get_terragrunt_dir()
+  original = get_original_terragrunt_dir()
+  parent   = get_parent_terragrunt_dir(NAME)
+  to       = path_relative_to_include(NAME)
+  from     = path_relative_from_include(NAME)
+  top      = [get_repo_root(), get_path_from_repo_root(), get_path_to_repo_root()]
+  found    = [find_in_parent_folders("root.hcl"), find_in_parent_folders("nothing", "fallback")]
+  near     = find_in_parent_folders("note.txt", "")
+  file     = file("note.txt")
+  files    = fileset(get_terragrunt_dir(), "*.txt")
+  vars     = jsondecode(read_tfvars_file("own.tfvars"))
+  config   = read_terragrunt_config("own.hcl", { locals = { own = "default" } }).locals
+}"""
+
+
+def inputs_agree(live, files, names, **more):
+    ours = live.values({"modules/m/main.tf": echo(**dict.fromkeys(names, "any")), **files}, **more)
+    theirs = live.rendered(**more)["inputs"]
+    assert ours == {name: theirs[name] for name in names}
+    return ours
+
+
+def test_functions_answer_for_the_unit_the_included_file_and_the_file_that_is_read(live):
+    plain = PATHS.replace("NAME", "")
+    files = {
+        "root.hcl": f"inputs = {{ included = {plain} }}",
+        "shared/other.hcl": (
+            'locals {\n  name = "other"\n}\ninputs = { exposed = [path_relative_to_include()] }'
+        ),
+        "shared/deep/read.hcl": f"locals {{\n  paths = {plain}\n}}",
+        "live/prod/terragrunt.hcl": f"""{ROOT}{SOURCE}
+include "other" {{
+  path           = "../../shared/other.hcl"
+  expose         = true
+  merge_strategy = "no_merge"
+}}
+feature "big" {{
+  default = false
+}}
+feature "size" {{
+  default = 1
+}}
+inputs = {{
+  own   = {PATHS.replace("NAME", '"other"')}
+  read  = read_terragrunt_config("${{get_repo_root()}}/shared/deep/read.hcl").locals.paths
+  other = [include.other.locals.name, include.other.inputs.exposed]
+  env   = [
+    get_env("STAGE"), get_env("UNSET", "d"), get_env("EMPTY", "d"), feature.big.value, feature.size.value,
+  ]
+  lists = [
+    get_terraform_commands_that_need_vars(), get_terraform_commands_that_need_locking(),
+    get_terraform_commands_that_need_input(), get_terraform_commands_that_need_parallelism(),
+  ]
+}}""",
+        "live/prod/own.hcl": 'locals {\n  own = "unit"\n}',
+        **{f"{folder}/note.txt": folder for folder in (".", "live", "live/prod", "shared/deep")},
+        **{f"{folder}/own.tfvars": f'at = "{folder}"' for folder in (".", "live/prod", "shared/deep")},
+    }
+    environment = {"STAGE": "prod", "EMPTY": "", "TG_FEATURE": "big=true"}
+    ours = inputs_agree(
+        live, files, ["own", "included", "read", "other", "env", "lists"], environment=environment
+    )
+    assert (ours["included"]["to"], ours["included"]["file"]) == ("live/prod", ".")
+
+
+def random_value(chance, depth):
+    """Lists have a key of their own, since Terragrunt refuses to merge one over anything else."""
+    if not depth or chance.random() < 0.25:
+        return chance.choice(["x", "y", "", 0, 7, True, False, None])
+    items = [random_value(chance, depth - 1) for _ in range(chance.randrange(3))]
+    listed = chance.choice([{}, {"list": None}, {"list": items}, {"list": items}])
+    return listed | {
+        name: random_value(chance, depth - 1) for name in chance.sample("abc", chance.randrange(4))
+    }
+
+
+@pytest.mark.parametrize("strategies", [("deep", "deep"), ("deep", "shallow"), ("shallow", "deep")])
+def test_generated_inputs_merge_alike(live, strategies):
+    chance = random.Random(str(strategies))
+    names = [f"v{number}" for number in range(80)]
+
+    def inputs():
+        given = {name: {"v": random_value(chance, 3)} for name in names if chance.random() < 0.8}
+        return f"inputs = {json.dumps(given)}\n"
+
+    includes = "".join(
+        f'include "i{number}" {{\n  path = "../../{number}.hcl"\n  merge_strategy = "{strategy}"\n}}\n'
+        for number, strategy in enumerate(strategies)
+    )
+    files = {"0.hcl": inputs(), "1.hcl": inputs(), "live/prod/terragrunt.hcl": includes + SOURCE + inputs()}
+    texts = live.values({"modules/m/main.tf": echo(**dict.fromkeys(names)), **files})
+    ours = {name: json.loads(text) for name, text in texts.items()}
+    assert ours == live.rendered()["inputs"]
+    assert len(ours) > 70
+
+
+def test_every_source_of_a_value_has_its_rank_and_its_type(live):
+    ranks = ["input", "process", "env_vars", "tfvars", "auto", "argument", "required", "optional", "flag"]
+
+    def lines(source, form='{name} = "{source}"\n'):
+        """Each source sets the variables that it should win, and those that it should lose."""
+        return "".join(form.format(name=name, source=source) for name in ranks[ranks.index(source) :])
+
+    types = {"untyped": None, "counted": None, "parsed": "list(number)", "kept": "any", "nulled": "string"}
+    files = {
+        "modules/m/main.tf": echo(**dict.fromkeys(ranks), **types, made=None, replaced=None, absolute=None),
+        "modules/m/terraform.tfvars": lines("tfvars") + 'nulled = "tfvars"\n',
+        "modules/m/replaced.auto.tfvars": 'replaced = "module"\n',
+        "live/prod/replaced.auto.tfvars": 'replaced = "unit"\n',
+        "live/prod/.hidden.auto.tfvars": 'untyped = "hidden"\n',
+        "live/prod/left_out.auto.tfvars": 'counted = "left out"\n',
+        "live/prod/own.auto.tfvars": lines("auto"),
+        "live/prod/required.tfvars": lines("required"),
+        "live/optional.tfvars": lines("optional"),
+        "live/prod/terragrunt.hcl": f"""
+terraform {{
+  source            = "../../modules//m"
+  exclude_from_copy = ["left_*"]
+  extra_arguments "values" {{
+    commands           = get_terraform_commands_that_need_vars()
+    arguments          = ["-lock=false", {lines("argument", '"-var", "{name}={source}", ')}]
+    required_var_files = ["required.tfvars"]
+    optional_var_files = ["${{get_terragrunt_dir()}}/../optional.tfvars", "none.tfvars"]
+    env_vars = {{
+      {lines("env_vars", 'TF_VAR_{name} = "{source}", ')}
+    }}
+  }}
+  extra_arguments "elsewhere" {{
+    commands  = ["destroy"]
+    arguments = ["-var=input=destroy"]
+  }}
+}}
+generate "values" {{
+  path      = "made.auto.tfvars"
+  if_exists = "error"
+  contents  = "made = \\"${{upper("made")}}\\""
+}}
+generate "skipped" {{
+  path      = "main.tf"
+  if_exists = "skip"
+  contents  = "not HCL"
+}}
+inputs = {{
+  {lines("input")}
+  untyped    = ["a", 1]
+  counted    = 3
+  parsed     = jsonencode([1, 2])
+  kept       = {{ set = toset(["b", "a"]), text = "$${{x}}" }}
+  nulled     = null
+  undeclared = true
+}}""",
+    }
+    environment = {f"TF_VAR_{name}": "process" for name in ranks[1:]}
+    ours = live.values(files, VariableAssignment("flag", "flag"), environment=environment)
+    assert ours == live.planned("-var=flag=flag", environment=environment)
+    assert ours == {
+        **{name: name for name in ranks},
+        "untyped": '["a",1]',
+        "counted": "3",
+        "parsed": [1, 2],
+        "made": "MADE",
+        "replaced": "unit",
+        "kept": {"set": ["a", "b"], "text": "${x}"},
+    }
+
+
+def test_a_dependency_gives_what_its_state_would_hold(live):
+    files = {
+        "modules/net/main.tf": """
+            variable "zone" {}
+            output "plan" {
+              value = { cidr = cidrsubnet("10.0.0.0/8", 8, var.zone), ports = toset([443, 22]) }
+            }
+            output "absent" { value = null }
+        """,
+        "live/net/terragrunt.hcl": 'terraform {\n  source = "../../modules/net"\n}\ninputs = { zone = 3 }',
+        "root.hcl": (
+            'dependency "net" {\n  config_path = "../net"\n}\ninputs = { first = dependency.net.outputs }'
+        ),
+        "modules/m/main.tf": echo(first="any", second="any"),
+        "live/prod/terragrunt.hcl": ROOT + SOURCE + "inputs = { second = dependency.net.outputs.plan.ports }",
+    }
+    ours = live.values(files)
+    live.ask("run", "--", "apply", "-auto-approve", unit="live/net")
+    assert ours == live.rendered()["inputs"]
+    assert ours["first"] == {"plan": {"cidr": "10.3.0.0/16", "ports": [22, 443]}}
