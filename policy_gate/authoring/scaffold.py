@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from string import Template
 
-from policy_gate.authoring.testing import TEST_SUFFIX
 from policy_gate.errors import UsageError
+from policy_gate.gate.discovery import TEST_SUFFIX
 
 _RULE = Template("""\
 # METADATA

@@ -12,10 +12,13 @@ from policy_gate.errors import InputError
 from policy_gate.gate.roots import Root, root_modules
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import enforcing
+from policy_gate.model.policy import BUILTIN
 from policy_gate.model.snapshot import TERRAGRUNT_FILES, is_template_name
+from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import relative, repository_of, shown_path
 
 TOOL_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules", "__MACOSX"})
+TEST_SUFFIX = "_test.tf"
 VARIABLE_SUFFIXES = (".tfvars", ".tfvars.json")
 
 
@@ -38,7 +41,15 @@ def find_root_modules(
         places = {Path(path).resolve(): os.path.normpath(path) for path in paths}
         return {relative(place, boundary): path for place, path in places.items() if not is_left_out(place)}
 
-    found = included(_folders_with_templates(folder, is_left_out))
+    sources = (policy.source.partition("#")[0] for policy in settings.policies)
+    policies = {Path(os.path.realpath(each)) for each in sources if each != BUILTIN and not is_remote(each)}
+
+    def is_wanted(place: Path, names: Sequence[str]) -> bool:
+        if holds_only_test_names(names) and any(map(place.resolve().is_relative_to, policies - {boundary})):
+            return False
+        return holds_templates(names) and not holds_rule_tests(names)
+
+    found = included(_folders(folder, is_left_out, is_wanted))
     top = snapshot_of_folder(
         boundary, replace(settings.limits, files=sys.maxsize, unpacked_bytes=sys.maxsize)
     )
@@ -55,6 +66,16 @@ def find_root_modules(
 def holds_templates(names: Sequence[str]) -> bool:
     """A Terragrunt file counts as one, since it makes its folder a stack."""
     return any(is_template_name(name) or name.rpartition("/")[2] in TERRAGRUNT_FILES for name in names)
+
+
+def holds_only_test_names(names: Sequence[str]) -> bool:
+    return not holds_templates([name for name in names if not name.endswith(TEST_SUFFIX)])
+
+
+def holds_rule_tests(names: Sequence[str]) -> bool:
+    """Whether each template is the test of a rule beside it, as `policy new` writes them."""
+    rules = {name.removesuffix(TEST_SUFFIX) + ".rego" for name in names if name.endswith(TEST_SUFFIX)}
+    return bool(rules) and rules.issubset(names) and holds_only_test_names(names)
 
 
 def is_excluded(folder: str, patterns: Sequence[str]) -> bool:
@@ -78,7 +99,9 @@ def _starts_with(names: list[str], pattern: str) -> bool:
     return bool(reached)
 
 
-def _folders_with_templates(top: Path, is_left_out: Callable[[Path], bool]) -> Iterator[str]:
+def _folders(
+    top: Path, is_left_out: Callable[[Path], bool], is_wanted: Callable[[Path, Sequence[str]], bool]
+) -> Iterator[str]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot list the folder: {error.strerror}", file=error.filename)
 
@@ -86,5 +109,5 @@ def _folders_with_templates(top: Path, is_left_out: Callable[[Path], bool]) -> I
         subfolders[:] = [
             name for name in subfolders if name not in TOOL_FOLDERS and not is_left_out(Path(folder, name))
         ]
-        if holds_templates(files):
+        if is_wanted(Path(folder), files):
             yield folder

@@ -15,6 +15,7 @@ from policy_gate.gate.discovery import (
     TOOL_FOLDERS,
     VARIABLE_SUFFIXES,
     boundary_of,
+    holds_rule_tests,
     holds_templates,
     is_excluded,
 )
@@ -70,6 +71,11 @@ _FOLDERS = _Kind(
     "The templates in {} were not checked, since no checked stack calls them",
     "The templates in these {} folders were not checked, since no checked stack calls them",
     "To check every stack below a folder, add --recursive.",
+)
+_RULE_TESTS = _Kind(
+    "The templates in {} were not checked, since they test rules that this run does not use",
+    "The templates in these {} folders were not checked, since they test rules that this run does not use",
+    "To use the rules, add the folder to `policies`. Otherwise, add it to `exclude`.",
 )
 _UNCREATED = _Kind(
     "With the values given, no stack creates these resources, so they were not checked:\n{}",
@@ -155,6 +161,9 @@ class Survey:
         for name, subfolders, files in os.walk(top):
             folder = Path(name)
             subfolders[:] = [each for each in subfolders if self._is_searched(folder / each, boundary)]
+            if self._is_for_rules(folder, files, boundary):
+                add(_RULE_TESTS, folder)
+                continue
             has_templates = holds_templates(files)
             is_stack = has_templates and (self._recursive or folder in self._stacks)
             if has_templates and not is_stack and shown_path(folder, boundary) not in (self._read or ()):
@@ -171,9 +180,17 @@ class Survey:
             for file in files:
                 if kind := self._kind_of(folder / file):
                     add(kind, folder / file)
-            for link in (folder / each for each in subfolders if self._recursive):
-                if os.path.islink(link) and self._hides_templates(_real(link), tops):  # noqa: PTH114
-                    add(_LINKS, link)
+            for link in self._blind_links(folder, subfolders if self._recursive else (), tops):
+                add(_LINKS, link)
+
+    def _blind_links(self, folder: Path, names: Sequence[str], tops: Sequence[Path]) -> Iterator[Path]:
+        links = filter(os.path.islink, (folder / name for name in names))
+        return (link for link in links if self._hides_templates(_real(link), tops))
+
+    def _is_for_rules(self, folder: Path, files: Sequence[str], boundary: Path) -> bool:
+        is_named = folder in self._stacks and not self._recursive
+        is_read = is_named or shown_path(folder, boundary) in (self._read or ())
+        return holds_rule_tests(files) and not is_read and folder not in self._policies
 
     def _is_searched(self, folder: Path, boundary: Path) -> bool:
         if folder.name in TOOL_FOLDERS or (folder.name.startswith(".") and not self._recursive):

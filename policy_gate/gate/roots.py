@@ -1,17 +1,18 @@
 """Which of a tree's folders must be checked as stacks for the resources of all of them to be."""
 
+import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot, is_template_name
-from policy_gate.terraform.calls import Outline, local_module_folders, outline_of
-from policy_gate.terraform.loading.files import root_template_paths
+from policy_gate.terraform.calls import Outline, local_calls, outline_of
+from policy_gate.terraform.loading.files import Folder, root_template_paths, template_paths
 
 AUTOMATIC_VARIABLES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
 
@@ -38,8 +39,9 @@ def root_modules(
 
     units, passed_over = _find_units(top, folders, lambda unit: created(Root(unit)))
     graph = _Graph(top, folders, units)
+    graph.follow_computed_sources(lambda folder: created(Root(folder)))
     roots: list[Root] = []
-    left = set(folders) - passed_over
+    left = set(folders) - passed_over - _fragments(top, folders)
     alone = filter(graph.stands_alone, left - units.keys())
     added = [Root(folder) for folder in sorted({*declared, *units, *alone})]
     while added or left:
@@ -99,11 +101,38 @@ def _find_units(
     return _FoundUnits(units, shared.union(*units.values()) - units.keys())
 
 
+def keeps_state(snapshot: Snapshot) -> bool:
+    return any(_KEEPS_STATE.search(snapshot.read(path)) for path in root_template_paths(snapshot))
+
+
+@runtime_checkable
+class _TreeWithLinks(Protocol):
+    def resolve(self, path: str) -> str:
+        """The path with every link followed."""
+
+
+def _fragments(top: Snapshot, folders: Collection[str]) -> set[str]:
+    """Folders with no variable file, each of whose templates another folder takes in by a link."""
+    tree, linked, templates = top.tree, set[str](), dict[str, list[str]]()
+    if not isinstance(tree, _TreeWithLinks):
+        return set()
+    for folder in folders:
+        with suppress(GateError):  # checking it will say what is wrong
+            paths = template_paths(Folder(top, folder))
+            linked.update(
+                each for each in map(tree.resolve, paths) if (posixpath.dirname(each) or ".") != folder
+            )
+            if not any(name.endswith((".tfvars", ".tfvars.json")) for name in top.tree.names(folder)):
+                templates[folder] = paths
+    return {folder for folder, paths in templates.items() if paths and linked.issuperset(paths)}
+
+
 class _Graph:
     """A folder that cannot be read calls nothing and stands alone: checking it will say what is wrong."""
 
     def __init__(self, top: Snapshot, folders: Collection[str], units: Mapping[str, set[str]]) -> None:
         self._top = top
+        self._computing: set[str] = set()  # the folders that have a source which is an expression
         self._calls = {
             folder: dict.fromkeys(units.get(folder, ()), True) or self._called_by(folder)
             for folder in folders
@@ -113,6 +142,14 @@ class _Graph:
             for folder in (called.keys() & self.callers.keys()) - {caller}:
                 self.callers[folder].add(caller)
         self.outline: Callable[[str], Outline] = cache(lambda folder: outline_of(replace(top, root=folder)))
+
+    def follow_computed_sources(self, created_by: Callable[[str], set[str]]) -> None:
+        """Only evaluation shows where they lead, and a caller's arguments may decide it."""
+        reaching = [each for each in self._calls if self._computing and self._computing & self.reach([each])]
+        for caller in reaching:
+            for folder in created_by(caller) - {caller}:
+                self._calls[caller].setdefault(folder, False)
+                self.callers[folder].add(caller)
 
     def reach(self, starts: Iterable[str], *, only_sure: bool = False) -> set[str]:
         reached, pending = set[str](), list(starts)
@@ -134,7 +171,7 @@ class _Graph:
                 return (
                     not callers
                     or any(map(AUTOMATIC_VARIABLES.fullmatch, snapshot.tree.names(folder)))
-                    or any(_KEEPS_STATE.search(snapshot.read(path)) for path in root_template_paths(snapshot))
+                    or keeps_state(snapshot)
                     or (
                         self.outline(folder).has_provider and all(_is_trial(each, folder) for each in callers)
                     )
@@ -145,9 +182,12 @@ class _Graph:
     def _called_by(self, folder: str) -> dict[str, bool]:
         try:
             with enforcing(active_limits()):
-                return local_module_folders(replace(self._top, root=folder))
+                calls = local_calls(replace(self._top, root=folder))
         except GateError:
             return {}
+        if calls.are_computed:
+            self._computing.add(folder)
+        return calls.folders
 
 
 def _is_trial(caller: str, folder: str) -> bool:

@@ -54,6 +54,10 @@ class FolderTree:
         self._limits.check("unpacked_bytes", self._total, "The size of all the files read", shown)
         return data
 
+    def resolve(self, path: str) -> str:
+        """The path with every link followed."""
+        return relative(self._resolve(path), self._boundary)
+
     def _resolve(self, path: str) -> Path:
         if leaves_boundary(path):
             raise InputError(f'The path "{path}" lies outside the folder that may be read', _WIDEN)

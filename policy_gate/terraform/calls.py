@@ -18,8 +18,12 @@ class Outline(NamedTuple):
     has_provider: bool  # a default configuration, as a root module has
 
 
-def local_module_folders(snapshot: Snapshot) -> dict[str, bool]:
-    """Paths in the snapshot's tree, and whether a call of each has no count, for_each or enabled."""
+class Calls(NamedTuple):
+    folders: dict[str, bool]  # in the snapshot's tree, and whether a call has no count, for_each or enabled
+    are_computed: bool = False  # some source is an expression, so there may be more
+
+
+def local_calls(snapshot: Snapshot) -> Calls:
     root = Folder(snapshot, snapshot.root)
     # Most files call no module, and need not be parsed to see that.
     paths = [
@@ -27,13 +31,14 @@ def local_module_folders(snapshot: Snapshot) -> dict[str, bool]:
         for path in root_template_paths(snapshot)
         if is_override(path) or b"module" in snapshot.read(path)
     ]
-    folders: dict[str, bool] = {}
+    folders, are_computed = dict[str, bool](), False
     for call in _declarations(snapshot, paths):
         source = call.source.value if isinstance(call, ModuleCall) and call.source else None
+        are_computed |= source is not None and type(source) is not Literal
         if isinstance(call, ModuleCall) and type(source) is Literal and is_local(str(source.value)):
             folder = local_folder(root, str(source.value)).path
             folders[folder] = folders.get(folder, False) or call.repetition is None
-    return folders
+    return Calls(folders, are_computed)
 
 
 def outline_of(snapshot: Snapshot) -> Outline:

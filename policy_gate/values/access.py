@@ -6,6 +6,7 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import causes_in, surveyed_type
 from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Marks, Reference
+from policy_gate.values.numbers import format_number
 from policy_gate.values.pieces import pieces_within
 from policy_gate.values.presence import presence_of_part
 from policy_gate.values.types import (
@@ -83,7 +84,7 @@ def index(value: Value, key: Value) -> Value:
         return value[key]
     value, marks = unmark(value)
     key, key_marks = unmark(key)
-    item = _index(value, key, secret=SENSITIVE in key_marks)
+    item = _index(value, key, secret=SENSITIVE in key_marks, secret_length=SENSITIVE in marks)
     if isinstance(outer_type(value), ObjectType):
         key_marks = references(key_marks)  # as in Terraform, a secret name does not make an attribute secret
     return with_marks(item, marks | key_marks)
@@ -102,7 +103,7 @@ def part_of(whole: Unknown, of_type: Type, attribute: str | None = None) -> Unkn
     )
 
 
-def _index(value: Value, key: Value, *, secret: bool) -> Value:
+def _index(value: Value, key: Value, *, secret: bool, secret_length: bool) -> Value:
     if is_null(value):
         raise TemplateError("Cannot index null")
     if is_null(key):
@@ -121,9 +122,10 @@ def _index(value: Value, key: Value, *, secret: bool) -> Value:
     if type(key) is str and isinstance(value, dict):
         return value[key] if key in value else _absent(value, key, secret=secret)
     if type(key) is not Unknown and isinstance(value, tuple):
-        return value[_position(key, len(value))]
+        return value[_position(key, len(value), secret or secret_length)]
     if type(key) is not Unknown and isinstance(found, TupleType):
-        return _unknown_item(value, key, found.elements[_position(key, len(found.elements))])
+        position = _position(key, len(found.elements), secret or secret_length)
+        return _unknown_item(value, key, found.elements[position])
     return _unknown_item(value, key, found.element if isinstance(found, ListType | MapType) else ANY)
 
 
@@ -134,13 +136,16 @@ def _unknown_item(value: Value, key: Value, of_type: Type) -> Value:
     return Marked(Unknown(causes, of_type), frozenset({UNDETERMINED}))
 
 
-def _position(key: Value, length: int) -> int:
+def _position(key: Value, length: int, secret: bool) -> int:
     if type(key) is not int:
         raise TemplateError("An index must be a whole number")
     if key < 0:
         raise TemplateError("An index cannot be negative")
+    if not length:
+        raise TemplateError("Cannot index an empty collection")
     if key >= length:
-        raise TemplateError("The index is past the end" if length else "Cannot index an empty collection")
+        figures = "" if secret else f": it is {format_number(key)}, and the length is {length}"
+        raise TemplateError(f"The index is past the end{figures}")
     return key
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from policy_gate.terraform.calls import local_module_folders
+from policy_gate.terraform.calls import local_calls
 from policy_gate.terraform.loading.files import forget_parsed_files
 from policy_gate.terraform.stack import ModuleSources
 from policy_gate.values.marks import Cause
@@ -123,7 +123,7 @@ def test_local_module_folders_are_found_without_evaluation():
         "env/b.tf.json": '{"module": {"b": {"source": "./b/"}}}',
         "env/c.tf": "module {{",
     }
-    assert local_module_folders(snapshot_of(files, root="env")) == {"modules/a": True, "env/b": True}
+    assert local_calls(snapshot_of(files, root="env")).folders == {"modules/a": True, "env/b": True}
 
 
 def test_a_file_is_parsed_once_until_it_changes():
