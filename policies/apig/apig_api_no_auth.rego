@@ -18,3 +18,8 @@ deny contains tf.finding(api, "security_authentication", message) if {
 	api.values.security_authentication == "NONE"
 	message := `security_authentication is "NONE", which is the default`
 }
+
+deny contains tf.finding(api, "auth_type", `auth_type is "NONE"`) if {
+	some api in input.resources.huaweicloud_api_gateway_api
+	api.values.auth_type == "NONE"
+}

@@ -26,3 +26,12 @@ resource "huaweicloud_apig_api" "authorizer" {
 resource "huaweicloud_apig_api" "undecided" {
   security_authentication = var.security_authentication
 }
+
+# expect: fail
+resource "huaweicloud_api_gateway_api" "shared" {
+  auth_type = "NONE"
+}
+
+resource "huaweicloud_api_gateway_api" "signed" {
+  auth_type = "APP"
+}

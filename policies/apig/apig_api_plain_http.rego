@@ -10,7 +10,7 @@ package rules.apig_api_plain_http
 import data.gate.tf
 
 deny contains tf.graded(api, "request_protocol", message, extent) if {
-	some api in input.resources.huaweicloud_apig_api
+	some api in tf.resources({"huaweicloud_api_gateway_api", "huaweicloud_apig_api"})
 	api.values.request_protocol in {"HTTP", "BOTH"}
 	message := sprintf("request_protocol is %q, which admits plain HTTP", [api.values.request_protocol])
 	extent := {"BOTH": 1, "HTTP": 2}[api.values.request_protocol]

@@ -22,3 +22,8 @@ resource "huaweicloud_apig_api" "grpcs" {
 resource "huaweicloud_apig_api" "undecided" {
   request_protocol = var.request_protocol
 }
+
+# expect: fail
+resource "huaweicloud_api_gateway_api" "shared" {
+  request_protocol = "HTTP"
+}

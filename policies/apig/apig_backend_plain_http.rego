@@ -16,3 +16,8 @@ deny contains tf.finding(api, [kind, i, "request_protocol"], message) if {
 	backend.request_protocol == "HTTP"
 	message := sprintf(`The request_protocol of %s is "HTTP"`, [kind])
 }
+
+deny contains tf.finding(api, ["http_backend", 0, "protocol"], `The protocol of http_backend is "HTTP"`) if {
+	some api in input.resources.huaweicloud_api_gateway_api
+	api.values.http_backend[0].protocol == "HTTP"
+}

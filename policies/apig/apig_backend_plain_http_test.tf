@@ -33,3 +33,10 @@ resource "huaweicloud_apig_api" "undecided" {
     request_protocol = var.protocol
   }
 }
+
+# expect: fail
+resource "huaweicloud_api_gateway_api" "shared" {
+  http_backend {
+    protocol = "HTTP"
+  }
+}

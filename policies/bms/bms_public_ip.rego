@@ -10,6 +10,7 @@
 package rules.bms_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(server, argument, sprintf("%s is set, so the server has an EIP", [argument])) if {
 	some server in input.resources.huaweicloud_bms_instance
@@ -19,5 +20,5 @@ deny contains tf.finding(server, argument, sprintf("%s is set, so the server has
 
 deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [binding.address])) if {
 	some server in input.resources.huaweicloud_bms_instance
-	some binding in tf.referrers(server, "huaweicloud_vpc_eip_associate", "port_id")
+	some binding in addresses.bindings(server)
 }

@@ -10,6 +10,6 @@ package rules.cce_node_password_login
 import data.gate.tf
 
 deny contains tf.finding(node, "password", "Nodes are logged in to with a password") if {
-	some node in tf.resources({"huaweicloud_cce_node", "huaweicloud_cce_node_pool"})
+	some node in tf.resources({"huaweicloud_cce_node", "huaweicloud_cce_node_attach", "huaweicloud_cce_node_pool"})
 	tf.is_set(node, "password")
 }

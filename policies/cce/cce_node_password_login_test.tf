@@ -18,3 +18,8 @@ resource "huaweicloud_cce_node_pool" "key_pair" {
   key_pair = "operators"
   password = null
 }
+
+# expect: fail
+resource "huaweicloud_cce_node_attach" "attached" {
+  password = "dummy-Passw0rd"
+}

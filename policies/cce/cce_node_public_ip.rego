@@ -10,9 +10,12 @@
 package rules.cce_node_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(node, argument, sprintf("%s gives the node a public address", [argument])) if {
 	some node in input.resources.huaweicloud_cce_node
 	some argument in ["eip_id", "eip_ids", "iptype"]
 	tf.is_set(node, argument)
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_cce_node")

@@ -24,3 +24,10 @@ resource "huaweicloud_cce_node" "created" {
 resource "huaweicloud_cce_node" "empty" {
   eip_id = ""
 }
+
+# expect: fail
+resource "huaweicloud_cce_node" "by_address" {}
+
+resource "huaweicloud_vpc_eip_associate" "by_address" {
+  fixed_ip = huaweicloud_cce_node.by_address.private_ip
+}

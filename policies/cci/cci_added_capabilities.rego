@@ -15,7 +15,7 @@ import data.gate.tf
 
 deny contains tf.graded(pod, [kind, i, "security_context"], message, _granted(capability)) if {
 	some pod in input.resources.huaweicloud_cciv2_pod
-	some kind in ["containers", "init_containers"]
+	some kind in ["containers", "ephemeral_containers", "init_containers"]
 	some i, container in pod.values[kind]
 	some capability in container.security_context[0].capabilities[0].add
 	_is_dangerous(capability)

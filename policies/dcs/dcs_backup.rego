@@ -6,7 +6,9 @@
 # custom:
 #   id: dcs-backup
 #   severity: medium
-#   fix: Add a `backup_policy` block with `backup_type = "auto"` and `save_days`.
+#   fix: >-
+#     Add a `backup_policy` block with `backup_type = "auto"`, `save_days = 7`, the weekdays in `backup_at`, such as
+#     `[1, 3, 5]`, and an hour in `begin_at`, such as `"02:00-03:00"`.
 package rules.dcs_backup
 
 import data.gate.tf

@@ -10,7 +10,10 @@
 package rules.dcs_public_access
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(binding, "instance_id", "Public access to the DCS instance is switched on") if {
 	some binding in input.resources.huaweicloud_dcs_instance_public_access
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_dcs_instance")

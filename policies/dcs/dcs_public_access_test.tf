@@ -22,3 +22,10 @@ resource "huaweicloud_dcs_instance_public_access" "switched_off" {
   count       = 0
   instance_id = huaweicloud_dcs_instance.private.id
 }
+
+# expect: fail
+resource "huaweicloud_dcs_instance" "by_address" {}
+
+resource "huaweicloud_vpc_eip_associate" "by_address" {
+  fixed_ip = huaweicloud_dcs_instance.by_address.private_ip
+}

@@ -1,12 +1,14 @@
 # METADATA
 # title: Redis instances use SSL
-# description: Without SSL, the password and the cached data cross the network in clear.
+# description: >-
+#   Without SSL, the password and the cached data cross the network in clear. Versions before 6.0 have no SSL, and
+#   are not judged.
 # custom:
 #   id: dcs-ssl
 #   severity: medium
 #   fix: >-
-#     Set `ssl_enable = true`, and have clients connect with SSL. Check first that the instance's version and
-#     edition offer it; if not, move to one that does.
+#     Set `ssl_enable = true`, and have clients connect with SSL. Single-node, master/standby and Redis Cluster
+#     instances of the basic edition offer it; for another kind, waive the rule.
 #   references:
 #     - Huawei Config policy dcs-redis-enable-ssl
 package rules.dcs_ssl
@@ -17,5 +19,6 @@ import data.huawei.caches
 deny contains tf.ungraded(instance, "ssl_enable", "ssl_enable is false or not set") if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	caches.is_redis(instance)
+	not regex.match(`^[345](\.|$)`, tf.value(instance, "engine_version", ""))
 	not instance.values.ssl_enable
 }

@@ -29,3 +29,8 @@ resource "huaweicloud_dcs_instance" "undecided" {
   engine_version = "6.0"
   ssl_enable     = var.enabled
 }
+
+resource "huaweicloud_dcs_instance" "has_no_ssl" {
+  engine         = "Redis"
+  engine_version = "5.0"
+}

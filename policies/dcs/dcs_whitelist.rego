@@ -28,11 +28,11 @@ deny contains tf.ungraded(instance, "whitelist_enable", "whitelist_enable is fal
 	instance.values.whitelist_enable == false
 }
 
-deny contains tf.graded(instance, ["whitelists", i, "ip_address"], message, range) if {
+deny contains object.union(finding, {"severity": "high"}) if {
 	some instance in input.resources.huaweicloud_dcs_instance
 	caches.is_redis_4_or_later(instance)
 	some i, group in instance.values.whitelists
 	some range in group.ip_address
-	cidr.is_anywhere(range)
-	message := sprintf("The allow-list holds %s", [range])
+	cidr.is_open(range)
+	finding := tf.graded(instance, ["whitelists", i, "ip_address"], sprintf("The allow-list holds %s", [range]), range)
 }

@@ -10,7 +10,14 @@
 package rules.dds_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(binding, "instance_id", "An EIP is bound to a node of the DDS instance") if {
 	some binding in input.resources.huaweicloud_dds_instance_eip_associate
+}
+
+deny contains finding if some finding in addresses.bound("huaweicloud_dds_instance")
+
+deny contains tf.finding(binding, "instance_id", "A NAT gateway publishes a node of the DDS instance") if {
+	some binding in input.resources.huaweicloud_dds_bind_gateway
 }

@@ -22,3 +22,15 @@ resource "huaweicloud_dds_instance_eip_associate" "switched_off" {
   count       = 0
   instance_id = huaweicloud_dds_instance.private.id
 }
+
+# expect: fail
+resource "huaweicloud_dds_instance" "by_address" {}
+
+resource "huaweicloud_vpc_eip_associate" "by_address" {
+  fixed_ip = huaweicloud_dds_instance.by_address.nodes[0].private_ip
+}
+
+# expect: fail
+resource "huaweicloud_dds_bind_gateway" "published" {
+  instance_id = "i1"
+}

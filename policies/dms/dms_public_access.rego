@@ -25,3 +25,10 @@ deny contains tf.finding(instance, "enable_publicip", "enable_publicip is true")
 	some instance in input.resources.huaweicloud_dms_rocketmq_instance
 	instance.values.enable_publicip == true
 }
+
+# With none of these, the resource switches public access off.
+deny contains tf.finding(switch, argument, sprintf("%s switches public access on", [argument])) if {
+	some switch in input.resources.huaweicloud_dms_kafka_instance_public_access_switch
+	some argument in ["eip_address", "public_boundwidth", "publicip_id"]
+	tf.is_set(switch, argument)
+}

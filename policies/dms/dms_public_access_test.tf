@@ -43,3 +43,12 @@ resource "huaweicloud_dms_rocketmq_instance" "on" {
 resource "huaweicloud_dms_rocketmq_instance" "undecided" {
   enable_publicip = var.enabled
 }
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance_public_access_switch" "on" {
+  publicip_id = "eip"
+}
+
+resource "huaweicloud_dms_kafka_instance_public_access_switch" "off" {
+  instance_id = "i1"
+}

@@ -37,3 +37,11 @@ deny contains tf.finding(instance, argument, sprintf("%s is %v", [argument, plai
 	some argument, plain in {"security_protocol": "SASL_PLAINTEXT", "vpc_client_plain": true}
 	instance.values[argument] == plain
 }
+
+# The old type has SSL and authentication only if it is given a user.
+deny contains tf.finding(instance, "access_user", "access_user is not set, so SSL and authentication are off") if {
+	some instance in input.resources.huaweicloud_dms_instance
+	instance.values.engine == "kafka"
+	not tf.is_set(instance, "access_user")
+	not tf.is_set(instance, "password")
+}

@@ -48,3 +48,13 @@ resource "huaweicloud_dms_kafka_instance" "sasl_plaintext_port" {
 resource "huaweicloud_dms_kafka_instance" "undecided" {
   ssl_enable = var.enabled
 }
+
+# expect: fail
+resource "huaweicloud_dms_instance" "old" {
+  engine = "kafka"
+}
+
+resource "huaweicloud_dms_instance" "old_with_user" {
+  engine      = "kafka"
+  access_user = "app"
+}

@@ -24,7 +24,7 @@ deny contains tf.finding(instance, ["port_protocol", i, switch], sprintf("%s is 
 # Without a port_protocol block, the older arguments govern the public port too.
 deny contains tf.finding(instance, "ssl_enable", message) if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
-	tf.is_set(instance, "public_ip_ids")
+	_is_public(instance)
 	not tf.is_set(instance, "port_protocol")
 	not instance.values.ssl_enable
 	message := "The brokers have public IPs, and ssl_enable is false or not set"
@@ -32,9 +32,17 @@ deny contains tf.finding(instance, "ssl_enable", message) if {
 
 deny contains tf.finding(instance, "security_protocol", message) if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
-	tf.is_set(instance, "public_ip_ids")
+	_is_public(instance)
 	not tf.is_set(instance, "port_protocol")
 	instance.values.ssl_enable == true
 	instance.values.security_protocol == "SASL_PLAINTEXT"
 	message := `The brokers have public IPs, and security_protocol is "SASL_PLAINTEXT"`
+}
+
+_is_public(instance) if tf.is_set(instance, "public_ip_ids")
+
+_is_public(instance) if {
+	some switch in tf.referrers(instance, "huaweicloud_dms_kafka_instance_public_access_switch", "instance_id")
+	some argument in ["eip_address", "public_boundwidth", "publicip_id"]
+	tf.is_set(switch, argument)
 }

@@ -52,3 +52,11 @@ resource "huaweicloud_dms_kafka_instance" "undecided" {
     public_plain_enable = var.enabled
   }
 }
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "switched" {}
+
+resource "huaweicloud_dms_kafka_instance_public_access_switch" "on" {
+  instance_id = huaweicloud_dms_kafka_instance.switched.id
+  publicip_id = "eip"
+}

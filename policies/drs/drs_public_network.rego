@@ -17,3 +17,8 @@ deny contains tf.finding(job, "net_type", `net_type is "eip", which is the defau
 	some job in input.resources.huaweicloud_drs_job
 	job.values.net_type == "eip"
 }
+
+deny contains tf.finding(job, ["base_info", 0, "net_type"], `net_type is "eip"`) if {
+	some job in input.resources.huaweicloud_drs_job_v5
+	job.values.base_info[0].net_type == "eip"
+}

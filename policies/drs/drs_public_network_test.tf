@@ -22,3 +22,16 @@ resource "huaweicloud_drs_job" "vpn" {
 resource "huaweicloud_drs_job" "undecided" {
   net_type = var.net_type
 }
+
+# expect: fail
+resource "huaweicloud_drs_job_v5" "public" {
+  base_info {
+    net_type = "eip"
+  }
+}
+
+resource "huaweicloud_drs_job_v5" "private" {
+  base_info {
+    net_type = "vpc"
+  }
+}

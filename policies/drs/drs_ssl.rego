@@ -20,3 +20,10 @@ deny contains tf.ungraded(job, [side, i, "ssl_enabled"], sprintf("ssl_enabled of
 	database.engine_type != "kafka"
 	not database.ssl_enabled
 }
+
+deny contains tf.ungraded(job, [side, i, "ssl"], sprintf("ssl_link of %s is false or not set", [side])) if {
+	some job in input.resources.huaweicloud_drs_job_v5
+	some side in ["source_endpoint", "target_endpoint"]
+	some i, endpoint in job.values[side]
+	not endpoint.ssl[0].ssl_link
+}

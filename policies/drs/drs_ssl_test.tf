@@ -49,3 +49,18 @@ resource "huaweicloud_drs_job" "undecided" {
     ssl_enabled = var.enabled
   }
 }
+
+# expect: fail
+resource "huaweicloud_drs_job_v5" "plain" {
+  source_endpoint {
+    db_type = "mysql"
+  }
+}
+
+resource "huaweicloud_drs_job_v5" "secure" {
+  source_endpoint {
+    ssl {
+      ssl_link = true
+    }
+  }
+}

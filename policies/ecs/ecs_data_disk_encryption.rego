@@ -17,3 +17,11 @@ deny contains tf.finding(server, path, sprintf("data_disks[%d] has no kms_key_id
 	path := ["data_disks", i, "kms_key_id"]
 	not tf.is_set(server, path)
 }
+
+deny contains tf.finding(template, path, sprintf("block_device_mappings[%d] is a data disk with no cmk_id", [i])) if {
+	some template in input.resources.huaweicloud_compute_template
+	some i, disk in template.values.template_data[0].block_device_mappings
+	object.get(disk, ["attachment", 0, "boot_index"], -1) != 0
+	path := ["template_data", 0, "block_device_mappings", i, "cmk_id"]
+	not tf.is_set(template, path)
+}

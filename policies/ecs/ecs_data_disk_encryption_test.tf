@@ -55,3 +55,21 @@ resource "huaweicloud_compute_instance" "undecided" {
     }
   }
 }
+
+# expect: fail
+resource "huaweicloud_compute_template" "plain" {
+  template_data {
+    block_device_mappings {
+      volume_size = 100
+    }
+  }
+}
+
+resource "huaweicloud_compute_template" "encrypted" {
+  template_data {
+    block_device_mappings {
+      encrypted = true
+      cmk_id    = "key"
+    }
+  }
+}

@@ -28,3 +28,17 @@ resource "huaweicloud_compute_instance" "given" {
   name     = "given"
   key_pair = var.key_pair
 }
+
+# expect: fail
+resource "huaweicloud_ecs_instance_v1" "old" {
+  password = "dummy-Passw0rd"
+}
+
+# expect: fail
+resource "huaweicloud_modelarts_devserver" "lite" {
+  admin_pass = "dummy-Passw0rd"
+}
+
+resource "huaweicloud_iec_server" "edge" {
+  key_pair = "ops"
+}

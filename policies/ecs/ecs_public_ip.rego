@@ -12,6 +12,7 @@
 package rules.ecs_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(server, argument, sprintf("%s is set, so the server has an EIP", [argument])) if {
 	some server in input.resources.huaweicloud_compute_instance
@@ -25,28 +26,23 @@ deny contains tf.finding(binding, "instance_id", "A public address is bound to t
 
 deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [binding.address])) if {
 	some server in input.resources.huaweicloud_compute_instance
-	some binding in _bindings(server)
+	some binding in addresses.bindings(server)
 }
 
 deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [binding.address])) if {
 	some server in input.resources.huaweicloud_compute_instance
 	some interface in tf.referrers(server, "huaweicloud_compute_interface_attach", "instance_id")
-	some binding in _bindings(interface)
+	some binding in addresses.bindings(interface)
 }
 
 deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [binding.address])) if {
 	some port in input.data_sources.huaweicloud_networking_port
-	some binding in _bindings(port)
+	some binding in addresses.bindings(port)
 	some server in tf.refs(port, "fixed_ip")
 	server.type == "huaweicloud_compute_instance"
 }
 
-_bindings(target) := [binding |
-	some [type, argument] in [
-		["huaweicloud_vpc_eip_associate", "port_id"],
-		["huaweicloud_vpc_eip_associate", "fixed_ip"],
-		["huaweicloud_vpc_eipv3_associate", "associate_instance_id"],
-		["huaweicloud_vpc_eip", "publicip.port_id"],
-	]
-	some binding in tf.referrers(target, type, argument)
-]
+deny contains tf.finding(template, ["template_data", 0, "internet_access"], "Every server is given an EIP") if {
+	some template in input.resources.huaweicloud_compute_template
+	tf.is_set(template, ["template_data", 0, "internet_access", 0, "publicip"])
+}

@@ -93,3 +93,29 @@ resource "huaweicloud_vpc_eip_associate" "front" {
   public_ip = "203.0.113.5"
   port_id   = huaweicloud_lb_loadbalancer.front.vip_port_id
 }
+
+# expect: fail
+resource "huaweicloud_compute_template" "public" {
+  template_data {
+    internet_access {
+      publicip {
+        publicip_type = "5_bgp"
+      }
+    }
+  }
+}
+
+resource "huaweicloud_compute_template" "private" {
+  template_data {
+    name = "web"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "global" {}
+
+resource "huaweicloud_global_eip_associate" "global" {
+  associate_instance {
+    instance_id = huaweicloud_compute_instance.global.id
+  }
+}

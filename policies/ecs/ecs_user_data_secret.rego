@@ -10,8 +10,10 @@
 package rules.ecs_user_data_secret
 
 import data.gate.tf
+import data.huawei.provider_lists
+import data.huawei.secrets
 
-deny contains tf.graded(holder, path, sprintf("user_data holds %s", [kind]), kind) if {
+deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]), kind) if {
 	some [holder, path, text] in _user_data
 	some kind, patterns in _patterns
 	some pattern in patterns
@@ -19,7 +21,7 @@ deny contains tf.graded(holder, path, sprintf("user_data holds %s", [kind]), kin
 	regex.match(pattern, _without_settings(line))
 }
 
-deny contains tf.graded(holder, path, "user_data holds a password", "a password") if {
+deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
 	some [holder, path, text] in _user_data
 	regex.match(_password_list, _without_settings(_decoded(text)))
 }
@@ -27,17 +29,18 @@ deny contains tf.graded(holder, path, "user_data holds a password", "a password"
 deny contains object.union(finding, {"severity": "low"}) if {
 	some [holder, path, text] in _user_data
 	startswith(text, "H4sI") # gzip's first bytes, in base64
-	finding := tf.graded(holder, path, "user_data is compressed, so it was not searched for secrets", "unread")
+	message := sprintf("%s is compressed, so it was not searched for secrets", [_name(path)])
+	finding := tf.graded(holder, path, message, "unread")
 }
 
-_user_data contains [server, ["user_data"], tf.any_id(server.values.user_data)] if {
-	some server in tf.resources({"huaweicloud_compute_instance", "huaweicloud_bms_instance"})
+_user_data contains [holder, path, tf.any_id(text)] if {
+	some type, arguments in provider_lists.scripts
+	some holder in input.resources[type]
+	some argument in arguments
+	some [path, text] in secrets.attributes(holder, split(argument, "."))
 }
 
-_user_data contains [configuration, ["instance_config", i, "user_data"], tf.any_id(instance.user_data)] if {
-	some configuration in input.resources.huaweicloud_as_configuration
-	some i, instance in configuration.values.instance_config
-}
+_name(path) := array.reverse(path)[0]
 
 # A value that starts with $, a bracket, a backquote or a slash is a variable, a hash, a placeholder or a path.
 _patterns := {

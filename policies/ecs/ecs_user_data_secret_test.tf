@@ -73,3 +73,19 @@ resource "huaweicloud_compute_instance" "undecided" {
   name      = "undecided"
   user_data = var.script
 }
+
+# expect: fail
+resource "huaweicloud_cce_node_pool" "script" {
+  extend_params {
+    postinstall = "export DB_PASSWORD=dummy-Passw0rd"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_compute_template" "script" {
+  template_data {
+    os_profile {
+      user_data = "export DB_PASSWORD=dummy-Passw0rd"
+    }
+  }
+}

@@ -28,6 +28,14 @@ deny contains tf.graded(listener, "tls_ciphers_policy", sprintf("%q allows TLS o
 	extent := _weakness(policy)
 }
 
+# A copy that names no policy has that of its original.
+deny contains tf.graded(copy, "tls_ciphers_policy", sprintf("%q allows TLS older than 1.2", [policy]), extent) if {
+	some copy in input.resources.huaweicloud_elb_listener_copy
+	policy := copy.values.tls_ciphers_policy
+	regex.match(`^tls-1-[01]`, policy)
+	extent := _weakness(policy)
+}
+
 _with_predefined_policy contains listener if some listener in input.resources.huaweicloud_lb_listener
 
 # A custom policy overrides the predefined one, and elb-custom-policy-weak-tls judges it.

@@ -61,3 +61,10 @@ resource "huaweicloud_elb_listener" "undecided" {
   protocol           = "HTTPS"
   tls_ciphers_policy = var.policy
 }
+
+# expect: fail
+resource "huaweicloud_elb_listener_copy" "old" {
+  tls_ciphers_policy = "tls-1-0"
+}
+
+resource "huaweicloud_elb_listener_copy" "same" {}

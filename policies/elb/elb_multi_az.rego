@@ -15,3 +15,8 @@ deny contains tf.ungraded(balancer, "availability_zone", "availability_zone list
 	some balancer in input.resources.huaweicloud_elb_loadbalancer
 	count(balancer.values.availability_zone) < 2
 }
+
+deny contains tf.ungraded(copy, "availability_zone", "availability_zone lists fewer than two zones") if {
+	some copy in input.resources.huaweicloud_elb_loadbalancer_copy
+	count(copy.values.availability_zone) == 1
+}

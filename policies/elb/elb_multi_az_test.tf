@@ -30,3 +30,10 @@ resource "huaweicloud_elb_loadbalancer" "undecided" {
   name              = "undecided"
   availability_zone = var.zones
 }
+
+# expect: fail
+resource "huaweicloud_elb_loadbalancer_copy" "one" {
+  availability_zone = ["a"]
+}
+
+resource "huaweicloud_elb_loadbalancer_copy" "same" {}

@@ -12,6 +12,7 @@
 package rules.elb_public
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(balancer, argument, sprintf("%s is set, so the load balancer is public", [argument])) if {
 	some balancer in input.resources.huaweicloud_elb_loadbalancer
@@ -21,11 +22,5 @@ deny contains tf.finding(balancer, argument, sprintf("%s is set, so the load bal
 
 deny contains tf.finding(balancer, [], sprintf("%s binds an EIP to the load balancer", [binding.address])) if {
 	some balancer in tf.resources({"huaweicloud_elb_loadbalancer", "huaweicloud_lb_loadbalancer"})
-	some [type, argument] in [
-		["huaweicloud_vpc_eip_associate", "port_id"],
-		["huaweicloud_vpc_eip_associate", "fixed_ip"],
-		["huaweicloud_vpc_eipv3_associate", "associate_instance_id"],
-		["huaweicloud_vpc_eip", "publicip.port_id"],
-	]
-	some binding in tf.referrers(balancer, type, argument)
+	some binding in addresses.bindings(balancer)
 }

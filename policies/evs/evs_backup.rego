@@ -15,7 +15,7 @@ package rules.evs_backup
 import data.gate.tf
 
 deny contains tf.ungraded(volume, [], "No vault lists the volume or its server, or binds it automatically") if {
-	some volume in input.resources.huaweicloud_evs_volume
+	some volume in tf.resources({"huaweicloud_evs_volume", "huaweicloud_evsv3_volume"})
 	not _is_backed_up(volume)
 }
 
@@ -28,7 +28,7 @@ _is_backed_up(volume) if {
 }
 
 _is_backed_up(volume) if {
-	some server in tf.refs(volume, "server_id")
+	some server in tf.refs(input.resources.huaweicloud_evs_volume[volume.address], "server_id")
 	_is_backed_up_with(volume, server)
 }
 

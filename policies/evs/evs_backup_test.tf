@@ -80,3 +80,6 @@ resource "huaweicloud_cbr_vault" "for_server" {
     excludes  = [huaweicloud_evs_volume.excluded.id]
   }
 }
+
+# expect: fail
+resource "huaweicloud_evsv3_volume" "alone" {}

@@ -10,6 +10,10 @@ package rules.evs_cascade_delete
 import data.gate.tf
 
 deny contains tf.finding(volume, "cascade", "cascade is true") if {
-	some volume in input.resources.huaweicloud_evs_volume
+	some volume in tf.resources({
+		"huaweicloud_blockstorage_volume_v2",
+		"huaweicloud_evs_volume",
+		"huaweicloud_evsv3_volume",
+	})
 	volume.values.cascade
 }

@@ -24,3 +24,8 @@ resource "huaweicloud_evs_volume" "undecided" {
   volume_type       = "SSD"
   cascade           = var.cascade
 }
+
+# expect: fail
+resource "huaweicloud_evsv3_volume" "cascades" {
+  cascade = true
+}

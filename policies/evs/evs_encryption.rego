@@ -18,3 +18,8 @@ deny contains tf.finding(volume, "kms_id", "kms_id is not set") if {
 	some volume in input.resources.huaweicloud_evs_volume
 	not tf.is_set(volume, "kms_id")
 }
+
+deny contains tf.finding(volume, ["metadata", "__system__cmkid"], "metadata has no __system__cmkid") if {
+	some volume in tf.resources({"huaweicloud_blockstorage_volume_v2", "huaweicloud_evsv3_volume"})
+	not tf.is_set(volume, ["metadata", "__system__cmkid"])
+}

@@ -28,3 +28,13 @@ resource "huaweicloud_evs_volume" "given_key" {
   volume_type       = "SSD"
   kms_id            = var.key_id
 }
+
+# expect: fail
+resource "huaweicloud_evsv3_volume" "plain" {}
+
+# expect: fail
+resource "huaweicloud_blockstorage_volume_v2" "plain" {}
+
+resource "huaweicloud_evsv3_volume" "encrypted" {
+  metadata = { __system__encrypted = "1", __system__cmkid = "key" }
+}

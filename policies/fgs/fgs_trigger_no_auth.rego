@@ -17,3 +17,9 @@ deny contains tf.finding(trigger, ["apig", i, "security_authentication"], `secur
 	some i, api in trigger.values.apig
 	api.security_authentication == "NONE"
 }
+
+deny contains tf.ungraded(trigger, "event_data", `The auth of event_data is "NONE"`) if {
+	some trigger in input.resources.huaweicloud_fgs_function_trigger
+	trigger.values.type in {"APIC", "APIG", "DEDICATEDGATEWAY"}
+	regex.match(`(?i)"auth"\s*:\s*"NONE"`, tf.any_id(trigger.values.event_data))
+}

@@ -32,3 +32,14 @@ resource "huaweicloud_fgs_trigger" "undecided" {
     security_authentication = var.authentication
   }
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function_trigger" "open" {
+  type       = "DEDICATEDGATEWAY"
+  event_data = jsonencode({ auth = "NONE" })
+}
+
+resource "huaweicloud_fgs_function_trigger" "signed" {
+  type       = "DEDICATEDGATEWAY"
+  event_data = jsonencode({ auth = "IAM" })
+}

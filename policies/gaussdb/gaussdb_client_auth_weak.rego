@@ -19,8 +19,9 @@ deny contains tf.finding(entry, field, sprintf("%s is %q", [field, weak])) if {
 	entry.values[field] == weak
 }
 
-deny contains tf.finding(entry, "address", sprintf("The entry admits %s", [entry.values.address])) if {
+deny contains object.union(finding, {"severity": "high"}) if {
 	some entry in input.resources.huaweicloud_gaussdb_client_auth_config
 	entry.values.method != "reject"
-	cidr.is_anywhere(entry.values.address)
+	cidr.is_open(entry.values.address)
+	finding := tf.finding(entry, "address", sprintf("The entry admits %s", [entry.values.address]))
 }

@@ -10,6 +10,7 @@
 package rules.gaussdb_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(binding, "instance_id", "An EIP is bound to the database") if {
 	some binding in tf.resources({
@@ -20,3 +21,10 @@ deny contains tf.finding(binding, "instance_id", "An EIP is bound to the databas
 		"huaweicloud_taurusdb_proxy_eip_associate",
 	})
 }
+
+deny contains finding if some finding in addresses.bound({
+	"huaweicloud_gaussdb_instance",
+	"huaweicloud_gaussdb_redis_instance",
+	"huaweicloud_geminidb_instance",
+	"huaweicloud_taurusdb_instance",
+})

@@ -47,3 +47,10 @@ resource "huaweicloud_gaussdb_eip_associate" "switched_off" {
 resource "huaweicloud_gaussdb_mysql_eip_associate" "old_name" {
   instance_id = "managed-elsewhere"
 }
+
+# expect: fail
+resource "huaweicloud_taurusdb_instance" "by_address" {}
+
+resource "huaweicloud_vpc_eip_associate" "by_address" {
+  fixed_ip = huaweicloud_taurusdb_instance.by_address.private_write_ip
+}

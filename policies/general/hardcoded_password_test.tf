@@ -101,3 +101,24 @@ resource "huaweicloud_rds_instance" "nested_not_given" {
     password = var.not_given
   }
 }
+
+# expect: fail
+resource "huaweicloud_ddm_account" "derived" {
+  password = "dummy-Passw0rd"
+}
+
+# expect: fail
+resource "huaweicloud_workspace_service" "nested" {
+  ad_domain {
+    password = "dummy-Passw0rd"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_drs_connection" "deep" {
+  endpoint {
+    source_sharding {
+      db_password = "dummy-Passw0rd"
+    }
+  }
+}

@@ -44,3 +44,8 @@ resource "huaweicloud_waf_certificate" "not_given" {
   certificate = var.certificate
   private_key = var.not_given
 }
+
+# expect: fail
+resource "huaweicloud_ccm_certificate_import" "derived" {
+  private_key = "dummy-key"
+}

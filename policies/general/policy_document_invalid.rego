@@ -13,6 +13,7 @@ package rules.policy_document_invalid
 
 import data.gate.statements
 import data.gate.tf
+import data.huawei.endpoints
 
 deny contains tf.ungraded(holder, argument, sprintf("%s %s", [argument, _fault(text)])) if {
 	some type, argument in _documents
@@ -21,9 +22,23 @@ deny contains tf.ungraded(holder, argument, sprintf("%s %s", [argument, _fault(t
 	text := holder.values[argument]
 }
 
+deny contains tf.ungraded(policy, "content", sprintf("content %s", [_fault(policy.values.content)])) if {
+	some policy in input.resources.huaweicloud_organizations_policy
+	policy.values.type == "service_control_policy"
+}
+
+deny contains tf.ungraded(endpoint, argument, sprintf("%s %s", [argument, _fault(endpoints.document(text))])) if {
+	some endpoint in input.resources.huaweicloud_vpcep_endpoint
+	some argument in ["policy_document", "policy_statement"]
+	text := endpoint.values[argument]
+	text != ""
+}
+
 _documents := {
 	"huaweicloud_identity_role": "policy",
 	"huaweicloud_identity_trust_agency": "trust_policy",
+	"huaweicloud_identitycenter_custom_policy_attachment": "custom_policy",
+	"huaweicloud_identitycenter_custom_role_attachment": "custom_role",
 	"huaweicloud_identityv5_policy": "policy_document",
 	"huaweicloud_obs_bucket": "policy",
 	"huaweicloud_obs_bucket_policy": "policy",

@@ -80,3 +80,23 @@ resource "huaweicloud_identity_role" "undecided" {
   type        = "AX"
   policy      = var.policy
 }
+
+# expect: fail
+resource "huaweicloud_organizations_policy" "broken" {
+  type    = "service_control_policy"
+  content = "{"
+}
+
+resource "huaweicloud_organizations_policy" "tags" {
+  type    = "tag_policy"
+  content = "{\"tags\": {}}"
+}
+
+# expect: fail
+resource "huaweicloud_vpcep_endpoint" "broken" {
+  policy_statement = "[{\"Effect\": \"Permit\"}]"
+}
+
+resource "huaweicloud_vpcep_endpoint" "statements" {
+  policy_statement = "[{\"Effect\": \"Deny\"}]"
+}

@@ -13,6 +13,7 @@ hard_coded(arguments) := {tf.ungraded(resource, path, sprintf("%s is written in 
 	tf.is_hard_coded(resource, path)
 }
 
+# The paths that names such as ["db", "password"] lead to, through each block on the way.
 _paths(_, [name]) := [[name]]
 
 _paths(resource, [block, name]) := [[block, i, name] | some i, _ in resource.values[block]]
@@ -21,3 +22,58 @@ _paths(resource, [outer, inner, name]) := [[outer, i, inner, j, name] |
 	some i, block in resource.values[outer]
 	some j, _ in block[inner]
 ]
+
+# Each block that the names lead to, as its path and its arguments.
+blocks(resource, [a]) := [[[a, i], block] | some i, block in resource.values[a]]
+
+blocks(resource, [a, b]) := [[[a, i, b, j], block] | some i, j; block := resource.values[a][i][b][j]]
+
+blocks(resource, [a, b, c]) := [[[a, i, b, j, c, k], block] |
+	some i, j, k
+	block := resource.values[a][i][b][j][c][k]
+]
+
+blocks(resource, [a, b, c, d]) := [[[a, i, b, j, c, k, d, l], block] |
+	some i, j, k, l
+	block := resource.values[a][i][b][j][c][k][d][l]
+]
+
+# Each argument that the names lead to, as its path and its value.
+attributes(resource, [a]) := [[[a], value] | value := resource.values[a]]
+
+attributes(resource, [a, b]) := [[[a, i, b], value] | some i; value := resource.values[a][i][b]]
+
+attributes(resource, [a, b, c]) := [[[a, i, b, j, c], value] | some i, j; value := resource.values[a][i][b][j][c]]
+
+# Whether a variable holds a secret, by its name or by a password within an address.
+is_secret(name, value) if {
+	is_secret_name(name)
+	_may_be_secret(value)
+}
+
+is_secret(_, value) if {
+	is_string(value)
+	regex.match(`://[\w.-]*:[^\s$<{@/][^\s@/]*@|-----BEGIN [A-Z ]*PRIVATE KEY`, value)
+}
+
+# A name must end in the secret word: TOKEN_URL and PASSWORD_MIN_LENGTH are ordinary settings.
+is_secret_name(name) if regex.match(_secret_endings, _snake_case(name))
+
+_secret_endings := concat("|", [
+	`(passw(or)?d|passphrase|secret|token|credentials?)_?\d*$`,
+	`(access|api|app|auth|encryption|master|private|secret|signing)_?key$`,
+	`(^|_)(sk|aksk)$|_(pass|pwd)$`,
+])
+
+_snake_case(name) := lower(regex.replace(regex.replace(name, `([a-z0-9])([A-Z])`, "${1}_${2}"), `[.-]`, "_"))
+
+# An empty value, or a switch, is no secret.
+_may_be_secret(value) if {
+	is_string(value)
+	not lower(value) in {"", "true", "false"}
+}
+
+_may_be_secret(value) if {
+	is_number(value)
+	value > 1
+}

@@ -5,7 +5,12 @@ package huawei.iam
 import data.gate.tf
 
 # The argument that holds a custom policy's document, by type. A huaweicloud_identity_role is such a policy.
-documents := {"huaweicloud_identity_role": "policy", "huaweicloud_identityv5_policy": "policy_document"}
+documents := {
+	"huaweicloud_identity_role": "policy",
+	"huaweicloud_identitycenter_custom_policy_attachment": "custom_policy",
+	"huaweicloud_identitycenter_custom_role_attachment": "custom_role",
+	"huaweicloud_identityv5_policy": "policy_document",
+}
 
 password_policies := {"huaweicloud_identity_password_policy", "huaweicloud_identityv5_password_policy"}
 
@@ -21,3 +26,31 @@ has_console_access(user) if user.values.access_type != "programmatic"
 is_administrator(role) if role in administrators
 
 is_administrator(role) if role in object.keys(administrators)
+
+is_administrator(role) if regex.match(`^(IAM ?)?(Administrator|Full)Access(Policy)?$`, role)
+
+is_every_action(action) if regex.match(`^\*+(:\**){0,2}$`, action)
+
+# Each resource of these types whose argument refers to the lookup of an administrator's role, with the role's name.
+administrator_grants(types, argument) := {[grant, name] |
+	some [lookup, name] in _administrator_lookups
+	some grant in tf.referrers(lookup, types, argument)
+}
+
+# The policy that an attachment gives by a literal name, if it is an administrator's.
+named_administrator(attachment) := attachment.values.policy_id if {
+	not attachment.refs.policy_id
+	is_administrator(attachment.values.policy_id)
+}
+
+_administrator_lookups contains [role, name] if {
+	some role in input.data_sources.huaweicloud_identity_role
+	some argument in ["name", "display_name"]
+	name := role.values[argument]
+	is_administrator(name)
+}
+
+_administrator_lookups contains [roles, roles.values.name] if {
+	some roles in input.data_sources.huaweicloud_identity_permissions
+	is_administrator(roles.values.name)
+}

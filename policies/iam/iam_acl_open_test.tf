@@ -38,3 +38,16 @@ resource "huaweicloud_identity_acl" "undecided" {
     cidr = var.range
   }
 }
+
+# expect: fail
+resource "huaweicloud_identityv5_login_policy" "nearly" {
+  allow_ip_ranges {
+    ip_range = "1.0.0.0-223.255.255.255"
+  }
+}
+
+resource "huaweicloud_identityv5_login_policy" "office" {
+  allow_ip_ranges {
+    ip_range = "9.255.255.0-10.0.0.255"
+  }
+}

@@ -26,3 +26,14 @@ deny contains tf.graded(agency, [block, i, "roles"], sprintf("The agency holds %
 	some role in grant.roles
 	iam.is_administrator(role)
 }
+
+deny contains tf.graded(agency, "policy_names", sprintf("The agency holds %q", [name]), name) if {
+	some agency in tf.resources({"huaweicloud_identity_service_agency", "huaweicloud_identity_trust_agency"})
+	some name in agency.values.policy_names
+	iam.is_administrator(name)
+}
+
+deny contains tf.graded(attachment, "policy_id", sprintf("The agency holds %q", [name]), name) if {
+	some attachment in input.resources.huaweicloud_identityv5_policy_agency_attach
+	name := iam.named_administrator(attachment)
+}

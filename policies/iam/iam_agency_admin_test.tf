@@ -51,3 +51,17 @@ resource "huaweicloud_identity_agency" "undecided" {
   delegated_domain_name = "partner"
   domain_roles          = var.roles
 }
+
+# expect: fail
+resource "huaweicloud_identity_trust_agency" "admin" {
+  policy_names = ["AdministratorAccessPolicy"]
+}
+
+resource "huaweicloud_identity_service_agency" "narrow" {
+  policy_names = ["OBSFullAccessPolicy"]
+}
+
+# expect: fail
+resource "huaweicloud_identityv5_policy_agency_attach" "admin" {
+  policy_id = "IAMFullAccessPolicy"
+}

@@ -1,8 +1,8 @@
 # METADATA
 # title: Groups are not given administrator roles
 # description: >-
-#   Every member, present and future, then controls the account or its permissions. The role is recognised by
-#   the data source that looks it up, not by a literal ID.
+#   Every member, present and future, then controls the account or its permissions. The role is recognised by its
+#   name, or by the data source that looks it up, but not by a literal ID.
 # custom:
 #   id: iam-group-admin
 #   severity: high
@@ -14,10 +14,15 @@ package rules.iam_group_admin
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.graded(assignment, "role_id", sprintf("The group is given %q", [name]), name) if {
-	some role in input.data_sources.huaweicloud_identity_role
-	some assignment in tf.referrers(role, "huaweicloud_identity_group_role_assignment", "role_id")
-	some argument in ["name", "display_name"]
-	name := role.values[argument]
-	iam.is_administrator(name)
+deny contains tf.graded(assignment, argument, sprintf("The group is given %q", [name]), name) if {
+	some type, argument in {
+		"huaweicloud_identity_group_role_assignment": "role_id",
+		"huaweicloud_identityv5_policy_group_attach": "policy_id",
+	}
+	some [assignment, name] in iam.administrator_grants(type, argument)
+}
+
+deny contains tf.graded(attachment, "policy_id", sprintf("The group is given %q", [name]), name) if {
+	some attachment in input.resources.huaweicloud_identityv5_policy_group_attach
+	name := iam.named_administrator(attachment)
 }

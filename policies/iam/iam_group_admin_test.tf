@@ -42,3 +42,21 @@ resource "huaweicloud_identity_group_role_assignment" "undecided" {
   domain_id = "account"
   role_id   = data.huaweicloud_identity_role.undecided.id
 }
+
+# expect: fail
+resource "huaweicloud_identityv5_policy_group_attach" "named" {
+  policy_id = "AdministratorAccessPolicy"
+}
+
+resource "huaweicloud_identityv5_policy_group_attach" "narrow" {
+  policy_id = "OBSFullAccessPolicy"
+}
+
+data "huaweicloud_identity_role" "full" {
+  display_name = "FullAccess"
+}
+
+# expect: fail
+resource "huaweicloud_identity_group_role_assignment" "full" {
+  role_id = data.huaweicloud_identity_role.full.id
+}

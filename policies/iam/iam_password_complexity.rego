@@ -4,7 +4,9 @@
 # custom:
 #   id: iam-password-complexity
 #   severity: medium
-#   fix: Set `password_char_combination` to 3 or 4.
+#   fix: >-
+#     Set `password_char_combination` to 3 or 4. In Identity Center, set at least three of the `require_` arguments
+#     to true.
 #   references:
 #     - Huawei Config policy iam-password-policy
 package rules.iam_password_complexity
@@ -17,4 +19,13 @@ deny contains tf.graded(policy, "password_char_combination", message, 0 - kinds)
 	kinds := policy.values.password_char_combination
 	kinds < 3
 	message := sprintf("password_char_combination is %v, under 3", [kinds])
+}
+
+deny contains tf.graded(policy, [], sprintf("%v kinds of character are required, under 3", [kinds]), 0 - kinds) if {
+	some policy in input.resources.huaweicloud_identitycenter_password_policy
+	kinds := count([switch |
+		some switch in ["require_lowercase_characters", "require_numbers", "require_symbols", "require_uppercase_characters"]
+		tf.value(policy, switch, true) == true
+	])
+	kinds < 3
 }

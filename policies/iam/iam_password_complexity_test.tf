@@ -28,3 +28,13 @@ resource "huaweicloud_identityv5_password_policy" "just_outside" {
 resource "huaweicloud_identityv5_password_policy" "at_limit" {
   password_char_combination = 3
 }
+
+# expect: fail
+resource "huaweicloud_identitycenter_password_policy" "letters" {
+  require_numbers = false
+  require_symbols = false
+}
+
+resource "huaweicloud_identitycenter_password_policy" "three" {
+  require_symbols = false
+}

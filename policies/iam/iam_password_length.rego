@@ -11,12 +11,17 @@
 package rules.iam_password_length
 
 import data.gate.tf
-import data.huawei.iam
 
 deny contains tf.graded(policy, "minimum_password_length", message, 0 - length) if {
-	some policy in tf.resources(iam.password_policies)
+	some policy in tf.resources(_policies)
 	length := policy.values.minimum_password_length
 	least := input.context.parameters.min_password_length
 	length < least
 	message := sprintf("minimum_password_length is %v, under %v", [length, least])
+}
+
+_policies := {
+	"huaweicloud_identity_password_policy",
+	"huaweicloud_identitycenter_password_policy",
+	"huaweicloud_identityv5_password_policy",
 }

@@ -28,3 +28,8 @@ resource "huaweicloud_identityv5_password_policy" "just_outside" {
 resource "huaweicloud_identityv5_password_policy" "at_limit" {
   minimum_password_length = 14
 }
+
+# expect: fail
+resource "huaweicloud_identitycenter_password_policy" "short" {
+  minimum_password_length = 8
+}

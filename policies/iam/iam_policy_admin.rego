@@ -20,6 +20,6 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows every actio
 	some policy in input.resources[type]
 	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	some action in statements.actions(statement)
-	regex.match(`^\*+(:\**){0,2}$`, action)
+	iam.is_every_action(action)
 	extent := statements.extent(statement, "*")
 }

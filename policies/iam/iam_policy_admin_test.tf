@@ -80,3 +80,8 @@ resource "huaweicloud_identity_role" "undecided" {
   type        = "AX"
   policy      = var.policy
 }
+
+# expect: fail
+resource "huaweicloud_identitycenter_custom_role_attachment" "everything" {
+  custom_role = jsonencode({ Statement = [{ Effect = "Allow", Action = ["*:*:*"] }] })
+}

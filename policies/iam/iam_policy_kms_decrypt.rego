@@ -4,7 +4,7 @@
 #   The holder can then read whatever any key in the account protects, so that separate keys separate nothing.
 # custom:
 #   id: iam-policy-kms-decrypt
-#   severity: medium
+#   severity: high
 #   fix: Name the keys in `Resource`, as in `KMS:*:*:KeyId:ID`.
 #   references:
 #     - Huawei Config policy iam-customer-policy-blocked-kms-actions

@@ -4,7 +4,7 @@
 #   `NotAction` allows everything that it does not name, in every service, present and future.
 # custom:
 #   id: iam-policy-not-action
-#   severity: medium
+#   severity: high
 #   fix: Replace `NotAction` by an `Action` list, or use it in a Deny statement.
 package rules.iam_policy_not_action
 

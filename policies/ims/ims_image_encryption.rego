@@ -10,6 +10,16 @@ package rules.ims_image_encryption
 import data.gate.tf
 
 deny contains tf.finding(image, "cmk_id", "cmk_id is not set") if {
-	some image in tf.resources({"huaweicloud_ims_obs_system_image", "huaweicloud_ims_obs_data_image"})
+	some image in tf.resources({
+		"huaweicloud_ims_obs_data_image",
+		"huaweicloud_ims_obs_iso_image",
+		"huaweicloud_ims_obs_system_image",
+	})
+	not tf.is_set(image, "cmk_id")
+}
+
+deny contains tf.finding(image, "cmk_id", "cmk_id is not set") if {
+	some image in input.resources.huaweicloud_images_image
+	tf.is_set(image, "image_url")
 	not tf.is_set(image, "cmk_id")
 }

@@ -39,3 +39,15 @@ resource "huaweicloud_ims_obs_data_image" "omitted" {
   image_url = "images:disk.qcow2"
   min_disk  = 40
 }
+
+# expect: fail
+resource "huaweicloud_ims_obs_iso_image" "plain" {}
+
+# expect: fail
+resource "huaweicloud_images_image" "imported" {
+  image_url = "images:disk.qcow2"
+}
+
+resource "huaweicloud_images_image" "of_server" {
+  instance_id = "i1"
+}

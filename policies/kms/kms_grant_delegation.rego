@@ -3,7 +3,7 @@
 # description: The grantee can then give others the use of the key, without its owner being asked.
 # custom:
 #   id: kms-grant-delegation
-#   severity: medium
+#   severity: high
 #   fix: Take `create-grant` out of `operations`.
 package rules.kms_grant_delegation
 

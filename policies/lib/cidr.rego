@@ -12,6 +12,15 @@ is_anywhere(ranges) if {
 }
 
 # METADATA
+# description: >-
+#   Whether a range, or one of a comma-separated list, is every address or a very wide public range: an IPv4 /8,
+#   an IPv6 /16, or more.
+is_open(ranges) if {
+	some range in split(tf.any_id(ranges), ",")
+	_is_wide(trim_space(range))
+}
+
+# METADATA
 # description: Whether an address or range lies within a range. Text that is neither lies within nothing.
 is_within(inner, outer) if {
 	net.cidr_is_valid(_as_range(outer))
@@ -27,12 +36,27 @@ is_private(range) if {
 }
 
 # METADATA
-# description: Which of `IPv4` and `IPv6` a comma-separated list admits every address of, as a set.
-families(ranges) := {_family(range) | some range in split(ranges, ","); is_anywhere(range)}
+# description: The ranges of a comma-separated list that are open, as a set for a finding's extent.
+extent(ranges) := {trim_space(range) | some range in split(ranges, ","); is_open(range)}
 
-_family(range) := "IPv6" if {
-	contains(range, ":")
-} else := "IPv4"
+_is_wide(range) if is_anywhere(range)
+
+_is_wide(range) if {
+	regex.match(`^\d+(\.\d+){3}/0?[1-8]$`, range)
+	not regex.match(`^(10|127)\..*/0?8$`, range)
+}
+
+_is_wide(range) if {
+	regex.match(`(?i)^[0-9a-f]*:[0-9a-f:]*/(0?[1-9]|1[0-6])$`, range)
+	not regex.match(`(?i)^f[c-e][0-9a-f]{2}:.*/(0?[7-9]|1\d)$`, range)
+}
+
+# From one address to another, with a whole /8 between them.
+_is_wide(range) if {
+	regex.match(`^(0|[1-9]\d*)(\.\d+){3} *- *[1-9]\d*(\.\d+){3}$`, range)
+	[first, last] := [to_number(split(trim_space(end), ".")[0]) | some end in split(range, "-")]
+	last - first > 1
+}
 
 _as_range(text) := trim_space(text) if {
 	contains(text, "/")

@@ -5,6 +5,8 @@
 #   A string stands for a list of one everywhere, and actions are compared without regard to case.
 package gate.statements
 
+import data.gate.cidr
+
 # METADATA
 # description: The statements of a document given as JSON text, as an array. It is empty if the text is not JSON.
 all_of(text) := [statement |
@@ -115,6 +117,7 @@ _limits_callers(condition) if {
 	regex.match(_caller_keys, _bare(condition.key))
 	every value in condition.values {
 		not regex.match(`^\*+$|/0$`, value)
+		not cidr.is_open(value)
 	}
 }
 

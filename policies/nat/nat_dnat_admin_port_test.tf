@@ -45,3 +45,8 @@ resource "huaweicloud_nat_dnat_rule" "undecided" {
   internal_service_port = var.port
   external_service_port = 443
 }
+
+# expect: fail
+resource "huaweicloud_nat_dnat_rule" "telnet" {
+  internal_service_port = 23
+}

@@ -10,7 +10,7 @@ package rules.nat_snat_any_source
 import data.gate.cidr
 import data.gate.tf
 
-deny contains tf.finding(rule, "cidr", sprintf("cidr is %s, which is every address", [rule.values.cidr])) if {
+deny contains tf.finding(rule, "cidr", sprintf("cidr is %s, which is far wider than a VPC", [rule.values.cidr])) if {
 	some rule in input.resources.huaweicloud_nat_snat_rule
-	cidr.is_anywhere(rule.values.cidr)
+	cidr.is_open(rule.values.cidr)
 }

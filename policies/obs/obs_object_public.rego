@@ -21,3 +21,9 @@ deny contains tf.graded(acl, ["public_permission", i, "access_to_object"], "The 
 	"READ" in grant.access_to_object
 	extent := [right | some right in grant.access_to_object]
 }
+
+deny contains tf.finding(acl, ["public_permission", i, "access_to_acl"], "The public is granted WRITE_ACP") if {
+	some acl in input.resources.huaweicloud_obs_bucket_object_acl
+	some i, grant in acl.values.public_permission
+	"WRITE_ACP" in grant.access_to_acl
+}

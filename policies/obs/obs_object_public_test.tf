@@ -34,3 +34,10 @@ resource "huaweicloud_obs_bucket_object_acl" "granted" {
     access_to_object = ["READ"] # expect: fail
   }
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_object_acl" "rewritable" {
+  public_permission {
+    access_to_acl = ["WRITE_ACP"]
+  }
+}

@@ -104,3 +104,8 @@ resource "huaweicloud_obs_bucket_policy" "all_but_one_vpc" {
     }]
   })
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "half_the_internet" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Principal = { ID = "*" }, Action = "GetObject", Condition = { IpAddress = { SourceIp = ["0.0.0.0/1", "128.0.0.0/1"] } } }] })
+}

@@ -3,7 +3,7 @@
 # description: A principal with every action can also change the bucket's permissions and delete it.
 # custom:
 #   id: obs-policy-wildcard-action
-#   severity: medium
+#   severity: high
 #   fix: List the actions that the principal needs, such as `GetObject` and `PutObject`.
 package rules.obs_policy_wildcard_action
 

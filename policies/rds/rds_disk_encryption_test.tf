@@ -36,3 +36,16 @@ resource "huaweicloud_rds_instance" "given_key" {
     disk_encryption_id = var.key_id
   }
 }
+
+# expect: fail
+resource "huaweicloud_rds_read_replica_instance" "plain" {
+  volume {
+    type = "CLOUDSSD"
+  }
+}
+
+resource "huaweicloud_rds_read_replica_instance" "encrypted" {
+  volume {
+    disk_encryption_id = "key"
+  }
+}

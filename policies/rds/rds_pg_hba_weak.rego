@@ -21,10 +21,11 @@ deny contains tf.finding(hba, ["host_based_authentications", i, field], message)
 	message := sprintf("An entry's %s is %q", [field, entry[field]])
 }
 
-deny contains tf.finding(hba, ["host_based_authentications", i, "address"], message) if {
+deny contains object.union(finding, {"severity": "high"}) if {
 	some hba in input.resources.huaweicloud_rds_pg_hba
 	some i, entry in hba.values.host_based_authentications
 	entry.method != "reject"
-	cidr.is_anywhere(entry.address)
+	cidr.is_open(entry.address)
 	message := sprintf("An entry admits %s", [entry.address])
+	finding := tf.finding(hba, ["host_based_authentications", i, "address"], message)
 }

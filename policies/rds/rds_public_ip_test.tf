@@ -64,3 +64,10 @@ resource "huaweicloud_vpc_eip_associate" "by_port" {
 data "huaweicloud_networking_port" "unbound" {
   fixed_ip = huaweicloud_rds_instance.private.fixed_ip
 }
+
+# expect: fail
+resource "huaweicloud_rds_read_replica_instance" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "replica" {
+  fixed_ip = huaweicloud_rds_read_replica_instance.bound.private_ips[0]
+}

@@ -20,3 +20,19 @@ deny contains tf.ungraded(instance, "ssl_enable", "ssl_enable is false or not se
 	rds.engine(instance) == "mysql"
 	not instance.values.ssl_enable
 }
+
+deny contains tf.ungraded(replica, "ssl_enable", "ssl_enable is false or not set") if {
+	some replica in input.resources.huaweicloud_rds_read_replica_instance
+	not replica.values.ssl_enable
+	_is_mysql(replica)
+}
+
+_is_mysql(replica) if {
+	some link in replica.refs.primary_instance_id
+	rds.engine(input.resources.huaweicloud_rds_instance[link.address]) == "mysql"
+}
+
+_is_mysql(replica) if {
+	not replica.refs.primary_instance_id
+	startswith(replica.values.flavor, "rds.mysql.")
+}

@@ -40,3 +40,29 @@ resource "huaweicloud_rds_instance" "undecided" {
     version = "8.0"
   }
 }
+
+resource "huaweicloud_rds_instance" "primary" {
+  ssl_enable = true
+  db {
+    type = "MySQL"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_rds_read_replica_instance" "of_primary" {
+  primary_instance_id = huaweicloud_rds_instance.primary.id
+}
+
+# expect: fail
+resource "huaweicloud_rds_read_replica_instance" "by_flavor" {
+  flavor = "rds.mysql.n1.large.2.rr"
+}
+
+resource "huaweicloud_rds_read_replica_instance" "secure" {
+  flavor     = "rds.mysql.n1.large.2.rr"
+  ssl_enable = true
+}
+
+resource "huaweicloud_rds_read_replica_instance" "postgresql" {
+  flavor = "rds.pg.n1.large.2.rr"
+}

@@ -4,7 +4,7 @@
 #   NFS trusts the client's address, so every host that can reach the share can change and delete its files.
 # custom:
 #   id: sfs-turbo-open-rule
-#   severity: medium
+#   severity: high
 #   fix: Narrow `ip_cidr` to the clients' range, or set `rw_type = "ro"`.
 package rules.sfs_turbo_open_rule
 
@@ -17,6 +17,14 @@ deny contains tf.finding(permission, "ip_cidr", sprintf("%q may read and write",
 	_is_everyone(permission.values.ip_cidr)
 }
 
+# A rule for addresses reads VPC#RANGE#PRIORITY#SQUASH.
+deny contains tf.finding(share, "access_to", sprintf("%q may read and write", [range])) if {
+	some share in tf.resources({"huaweicloud_sfs_access_rule", "huaweicloud_sfs_file_system"})
+	tf.value(share, "access_level", "rw") == "rw"
+	range := split(tf.any_id(share.values.access_to), "#")[1]
+	cidr.is_open(range)
+}
+
 _is_everyone("*")
 
-_is_everyone(clients) if cidr.is_anywhere(clients)
+_is_everyone(clients) if cidr.is_open(clients)

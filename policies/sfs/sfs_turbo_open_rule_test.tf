@@ -27,3 +27,16 @@ resource "huaweicloud_sfs_turbo_perm_rule" "undecided" {
   ip_cidr = var.clients
   rw_type = "rw"
 }
+
+# expect: fail
+resource "huaweicloud_sfs_access_rule" "everyone" {
+  access_to = "0157b53f#0.0.0.0/0#100#no_all_squash,no_root_squash"
+}
+
+resource "huaweicloud_sfs_access_rule" "subnet" {
+  access_to = "0157b53f#10.0.1.0/24#100#all_squash,root_squash"
+}
+
+resource "huaweicloud_sfs_access_rule" "vpc" {
+  access_to = "0157b53f"
+}

@@ -18,7 +18,7 @@ deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], _message
 	some acl in input.resources.huaweicloud_vpc_network_acl
 	some i, entry in acl.values.ingress_rules
 	entry.action == "allow"
-	network_acls.is_from_anywhere(acl, i)
+	network_acls.is_open(acl, i)
 	network_acls.carries_tcp(entry)
 	open := {port |
 		some port in _admin_ports
@@ -26,11 +26,11 @@ deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], _message
 		not network_acls.is_shadowed(acl, i, port)
 	}
 	count(open) > 0
-	extent := {"destination_port": ports.extent(open), "source_ip_address": _families(entry)}
+	extent := {"destination_port": ports.extent(open), "source_ip_address": _sources(entry)}
 }
 
 deny contains tf.graded(rule, "source_ip_address", _message(open, rule.values), extent) if {
-	some rule in input.resources.huaweicloud_network_acl_rule
+	some rule in tf.resources(_single_rules)
 	rule.values.enabled
 	rule.values.action == "allow"
 	_is_from_anywhere(rule)
@@ -38,14 +38,17 @@ deny contains tf.graded(rule, "source_ip_address", _message(open, rule.values), 
 	open := {port | some port in _admin_ports; _reaches(rule, port)}
 	count(open) > 0
 	_may_be_inbound(rule)
-	extent := {"ports": ports.extent(open), "from": _families(rule.values), "to": _destination(rule.values)}
+	not _is_outbound_at_edge(rule)
+	extent := {"ports": ports.extent(open), "from": _sources(rule.values), "to": _destination(rule.values)}
 }
 
 _admin_ports := [22, 3389]
 
+_single_rules := {"huaweicloud_fw_rule_v2", "huaweicloud_iec_network_acl_rule", "huaweicloud_network_acl_rule"}
+
 _is_from_anywhere(rule) if not tf.is_set(rule, "source_ip_address")
 
-_is_from_anywhere(rule) if cidr.is_anywhere(rule.values.source_ip_address)
+_is_from_anywhere(rule) if cidr.is_open(rule.values.source_ip_address)
 
 _reaches(rule, _) if not tf.is_set(rule, "destination_port")
 
@@ -56,11 +59,15 @@ _may_be_inbound(rule) if tf.referrers(rule, "huaweicloud_network_acl", "inbound_
 
 _may_be_inbound(rule) if tf.referrers(rule, "huaweicloud_network_acl", "outbound_rules") == []
 
+_is_outbound_at_edge(rule) if {
+	input.resources.huaweicloud_iec_network_acl_rule[rule.address].values.direction == "egress"
+}
+
 _message(open, entry) := sprintf("The entry lets %s reach port %s", [
 	network_acls.source(entry),
 	ports.describe(sort(open)),
 ])
 
-_families(entry) := [family | some family in cidr.families(object.get(entry, "source_ip_address", "0.0.0.0/0"))]
+_sources(entry) := [range | some range in cidr.extent(object.get(entry, "source_ip_address", "0.0.0.0/0"))]
 
 _destination(entry) := [object.get(entry, "destination_ip_address", "*") | is_object(entry)]

@@ -185,3 +185,35 @@ resource "huaweicloud_network_acl" "legacy" {
   inbound_rules  = [huaweicloud_network_acl_rule.inbound.id, huaweicloud_network_acl_rule.disabled.id]
   outbound_rules = [huaweicloud_network_acl_rule.outbound.id]
 }
+
+# expect: fail
+resource "huaweicloud_vpc_network_acl" "wide" {
+  ingress_rules {
+    action            = "deny"
+    protocol          = "tcp"
+    ip_version        = 4
+    source_ip_address = "0.0.0.0/1"
+  }
+  ingress_rules {
+    action            = "allow"
+    protocol          = "tcp"
+    ip_version        = 4
+    source_ip_address = "128.0.0.0/1"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_fw_rule_v2" "oldest" {
+  action           = "allow"
+  protocol         = "tcp"
+  destination_port = "22"
+}
+
+# expect: fail
+resource "huaweicloud_iec_network_acl_rule" "edge" {
+  direction = "ingress"
+}
+
+resource "huaweicloud_iec_network_acl_rule" "edge_outbound" {
+  direction = "egress"
+}

@@ -3,7 +3,7 @@
 # description: An entry for every protocol from every address lets in whatever the entries before it did not think of.
 # custom:
 #   id: acl-allow-all
-#   severity: medium
+#   severity: high
 #   fix: Name the `protocol` and `destination_port` that the subnet serves, or narrow `source_ip_address`.
 package rules.acl_allow_all
 
@@ -15,6 +15,6 @@ deny contains tf.finding(acl, ["ingress_rules", i, "protocol"], message) if {
 	some i, entry in acl.values.ingress_rules
 	entry.action == "allow"
 	lower(entry.protocol) == "any"
-	network_acls.is_from_anywhere(acl, i)
+	network_acls.is_open(acl, i)
 	message := sprintf(`protocol is "any" for traffic from %s`, [network_acls.source(entry)])
 }

@@ -6,6 +6,10 @@ import data.gate.cidr
 import data.gate.ports
 import data.gate.tf
 
+is_open(acl, i) if is_from_anywhere(acl, i)
+
+is_open(acl, i) if cidr.is_open(acl.values.ingress_rules[i].source_ip_address)
+
 # No source at all means any address.
 is_from_anywhere(acl, i) if {
 	not _has(acl, i, "source_ip_address")

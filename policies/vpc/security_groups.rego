@@ -9,21 +9,38 @@ import data.gate.tf
 rule_type := "huaweicloud_networking_secgroup_rule"
 
 # Findings on every rule that lets the internet reach one of the ports over one of the protocols.
-exposures(wanted, protocols) := _rule_exposures(wanted, protocols) | _inline_exposures(wanted, protocols)
+exposures(wanted, protocols) := union({
+	_rule_exposures(wanted, protocols),
+	_inline_exposures(wanted, protocols),
+	_edge_exposures(wanted, protocols),
+})
+
+# The ports that no way in should offer to the internet.
+sensitive_ports := [port |
+	some list in [[22, 3389], input.context.parameters.database_ports, input.context.parameters.risky_ports]
+	some port in list
+]
+
+# The ports that a rule of an edge site's group opens to the internet. Such a rule has fewer arguments.
+edge_port_list(rule) := _range(tf.value(rule, "port_range_min", 0), tf.value(rule, "port_range_max", 0)) if {
+	rule.values.direction == "ingress"
+	not tf.is_set(rule, "remote_group_id")
+	cidr.is_open(tf.value(rule, "remote_ip_prefix", "0.0.0.0/0"))
+}
 
 allows(rule, direction) if {
 	rule.values.direction == direction
 	_is_allowing(rule)
 }
 
-# No remote at all means any address.
+# No remote at all means any address. A very wide range counts too.
 is_from_anywhere(rule) if {
 	not tf.is_set(rule, "remote_group_id")
 	not tf.is_set(rule, "remote_address_group_id")
 	not tf.is_set(rule, "remote_ip_prefix")
 }
 
-is_from_anywhere(rule) if cidr.is_anywhere(rule.values.remote_ip_prefix)
+is_from_anywhere(rule) if cidr.is_open(rule.values.remote_ip_prefix)
 
 remote(rule) := rule.values.remote_ip_prefix if {
 	rule.values.remote_ip_prefix != ""
@@ -35,6 +52,11 @@ carries(rule, _) if not tf.is_set(rule, "protocol")
 carries(rule, protocols) if {
 	some protocol in protocols
 	lower(rule.values.protocol) in _spellings[protocol]
+}
+
+is_for_every_protocol(address) if {
+	rule := input.resources[rule_type][address]
+	not tf.is_set(rule, "protocol")
 }
 
 # No ports means all of them.
@@ -52,12 +74,14 @@ inline_port_list(rule) := _range(rule.from_port, rule.to_port)
 extent(rule, open, protocols) := {
 	"ports": ports.extent(open),
 	"protocols": [protocol | some protocol in protocols; carries(rule, {protocol})],
-	"from": [family | some family in _families(rule)],
+	"from": [range | some range in _sources(rule)],
 }
 
-_families(rule) := cidr.families(rule.values.remote_ip_prefix) if {
+_sources(rule) := cidr.extent(rule.values.remote_ip_prefix) if {
 	rule.values.remote_ip_prefix != ""
-} else := {tf.value(rule, "ethertype", "IPv4")}
+} else := {"::/0"} if {
+	rule.values.ethertype == "IPv6"
+} else := {"0.0.0.0/0"}
 
 _is_allowing(rule) if not tf.is_set(rule, "action")
 
@@ -87,12 +111,19 @@ _rule_exposures(wanted, protocols) := {tf.graded(rule, "remote_ip_prefix", messa
 _inline_exposures(wanted, protocols) := {tf.graded(group, ["rule", i, "cidr"], message, reach) |
 	some group in input.resources.huaweicloud_compute_secgroup_v2
 	some i, rule in group.values.rule
-	cidr.is_anywhere(rule.cidr)
+	cidr.is_open(rule.cidr)
 	lower(rule.ip_protocol) in protocols
 	open := ports.among(inline_port_list(rule), wanted)
 	open != []
 	message := _message(open, rule.cidr)
-	reach := {"from_port": ports.extent(open), "to_port": [], "cidr": cidr.families(rule.cidr)}
+	reach := {"from_port": ports.extent(open), "to_port": [], "cidr": cidr.extent(rule.cidr)}
+}
+
+_edge_exposures(wanted, protocols) := {tf.finding(rule, "remote_ip_prefix", _message(open, remote(rule))) |
+	some rule in input.resources.huaweicloud_iec_security_group_rule
+	carries(rule, protocols)
+	open := ports.among(edge_port_list(rule), wanted)
+	open != []
 }
 
 _message([port], source) := sprintf("Port %v is open to %s", [port, source])

@@ -15,28 +15,23 @@ import data.huawei.security_groups
 
 deny contains tf.graded(rule, "remote_address_group_id", message, extent) if {
 	some group in input.resources.huaweicloud_vpc_address_group
-	_holds_every_address(group)
+	_is_open(group)
 	some rule in tf.referrers(group, security_groups.rule_type, "remote_address_group_id")
 	security_groups.allows(rule, "ingress")
 	security_groups.carries(rule, {"tcp", "udp"})
-	open := ports.among(security_groups.port_list(rule), _sensitive)
+	open := ports.among(security_groups.port_list(rule), security_groups.sensitive_ports)
 	open != []
-	message := sprintf("%s holds every address, which can reach port %s", [group.address, ports.describe(open)])
+	message := sprintf("%s lets the internet reach port %s", [group.address, ports.describe(open)])
 	extent := security_groups.extent(rule, open, {"tcp", "udp"})
 }
 
-_sensitive := [port |
-	some list in [[22, 3389], input.context.parameters.database_ports, input.context.parameters.risky_ports]
-	some port in list
-]
-
-_holds_every_address(group) if {
+_is_open(group) if {
 	some address in group.values.addresses
 	is_string(address)
-	cidr.is_anywhere(address)
+	cidr.is_open(address)
 }
 
-_holds_every_address(group) if {
+_is_open(group) if {
 	some entry in group.values.ip_extra_set
-	cidr.is_anywhere(entry.ip)
+	cidr.is_open(entry.ip)
 }

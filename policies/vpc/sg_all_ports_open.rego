@@ -25,7 +25,14 @@ deny contains tf.graded(rule, "remote_ip_prefix", message, extent) if {
 deny contains tf.finding(group, ["rule", i, "cidr"], sprintf("Every port is open to %s", [rule.cidr])) if {
 	some group in input.resources.huaweicloud_compute_secgroup_v2
 	some i, rule in group.values.rule
-	cidr.is_anywhere(rule.cidr)
+	cidr.is_open(rule.cidr)
 	lower(rule.ip_protocol) in {"tcp", "udp"}
 	ports.covers_all(security_groups.inline_port_list(rule))
+}
+
+deny contains tf.finding(rule, "remote_ip_prefix", sprintf("Every port is open to %s", [source])) if {
+	some rule in input.resources.huaweicloud_iec_security_group_rule
+	security_groups.carries(rule, {"tcp", "udp"})
+	ports.covers_all(security_groups.edge_port_list(rule))
+	source := security_groups.remote(rule)
 }

@@ -75,3 +75,46 @@ resource "huaweicloud_compute_secgroup_v2" "inline" {
     cidr        = "0.0.0.0/0"
   }
 }
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "half" {
+  direction        = "ingress"
+  remote_ip_prefix = "0.0.0.0/1"
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "global_ipv6" {
+  direction        = "ingress"
+  ethertype        = "IPv6"
+  remote_ip_prefix = "2000::/3"
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "public_eight" {
+  direction        = "ingress"
+  remote_ip_prefix = "47.0.0.0/8"
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "beyond_private" {
+  direction        = "ingress"
+  remote_ip_prefix = "10.0.0.0/7"
+}
+
+resource "huaweicloud_networking_secgroup_rule" "private_eight" {
+  direction        = "ingress"
+  remote_ip_prefix = "10.0.0.0/8"
+}
+
+resource "huaweicloud_networking_secgroup_rule" "private_ipv6" {
+  direction        = "ingress"
+  ethertype        = "IPv6"
+  remote_ip_prefix = "fd00::/8"
+}
+
+# expect: fail
+resource "huaweicloud_iec_security_group_rule" "edge" {
+  direction        = "ingress"
+  protocol         = "tcp"
+  remote_ip_prefix = "0.0.0.0/0"
+}

@@ -32,3 +32,11 @@ resource "huaweicloud_networking_secgroup_rule" "private" {
   ports             = "3306"
   remote_ip_prefix  = "10.0.0.0/8"
 }
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "memcached_udp" {
+  direction        = "ingress"
+  protocol         = "udp"
+  ports            = "11211"
+  remote_ip_prefix = "0.0.0.0/0"
+}

@@ -32,3 +32,11 @@ resource "huaweicloud_networking_secgroup_rule" "private" {
   ports             = "2375"
   remote_ip_prefix  = "10.0.0.0/8"
 }
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "snmp" {
+  direction        = "ingress"
+  protocol         = "udp"
+  ports            = "161"
+  remote_ip_prefix = "0.0.0.0/0"
+}

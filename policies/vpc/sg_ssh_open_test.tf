@@ -162,3 +162,20 @@ resource "huaweicloud_compute_secgroup_v2" "inline" {
     cidr        = "0.0.0.0/0" # expect: fail
   }
 }
+
+# expect: fail
+resource "huaweicloud_iec_security_group_rule" "edge" {
+  direction        = "ingress"
+  protocol         = "tcp"
+  port_range_min   = 22
+  port_range_max   = 22
+  remote_ip_prefix = "128.0.0.0/1"
+}
+
+resource "huaweicloud_iec_security_group_rule" "edge_office" {
+  direction        = "ingress"
+  protocol         = "tcp"
+  port_range_min   = 22
+  port_range_max   = 22
+  remote_ip_prefix = "203.0.113.0/24"
+}

@@ -22,6 +22,6 @@ deny contains tf.graded(endpoint, "whitelist", message, range) if {
 	endpoint.values.enable_whitelist
 	some range in endpoint.values.whitelist
 	is_string(range)
-	cidr.is_anywhere(range)
-	message := sprintf("whitelist holds %s, which is every address", [range])
+	cidr.is_open(range)
+	message := sprintf("whitelist holds %s, which is far wider than a VPC", [range])
 }

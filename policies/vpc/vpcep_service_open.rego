@@ -17,6 +17,12 @@ deny contains tf.ungraded(service, argument, sprintf("%s holds %q and approval i
 	anyone in service.values[argument]
 }
 
+deny contains tf.ungraded(list, "whitelists", sprintf("whitelists holds %q", [anyone])) if {
+	some list in input.resources.huaweicloud_apig_endpoint_whitelist
+	some anyone in _wildcards.permissions
+	anyone in list.values.whitelists
+}
+
 _needs_no_approval(service) if not tf.is_set(service, "approval")
 
 _needs_no_approval(service) if service.values.approval == false

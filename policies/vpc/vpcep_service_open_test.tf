@@ -72,3 +72,12 @@ resource "huaweicloud_vpcep_service" "approved_anyway" {
   permissions = var.accounts
   approval    = true
 }
+
+# expect: fail
+resource "huaweicloud_apig_endpoint_whitelist" "everyone" {
+  whitelists = ["iam:domain::*"]
+}
+
+resource "huaweicloud_apig_endpoint_whitelist" "partner" {
+  whitelists = ["iam:domain::0a1b"]
+}

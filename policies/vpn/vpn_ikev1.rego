@@ -16,3 +16,8 @@ deny contains tf.finding(connection, ["ikepolicy", i, "ike_version"], `ike_versi
 	some i, policy in connection.values.ikepolicy
 	lower(policy.ike_version) == "v1"
 }
+
+deny contains tf.finding(policy, "ike_version", `ike_version is "v1", which is the default`) if {
+	some policy in input.resources.huaweicloud_vpnaas_ike_policy
+	lower(policy.values.ike_version) == "v1"
+}

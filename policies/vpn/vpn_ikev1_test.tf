@@ -35,3 +35,10 @@ resource "huaweicloud_vpn_connection" "undecided" {
     ike_version = var.ike
   }
 }
+
+# expect: fail
+resource "huaweicloud_vpnaas_ike_policy" "omitted" {}
+
+resource "huaweicloud_vpnaas_ike_policy" "current" {
+  ike_version = "v2"
+}

@@ -21,3 +21,10 @@ deny contains tf.graded(connection, [phase, i, argument], message, extent) if {
 	message := sprintf("%s.%s is %q", [phase, argument, algorithm])
 	extent := {"sha1": 1, "3des": 2, "md5": 2}[lower(algorithm)]
 }
+
+deny contains tf.graded(policy, argument, sprintf("%s is %q", [argument, algorithm]), extent) if {
+	some policy in tf.resources({"huaweicloud_vpnaas_ike_policy", "huaweicloud_vpnaas_ipsec_policy"})
+	some argument, fallback in {"auth_algorithm": "sha1", "encryption_algorithm": "aes-128"}
+	algorithm := tf.value(policy, argument, fallback)
+	extent := {"sha1": 1, "3des": 2, "md5": 2}[lower(algorithm)]
+}

@@ -35,3 +35,10 @@ resource "huaweicloud_vpn_connection" "undecided" {
     encryption_algorithm = var.algorithm
   }
 }
+
+# expect: fail
+resource "huaweicloud_vpnaas_ipsec_policy" "omitted" {}
+
+resource "huaweicloud_vpnaas_ike_policy" "strong" {
+  auth_algorithm = "sha2-256"
+}

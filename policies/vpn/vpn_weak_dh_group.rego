@@ -19,3 +19,9 @@ deny contains tf.graded(connection, [phase, i, argument], sprintf("%s.%s is %q",
 	lower(group) in {"group1", "group2", "group5"}
 	extent := {"group5": 1, "group2": 2, "group1": 3}[lower(group)]
 }
+
+deny contains tf.graded(policy, "pfs", sprintf("pfs is %q", [group]), extent) if {
+	some policy in tf.resources({"huaweicloud_vpnaas_ike_policy", "huaweicloud_vpnaas_ipsec_policy"})
+	group := tf.value(policy, "pfs", "group5")
+	extent := {"group5": 1, "group2": 2, "group1": 3}[lower(group)]
+}

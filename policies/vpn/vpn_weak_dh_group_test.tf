@@ -45,3 +45,10 @@ resource "huaweicloud_vpn_connection" "undecided" {
     dh_group = var.group
   }
 }
+
+# expect: fail
+resource "huaweicloud_vpnaas_ipsec_policy" "omitted" {}
+
+resource "huaweicloud_vpnaas_ike_policy" "strong" {
+  pfs = "group14"
+}

@@ -22,3 +22,9 @@ deny contains tf.finding(policy, ["options", 0, "general_check"], "general_check
 	policy.values.options[0].basic_web_protection == true
 	not policy.values.options[0].general_check
 }
+
+deny contains tf.finding(policy, ["options", 0, switch], sprintf(`%s is "false"`, [switch])) if {
+	some policy in input.resources.huaweicloud_waf_policy_v2
+	some switch in ["common", "webattack"]
+	policy.values.options[0][switch] == "false"
+}

@@ -33,3 +33,16 @@ resource "huaweicloud_waf_policy" "undecided" {
     general_check        = true
   }
 }
+
+# expect: fail
+resource "huaweicloud_waf_policy_v2" "off" {
+  options {
+    webattack = "false"
+  }
+}
+
+resource "huaweicloud_waf_policy_v2" "on" {
+  options {
+    webattack = "true"
+  }
+}

@@ -13,3 +13,8 @@ deny contains tf.finding(policy, "protection_mode", `protection_mode is "log" or
 	some policy in input.resources.huaweicloud_waf_policy
 	tf.value(policy, "protection_mode", "log") != "block"
 }
+
+deny contains tf.finding(policy, ["action", 0, "category"], `The category of action is "log"`) if {
+	some policy in input.resources.huaweicloud_waf_policy_v2
+	policy.values.action[0].category == "log"
+}

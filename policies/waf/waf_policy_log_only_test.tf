@@ -18,3 +18,16 @@ resource "huaweicloud_waf_policy" "block" {
 resource "huaweicloud_waf_policy" "undecided" {
   protection_mode = var.mode
 }
+
+# expect: fail
+resource "huaweicloud_waf_policy_v2" "logs" {
+  action {
+    category = "log"
+  }
+}
+
+resource "huaweicloud_waf_policy_v2" "blocks" {
+  action {
+    category = "block"
+  }
+}

@@ -29,11 +29,14 @@ class Parameters(BaseModel):
         ["Python2.7", "Python3.6", "Node.js6.10"], description="FunctionGraph runtimes that may not be used."
     )
     database_ports: list[Port] = Field(
-        [1433, 1521, 3306, 5432, 6379, 8635, 9200, 11211, 27017],
+        [1433, 1434, 1521, 3306, 5432, 5984, 6379, 8123, 8635, 9042, 9200, 9300, 11211, 26379, 27017],
         description="Database ports that may not be open to the internet.",
     )
     risky_ports: list[Port] = Field(
-        [20, 21, 23, 135, 137, 138, 139, 445, 2375, 2379, 5900, 10250],
+        [
+            *(20, 21, 23, 69, 111, 135, 137, 138, 139, 161, 389, 445, 873, 1900, 2049, 2181, 2375, 2376),
+            *(2379, 2380, 5601, 5672, 5900, 5985, 5986, 6443, 9092, 9870, 10250, 10255, 15672, 50070),
+        ],
         description="Other ports that may not be open to the internet.",
     )
     min_backup_days: int = Field(7, description="How long backups are kept, at least.")

@@ -1,0 +1,65 @@
+# METADATA
+# title: Firewall rules do not open sensitive ports to the internet
+# description: >-
+#   A rule that lets any source reach every service, or an administration or database port, takes the firewall out
+#   of the way of those who scan for them.
+# custom:
+#   id: cfw-inbound-open
+#   severity: high
+#   fix: Name the ranges that need access as the source, and list only the ports that are meant to be public.
+#   parameters: [database_ports, risky_ports]
+package rules.cfw_inbound_open
+
+import data.gate.cidr
+import data.gate.ports
+import data.gate.tf
+import data.huawei.firewalls
+import data.huawei.security_groups
+
+deny contains tf.graded(rule, "source_addresses", _message(source, open), _extent(source, open)) if {
+	some rule in input.resources.huaweicloud_cfw_acl_rule
+	firewalls.admits(rule)
+	some source in rule.values.source_addresses
+	cidr.is_open(source)
+	open := {port | some service in rule.values.custom_services; some port in firewalls.reached(service, _sensitive)}
+	count(open) > 0
+}
+
+deny contains tf.graded(rule, "source_addresses", _everything(source), {"from": source, "ports": "*"}) if {
+	some rule in input.resources.huaweicloud_cfw_acl_rule
+	firewalls.admits(rule)
+	some source in rule.values.source_addresses
+	cidr.is_open(source)
+	not tf.is_set(rule, "custom_services")
+	not tf.is_set(rule, "custom_service_groups")
+	not tf.is_set(rule, "predefined_service_groups")
+	_has_sensitive_application(rule)
+}
+
+deny contains tf.graded(rule, "source", _message(source, open), _extent(source, open)) if {
+	some rule in input.resources.huaweicloud_cfw_protection_rule
+	firewalls.admits(rule)
+	some source in _sources(rule.values.source[0])
+	cidr.is_open(source)
+	open := {port | some service in _services(rule); some port in firewalls.reached(service, _sensitive)}
+	count(open) > 0
+}
+
+_sensitive := security_groups.sensitive_ports
+
+_has_sensitive_application(rule) if not tf.is_set(rule, "applications")
+
+_has_sensitive_application(rule) if {
+	some application in rule.values.applications
+	application in {"ANY", "MYSQL", "RDP", "RDPS", "SSH", "VNC"}
+}
+
+_sources(source) := array.concat([object.get(source, "address", "")], object.get(source, "ip_address", []))
+
+_services(rule) := array.concat(rule.values.service, tf.value(rule, ["service", 0, "custom_service"], []))
+
+_everything(source) := sprintf("The rule admits %s, and names no port", [source])
+
+_message(source, open) := sprintf("The rule lets %s reach port %s", [source, ports.describe(sort(open))])
+
+_extent(source, open) := {"from": source, "ports": ports.extent(open)}

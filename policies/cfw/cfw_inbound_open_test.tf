@@ -1,0 +1,112 @@
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "ssh" {
+  status           = 1
+  action_type      = 0
+  direction        = 0
+  source_addresses = ["0.0.0.0/0"]
+  custom_services {
+    protocol  = 6
+    dest_port = "22"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "any_service" {
+  status           = 1
+  action_type      = 0
+  source_addresses = ["0.0.0.0/1"]
+}
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "any_application" {
+  status           = 1
+  action_type      = 0
+  source_addresses = ["::/0"]
+  applications     = ["ANY"]
+}
+
+resource "huaweicloud_cfw_acl_rule" "web" {
+  status           = 1
+  action_type      = 0
+  source_addresses = ["0.0.0.0/0"]
+  custom_services {
+    protocol  = 6
+    dest_port = "443"
+  }
+}
+
+resource "huaweicloud_cfw_acl_rule" "web_application" {
+  status           = 1
+  action_type      = 0
+  source_addresses = ["0.0.0.0/0"]
+  applications     = ["HTTPS"]
+}
+
+resource "huaweicloud_cfw_acl_rule" "denies" {
+  status           = 1
+  action_type      = 1
+  source_addresses = ["0.0.0.0/0"]
+}
+
+resource "huaweicloud_cfw_acl_rule" "outbound" {
+  status           = 1
+  action_type      = 0
+  direction        = 1
+  source_addresses = ["0.0.0.0/0"]
+}
+
+resource "huaweicloud_cfw_acl_rule" "office" {
+  status           = 1
+  action_type      = 0
+  source_addresses = ["203.0.113.0/24"]
+}
+
+# expect: fail
+resource "huaweicloud_cfw_protection_rule" "any_protocol" {
+  status      = 1
+  action_type = 0
+  source {
+    address = "0.0.0.0/0"
+  }
+  service {
+    protocol = -1
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cfw_protection_rule" "several" {
+  status      = 1
+  action_type = 0
+  source {
+    ip_address = ["0.0.0.0/0"]
+  }
+  service {
+    custom_service {
+      protocol  = 6
+      dest_port = "3300-3400"
+    }
+  }
+}
+
+resource "huaweicloud_cfw_protection_rule" "off" {
+  status      = 0
+  action_type = 0
+  source {
+    address = "0.0.0.0/0"
+  }
+  service {
+    protocol = -1
+  }
+}
+
+resource "huaweicloud_cfw_protection_rule" "web" {
+  status      = 1
+  action_type = 0
+  source {
+    address = "0.0.0.0/0"
+  }
+  service {
+    protocol  = 6
+    dest_port = "443"
+  }
+}

@@ -1,0 +1,18 @@
+# METADATA
+# title: What Cloud Firewall rules admit
+package huawei.firewalls
+
+import data.gate.ports
+import data.gate.tf
+
+# Whether a rule is switched on, allows what it matches, and is not for outbound traffic.
+admits(rule) if {
+	rule.values.status == 1
+	rule.values.action_type == 0
+	tf.value(rule, "direction", 0) == 0
+}
+
+# Those of the wanted ports that a service reaches. The protocols are -1 for any, 6 for TCP, 17 for UDP.
+reached(service, wanted) := wanted if service.protocol == -1
+
+reached(service, wanted) := ports.among(service.dest_port, wanted) if service.protocol in {6, 17}

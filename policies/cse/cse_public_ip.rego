@@ -1,0 +1,15 @@
+# METADATA
+# title: Microservice engines have no public address
+# description: The registry and the configuration of every service are then within reach of the internet.
+# custom:
+#   id: cse-public-ip
+#   severity: high
+#   fix: Remove `eip_id`, and reach the engine from its VPC.
+package rules.cse_public_ip
+
+import data.gate.tf
+
+deny contains tf.finding(engine, "eip_id", "eip_id gives the engine a public address") if {
+	some engine in input.resources.huaweicloud_cse_microservice_engine
+	tf.is_set(engine, "eip_id")
+}

@@ -1,0 +1,29 @@
+# METADATA
+# title: The ways to bind a public address
+package huawei.addresses
+
+import data.gate.tf
+
+# The resources that bind an EIP to a resource, by its port, its private address or its ID.
+bindings(target) := [binding |
+	some [type, argument] in [
+		["huaweicloud_global_eip_associate", "associate_instance.instance_id"],
+		["huaweicloud_global_eip_segment_instance_associate", "global_eip_segment.instance_id"],
+		["huaweicloud_vpc_eip", "publicip.port_id"],
+		["huaweicloud_vpc_eip_associate", "fixed_ip"],
+		["huaweicloud_vpc_eip_associate", "port_id"],
+		["huaweicloud_vpc_eipv3_associate", "associate_instance_id"],
+	]
+	some binding in tf.referrers(target, type, argument)
+]
+
+# A finding for each EIP that is bound to a resource of these types, or to a port that is looked up from it.
+bound(types) := {tf.finding(target, [], sprintf("%s binds an EIP to it", [binding.address])) |
+	some target in tf.resources(types)
+	some binding in array.concat(bindings(target), _through_ports(target))
+}
+
+_through_ports(target) := [binding |
+	some link in target.referrers.huaweicloud_networking_port
+	some binding in bindings(input.data_sources.huaweicloud_networking_port[link.address])
+]

@@ -1,0 +1,85 @@
+# METADATA
+# title: Public load balancers do not publish SSH, RDP or databases
+# description: >-
+#   The listener gives the whole internet a way to that port, although the server behind it has no public address.
+#   The members' ports count as well as the listener's own.
+# custom:
+#   id: elb-sensitive-port-public
+#   severity: critical
+#   fix: >-
+#     Use a private load balancer, or admit only known addresses: `access_policy = "white"` with an `ip_group`, or a
+#     `huaweicloud_lb_whitelist` for a shared one.
+#   parameters: [database_ports, risky_ports]
+package rules.elb_sensitive_port_public
+
+import data.gate.cidr
+import data.gate.ports
+import data.gate.tf
+import data.huawei.addresses
+import data.huawei.security_groups
+
+deny contains tf.graded(listener, "protocol_port", message, ports.extent(open)) if {
+	some balancer in tf.resources({"huaweicloud_elb_loadbalancer", "huaweicloud_lb_loadbalancer"})
+	_is_public(balancer)
+	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
+	not upper(listener.values.protocol) in {"HTTPS", "TERMINATED_HTTPS", "QUIC"}
+	not _is_restricted(listener)
+	open := {port | some port in security_groups.sensitive_ports; _reaches(listener, port)}
+	count(open) > 0
+	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
+}
+
+deny contains tf.graded(listener, ["port_ranges", i], message, ports.extent(open)) if {
+	some listener in input.resources.huaweicloud_ga_listener
+	tf.referrers(listener, "huaweicloud_ga_address_group", "listeners.id") == []
+	some i, range in listener.values.port_ranges
+	open := ports.among(sprintf("%v-%v", [range.from_port, range.to_port]), security_groups.sensitive_ports)
+	open != []
+	message := sprintf("The global accelerator publishes port %s", [ports.describe(open)])
+}
+
+_is_public(balancer) if addresses.bindings(balancer) != []
+
+_is_public(balancer) if {
+	dedicated := input.resources.huaweicloud_elb_loadbalancer[balancer.address]
+	some argument in ["ipv4_eip_id", "iptype", "ipv6_bandwidth_id"]
+	tf.is_set(dedicated, argument)
+}
+
+_reaches(listener, port) if listener.values.protocol_port == port
+
+_reaches(listener, port) if {
+	some range in input.resources.huaweicloud_elb_listener[listener.address].values.port_ranges
+	range.start_port <= port
+	port <= range.end_port
+}
+
+_reaches(listener, port) if {
+	some pool in _pools(listener)
+	some member in tf.referrers(pool, {"huaweicloud_elb_member", "huaweicloud_lb_member"}, "pool_id")
+	member.values.protocol_port == port
+}
+
+_pools(listener) := array.concat(
+	tf.referrers(listener, {"huaweicloud_elb_pool", "huaweicloud_lb_pool"}, "listener_id"),
+	tf.refs(listener, "default_pool_id"),
+)
+
+_is_restricted(listener) if {
+	dedicated := input.resources.huaweicloud_elb_listener[listener.address]
+	dedicated.values.access_policy == "white"
+	tf.value(dedicated, "ip_group_enable", "true") != "false"
+	not _has_open_group(dedicated)
+}
+
+_is_restricted(listener) if {
+	some list in tf.referrers(listener, "huaweicloud_lb_whitelist", "listener_id")
+	list.values.enable_whitelist
+	not cidr.is_open(tf.value(list, "whitelist", ""))
+}
+
+_has_open_group(listener) if {
+	some link in listener.refs.ip_group
+	some entry in input.resources.huaweicloud_elb_ipgroup[link.address].values.ip_list
+	cidr.is_open(entry.ip)
+}

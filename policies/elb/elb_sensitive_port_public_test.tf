@@ -1,0 +1,119 @@
+resource "huaweicloud_elb_loadbalancer" "public" {
+  iptype = "5_bgp"
+}
+
+resource "huaweicloud_elb_loadbalancer" "private" {}
+
+# expect: fail
+resource "huaweicloud_elb_listener" "mysql" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.public.id
+  protocol        = "TCP"
+  protocol_port   = 3306
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener" "range" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.public.id
+  protocol        = "TCP"
+  port_ranges {
+    start_port = 1
+    end_port   = 1024
+  }
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener" "disguised" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.public.id
+  protocol        = "TCP"
+  protocol_port   = 2222
+}
+
+resource "huaweicloud_elb_pool" "ssh" {
+  listener_id = huaweicloud_elb_listener.disguised.id
+}
+
+resource "huaweicloud_elb_member" "ssh" {
+  pool_id       = huaweicloud_elb_pool.ssh.id
+  protocol_port = 22
+}
+
+resource "huaweicloud_elb_listener" "web" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.public.id
+  protocol        = "TCP"
+  protocol_port   = 443
+}
+
+resource "huaweicloud_elb_listener" "internal" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.private.id
+  protocol        = "TCP"
+  protocol_port   = 3306
+}
+
+resource "huaweicloud_elb_ipgroup" "office" {
+  ip_list {
+    ip = "203.0.113.0/24"
+  }
+}
+
+resource "huaweicloud_elb_listener" "office" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.public.id
+  protocol        = "TCP"
+  protocol_port   = 22
+  access_policy   = "white"
+  ip_group        = huaweicloud_elb_ipgroup.office.id
+}
+
+resource "huaweicloud_elb_ipgroup" "everyone" {
+  ip_list {
+    ip = "0.0.0.0/0"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener" "everyone" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.public.id
+  protocol        = "TCP"
+  protocol_port   = 22
+  access_policy   = "white"
+  ip_group        = huaweicloud_elb_ipgroup.everyone.id
+}
+
+resource "huaweicloud_lb_loadbalancer" "shared" {}
+
+resource "huaweicloud_vpc_eip_associate" "shared" {
+  port_id = huaweicloud_lb_loadbalancer.shared.vip_port_id
+}
+
+# expect: fail
+resource "huaweicloud_lb_listener" "redis" {
+  loadbalancer_id = huaweicloud_lb_loadbalancer.shared.id
+  protocol        = "TCP"
+  protocol_port   = 6379
+}
+
+resource "huaweicloud_lb_listener" "listed" {
+  loadbalancer_id = huaweicloud_lb_loadbalancer.shared.id
+  protocol        = "TCP"
+  protocol_port   = 22
+}
+
+resource "huaweicloud_lb_whitelist" "listed" {
+  listener_id      = huaweicloud_lb_listener.listed.id
+  enable_whitelist = true
+  whitelist        = "203.0.113.7"
+}
+
+# expect: fail
+resource "huaweicloud_ga_listener" "rdp" {
+  port_ranges {
+    from_port = 3389
+    to_port   = 3389
+  }
+}
+
+resource "huaweicloud_ga_listener" "web" {
+  port_ranges {
+    from_port = 443
+    to_port   = 443
+  }
+}

@@ -1,0 +1,58 @@
+# METADATA
+# title: Containers are not given secrets that are written in the template
+# description: >-
+#   A secret in a container's environment, a config map or a job's variables is known to everyone who can read the
+#   repository. It is recognised by the name of its variable.
+# custom:
+#   id: container-plaintext-secret
+#   severity: high
+#   fix: >-
+#     Keep it in a secret whose value is passed at deployment, and refer to that, as with `env_from`. Then change
+#     it, since it is already exposed.
+package rules.container_plaintext_secret
+
+import data.gate.tf
+import data.huawei.provider_lists
+import data.huawei.secrets
+
+deny contains tf.finding(resource, array.concat(path, ["value"]), _message(variable.name)) if {
+	some type, blocks in provider_lists.environment_blocks
+	some resource in input.resources[type]
+	some block in blocks
+	some [path, variable] in secrets.blocks(resource, split(block, "."))
+	tf.is_hard_coded(resource, array.concat(path, ["value"]))
+	secrets.is_secret(variable.name, variable.value)
+}
+
+deny contains tf.finding(resource, array.concat(path, [name]), _message(name)) if {
+	some type, arguments in provider_lists.environment_maps
+	some resource in input.resources[type]
+	some argument in arguments
+	some [path, variables] in secrets.attributes(resource, split(argument, "."))
+	some name, value in variables
+	tf.is_hard_coded(resource, array.concat(path, [name]))
+	secrets.is_secret(name, value)
+}
+
+deny contains tf.finding(map, ["data", name], _message(name)) if {
+	some map in input.resources.huaweicloud_cciv2_config_map
+	some name, value in map.values.data
+	tf.is_hard_coded(map, ["data", name])
+	secrets.is_secret(name, value)
+}
+
+deny contains tf.finding(secret, [argument, name], _message(name)) if {
+	some secret in input.resources.huaweicloud_cciv2_secret
+	some argument in ["data", "string_data"]
+	some name, _ in secret.values[argument]
+	not regex.match(`(?i)\.(crt|pub)$|(user(name)?|host|port)$`, name)
+	tf.is_hard_coded(secret, [argument, name])
+}
+
+deny contains tf.finding(variable, "value", _message(variable.values.name)) if {
+	some variable in tf.resources({"huaweicloud_apig_environment_variable", "huaweicloud_dli_global_variable"})
+	tf.is_hard_coded(variable, "value")
+	secrets.is_secret(variable.values.name, variable.values.value)
+}
+
+_message(name) := sprintf("The secret %q is written in the template", [name])

@@ -1,0 +1,94 @@
+variable "password" {}
+
+# expect: fail
+resource "huaweicloud_cciv2_pod" "literal" {
+  containers {
+    env {
+      name  = "DB_PASSWORD"
+      value = "dummy-Passw0rd"
+    }
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_pod" "address" {
+  init_containers {
+    env {
+      name  = "DATABASE_URL"
+      value = "mysql://app:dummy-Passw0rd@db/shop"
+    }
+  }
+}
+
+resource "huaweicloud_cciv2_pod" "given" {
+  containers {
+    env {
+      name  = "DB_PASSWORD"
+      value = var.password
+    }
+    env {
+      name  = "TOKEN_TTL"
+      value = "3600"
+    }
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_deployment" "literal" {
+  template {
+    spec {
+      containers {
+        env {
+          name  = "apiKey"
+          value = "dummy-key"
+        }
+      }
+    }
+  }
+}
+
+# expect: fail
+resource "huaweicloud_servicestagev3_component" "literal" {
+  envs {
+    name  = "SECRET_KEY"
+    value = "dummy-key"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_modelarts_service" "literal" {
+  config {
+    envs = { HF_TOKEN = "dummy-token" }
+  }
+}
+
+resource "huaweicloud_modelarts_service" "plain" {
+  config {
+    envs = { MODE = "fast", HF_TOKEN = var.password }
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_config_map" "literal" {
+  data = { "db.password" = "dummy-Passw0rd" }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_secret" "literal" {
+  string_data = { login = "dummy-Passw0rd" }
+}
+
+resource "huaweicloud_cciv2_secret" "given" {
+  string_data = { username = "app", password = var.password }
+}
+
+# expect: fail
+resource "huaweicloud_dli_global_variable" "literal" {
+  name  = "db_password"
+  value = "dummy-Passw0rd"
+}
+
+resource "huaweicloud_dli_global_variable" "plain" {
+  name  = "db_host"
+  value = "10.0.0.5"
+}

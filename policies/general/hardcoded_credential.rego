@@ -1,0 +1,15 @@
+# METADATA
+# title: Secret keys and tokens are not written in the template
+# description: >-
+#   A secret key, token or signing key in a literal, a local or a variable's default is known to everyone who can
+#   read the repository or its history.
+# custom:
+#   id: hardcoded-credential
+#   severity: critical
+#   fix: Pass it at deployment through a variable that has no default. Then replace it, since it is already exposed.
+package rules.hardcoded_credential
+
+import data.huawei.provider_lists
+import data.huawei.secrets
+
+deny contains finding if some finding in secrets.hard_coded(provider_lists.credentials)

@@ -1,0 +1,26 @@
+variable "secret" {}
+
+# expect: fail
+resource "huaweicloud_oms_migration_task" "literal" {
+  source_object {
+    access_key = "DUMMY"
+    secret_key = "dummy-secret"
+  }
+}
+
+resource "huaweicloud_oms_migration_task" "given" {
+  source_object {
+    access_key = "DUMMY"
+    secret_key = var.secret
+  }
+}
+
+# expect: fail
+resource "huaweicloud_apig_signature" "literal" {
+  secret = "dummy-secret"
+}
+
+# expect: fail
+resource "huaweicloud_servicestage_repo_token_authorization" "literal" {
+  token = "dummy-token"
+}

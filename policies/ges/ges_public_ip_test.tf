@@ -1,0 +1,8 @@
+# expect: fail
+resource "huaweicloud_ges_graph" "public" {
+  public_ip {
+    public_bind_type = "auto_assign"
+  }
+}
+
+resource "huaweicloud_ges_graph" "private" {}

@@ -1,0 +1,40 @@
+# expect: fail
+resource "huaweicloud_identity_role" "grants" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:permissions:grantRoleToGroupOnProject"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "wildcard" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:credentials:*"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "verb" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:*:update*"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identityv5_policy" "attaches" {
+  policy_document = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:users:attachPolicyV5"], Resource = ["*"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identitycenter_custom_policy_attachment" "assumes" {
+  custom_policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["sts:agencies:assume"], Resource = ["iam::*:agency:*"] }] })
+}
+
+resource "huaweicloud_identity_role" "one_agency" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:agencies:assume"], Resource = { uri = ["/iam/agencies/07805aca"] } }] })
+}
+
+resource "huaweicloud_identity_role" "reads" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:*:get*", "iam:users:listUsers"] }] })
+}
+
+resource "huaweicloud_identity_role" "denies" {
+  policy = jsonencode({ Statement = [{ Effect = "Deny", Action = ["iam:roles:updateRole"] }] })
+}
+
+resource "huaweicloud_identity_role" "reported_elsewhere" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:*:*"] }] })
+}

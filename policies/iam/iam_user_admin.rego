@@ -1,0 +1,26 @@
+# METADATA
+# title: Users are not given administrator roles directly
+# description: >-
+#   One person's password or access key then controls the account, and the grant shows in no group. The role is
+#   recognised by its name, or by the data source that looks it up.
+# custom:
+#   id: iam-user-admin
+#   severity: high
+#   fix: Put the user in a group that has the policies of just the services that they work with.
+package rules.iam_user_admin
+
+import data.gate.tf
+import data.huawei.iam
+
+deny contains tf.graded(assignment, argument, sprintf("The user is given %q", [name]), name) if {
+	some type, argument in {
+		"huaweicloud_identity_user_role_assignment": "role_id",
+		"huaweicloud_identityv5_policy_user_attach": "policy_id",
+	}
+	some [assignment, name] in iam.administrator_grants(type, argument)
+}
+
+deny contains tf.graded(attachment, "policy_id", sprintf("The user is given %q", [name]), name) if {
+	some attachment in input.resources.huaweicloud_identityv5_policy_user_attach
+	name := iam.named_administrator(attachment)
+}

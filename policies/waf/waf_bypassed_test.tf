@@ -1,0 +1,44 @@
+# expect: fail
+resource "huaweicloud_waf_rule_blacklist" "everyone" {
+  action     = 1
+  ip_address = "0.0.0.0/0"
+}
+
+resource "huaweicloud_waf_rule_blacklist" "scanner" {
+  action     = 1
+  ip_address = "203.0.113.7"
+}
+
+resource "huaweicloud_waf_rule_blacklist" "blocks" {
+  action     = 0
+  ip_address = "0.0.0.0/0"
+}
+
+# expect: fail
+resource "huaweicloud_waf_rule_global_protection_whitelist" "site" {
+  ignore_waf_protection = "all"
+  conditions {
+    field   = "url"
+    logic   = "prefix"
+    content = "/"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_waf_rule_global_protection_whitelist" "upload" {
+  ignore_waf_protection = "all"
+  conditions {
+    field   = "url"
+    logic   = "equal"
+    content = "/upload"
+  }
+}
+
+resource "huaweicloud_waf_rule_global_protection_whitelist" "one_rule" {
+  ignore_waf_protection = "091004"
+  conditions {
+    field   = "url"
+    logic   = "prefix"
+    content = "/"
+  }
+}

@@ -1,0 +1,20 @@
+# METADATA
+# title: Desktops on the internet ask for a second factor
+# description: >-
+#   With internet access and no one-time password, a guessed or stolen password gives a desktop inside your VPC.
+# custom:
+#   id: workspace-mfa
+#   severity: high
+#   fix: >-
+#     Add an `otp_config_info` block with `enable = true` and `receive_mode = "VMFA"`, or set `access_mode =
+#     "DEDICATED"`.
+package rules.workspace_mfa
+
+import data.gate.tf
+
+deny contains tf.ungraded(service, ["otp_config_info", 0, "enable"], message) if {
+	some service in input.resources.huaweicloud_workspace_service
+	service.values.access_mode in {"BOTH", "INTERNET"}
+	not service.values.otp_config_info[0].enable
+	message := "Desktops are reached from the internet, and otp_config_info is not enabled"
+}

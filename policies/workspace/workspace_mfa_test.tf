@@ -1,0 +1,23 @@
+# expect: fail
+resource "huaweicloud_workspace_service" "omitted" {
+  access_mode = "INTERNET"
+}
+
+# expect: fail
+resource "huaweicloud_workspace_service" "off" {
+  access_mode = "BOTH"
+  otp_config_info {
+    enable = false
+  }
+}
+
+resource "huaweicloud_workspace_service" "on" {
+  access_mode = "INTERNET"
+  otp_config_info {
+    enable = true
+  }
+}
+
+resource "huaweicloud_workspace_service" "dedicated" {
+  access_mode = "DEDICATED"
+}
