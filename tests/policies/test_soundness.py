@@ -13,7 +13,7 @@ from policy_gate.hcl.native import parse_body
 from policy_gate.source import SourceFile
 from tests.support.programs import REPOSITORY
 
-NOT_VALUES = {"alias", "count", "for_each", "source", "version"}
+NOT_VALUES = {"alias", "count", "for_each", "sensitive", "source", "version"}
 
 
 def literals_in(body):
