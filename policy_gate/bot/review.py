@@ -14,7 +14,7 @@ from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
 from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
 from policy_gate.bot.compare.stacks import Pair, StackFinder
-from policy_gate.bot.compare.trusted import BaseBranchPipeline, TrustedSetup
+from policy_gate.bot.compare.trusted import PINS_ROLE, BaseBranchPipeline, TrustedSetup
 from policy_gate.bot.compare.unchecked import unchecked_files
 from policy_gate.bot.compare.waivers import NewWaivers
 from policy_gate.bot.git.change import Change, Revisions
@@ -94,7 +94,7 @@ class _Comparison:
         self._request, self._change, self._setup, self._pipeline = request, change, setup, pipeline
         self._gate_changes = setup.changes()
         pairs = finder.pairs()
-        is_reconfigured = any(each.role == "config" for each in self._gate_changes)
+        is_reconfigured = any(each.role in ("config", PINS_ROLE) for each in self._gate_changes)
         self._split = (
             Split(pairs, [], []) if is_reconfigured else split_by_effect(pairs, change, pipeline.reader)
         )
@@ -124,7 +124,7 @@ class _Comparison:
     def outcome(self, merge_errors: Sequence[Problem]) -> ReviewOutcome:
         change = self._change
         base, head, rules = self._check()
-        waivers = NewWaivers(self._change, self._pipeline.settings, head)
+        waivers = NewWaivers(self._change, self._pipeline.settings, base, head)
         accepted = self._request.accept_new_waivers
         broken = {error.stack for error in base.errors}
         # An error at the base can itself leave a value unknown, so what is undecided there excuses nothing.

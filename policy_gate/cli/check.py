@@ -34,6 +34,7 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
 @click.option("--environment", metavar="NAME", help="Only this environment of the configured stacks.")
 @click.option("--shard", metavar="I/N", callback=_shard, help="Only this share of the stacks.")
 @options.template_options
+@options.update_option
 @options.storage_options
 @options.common_options
 def command(

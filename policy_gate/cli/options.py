@@ -127,8 +127,10 @@ template_options = _together(
     click.option(
         "--root", type=FILE, metavar="DIR", help="How far a template may read.  [default: its repository]"
     ),
+    _switch("--fetch-modules", "Download remote modules, from the hosts in allow_hosts."),
     click.option("--provider-schema", type=FILE, metavar="FILE", help="From `tofu providers schema -json`."),
 )
+update_option = _switch("--update-modules", "Fetch modules, and pin those that have changed anew.")
 variable_options = _together(  # for a VariableCommand, which hands them on as `variables`
     click.option("--var", multiple=True, metavar="NAME=VALUE", help="Set a variable. Repeatable."),
     click.option(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -62,9 +63,25 @@ class RuleSettings(Section):
     severity: dict[str, Severity] = {}
 
 
+PUBLIC_HOSTS = (
+    *("registry.opentofu.org", "registry.terraform.io"),
+    *("github.com", "codeload.github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com"),
+)
+
+
+def _bare_host(text: str) -> str:
+    if not re.fullmatch(r"[\w.-]+|\[?[0-9a-fA-F.]*(:[0-9a-fA-F.]*){2,}\]?", text, re.ASCII):
+        raise ValueError("expected a host's name or address, with no scheme, port, path or pattern")
+    return text
+
+
 class ModuleSettings(Section):
     sources: dict[str, Path] = {}  # a remote source, and the folder that holds its code
     allow_missing: tuple[Text, ...] = ()
+    allow_hosts: tuple[Annotated[Text, AfterValidator(_bare_host)], ...] = PUBLIC_HOSTS
+    registry: Text = Field(PUBLIC_HOSTS[0], pattern=r"^[A-Za-z0-9.-]+(:[0-9]+)?$")  # the default one
+    require_pins: bool = False
+    offline: bool = False
 
 
 class Waiver(Section):
@@ -128,6 +145,8 @@ class Settings(Section):
     root: Path | None = None
     provider_schema: Path | None = None
     modules: ModuleSettings = Field(default_factory=ModuleSettings)
+    fetch_modules: bool = False
+    update_modules: bool = False  # implies fetch_modules
     terragrunt_env: tuple[Text, ...] = ()  # further variables that `get_env` may read in a pull request
     stacks: tuple[StackSettings, ...] = ()
     exclude: tuple[Text, ...] = ()
@@ -165,6 +184,10 @@ class Settings(Section):
     def values_in_file(self) -> frozenset[str]:
         """The addresses under `[values]`, as against those given for this run."""
         return self._values_in_file
+
+    @property
+    def fetches_modules(self) -> bool:
+        return self.fetch_modules or self.update_modules
 
     def read_from(self, file: Path | None, values: Any = None) -> Self:
         settings = self.model_copy()

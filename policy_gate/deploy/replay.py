@@ -13,6 +13,9 @@ from policy_gate.model.variables import VariableAssignment, VariableFile
 
 
 def require_same_stack(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline) -> None:
+    if checked.modules:
+        message = f"RFS cannot be held to the code that was checked: {checked.modules[0].source} was fetched"
+        raise UsageError(message, "Copy the module below the root module's folder, and call it by its path.")
     difference = _difference(checked.stack, _as_rfs_sees(parcel, checked, pipeline))
     if difference is None:
         return
@@ -29,7 +32,9 @@ def require_same_stack(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipel
 
 def _as_rfs_sees(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline) -> Stack:
     modules = ModuleSettings(allow_missing=pipeline.settings.modules.allow_missing)
-    settings = pipeline.settings.model_copy(update={"modules": modules, "workspace": "default"})
+    settings = pipeline.settings.model_copy(
+        update={"modules": modules, "fetch_modules": False, "update_modules": False, "workspace": "default"}
+    )
     variables: list[VariableOption] = [
         VariableFile("vars_body", parcel.variables.body),
         VariableFile("vars_uri", parcel.variables.file),

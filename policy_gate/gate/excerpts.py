@@ -1,10 +1,12 @@
 """Places in the source as reports show them, with every secret hidden."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from policy_gate.diagnostics import ParseError, TemplateError
 from policy_gate.errors import GateError
 from policy_gate.gate.outline import unvouched
+from policy_gate.model.pin import FetchedModule
 from policy_gate.model.result import Location, Problem, Snippet
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import MASK, Masker
@@ -16,11 +18,23 @@ _INSTANCE_KEY = re.compile(r'\["(?:[^"\\]|\\.)*"\]')
 
 
 class Excerpts:
-    def __init__(self, masker: Masker, snapshot: Snapshot, stack_name: str) -> None:
+    def __init__(
+        self, masker: Masker, snapshot: Snapshot, stack_name: str, modules: Sequence[FetchedModule] = ()
+    ) -> None:
+        own = f"{snapshot.root}/terragrunt.hcl" if modules and snapshot.is_terragrunt else snapshot.root
+        self._modules, self._stack_place = modules, snapshot.shown(snapshot.file or own)
         self._masker, self._stack_name = masker, stack_name
         self._archive = snapshot.shown_under if snapshot.kind == "zip" else None
 
-    def location(self, span: Span) -> Location:
+    def is_fetched(self, span: Span | None) -> bool:
+        return span is not None and any(module.holds(span.file.path) for module in self._modules)
+
+    def location(self, span: Span, enclosing: Iterable[Span] = ()) -> Location:
+        """`enclosing` are the blocks and module calls around it, from the inside out."""
+        called_at = None
+        if self.is_fetched(span):
+            own = next((each for each in enclosing if not self.is_fetched(each)), None)
+            called_at = self.location(own) if own else Location(file=self._archive or self._stack_place)
         (line, column), (end_line, end_column) = span.file.position(span.start), span.file.position(span.end)
         return Location(
             file=span.file.path,
@@ -29,6 +43,7 @@ class Excerpts:
             end_line=end_line,
             end_column=end_column,
             archive=self._archive if span.file.path.startswith(f"{self._archive}/") else None,
+            called_at=called_at,
         )
 
     def snippet(self, span: Span, *, is_parsed: bool = True) -> Snippet:

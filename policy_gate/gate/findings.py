@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from policy_gate.config.settings import Settings
 from policy_gate.gate.excerpts import Excerpts
@@ -67,7 +67,7 @@ def build_findings(
                 message=mask(hit.message),
                 fingerprint=fingerprint(hit, target.stack, target.name, target.moved),
                 extent=extents.of(hit, None if rule.id in selection.overridden else grade),
-                location=excerpts.location(span) if span else _plan_location(target),
+                location=excerpts.location(span, _enclosing(hit, target)) if span else _plan_location(target),
                 snippet=excerpts.snippet(span) if span else None,
                 trace=[
                     TraceStep(
@@ -75,6 +75,7 @@ def build_findings(
                         file=step.span and step.span.file.path,
                         line=step.span and step.span.line,
                         value=step.value and mask(step.value),
+                        fetched=excerpts.is_fetched(step.span),
                     )
                     for step in steps
                 ],
@@ -111,6 +112,12 @@ def _span_of(hit: Hit, target: EvaluatedTarget) -> Span | None:
         return hit.span
     place = target.stack.explainer.place(hit.address, hit.path)
     return place and (place.value or place.attribute or place.block)
+
+
+def _enclosing(hit: Hit, target: EvaluatedTarget) -> Iterator[Span]:
+    """A generator, since few findings need it."""
+    if hit.address in target.stack.entities:
+        yield from target.stack.explainer.enclosing(hit.address, hit.path)
 
 
 def _plan_location(target: EvaluatedTarget) -> Location | None:

@@ -62,11 +62,11 @@ class StackChecker(NamedTuple):
             log.info("%s: print: %s", target.name, stack.masker.mask(line))
         hits, varied = self._with_allowed_values(target, evaluation.hits)
         with enforcing(self.settings.limits):
-            excerpts = Excerpts(stack.masker, target.snapshot, target.name)
+            excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
             waivers = StackWaivers(stack, target.name, self.settings, self.today)
             findings = self._findings(target, hits, waivers, excerpts)
             for variant in varied:
-                shown = Excerpts(variant.target.stack.masker, target.snapshot, target.name)
+                shown = Excerpts(variant.target.stack.masker, target.snapshot, target.name, target.modules)
                 own = StackWaivers(variant.target.stack, target.name, self.settings, self.today)
                 findings += self._findings(variant.target, variant.hits, own, shown)
                 waivers.matched |= own.matched
@@ -95,6 +95,7 @@ class StackChecker(NamedTuple):
             assumptions={address: stack.masker.mask(value) for address, value in stack.assumed.items()},
             coverage=coverage.report(),
             fetched=target.fetched,
+            modules=sorted(target.modules, key=lambda module: module.path),
         )
         matched = {waiver: waiver in waivers.matched for waiver in waivers.seen}
         return StackOutcome(

@@ -10,6 +10,7 @@ from policy_gate.config.settings import PolicySource, Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import GateError, RegionError, did_you_mean
 from policy_gate.gate.ambient import ARGUMENTS_HINT
+from policy_gate.gate.modules import ModuleFinder, data_folder_patterns
 from policy_gate.gate.outcome import StackChecker, StackOutcome
 from policy_gate.gate.overlooked import Survey, uncreated_notes, unused_module_notes
 from policy_gate.gate.policies import Policies, compile_policies
@@ -46,7 +47,8 @@ class Pipeline:
         )
         self.storage = Storage(self.settings, self.environment, cache)
         self.engine = Engine(self.settings, self.environment, cache)
-        self.reader = TemplateReader(self.settings, self.environment, self.storage)
+        modules = ModuleFinder(self.settings, self.environment, cache)
+        self.reader = TemplateReader(self.settings, self.environment, self.storage, modules)
 
     def __enter__(self) -> Self:
         return self
@@ -68,19 +70,25 @@ class Pipeline:
     ) -> Result:
         """Find the stacks, check them, and note what was passed over."""
         self._progress("Finding the stacks")
+        self.reader.modules.forget()
+        exclude = (*self.settings.exclude, *data_folder_patterns(self.environment))
+        settings = self.settings.model_copy(update={"exclude": exclude})
         created_by = self.reader.created_by if recursive else None
-        targets = plan_targets(
-            templates, self.settings, variables, environment=environment, created_by=created_by
-        )
+        targets = plan_targets(templates, settings, variables, environment=environment, created_by=created_by)
         number, total = shard or (1, 1)
         if shard:
             targets = sorted(targets, key=lambda target: target.name)[number - 1 :: total]
 
         def notes(outcomes: Sequence[StackOutcome]) -> Iterator[GateError]:
-            uses = [use for outcome in outcomes for use in outcome.modules]
+            uses = [
+                use
+                for outcome in outcomes
+                for use in outcome.modules
+                if not any(fetched.holds(use.folder) for fetched in outcome.report.modules)
+            ]
             is_whole = total == 1 and not environment and not any(outcome.errors for outcome in outcomes)
             if number == 1:  # every shard would say the same
-                survey = Survey(self.settings, variables, uses if is_whole else None, recursive=recursive)
+                survey = Survey(settings, variables, uses if is_whole else None, recursive=recursive)
                 yield from survey.notes(templates)
             yield from unused_module_notes(target.name for target in targets if target.is_unused)
             if is_whole:

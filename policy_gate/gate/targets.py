@@ -12,10 +12,12 @@ from policy_gate.errors import GateError, UsageError, did_you_mean
 from policy_gate.gate.discovery import find_root_modules, holds_templates
 from policy_gate.gate.roots import Root
 from policy_gate.model.credentials import mask_credentials
+from policy_gate.model.pin import Lock
 from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot
 from policy_gate.model.variables import VariableAssignment, VariableFile
 from policy_gate.storage.address import is_remote, parse_address
 from policy_gate.storage.local import native, portable, relative, reporting_root, repository_of
+from policy_gate.terraform.loading.sources import DataFolder
 
 VariableOption: TypeAlias = VariableAssignment | VariableFile | str  # a string names a file
 
@@ -31,6 +33,9 @@ class Target:
     workspace: str | None = None
     root: Path | None = None  # how far it may read, where neither a repository nor the settings say
     modules: Mapping[str, Snapshot] = field(default_factory=dict, repr=False)  # in place of mapped folders
+    lock: Lock | None = field(default=None, repr=False)  # in place of the lock file on disk
+    data_folder: DataFolder | None = field(default=None, repr=False)  # for a template that is not on disk
+    uninstalled: frozenset[str] = frozenset()  # module calls for which `init` installed other code
     error: GateError | None = None  # why it cannot be checked, if that is known already
     is_unused: bool = False  # a module whose resources no caller creates
 

@@ -7,15 +7,17 @@ from functools import cached_property
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
-from policy_gate.disk import read_named_file
+from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import UsageError
 from policy_gate.gate.ambient import choose_workspace, unread_arguments
 from policy_gate.gate.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
+from policy_gate.gate.modules import ModuleFinder
 from policy_gate.gate.targets import Target
 from policy_gate.gate.units import UnitReader
-from policy_gate.inputs.load import load_template, load_variable_file, snapshot_of_folder
+from policy_gate.inputs.load import load_template, load_variable_file
 from policy_gate.limits import enforcing
 from policy_gate.model.origin import RegionEvidence
+from policy_gate.model.pin import FetchedModule
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Json, Stack
 from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
@@ -38,6 +40,7 @@ class EvaluatedTarget:
     fetched: list[RegionEvidence]
     context: dict[str, Json]  # `input.context`
     evaluate: Callable[[GivenVariables], Stack]  # the same files and settings, for other variables
+    modules: list[FetchedModule] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)  # the addresses that a later commit gives
 
     def again(self, tried: Mapping[str, Value]) -> "EvaluatedTarget":
@@ -46,7 +49,14 @@ class EvaluatedTarget:
 
 
 class TemplateReader:
-    def __init__(self, settings: Settings, environment: Environment, storage: Storage) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        environment: Environment,
+        storage: Storage,
+        modules: ModuleFinder | None = None,
+    ) -> None:
+        self.modules = modules or ModuleFinder(settings, environment, Cache(None))
         self._settings, self._environment, self._storage = settings, environment, storage
 
     @cached_property
@@ -69,12 +79,14 @@ class TemplateReader:
         snapshot = self.snapshot(target)
         workspace = choose_workspace(target, snapshot, settings, self._environment)
         given, fetched = self._variables(target, stated_region)
+        modules = self.modules.sources_for(target, snapshot)
 
         def evaluate(variables: GivenVariables) -> Stack:
             with enforcing(settings.limits):
-                return self._stack(target, snapshot, variables, workspace.name)
+                return self._stack(target, snapshot, variables, workspace.name, modules)
 
         stack = evaluate(given)
+        stack.warnings += modules.remote.notes if modules.remote else []
         stack.warnings += workspace.notes_for(stack)
         if snapshot.kind != "plan" and settings.target != "rfs":
             stack.warnings += unread_arguments(self._environment)
@@ -95,7 +107,10 @@ class TemplateReader:
             "workspace": stack.workspace or workspace.name,
             "parameters": settings.parameters.as_input(),
         }
-        return EvaluatedTarget(target.name, snapshot, given, stack, region, fetched, context, evaluate)
+        remote = modules.remote.fetched if modules.remote else []
+        return EvaluatedTarget(
+            target.name, snapshot, given, stack, region, fetched, context, evaluate, remote
+        )
 
     def created_by(self, target: Target) -> set[str]:
         """The folders whose resources a stack creates. Checking it will report what goes wrong here."""
@@ -115,19 +130,20 @@ class TemplateReader:
         environment = self._environment.with_prefix("TF_VAR_")
         return GivenVariables(environment, tuple(options), for_callers=target.is_unused), fetched
 
-    def _stack(self, target: Target, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
+    def _stack(
+        self,
+        target: Target,
+        snapshot: Snapshot,
+        given: GivenVariables,
+        workspace: str,
+        modules: ModuleSources,
+    ) -> Stack:
         if snapshot.kind == "plan":
             from policy_gate.terraform.plan.reader import read_plan
 
             if given.options:
                 raise UsageError("A plan's variables are fixed, so --var and --var-file cannot apply to it")
             return read_plan(snapshot, self.facts)
-        configured = self._settings.modules
-        mapped = {
-            source: target.modules.get(source) or snapshot_of_folder(folder, self._settings.limits)
-            for source, folder in configured.sources.items()
-        }
-        modules = ModuleSources(mapped, configured.allow_missing)
         if snapshot.is_terragrunt:
             units = UnitReader(self._settings, self._environment, self.facts, modules)
             return units.evaluate(target, snapshot, given, workspace)

@@ -14,6 +14,7 @@ from pydantic.json_schema import SkipJsonSchema
 from policy_gate.errors import ErrorKind, GateError, UsageError
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.origin import RegionEvidence
+from policy_gate.model.pin import FetchedModule
 from policy_gate.model.policy import FailureMode, Rule, Severity
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,10 @@ class Location(ReportModel):
     end_line: int | None = None
     end_column: int | None = None
     archive: str | None = Field(None, description="The zip that holds the file, and starts its path.")
+    called_at: "Location | None" = Field(
+        None,
+        description="For a file of a fetched module: the call in the stack's own files, or else the stack.",
+    )
 
 
 class Snippet(ReportModel):
@@ -53,6 +58,7 @@ class TraceStep(ReportModel):
     file: str | None = None
     line: int | None = None
     value: str | None = None
+    fetched: bool = Field(False, description="The file is a fetched module's, and not the repository's.")
 
 
 class AppliedWaiver(ReportModel):
@@ -153,6 +159,7 @@ class StackReport(ReportModel):
     coverage: Coverage | None = Field(None, description="Null if the stack could not be read.")
     assumptions: dict[str, str] = Field({}, description="What --value gave, by address, written as HCL.")
     fetched: list[RegionEvidence] = Field([], description="The template and variable files from OBS.")
+    modules: list[FetchedModule] = []
 
 
 class PolicyReport(ReportModel):

@@ -77,9 +77,11 @@ def _rule(rule: Rule) -> dict[str, Any]:
 
 
 def _result(finding: Finding, fingerprint: str, rule_index: int, result: Result) -> dict[str, Any]:
-    location = _location(annotated_place(finding.location, finding.stack))
+    where = annotated_place(finding.location, finding.stack)
+    location = _location(where)
     region = location["physicalLocation"].setdefault("region", {"startLine": 1})  # GitHub needs a line
-    if finding.snippet and region.get("endLine") == region["startLine"]:
+    is_elsewhere = finding.location and finding.location.called_at
+    if finding.snippet and not is_elsewhere and region.get("endLine") == region["startLine"]:
         context = {"startLine": region["startLine"], "snippet": {"text": finding.snippet.text}}
         location["physicalLocation"]["contextRegion"] = context
     if finding.resource:
@@ -96,7 +98,7 @@ def _result(finding: Finding, fingerprint: str, rule_index: int, result: Result)
         "message": {"text": "\n".join([*map(_unlinked, lines), *(_from(*each) for each in steps)])},
         "locations": [location],
         "relatedLocations": [
-            {"id": number, **_related(step, step.file, archive)} for number, step in steps if step.file
+            {"id": number, **_related(step, step.file, archive, where)} for number, step in steps if step.file
         ],
         "partialFingerprints": {"policyGate/v1": fingerprint},
         "properties": finding.model_dump(include={"stack", "severity", "status", "blocking"}),
@@ -116,7 +118,9 @@ def _from(number: int, step: TraceStep) -> str:
     return f"From [{text}]({number})"
 
 
-def _related(step: TraceStep, file: str, archive: str | None) -> dict[str, Any]:
+def _related(step: TraceStep, file: str, archive: str | None, finding_at: Location) -> dict[str, Any]:
+    if step.fetched:
+        return {"message": _message(f"{step_text(step)} at {place(step)}"), **_location(finding_at)}
     if archive and file.startswith(f"{archive}/"):
         return {
             "message": _message(f"{step_text(step)} at {place(step)}"),

@@ -56,7 +56,10 @@ def headline(finding: Finding, result: Result | None = None) -> str:
     """The finding in one sentence. Among several stacks it names its own, since they may share a line."""
     undecided = "Undecided: " if finding.undecided and "be decided" not in finding.message else ""
     stack = f" (in {finding.stack})" if result and len(result.stacks) > 1 else ""
-    return undecided + (f"{finding.resource}: " if finding.resource else "") + finding.message + stack
+    inside = f" (at {place(at)})" if (at := finding.location) and at.called_at else ""
+    return (
+        undecided + (f"{finding.resource}: " if finding.resource else "") + finding.message + inside + stack
+    )
 
 
 def details(finding: Finding, result: Result) -> list[str]:
@@ -100,9 +103,10 @@ def policy_facts(policy: PolicyReport) -> list[str]:
 
 
 def annotated_place(location: Location | None, stack: str | None) -> Location:
-    """Where a forge can pin a finding: a zip's member is not a file of the repository, but the zip is."""
+    """Where a forge can pin a finding: on the zip for its member, and on the call for a fetched module."""
     if location is None:
         return Location(file=stack or ".")
+    location = location.called_at or location
     return Location(file=location.archive) if location.archive else location
 
 

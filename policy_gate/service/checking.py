@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError, StorageError, UsageError
+from policy_gate.gate.modules import LOCK_NAME
 from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.policies import Policies
 from policy_gate.gate.targets import Target, VariableOption
@@ -17,6 +18,7 @@ from policy_gate.inputs.load import snapshot_of_bytes
 from policy_gate.limits import enforcing
 from policy_gate.model.result import Problem
 from policy_gate.model.variables import VariableAssignment, VariableFile
+from policy_gate.modules.lock import FixedLock
 from policy_gate.preflight.variables import names_in
 from policy_gate.service.addresses import confined
 from policy_gate.service.answers import Answer, RequestRefusedError, answer_with, refusal
@@ -37,15 +39,18 @@ class Setup:
     environment: Environment
     baseline: Baseline
     verbose: bool
+    pins: bytes | None  # the lock file, as it was at the start
 
 
 class Checker:
     def __init__(self, setup: Setup) -> None:
         settings = self._settings = setup.settings
         self._baseline = setup.baseline
+        self._lock = FixedLock(LOCK_NAME, lambda: setup.pins)
         self._pipeline = Pipeline(settings, environment=setup.environment)
         storage = Storage(settings, setup.environment, Cache(None), settings.serve.allowed_buckets)
-        self._reader = TemplateReader(settings, Environment(), storage)  # no TF_VAR_ of the server's
+        # Modules are fetched with the server's credentials, but a caller gets none of its TF_VAR_.
+        self._reader = TemplateReader(settings, Environment(), storage, self._pipeline.reader.modules)
 
     def warm_up(self) -> None:
         """Pay for the parser and the provider's facts before a caller has to."""
@@ -57,7 +62,8 @@ class Checker:
 
     def check(self, order: CheckOrder, policies: Policies) -> Answer:
         try:
-            target = self._reader.evaluate(self._target(order))
+            self._reader.modules.forget()
+            target = self._reader.evaluate(replace(self._target(order), lock=self._lock))
             self._review_variables(target)
         except RequestRefusedError as error:
             return refusal(error)

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 from contextlib import ExitStack
+from dataclasses import replace
 from types import FrameType
 
 import uvicorn
@@ -13,8 +14,10 @@ from pydantic import SecretStr
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, UsageError
+from policy_gate.gate.modules import lock_path
 from policy_gate.gate.pipeline import Pipeline
 from policy_gate.inputs.load import snapshot_of_folder
+from policy_gate.modules.lock import parse_lock, read_lock
 from policy_gate.rego.opa.binary import find_opa
 from policy_gate.rego.opa.process import OwnOpa
 from policy_gate.service.access import TOKEN_VARIABLE, TokenCheck, bind
@@ -45,7 +48,7 @@ def serve(settings: Settings, environment: Environment, *, verbose: bool = False
             settings = settings.model_copy(update={"opa_url": opa.url, "opa_token": SecretStr(opa.token)})
         metrics = Metrics()
         pipeline = stack.enter_context(Pipeline(settings, environment=environment))
-        setup = Setup(settings, environment, pipeline.load_baseline(), verbose)
+        setup = Setup(settings, environment, pipeline.load_baseline(), verbose, _pins(settings))
         keeper = PolicyKeeper(pipeline, opa, metrics)
         stack.callback(keeper.stop)
         keeper.start()
@@ -100,12 +103,22 @@ def _for_callers(settings: Settings) -> Settings:
     policy = settings.waiver_policy
     inline = policy.inline and "inline" in policy.model_fields_set
     seconds = min(settings.serve.timeout_seconds, settings.limits.evaluation_seconds)
+    # Fetching gives up before the worker is killed, so that it can end git and tidy up.
+    limits = replace(settings.limits, fetch_seconds=min(settings.limits.fetch_seconds, 0.8 * seconds))
     return settings.model_copy(
         update={
+            "limits": limits,
             "waiver_policy": policy.model_copy(update={"inline": inline}),
             "serve": settings.serve.model_copy(update={"timeout_seconds": seconds}),
         }
     )
+
+
+def _pins(settings: Settings) -> bytes | None:
+    path = lock_path(settings)
+    content = read_lock(path) if settings.fetches_modules else None
+    parse_lock(content, str(path))
+    return content
 
 
 def _check_settings(settings: Settings) -> None:

@@ -11,7 +11,6 @@ from typing import NoReturn, TypeAlias
 from policy_gate.bot.compare.stacks import Pair, Side
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import is_under
-from policy_gate.bot.git.trees import MODULE_LIST
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError
 from policy_gate.gate.templates import TemplateReader
@@ -43,15 +42,15 @@ def with_own_modules(pair: Pair, change: Change, reader: TemplateReader, setting
     before, after = pair.before, pair.after
     if before is None or after is None or after.path is None:
         return pair
-    module_list = posixpath.normpath(f"{after.path}/{MODULE_LIST}")
+    module_list = posixpath.normpath(f"{after.path}/.terraform/modules/modules.json")
     stack = after.path
-    if not (settings.modules.sources or _has_file(after, module_list)):
+    if not (settings.modules.sources or after.target.data_folder or _has_file(after, module_list)):
         return pair
     new = _calls(after, reader)
     old = _calls(before, reader) if new else {}
     changed = [key for key in new.keys() & old.keys() if new[key] != old[key]]
 
-    is_committed = change.is_committed(module_list)
+    is_committed = change.is_committed(module_list) and not after.target.data_folder
     is_for_head = module_list in change.paths if is_committed else change.is_checked_out
     if not (is_for_head and is_committed):
         keys = [key for key in changed if _release(new[key])[1] != _release(old[key])[1]]
@@ -78,10 +77,8 @@ def with_own_modules(pair: Pair, change: Change, reader: TemplateReader, setting
 
 def _uninstalled(side: Side, keys: list[str], calls: _Calls) -> Side:
     """An exact version needs no help, nor does a ref: the loader compares those with what was installed."""
-    side.tree.uninstall({key for key in keys if not _EXACT_VERSION.fullmatch(calls[key][1] or "")})
-    snapshot = side.target.template
-    unread = replace(snapshot) if isinstance(snapshot, Snapshot) else snapshot  # it keeps what it has read
-    return replace(side, target=replace(side.target, template=unread))
+    loose = frozenset(key for key in keys if not _EXACT_VERSION.fullmatch(calls[key][1] or ""))
+    return replace(side, target=replace(side.target, uninstalled=loose))
 
 
 def _has_file(side: Side, path: str) -> bool:

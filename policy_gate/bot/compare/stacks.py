@@ -53,6 +53,11 @@ class StackFinder:
         self._reader = reader
         self._unused: set[str] = set()  # the modules whose resources no caller creates, at either end
         self._change, self._settings, self._variables = change, setup.settings, tuple(variables)
+        self._setup = setup
+        self._locks = {
+            end: setup.lock_at(end, is_before=end is not change.after)
+            for end in (change.before, change.after)
+        }
         self._policy_paths = list(setup.policy_paths.values())
         self._scopes = [self._scope(path) for path in paths or ["."]]
         self._planned: list[Target] = []
@@ -216,7 +221,8 @@ class StackFinder:
     def _side(
         self, planned: Target, path: str | None, commit: Commit, unlisted: Set[str] = frozenset()
     ) -> Side:
-        target, tree = planned, StackTree(self._change, commit, self._settings, unlisted)
+        target = replace(planned, lock=self._locks[commit])
+        tree = StackTree(self._change, commit, self._settings, unlisted)
         if path and commit is self._change.after:
             self.checked.add(path)
         try:
@@ -230,6 +236,7 @@ class StackFinder:
                 variables=tuple(filter(None, given)),
                 is_unused=target.is_unused or path in self._unused,
                 modules={name: Snapshot(at, "directory", tree, at) for name, at in folders.items() if at},
+                data_folder=self._setup.data_folder_of(path) if path in commit.folders else None,
             )
         except GateError as error:
             target = replace(target, error=error)

@@ -7,21 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from policy_gate.bot.git.change import Change
-from policy_gate.bot.git.commits import folder_of, is_under
+from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.report import GateChange
 from policy_gate.config.environment import Environment
 from policy_gate.config.load import CONFIG_NAME, PREFIX, merge_settings, parse_config
 from policy_gate.config.settings import PolicySource, Settings, StackSettings
 from policy_gate.disk import read_named_file
 from policy_gate.errors import GateError, InputError, UsageError
+from policy_gate.gate.modules import DATA_VARIABLE, data_folder, lock_path
 from policy_gate.gate.pipeline import Pipeline
+from policy_gate.model.pin import Lock
 from policy_gate.model.policy import BUILTIN, PolicySet
 from policy_gate.policysets.files import belongs
 from policy_gate.policysets.load import policy_set_of_tree, split_pin
 from policy_gate.rego.opa.binary import find_opa
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native
+from policy_gate.terraform.loading.sources import DataFolder
 from policy_gate.verdict.baseline import Baseline
+
+PINS_ROLE = "module pins"
 
 _FILE_ROLES = {
     "verify_key": "verify key",
@@ -51,7 +56,7 @@ class TrustedSetup:
         self._configs = [Path(named)] if named else self._nearest_configs()
         path = Path(named) if named else next(filter(self._is_in_force, self._configs), None)
         values = parse_config(self._read(path, "config"), str(path), path.parent) if path else {}
-        settings = merge_settings(values, environment, overrides)
+        settings = merge_settings(values, environment, overrides).read_from(path)
         for commit in (change.base_branch, change.before, change.after):
             commit.limits = settings.limits
         self.baseline = Baseline()
@@ -59,6 +64,39 @@ class TrustedSetup:
             self.baseline = Baseline.parse(self._read(settings.baseline, "baseline"), str(settings.baseline))
         self.policy_paths: dict[str, str] = {}  # by source
         self.settings = self._secured(settings)
+        self._lock_path = lock_path(settings)
+        self._committed_lock = change.committed(self._lock_path) if settings.fetches_modules else None
+        if self._committed_lock:
+            self._roles[self._committed_lock] = PINS_ROLE
+
+    def lock_at(self, commit: Commit, *, is_before: bool) -> Lock | None:
+        """Each end has its own pins. Those that the base branch lacks are taken only if the source agrees."""
+        if not self.settings.fetches_modules:
+            return None
+        from policy_gate.modules.lock import FixedLock, read_lock
+
+        path = self._committed_lock
+
+        def read(at: Commit) -> bytes | None:
+            if path is None:
+                return read_lock(_lexical(self._lock_path))
+            return at.read(path) if at.kind(path) else None
+
+        name = path or str(self._lock_path)
+        if is_before:
+            return FixedLock(name, lambda: read(commit), "past")
+        accepted = FixedLock(name, lambda: read(self._change.base_branch))
+        return FixedLock(name, lambda: read(commit), accepted=accepted)
+
+    def data_folder_of(self, root_module: str) -> DataFolder | None:
+        """What the job's `init` installed, if TF_DATA_DIR says that it is not in `.terraform`."""
+        named, folder = self._environment.get(DATA_VARIABLE), self._change.top / native(root_module)
+        if not named or os.path.normpath(named) == ".terraform":
+            return None
+        if path := self._change.committed(folder / named / "modules"):
+            hint = "Have it name a folder that only the job fills."
+            raise InputError(f"{DATA_VARIABLE} leads to a committed folder", hint, path)
+        return data_folder(folder, named, self.settings.limits)
 
     def proposed_stacks(self) -> tuple[StackSettings, ...]:
         """The stacks in the change's own config. They can only add to what is checked."""

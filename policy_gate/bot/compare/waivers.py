@@ -10,6 +10,7 @@ from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
 from policy_gate.limits import enforcing
 from policy_gate.model.result import Finding, Location, Result, Status
+from policy_gate.reports.wording import annotated_place
 from policy_gate.source import SourceFile, decode_text
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
@@ -18,7 +19,7 @@ _NOT_YET = "Its inline waiver is new in this change, and takes effect only once 
 
 
 class NewWaivers:
-    def __init__(self, change: Change, settings: Settings, head: Result) -> None:
+    def __init__(self, change: Change, settings: Settings, base: Result, head: Result) -> None:
         self._settings, self._head = settings, head
         self._reasons = {
             (waiver.file, waiver.line): waiver.reason
@@ -32,15 +33,28 @@ class NewWaivers:
             self._new = {(each.file, each.line): each for path in paths for each in _new_in(change, path)}
         # A zip has no lines to compare, so all the waivers of a changed one are new.
         self._archives = {each.location.archive for each in head.findings if each.location} & change.paths
+        # Nor has a fetched module that the stack did not have before.
+        known = {(stack.name, module) for stack in base.stacks for module in stack.modules}
+        self._fetched = {
+            stack.name: [module for module in stack.modules if (stack.name, module) not in known]
+            for stack in head.stacks
+        }
 
     def reports(self) -> list[NewWaiver]:
         """Only a reason that came through a finding is shown, since that one has been masked."""
         rules = {place: waiver.rule for place, waiver in self._new.items()}
+        calls = {}
         for finding in filter(self._is_newly_waived, self._head.findings):
             assert finding.waiver
+            if self._came_with_module(finding):
+                calls[finding.waiver.file] = annotated_place(finding.location, finding.stack)
             rules.setdefault((finding.waiver.file or "", finding.waiver.line or 0), finding.rule)
         return [
-            NewWaiver(rule=rule, location=Location(file=at[0], line=at[1]), reason=self._reasons.get(at))
+            NewWaiver(
+                rule=rule,
+                location=Location(file=at[0], line=at[1], called_at=calls.get(at[0])),
+                reason=self._reasons.get(at),
+            )
             for at, rule in sorted(rules.items())
         ]
 
@@ -59,9 +73,15 @@ class NewWaivers:
         waiver, location = finding.waiver, finding.location
         if waiver is None or not waiver.inline:
             return False
+        if self._came_with_module(finding):
+            return True
         return (waiver.file, waiver.line) in self._new or bool(
             location and location.archive in self._archives
         )
+
+    def _came_with_module(self, finding: Finding) -> bool:
+        file = finding.waiver.file if finding.waiver else None
+        return any(module.holds(file) for module in self._fetched.get(finding.stack, ()))
 
     def _reopened(self, finding: Finding) -> Finding:
         status: Status = "unknown" if finding.undecided else "fail"

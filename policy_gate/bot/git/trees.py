@@ -1,6 +1,5 @@
 """What one stack may read at one commit, and a record of what it did read."""
 
-import json
 import posixpath
 from collections.abc import Set
 from contextlib import suppress
@@ -15,8 +14,6 @@ from policy_gate.inputs.trees import FolderTree
 from policy_gate.model.snapshot import EntryKind, FileTree
 
 Question = tuple[Literal["kind", "names", "read"], str]
-
-MODULE_LIST = ".terraform/modules/modules.json"
 
 
 class StackTree:
@@ -33,11 +30,6 @@ class StackTree:
         self._sizes: dict[str, int] = {}
         self._total = 0
         self._asked: set[Question] = set()
-        self._uninstalled: set[str] = set()
-
-    def uninstall(self, keys: Set[str]) -> None:
-        """Have it seem that `init` did not install these module calls."""
-        self._uninstalled |= keys
 
     def kind(self, path: str) -> EntryKind | None:
         return self._holder(("kind", path)).kind(path)
@@ -56,12 +48,6 @@ class StackTree:
         self._sizes[path] = len(content)
         self._limits.check("files", len(self._sizes), "The number of files read", path)
         self._limits.check("unpacked_bytes", self._total, "The size of all the files read", path)
-        if self._uninstalled and path.endswith(MODULE_LIST):
-            with suppress(ValueError, LookupError, TypeError):  # the loader says what is wrong with it
-                kept = [
-                    each for each in json.loads(content)["Modules"] if each["Key"] not in self._uninstalled
-                ]
-                return json.dumps({"Modules": kept}).encode()
         return content
 
     def files_read(self) -> set[str]:

@@ -27,7 +27,7 @@ from policy_gate.reports.wording import counted, place, worst_first
 _FINDINGS_MARKER = re.compile(r"<!-- policy-gate findings: ([0-9a-f ]+) -->")
 _COMMIT_MARKER = re.compile(r"(?:.*\n){5}<!-- policy-gate commit: ([0-9a-f]+) -->")
 _LONGEST_MESSAGE = 1000
-_NOT_FROM_BASE = ("workflow", "installed module")
+_NOT_FROM_BASE = ("module pins", "workflow", "installed module")
 
 
 def fingerprints_in(body: str) -> set[str]:
@@ -208,7 +208,8 @@ class Comments:
         def show(where: Location | TraceStep) -> str:
             text, archive = code(place(where)), getattr(where, "archive", None)
             path = archive or where.file
-            if self._forge is None or path is None or ".terraform" in path.split("/"):
+            is_fetched = where.fetched if isinstance(where, TraceStep) else where.called_at
+            if self._forge is None or path is None or is_fetched or ".terraform" in path.split("/"):
                 return text
             line = f"#L{where.line}" if where.line and not archive else ""
             page = f"{self._forge.web_url}/{self._forge.file_route}/{commit}"

@@ -1,0 +1,1 @@
+"""Remote modules: from a source address to its files. Imported only when fetching is turned on."""
