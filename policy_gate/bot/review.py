@@ -52,6 +52,7 @@ class ReviewOutcome:
     head_sha: str | None = None
     anchored: dict[Anchor, list[Finding]] = field(default_factory=dict)  # the new findings, by cause
     history: frozenset[str] = frozenset()  # the change's commits
+    full: bool = False  # the setting of that name
 
 
 def review_change(
@@ -176,7 +177,9 @@ class _Comparison:
             ],
         )
         review = Review(**dict(result), change=report)
-        return ReviewOutcome(review, report.head_sha, anchored, change.history())
+        return ReviewOutcome(
+            review, report.head_sha, anchored, change.history(), self._pipeline.settings.full
+        )
 
     def _check(self) -> tuple[Result, Result, dict[str, Rule]]:
         """The results at the merge base and at the head, and the rules that ran."""

@@ -57,8 +57,10 @@ def command(
     from policy_gate.model.result import Problem
     from policy_gate.verdict.decide import conclude
 
+    full = False
     try:
         settings = options.settings_from(given)
+        full = settings.full
         if starts_baseline(settings.baseline, format_name, outputs):
             settings = settings.model_copy(update={"baseline": None})
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
@@ -67,4 +69,4 @@ def command(
             )
     except GateError as error:
         result = conclude(errors=[Problem.from_error(error)])
-    return deliver(result, format_name, outputs)
+    return deliver(result, format_name, outputs, full)

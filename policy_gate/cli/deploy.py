@@ -106,8 +106,10 @@ def _check(
     from policy_gate.reports.coverage import Tally
     from policy_gate.verdict.decide import conclude
 
+    full = False
     try:
         settings = options.settings_from({**given, "target": "rfs"})
+        full = settings.full
         journal.folder = settings.record_dir or journal.folder
         order = DeployOrder(journal.record.stack, stack_id, parse_agencies(agency), auto_rollback)
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
@@ -115,7 +117,7 @@ def _check(
     except GateError as error:
         result, clearance = conclude(errors=[Problem.from_error(error)]), None
     journal.note_result(result)
-    status = deliver(result, format_name, outputs)
+    status = deliver(result, format_name, outputs, full)
     if status != result.exit_status:
         raise UsageError("A report could not be written")
     if format_name not in ("text", "markdown", "github"):  # whoever reads the log is told too

@@ -60,15 +60,20 @@ def output_options(command: "Command") -> "Command":
         callback=_outputs,
         help="Also write this format to a file. Repeatable.",
     )
-    return add_format(add_outputs(command))
+    add_full: Callable[[Command], Command] = click.option(
+        "--full", is_flag=True, default=None, help="In the text report, show every finding in full."
+    )
+    return add_format(add_outputs(add_full(command)))
 
 
-def deliver(result: "Result", format_name: str, outputs: Sequence[ReportOutput]) -> int:
+def deliver(result: "Result", format_name: str, outputs: Sequence[ReportOutput], full: bool = False) -> int:
     """Write every report, and return the exit status."""
-    return print_reports(write_reports(result, format_name, outputs), format_name, outputs)
+    return print_reports(write_reports(result, format_name, outputs, full), format_name, outputs, full)
 
 
-def write_reports(result: AnyResult, format_name: str, outputs: Sequence[ReportOutput]) -> AnyResult:
+def write_reports(
+    result: AnyResult, format_name: str, outputs: Sequence[ReportOutput], full: bool = False
+) -> AnyResult:
     """All but standard output. A report that cannot be written is an error too."""
     from policy_gate.verdict.decide import with_errors
 
@@ -76,7 +81,7 @@ def write_reports(result: AnyResult, format_name: str, outputs: Sequence[ReportO
     files.sort(key=lambda output: (_is_stream(output.path), output.format != "baseline"))
     written = []
     for output in files:
-        if problems := _write(result, output):
+        if problems := _write(result, output, full):
             result = with_errors(result, problems)
         else:
             written.append((output, len(result.errors)))
@@ -86,17 +91,21 @@ def write_reports(result: AnyResult, format_name: str, outputs: Sequence[ReportO
         result = with_errors(result, append_step_summary(lambda room: markdown.render(result, room)))
     for output, errors_then in written:  # or a report would say "pass" of a run that exits 2
         if errors_then < len(result.errors) and not _is_stream(output.path):
-            _write(result, output, again=True)
+            _write(result, output, full, again=True)
     return result
 
 
-def print_reports(result: "Result", format_name: str, outputs: Sequence[ReportOutput]) -> int:
+def print_reports(
+    result: "Result", format_name: str, outputs: Sequence[ReportOutput], full: bool = False
+) -> int:
     from policy_gate.cli.console import show_problem, wants_colour, write_out
     from policy_gate.reports import text
 
     printed = [output.format for output in outputs if is_printed(output)]
     for name in (*printed, format_name):
-        report = text.render(result, wants_colour(sys.stdout)) if name == "text" else render(result, name)
+        report = (
+            text.render(result, wants_colour(sys.stdout), full) if name == "text" else render(result, name)
+        )
         write_out(report)
     if format_name != "text":
         for problem in result.errors:
@@ -131,7 +140,7 @@ def _is_stream(path: Path) -> bool:
         return False
 
 
-def _write(result: "Result", output: ReportOutput, again: bool = False) -> list["Problem"]:
+def _write(result: "Result", output: ReportOutput, full: bool, again: bool = False) -> list["Problem"]:
     from policy_gate.disk import write_atomically
     from policy_gate.model.result import Problem
 
@@ -145,7 +154,9 @@ def _write(result: "Result", output: ReportOutput, again: bool = False) -> list[
                     kind="usage", message=f"No baseline was written to {output.path}: nothing was checked"
                 )
             ]
-        write_atomically(output.path, render(result, output.format).encode("utf-8", "backslashreplace"))
+        write_atomically(
+            output.path, render(result, output.format, full=full).encode("utf-8", "backslashreplace")
+        )
     except OSError as error:
         message = f"Cannot write the {output.format} report to {output.path}: {error.strerror}"
         return [Problem(kind="usage", message=message)]

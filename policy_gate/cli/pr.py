@@ -103,7 +103,7 @@ def command(
     with showing_progress() as progress:
         outcome = review_change(request, without_token(environment, forge), progress)
     # Files come first: one that cannot be written changes the verdict that is posted.
-    review = write_reports(outcome.review, format_name, outputs)
+    review = write_reports(outcome.review, format_name, outputs, outcome.full)
     outcome = replace(outcome, review=review)
     comments = Comments(outcome, forge, label)
     format_source = click.get_current_context().get_parameter_source("format_name")
@@ -120,7 +120,7 @@ def command(
             _fall_back(review, comments, environment, format_name)
     for each in review.change.unchecked if review.change else ():
         show_problem(Problem(kind="input", message=f"{each.file}: {each.reason}"), "warning")
-    return print_reports(review, format_name, outputs)
+    return print_reports(review, format_name, outputs, outcome.full)
 
 
 def _fall_back(review: "Review", comments: "Comments", environment: Environment, format_name: str) -> None:

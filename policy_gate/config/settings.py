@@ -166,6 +166,7 @@ class Settings(Section):
     opa_client_cert: Path | None = None
     opa_client_key: Path | None = None
 
+    full: bool = False
     cache: bool = True
     cache_dir: Path | None = None
     jobs: int | None = Field(None, ge=1)

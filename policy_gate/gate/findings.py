@@ -12,7 +12,7 @@ from policy_gate.gate.extents import Extents
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.assumptions import WORKING_FOLDER
 from policy_gate.model.policy import SEVERITIES, Hit
-from policy_gate.model.result import Finding, Location, Status, TraceStep
+from policy_gate.model.result import Finding, Location, MissingValue, Status, TraceStep
 from policy_gate.source import Span
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.fingerprint import fingerprint
@@ -54,7 +54,8 @@ def build_findings(
         status: Status = "waived" if waiver.applied else hit.status
         span = _span_of(hit, target)
         steps = explainer.trace(hit.address, hit.path) if hit.address in target.stack.entities else []
-        hint = " ".join(filter(None, [_what_is_missing(hit), _example(hit), hit.remark, waiver.refusal]))
+        causes, more = _what_is_missing(hit, excerpts)
+        remark = excerpts.address(" ".join(filter(None, [more, _example(hit), hit.remark, waiver.refusal])))
         (concealed if hit.is_concealed else shown).append(
             Finding(
                 rule=rule.id,
@@ -81,7 +82,9 @@ def build_findings(
                 ],
                 related=[mask(address) for address in hit.related],
                 undecided=hit.status == "unknown",
-                hint=excerpts.address(hint) or None,
+                hint=" ".join(filter(None, [*(cause.hint for cause in causes), remark])) or None,
+                causes=causes,
+                remark=remark or None,
                 when=hit.when and dict(hit.when),
                 waiver=waiver.applied,
             )
@@ -140,19 +143,18 @@ def _example(hit: Hit) -> str:
     )
 
 
-def _what_is_missing(hit: Hit) -> str:
-    """Variables come first: those the user can give."""
+def _what_is_missing(hit: Hit, excerpts: Excerpts) -> tuple[list[MissingValue], str]:
+    """The first few, and a sentence on the rest. Variables come first: those the user can give."""
     causes = hit.causes if hit.status == "unknown" else ()
     ordered = sorted(causes, key=lambda cause: (cause.kind != "variable", cause))
-    advice = [
-        _ADVICE["cwd" if cause.subject == WORKING_FOLDER else cause.kind].format(
-            subject=cause.subject, name=cause.subject.removeprefix("var.")
-        )
-        for cause in ordered[:_MOST_CAUSES]
-    ]
-    if len(ordered) > _MOST_CAUSES:
-        advice.append(f"It rests on {len(ordered) - _MOST_CAUSES} more.")
-    return " ".join(advice)
+    missing = []
+    for kind, subject in ordered[:_MOST_CAUSES]:
+        shown = excerpts.address(subject)
+        advice = _ADVICE["cwd" if subject == WORKING_FOLDER else kind]
+        hint = advice.format(subject=shown, name=shown.removeprefix("var."))
+        missing.append(MissingValue(kind=kind, subject=shown, hint=hint))
+    rest = len(ordered) - _MOST_CAUSES
+    return missing, f"It rests on {rest} more." if rest > 0 else ""
 
 
 def _reading_order(finding: Finding) -> tuple[object, ...]:

@@ -61,6 +61,14 @@ class TraceStep(ReportModel):
     fetched: bool = Field(False, description="The file is a fetched module's, and not the repository's.")
 
 
+class MissingValue(ReportModel):
+    """Something that an undecided finding waits on."""
+
+    kind: str = Field(description="Such as `variable`, `data` or `computed`.")
+    subject: str = Field(description="Such as `var.acl`.")
+    hint: str = Field(description="Why it is missing, and how to give it.")
+
+
 class AppliedWaiver(ReportModel):
     reason: str
     until: date | None = None
@@ -107,6 +115,8 @@ class Finding(ReportModel):
     when: dict[str, JsonValue] | None = Field(
         None, description="Values of variables under which the rule fails."
     )
+    causes: list[MissingValue] = Field([], description="The first few values that it waits on.")
+    remark: str | None = Field(None, description="What `hint` says beyond the hints of the causes.")
     waiver: AppliedWaiver | None = None
     conceals: list["Finding"] = Field(
         [], description="What else the rule cannot decide on the resource. It counts once this is excused."

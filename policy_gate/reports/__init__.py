@@ -17,7 +17,9 @@ def check_format(name: str) -> None:
         raise UsageError(f'There is no format "{name}"', hint)
 
 
-def render(result: "Result", format_name: str = "text") -> str:
+def render(result: "Result", format_name: str = "text", *, full: bool = False) -> str:
+    """With `full`, the text report shows every finding in full. The other formats always hold them all."""
     check_format(format_name)
-    report: str = import_module(f"{__name__}.{format_name}").render(result)
+    module = import_module(f"{__name__}.{format_name}")
+    report: str = module.render(result, full=full) if format_name == "text" else module.render(result)
     return report

@@ -9,8 +9,9 @@ from string import Template
 
 from policy_gate.model.result import Problem, Result, StackReport
 from policy_gate.reports.coverage import Tally
-from policy_gate.reports.html_findings import chart, listing
+from policy_gate.reports.html_findings import causes, chart, listing
 from policy_gate.reports.html_markup import code, muted, source_line, table, tag, text
+from policy_gate.reports.html_stacks import by_stack
 from policy_gate.reports.markdown import sentence
 from policy_gate.reports.wording import assumptions, counted, place, policy_facts, region_text, worst_first
 
@@ -34,6 +35,8 @@ def render(result: Result) -> str:
     sections = [
         ("errors", "Not checked", _problems(result.errors, result)),
         ("coverage", "Not covered by any rule", _gaps(tally)),
+        ("stacks", "By stack", by_stack(result)),
+        ("causes", "Undecided, by what is missing", causes(result)),
         ("chart", "Open findings by service", chart(result)),
         ("scope", "What was checked", _stacks(result) + _policies(result)),
         ("findings", "Findings", listing(result)),

@@ -1,11 +1,12 @@
-"""The HTML report's chart, filters and list of findings."""
+"""The HTML report's chart, missing values, filters and list of findings."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from policy_gate.model.policy import SEVERITIES
 from policy_gate.model.result import Finding, Result
-from policy_gate.reports.html_markup import code, muted, prose, source_line, tag, text
+from policy_gate.reports import grouping, summaries
+from policy_gate.reports.html_markup import code, muted, prose, source_line, table, tag, text
 from policy_gate.reports.wording import excuse, place, step_text, worst_first
 
 _WORST_FIRST = SEVERITIES[::-1]
@@ -34,6 +35,32 @@ def chart(result: Result) -> str:
     severities = Counter(severity for _, severity in counts.elements())
     legend = " ".join(tag(name, f"{severities[name]:,} {name}") for name in _WORST_FIRST)
     return f'<p>{legend}</p><div class="chart">{"".join(rows)}</div>'
+
+
+def causes(result: Result) -> str:
+    """An entry for each missing value, with the rules that wait on it."""
+    entries = []
+    for index, wait in enumerate(grouping.by_cause(result.findings)[0]):
+        rows = [_waiting(findings, result) for findings in summaries.waiting_rules(wait)]
+        state = "blocking" if wait.blocking else "warning"
+        missing = text("\n".join(summaries.what_is_missing(wait)))
+        entries.append(
+            f'<details class="cause {state}"{" open" * (wait.blocking and index < _UNFOLDED)}><summary>'
+            f'<span class="state">{state}</span> <b>{missing}</b> '
+            f'<span class="message">{summaries.who_waits(wait)}</span></summary>'
+            f"{source_line(wait.findings[0].snippet)}{table(['Rule', 'Severity', 'Where'], rows)}</details>"
+        )
+    return "\n".join(entries)
+
+
+def _waiting(findings: Sequence[Finding], result: Result) -> list[str]:
+    first, others = findings[0], len(grouping.grouped(findings, grouping.subject_of)) - 1
+    parts = [code(first.resource)] if first.resource else []
+    parts += [muted(place(first.location))] if first.location else []
+    parts += [muted(f"in {first.stack}")] if len(result.stacks) > 1 else []
+    where = "\n".join([summaries.and_more(" ".join(parts), others), *map(text, summaries.remarks(findings))])
+    severity = tag(first.severity) + ("" if first.blocking else f" {muted(summaries.ONLY_WARNS)}")
+    return [code(first.rule), severity, where]
 
 
 def listing(result: Result) -> str:
@@ -91,7 +118,7 @@ def _finding(finding: Finding, facets: dict[str, str], index: int, result: Resul
     }
     stack = f" {muted(f'in {finding.stack}')}" if len(result.stacks) > 1 else ""
     classes = f"finding {state}" + (" later" if index >= _PAGE else "")
-    unfolded = " open" if finding.blocking and index < _UNFOLDED else ""
+    unfolded = " open" if finding.blocking and not finding.causes and index < _UNFOLDED else ""
     return (
         f'<details class="{classes}" {data}{unfolded}><summary>'
         f'<span class="state">{state}{", undecided" if finding.undecided else ""}</span> '

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
+from policy_gate.reports import grouping, summaries
 from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.markup import code, code_block, html_code, plain, prose
 from policy_gate.reports.wording import (
@@ -25,22 +26,23 @@ TABLE_HEAD = "| Severity | Finding | Where |\n|---|---|---|"
 
 def render(result: Result, limit: int | None = None) -> str:
     """With a limit in bytes, the least important parts go first, and the report says what it left out."""
-    findings = worst_first(result.findings)
+    waits, findings = grouping.by_cause(worst_first(result.findings))
     blocking = [finding for finding in findings if finding.blocking]
     report = Document(limit)
     report.add(f"## {ICONS[result.verdict]} policy-gate: {result.verdict.upper()}\n\n{sentence(result)}")
     add_coverage(report, result)
     report.add_list("### Not checked\n", (problem_item(each, result) for each in result.errors), "error")
+    add_notes(report, result)
     report.add_list(
         f"### Blocking\n\n{TABLE_HEAD}", (row(each, result) for each in blocking), "blocking finding"
     )
-    report.add_list("", (explanation(each, result) for each in blocking), "explanation")
+    add_waits(report, "### Undecided", waits, result)
+    report.add_list("", (explanation(each[0], result) for each in grouping.alike(blocking)), "explanation")
     for title, noun, is_open in (("Warnings", "warning", True), ("Excused", "excused finding", False)):
         chosen = [each for each in findings if not each.blocking and each.is_open == is_open]
         report.add_folded(
             f"{title} ({len(chosen):,})", TABLE_HEAD, (row(each, result) for each in chosen), noun
         )
-    report.add_list("### Notes\n", (problem_item(each, result) for each in result.warnings), "note")
     report.add_folded("What was checked", "", provenance(result), "digest")
     return report.text()
 
@@ -90,6 +92,13 @@ def add_coverage(page: Document, result: Result) -> None:
         page.add_list("", (f"- {line}" for line in tally.details(code)), "coverage line", share=0.15)
 
 
+def add_notes(page: Document, result: Result) -> None:
+    """What the verdict rests on, and what else deserves attention. Neither is ever folded."""
+    assumed = (f"- Assumed {code(assumption)}" for assumption in assumptions(result))
+    page.add_list("", assumed, "assumption", share=0.15)
+    page.add_list("### Notes\n", (problem_item(each, result) for each in result.warnings), "note", share=0.15)
+
+
 def sentence(result: Result) -> str:
     line = last_line(result)
     return line[0].upper() + line[1:]
@@ -103,15 +112,54 @@ def row(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> s
     """Three cells: with more, long addresses push the message out of a comment's width."""
     aside = finding.hint if finding.is_open else excuse(finding)
     text = plain(finding.message) + (f" ({plain(aside)})" if aside and not finding.blocking else "")
-    subject = [code(finding.resource)] if finding.resource else []
-    subject += [f"in {code(finding.stack)}"] if len(result.stacks) > 1 else []
-    subject += [f"at {show_place(finding.location)}"] if finding.location else []
-    cells = [
-        f"{finding.severity} {label(finding)}" if finding.status != "fail" else finding.severity,
-        f"{code(finding.rule)}: {text}",
-        " ".join(subject),
-    ]
-    return f"| {' | '.join(cells)} |"
+    return _row(finding, text, _subject(finding, result, show_place))
+
+
+def _row(finding: Finding, text: str, where: str) -> str:
+    state = f"{finding.severity} {label(finding)}" if finding.status != "fail" else finding.severity
+    return f"| {state} | {code(finding.rule)}: {text} | {where} |"
+
+
+def _subject(finding: Finding, result: Result, show_place: ShowPlace) -> str:
+    parts = [code(finding.resource)] if finding.resource else []
+    parts += [f"in {code(finding.stack)}"] if len(result.stacks) > 1 else []
+    parts += [f"at {show_place(finding.location)}"] if finding.location else []
+    return " ".join(parts)
+
+
+def count_row(findings: Sequence[Finding], result: Result, show_place: ShowPlace = _as_code) -> str:
+    """One row for the findings of a rule."""
+    first = findings[0]
+    if len(findings) == 1:
+        return row(first, result, show_place)
+    hints = summaries.remarks(findings) if first.is_open else []
+    said = summaries.gist(findings, result) + (f" ({' '.join(hints)})" if hints else "")
+    return _row(
+        first, plain(said), summaries.and_more(_subject(first, result, show_place), len(findings) - 1)
+    )
+
+
+def add_waits(
+    page: Document,
+    title: str,
+    waits: Sequence[grouping.Wait],
+    result: Result,
+    show_place: ShowPlace = _as_code,
+) -> None:
+    entries = (wait_entry(wait, result, show_place) for wait in waits)
+    page.add_list(f"{title}\n", entries, "missing value", share=0.7)
+
+
+def wait_entry(wait: grouping.Wait, result: Result, show_place: ShowPlace = _as_code) -> str:
+    """What is missing and how to give it, and under that the rules that wait."""
+    lines = [f"- {' '.join(map(plain, summaries.what_is_missing(wait)))} {summaries.who_waits(wait)}"]
+    for findings in summaries.waiting_rules(wait):
+        first, others = findings[0], len(grouping.grouped(findings, grouping.subject_of)) - 1
+        state = first.severity if first.blocking else f"{first.severity}, {summaries.ONLY_WARNS}"
+        where = summaries.and_more(_subject(first, result, show_place), others)
+        said = " ".join(map(plain, summaries.remarks(findings)))
+        lines.append(f"  - {code(first.rule)} ({state}) {where}{'. ' * bool(said)}{said}")
+    return "\n".join(lines)
 
 
 def explanation(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> str:

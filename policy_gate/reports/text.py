@@ -1,10 +1,12 @@
 """The report for a person at a terminal."""
 
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from policy_gate.model.result import Finding, Location, Problem, Result, Snippet
+from policy_gate.model.result import Finding, Location, Problem, Result, Snippet, TraceStep
+from policy_gate.reports import grouping, summaries
 from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.wording import (
     assumptions,
@@ -20,9 +22,15 @@ from policy_gate.reports.wording import (
 _RED, _GREEN, _YELLOW, _MAGENTA, _BLUE, _BOLD, _DIM = "1;31", "1;32", "1;33", "1;35", "34", "1", "2"
 _TONES = {"fail": _RED, "error": _RED, "unknown": _MAGENTA, "warning": _YELLOW, "pass": _GREEN}
 
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_WIDTH = 110  # of a list of names
+_MOST_PLACES = 20  # under one entry
+_MOST_MINOR = 10  # rules of one state, or half as many causes, that do not block and get a line each
 
-def render(result: Result, colour: bool = False) -> str:
-    return "".join(f"{line}\n" for line in _TextReport(result, colour).lines())
+
+def render(result: Result, colour: bool = False, full: bool = False) -> str:
+    report = (_TextReport if full else _ShortReport)(result, colour)
+    return "".join(f"{line}\n" for line in report.lines())
 
 
 def render_problem(word: str, problem: Problem, colour: bool = False) -> str:
@@ -32,20 +40,14 @@ def render_problem(word: str, problem: Problem, colour: bool = False) -> str:
 
 
 class _TextReport:
+    """Every finding in full, stack by stack."""
+
     def __init__(self, result: Result, colour: bool) -> None:
         self._result, self._colour = result, colour
-        self._advised: set[str] = set()  # rules whose fix a brief entry has given
 
     def lines(self) -> Iterator[str]:
         result = self._result
-        for stack, findings in groupby(result.findings, lambda finding: finding.stack):
-            if len(result.stacks) > 1:
-                yield from (self._paint(f"== {stack}", _BOLD), "")
-            yield from self._stack(list(findings))
-        for warning in result.warnings:
-            yield from self.problem("note", warning)
-        for error in result.errors:
-            yield from self.problem("error", error)
+        yield from self._body()
         yield from self._provenance()
         yield from self._coverage()
         yield f"{self._paint(result.verdict.upper(), _TONES[result.verdict])}: {last_line(result)}"
@@ -56,44 +58,42 @@ class _TextReport:
             yield self._paint(tally.sentence(), _YELLOW if tally.gaps else _DIM)
             yield from (f"  {visible(line)}" for line in tally.details())
 
-    def _stack(self, findings: list[Finding]) -> Iterator[str]:
-        """Minor findings come first, in brief. What blocks comes last, where the eye lands."""
-        minor = [finding for finding in findings if _is_minor(finding)]
-        for finding in minor:
-            yield from self._brief(finding)
-        if minor:
-            yield ""
-        for finding in sorted(findings, key=lambda finding: finding.blocking):
-            if not _is_minor(finding):
-                yield from self._full(finding)
+    def _body(self) -> Iterator[str]:
+        result = self._result
+        for stack, findings in groupby(result.findings, lambda finding: finding.stack):
+            if len(result.stacks) > 1:
+                yield from (self._paint(f"== {stack}", _BOLD), "")
+            for finding in sorted(findings, key=lambda finding: finding.blocking):
+                yield from (self._heading(finding), *self._explanation(finding), "")
+        for word, problems in (("note", result.warnings), ("error", result.errors)):
+            for problem in problems:
+                yield from self.problem(word, problem)
+
+    def _state(self, word: str) -> str:
+        return self._paint(word.upper(), _TONES.get(word, _DIM))
+
+    def _rule(self, finding: Finding) -> str:
+        return f"{self._paint(finding.rule, _BOLD)} ({finding.severity})"
 
     def _heading(self, finding: Finding) -> str:
-        state = self._paint(label(finding).upper(), _TONES.get(label(finding), _DIM))
-        heading = f"{state} {self._paint(finding.rule, _BOLD)} ({finding.severity})"
+        heading = f"{self._state(label(finding))} {self._rule(finding)}"
         return f"{heading}  {visible(finding.resource)}" if finding.resource else heading
 
-    def _brief(self, finding: Finding) -> Iterator[str]:
-        where = f"  {self._paint(place(finding.location), _BLUE)}" if finding.location else ""
-        yield self._heading(finding) + where
-        if finding.waiver:
-            yield f"  {visible(excuse(finding))}"
-        elif finding.is_open:
-            yield from _indented(finding.message)
-            yield from self._note("hint", finding.hint)
-            if finding.rule not in self._advised:
-                self._advised.add(finding.rule)
-                yield from self._note("fix", self._result.rules[finding.rule].fix)
-
-    def _full(self, finding: Finding) -> Iterator[str]:
-        yield self._heading(finding)
+    def _explanation(self, finding: Finding) -> Iterator[str]:
         yield from _indented(finding.message)
-        yield from self._source(finding.location, finding.snippet, _TONES[label(finding)])
-        for step in finding.trace:
-            where = f"  {self._paint(place(step), _BLUE)}" if step.file else ""
-            yield f"  {self._paint('from', _DIM)} {visible(step_text(step))}{where}"
+        yield from self._source(finding.location, finding.snippet, _TONES.get(label(finding), _DIM))
+        yield from self._trace(finding)
         yield from self._note("hint", finding.hint)
+        if not finding.is_open:
+            yield f"  {visible(excuse(finding))}"
         yield from self._note("fix", self._result.rules[finding.rule].fix)
-        yield ""
+
+    def _trace(self, finding: Finding) -> Iterator[str]:
+        return (f"  {self._step(step)}" for step in finding.trace)
+
+    def _step(self, step: TraceStep) -> str:
+        where = f"  {self._paint(place(step), _BLUE)}" if step.file else ""
+        return f"{self._paint('from', _DIM)} {visible(step_text(step))}{where}"
 
     def problem(self, word: str, problem: Problem) -> Iterator[str]:
         tone = _TONES.get(word, _YELLOW)
@@ -136,8 +136,139 @@ class _TextReport:
         return f"\x1b[{tone}m{visible(text)}\x1b[0m" if self._colour else visible(text)
 
 
-def _is_minor(finding: Finding) -> bool:
-    return not finding.is_open or (not finding.blocking and finding.severity in ("low", "medium"))
+class _ShortReport(_TextReport):
+    """What does not block is counted. What blocks comes after it, where the eye lands, and is said once."""
+
+    def _body(self) -> Iterator[str]:
+        result = self._result
+        waits, others = grouping.by_cause(result.findings)
+        yield from self._minor(
+            [finding for finding in others if not finding.blocking],
+            [wait for wait in waits if not wait.blocking],
+        )
+        yield from self._problems("note", result.warnings)
+        yield from self._standings()
+        for wait in waits:
+            if wait.blocking:
+                yield from self._wait(wait)
+        for findings in grouping.alike(finding for finding in others if finding.blocking):
+            yield from self._alike(findings)
+        yield from self._problems("error", result.errors)
+
+    def _minor(self, findings: Sequence[Finding], waits: Sequence[grouping.Wait]) -> Iterator[str]:
+        rules = grouping.by_rule(findings)
+        for state in ("baselined", "waived", "warning", "unknown"):
+            chosen = [group for group in rules if label(group[0]) == state]
+            room = 0 if state == "baselined" else _MOST_MINOR
+            rest = []
+            for index, group in enumerate(chosen):
+                if index < room or (group[0].is_open and summaries.remarks(group)):
+                    yield from self._count(group)
+                else:
+                    rest.append(group)
+            if rest:
+                number = summaries.rest_of_rules(rest, are_all=not room)
+                yield from _packed(f"{self._state(state)} {number}", map(summaries.rule_count, rest))
+        for wait in waits[: _MOST_MINOR // 2]:
+            yield from self._missing(wait)
+            waiting = summaries.waiting_rules(wait)
+            start = summaries.who_warns(len(waiting), self._where(wait.findings[:1]))
+            yield from _packed(f"  {start}", map(summaries.rule_count, waiting))
+            yield from self._remarks(wait.findings)
+        if unlisted := waits[_MOST_MINOR // 2 :]:
+            subjects = (wait.causes[0].subject for wait in unlisted)
+            yield from _packed(f"{self._state('unknown')} {summaries.more_causes(len(unlisted))}", subjects)
+        if findings or waits:
+            yield from (self._paint(summaries.SEE_FULL, _DIM), "")
+
+    def _count(self, findings: Sequence[Finding]) -> Iterator[str]:
+        first = findings[0]
+        subject = self._where([first]) if len(findings) == 1 else summaries.finding_count(findings)
+        gist = visible(" ".join(summaries.gist(findings, self._result).splitlines()))
+        yield f"{self._state(label(first))} {self._rule(first)}  {subject}{': ' * bool(subject)}{gist}"
+        if first.is_open:
+            yield from self._remarks(findings)
+
+    def _standings(self) -> Iterator[str]:
+        standings = grouping.by_stack(self._result)
+        failing = [each for each in standings if each.stack.verdict != "pass"]
+        if failing and len(standings) > 1:
+            yield self._paint(summaries.stacks_not_passed(len(failing), len(standings)), _BOLD)
+            for each in failing:
+                verdict = self._paint(f"{each.stack.verdict:<5}", _RED)
+                yield f"  {verdict} {visible(each.stack.name)}  {visible(summaries.why_not_passed(each))}"
+            yield ""
+
+    def _missing(self, wait: grouping.Wait) -> Iterator[str]:
+        first, *others = map(visible, summaries.what_is_missing(wait))
+        yield f"{self._state('unknown')} {first}"
+        yield from (f"  and {line}" for line in others)
+
+    def _wait(self, wait: grouping.Wait) -> Iterator[str]:
+        first = wait.findings[0]
+        yield from self._missing(wait)
+        yield from _indented(first.message)
+        yield from self._source(first.location, first.snippet, _MAGENTA)
+        yield from self._trace(first)
+        yield f"  {summaries.who_waits(wait)}"
+        for findings in summaries.waiting_rules(wait):
+            places = [group[0] for group in grouping.grouped(findings, grouping.subject_of)]
+            warns = "" if findings[0].blocking else f"  {self._paint(summaries.ONLY_WARNS, _YELLOW)}"
+            yield f"  - {self._rule(findings[0])}  {self._where(places)}{warns}"
+            yield from (f"  {line}" for line in self._remarks(findings))
+        yield ""
+
+    def _alike(self, findings: Sequence[Finding]) -> Iterator[str]:
+        first, *others = findings
+        yield self._heading(first) + self._in_stack(first)
+        yield from self._explanation(first)
+        places = grouping.by_place(others)
+        for group in places[:_MOST_PLACES]:
+            origin = group[0].trace[-1:] if group[0].trace[-1:] != first.trace[-1:] else []
+            source = "".join(f"  {self._step(step)}" for step in origin)
+            yield f"  {self._paint('also', _DIM)} {self._where(group)}{source}"
+        if unlisted := [finding for group in places[_MOST_PLACES:] for finding in group]:
+            yield f"  {summaries.more_alike(unlisted)}"
+        yield ""
+
+    def _problems(self, word: str, problems: Sequence[Problem]) -> Iterator[str]:
+        """Each is shown, but one that only repeats the advice before it takes no more than its place."""
+        for _, run in groupby(problems, lambda problem: problem.hint or id(problem)):
+            first, *others = run
+            yield from self.problem(word, first)
+            for problem in others:
+                *lines, _ = self.problem(word, problem.model_copy(update={"hint": None, "snippet": None}))
+                yield from lines
+            yield from [""] * bool(others)
+
+    def _remarks(self, findings: Sequence[Finding]) -> Iterator[str]:
+        for remark in summaries.remarks(findings):
+            yield from self._note("hint", remark)
+
+    def _where(self, findings: Sequence[Finding]) -> str:
+        """The first one's resource and place, and how many others there are."""
+        first = findings[0]
+        parts = [visible(first.resource)] if first.resource else []
+        parts += [self._paint(place(first.location), _BLUE)] if first.location else []
+        where = "  ".join(parts) + self._in_stack(first)
+        return summaries.and_more(where, len(findings) - 1)
+
+    def _in_stack(self, finding: Finding) -> str:
+        """Nothing where the file's path says it. Stacks may share a module, and environments a folder."""
+        folder = finding.location and finding.location.file.rpartition("/")[0]
+        is_plain = len(self._result.stacks) == 1 or (folder or ".") == finding.stack
+        return "" if is_plain else f"  [{visible(finding.stack)}]"
+
+
+def _packed(start: str, names: Iterable[str]) -> Iterator[str]:
+    """Later lines get a bar, as in `_indented`."""
+    line, separator = start, " "
+    for name in map(visible, names):
+        if len(_COLOUR.sub("", line)) + len(name) + 2 > _WIDTH:
+            yield line + separator.strip()
+            line, separator = "  |", " "
+        line, separator = line + separator + name, ", "
+    yield line
 
 
 def _indented(text: str) -> Iterator[str]:

@@ -139,7 +139,10 @@ def verdict_line(result: Result) -> str:
     return f"{line} {scope}, {counted(summary.rules, 'rule')}."
 
 
+def gravity(finding: Finding) -> tuple[bool, bool, int]:
+    """The worst sorts first."""
+    return not finding.blocking, not finding.is_open, -SEVERITIES.index(finding.severity)
+
+
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(
-        findings, key=lambda each: (not each.blocking, not each.is_open, -SEVERITIES.index(each.severity))
-    )
+    return sorted(findings, key=gravity)

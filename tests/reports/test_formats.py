@@ -149,7 +149,8 @@ def test_github_annotations_put_errors_first(mixed):
 
 def test_markdown_renders_as_tables_with_the_trace_and_digests(mixed):
     page = mixed.markdown
-    assert (page.tags.count("table"), page.tags.count("td")) == (3, 6 * 3)
+    assert (page.tags.count("table"), page.tags.count("td")) == (3, 5 * 3)
+    assert "var.later has no value" in page.text
     assert f'var.acl = "public-read" at {SITE}/terraform.tfvars:1' in page.text
     assert mixed.json["policies"][0]["sha256"] in page.text
 

@@ -69,7 +69,7 @@ def test_an_auditor_sees_the_verdict_digests_chart_trace_and_waivers(tab, mixed)
     high, low = (tab.find(f".chart rect.{name}").rect["width"] for name in ("high", "low"))
     assert high / low == pytest.approx(3, rel=0.02)
     assert 'var.acl = "public-read" live/网 站/terraform.tfvars:1' in tab.text("#findings")
-    assert tab.text(".finding mark") == "var.later"
+    assert tab.text("#causes mark") == "var.later"
     assert "Serves downloads" in tab.text("#waivers")
     assert "1 rule found nothing" in tab.text("#rules")
 
@@ -129,3 +129,14 @@ def test_many_findings_are_shown_in_pages_but_searched_and_printed_whole(tab, mi
     assert len(tab.shown()) == 100
     tab.emulate("setEmulatedMedia", media="print")
     assert len(tab.shown()) == 111
+
+
+def test_the_view_by_stack_puts_the_worst_first_and_leads_to_its_findings(tab, mixed):
+    tab.open(mixed.raw["html"])
+    names = tab.value("[...document.querySelectorAll('.stack > summary b')].map((each) => each.textContent)")
+    assert names[:3] == ["live/broken", "live/网 站", "app.zip"]
+    assert sorted(names) == sorted(stack["name"] for stack in mixed.json["stacks"])
+    tab.find(".stack:nth-of-type(3) summary").click()
+    assert "The ACL is public-read" in tab.text(".stack[open]")
+    tab.find(".stack[open] button").click()
+    assert tab.shown() == ["zipped"]

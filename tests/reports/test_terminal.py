@@ -75,7 +75,7 @@ def test_a_long_run_shows_progress(project, terminal):
         process.stdin.write(b'{"schema": 1, "findings": []}')
         process.stdin.close()
         shown += read()
-    progress, _, report = shown.partition("== a")
+    progress, _, report = shown.partition("2 of 2 stacks")
     assert "2 blocking findings" in report
     if terminal:
         *lines, rest = progress.split("\r\x1b[K")

@@ -1,13 +1,14 @@
 """The bot's comments, as Markdown."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from policy_gate.bot.forge import Forge
 from policy_gate.bot.report import ChangeReport
 from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Finding, Location, TraceStep
+from policy_gate.reports import grouping
 from policy_gate.reports.coverage import Tally
 from policy_gate.reports.markdown import (
     ICONS,
@@ -15,19 +16,25 @@ from policy_gate.reports.markdown import (
     Document,
     ShowPlace,
     add_coverage,
+    add_notes,
+    add_waits,
     advice,
+    count_row,
     explanation,
     problem_item,
     provenance,
     row,
+    wait_entry,
 )
 from policy_gate.reports.markup import code, plain
+from policy_gate.reports.summaries import rule_count
 from policy_gate.reports.wording import counted, place, worst_first
 
 _FINDINGS_MARKER = re.compile(r"<!-- policy-gate findings: ([0-9a-f ]+) -->")
 _COMMIT_MARKER = re.compile(r"(?:.*\n){5}<!-- policy-gate commit: ([0-9a-f]+) -->")
 _LONGEST_MESSAGE = 1000
 _NOT_FROM_BASE = ("module pins", "workflow", "installed module")
+_MOST_LISTED = 10  # findings that do not block, in one section
 
 
 def fingerprints_in(body: str) -> set[str]:
@@ -87,11 +94,9 @@ class Comments:
         errors = (each.model_copy(update={"message": _short(each.message)}) for each in review.errors)
         items = (problem_item(each, review) for each in errors)
         page.add_list("### Could not be checked\n", items, "error", share=0.5)
+        add_notes(page, review)
         if change is not None:
             self._add_findings(page, change)
-        notes = (problem_item(each, review) for each in review.warnings)
-        page.add_folded(f"Notes ({len(review.warnings):,})", "", notes, "note")
-        if change is not None:
             page.add_folded("What was checked", "", self._scope(change), "digest")
         return page.text()
 
@@ -99,11 +104,9 @@ class Comments:
         """For the findings that one line causes. Instances that break one rule share a paragraph."""
         assert self._review.change
         show = self._linking(self._review.change.head_sha)
-        by_rule: dict[str, list[Finding]] = {}
-        for finding in worst_first(findings):
-            by_rule.setdefault(finding.rule, []).append(finding)
+        waits, decided = grouping.by_cause(worst_first(findings))
         paragraphs = []
-        for first, *others in by_rule.values():
+        for first, *others in grouping.grouped(decided, lambda finding: finding.rule):
             state = ("undecided, " if first.undecided else "") + ("blocks" if first.blocking else "warning")
             subject = f" on {code(first.resource)}" if first.resource else ""
             subject += f" in {code(first.stack)}" if len(self._review.stacks) > 1 else ""
@@ -120,7 +123,10 @@ class Comments:
         page.add(
             f"<!-- policy-gate findings: {' '.join(sorted({each.fingerprint for each in findings}))} -->"
         )
-        page.add_list("", paragraphs, "rule")
+        page.add_list("", paragraphs, "rule", share=0.7 if waits else 1)
+        page.add_list(
+            "Undecided:\n", (wait_entry(each, self._review, show) for each in waits), "missing value"
+        )
         return page.text()
 
     def _add_cautions(self, page: Document, change: ChangeReport) -> None:
@@ -159,31 +165,42 @@ class Comments:
     def _add_findings(self, page: Document, change: ChangeReport) -> None:
         review, show = self._review, self._linking(change.head_sha)
 
-        def rows(findings: Sequence[Finding], show: ShowPlace = show) -> Iterator[str]:
-            for finding in worst_first(findings):
-                shown: dict[str, object] = {"message": _short(finding.message)}
-                if finding.status != "waived":  # the section says whether it is old, and whether it blocks
-                    shown |= {"status": "unknown" if finding.undecided else "fail"}
-                yield row(finding.model_copy(update=shown), review, show)
+        def counts(findings: Iterable[Finding], show: ShowPlace = show) -> Iterator[str]:
+            """A few are listed, and more are counted by rule."""
+            listed = _as_shown(findings)
+            groups = grouping.by_rule(listed) if listed[_MOST_LISTED:] else [[each] for each in listed]
+            return (count_row(group, review, show) for group in groups)
 
-        blocking = [each for each in change.new if each.blocking]
-        warnings = [each for each in change.new if not each.blocking]
-        old_blocking = [each for each in change.existing if each.blocking]
-        for title, noun, findings in (
-            ("New findings that block", "new blocking finding", blocking),
-            ("Already there, and blocking", "earlier blocking finding", old_blocking),
-            ("New warnings", "new warning", warnings),
-        ):
-            page.add_list(f"### {title}\n\n{TABLE_HEAD}", rows(findings), noun, share=0.7)
-            sections = (explanation(each, review, show) for each in worst_first(findings))
+        def add_blocking(title: str, noun: str, findings: Iterable[Finding]) -> None:
+            waits, decided = grouping.by_cause(_as_shown(each for each in findings if each.blocking))
+            rows = (row(each, review, show) for each in decided)
+            page.add_list(f"### {title}\n\n{TABLE_HEAD}", rows, noun, share=0.7)
+            add_waits(page, f"### {title}: undecided", waits, review, show)
+            sections = (explanation(each[0], review, show) for each in grouping.alike(decided))
             page.add_list("", sections, "explanation", share=0.5)
-        fixed = rows(change.fixed, self._linking(change.base_sha if change.merged else change.merge_base_sha))
+
+        add_blocking("New findings that block", "new blocking finding", change.new)
+        add_blocking("Already there, and blocking", "earlier blocking finding", change.existing)
+        waits, warnings = grouping.by_cause(_as_shown(each for each in change.new if not each.blocking))
+        page.add_list(f"### New warnings\n\n{TABLE_HEAD}", counts(warnings), "new warning", share=0.7)
+        add_waits(page, "### New warnings: undecided", waits, review, show)
+        if not warnings[_MOST_LISTED:]:
+            sections = (explanation(each[0], review, show) for each in grouping.by_rule(warnings))
+            page.add_list("", sections, "explanation", share=0.5)
+        fixed = counts(
+            change.fixed, self._linking(change.base_sha if change.merged else change.merge_base_sha)
+        )
         page.add_list(f"### Fixed\n\n{TABLE_HEAD}", fixed, "fixed finding", share=0.5)
         for title, noun, findings in (
             ("Already there", "earlier finding", [each for each in change.existing if not each.blocking]),
             ("Waived", "waived finding", [each for each in review.findings if each.status == "waived"]),
         ):
-            page.add_folded(f"{title} ({len(findings):,})", TABLE_HEAD, rows(findings), noun)
+            title = f"{title} ({len(findings):,})"
+            if findings[_MOST_LISTED:]:
+                tallies = (rule_count(group, code) for group in grouping.grouped(findings, lambda f: f.rule))
+                page.add_folded(title, "", ["\n" + ", ".join(tallies)], "list of rules")
+            else:
+                page.add_folded(title, TABLE_HEAD, counts(findings), noun)
 
     def _scope(self, change: ChangeReport) -> Iterator[str]:
         head, fork, tip = (
@@ -216,6 +233,15 @@ class Comments:
             return f"[{text}]({page}/{quote(path, errors='surrogateescape')}{line})"
 
         return show
+
+
+def _as_shown(findings: Iterable[Finding]) -> list[Finding]:
+    """Each with the status that it has apart from the baseline: its section says whether it is old."""
+    shown = []
+    for finding in worst_first(findings):
+        status = "waived" if finding.status == "waived" else "unknown" if finding.undecided else "fail"
+        shown.append(finding.model_copy(update={"message": _short(finding.message), "status": status}))
+    return shown
 
 
 def _short(message: str) -> str:

@@ -47,6 +47,15 @@ if (filters) {
   filters.addEventListener("input", filter);
   filters.addEventListener("change", (event) => event.target.name === "search" || filter());
   filters.addEventListener("submit", (event) => event.preventDefault());
+  for (const button of document.querySelectorAll(".stack button")) {
+    button.hidden = false;
+    button.addEventListener("click", () => {
+      filters.reset();
+      if (filters.elements.stack) filters.elements.stack.value = button.value;
+      filter();
+      document.getElementById("findings").scrollIntoView();
+    });
+  }
   more.addEventListener("click", () => {
     room *= 3;
     show();
