@@ -1,7 +1,9 @@
 """`policy-gate check`"""
 
+import io
 import re
-from typing import TYPE_CHECKING, Any
+import sys
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
@@ -11,6 +13,12 @@ from policy_gate.errors import GateError
 
 if TYPE_CHECKING:
     from policy_gate.gate.targets import VariableOption
+
+_STANDARD_INPUT = ("-", "/dev/stdin")
+
+
+def _standard_input() -> BinaryIO:
+    return sys.stdin.buffer if sys.stdin else io.BytesIO()  # None if it was closed
 
 
 def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -50,10 +58,11 @@ def command(
     """Check templates against policies.
 
     TEMPLATE (default: .) is a .tf or .tf.json file, a directory, a zip, a plan's JSON, or the OBS
-    address of a file or zip. Each is one stack.
+    address of a file or zip. Each is one stack. "-" is a plan's JSON on standard input.
     """
     from policy_gate.cli.console import showing_progress
     from policy_gate.gate.pipeline import Pipeline
+    from policy_gate.inputs.load import snapshot_of_stream
     from policy_gate.model.result import Problem
     from policy_gate.verdict.decide import conclude
 
@@ -63,9 +72,11 @@ def command(
         full = settings.full
         if starts_baseline(settings.baseline, format_name, outputs):
             settings = settings.model_copy(update={"baseline": None})
+        named = [template for template in templates if template not in _STANDARD_INPUT]
+        piped = snapshot_of_stream(_standard_input(), settings.limits) if named != list(templates) else None
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
             result = pipeline.check(
-                templates, variables, recursive=recursive, environment=environment, shard=shard
+                named, variables, recursive=recursive, environment=environment, shard=shard, piped=piped
             )
     except GateError as error:
         result = conclude(errors=[Problem.from_error(error)])

@@ -87,24 +87,26 @@ verdict_options = _together(
     click.option("--ignore", multiple=True, metavar="RULE", help="Do not run these."),
     click.option(
         "--fail-on",
-        type=click.Choice([*SEVERITY_CHOICES, "never"]),
+        type=click.Choice([*SEVERITY_CHOICES, "never"], case_sensitive=False),
         help="The least severity that blocks.  [default: high]",
     ),
     click.option(
         "--on-unknown",
-        type=click.Choice(["fail", "warn"]),
+        type=click.Choice(["fail", "warn"], case_sensitive=False),
         help="Whether an undecided rule blocks where its failure would.  [default: fail]",
     ),
     click.option(
         "--on-uncovered",
-        type=click.Choice(["warn", "fail"]),
+        type=click.Choice(["warn", "fail"], case_sensitive=False),
         help="Whether a cloud resource that no rule knows exits 2.  [default: warn]",
     ),
     _switch("--all-values", "Also try every allowed value of the variables left at their defaults."),
     click.option("--baseline", type=FILE, metavar="FILE", help="Only findings not in this file block."),
 )
 target_option = click.option(
-    "--target", type=click.Choice(["rfs"]), help="Also refuse what RFS itself would refuse."
+    "--target",
+    type=click.Choice(["rfs"], case_sensitive=False),
+    help="Also refuse what RFS itself would refuse.",
 )
 search_options = _together(
     click.option(

@@ -29,6 +29,7 @@ def _outputs(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
     outputs = []
     for value in values:
         name, _, path = value.partition("=")
+        name = name.lower()
         if not path:
             raise click.BadParameter("expected NAME=FILE, such as json=report.json")
         try:
@@ -46,7 +47,7 @@ def output_options(command: "Command") -> "Command":
         "-f",
         "--format",
         "format_name",
-        type=click.Choice(FORMATS),
+        type=click.Choice(FORMATS, case_sensitive=False),
         default="text",
         envvar="POLICY_GATE_FORMAT",
         help="What goes to standard output.  [default: text]",

@@ -20,7 +20,7 @@ signing_key_option = click.option(
 )
 signing_alg_option = click.option(
     "--signing-alg",
-    type=click.Choice(ALGORITHMS),
+    type=click.Choice(ALGORITHMS, case_sensitive=False),
     default="RS256",
     metavar="NAME",
     help="RS, PS, ES or HS, then 256, 384 or 512.  [default: RS256]",

@@ -37,13 +37,18 @@ def _label(ctx: click.Context, param: click.Parameter, value: str | None) -> str
 @click.option("--base", metavar="REF", help="The branch that the change would be merged into.")
 @click.option("--head", metavar="REF", help="The change's last commit.  [default: HEAD]")
 @click.option("--dry-run", is_flag=True, help="Print the comment, and post nothing.")
-@click.option("--forge", "forge_name", type=click.Choice(NAMES), help="The kind of forge.")
+@click.option(
+    "--forge", "forge_name", type=click.Choice(NAMES, case_sensitive=False), help="The kind of forge."
+)
 @click.option("--api-url", metavar="URL", default="", help="Its API, such as https://git.example.com/api/v1.")
 @click.option("--repo", metavar="OWNER/NAME", default="", help="The repository there.")
 @click.option("--number", type=click.IntRange(min=1), metavar="N", help="The pull request's number.")
 @click.option("--label", metavar="NAME", callback=_label, help="Keep a comment apart from other jobs'.")
 @click.option(
-    "--block", type=click.Choice(["new", "all"]), default="new", help="Which findings block.  [default: new]"
+    "--block",
+    type=click.Choice(["new", "all"], case_sensitive=False),
+    default="new",
+    help="Which findings block.  [default: new]",
 )
 @click.option("--accept-new-waivers", is_flag=True, help="Let the change's own inline waivers take effect.")
 @options.source_options

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +15,8 @@ from pydantic import (
     PrivateAttr,
     SecretStr,
     StringConstraints,
+    ValidationInfo,
+    field_validator,
 )
 
 from policy_gate.config.parameters import Parameters
@@ -27,6 +29,26 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, hide_input_in_errors=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any, field: ValidationInfo) -> Any:
+        choices = {
+            each.lower(): each for each in _choices(cls.model_fields[str(field.field_name)].annotation)
+        }
+
+        def chosen(item: Any) -> Any:
+            return choices.get(item.lower(), item) if isinstance(item, str) else item
+
+        if choices and isinstance(value, dict):
+            return {key: chosen(item) for key, item in value.items()}
+        return list(map(chosen, value)) if choices and isinstance(value, list | tuple) else chosen(value)
+
+
+def _choices(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return [each for each in get_args(annotation) if isinstance(each, str)]
+    return [choice for inner in get_args(annotation) for choice in _choices(inner)]
 
 
 class PolicySource(Section):

@@ -13,6 +13,7 @@ from policy_gate.gate.excerpts import Excerpts
 from policy_gate.gate.extents import Extents
 from policy_gate.gate.findings import build_findings
 from policy_gate.gate.policies import Policies
+from policy_gate.gate.shared import declared_by
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.gate.variants import Variant, Variants
 from policy_gate.limits import enforcing
@@ -41,6 +42,7 @@ class StackOutcome:
     warnings: list[Problem] = field(default_factory=list)
     waivers: dict[AnyWaiver, bool] = field(default_factory=dict)  # and whether each met a finding
     modules: Sequence[ModuleUse] = ()
+    variables: frozenset[str] = frozenset()  # those that the stack declares
     assumable: Sequence[str] = ()  # the addresses that --value could give, if any value was given
 
     @classmethod
@@ -105,6 +107,7 @@ class StackChecker(NamedTuple):
             warnings,
             matched,
             modules=stack.modules,
+            variables=declared_by(stack),
             assumable=list(stack.assumable()),
         )
 

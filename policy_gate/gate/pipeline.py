@@ -14,17 +14,19 @@ from policy_gate.gate.modules import ModuleFinder, data_folder_patterns
 from policy_gate.gate.outcome import StackChecker, StackOutcome
 from policy_gate.gate.overlooked import Survey, uncreated_notes, unused_module_notes
 from policy_gate.gate.policies import Policies, compile_policies
+from policy_gate.gate.shared import sharing_assignments, undeclared
 from policy_gate.gate.targets import Target, VariableOption, plan_targets
 from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem, Result
+from policy_gate.model.snapshot import Snapshot
 from policy_gate.policysets.load import load_policy_set
 from policy_gate.rego.engine import Engine
 from policy_gate.rego.opa.binary import find_opa
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.client import Storage
 from policy_gate.verdict.baseline import Baseline
-from policy_gate.verdict.decide import conclude
+from policy_gate.verdict.decide import conclude, with_errors
 from policy_gate.verdict.selection import names_rule
 from policy_gate.verdict.waivers import AnyWaiver, review_waiver
 
@@ -67,14 +69,22 @@ class Pipeline:
         recursive: bool = False,
         environment: str | None = None,
         shard: tuple[int, int] | None = None,
+        piped: Snapshot | None = None,
     ) -> Result:
-        """Find the stacks, check them, and note what was passed over."""
+        """Find the stacks, check them, and note what was passed over. `piped` is a plan from a pipe."""
         self._progress("Finding the stacks")
         self.reader.modules.forget()
         exclude = (*self.settings.exclude, *data_folder_patterns(self.environment))
         settings = self.settings.model_copy(update={"exclude": exclude})
         created_by = self.reader.created_by if recursive else None
-        targets = plan_targets(templates, settings, variables, environment=environment, created_by=created_by)
+        is_searched = bool(templates) or piped is None
+        found = [Target(piped.name, piped, tuple(variables))] if piped else []
+        if is_searched:
+            found += plan_targets(
+                templates, settings, variables, environment=environment, created_by=created_by
+            )
+        targets = found = sharing_assignments(found)
+        declared: set[str] = set()
         number, total = shard or (1, 1)
         if shard:
             targets = sorted(targets, key=lambda target: target.name)[number - 1 :: total]
@@ -87,14 +97,21 @@ class Pipeline:
                 if not any(fetched.holds(use.folder) for fetched in outcome.report.modules)
             ]
             is_whole = total == 1 and not environment and not any(outcome.errors for outcome in outcomes)
-            if number == 1:  # every shard would say the same
+            declared.update(*(outcome.variables for outcome in outcomes))
+            if number == 1 and is_searched:  # every shard would say the same
                 survey = Survey(settings, variables, uses if is_whole else None, recursive=recursive)
                 yield from survey.notes(templates)
             yield from unused_module_notes(target.name for target in targets if target.is_unused)
             if is_whole:
                 yield from uncreated_notes(uses, recursive=recursive)
 
-        return self.run(targets, partial=bool(shard or environment), notes=notes)
+        result = self.run(targets, partial=bool(shard or environment), notes=notes)
+        if len(found) > 1 and all(stack.coverage for stack in result.stacks) and result.criteria:
+            own = {target.name for target in targets}
+            others = (target for target in found if target.name not in own)
+            errors = undeclared(variables, declared, others, self.reader)
+            return with_errors(result, list(map(Problem.from_error, errors)))
+        return result
 
     def run(
         self,

@@ -3,18 +3,28 @@
 import os
 import posixpath
 from pathlib import Path
+from typing import BinaryIO
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import InputError
-from policy_gate.inputs.recognise import has_template, kind_of_file, refuse_binary_plan, require_template
+from policy_gate.inputs.recognise import (
+    has_template,
+    is_plan,
+    kind_of_file,
+    refuse_binary_plan,
+    require_template,
+)
 from policy_gate.inputs.trees import FolderTree, MemoryTree
 from policy_gate.limits import Limits
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.variables import VariableFile
+from policy_gate.source import decode_text
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.client import Storage
 from policy_gate.storage.local import locate, portable, read_file, relative, repository_of, shown_path
+
+_PIPED = "stdin"
 
 
 def load_template(template: str, *, settings: Settings, storage: Storage, region: str | None) -> Snapshot:
@@ -50,6 +60,20 @@ def snapshot_of_bytes(name: str, data: bytes, limits: Limits) -> Snapshot:
     """A template, zip or plan that is already in memory. It can read nothing from the disk."""
     limits.check("file_bytes", len(data), "The file's size", name)
     return _of_bytes(name, posixpath.basename(name.replace("\\", "/")), data, limits)
+
+
+def snapshot_of_stream(stream: BinaryIO, limits: Limits) -> Snapshot:
+    """A plan's JSON on standard input."""
+    hint = "Pipe a plan in: tofu show -json PLANFILE | policy-gate check -"
+    data = b"" if stream.isatty() else stream.read(limits.file_bytes + 1)
+    limits.check("file_bytes", len(data), "The size of standard input", _PIPED)
+    if not data.strip():
+        raise InputError("Standard input is empty, so the command before it may have failed", hint)
+    if data.startswith(b"PK\x03\x04"):
+        raise InputError("Standard input holds a zip or a binary plan, and not a plan's JSON", hint)
+    if not is_plan(decode_text(data, _PIPED).encode()):
+        raise InputError("Standard input does not hold a plan's JSON", hint)
+    return _of_bytes(_PIPED, _PIPED, data, limits)
 
 
 def snapshot_of_folder(path: Path, limits: Limits) -> Snapshot:

@@ -22,8 +22,7 @@ def kind_of_file(name: str, data: bytes) -> Literal["file", "zip", "plan"]:
         raise _blueprint_error(name)
     if is_template:
         return "file"
-    plan_keys = (b'"format_version"', b'"resource_changes"', b'"planned_values"')
-    if any(key in data for key in plan_keys) and data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+    if is_plan(data):
         return "plan"
     if posixpath.basename(name) in TERRAGRUNT_FILES:
         hint = "Give the unit's folder, or a zip that holds it at the top with all that it reads."
@@ -35,6 +34,11 @@ def kind_of_file(name: str, data: bytes) -> Literal["file", "zip", "plan"]:
         hint = "Make one with `terraform show -json PLANFILE`. A template in JSON must be named *.tf.json."
         raise InputError("No template found: this JSON file is not a plan", hint, name)
     raise InputError("No template found: this is not a kind of file that can be checked", _FORMS, name)
+
+
+def is_plan(data: bytes) -> bool:
+    keys = (b'"format_version"', b'"resource_changes"', b'"planned_values"')
+    return any(key in data for key in keys) and data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
 
 
 def refuse_binary_plan(tree: FileTree, name: str) -> None:

@@ -22,6 +22,7 @@ class VariableAssignment:
     text: str = field(repr=False)
     origin: str = "--var"  # as traces and errors name it
     encrypted: bool = False  # the text is not the value, which only RFS can read
+    is_shared: bool = False  # it is for several stacks, and only one of them need declare it
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,9 @@
 """What a newcomer meets first: a whole repository, variables for several stacks, and a plan in a pipe."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 from tests.support.cli import PUBLIC_ACL_RULE, bucket, gate, write
@@ -91,3 +95,65 @@ def test_a_root_of_tofu_files_alone_is_read(check):
 def test_an_index_past_the_end_gives_the_figures_unless_they_are_secret(check, expression, ending):
     [error] = check({"main.tf": bucket("b", expression)}).report["errors"]
     assert error["message"] == f"The index is past the end{ending}"
+
+
+TWO_STACKS = {"a/main.tf": PRIVATE, "b/main.tf": FRAGMENT}
+
+
+@pytest.mark.parametrize(("shard", "status"), [("1/1", 1), ("1/2", 0), ("2/2", 1)])
+def test_one_of_the_stacks_may_declare_a_variable(check, shard, status):
+    run = check(TWO_STACKS, "-r", "--var", "acl=public-read", "--shard", shard)
+    assert (run.status, run.report["errors"]) == (status, [])
+
+
+@pytest.mark.parametrize("shard", ["1/1", "1/2"])
+def test_a_variable_that_no_stack_declares_is_one_error(check, shard):
+    run = check(TWO_STACKS, "-r", "--var", "acls=private", "--shard", shard)
+    [error] = run.report["errors"]
+    assert (run.status, error["hint"]) == (2, 'Did you mean "acl"?')
+
+
+def test_a_value_typed_in_place_of_a_name_is_not_shown(check):
+    run = check(TWO_STACKS, "-r", "--var", "token:c2VjcmV0==")
+    assert (run.status, "c2VjcmV0" in run.out + run.err) == (2, False)
+
+
+def test_choices_are_accepted_in_any_case(check, monkeypatch):
+    config = """
+    on_unknown = "Warn"
+    policies = [{ source = "rules", failure_mode = "fail" }]
+    rules.severity = { public-acl = "LOW" }
+    """
+    monkeypatch.setenv("POLICY_GATE_ON_UNCOVERED", "FAIL")
+    files = {"main.tf": bucket("b"), "policy-gate.toml": config}
+    run = check(files, "--fail-on", "Medium", "-f", "JSON", "-o", "SARIF=out.sarif")
+    criteria = run.report["criteria"]
+    assert [criteria[key] for key in ("fail_on", "on_unknown", "on_uncovered")] == ["medium", "warn", "fail"]
+    assert (run.status, run.findings[0]["severity"]) == (0, "low")
+
+
+def plan(acl):
+    resource = {"address": "huaweicloud_obs_bucket.b", "mode": "managed", "type": "huaweicloud_obs_bucket"}
+    change = {"actions": ["create"], "after": {"acl": acl}, "after_unknown": {}}
+    return json.dumps(
+        {"format_version": "1.2", "resource_changes": [{**resource, "name": "b", "change": change}]}
+    )
+
+
+@pytest.mark.parametrize(
+    ("piped", "arguments", "status", "words"),
+    [
+        (plan("private").encode(), ["-"], 0, "1 resource in 1 stack"),
+        (plan("public-read").encode("utf-8-sig"), ["/dev/stdin"], 1, "The ACL is public-read"),
+        (plan("private").encode(), ["-", "."], 1, "2 resources in 2 stacks"),
+        (b"\n", ["-"], 2, "Standard input is empty"),
+        (PRIVATE.encode(), ["-"], 2, "does not hold a plan's JSON"),
+        (plan("private").encode()[:-9], ["-"], 2, "stdin"),
+        (b"PK\x03\x04", ["-"], 2, "binary plan"),
+    ],
+)
+def test_a_plan_can_be_piped_in(tmp_path, piped, arguments, status, words):
+    write(tmp_path, {"rules/acl.rego": PUBLIC_ACL_RULE, "main.tf": bucket("here")})
+    command = [sys.executable, "-m", "policy_gate", "check", "-p", "rules", *arguments]
+    done = subprocess.run(command, input=piped, cwd=tmp_path, capture_output=True, check=False)
+    assert (done.returncode, words in done.stdout.decode()) == (status, True), done.stdout

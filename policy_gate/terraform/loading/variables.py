@@ -148,6 +148,8 @@ class RootVariables:
             self._add(option.name, Given(Unknown(causes, not_null=True, presence=Presence.SUPPLIED), source))
         elif option.name in self._declared:
             self._add_text(option.name, Given(nfc(option.text), source))
+        elif option.is_shared:
+            return
         elif self._complete and not is_identifier(option.name):
             # In `--var name:c2VjcmV0==`, what stands before the "=" holds the value.
             raise UsageError(f'What {option.origin} has before its "=" is not the name of a variable')
