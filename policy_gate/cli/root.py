@@ -23,6 +23,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000  # nearly all that a check makes lives 
     modules={
         "check": "check",
         "deploy": "deploy",
+        "init": "init",
         "inspect": "inspect",
         "policy": "policy",
         "pr": "pr",

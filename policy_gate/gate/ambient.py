@@ -28,9 +28,11 @@ class Workspace(NamedTuple):
     note: GateError | None = None  # if the name may come as a surprise
 
     def notes_for(self, stack: Stack) -> list[GateError]:
-        if self.note and any(_READS_WORKSPACE.search(file.text) for file in stack.sources.values()):
-            return [self.note]
-        return []
+        return [self.note] if self.note and reads_workspace(stack) else []
+
+
+def reads_workspace(stack: Stack) -> bool:
+    return any(_READS_WORKSPACE.search(file.text) for file in stack.sources.values())
 
 
 def choose_workspace(

@@ -1,0 +1,1 @@
+"""`policy-gate init`: a first configuration that fits a repository."""

@@ -1,0 +1,90 @@
+"""Which stack each loose variable file is for, and which environment it describes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from policy_gate.gate.roots import AUTOMATIC_VARIABLES
+
+# Words of a file's or folder's name. These say nothing of an environment, so a file of only them is for all.
+_GENERIC = frozenset(
+    "all base common config configs default defaults env environment environments envs global globals inputs "  # noqa: SIM905
+    "json main settings shared terraform tfvars values variables vars workspace workspaces".split()
+)
+# Such a file holds placeholders, one person's values, or the settings of a backend.
+_NOT_DEPLOYED = frozenset({"backend", "dist", "example", "examples", "sample", "template"})
+
+
+class StackFacts(NamedTuple):
+    declared: frozenset[str]
+    unset: frozenset[str]  # those with no default, and no value in a file that Terraform reads by itself
+    has_values: bool  # there is such a file
+    uses_workspace: bool
+
+
+@dataclass
+class StackEntry:
+    path: Path
+    uses_workspace: bool
+    var_files: list[Path] = field(default_factory=list)
+    environments: dict[str, list[Path]] = field(default_factory=dict)
+
+
+def assign(
+    files: Mapping[Path, frozenset[str]], stacks: Mapping[Path, StackFacts]
+) -> tuple[list[StackEntry], list[Path]]:
+    """Each file comes with the names that it sets. Gives the entries, and the files that suit no stack."""
+    given: dict[Path, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    left = []
+    for file, names in sorted(files.items()):
+        if file.parent in stacks and AUTOMATIC_VARIABLES.fullmatch(file.name):
+            continue
+        top, owners = _owners(file, names, stacks)
+        words = [_words(part) for part in file.relative_to(top).parts]
+        if not owners or any(_NOT_DEPLOYED.intersection(map(str.lower, each)) for each in words):
+            left.append(file)
+            continue
+        for owner in owners:
+            given[owner][_environment(words, owner.relative_to(top).parts)].append(file)
+    entries = [_entry(path, found, stacks[path], files) for path, found in sorted(given.items())]
+    return entries, left
+
+
+def _owners(file: Path, names: frozenset[str], stacks: Mapping[Path, StackFacts]) -> tuple[Path, list[Path]]:
+    """The stack that holds the file, or else the nearest that declare most of what it sets.
+
+    The first value is the folder that holds both it and them.
+    """
+    for top in file.parents:
+        near = [top] if top in stacks else [path for path in stacks if path.is_relative_to(top)]
+        if near:
+            if not file.name.endswith((".tfvars", ".tfvars.json")):  # plain JSON must leave no doubt
+                return top, [top] if file.parent in stacks and names and names <= stacks[top].declared else []
+            least = 1 if top in stacks else len(names) // 2 + 1
+            named = [path for path in near if path != top and path.name in (*file.parts, *_words(file.name))]
+            return top, [path for path in named or near if len(names & stacks[path].declared) >= least]
+    return file.parent, []
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name)
+
+
+def _environment(parts: Iterable[list[str]], stack: Iterable[str]) -> str:
+    """`envs/prod.tfvars` and `envs/prod/terraform.tfvars` are both `prod`. Empty if it is for all."""
+    own = [_words(name) for name in stack]
+    telling = ([word for word in words if word.lower() not in (*_GENERIC, "auto")] for words in parts)
+    return "-".join(word for words in telling if words not in own for word in words)
+
+
+def _entry(
+    path: Path, found: dict[str, list[Path]], facts: StackFacts, files: Mapping[Path, frozenset[str]]
+) -> StackEntry:
+    shared = found.pop("", [])
+    unset = facts.unset.difference(*(files[file] for file in shared))
+    # With environments, the stack is no longer checked bare. It should be, if it can be deployed so.
+    bare: dict[str, list[Path]] = {"default": []} if found and facts.has_values and not unset else {}
+    return StackEntry(path, facts.uses_workspace, shared, bare | dict(found))
