@@ -62,7 +62,7 @@ def command(
 
     \b
     Exit status:
-      0  the stack reached DEPLOYMENT_COMPLETE, or the dry run passed
+      0  this deployment was seen to succeed, or the dry run passed
       1  a finding blocks, and nothing was sent
       2  nothing was deployed, or it is not known how the deployment ended
       3  the deployment failed, or was rolled back
@@ -135,13 +135,14 @@ def _send(clearance: "Clearance", journal: "Journal", timeout: int) -> int:
 
     for warning in clearance.warnings:
         show_problem(warning, "warning")
+    journal.note(warnings=clearance.warnings)
     journal.save()
     if journal.record.dry_run:
-        rehearse(clearance, journal)
+        rehearse(clearance, journal, _say)
         _describe_dry_run(journal.record)
         return 0
     ending = deploy(clearance, journal, timeout, _say)
-    journal.note(outcome=ending.outcome, status=ending.status)
+    journal.note(outcome=ending.outcome, status=ending.status, evidence=list(ending.evidence))
     if ending.outcome == "complete":
         _say(f"The stack {journal.record.stack} is deployed.")
         return 0
@@ -177,6 +178,11 @@ def _stop(journal: "Journal", error: Exception) -> int:
         _say(f"If RFS received the request, the deployment goes on. {_LOOK_FIRST}")
     elif record.request_id is None or record.outcome == "not_deployed":
         _say("Nothing was deployed.")
+        if record.settings_sent:
+            _say(
+                f"A change of the stack's settings was sent, and is not "
+                f"undone: {', '.join(record.settings_sent)}"
+            )
     if record.outcome in ("requested", "in_progress"):
         journal.note(outcome="unknown")
     return INCOMPLETE

@@ -5,11 +5,18 @@ from dataclasses import dataclass
 
 from policy_gate.config.environment import Environment
 from policy_gate.errors import UsageError
+from policy_gate.model.result import Problem
 from policy_gate.storage.address import endpoint_of_region, parse_endpoint
 from policy_gate.storage.credentials import Credentials, credentials_in
 
 _PROJECT_VARIABLES = ("HW_PROJECT_ID", "HUAWEICLOUD_SDK_PROJECT_ID", "OS_PROJECT_ID")
 _ENDPOINTS = {"eu-west-101": "https://aos.myhuaweicloud.eu"}
+
+_USUAL_CLOUD = "myhuaweicloud.com"
+# With these, Terraform's provider would act as someone else, or in another project.
+_UNREAD = re.compile(
+    r"HW_(PROFILE|SHARED_CONFIG_FILE|ASSUME_ROLE_\w+|AUTH_TOKEN|AUTH_URL|USER_PASSWORD|PROJECT_NAME)"
+)
 
 
 class NoAccountError(UsageError):
@@ -38,10 +45,32 @@ def rfs_endpoint(configured: str | None, region: str) -> str:
     return f"https://rfs.{region}.myhuaweicloud.com"
 
 
+def require_named_cloud(environment: Environment, default_endpoint: str, option: str) -> None:
+    """A template that is meant for another cloud must not go to Huawei's own."""
+    cloud = (environment.get("HW_CLOUD") or "").strip().lower()
+    if cloud not in ("", _USUAL_CLOUD) and not default_endpoint.endswith(f".{cloud}"):
+        message = f"HW_CLOUD names another cloud than that of {default_endpoint}"
+        raise UsageError(message, f"Give that cloud's endpoint with {option}, or unset HW_CLOUD.")
+
+
+def unread_variables(environment: Environment) -> list[Problem]:
+    if not (names := _unread(environment)):
+        return []
+    message = f"deploy does not read {names}: it acts with the keys and the project id in the environment"
+    return [Problem(kind="usage", message=message, hint="To have RFS act as an agency, give --agency.")]
+
+
+def _unread(environment: Environment) -> str:
+    return ", ".join(
+        sorted(name for name in environment.variables if _UNREAD.fullmatch(name) and environment.get(name))
+    )
+
+
 def account_in(environment: Environment, endpoint: str) -> Account:
     credentials = credentials_in(environment)
     if credentials is None:
-        raise NoAccountError("Deploying needs keys", "Set HW_ACCESS_KEY and HW_SECRET_KEY.")
+        unread = f" deploy does not read {names}." if (names := _unread(environment)) else ""
+        raise NoAccountError("Deploying needs keys", f"Set HW_ACCESS_KEY and HW_SECRET_KEY.{unread}")
     project_id = (environment.get(*_PROJECT_VARIABLES) or "").strip()
     hint = "Set HW_PROJECT_ID to the id of the region's project, from My Credentials in the console."
     if not project_id:

@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from policy_gate.deploy.account import NoAccountError, account_in, rfs_endpoint
+from policy_gate.deploy.account import (
+    NoAccountError,
+    account_in,
+    require_named_cloud,
+    rfs_endpoint,
+    unread_variables,
+)
 from policy_gate.deploy.order import DeployOrder
 from policy_gate.deploy.parcel import Parcel, pack
 from policy_gate.deploy.record import Journal, SentTemplate
@@ -16,6 +22,9 @@ from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.targets import VariableOption, plan_targets
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.result import Problem, Result
+from policy_gate.preflight.templates import import_blocks
+from policy_gate.source import Span
+from policy_gate.storage.address import endpoint_of_region
 from policy_gate.storage.client import Storage
 from policy_gate.verdict.decide import with_errors
 
@@ -33,6 +42,7 @@ class Clearance:
     storage: Storage
     rfs: Rfs | None  # None in a dry run without an account
     warnings: list[Problem]
+    imports: list[Span]  # the template's import blocks
 
 
 def decide(
@@ -74,8 +84,15 @@ def _clear(
     if target.snapshot.sha256() != digest:
         raise InputError("A file was added while the template was being checked", "Deploy again.")
     require_same_stack(parcel, target, pipeline)
+    imports = import_blocks(target.snapshot, target.stack.sources)
+    if order.auto_rollback:
+        refuse_imports(imports, "--auto-rollback is given")
     staged = objects_to_stage(parcel, settings.staging_bucket, settings.obs_endpoint)
     endpoint = rfs_endpoint(settings.rfs_endpoint, target.region)
+    if settings.rfs_endpoint is None:
+        require_named_cloud(pipeline.environment, endpoint, "--rfs-endpoint")
+    if staged and settings.obs_endpoint is None:
+        require_named_cloud(pipeline.environment, endpoint_of_region(target.region), "--obs-endpoint")
     form = "template_body" if parcel.is_inline else "template_uri"
     journal.note(
         sent=SentTemplate(form=form, sha256=parcel.sha256, size=len(parcel.content)),
@@ -84,7 +101,7 @@ def _clear(
         endpoint=endpoint,
         agencies=dict(order.agencies),
     )
-    warnings = _warnings(parcel, staged, endpoint)
+    warnings = _warnings(parcel, staged, endpoint) + unread_variables(pipeline.environment)
     try:
         account = account_in(pipeline.environment, endpoint)
         journal.note(project_id=account.project_id)
@@ -96,13 +113,23 @@ def _clear(
         warnings.append(
             Problem(kind="usage", message=f"{error.message}, so RFS was not asked", hint=error.hint)
         )
-    return Clearance(order, target.region, parcel, staged, pipeline.storage, rfs, warnings)
+    return Clearance(order, target.region, parcel, staged, pipeline.storage, rfs, warnings, imports)
+
+
+def refuse_imports(imports: Sequence[Span], because: str) -> None:
+    if imports:
+        message = f"RFS refuses a template with an import block, because {because}"
+        hint = "Deploy with --no-auto-rollback. You can turn it on again once the import blocks are removed."
+        raise UsageError(message, hint, imports[0].file.path, imports[0].line)
 
 
 def _warnings(parcel: Parcel, staged: dict[str, StagedObject], endpoint: str) -> list[Problem]:
     messages = []
     if names := ", ".join(f"var.{name}" for name in parcel.variables.secret):
-        messages.append(f"RFS stores sensitive variables in clear, for all who may read the stack: {names}")
+        messages.append(
+            f"Sensitive variables are sent unencrypted, so RFS shows them in "
+            f"clear to all who may read the stack: {names}"
+        )
     if parcel.variables.file_is_secret:
         messages.append(f"{staged['vars_uri'].address} will hold sensitive variables: delete it afterwards")
     url = urlsplit(endpoint)

@@ -29,6 +29,8 @@ Outcome: TypeAlias = Literal[
     "refused", "not_deployed", "dry_run", "requested", "in_progress", "complete", "failed", "unknown"
 ]
 
+Evidence: TypeAlias = Literal["summary", "status_change"]
+
 
 class SentTemplate(ReportModel):
     form: Literal["template_body", "template_uri"]
@@ -67,6 +69,7 @@ class Record(BaseModel):
     waivers: list[RecordedFinding] = []
     baselined: list[RecordedFinding] = []
     errors: list[Problem] = []
+    warnings: list[Problem] = []
 
     sent: SentTemplate | None = None
     variables: dict[str, Form] = {}
@@ -79,9 +82,11 @@ class Record(BaseModel):
     stack_id: str | None = None
     action: Literal["create", "update"] | None = None
     agencies: dict[str, str] = {}
+    settings_sent: dict[str, bool | dict[str, str]] = {}
     request_id: str | None = None
     deployment_id: str | None = None
     status: str | None = None
+    evidence: list[Evidence] = []
 
 
 def now() -> datetime:

@@ -23,7 +23,14 @@ _LONGEST_PAUSE = 60
 _LONGEST_MESSAGE = 2000
 _MOST_PAGES = 1000
 _NOT_RFS = "its answer is not one that RFS would give"
-_HINTS = {
+_TOO_MANY_AT_ONCE = "RF.10012540"  # a 403, though it means "try again later"
+_CREATION_PATIENCE = 10  # times the usual pauses: other stacks take minutes to be created
+_NOT_ALLOWED = "RF.10012507"
+ROLLBACK_HINT = "Deploy without --auto-rollback until the stack is healthy, and turn it on afterwards."
+_HINTS: dict[int | str, str] = {
+    _TOO_MANY_AT_ONCE: "Create fewer stacks at a time, or try again later.",
+    "RF.10012538": "Delete a stack, or have the quota of stacks raised.",
+    "RF.10012546": ROLLBACK_HINT,
     401: "Check the keys, and that the project belongs to this region.",
     409: "Another operation has the stack. Deploy again when it has ended.",
     429: "RFS is limiting requests. Try again later.",
@@ -39,6 +46,10 @@ class RfsRefusedError(RfsError):
         super().__init__(message, hint)
         self.status, self.code = status, code
 
+    @property
+    def is_temporary(self) -> bool:
+        return self.status in (None, 429) or self.code == _TOO_MANY_AT_ONCE
+
 
 class RfsNoAnswerError(RfsError):
     """RFS may have acted on the request."""
@@ -50,7 +61,6 @@ class StackState(NamedTuple):
     message: str = ""
     agencies: tuple[Agency, ...] = ()
     auto_rollback: bool = False
-    updated: str | None = None
 
 
 class Event(NamedTuple):
@@ -71,6 +81,7 @@ class Rfs:
     def __init__(self, account: Account, stack: str, mask: Callable[[str], str]) -> None:
         self._account, self._stack, self._mask = account, stack, mask
         self._retry_after = 0.0
+        self._patience = 1
         self.events_refusal: str | None = None  # why they cannot be listed
         self._client = make_client(account, self._note_response)
         self._models = self._client.model_package
@@ -90,20 +101,22 @@ class Rfs:
         )
         message = self._clean(answer.status_message)
         rollback = bool(answer.enable_auto_rollback)
-        return StackState(answer.stack_id, answer.status, message, agencies, rollback, answer.update_time)
+        return StackState(answer.stack_id, answer.status, message, agencies, rollback)
 
     def event_pages(self, stack_id: str, deployment_id: str | None = None) -> Iterator[list[Event]]:
-        """Newest first. A deployment that RFS does not list yet has none."""
+        """Newest first. A deployment that RFS does not list yet has no page, not even an empty one."""
         doing, marker = "list the events of", None
         which = {"stack_name": self._stack, "stack_id": stack_id, "deployment_id": deployment_id}
         for _ in range(_MOST_PAGES):
             try:
                 answer = self._call(doing, "ListStackEvents", marker=marker, **which)
             except RfsRefusedError as refusal:
+                if marker is not None:  # part of the list must not pass for the whole
+                    raise
                 if _is_missing(refusal):
                     return
                 if refusal.status in (403, 404):  # the status can still be followed
-                    self.events_refusal = refusal.message
+                    self.events_refusal = f"{refusal.message}. That needs {_action('ListStackEvents')}"
                     return
                 raise
             if answer.stack_events is None and not answer.raw_content.lstrip().startswith(b"{"):
@@ -133,7 +146,9 @@ class Rfs:
         body = self._models.UpdateStackRequestBody(
             stack_id=stack_id, agencies=_agencies(agencies), enable_auto_rollback=rollback
         )
-        self._call("change the settings of", "UpdateStack", stack_name=self._stack, body=body)
+        self._call(
+            "change the settings of", "UpdateStack", str(uuid.uuid4()), stack_name=self._stack, body=body
+        )
 
     def _named(self, doing: str, identifier: str | None) -> str:
         if not identifier:
@@ -141,7 +156,7 @@ class Rfs:
         return identifier
 
     def _call(self, doing: str, operation: str, request_id: str | None = None, **fields: Any) -> Any:
-        """A request that starts a deployment brings its id. It is repeated only if RFS did not act on it."""
+        """A request that changes something brings its id. It is repeated only if RFS did not act on it."""
         method = getattr(self._client, re.sub(r"\B([A-Z])", r"_\1", operation).lower())
         request_type = getattr(self._models, f"{operation}Request")
 
@@ -152,20 +167,25 @@ class Rfs:
             try:
                 return method(request)
             except Exception as error:  # the SDK lets those of its HTTP and JSON libraries through
-                failure = self._explain(doing, error)
+                failure = self._explain(doing, operation, error)
             raise failure  # outside the handler: the SDK's error may hold the request
 
         def may_repeat(failure: Exception) -> bool:
+            self._patience = 1
             if isinstance(failure, RfsRefusedError):
-                return failure.status in (None, 429)
+                if failure.code == _TOO_MANY_AT_ONCE:
+                    self._patience = _CREATION_PATIENCE
+                    log.warning("%s", failure.message)
+                return failure.is_temporary
             return isinstance(failure, RfsNoAnswerError) and not request_id
 
-        return with_retries(attempt, (max(pause, self._retry_after) for pause in RETRY_PAUSES), may_repeat)
+        pauses = (max(pause * self._patience, self._retry_after) for pause in RETRY_PAUSES)
+        return with_retries(attempt, pauses, may_repeat)
 
     def _note_response(self, response: Any, **_: object) -> None:
         self._retry_after = min(retry_after(response.headers) or 0, _LONGEST_PAUSE)
 
-    def _explain(self, doing: str, error: Exception) -> RfsError:
+    def _explain(self, doing: str, operation: str, error: Exception) -> RfsError:
         from huaweicloudsdkcore.exceptions import exceptions
 
         if isinstance(error, exceptions.ServiceResponseException):
@@ -174,7 +194,8 @@ class Rfs:
             message = self._failure(doing, f"{said} ({status}{'' if code == str(status) else f' {code}'})")
             if status >= 500 or status == 408:
                 return RfsNoAnswerError(message)
-            return RfsRefusedError(message, _HINTS.get(status), status, code)
+            hint = f"The keys need {_action(operation)}." if code == _NOT_ALLOWED else _HINTS.get(code)
+            return RfsRefusedError(message, hint or _HINTS.get(status), status, code)
         if _never_connected(error):
             message = self._failure(doing, f"{self._account.endpoint} cannot be reached")
             return RfsRefusedError(message, "Check the region, --rfs-endpoint and the network.")
@@ -205,6 +226,10 @@ def _agencies(agencies: Sequence[Agency]) -> list[dict[str, str]] | None:
         {"provider_name": each.provider, "agency_urn" if each.is_urn else "agency_name": each.name}
         for each in agencies
     ] or None
+
+
+def _action(operation: str) -> str:
+    return f"the IAM action rf:stack:{operation[0].lower()}{operation[1:]}"
 
 
 def _is_missing(refusal: RfsRefusedError) -> bool:

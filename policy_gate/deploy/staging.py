@@ -23,21 +23,24 @@ class StagedObject:
         found = storage.find(self.address, region)
         if found is not None and found.content != self.content:
             raise self._tampered()
-        self._presign(storage, region)
+        self.presign(storage, region)
 
-    def upload(self, storage: Storage, region: str) -> str:
-        """The pre-signed address. The object is read back, whether it is new or was there."""
+    def upload(self, storage: Storage, region: str) -> None:
+        """The object is read back, whether it is new or was there."""
         try:
             storage.put(self.address, self.content, region)
         except AlreadyExistsError:
             raise self._tampered() from None
-        return self._presign(storage, region)
 
-    def _presign(self, storage: Storage, region: str) -> str:
+    def presign(self, storage: Storage, region: str) -> str:
         uri = storage.presign(self.address, region, _SIGNED_SECONDS)
         if len(uri) > _LONGEST_URI:
             message = f"The pre-signed address has {len(uri):,} characters, and RFS takes {_LONGEST_URI:,}"
-            raise UsageError(message, "Use a shorter prefix, or keys with a shorter security token.")
+            hint = (
+                "The address holds the keys' security token. Use permanent "
+                "keys, a shorter token or a shorter prefix."
+            )
+            raise UsageError(message, hint)
         return uri
 
     def _tampered(self) -> StorageError:

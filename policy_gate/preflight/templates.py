@@ -12,7 +12,7 @@ from policy_gate.hcl.native import parse_body
 from policy_gate.hcl.syntax import Block, Body, Expression, Literal, Parentheses
 from policy_gate.limits import check_deadline
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.source import SourceFile, decode_text
+from policy_gate.source import SourceFile, Span, decode_text
 
 TEMPLATE_SUFFIXES = (".tf", ".tf.json")
 
@@ -22,18 +22,22 @@ class _EveryName(frozenset[str]):
         return True
 
 
-def _shape(labels: int = 0, **blocks: Shape) -> Shape:
+def _shape(labels: int = 0, /, **blocks: Shape) -> Shape:
     """Strings stay text: without the provider's schema, one cannot tell which are comments."""
     return Shape(labels, blocks, literal=_EveryName())
 
 
 _JSON_FILE = _shape(
-    resource=_shape(2, provisioner=_shape(1)),
-    data=_shape(2),
+    resource=_shape(2, provisioner=_shape(1), lifecycle=_shape()),
+    data=_shape(2, lifecycle=_shape()),
+    ephemeral=_shape(2),
+    provider=_shape(1),
+    output=_shape(1),
     removed=_shape(provisioner=_shape(1)),
-    module=_shape(1),
+    module=_shape(1, lifecycle=_shape()),
     variable=_shape(1, validation=_shape()),
-    terraform=_shape(backend=_shape(1), cloud=_shape(), required_providers=_shape()),
+    terraform=_shape(backend=_shape(1), cloud=_shape(), required_providers=_shape(), encryption=_shape()),
+    **{"import": _shape()},
 )
 
 
@@ -71,6 +75,11 @@ def read_modules(snapshot: Snapshot, sources: Mapping[str, SourceFile]) -> dict[
             called = [call.folder for call in module.calls if call.folder]
             pending += [folder for folder in called if is_uploaded(snapshot, folder)]
     return modules
+
+
+def import_blocks(snapshot: Snapshot, sources: Mapping[str, SourceFile]) -> list[Span]:
+    """Only the root module may have them."""
+    return [block.header for block in _read_module(snapshot, snapshot.root, sources).blocks("import")]
 
 
 def is_uploaded(snapshot: Snapshot, folder: str) -> bool:

@@ -24,7 +24,7 @@ PAIR_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,31}"
 def check_variables(stack: Stack, given: GivenVariables) -> Iterator[Hit]:
     for entity in stack.entities.values():
         if entity.section == "variables" and entity.values.get("required") and not entity.values.get("given"):
-            message = f"{entity.address} has neither a value nor a default, and RFS cannot ask for one"
+            message = f"{entity.address} has neither a value nor a valid default, and RFS cannot ask for one"
             yield objection("rfs-variable-missing", message, "value", address=entity.address)
     pairs = {each.name: each.text for each in given.options if isinstance(each, VariableAssignment)}
     files = [each for each in given.options if isinstance(each, VariableFile)]

@@ -46,6 +46,7 @@ def rfs():
 def deploy(project, rfs, sidecar, monkeypatch):
     monkeypatch.setattr(rfs_client, "RETRY_PAUSES", (0, 0))
     monkeypatch.setattr(follow, "POLL_PAUSES", (0,))
+    monkeypatch.setattr(follow, "SETTLING_SECONDS", 0)
     variables = {
         "HW_ACCESS_KEY": ACCESS_KEY,
         "HW_SECRET_KEY": SECRET_KEY,

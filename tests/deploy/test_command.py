@@ -3,10 +3,12 @@
 import json
 import ssl
 import sys
+from pathlib import Path
 
 import pytest
 
 from policy_gate.deploy.account import rfs_endpoint
+from policy_gate.deploy.record import Record
 from policy_gate.errors import UsageError
 from tests.support.cli import bucket, gate, write
 from tests.support.fake_rfs import PROJECT_ID, refusal, running_fake_rfs
@@ -43,7 +45,10 @@ def test_the_record_says_what_passed_and_what_became_of_it(deploy, rfs):
     }
     assert when_sent[0].items() >= {**expected, "outcome": "requested", "finished": None}.items()
     ids = {"stack_id": rfs.stacks["网站-1"].id, "deployment_id": rfs.deployments[0].id}
-    assert record.items() >= {**expected, **ids, "outcome": "complete"}.items()
+    assert (
+        record.items()
+        >= {**expected, **ids, "outcome": "complete", "evidence": ["summary", "status_change"]}.items()
+    )
     assert [(each["rule"], each["waiver"]["reason"]) for each in record["waivers"]] == [
         ("public-acl", "A public site")
     ]
@@ -177,6 +182,48 @@ def test_temporary_keys_and_the_sdks_name_for_the_project(deploy, rfs, monkeypat
     assert "(401 APIGW.0301)" in deploy(APP).err
     monkeypatch.setenv("HW_SECURITY_TOKEN", rfs.token)
     assert deploy(APP).status == 0
+
+
+@pytest.mark.parametrize("name", ["HW_PROFILE", "HW_SHARED_CONFIG_FILE", "HW_ASSUME_ROLE_AGENCY_NAME"])
+def test_the_providers_other_ways_to_sign_in_are_not_ignored_in_silence(deploy, monkeypatch, name):
+    monkeypatch.setenv(name, "dummy-choice")
+    run = deploy(APP)
+    assert run.status == 0
+    assert f"does not read {name}" in run.err and name in json.dumps(deploy.record["warnings"])
+    assert "dummy-choice" not in run.err
+    monkeypatch.delenv("HW_ACCESS_KEY")
+    monkeypatch.delenv("HW_SECRET_KEY")
+    assert f"does not read {name}" in deploy(APP).out
+
+
+def test_another_cloud_needs_its_endpoints(deploy, monkeypatch):
+    monkeypatch.setenv("HW_CLOUD", "cloud.example")
+    assert deploy(APP).status == 0
+    # Without keys, a dry run calls no endpoint, whatever it decides.
+    for name in ("HW_ACCESS_KEY", "HW_SECRET_KEY", "POLICY_GATE_OBS_ENDPOINT"):
+        monkeypatch.delenv(name)
+    more = ("--dry-run", "--staging-bucket", "staging")
+    run = deploy({"app/outputs.tf": ""}, *more)
+    assert run.status == 2 and "--obs-endpoint" in run.out
+    monkeypatch.delenv("POLICY_GATE_RFS_ENDPOINT")
+    run = deploy({}, *more)
+    assert run.status == 2 and "--rfs-endpoint" in run.out
+    monkeypatch.setenv("HW_CLOUD", "myhuaweicloud.com")
+    assert deploy({}, *more).status == 0
+
+
+@pytest.mark.parametrize("outcome", ["complete", "refused"])
+def test_a_record_of_the_first_release_opens_whole(outcome):
+    text = (Path(__file__).parent / "release" / f"{outcome}-0.1.0.json").read_text(encoding="utf-8")
+    opened = Record.model_validate_json(text).model_dump(mode="json")
+
+    def as_far_as(old, new):
+        if isinstance(old, dict):
+            return {name: as_far_as(value, new[name]) for name, value in old.items()}
+        return [as_far_as(*pair) for pair in zip(old, new, strict=True)] if isinstance(old, list) else new
+
+    assert as_far_as(json.loads(text), opened) == json.loads(text)
+    assert (opened["outcome"], opened["evidence"]) == (outcome, [])
 
 
 def test_a_netrc_password_is_not_sent(deploy, monkeypatch):

@@ -78,42 +78,46 @@ def test_a_time_out_is_an_unknown_ending(deploy, rfs, monkeypatch):
     assert "may still be running" in run.err
 
 
-def test_a_status_that_never_moves_is_no_success(deploy, rfs, monkeypatch):
-    monkeypatch.setattr(follow, "PATIENCE_SECONDS", 0)
-    rfs.add_stack("web")
-    rfs.script = []
-    run = deploy(APP)
-    assert (run.status, deploy.record["outcome"]) == (2, "unknown")
-    assert "has not moved" in run.err
-
-
-@pytest.mark.parametrize(
-    ("events", "updated", "status"),
-    [
-        ((event("LOG", "Nothing to change"),), "before", 0),
-        ((), "after", 0),
-        ((), "before", 2),
-        (BEGIN.events, "after", 2),
-    ],
-    ids=["an event", "a later update_time", "no sign", "a resource still in progress"],
-)
-def test_a_quick_update_needs_no_summary_but_a_sign_of_having_run(
-    deploy, rfs, monkeypatch, events, updated, status
-):
-    monkeypatch.setattr(follow, "SETTLING_SECONDS", 0)
-    monkeypatch.setattr(follow, "PATIENCE_SECONDS", 0)
-    stack = rfs.add_stack("web", update_time="before")
-    rfs.faults["deploy"] = [lambda request: stack.settings.update(update_time=updated)]
-    rfs.script = [Step(None, events)]
-    assert deploy(APP).status == status
-
-
-@pytest.mark.parametrize(("ending", "status"), [(COMPLETE, 0), (FAIL, 3)])
-def test_without_the_right_to_list_events_the_status_is_followed(deploy, rfs, call, ending, status):
-    rfs.faults["events"] = [refusal(403, "RF.10012001", "Not allowed")] * 20
+@pytest.mark.parametrize(("ending", "status"), [(COMPLETE, 2), (FAIL, 3)])
+def test_without_the_right_to_list_events_no_success_is_proved(deploy, rfs, call, ending, status):
+    rfs.faults["events"] = [refusal(403, "RF.10012507", "Not allowed")] * 20
     rfs.script = [BEGIN, ending]
     run = deploy(APP)
     assert (run.status, run.err.count("following its status alone")) == (status, 1)
+    assert "rf:stack:listStackEvents" in run.err
+    assert "no deployment exits 0" in deploy(APP, "--dry-run").err
+
+
+def test_a_lagging_status_and_an_opening_event_are_no_success(deploy, rfs):
+    rfs.add_stack("web")
+    rfs.script = [Step(None, (event("LOG", "Creating required resource now"),)), *[STALE] * 5, FAIL]
+    run = deploy(APP)
+    assert (run.status, deploy.record["outcome"], deploy.record["evidence"]) == (3, "failed", [])
+    assert "is deployed" not in run.err
+
+
+def test_too_many_creations_at_once_are_waited_out(deploy, rfs, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("policy_gate.deploy.rfs.RETRY_PAUSES", (1, 2))
+    monkeypatch.setattr("policy_gate.retry.time", type("Clock", (), {"sleep": pauses.append}))
+    crowded = refusal(403, "RF.10012540", "Too many stacks are being created in parallel")
+    rfs.faults["create"] = [crowded] * 4 + [THROTTLED]
+    run = deploy(APP)
+    assert (run.status, pauses, deploy.record["outcome"]) == (2, [10, 20], "not_deployed")
+    assert "Create fewer stacks at a time" in run.err
+    run = deploy(APP)
+    assert (run.status, pauses[2:], len(rfs.deployments)) == (0, [10, 2], 1)
+    assert "Too many stacks" in run.err
+
+
+@pytest.mark.parametrize(
+    ("code", "hint"), [("RF.10012507", "rf:stack:createStack"), ("RF.10012538", "quota")]
+)
+def test_a_lasting_refusal_is_explained_and_not_repeated(deploy, rfs, code, hint):
+    rfs.faults["create"] = [refusal(403, code, "No")]
+    run = deploy(APP)
+    assert (run.status, len(rfs.changes)) == (2, 1)
+    assert hint in run.err
 
 
 def test_a_new_stack_is_followed_without_a_deployment_id(deploy, rfs):

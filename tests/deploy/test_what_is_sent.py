@@ -6,6 +6,7 @@ import json
 import pytest
 
 from policy_gate.gate.pipeline import Pipeline
+from policy_gate.storage.client import Storage
 from tests.support.archives import zip_of
 from tests.support.cli import bucket, write
 
@@ -80,6 +81,65 @@ def test_a_planted_object_is_not_trusted(deploy, rfs, minio, staging):
         run = deploy({}, *more)
         assert (run.status, rfs.changes) == (2, [])
         assert "does not match its digest" in run.err
+
+
+def test_nothing_is_staged_if_an_address_would_be_too_long(deploy, rfs, minio, staging, monkeypatch):
+    real = Storage.presign
+
+    def with_token(storage, address, *more):
+        """MinIO takes no made-up token. The variables' address is the longer one."""
+        return real(storage, address, *more).ljust(2049 if address.endswith(".tfvars") else 2048, "t")
+
+    monkeypatch.setattr(Storage, "presign", with_token)
+    files = {**MODULAR, "app/pem.tf": 'variable "pem" { sensitive = true }'}
+    for more in ((), ("--dry-run",)):
+        run = deploy(files, f"--var=pem={'c' * 60_000}", *more)
+        assert (run.status, rfs.changes, keys_in(minio, staging)) == (2, [], [])
+        assert "2,049 characters" in run.err and "security token" in run.err
+
+
+def test_nothing_is_staged_for_a_stack_that_cannot_take_rollback(deploy, rfs, minio, staging):
+    rfs.add_stack("web", "DEPLOYMENT_FAILED")
+    assert (deploy(MODULAR, "--auto-rollback").status, keys_in(minio, staging)) == (2, [])
+
+
+def test_an_empty_default_that_fails_its_validation_is_required(deploy, rfs):
+    template = """
+        variable "name" {
+          default = ""
+          validation {
+            condition     = length(var.name) > 2
+            error_message = "Give a name."
+          }
+        }
+    """
+    assert deploy({"app/main.tf": PRIVATE + template}).status == 1
+    assert [(each["rule"], each["resource"]) for each in deploy.record["blocking"]] == [
+        ("rfs-variable-missing", "var.name")
+    ]
+    assert (deploy({}, "--var", "name=").status, rfs.requests) == (2, [])
+    assert deploy({}, "--var", "name=shop").status == 0
+    assert rfs.deployments[0].variables == {"name": ("vars_structure", "shop")}
+
+
+def test_a_value_is_recorded_as_an_assumption_and_not_sent(deploy, rfs):
+    sources = """
+        data "huaweicloud_vpc" "main" {}
+        data "huaweicloud_csms_secret_version" "s" { secret_name = "s" }
+        locals { word = data.huaweicloud_csms_secret_version.s.secret_text }
+    """
+    template = bucket("b", "data.huaweicloud_vpc.main.description") + sources
+    assert deploy({"app/main.tf": template}).status == 1
+    values = (
+        'data.huaweicloud_vpc.main.description="private"',
+        'data.huaweicloud_csms_secret_version.s.secret_text="hunter2-hunter2"',
+    )
+    run = deploy({}, *(f"--value={each}" for each in values))
+    assert run.status == 0, run.out + run.err
+    assumptions = deploy.record["assumptions"]
+    assert (len(assumptions), assumptions["data.huaweicloud_vpc.main.description"]) == (2, '"private"')
+    assert rfs.changes[0].body.keys() == {"stack_name", "template_body"}
+    assert "hunter2" not in run.out + run.err + json.dumps(deploy.record)
 
 
 def test_the_staging_bucket_must_be_in_the_region(deploy, rfs, minio, staging):

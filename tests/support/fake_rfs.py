@@ -53,7 +53,10 @@ class Step:
 
 BUCKET = "huaweicloud_obs_bucket.b"
 BEGIN = Step("DEPLOYMENT_IN_PROGRESS", (event("LOG", "Starting"), event("CREATION_IN_PROGRESS", "", BUCKET)))
-COMPLETE = Step("DEPLOYMENT_COMPLETE", (event("CREATION_COMPLETE", "", BUCKET), event("SUMMARY", "1 added")))
+SUMMARY = event("SUMMARY", "Apply complete! Resources: 1 added, 0 changed, 0 destroyed.")
+COMPLETE = Step(
+    "DEPLOYMENT_COMPLETE", (event("CREATION_COMPLETE", "", BUCKET), SUMMARY, event("LOG", "Done"))
+)
 FAIL = Step("DEPLOYMENT_FAILED", (event("CREATION_FAILED", "Quota exceeded", BUCKET),))
 
 
@@ -174,7 +177,11 @@ class FakeRfs:
         return 201, {"stack_id": stack.id, "deployment_id": deployment_id}
 
     def _update(self, stack, request):
-        require(not stack.status.endswith("IN_PROGRESS"), "RF.10012507", "The status forbids it", 403)
+        require(not stack.status.endswith("IN_PROGRESS"), "RF.10013503", "The stack is busy", 409)
+        turns_on = request.body.get("enable_auto_rollback") and not stack.settings.get("enable_auto_rollback")
+        require(
+            not (turns_on and stack.status.endswith("_FAILED")), "RF.10012546", "Invalid stack status", 403
+        )
         stack.settings |= _settings(request.body)
         return 204, b""
 
@@ -203,6 +210,9 @@ class FakeRfs:
 
     def _start(self, stack, body):
         deployment = Deployment(str(uuid.uuid4()), *_template(body), _variables(body))
+        texts = deployment.files.values() or [deployment.template]
+        imports = any(re.search(rb'(?m)^import\s*{|"import"\s*:', text) for text in texts)
+        require(not (imports and stack.settings.get("enable_auto_rollback")), "RF.10011001", "Cannot import")
         self.deployments.append(deployment)
         stack.deployment_ids.append(deployment.id)
         stack.steps = list(self.script)
