@@ -5,6 +5,7 @@ python -m tools.report_schema
 
 import json
 from pathlib import Path
+from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
@@ -17,8 +18,8 @@ class _ReportSchema(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
 
-    def field_is_required(self, field: object, total: bool) -> bool:
-        return True  # a report leaves no key out
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        return "serialization_exclude_if" not in field  # a report leaves no other key out
 
 
 def schema_text() -> str:

@@ -1,6 +1,8 @@
 """The terms in which coverage is counted."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from policy_gate.model.stack import Entity
@@ -35,6 +37,15 @@ class ResourceKind(NamedTuple):
     @classmethod
     def of(cls, resource: Entity) -> Self:
         return cls(resource.written_type or resource.type, len(_MODULE_CALL.findall(resource.module)))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a framework's controls need to know of a stack, besides its findings."""
+
+    applied: Mapping[str, Sequence[str]]  # by each mapped rule that finished, masked addresses
+    missed: frozenset[str]  # the mapped rules that did not, and may have had something to say
+    has_unread: bool  # such as a module that is allowed to be missing
 
 
 def provider_of(type: str) -> str:

@@ -2,16 +2,18 @@
 
 import errno
 import logging
+import operator
 import os
 import traceback
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, SkipValidation
 from pydantic.json_schema import SkipJsonSchema
 
 from policy_gate.errors import ErrorKind, GateError, UsageError
+from policy_gate.model.coverage import Evidence
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.pin import FetchedModule
@@ -21,6 +23,10 @@ log = logging.getLogger(__name__)
 
 Verdict: TypeAlias = Literal["pass", "fail", "error"]
 Status: TypeAlias = Literal["fail", "unknown", "waived", "baselined"]
+ControlStatus: TypeAlias = Literal["pass", "fail", "unknown", "not_applicable", "not_checked"]
+GapCause: TypeAlias = Literal[
+    "off", "needs_parameter", "not_loaded", "unfinished", "errors", "unread", "other_stacks"
+]
 
 EXIT_STATUS: dict[Verdict, int] = {"pass": 0, "fail": 1, "error": 2}
 
@@ -169,7 +175,12 @@ class StackReport(ReportModel):
     coverage: Coverage | None = Field(None, description="Null if the stack could not be read.")
     assumptions: dict[str, str] = Field({}, description="What --value gave, by address, written as HCL.")
     fetched: list[RegionEvidence] = Field([], description="The template and variable files from OBS.")
+    evidence: SkipJsonSchema[SkipValidation[Evidence | None]] = Field(None, exclude=True, repr=False)
     modules: list[FetchedModule] = []
+
+    def __eq__(self, other: object) -> bool:
+        """Without the evidence, so that a result equals the one that its JSON report gives."""
+        return isinstance(other, StackReport) and self.model_dump() == other.model_dump()
 
 
 class PolicyReport(ReportModel):
@@ -188,6 +199,55 @@ class Criteria(ReportModel):
     on_unknown: Literal["fail", "warn"]
     on_uncovered: Literal["warn", "fail"] = "warn"
     rules: list[str] = Field(description="The ids of all the rules that ran.")
+
+
+class Judged(ReportModel):
+    """A pair of a rule and a resource."""
+
+    rule: str
+    stack: str
+    resource: str | None = Field(description="Null for a finding on the whole stack.")
+    status: Literal["pass", Status]
+    undecided: bool = False
+    fingerprint: str | None = Field(None, description="Of the gravest finding. Null for a pass.")
+
+
+class Gap(ReportModel):
+    """Something that was not checked, and so keeps a control from passing."""
+
+    cause: GapCause
+    rules: list[str] = []
+    stacks: list[str] = []
+
+
+class Control(ReportModel):
+    """Its numbers count pairs of a rule and a resource."""
+
+    framework: str
+    control: str
+    title: str
+    status: ControlStatus
+    rules: list[str] = Field(description="All that the framework maps to it, whether they ran or not.")
+    passed: int
+    failed: int = Field(description="Waived and baselined failures included.")
+    undecided: int = Field(description="Waived and baselined ones included.")
+    waived: int
+    baselined: int
+    unseen: str | None = Field(description="What it asks that a template cannot show.")
+    gaps: list[Gap]
+    resources: list[Judged]
+
+
+class FrameworkReport(ReportModel):
+    id: str
+    title: str
+    version: str = Field(description="Of the mapping, not of the standard.")
+    sha256: str = Field(description="Of its file.")
+    builtin: bool = Field(description="If so, its mapping is model-labelled. No mapping is a certification.")
+    scope: str | None = Field(description="How much of the standard it lists.")
+    checked_on: date
+    parameters: dict[str, Any] = Field(description="Those of its rules, as they were in force.")
+    rule_titles: dict[str, str]
 
 
 class Summary(ReportModel):
@@ -217,6 +277,8 @@ class Result(ReportModel):
     policies: list[PolicyReport] = []
     rules: dict[str, Rule] = Field({}, description="The rules that have findings, by id.")
     criteria: Criteria | None = Field(None, description="Null if the run ended before any rule ran.")
+    frameworks: list[FrameworkReport] = Field([], exclude_if=operator.not_, description="With --framework.")
+    controls: list[Control] = Field([], exclude_if=operator.not_, description="With --framework.")
     summary: Summary = Summary()
     version: str = Field("", description="Of policy-gate.")
 

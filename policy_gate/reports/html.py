@@ -44,6 +44,12 @@ def render(result: Result) -> str:
         ("notes", "Notes", _problems(result.warnings, result)),
         ("rules", "Rules", _rules(result)),
     ]
+    if result.controls:
+        from policy_gate.reports.controls import html as controls
+
+        style += controls.style()
+        shown |= controls.figures(result)
+        sections[1:1] = controls.sections(result)  # only what could not be checked comes before them
     sections = [section for section in sections if section[2]]
     return Template((assets / "report.html").read_text("utf-8")).substitute(
         security=f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'",

@@ -21,6 +21,7 @@ from policy_gate.reports.wording import (
 ShowPlace = Callable[[Location | TraceStep], str]
 
 ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
+_MOST_NAMED = 5  # of the resources of one rule and control, where room is limited
 TABLE_HEAD = "| Severity | Finding | Where |\n|---|---|---|"
 
 
@@ -43,6 +44,7 @@ def render(result: Result, limit: int | None = None) -> str:
         report.add_folded(
             f"{title} ({len(chosen):,})", TABLE_HEAD, (row(each, result) for each in chosen), noun
         )
+    add_controls(report, result, None if limit is None else _MOST_NAMED)
     report.add_folded("What was checked", "", provenance(result), "digest")
     return report.text()
 
@@ -97,6 +99,14 @@ def add_notes(page: Document, result: Result) -> None:
     assumed = (f"- Assumed {code(assumption)}" for assumption in assumptions(result))
     page.add_list("", assumed, "assumption", share=0.15)
     page.add_list("### Notes\n", (problem_item(each, result) for each in result.warnings), "note", share=0.15)
+
+
+def add_controls(page: Document, result: Result, most: int | None = _MOST_NAMED) -> None:
+    if result.controls:
+        from policy_gate.reports.controls.markdown import listings
+
+        for listing in listings(result, most):
+            page.add_list(*listing, share=0.8)
 
 
 def sentence(result: Result) -> str:

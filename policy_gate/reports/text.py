@@ -42,15 +42,28 @@ def render_problem(word: str, problem: Problem, colour: bool = False) -> str:
 class _TextReport:
     """Every finding in full, stack by stack."""
 
+    _is_full = True
+
     def __init__(self, result: Result, colour: bool) -> None:
         self._result, self._colour = result, colour
 
     def lines(self) -> Iterator[str]:
         result = self._result
         yield from self._body()
+        yield from self._controls()
         yield from self._provenance()
         yield from self._coverage()
         yield f"{self._paint(result.verdict.upper(), _TONES[result.verdict])}: {last_line(result)}"
+
+    def _controls(self) -> Iterator[str]:
+        if self._result.controls:
+            from policy_gate.reports.controls.text import lines
+
+            yield from lines(
+                self._result,
+                lambda text, status: self._paint(text, _TONES.get(status, _DIM)),
+                full=self._is_full,
+            )
 
     def _coverage(self) -> Iterator[str]:
         tally = Tally(self._result.stacks)
@@ -138,6 +151,8 @@ class _TextReport:
 
 class _ShortReport(_TextReport):
     """What does not block is counted. What blocks comes after it, where the eye lands, and is said once."""
+
+    _is_full = False
 
     def _body(self) -> Iterator[str]:
         result = self._result

@@ -15,6 +15,7 @@ from policy_gate.reports.markdown import (
     TABLE_HEAD,
     Document,
     ShowPlace,
+    add_controls,
     add_coverage,
     add_notes,
     add_waits,
@@ -97,6 +98,7 @@ class Comments:
         add_notes(page, review)
         if change is not None:
             self._add_findings(page, change)
+            add_controls(page, review)
             page.add_folded("What was checked", "", self._scope(change), "digest")
         return page.text()
 
