@@ -106,6 +106,7 @@ class Units:
             for name in ("include_in_copy", "exclude_from_copy")
         )
         copy = WorkingCopy.of(WorkingTree(self.repository, folder, module, included, excluded))
+        copy.called_at = source.span if (source := source_of(config)) else None
         generate(config.generating, copy)
         if not any(map(copy.files.holds_code, template_paths(Folder(copy, copy.root)))):
             raise _no_template(config, module)

@@ -32,7 +32,8 @@ def test_a_unit_is_checked_with_its_inputs_under_one_name(project, arguments, cw
     [finding] = run.findings
     assert (run.status, verdicts(run), notes(run)) == (1, {"live/prod": "fail"}, "")
     assert finding["location"]["file"] == "modules/m/main.tf"
-    assert finding["trace"] == [{"what": "inputs.acl", "file": UNIT, "line": 5, "value": '"public-read"'}]
+    steps = [(each["what"], each["file"], each["line"], each["value"]) for each in finding["trace"]]
+    assert steps == [("inputs.acl", UNIT, 5, '"public-read"')]
 
 
 def test_a_report_does_not_depend_on_where_the_checkout_lies(tmp_path):
@@ -100,8 +101,9 @@ def test_a_file_of_a_unit_that_is_checked_alone_gets_a_note(project):
     assert "The Terragrunt file beside it is not read" in notes(run)
 
 
-def test_a_waiver_on_an_input_covers_that_unit_alone(project):
-    waived = unit('"public-read" # policy-gate:waive public-acl a web site')
+@pytest.mark.parametrize("after", ['"public-read"', '//m"'])
+def test_a_waiver_on_an_input_or_the_source_covers_that_unit_alone(project, after):
+    waived = unit('"public-read"').replace(after, f"{after} # policy-gate:waive public-acl a web site")
     run = project.check({**MODULE, UNIT: waived, "live/test/terragrunt.hcl": unit('"public-read"')}, "-r")
     assert verdicts(run) == {"live/prod": "pass", "live/test": "fail"}
 

@@ -70,6 +70,13 @@ def test_a_variable_given_twice_is_a_400(service, fields):
     assert error(check(service, BY_VARIABLE, **fields)) == (400, 'The variable "acl" is given twice')
 
 
+def test_a_terragrunt_unit_in_a_zip_gets_its_inputs_and_none_of_the_servers_environment(service):
+    unit = 'inputs = { acl = get_env("PATH", "public-read") }'
+    packed = zip_of({"main.tf": BY_VARIABLE, "terragrunt.hcl": unit})
+    [finding] = service.http.post("/v1/checks", content=packed, headers=ZIP).json()["findings"]
+    assert (finding["status"], finding["trace"][0]["file"]) == ("fail", "template.zip/terragrunt.hcl")
+
+
 def test_a_zip_may_be_the_body(service):
     packed = zip_of({"main.tf": 'module "m" {\n source = "./m"\n}', "m/main.tf": FAILING})
     query = {"region": "cn-east-3", "stack_name": "商店"}

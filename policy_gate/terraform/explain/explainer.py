@@ -9,6 +9,7 @@ from policy_gate.terraform.explain.reading import Reader
 from policy_gate.terraform.explain.recipes import Recipes
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.explain.tracing import Tracer, as_step
+from policy_gate.terraform.loading.files import Assembled
 from policy_gate.terraform.secrets.masking import is_secret_name
 
 
@@ -42,8 +43,12 @@ class TemplateExplainer:
         subject = self._subjects.find(address, path)
         spans = list(subject.around) if subject else []
         instance = self._entities.instances.get(address)
-        while instance and (instance := instance.module.caller):
-            spans.append(instance.declaration.block.span)
+        while instance and (caller := instance.module.caller):
+            spans.append(caller.declaration.block.span)
+            instance = caller
+        root = instance.module.node.folder.snapshot if instance else None
+        if isinstance(root, Assembled) and root.called_at:
+            spans.append(root.called_at)
         return spans
 
     def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:

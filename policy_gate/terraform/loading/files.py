@@ -11,7 +11,7 @@ from policy_gate.hcl.native import parse_body
 from policy_gate.hcl.syntax import Body, Expression
 from policy_gate.limits import MIB, active_limits
 from policy_gate.model.snapshot import Snapshot, is_template_name
-from policy_gate.source import SourceFile, decode_text
+from policy_gate.source import SourceFile, Span, decode_text
 
 _TOFU_TWINS = {".tf": ".tofu", ".tf.json": ".tofu.json"}
 _CACHED_SOURCE_BYTES = 4 * MIB  # the trees take some fifty times as much
@@ -29,6 +29,8 @@ class Folder(NamedTuple):
 
 class Assembled(Snapshot, ABC):
     """Files that another program puts together before it starts Terraform."""
+
+    called_at: Span | None = None  # where that program's file names the root module
 
     @abstractmethod
     def generated(self, path: str) -> Body | Expression | None:
