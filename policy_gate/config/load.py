@@ -13,6 +13,7 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import read_named_file
 from policy_gate.errors import UsageError, did_you_mean
+from policy_gate.model.origin import REGION_ID
 from policy_gate.model.policy import BUILTIN
 from policy_gate.source import decode_text
 
@@ -91,7 +92,7 @@ def merge_settings(
             values[table] = {**from_file.get(table, {}), **given[table]}
     if region := given.get("region") or from_variables.get("region"):
         values["stacks"] = [_in_region(stack, region) for stack in from_file.get("stacks", ())]
-    values.setdefault("region", environment.get("HW_REGION_NAME"))
+    values.setdefault("region", _providers_region(environment))
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -99,6 +100,12 @@ def merge_settings(
         by_variable = place[0] in from_variables and place[0] not in given
         name = f"{PREFIX}{place[0]}".upper() if by_variable else _dotted(place)
         raise UsageError(f"{name}: {message}", hint) from None
+
+
+def _providers_region(environment: Environment) -> str | None:
+    """OS_REGION_NAME is the provider's older name, but also OpenStack's, whose "RegionOne" is not ours."""
+    older = environment.get("OS_REGION_NAME") or ""
+    return environment.get("HW_REGION_NAME") or (older if re.fullmatch(REGION_ID, older) else None)
 
 
 def _from_variables(environment: Environment) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+REGION_ID = r"[a-z]{2,3}(?:-[a-z0-9]+){1,3}"
+
 
 @dataclass(frozen=True, slots=True)
 class RegionEvidence:

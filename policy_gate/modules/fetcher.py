@@ -12,12 +12,12 @@ from policy_gate.errors import GateError, InputError
 from policy_gate.limits import clock_stopped
 from policy_gate.model.pin import FetchedModule, Lock, Pin, PinKey, Standing
 from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.versions import admits
 from policy_gate.modules import downloads, registry
 from policy_gate.modules.access import Access, UnavailableError
 from policy_gate.modules.addresses import Address, GitAddress, RegistryAddress, parse_source
 from policy_gate.modules.package import Package, PackageTree, Release
 from policy_gate.terraform.loading.files import Folder
-from policy_gate.terraform.loading.versions import admits
 from policy_gate.terraform.problems import ModuleError
 
 log = logging.getLogger(__name__)

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from policy_gate.errors import InputError
+from policy_gate.model.versions import newest
 from policy_gate.modules import downloads, web
 from policy_gate.modules.access import Access, UnavailableError, token_variable
 from policy_gate.modules.addresses import RegistryAddress, Url, parse_url
 from policy_gate.modules.package import Release
-from policy_gate.terraform.loading.versions import newest
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from policy_gate.errors import UsageError
+from policy_gate.model.origin import REGION_ID
 
 _SCHEME = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]+)://")
-_REGION = r"[a-z]{2,3}(?:-[a-z0-9]+){1,3}"
 _BUCKET = re.compile(r"(?!.*(?:\.\.|\.-|-\.))(?![0-9.]+\Z)[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")
 _HOST = re.compile(r"[a-z0-9_]([a-z0-9_-]{0,62})(\.[a-z0-9_][a-z0-9_-]{0,62})*|[0-9a-f:.]*:[0-9a-f:.]*")
 # A query whose `?` was escaped or lost on the way here still holds a signature.
@@ -68,7 +68,7 @@ def shown_address(text: str) -> str:
 def endpoint_of_region(region: str | None) -> str:
     if region is None:
         return "https://obs.myhuaweicloud.com"
-    if not re.fullmatch(_REGION, region):
+    if not re.fullmatch(REGION_ID, region):
         raise UsageError(f"{region!r} is not a region id", "Region ids look like cn-north-4.")
     domain = _DOMAIN_OF_REGION.get(region, "myhuaweicloud.com")
     return f"https://{_DOMAINS[domain]}.{region}.{domain}"
@@ -175,7 +175,7 @@ def _origin(scheme: str, host: str, port: int | None) -> str:
 def _obs_host(host: str) -> _ObsHost | None:
     """Read from the right, because a bucket's name may hold dots, and even `.obs.`."""
     for domain, service in _DOMAINS.items():
-        pattern = rf"(?:([^:@]+)\.)?{service}(?:-website)?(?:\.({_REGION}))?\.{re.escape(domain)}"
+        pattern = rf"(?:([^:@]+)\.)?{service}(?:-website)?(?:\.({REGION_ID}))?\.{re.escape(domain)}"
         if host.endswith(domain) and (match := re.fullmatch(pattern, host)):
             bucket, region = match.groups()
             return _ObsHost(bucket, f"https://{'.'.join(filter(None, (service, region, domain)))}", region)

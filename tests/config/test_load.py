@@ -32,6 +32,12 @@ def test_huaweis_region_variable_comes_after_the_file(load):
     assert load('region = "cn-north-4"', variables).region == "cn-north-4"
 
 
+def test_the_providers_older_region_variable_is_read_unless_it_is_openstacks(load):
+    assert load("", {"OS_REGION_NAME": "cn-east-3"}).region == "cn-east-3"
+    assert load("", {"OS_REGION_NAME": "cn-east-3", "HW_REGION_NAME": "eu-de"}).region == "eu-de"
+    assert load("", {"OS_REGION_NAME": "RegionOne"}).region is None
+
+
 def test_a_region_flag_beats_the_regions_of_configured_stacks(load):
     text = '[[stacks]]\npath = "a"\n[stacks.environments.prod]\nregion = "cn-east-3"'
     assert load(text).stacks[0].environments["prod"].region == "cn-east-3"

@@ -12,9 +12,9 @@ from typing import NamedTuple, Protocol
 from policy_gate.errors import GateError, InputError
 from policy_gate.model.pin import FetchedModule
 from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.versions import admits
 from policy_gate.source import decode_text
 from policy_gate.terraform.loading.files import Folder
-from policy_gate.terraform.loading.versions import admits
 
 _REGISTRIES = ("registry.terraform.io/", "registry.opentofu.org/")
 _SHORTHAND = re.compile(r"((?:git::)?(?:github\.com|bitbucket\.org)/[^/]+/[^/]+)/(.+)")

@@ -1,4 +1,4 @@
-"""Which versions of a module a constraint such as `~> 1.2, != 1.2.5` allows."""
+"""Which versions a constraint such as `~> 1.2, != 1.2.5` allows."""
 
 import re
 from collections.abc import Iterable
