@@ -57,7 +57,7 @@ def is_credential(argument: Argument) -> bool:
     """The half of a key pair that only names it is left out, and so is what has a rule of its own."""
     if not argument.facts.get("sensitive") or is_password(argument) or is_private_key(argument):
         return False
-    if argument.is_text(r"(.*_)?(ak|access_key|app_key|cert_key)|.*encrypted_.*|secret_(text|binary)"):
+    if argument.is_text(r"(.*_)?(ak|access_key|app_key|cert_key)|.*encrypted_p.*|secret_(text|binary)"):
         return False
     is_key = argument.is_text("(backup_)?key") or (
         argument.type.endswith("_key") and argument.is_text("value")

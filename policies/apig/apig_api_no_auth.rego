@@ -6,7 +6,7 @@
 #   severity: high
 #   fix: >-
 #     Set `security_authentication` to `"APP"`, `"IAM"` or `"AUTHORIZER"`. Waive the rule for an API that is meant
-#     for everyone.
+#     for everyone. On `huaweicloud_api_gateway_api`, the argument is `auth_type`.
 #   references:
 #     - Huawei Config policy apig-instances-authorization-type-configured
 package rules.apig_api_no_auth

@@ -4,7 +4,9 @@
 # custom:
 #   id: apig-backend-plain-http
 #   severity: medium
-#   fix: Serve the backend over HTTPS, and set `request_protocol = "HTTPS"` in `web` and each `web_policy`.
+#   fix: >-
+#     Serve the backend over HTTPS, and set `request_protocol = "HTTPS"` in `web` and each `web_policy`. On
+#     `huaweicloud_api_gateway_api`, set `protocol` in `http_backend`.
 package rules.apig_backend_plain_http
 
 import data.gate.tf

@@ -5,8 +5,8 @@
 #   id: cce-node-public-ip
 #   severity: high
 #   fix: >-
-#     Remove `eip_id`, `eip_ids` and `iptype`. Use a NAT gateway for outbound traffic and a load balancer for
-#     inbound.
+#     Remove `eip_id`, `eip_ids` and `iptype`, or the association. Use a NAT gateway for outbound traffic and a load
+#     balancer for inbound.
 package rules.cce_node_public_ip
 
 import data.gate.tf

@@ -1,14 +1,12 @@
 # METADATA
 # title: CCI containers add no administrative capabilities
 # description: >-
-#   SYS_ADMIN and NET_ADMIN let a process mount file systems and redirect traffic, which undoes much of its
-#   isolation.
+#   Capabilities such as SYS_ADMIN, SYS_PTRACE and NET_ADMIN let a process mount file systems, read other processes
+#   and redirect traffic, which undoes much of its isolation.
 # custom:
 #   id: cci-added-capabilities
-#   severity: medium
-#   fix: >-
-#     Take ALL, SYS_ADMIN and NET_ADMIN out of `capabilities.add`, and add only the narrow capability that is
-#     needed.
+#   severity: high
+#   fix: Take the capability out of `capabilities.add`, and add only the narrow one that is needed.
 package rules.cci_added_capabilities
 
 import data.gate.tf
@@ -31,6 +29,6 @@ deny contains tf.graded(deployment, path, message, _granted(capability)) if {
 	path := ["template", 0, "spec", 0, "containers", i, "security_context"]
 }
 
-_is_dangerous(capability) if regex.match(`(?i)^(CAP_)?(ALL|SYS_ADMIN|NET_ADMIN)$`, capability)
+_is_dangerous(capability) if regex.match(`(?i)^(CAP_)?(ALL|NET_ADMIN|SYS_(ADMIN|MODULE|PTRACE|RAWIO))$`, capability)
 
 _granted(capability) := replace(trim_prefix(upper(capability), "CAP_"), "ALL", "*")

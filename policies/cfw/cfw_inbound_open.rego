@@ -30,9 +30,7 @@ deny contains tf.graded(rule, "source_addresses", _everything(source), {"from": 
 	firewalls.admits(rule)
 	some source in rule.values.source_addresses
 	cidr.is_open(source)
-	not tf.is_set(rule, "custom_services")
-	not tf.is_set(rule, "custom_service_groups")
-	not tf.is_set(rule, "predefined_service_groups")
+	firewalls.names_no_service(rule)
 	_has_sensitive_application(rule)
 }
 

@@ -12,6 +12,12 @@ admits(rule) if {
 	tf.value(rule, "direction", 0) == 0
 }
 
+names_no_service(rule) if {
+	not tf.is_set(rule, "custom_services")
+	not tf.is_set(rule, "custom_service_groups")
+	not tf.is_set(rule, "predefined_service_groups")
+}
+
 # Those of the wanted ports that a service reaches. The protocols are -1 for any, 6 for TCP, 17 for UDP.
 reached(service, wanted) := wanted if service.protocol == -1
 

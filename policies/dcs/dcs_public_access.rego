@@ -4,7 +4,7 @@
 # custom:
 #   id: dcs-public-access
 #   severity: critical
-#   fix: Remove the `huaweicloud_dcs_instance_public_access`, and reach the cache from inside the VPC.
+#   fix: Remove the `huaweicloud_dcs_instance_public_access` or the EIP, and reach the cache from inside the VPC.
 #   references:
 #     - Huawei Config policy dcs-redis-no-public-ip
 package rules.dcs_public_access

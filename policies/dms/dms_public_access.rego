@@ -5,8 +5,8 @@
 #   id: dms-public-access
 #   severity: high
 #   fix: >-
-#     Remove `public_ip_ids` (Kafka), `public_ip_id` (RabbitMQ) or `enable_publicip` (RocketMQ). Connect outside
-#     clients through a VPN or a VPC endpoint.
+#     Remove `public_ip_ids` or the public access switch (Kafka), `public_ip_id` (RabbitMQ) or `enable_publicip`
+#     (RocketMQ). Connect outside clients through a VPN or a VPC endpoint.
 package rules.dms_public_access
 
 import data.gate.tf

@@ -7,9 +7,9 @@
 #   id: kafka-plaintext
 #   severity: high
 #   fix: >-
-#     In `port_protocol`, which needs a provider newer than 1.72.1, enable only `private_sasl_ssl_enable`.
-#     Otherwise set `ssl_enable = true` and leave out `security_protocol` and `vpc_client_plain`; changing those
-#     replaces the instance. Either way, set `access_user` and `password`.
+#     In `port_protocol`, which needs a provider newer than 1.72.1, enable only `private_sasl_ssl_enable`. Otherwise
+#     set `ssl_enable = true` and leave out `security_protocol` and `vpc_client_plain`; changing those replaces the
+#     instance. Either way, set `access_user` and `password`. On `huaweicloud_dms_instance`, those two are enough.
 #   references:
 #     - Huawei Config policy dms-kafka-not-enable-private-ssl
 package rules.kafka_plaintext

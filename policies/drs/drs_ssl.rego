@@ -8,7 +8,8 @@
 #   severity: medium
 #   fix: >-
 #     Set `ssl_enabled = true` in `source_db` and `destination_db`, with the `ssl_cert_` arguments. Changing it
-#     replaces an existing job.
+#     replaces an existing job. On `huaweicloud_drs_job_v5`, set `ssl_link = true` in the `ssl` block of each
+#     endpoint.
 package rules.drs_ssl
 
 import data.gate.tf

@@ -4,7 +4,9 @@
 # custom:
 #   id: ecs-data-disk-encryption
 #   severity: high
-#   fix: Set `kms_key_id` in each `data_disks` block. That replaces an existing server, so move its data first.
+#   fix: >-
+#     Set `kms_key_id` in each `data_disks` block. That replaces an existing server, so move its data first. In a
+#     launch template, set `encrypted = true` and `cmk_id`.
 #   references:
 #     - Huawei Config policy volumes-encrypted-check
 package rules.ecs_data_disk_encryption

@@ -4,7 +4,7 @@
 # custom:
 #   id: ecs-key-pair-login
 #   severity: medium
-#   fix: Set `key_pair` and remove `admin_pass`.
+#   fix: Name a key pair, as with `key_pair`, and remove the password.
 package rules.ecs_key_pair_login
 
 import data.gate.tf

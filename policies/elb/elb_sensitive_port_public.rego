@@ -22,7 +22,6 @@ deny contains tf.graded(listener, "protocol_port", message, ports.extent(open)) 
 	some balancer in tf.resources({"huaweicloud_elb_loadbalancer", "huaweicloud_lb_loadbalancer"})
 	_is_public(balancer)
 	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
-	not upper(listener.values.protocol) in {"HTTPS", "TERMINATED_HTTPS", "QUIC"}
 	not _is_restricted(listener)
 	open := {port | some port in security_groups.sensitive_ports; _reaches(listener, port)}
 	count(open) > 0
@@ -54,7 +53,9 @@ _reaches(listener, port) if {
 	port <= range.end_port
 }
 
+# Behind a listener for HTTP, the members are web servers whatever their port.
 _reaches(listener, port) if {
+	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
 	some pool in _pools(listener)
 	some member in tf.referrers(pool, {"huaweicloud_elb_member", "huaweicloud_lb_member"}, "pool_id")
 	member.values.protocol_port == port

@@ -6,7 +6,8 @@
 #   severity: high
 #   fix: >-
 #     Set `kms_id`. That replaces an existing volume, so copy its data first. For a volume made from a snapshot or
-#     an image, encrypt the source.
+#     an image, encrypt the source. On the other volume types, set `__system__encrypted = "1"` and `__system__cmkid`
+#     in `metadata`.
 #   references:
 #     - Huawei Config policy volumes-encrypted-check-by-default
 #     - Baseline item C.CS.FOUNDATION.G_5_2.R_1

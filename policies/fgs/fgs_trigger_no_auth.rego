@@ -1,13 +1,10 @@
 # METADATA
 # title: API triggers authenticate their callers
-# description: >-
-#   Anyone who finds the URL can run the function, with its agency's permissions and at the owner's cost. Only
-#   `huaweicloud_fgs_trigger` is judged: the provider does not describe the `event_data` of
-#   `huaweicloud_fgs_function_trigger`.
+# description: Anyone who finds the URL can run the function, with its agency's permissions and at the owner's cost.
 # custom:
 #   id: fgs-trigger-no-auth
 #   severity: high
-#   fix: Set `security_authentication` to `"IAM"` or `"APP"`.
+#   fix: Set `security_authentication`, or `auth` in `event_data`, to `"IAM"` or `"APP"`.
 package rules.fgs_trigger_no_auth
 
 import data.gate.tf

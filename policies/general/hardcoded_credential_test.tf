@@ -24,3 +24,12 @@ resource "huaweicloud_apig_signature" "literal" {
 resource "huaweicloud_servicestage_repo_token_authorization" "literal" {
   token = "dummy-token"
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function" "literal" {
+  encrypted_user_data = jsonencode({ TOKEN = "dummy-token" })
+}
+
+resource "huaweicloud_fgs_function" "given" {
+  encrypted_user_data = jsonencode({ TOKEN = var.secret })
+}

@@ -1,8 +1,8 @@
 # METADATA
 # title: Policy documents can be read
 # description: >-
-#   The rules on bucket, IAM, trust and topic policies find nothing in a document that they cannot read,
-#   whatever it was meant to allow.
+#   The rules on bucket, IAM, trust, topic, endpoint and control policies find nothing in a document that they
+#   cannot read, whatever it was meant to allow.
 # custom:
 #   id: policy-document-invalid
 #   severity: high

@@ -179,6 +179,7 @@ credentials := {
 	"huaweicloud_dms_rocketmq_user": ["secret_key"],
 	"huaweicloud_evs_volume_transfer_accepter": ["auth_key"],
 	"huaweicloud_evsv3_volume_transfer_accepter": ["auth_key"],
+	"huaweicloud_fgs_function": ["encrypted_user_data"],
 	"huaweicloud_fgs_function_tracing_configuration": ["tracing_sk"],
 	"huaweicloud_identity_temporary_access_key": ["token"],
 	"huaweicloud_identity_token_with_id_token": ["id_token"],

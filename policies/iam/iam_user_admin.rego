@@ -1,12 +1,14 @@
 # METADATA
-# title: Users are not given administrator roles directly
+# title: Users are not made administrators
 # description: >-
-#   One person's password or access key then controls the account, and the grant shows in no group. The role is
-#   recognised by its name, or by the data source that looks it up.
+#   One person's password or access key then controls the account. Membership of the built-in group `admin` counts
+#   too. A role is recognised by its name, or by the data source that looks it up.
 # custom:
 #   id: iam-user-admin
 #   severity: high
-#   fix: Put the user in a group that has the policies of just the services that they work with.
+#   fix: >-
+#     Put the user in a group that has the policies of just the services that they work with. Waive the rule for the
+#     account's administrators.
 package rules.iam_user_admin
 
 import data.gate.tf
@@ -23,4 +25,14 @@ deny contains tf.graded(assignment, argument, sprintf("The user is given %q", [n
 deny contains tf.graded(attachment, "policy_id", sprintf("The user is given %q", [name]), name) if {
 	some attachment in input.resources.huaweicloud_identityv5_policy_user_attach
 	name := iam.named_administrator(attachment)
+}
+
+deny contains tf.finding(membership, argument, `The users join the account's group "admin"`) if {
+	some group in input.data_sources.huaweicloud_identity_group
+	group.values.name == "admin"
+	some type, argument in {
+		"huaweicloud_identity_group_membership": "group",
+		"huaweicloud_identityv5_group_membership": "group_id",
+	}
+	some membership in tf.referrers(group, type, argument)
 }

@@ -27,3 +27,20 @@ resource "huaweicloud_identityv5_policy" "own" {
 resource "huaweicloud_identityv5_policy_user_attach" "own" {
   policy_id = huaweicloud_identityv5_policy.own.id
 }
+
+data "huaweicloud_identity_group" "admin" {
+  name = "admin"
+}
+
+data "huaweicloud_identity_group" "developers" {
+  name = "developers"
+}
+
+# expect: fail
+resource "huaweicloud_identity_group_membership" "admin" {
+  group = data.huaweicloud_identity_group.admin.id
+}
+
+resource "huaweicloud_identity_group_membership" "developers" {
+  group = data.huaweicloud_identity_group.developers.id
+}

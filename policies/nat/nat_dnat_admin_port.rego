@@ -1,5 +1,5 @@
 # METADATA
-# title: DNAT rules do not publish SSH, RDP or databases
+# title: DNAT rules do not publish SSH, RDP, databases or other risky ports
 # description: The service is then on the internet. Scanners find it on any external port.
 # custom:
 #   id: nat-dnat-admin-port

@@ -4,7 +4,7 @@
 # custom:
 #   id: obs-object-public
 #   severity: high
-#   fix: Set `acl = "private"`, or take READ out of `public_permission`.
+#   fix: Set `acl = "private"`, or take READ and WRITE_ACP out of `public_permission`.
 package rules.obs_object_public
 
 import data.gate.tf

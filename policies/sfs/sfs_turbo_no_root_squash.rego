@@ -3,7 +3,7 @@
 # description: Root on any one client can read and change every user's files on the share.
 # custom:
 #   id: sfs-turbo-no-root-squash
-#   severity: low
+#   severity: medium
 #   fix: Set `user_type` to `"root_squash"` or `"all_squash"`, once nothing on the clients needs to write as root.
 package rules.sfs_turbo_no_root_squash
 

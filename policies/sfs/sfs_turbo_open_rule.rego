@@ -1,11 +1,12 @@
 # METADATA
-# title: SFS Turbo gives write access only to known clients
+# title: File systems admit only known clients
 # description: >-
 #   NFS trusts the client's address, so every host that can reach the share can change and delete its files.
+#   Read-only access for everyone gets a finding of medium severity.
 # custom:
 #   id: sfs-turbo-open-rule
 #   severity: high
-#   fix: Narrow `ip_cidr` to the clients' range, or set `rw_type = "ro"`.
+#   fix: Narrow `ip_cidr`, or the range in `access_to`, to that of the clients.
 package rules.sfs_turbo_open_rule
 
 import data.gate.cidr
@@ -23,6 +24,13 @@ deny contains tf.finding(share, "access_to", sprintf("%q may read and write", [r
 	tf.value(share, "access_level", "rw") == "rw"
 	range := split(tf.any_id(share.values.access_to), "#")[1]
 	cidr.is_open(range)
+}
+
+deny contains object.union(finding, {"severity": "medium"}) if {
+	some permission in input.resources.huaweicloud_sfs_turbo_perm_rule
+	permission.values.rw_type == "ro"
+	_is_everyone(permission.values.ip_cidr)
+	finding := tf.finding(permission, "rw_type", sprintf("%q may read", [permission.values.ip_cidr]))
 }
 
 _is_everyone("*")

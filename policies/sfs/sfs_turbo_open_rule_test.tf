@@ -12,6 +12,7 @@ resource "huaweicloud_sfs_turbo_perm_rule" "anywhere" {
   rw_type = "rw"
 }
 
+# expect: fail
 resource "huaweicloud_sfs_turbo_perm_rule" "read_only" {
   ip_cidr = "*"
   rw_type = "ro"

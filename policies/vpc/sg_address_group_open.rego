@@ -1,10 +1,12 @@
 # METADATA
 # title: Address groups do not open sensitive ports to the internet
-# description: A rule that names an address group looks restricted, but admits everyone once the group holds a /0.
+# description: >-
+#   A rule that names an address group looks restricted, but admits the internet once the group holds a /0 or
+#   another very wide range.
 # custom:
 #   id: sg-address-group-open
 #   severity: high
-#   fix: Take the /0 out of the address group, and list the clients' ranges.
+#   fix: Take that range out of the address group, and list the clients' ranges.
 #   parameters: [database_ports, risky_ports]
 package rules.sg_address_group_open
 

@@ -4,7 +4,9 @@
 # custom:
 #   id: vpcep-service-open
 #   severity: high
-#   fix: List the accounts in `permissions` as `iam:domain::ID`, or set `approval = true`.
+#   fix: >-
+#     List the accounts in `permissions` as `iam:domain::ID`, or set `approval = true`. For an API gateway, list
+#     them in `whitelists`.
 package rules.vpcep_service_open
 
 import data.gate.tf

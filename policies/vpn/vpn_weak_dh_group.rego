@@ -5,8 +5,8 @@
 #   id: vpn-weak-dh-group
 #   severity: medium
 #   fix: >-
-#     Use `group19`, `group20`, `group21` or `group16`. Change the peer gateway at the same time, or the tunnel
-#     drops.
+#     Use `group19`, `group20`, `group21` or `group16`, or `group14` in a `huaweicloud_vpnaas_` policy. Change the
+#     peer gateway at the same time, or the tunnel drops.
 package rules.vpn_weak_dh_group
 
 import data.gate.tf

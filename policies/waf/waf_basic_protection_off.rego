@@ -6,7 +6,9 @@
 # custom:
 #   id: waf-basic-protection-off
 #   severity: high
-#   fix: Set `basic_web_protection = true` and `general_check = true` in the `options` block.
+#   fix: >-
+#     Set `basic_web_protection = true` and `general_check = true` in the `options` block. On
+#     `huaweicloud_waf_policy_v2`, they are `webattack` and `common`.
 package rules.waf_basic_protection_off
 
 import data.gate.tf

@@ -4,7 +4,9 @@
 # custom:
 #   id: waf-policy-log-only
 #   severity: medium
-#   fix: Set `protection_mode = "block"`, once the logs show no false alarms.
+#   fix: >-
+#     Set `protection_mode = "block"`, once the logs show no false alarms. On `huaweicloud_waf_policy_v2`, set
+#     `category = "block"` in `action`.
 package rules.waf_policy_log_only
 
 import data.gate.tf
