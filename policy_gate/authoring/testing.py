@@ -87,9 +87,9 @@ def _run_template(
     """It tests the rule file of the same name and the rules that it names; failing those, every rule."""
     name, variables = template.as_posix(), template.with_suffix(".tfvars")
     given = (str(variables),) if variables.exists() else ()
-    # A fixture means the same whichever workspace its author has selected for Terraform.
+    # A fixture means the same whichever workspace its author has selected, and before git tracks it.
     target = pipeline.reader.evaluate(
-        Target(name, str(template), given, workspace=pipeline.settings.workspace)
+        Target(name, str(template), given, workspace=pipeline.settings.workspace, is_committed=lambda _: True)
     )
     stack, snapshot = target.stack, target.snapshot
     if stack.errors or snapshot.file is None:

@@ -38,6 +38,8 @@ class Target:
     uninstalled: frozenset[str] = frozenset()  # module calls for which `init` installed other code
     error: GateError | None = None  # why it cannot be checked, if that is known already
     is_unused: bool = False  # a module whose resources no caller creates
+    # Whether a variable file, by the name that reports show, is known to be committed without asking git.
+    is_committed: Callable[[str], bool] = field(default=lambda _: False, repr=False, compare=False)
 
 
 def plan_targets(

@@ -10,6 +10,7 @@ from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import UsageError
 from policy_gate.gate.ambient import choose_workspace, unread_arguments
+from policy_gate.gate.committed import mark_committed_secrets
 from policy_gate.gate.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
 from policy_gate.gate.modules import ModuleFinder
 from policy_gate.gate.targets import Target
@@ -87,6 +88,7 @@ class TemplateReader:
 
         stack = evaluate(given)
         stack.warnings += modules.remote.notes if modules.remote else []
+        mark_committed_secrets(stack, target, given, self._environment)
         stack.warnings += workspace.notes_for(stack)
         if snapshot.kind != "plan" and settings.target != "rfs":
             stack.warnings += unread_arguments(self._environment)

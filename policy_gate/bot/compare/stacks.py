@@ -235,6 +235,7 @@ class StackFinder:
                 template=self._snapshot(target.name, path, tree) if path else target.template,
                 variables=tuple(filter(None, given)),
                 is_unused=target.is_unused or path in self._unused,
+                is_committed=self._change.is_committed,
                 modules={name: Snapshot(at, "directory", tree, at) for name, at in folders.items() if at},
                 data_folder=self._setup.data_folder_of(path) if path in commit.folders else None,
             )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from policy_gate.hcl.syntax import Attribute
+from policy_gate.hcl.syntax import Attribute, Block
 from policy_gate.model.stack import AttributePath, Place
 from policy_gate.source import Span
 from policy_gate.terraform.evaluation.entities import Entities
@@ -20,6 +20,13 @@ class Subject(NamedTuple):
     place: Place
     around: list[Span]  # its attribute and blocks, from the inside out
     start: Hop | None = None  # None if nothing sets it
+
+
+def _written(block: Block, attribute: Attribute | None) -> Subject:
+    """Of text that comes from nowhere else, and so has no trace."""
+    if attribute is None:
+        return Subject(Place(block.header), [block.span])
+    return Subject(place_within(block.header, attribute, ()), [attribute.span, block.span])
 
 
 class Subjects:
@@ -43,6 +50,8 @@ class Subjects:
         if self._root is None or not isinstance(declaration, Variable | Output):
             return None
         block, field = declaration.block, path[0] if path else None
+        if field == "committed_secret" and name in self._variables.given:
+            return _written(block, self._variables.given[name].attribute)
         attribute = block.body.attributes.get(str(field))
         start = self.start(attribute, self._root, path[1:]) if attribute else None
         if isinstance(declaration, Variable) and field == "value":

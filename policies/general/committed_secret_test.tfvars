@@ -1,0 +1,5 @@
+db_password    = "dummy-Passw0rd"
+login          = "dummy-Login"
+api_token      = "<token>"
+encryption_key = "0157b53f-4974-4e80-91c9-098532bcaf00"
+name           = "shop"

@@ -1,0 +1,118 @@
+"""Marks the variables that are given a secret by a file that git tracks."""
+
+import re
+import subprocess
+from collections.abc import Iterator
+from functools import cache, reduce
+from operator import getitem
+from pathlib import Path
+
+from policy_gate.config.environment import Environment
+from policy_gate.errors import InputError
+from policy_gate.gate.targets import Target
+from policy_gate.model.stack import Entity, Hole, Json, Stack
+from policy_gate.model.variables import GivenVariables, VariableFile
+from policy_gate.storage.address import is_remote
+from policy_gate.storage.local import native, reporting_root, repository_of
+from policy_gate.terraform.secrets.nature import embedded_secrets, secret_paths
+from policy_gate.values.marks import Cause
+
+FIELD = "committed_secret"
+
+# Listing the index refreshes nothing, so no hook or filter runs. It could only start the monitor.
+_LIST_TRACKED = ("git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z", "--")
+_NAMES_A_KEY = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(~|\.{0,2})/[\w./-]*[./][\w-]+")
+
+
+def mark_committed_secrets(
+    stack: Stack, target: Target, given: GivenVariables, environment: Environment
+) -> None:
+    """git is asked only about a file that holds a secret. If it cannot answer, the field is unknown."""
+
+    @cache
+    def is_committed(source: str) -> bool | None:
+        try:
+            path = _local_path(source, target, given)
+            return target.is_committed(source) or (path is not None and _is_tracked(path, environment))
+        except InputError as error:
+            stack.warnings.append(error.replaced(file=source))
+            return None
+
+    @cache
+    def secrets_in_use() -> set[str]:
+        users = (each for each in stack.entities.values() if each.section in ("resources", "providers"))
+        texts = {text for user in users for text in _secrets_in(user.values)}
+        return texts.union(*map(embedded_secrets, texts))
+
+    for name, value in stack.given.items():
+        variable = stack.entities.get(f"var.{name}")
+        if variable is None or value.source not in stack.sources:
+            continue
+        secrets = _named_secrets(variable) or secrets_in_use() & set(_texts(variable.values.get("value")))
+        if value.source.endswith(".hcl"):  # a Terragrunt input may fetch its secret from elsewhere
+            secrets = {text for text in secrets if text in stack.sources[value.source].text}
+        if secrets:
+            answer = is_committed(value.source)
+            if answer is None:
+                variable.holes = [
+                    *variable.holes,
+                    Hole((FIELD,), frozenset({Cause("function", "git ls-files")})),
+                ]
+            elif answer:
+                variable.values[FIELD] = True
+
+
+def _named_secrets(variable: Entity) -> set[str]:
+    """Under a name such as `encryption_key`, an ID or a path only says where the key is."""
+    texts = _secrets_in({variable.name: variable.values.get("value")})
+    is_key = variable.name.lower().endswith("key")
+    return {text for text in texts if not (is_key and _NAMES_A_KEY.fullmatch(text))}
+
+
+def _secrets_in(values: dict[str, Json]) -> Iterator[str]:
+    for path in secret_paths(values, set()):
+        yield from _texts(reduce(getitem, path, values))  # type: ignore[arg-type]
+
+
+def _texts(value: Json) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    elif isinstance(value, str) and value:
+        yield value
+
+
+def _local_path(source: str, target: Target, given: GivenVariables) -> Path | None:
+    """Of the variable file that reports show under this name, if it was read from the disk."""
+    for named, loaded in zip(target.variables, given.options, strict=False):
+        if isinstance(loaded, VariableFile) and loaded.name == source:
+            return Path(native(named)) if isinstance(named, str) and not is_remote(named) else None
+    if isinstance(target.template, str) and not is_remote(target.template):
+        top = reporting_root(Path(native(target.template)).resolve())
+        return top / native(source) if top and (top / native(source)).is_file() else None
+    return None
+
+
+def _is_tracked(path: Path, environment: Environment) -> bool:
+    path = path.resolve()
+    if repository_of(path.parent) is None:
+        return False
+    # A git hook sets these for its own repository, which need not be the file's.
+    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    variables = {name: value for name, value in environment.variables.items() if name not in elsewhere}
+    try:
+        done = subprocess.run(
+            [*_LIST_TRACKED, path.name],
+            cwd=path.parent,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=variables,
+            check=False,
+        )
+    except OSError as error:
+        reason = f"Cannot run git: {error.strerror}"
+    else:
+        if done.returncode == 0:
+            return bool(done.stdout)
+        reason = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0]
+    raise InputError("The file holds a secret, and git cannot say whether it tracks the file", reason)

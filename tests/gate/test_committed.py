@@ -1,0 +1,92 @@
+"""Secrets in a backend block, and in variable files that git tracks."""
+
+import subprocess
+
+import pytest
+
+from tests.support.cli import gate, write
+
+SECRET = "dummy-Passw0rd"
+TEMPLATE = """variable "login" {}
+resource "huaweicloud_dcs_instance" "cache" {
+  password = var.login
+}
+"""
+VALUES = f'# The cache\nlogin = "{SECRET}"\n'
+ONLY = ("--select", "committed-secret")
+
+
+def git(folder, *arguments):
+    subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
+
+
+@pytest.fixture
+def repository(tmp_path):
+    write(tmp_path, {"main.tf": TEMPLATE, "terraform.tfvars": VALUES})
+    git(tmp_path, "init")
+    return tmp_path
+
+
+def found(folder, *options):
+    report = gate("check", "-f", "json", *options, cwd=folder).report
+    return [
+        (each["status"], each["location"]["file"], each["location"]["line"]) for each in report["findings"]
+    ]
+
+
+def test_a_secret_fails_once_git_tracks_its_file(repository):
+    assert found(repository, *ONLY) == []
+    git(repository, "add", ".")
+    assert found(repository, *ONLY) == [("fail", "terraform.tfvars", 2)]
+    assert found(repository, *ONLY, "--var", "login=other") == []
+
+
+def test_a_named_file_is_judged_by_its_own_path(repository):
+    write(repository, {"env/[a].tfvars": VALUES, "env/a.tfvars": VALUES})
+    git(repository, "add", "main.tf", "env/a.tfvars")
+    assert found(repository, *ONLY, "--var-file", "env/a.tfvars") == [("fail", "env/a.tfvars", 2)]
+    assert found(repository, *ONLY, "--var-file", "env/[a].tfvars") == []
+
+
+def test_a_terragrunt_input_counts_only_if_it_is_written_out(repository, monkeypatch):
+    monkeypatch.setenv("TOKEN", "dummy-token")
+    files = {
+        "root.hcl": 'inputs = {\n  db_password = "dummy-Other"\n  api_token = get_env("TOKEN")\n}',
+        "unit/terragrunt.hcl": 'include "root" { path = find_in_parent_folders("root.hcl") }',
+        "unit/main.tf": 'variable "db_password" {}\nvariable "api_token" {}',
+    }
+    write(repository, files)
+    git(repository, "add", ".")
+    assert found(repository, "unit", *ONLY) == [("fail", "root.hcl", 2)]
+
+
+def test_no_program_that_the_repository_configures_is_run(repository):
+    write(repository, {".gitattributes": "*.tfvars filter=mark"})
+    git(repository, "add", ".")
+    for setting in ("core.fsmonitor", "filter.mark.clean", "filter.mark.smudge"):
+        git(repository, "config", setting, "touch ran")
+    write(repository, {"terraform.tfvars": VALUES + "\n"})
+    assert found(repository, *ONLY) == [("fail", "terraform.tfvars", 2)]
+    assert not (repository / "ran").exists()
+
+
+def test_it_is_undecided_if_git_cannot_answer(repository):
+    (repository / ".git/index").write_text("broken")
+    run = gate("check", *ONLY, cwd=repository)
+    assert run.status == 1
+    assert "git cannot say whether it tracks the file" in run.out + run.err
+    assert found(repository, *ONLY) == [("unknown", "terraform.tfvars", 2)]
+
+
+@pytest.mark.parametrize("output", ["text", "json", "sarif", "markdown", "html", "junit", "baseline"])
+def test_no_report_shows_the_secrets(repository, output):
+    backend = f"""terraform {{
+      backend "pg" {{ conn_str = "postgres://state:{SECRET}1@db/state" }}
+    }}
+    variable "users" {{}}"""
+    users = 'users = [{ name = "app", password = "dummy-Other" }]'
+    write(repository, {"backend.tf": backend, "users.auto.tfvars": users})
+    git(repository, "add", ".")
+    run = gate("check", "-f", output, *ONLY, cwd=repository)
+    assert all(address in run.out for address in ("var.login", "var.users"))
+    assert "dummy" not in run.out + run.err
