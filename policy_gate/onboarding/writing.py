@@ -101,7 +101,7 @@ def findings(layout: Layout) -> Iterator[str]:
             _folders(layout.examples),
         ),
         (
-            "Kept, since they are deployed or nothing else uses the modules: {}",
+            "Not left out, as they are deployed, are the only stacks, or give a module its values: {}",
             _folders(layout.kept_examples),
         ),
         ("Your own rules: {}", _paths(layout, layout.policies)),

@@ -1,6 +1,7 @@
 """Markdown, for a job's summary or a comment."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
 from policy_gate.reports import grouping, summaries
@@ -57,6 +58,7 @@ class Document:
     def __init__(self, limit: int | None) -> None:
         self._room = float("inf") if limit is None else limit - self._RESERVE
         self._blocks: list[str] = []
+        self._ending: list[str] = []
         self._left_out: list[str] = []
 
     def add(self, block: str) -> None:
@@ -78,13 +80,21 @@ class Document:
         if dropped:
             self._left_out.append(counted(dropped, noun))
 
+    @contextmanager
+    def at_end(self) -> Iterator[None]:
+        """What is added meanwhile takes its room now, but is shown last."""
+        start = len(self._blocks)
+        yield
+        self._ending += self._blocks[start:]
+        del self._blocks[start:]
+
     def add_folded(self, title: str, head: str, items: Iterable[str], noun: str) -> None:
         opening = f"<details><summary>{title}</summary>\n" + (f"\n{head}" if head else "")
         self.add_list(opening, items, noun, "\n</details>")
 
     def text(self) -> str:
         note = [f"_Left out for lack of room: {', '.join(self._left_out)}._"] if self._left_out else []
-        return "\n\n".join([*self._blocks, *note]) + "\n"
+        return "\n\n".join([*self._blocks, *self._ending, *note]) + "\n"
 
 
 def add_coverage(page: Document, result: Result) -> None:
@@ -98,7 +108,10 @@ def add_notes(page: Document, result: Result) -> None:
     """What the verdict rests on, and what else deserves attention. Neither is ever folded."""
     assumed = (f"- Assumed {code(assumption)}" for assumption in assumptions(result))
     page.add_list("", assumed, "assumption", share=0.15)
-    page.add_list("### Notes\n", (problem_item(each, result) for each in result.warnings), "note", share=0.15)
+    with page.at_end():
+        page.add_list(
+            "### Notes\n", (problem_item(each, result) for each in result.warnings), "note", share=0.15
+        )
 
 
 def add_controls(page: Document, result: Result, most: int | None = _MOST_NAMED) -> None:

@@ -109,14 +109,16 @@ class _TextReport:
         return f"{self._paint('from', _DIM)} {visible(step_text(step))}{where}"
 
     def problem(self, word: str, problem: Problem) -> Iterator[str]:
-        tone = _TONES.get(word, _YELLOW)
-        stack = f"[{visible(problem.stack)}] " if problem.stack and len(self._result.stacks) > 1 else ""
-        first, _, rest = problem.message.partition("\n")
-        yield f"{self._paint(word.upper(), tone)} {stack}{visible(first)}"
-        yield from _indented(rest)
-        yield from self._source(problem.location, problem.snippet, tone)
+        yield from self._message(word, problem)
+        yield from self._source(problem.location, problem.snippet, _TONES.get(word, _YELLOW))
         yield from self._note("hint", problem.hint)
         yield ""
+
+    def _message(self, word: str, problem: Problem) -> Iterator[str]:
+        stack = f"[{visible(problem.stack)}] " if problem.stack and len(self._result.stacks) > 1 else ""
+        first, _, rest = problem.message.partition("\n")
+        yield f"{self._paint(word.upper(), _TONES.get(word, _YELLOW))} {stack}{visible(first)}"
+        yield from _indented(rest)
 
     def _source(self, location: Location | None, snippet: Snippet | None, tone: str) -> Iterator[str]:
         if location is None:
@@ -161,14 +163,14 @@ class _ShortReport(_TextReport):
             [finding for finding in others if not finding.blocking],
             [wait for wait in waits if not wait.blocking],
         )
-        yield from self._problems("note", result.warnings)
+        yield from self._notes(result.warnings)
         yield from self._standings()
         for wait in waits:
             if wait.blocking:
                 yield from self._wait(wait)
         for findings in grouping.alike(finding for finding in others if finding.blocking):
             yield from self._alike(findings)
-        yield from self._problems("error", result.errors)
+        yield from self._errors(result.errors)
 
     def _minor(self, findings: Sequence[Finding], waits: Sequence[grouping.Wait]) -> Iterator[str]:
         rules = grouping.by_rule(findings)
@@ -246,14 +248,23 @@ class _ShortReport(_TextReport):
             yield f"  {summaries.more_alike(unlisted)}"
         yield ""
 
-    def _problems(self, word: str, problems: Sequence[Problem]) -> Iterator[str]:
-        """Each is shown, but one that only repeats the advice before it takes no more than its place."""
-        for _, run in groupby(problems, lambda problem: problem.hint or id(problem)):
-            first, *others = run
-            yield from self.problem(word, first)
-            for problem in others:
-                *lines, _ = self.problem(word, problem.model_copy(update={"hint": None, "snippet": None}))
-                yield from lines
+    def _notes(self, notes: Sequence[Problem]) -> Iterator[str]:
+        """A line each, with no source line. Those in a row share a hint."""
+        for hint, run in groupby(notes, lambda note: note.hint):
+            for note in run:
+                first, *rest = self._message("note", note)
+                yield first + (f"  {self._paint(place(note.location), _BLUE)}" if note.location else "")
+                yield from rest
+            yield from self._note("hint", hint)
+        yield from [""] * bool(notes)
+
+    def _errors(self, errors: Sequence[Problem]) -> Iterator[str]:
+        """Each is shown, but one that only repeats the advice before it gives no more than its place."""
+        for _, (first, *others) in groupby(errors, lambda error: error.hint or id(error)):
+            yield from self.problem("error", first)
+            for error in others:
+                yield from self._message("error", error)
+                yield from self._source(error.location, None, _RED)
             yield from [""] * bool(others)
 
     def _remarks(self, findings: Sequence[Finding]) -> Iterator[str]:
