@@ -1,21 +1,20 @@
 """Merge `policy-gate.toml`, `POLICY_GATE_*` variables and flags, each beating the one before."""
 
-import dataclasses
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from policy_gate.config.environment import Environment
-from policy_gate.config.settings import Settings
+from policy_gate.config.settings import Settings, is_framework_file
+from policy_gate.config.toml import TomlFile, dotted, explain
 from policy_gate.disk import read_named_file
-from policy_gate.errors import UsageError, did_you_mean
+from policy_gate.errors import UsageError
 from policy_gate.model.origin import REGION_ID
 from policy_gate.model.policy import BUILTIN
-from policy_gate.source import decode_text
 
 CONFIG_NAME = "policy-gate.toml"
 PREFIX = "POLICY_GATE_"
@@ -31,7 +30,8 @@ _TABLES = {
     "limits",
     "serve",
 }
-_LISTS = {"policies", "exclude"}
+_LISTS = {"policies", "frameworks", "exclude"}
+_AS_OPTIONS = {"policies": "POLICY", "frameworks": "FRAMEWORK"}
 _PATHS = (
     *("verify_key", "baseline", "root", "provider_schema", "cache_dir", "record_dir"),
     *("opa_ca_file", "opa_client_cert", "opa_client_key"),
@@ -59,24 +59,15 @@ def find_config(start: Path) -> Path | None:
 
 def parse_config(content: bytes, name: str, folder: Path) -> dict[str, Any]:
     """The file's settings, checked, with its relative paths taken from `folder`."""
-    import tomllib
-
-    text = decode_text(content, name)
-    try:
-        values = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise UsageError(f"Invalid TOML: {error}", file=name, line=int(line[1]) if line else None) from None
+    file = TomlFile.parse(content, name)
+    values = file.values
     if "opa" in values:
         advice = f"Set {PREFIX}OPA instead: a file in a repository must not choose a program to run."
-        raise UsageError('"opa" cannot be set here', advice, name, _line_of(("opa",), text))
+        raise UsageError('"opa" cannot be set here', advice, name, file.line_of(("opa",)))
     try:
-        Settings.model_validate(values)
-    except UsageError as error:
-        raise error.replaced(file=name, line=_line_of(("values",), text)) from None
-    except ValidationError as error:
-        place, message, hint = _explain(error)
-        raise UsageError(f"{_dotted(place)}: {message}", hint, name, _line_of(place, text)) from None
+        file.validate(Settings)
+    except UsageError as error:  # a malformed address under [values] comes without its place
+        raise error.replaced(file=name, line=error.line or file.line_of(("values",))) from None
     _anchor_paths(values, folder)
     return values
 
@@ -96,9 +87,9 @@ def merge_settings(
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        place, message, hint = _explain(error)
+        place, message, hint = explain(error, Settings)
         by_variable = place[0] in from_variables and place[0] not in given
-        name = f"{PREFIX}{place[0]}".upper() if by_variable else _dotted(place)
+        name = f"{PREFIX}{place[0]}".upper() if by_variable else dotted(place)
         raise UsageError(f"{name}: {message}", hint) from None
 
 
@@ -111,7 +102,7 @@ def _providers_region(environment: Environment) -> str | None:
 def _from_variables(environment: Environment) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name in Settings.model_fields.keys() - _TABLES:
-        aliases = [f"{PREFIX}POLICY"] if name == "policies" else []
+        aliases = [PREFIX + _AS_OPTIONS[name]] if name in _AS_OPTIONS else []
         if text := environment.get(PREFIX + name.upper(), *aliases):
             values[name] = text.split(",") if name in _LISTS else text
     return values
@@ -132,6 +123,8 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
             table[key] = [anchored(item) for item in value] if isinstance(value, list) else anchored(value)
 
     anchor_keys(values, *_PATHS)
+    for index, name in enumerate(values.get("frameworks", ())):
+        values["frameworks"][index] = anchored(name) if is_framework_file(name) else name
     sources = values.get("modules", {}).get("sources", {})
     anchor_keys(sources, *sources)
     for stack in values.get("stacks", ()):
@@ -142,56 +135,3 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
         anchor_keys(policy, "verify_key")
         if policy["source"].partition("#")[0] != BUILTIN:
             anchor_keys(policy, "source")
-
-
-def _explain(error: ValidationError) -> tuple[tuple[int | str, ...], str, str | None]:
-    """The place, cause and hint of the most telling problem: a misspelt key explains a missing one."""
-    problems = error.errors()
-    for problem in problems:
-        if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-            place = problem["loc"]
-            known = _keys_at(place[:-1])
-            return place, "no such key", did_you_mean(str(place[-1]), known) or f"Keys: {', '.join(known)}."
-    first = problems[0]
-    reworded = {"missing": "this key is required", "tuple_type": 'expected a list, such as ["a"]'}
-    return first["loc"], reworded.get(first["type"], first["msg"]), None
-
-
-def _keys_at(place: tuple[int | str, ...]) -> list[str]:
-    fields = _fields_of(Settings)
-    for step in place:
-        if isinstance(step, str) and step in fields:
-            fields = _fields_of(fields[step])
-    return list(fields)
-
-
-def _fields_of(annotation: Any) -> dict[str, Any]:
-    """The fields of the first section type found within an annotation."""
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return {name: field.annotation for name, field in annotation.model_fields.items()}
-    if isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
-        return {field.name: field.type for field in dataclasses.fields(annotation)}
-    return next((fields for inner in get_args(annotation) if (fields := _fields_of(inner))), {})
-
-
-def _dotted(place: tuple[int | str, ...]) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
-
-
-def _line_of(place: tuple[int | str, ...], text: str) -> int | None:
-    """The line of the deepest part of a place that the file spells out. tomllib keeps no positions."""
-    offset, found = 0, None
-    for position, step in enumerate(place):
-        if isinstance(step, int):
-            continue
-        key = re.compile(rf"^[^#\n]*?(?<![\w-])\"?{re.escape(step)}\"?\s*[=.\]]", re.MULTILINE)
-        matches = list(key.finditer(text, offset))
-        following = place[position + 1] if position + 1 < len(place) else None
-        if isinstance(following, int):
-            tables = [match for match in matches if text.startswith("]]", match.end() - 1)]
-            matches = tables[following:] or matches
-        if not matches:
-            break
-        offset = matches[0].start()
-        found = text.count("\n", 0, offset) + 1
-    return found

@@ -77,6 +77,11 @@ def _by_address(table: Any, above: str = "") -> Any:
     return values
 
 
+def is_framework_file(name: str) -> bool:
+    """Any other name is the id of a built-in framework."""
+    return name.lower().endswith(".toml")
+
+
 class RuleSettings(Section):
     """Rules are named by id, by a pattern such as `obs-*`, or by service."""
 
