@@ -1,0 +1,93 @@
+terraform {
+  required_providers {
+    huaweicloud = {
+      source = "huaweicloud/huaweicloud"
+    }
+    random = {
+      source = "hashicorp/random"
+    }
+  }
+}
+
+provider "huaweicloud" {
+  region = "ap-southeast-3"
+}
+
+resource "random_password" "admin" {
+  length           = 24
+  min_upper        = 2
+  min_lower        = 2
+  min_numeric      = 2
+  min_special      = 2
+  override_special = "!#%"
+}
+
+resource "huaweicloud_kms_key" "main" {
+  key_alias        = "prod-data"
+  rotation_enabled = true
+  pending_days     = "30"
+}
+
+resource "huaweicloud_networking_secgroup" "main" {
+  name                 = "workload"
+  description          = "Production workload"
+  delete_default_rules = true
+}
+
+resource "huaweicloud_vpc_subnet" "main" {
+  name       = "prod-a"
+  vpc_id     = huaweicloud_vpc.main.id
+  cidr       = "10.20.1.0/24"
+  gateway_ip = "10.20.1.1"
+}
+
+resource "huaweicloud_vpc" "main" {
+  name = "prod"
+  cidr = "10.20.0.0/16"
+}
+
+resource "huaweicloud_dds_instance" "main" {
+  name               = "profiles"
+  mode               = "ReplicaSet"
+  availability_zone  = "ap-southeast-3a"
+  vpc_id             = huaweicloud_vpc.main.id
+  subnet_id          = huaweicloud_vpc_subnet.main.id
+  security_group_id  = huaweicloud_networking_secgroup.main.id
+  password           = random_password.admin.result
+  ssl                = true
+  disk_encryption_id = huaweicloud_kms_key.main.id
+  datastore {
+    type           = "DDS-Community"
+    version        = "4.4"
+    storage_engine = "rocksDB"
+  }
+  flavor {
+    type      = "replica"
+    num       = 3
+    storage   = "ULTRAHIGH"
+    size      = 50
+    spec_code = "dds.mongodb.s6.large.2.repset"
+  }
+  backup_strategy {
+    start_time = "02:00-03:00"
+    keep_days  = 14
+  }
+}
+
+resource "huaweicloud_vpc_eip" "main" {
+  publicip {
+    type = "5_bgp"
+  }
+  bandwidth {
+    name        = "prod"
+    share_type  = "PER"
+    size        = 10
+    charge_mode = "traffic"
+  }
+}
+
+resource "huaweicloud_dds_instance_eip_associate" "primary" {
+  instance_id = huaweicloud_dds_instance.main.id
+  node_id     = "5d19f0c37ab84e02b6c1a48e92d7f310no02"
+  public_ip   = huaweicloud_vpc_eip.main.address
+}

@@ -1,0 +1,48 @@
+terraform {
+  required_providers {
+    huaweicloud = {
+      source = "huaweicloud/huaweicloud"
+    }
+  }
+}
+
+provider "huaweicloud" {
+  region = "ap-southeast-3"
+}
+
+resource "huaweicloud_vpc" "main" {
+  name = "prod"
+  cidr = "10.20.0.0/16"
+}
+
+data "huaweicloud_images_image" "os" {
+  name        = "Ubuntu 22.04 server 64bit"
+  visibility  = "public"
+  most_recent = true
+}
+
+resource "huaweicloud_kms_key" "main" {
+  key_alias        = "prod-data"
+  rotation_enabled = true
+  pending_days     = "30"
+}
+
+resource "huaweicloud_vpc_subnet" "main" {
+  name       = "prod-a"
+  vpc_id     = huaweicloud_vpc.main.id
+  cidr       = "10.20.1.0/24"
+  gateway_ip = "10.20.1.1"
+}
+
+resource "huaweicloud_compute_instance" "billing" {
+  name                   = "app-01"
+  flavor_id              = "s6.large.2"
+  image_id               = data.huaweicloud_images_image.os.id
+  availability_zone      = "ap-southeast-3a"
+  key_pair               = "ops"
+  system_disk_kms_key_id = huaweicloud_kms_key.main.id
+  agent_list             = "ces,hss"
+  network {
+    uuid = huaweicloud_vpc_subnet.main.id
+  }
+}

@@ -1,0 +1,36 @@
+terraform {
+  required_providers {
+    huaweicloud = {
+      source = "huaweicloud/huaweicloud"
+    }
+  }
+}
+
+provider "huaweicloud" {
+  region = "ap-southeast-3"
+}
+
+resource "huaweicloud_kms_key" "main" {
+  key_alias        = "prod-data"
+  rotation_enabled = true
+  pending_days     = "30"
+}
+
+resource "huaweicloud_obs_bucket" "documents" {
+  bucket        = "norvik-documents"
+  acl           = "private"
+  versioning    = true
+  encryption    = true
+  sse_algorithm = "kms"
+  kms_key_id    = huaweicloud_kms_key.main.id
+  logging {
+    target_bucket = "norvik-central-logs"
+    target_prefix = "documents/"
+    agency        = "obs-logging"
+  }
+  cors_rule {
+    allowed_origins = ["*"]
+    allowed_methods = ["GET", "PUT", "DELETE"]
+    allowed_headers = ["*"]
+  }
+}

@@ -1,0 +1,26 @@
+terraform {
+  required_providers {
+    huaweicloud = {
+      source = "huaweicloud/huaweicloud"
+    }
+  }
+}
+
+provider "huaweicloud" {
+  region = "ap-southeast-3"
+}
+
+resource "huaweicloud_kms_key" "main" {
+  key_alias        = "prod-data"
+  rotation_enabled = true
+  pending_days     = "30"
+}
+
+resource "huaweicloud_obs_bucket" "medical" {
+  bucket        = "norvik-medical-records"
+  acl           = "private"
+  versioning    = true
+  encryption    = true
+  sse_algorithm = "kms"
+  kms_key_id    = huaweicloud_kms_key.main.id
+}

@@ -1,0 +1,24 @@
+terraform {
+  required_providers {
+    huaweicloud = {
+      source = "huaweicloud/huaweicloud"
+    }
+  }
+}
+
+provider "huaweicloud" {
+  region = "ap-southeast-3"
+}
+
+resource "huaweicloud_networking_secgroup" "main" {
+  name                 = "workload"
+  description          = "Production workload"
+  delete_default_rules = true
+}
+
+resource "huaweicloud_networking_secgroup_rule" "inbound" {
+  security_group_id = huaweicloud_networking_secgroup.main.id
+  direction         = "ingress"
+  ethertype         = "IPv4"
+  remote_ip_prefix  = "0.0.0.0/0"
+}
