@@ -79,7 +79,9 @@ def is_environment_value(argument: Argument) -> bool:
 
 
 def is_environment_map(argument: Argument) -> bool:
-    return argument.path[-1] in ("envs", "environments") and argument.facts["type"] == STRING_MAP
+    is_metadata = argument[:2] == ("huaweicloud_compute_instance", ("metadata",))
+    is_environment = argument.path[-1] in ("envs", "environments")
+    return (is_metadata or is_environment) and argument.facts["type"] == STRING_MAP
 
 
 def is_own_tags(argument: Argument) -> bool:

@@ -1,9 +1,9 @@
 # METADATA
 # title: User data holds no secrets
 # description: >-
-#   Any process on the server can read its user data and metadata, and so can anyone who may view the server. The
-#   installation scripts of cluster nodes count too. Compressed user data cannot be searched, and is reported as
-#   low.
+#   Any process on the server can read its user data from the metadata service, and so can anyone who may view the
+#   server. The installation scripts of cluster nodes count too. Compressed user data cannot be searched, and is
+#   reported as low.
 # custom:
 #   id: ecs-user-data-secret
 #   severity: high
@@ -32,13 +32,6 @@ deny contains object.union(finding, {"severity": "low"}) if {
 	startswith(text, "H4sI") # gzip's first bytes, in base64
 	message := sprintf("%s is compressed, so it was not searched for secrets", [_name(path)])
 	finding := tf.graded(holder, path, message, "unread")
-}
-
-deny contains tf.ungraded(server, ["metadata", name], sprintf("The metadata %q holds a secret", [name])) if {
-	some server in input.resources.huaweicloud_compute_instance
-	some name, _ in server.values.metadata
-	secrets.is_secret_name(name)
-	tf.is_set(server, ["metadata", name])
 }
 
 _user_data contains [holder, path, tf.any_id(text)] if {

@@ -89,12 +89,3 @@ resource "huaweicloud_compute_template" "script" {
     }
   }
 }
-
-# expect: fail
-resource "huaweicloud_compute_instance" "secret_metadata" {
-  metadata = { db_password = "dummy-Passw0rd" }
-}
-
-resource "huaweicloud_compute_instance" "plain_metadata" {
-  metadata = { role = "web" }
-}

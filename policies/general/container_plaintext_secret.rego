@@ -1,8 +1,8 @@
 # METADATA
-# title: Containers are not given secrets that are written in the template
+# title: Workloads are not given secrets that are written in the template
 # description: >-
-#   A secret in a container's environment, a config map or a job's variables is known to everyone who can read the
-#   repository. It is recognised by the name of its variable.
+#   A secret in a container's environment, a config map, a job's variables or a server's metadata is known to
+#   everyone who can read the repository. It is recognised by the name of its variable.
 # custom:
 #   id: container-plaintext-secret
 #   severity: high

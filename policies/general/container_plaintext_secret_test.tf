@@ -92,3 +92,12 @@ resource "huaweicloud_dli_global_variable" "plain" {
   name  = "db_host"
   value = "10.0.0.5"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "literal" {
+  metadata = { db_password = "dummy-Passw0rd" }
+}
+
+resource "huaweicloud_compute_instance" "plain" {
+  metadata = { peer = huaweicloud_compute_instance.literal.id }
+}

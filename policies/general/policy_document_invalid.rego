@@ -27,11 +27,11 @@ deny contains tf.ungraded(policy, "content", sprintf("content %s", [_fault(polic
 	policy.values.type == "service_control_policy"
 }
 
-deny contains tf.ungraded(endpoint, argument, sprintf("%s %s", [argument, _fault(endpoints.document(text))])) if {
+deny contains tf.ungraded(endpoint, argument, sprintf("%s %s", [argument, _fault(document)])) if {
 	some endpoint in input.resources.huaweicloud_vpcep_endpoint
 	some argument in ["policy_document", "policy_statement"]
-	text := endpoint.values[argument]
-	text != ""
+	tf.is_set(endpoint, argument)
+	document := endpoints.document(tf.any_id(endpoint.values[argument]))
 }
 
 _documents := {

@@ -100,3 +100,9 @@ resource "huaweicloud_vpcep_endpoint" "broken" {
 resource "huaweicloud_vpcep_endpoint" "statements" {
   policy_statement = "[{\"Effect\": \"Deny\"}]"
 }
+
+resource "huaweicloud_vpc" "main" {}
+
+resource "huaweicloud_vpcep_endpoint" "with_id" {
+  policy_statement = jsonencode([{ Effect = "Allow", Resource = ["obs:*:*:bucket:${huaweicloud_vpc.main.id}"] }])
+}

@@ -245,6 +245,7 @@ environment_blocks := {
 }
 
 environment_maps := {
+	"huaweicloud_compute_instance": ["metadata"],
 	"huaweicloud_modelarts_service": ["config.envs"],
 	"huaweicloud_modelarts_training_job": ["algorithm.environments"],
 	"huaweicloud_modelartsv2_service": ["group_configs.unit_configs.envs"],

@@ -2,7 +2,7 @@
 # title: File systems admit only known clients
 # description: >-
 #   NFS trusts the client's address, so every host that can reach the share can change and delete its files.
-#   Read-only access for everyone gets a finding of medium severity.
+#   Read-only access for everyone, or an open rule of the older SFS, gets a finding of medium severity.
 # custom:
 #   id: sfs-turbo-open-rule
 #   severity: high
@@ -18,12 +18,13 @@ deny contains tf.finding(permission, "ip_cidr", sprintf("%q may read and write",
 	_is_everyone(permission.values.ip_cidr)
 }
 
-# A rule for addresses reads VPC#RANGE#PRIORITY#SQUASH.
-deny contains tf.finding(share, "access_to", sprintf("%q may read and write", [range])) if {
+# A rule for addresses reads VPC#RANGE#PRIORITY#SQUASH. It admits no more than its one VPC.
+deny contains object.union(finding, {"severity": "medium"}) if {
 	some share in tf.resources({"huaweicloud_sfs_access_rule", "huaweicloud_sfs_file_system"})
 	tf.value(share, "access_level", "rw") == "rw"
 	range := split(tf.any_id(share.values.access_to), "#")[1]
 	cidr.is_open(range)
+	finding := tf.finding(share, "access_to", sprintf("%q may read and write", [range]))
 }
 
 deny contains object.union(finding, {"severity": "medium"}) if {

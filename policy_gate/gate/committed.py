@@ -3,14 +3,13 @@
 import re
 import subprocess
 from collections.abc import Iterator
-from functools import cache, reduce
-from operator import getitem
+from functools import cache
 from pathlib import Path
 
 from policy_gate.config.environment import Environment
 from policy_gate.errors import InputError
 from policy_gate.gate.targets import Target
-from policy_gate.model.stack import Entity, Hole, Json, Stack
+from policy_gate.model.stack import AttributePath, Entity, Explainer, Hole, Json, Stack
 from policy_gate.model.variables import GivenVariables, VariableFile
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, reporting_root, repository_of
@@ -18,6 +17,8 @@ from policy_gate.terraform.secrets.nature import embedded_secrets, secret_paths
 from policy_gate.values.marks import Cause
 
 FIELD = "committed_secret"
+
+Uses = dict[str, list[tuple[str, AttributePath]]]  # where each secret text stands in a resource or provider
 
 # Listing the index refreshes nothing, so no hook or filter runs. It could only start the monitor.
 _LIST_TRACKED = ("git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z", "--")
@@ -38,17 +39,12 @@ def mark_committed_secrets(
             stack.warnings.append(error.replaced(file=source))
             return None
 
-    @cache
-    def secrets_in_use() -> set[str]:
-        users = (each for each in stack.entities.values() if each.section in ("resources", "providers"))
-        texts = {text for user in users for text in _secrets_in(user.values)}
-        return texts.union(*map(embedded_secrets, texts))
-
+    uses = cache(lambda: _uses_of_secrets(stack))
     for name, value in stack.given.items():
         variable = stack.entities.get(f"var.{name}")
         if variable is None or value.source not in stack.sources:
             continue
-        secrets = _named_secrets(variable) or secrets_in_use() & set(_texts(variable.values.get("value")))
+        secrets = _named_secrets(variable) or _used_secrets(variable, uses(), stack.explainer)
         if value.source.endswith(".hcl"):  # a Terragrunt input may fetch its secret from elsewhere
             secrets = {text for text in secrets if text in stack.sources[value.source].text}
         if secrets:
@@ -64,14 +60,39 @@ def mark_committed_secrets(
 
 def _named_secrets(variable: Entity) -> set[str]:
     """Under a name such as `encryption_key`, an ID or a path only says where the key is."""
-    texts = _secrets_in({variable.name: variable.values.get("value")})
+    texts = (text for _, text in _secrets_in({variable.name: variable.values.get("value")}))
     is_key = variable.name.lower().endswith("key")
     return {text for text in texts if not (is_key and _NAMES_A_KEY.fullmatch(text))}
 
 
-def _secrets_in(values: dict[str, Json]) -> Iterator[str]:
+def _used_secrets(variable: Entity, uses: Uses, explainer: Explainer) -> set[str]:
+    """Equal text finds the candidates. The trace then tells a password from a name that is spelt like it."""
+
+    def comes_from_variable(address: str, path: AttributePath) -> bool:
+        place = explainer.place(variable.address, (FIELD,))
+        line = place and place.attribute
+        spans = (step.span for step in explainer.trace(address, path) if step.span)
+        return any(line and at.file is line.file and line.start <= at.start < line.end for at in spans)
+
+    texts = _texts(variable.values.get("value"))
+    return {text for text in texts if any(comes_from_variable(*use) for use in uses.get(text, ()))}
+
+
+def _uses_of_secrets(stack: Stack) -> Uses:
+    uses: Uses = {}
+    for user in stack.entities.values():
+        for path, text in _secrets_in(user.values) if user.section in ("resources", "providers") else ():
+            for secret in (text, *embedded_secrets(text)):
+                uses.setdefault(secret, []).append((user.address, path))
+    return uses
+
+
+def _secrets_in(values: dict[str, Json]) -> Iterator[tuple[AttributePath, str]]:
     for path in secret_paths(values, set()):
-        yield from _texts(reduce(getitem, path, values))  # type: ignore[arg-type]
+        value: Json = values
+        for step in path:
+            value = value[step]
+        yield from ((path, text) for text in _texts(value))
 
 
 def _texts(value: Json) -> Iterator[str]:
