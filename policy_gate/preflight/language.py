@@ -3,15 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from policy_gate.diagnostics import TemplateError
-from policy_gate.hcl.json import as_expression
-from policy_gate.hcl.syntax import Block, Body, Call, Expression, Literal, ObjectOf
-from policy_gate.hcl.walk import walk
-from policy_gate.limits import check_deadline
+from policy_gate.hcl.syntax import Block, Body, Call
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import Entity, Stack
 from policy_gate.preflight.objections import Site, objection, only_on
-from policy_gate.preflight.templates import UploadedModule, plain_string
+from policy_gate.preflight.templates import UploadedModule, expressions_of, nodes_in
 from policy_gate.source import Span
 
 _BANNED_FUNCTIONS = frozenset(
@@ -75,45 +71,14 @@ def _instance_of(block: Block, instances: dict[tuple[str, ...], list[Entity]], s
 
 
 def _check_functions(file: Body) -> Iterator[Hit]:
-    is_json = file.file.path.endswith(".json")
-    for owner, expression in _expressions(file, is_json):
-        check_deadline()
-        for call in _calls_in_json(expression) if is_json else _calls(expression):
+    for owner, expression in expressions_of(file):
+        for call in (node for node in nodes_in(expression) if isinstance(node, Call)):
             name = call.name.removeprefix("core::")
             if name in _BANNED_FUNCTIONS:
                 yield objection("rfs-banned-function", f"RFS refuses {name}()", f"{owner}:{name}", call.span)
             elif name == "nonsensitive":
                 message = "RFS advises against nonsensitive(), which can put a secret in its logs"
                 yield objection("rfs-discouraged-function", message, owner, call.span)
-
-
-def _expressions(file: Body, is_json: bool) -> Iterator[tuple[str, Expression]]:
-    """Each argument's expression, under a name that does not depend on its line."""
-    pending: list[tuple[tuple[str, ...], Body]] = [((), file)]
-    while pending:
-        names, body = pending.pop()
-        # In JSON syntax, the strings of these blocks are text, not templates.
-        if not (
-            is_json and (names[:1] == ("terraform",) or (names[:1] == ("variable",) and len(names) == 2))
-        ):
-            yield from ((".".join([*names, name]), item.value) for name, item in body.attributes.items())
-        pending += [((*names, block.type, *block.labels), block.body) for block in reversed(body.blocks)]
-
-
-def _calls(expression: Expression) -> list[Call]:
-    return [node for node in walk(expression) if isinstance(node, Call)]
-
-
-def _calls_in_json(raw: Expression) -> Iterator[Call]:
-    comments: set[Expression] = set()
-    for node in walk(raw):
-        if isinstance(node, ObjectOf):
-            comments.update(value for key, value in node.items if plain_string(key) == "//")
-        elif isinstance(node, Literal) and "{" in str(node.value) and node not in comments:
-            try:
-                yield from _calls(as_expression(node))
-            except TemplateError:
-                continue  # it is plain text, or else evaluation has reported it
 
 
 def _check_provisioners(block: Block, entity: Entity | None) -> Iterator[Hit]:

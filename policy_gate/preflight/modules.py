@@ -1,14 +1,17 @@
 """Where RFS takes modules and providers from, and how many."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from policy_gate.hcl.syntax import Attribute, Expression, ObjectOf
+from policy_gate.hcl.syntax import Expression, ObjectOf
 from policy_gate.model.policy import Hit
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
 from policy_gate.preflight.objections import Site, objection, only_on
 from policy_gate.preflight.templates import UploadedModule, WrittenCall, is_uploaded, plain_string
+from policy_gate.preflight.versions import check_private_version, check_public_version
+from policy_gate.source import Span
 
 _DEEPEST = 3
 _MOST_CALLS: dict[Site, int] = {"China": 50, "international": 25}
@@ -18,10 +21,15 @@ _PRIVATE_MODULE = (
 _PRIVATE_FORM = "rf://rfs.REGION.myhuaweicloud.com/private/DOMAIN_ID/NAME?version==1.2.3"
 _PROVIDER = "huaweicloud"
 _PROVIDER_SOURCE = "huawei.com/provider/huaweicloud"
-_KNOWN_SOURCES = (
-    *("huawei.com/provider/", "huawei.com/private-provider/"),
-    "terraform.io/builtin/",
-)
+_PRIVATE_SOURCE = "huawei.com/private-provider/"
+_KNOWN_SOURCES = ("huawei.com/provider/", _PRIVATE_SOURCE, "terraform.io/builtin/")
+
+
+class _Requirement(NamedTuple):
+    name: str
+    source: str
+    span: Span  # of the source, if it has one
+    versions: list[Expression]  # its own, and those of its provider blocks
 
 
 def check_modules(
@@ -32,6 +40,7 @@ def check_modules(
             if problem := _source_problem(snapshot, call):
                 yield objection("rfs-module-source", f"{call.name} {problem}", call.name, call.written.span)
         yield from _check_providers(module)
+    yield from _check_unversioned(modules.values())
     levels = _calls_by_level(modules, snapshot.root)
     for call in levels[_DEEPEST]:
         message = f"{call.name} is nested {_DEEPEST + 1} deep, and RFS takes {_DEEPEST} at most"
@@ -79,13 +88,7 @@ def _check_count(calls: int, instances: int, site: Site | None) -> Iterator[Hit]
 
 
 def _check_providers(module: UploadedModule) -> Iterator[Hit]:
-    requirements = {
-        name: attribute
-        for block in module.blocks("terraform")
-        for inner in block.body.blocks
-        if inner.type == "required_providers"
-        for name, attribute in inner.body.attributes.items()
-    }
+    requirements = _requirements(module)
     for requirement in requirements.values():
         yield from _check_requirement(requirement)
     accounted_for = {*requirements, "terraform"}
@@ -98,26 +101,48 @@ def _check_providers(module: UploadedModule) -> Iterator[Hit]:
             yield objection("rfs-provider-requirement", message, name, block.header)
 
 
-def _check_requirement(requirement: Attribute) -> Iterator[Hit]:
-    name, value = requirement.name, requirement.value
-    items: dict[str | None, Expression] = {"version": value}
-    if isinstance(value, ObjectOf):
-        items = {plain_string(key): item for key, item in value.items}
-    written = items.get("source")
-    source = (plain_string(written) or "").lower() if written else ""
-    span = written.span if written else requirement.span
-    is_private = source.startswith("huawei.com/private-provider/")
+def _requirements(module: UploadedModule) -> dict[str, _Requirement]:
+    found = {}
+    lists = (inner for block in module.blocks("terraform") for inner in block.body.blocks)
+    for listed in (each for each in lists if each.type == "required_providers"):
+        for name, attribute in listed.body.attributes.items():
+            items: dict[str | None, Expression] = {"version": attribute.value}
+            if isinstance(attribute.value, ObjectOf):
+                items = {plain_string(key): item for key, item in attribute.value.items}
+            written = items.get("source")
+            source = (plain_string(written) or "").lower() if written else ""
+            versions = [items["version"]] if "version" in items else []
+            found[name] = _Requirement(name, source, (written or attribute).span, versions)
+    for block in module.blocks("provider"):
+        if (requirement := found.get("".join(block.labels))) and "version" in block.body.attributes:
+            requirement.versions.append(block.body.attributes["version"].value)
+    return found
+
+
+def _check_requirement(requirement: _Requirement) -> Iterator[Hit]:
+    name, source, span, versions = requirement
+    is_private = source.startswith(_PRIVATE_SOURCE)
     if source.rpartition("/")[2] == _PROVIDER and source != _PROVIDER_SOURCE and not is_private:
         message = f'RFS has the provider under "{_PROVIDER_SOURCE}", not "{source}"'
         yield objection("rfs-provider-source", message, name, span)
     elif not source.startswith(_KNOWN_SOURCES):
         message = f"The provider {name} has no source under huawei.com/, where RFS keeps its providers"
         yield objection("rfs-provider-requirement", message, name, span)
-    version = items.get("version")
-    if (
-        version
-        and source == _PROVIDER_SOURCE
-        and re.fullmatch(r"[=\s]*[\d.]+\s*", plain_string(version) or "")
-    ):
-        message = f"The provider {name} is pinned to one version, and RFS withdraws old ones"
-        yield objection("rfs-provider-requirement", message, f"{name}:version", version.span)
+    for version in versions:
+        if is_private:
+            yield from check_private_version(name, version)
+        elif source == _PROVIDER_SOURCE:
+            yield from check_public_version(name, version)
+
+
+def _check_unversioned(modules: Iterable[UploadedModule]) -> Iterator[Hit]:
+    """One module's version serves them all."""
+    requirements = [each for module in modules for each in _requirements(module).values()]
+    settled = {each.source for each in requirements if any(map(plain_string, each.versions))}
+    for name, source, span, _ in requirements:
+        if source.startswith(_PRIVATE_SOURCE) and source not in settled:
+            settled.add(source)
+            message = (
+                f"The private provider {name} has no version, and RFS takes one only at an exact version"
+            )
+            yield objection("rfs-provider-requirement", message, f"{name}:version", span)

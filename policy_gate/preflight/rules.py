@@ -1,4 +1,4 @@
-"""The preflight's rules. Those that block rest on RFS's documentation; the others on inference."""
+"""The preflight's rules. Those that fail rest on RFS's documentation; the others on inference."""
 
 from policy_gate.model.policy import Rule
 
@@ -89,6 +89,20 @@ _ALL = (
         'Set source = "huawei.com/provider/huaweicloud" in required_providers.',
     ),
     _refusal(
+        "provider-version",
+        "A private provider is required in a range of versions",
+        'Give it one exact version, such as "1.0.0".',
+    ),
+    Rule(
+        "rfs-lifecycle-enabled",
+        "A block is turned off in a way that only OpenTofu has",
+        "high",
+        "The gate does not check what is turned off, and RFS is not known to leave it out.",
+        "Use count in place of enabled.",
+        "preflight",
+        source="rfs",
+    ),
+    _refusal(
         "variable-missing",
         "A required variable has no value",
         "Give it with --var or --var-file, or give it a default.",
@@ -119,6 +133,14 @@ _ALL = (
         "provider-requirement",
         "RFS may not have the provider or version that the template needs",
         'Give each provider a source under huawei.com/, and a version such as ">= 1.70.0".',
+    ),
+    _doubt(
+        "opentofu-only", "The template uses something that only OpenTofu has", "Write it as Terraform would."
+    ),
+    _doubt(
+        "terraform-version",
+        "The template needs a version of Terraform that RFS may not have",
+        "Keep to what Terraform 1.5 has, or try the template on a test stack first.",
     ),
     _doubt(
         "variable-limits",

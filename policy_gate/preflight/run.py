@@ -5,6 +5,7 @@ from policy_gate.model.policy import Evaluation
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
 from policy_gate.model.variables import GivenVariables
+from policy_gate.preflight.dialect import check_dialect
 from policy_gate.preflight.language import check_language
 from policy_gate.preflight.modules import check_modules
 from policy_gate.preflight.objections import site_of
@@ -23,6 +24,7 @@ def run_checks(snapshot: Snapshot, stack: Stack, given: GivenVariables, region: 
         modules = list(by_folder.values())
         evaluation.errors += [error for module in modules for error in module.unread]
         evaluation.hits += check_language(modules, stack, site)
+        evaluation.hits += [hit for module in modules for hit in check_dialect(module)]
         evaluation.hits += check_modules(snapshot, by_folder, stack, site)
         evaluation.hits += check_variables(stack, given)
         evaluation.hits += check_upload(snapshot, modules)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import GateError, InputError
-from policy_gate.hcl.json import Shape, as_body, parse_json
+from policy_gate.hcl.json import Shape, as_body, as_expression, parse_json
 from policy_gate.hcl.native import parse_body
-from policy_gate.hcl.syntax import Block, Body, Expression, Literal, Parentheses
+from policy_gate.hcl.syntax import Block, Body, Expression, Literal, ObjectOf, Parentheses
+from policy_gate.hcl.walk import walk
 from policy_gate.limits import check_deadline
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.source import SourceFile, Span, decode_text
@@ -39,6 +40,8 @@ _JSON_FILE = _shape(
     terraform=_shape(backend=_shape(1), cloud=_shape(), required_providers=_shape(), encryption=_shape()),
     **{"import": _shape()},
 )
+# Stored fingerprints name a finding within one of these by the block's type alone.
+_NAMED_WHOLE_IN_JSON = ("ephemeral", "import", "lifecycle", "output", "provider")
 
 
 class WrittenCall(NamedTuple):
@@ -102,6 +105,40 @@ def plain_string(expression: Expression) -> str | None:
     while isinstance(expression, Parentheses):
         expression = expression.inner
     return expression.value if isinstance(expression, Literal) and isinstance(expression.value, str) else None
+
+
+def expressions_of(file: Body) -> Iterator[tuple[str, Expression]]:
+    """Each argument's expression, under a name that does not depend on its line."""
+    is_json = file.file.path.endswith(".json")
+    pending: list[tuple[tuple[str, ...], Body, bool]] = [((), file, False)]
+    while pending:
+        check_deadline()
+        names, body, is_named = pending.pop()
+        # In JSON syntax, the strings of these blocks are text, not templates.
+        if not (
+            is_json and (names[:1] == ("terraform",) or (names[:1] == ("variable",) and len(names) == 2))
+        ):
+            for name, item in body.attributes.items():
+                yield ".".join(names if is_named else [*names, name]), item.value
+        for block in reversed(body.blocks):
+            is_whole = is_json and block.type in _NAMED_WHOLE_IN_JSON
+            pending.append(((*names, block.type, *(() if is_whole else block.labels)), block.body, is_whole))
+
+
+def nodes_in(expression: Expression) -> Iterator[Expression]:
+    """In JSON syntax, those of the templates in its strings."""
+    if not expression.file.path.endswith(".json"):
+        yield from walk(expression)
+        return
+    comments: set[Expression] = set()
+    for node in walk(expression):
+        if isinstance(node, ObjectOf):
+            comments.update(value for key, value in node.items if plain_string(key) == "//")
+        elif isinstance(node, Literal) and "{" in str(node.value) and node not in comments:
+            try:
+                yield from walk(as_expression(node))
+            except TemplateError:
+                continue  # it is plain text, or else evaluation has reported it
 
 
 def _read_module(snapshot: Snapshot, folder: str, sources: Mapping[str, SourceFile]) -> UploadedModule:

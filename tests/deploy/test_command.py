@@ -60,9 +60,10 @@ def test_the_record_says_what_passed_and_what_became_of_it(deploy, rfs):
     [
         (bucket("b"), 1, ["public-acl"]),
         (bucket("b", '"private"', 'provisioner "local-exec" {}\n'), 1, ["rfs-provisioner"]),
+        (bucket("b", extra="lifecycle { enabled = false }\n"), 1, ["rfs-lifecycle-enabled"]),
         ("resource {", 2, []),
     ],
-    ids=["policy", "preflight", "error"],
+    ids=["policy", "preflight", "unchecked", "error"],
 )
 def test_only_a_pass_reaches_rfs(deploy, rfs, template, status, blocking):
     run = deploy({"app/main.tf": template}, "-f", "json")

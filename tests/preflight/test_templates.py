@@ -42,6 +42,7 @@ def test_banned_functions_are_found_though_never_evaluated(preflight):
     assert [(hit.rule, hit.span.file.path, hit.span.line, hit.span.text) for hit in hits] == [
         ("rfs-banned-function", "main.tf", 1, 'core::file("a")'),
         ("rfs-banned-function", "m/main.tf", 2, "basename(x)"),
+        ("rfs-terraform-version", "main.tf", 1, 'core::file("a")'),
     ]
 
 
@@ -166,7 +167,7 @@ def test_many_instances_of_one_module_only_warn(rules):
             requiring('{ source = "registry.terraform.io/huaweicloud/huaweicloud" }', "hw"),
             ["provider-source"],
         ),
-        (requiring('{ source = "huawei.com/private-provider/acme" }', "acme"), []),
+        (requiring('{ source = "huawei.com/private-provider/acme", version = "1.0.0" }', "acme"), []),
         (requiring('{ source = "hashicorp/random" }', "random"), ["provider-requirement?"]),
         (requiring('">= 1.70.0"'), ["provider-requirement?"]),
         (HEAD.replace(">= ", ""), ["provider-requirement?"]),
