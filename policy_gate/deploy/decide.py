@@ -4,18 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from policy_gate.deploy.account import (
-    NoAccountError,
-    account_in,
-    require_named_cloud,
-    rfs_endpoint,
-    unread_variables,
-)
 from policy_gate.deploy.order import DeployOrder
 from policy_gate.deploy.parcel import Parcel, pack
 from policy_gate.deploy.record import Journal, SentTemplate
 from policy_gate.deploy.replay import require_same_stack
-from policy_gate.deploy.rfs import Rfs
 from policy_gate.deploy.staging import StagedObject, objects_to_stage
 from policy_gate.errors import InputError, UsageError
 from policy_gate.gate.pipeline import Pipeline
@@ -23,6 +15,15 @@ from policy_gate.gate.targets import VariableOption, plan_targets
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.result import Problem, Result
 from policy_gate.preflight.templates import import_blocks
+from policy_gate.rfs.account import (
+    NoAccountError,
+    account_in,
+    require_named_cloud,
+    rfs_endpoint,
+    unread_variables,
+)
+from policy_gate.rfs.connection import Connection
+from policy_gate.rfs.stacks import Rfs
 from policy_gate.source import Span
 from policy_gate.storage.address import endpoint_of_region
 from policy_gate.storage.client import Storage
@@ -105,7 +106,7 @@ def _clear(
     try:
         account = account_in(pipeline.environment, endpoint)
         journal.note(project_id=account.project_id)
-        rfs = Rfs(account, order.stack, target.stack.masker.mask)
+        rfs = Rfs(Connection(account, target.stack.masker.mask), order.stack)
     except NoAccountError as error:
         if not journal.record.dry_run:
             raise

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from policy_gate.deploy.rfs import Event
+from policy_gate.rfs.stacks import Event
 
 
 class OwnEvents:

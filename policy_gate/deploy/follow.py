@@ -13,8 +13,9 @@ from typing import Literal, NamedTuple
 
 from policy_gate.deploy.events import OwnEvents
 from policy_gate.deploy.record import Evidence
-from policy_gate.deploy.rfs import Event, Rfs, RfsRefusedError, StackState, Started
 from policy_gate.errors import RfsError
+from policy_gate.rfs.errors import RfsRefusedError
+from policy_gate.rfs.stacks import Event, Rfs, StackState, Started
 
 POLL_PAUSES: Sequence[float] = (0.5, 1, 2, 3, 5)  # the last one repeats
 PATIENCE_SECONDS: float = 300  # for RFS to answer again

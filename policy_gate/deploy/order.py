@@ -3,23 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from policy_gate.errors import UsageError
+from policy_gate.rfs.stacks import Agency
 
 _LETTER = r"A-Za-z\u4e00-\u9fff"
 _STACK_NAME = rf"[{_LETTER}][{_LETTER}0-9_-]{{0,127}}"
 _AGENCY = r"(?:([A-Za-z][\w-]*)=)?([^\s=]\S*)"
 _MOST_AGENCIES = 10
-
-
-class Agency(NamedTuple):
-    provider: str
-    name: str  # or a URN
-
-    @property
-    def is_urn(self) -> bool:
-        return ":" in self.name
 
 
 @dataclass(frozen=True)

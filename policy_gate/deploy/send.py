@@ -9,8 +9,10 @@ from policy_gate.deploy.decide import Clearance, refuse_imports
 from policy_gate.deploy.follow import Before, Ending, Follower, newest_events
 from policy_gate.deploy.order import DeployOrder
 from policy_gate.deploy.record import Journal
-from policy_gate.deploy.rfs import ROLLBACK_HINT, Rfs, RfsNoAnswerError, RfsRefusedError, StackState
 from policy_gate.errors import RfsError, UsageError
+from policy_gate.rfs.connection import ROLLBACK_HINT
+from policy_gate.rfs.errors import RfsNoAnswerError, RfsRefusedError
+from policy_gate.rfs.stacks import Rfs, StackState
 
 
 def rehearse(clearance: Clearance, journal: Journal, say: Callable[[str], None]) -> None:

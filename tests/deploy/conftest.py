@@ -3,7 +3,7 @@ import json
 import pytest
 
 from policy_gate.deploy import follow
-from policy_gate.deploy import rfs as rfs_client
+from policy_gate.rfs import connection
 from tests.support.cli import gate, write
 from tests.support.fake_rfs import PROJECT_ID, running_fake_rfs
 from tests.support.minio import ACCESS_KEY, SECRET_KEY
@@ -44,7 +44,7 @@ def rfs():
 
 @pytest.fixture
 def deploy(project, rfs, sidecar, monkeypatch):
-    monkeypatch.setattr(rfs_client, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(connection, "RETRY_PAUSES", (0, 0))
     monkeypatch.setattr(follow, "POLL_PAUSES", (0,))
     monkeypatch.setattr(follow, "SETTLING_SECONDS", 0)
     variables = {

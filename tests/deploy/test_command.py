@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from policy_gate.deploy.account import rfs_endpoint
 from policy_gate.deploy.record import Record
 from policy_gate.errors import UsageError
+from policy_gate.rfs.account import rfs_endpoint
 from tests.support.cli import bucket, gate, write
 from tests.support.fake_rfs import PROJECT_ID, refusal, running_fake_rfs
 from tests.support.opa import self_signed

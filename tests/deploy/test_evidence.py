@@ -5,8 +5,9 @@ import random
 import pytest
 
 from policy_gate.deploy import follow
-from policy_gate.deploy.account import Account
-from policy_gate.deploy.rfs import Rfs
+from policy_gate.rfs.account import Account
+from policy_gate.rfs.connection import Connection
+from policy_gate.rfs.stacks import Rfs
 from policy_gate.storage.credentials import Credentials
 from tests.support.fake_rfs import BEGIN, COMPLETE, FAIL, PROJECT_ID, SUMMARY, Step, event, refusal
 from tests.support.minio import ACCESS_KEY, SECRET_KEY
@@ -38,7 +39,8 @@ class Clock:
 @pytest.fixture
 def ending(rfs, monkeypatch):
     monkeypatch.setattr(follow, "time", Clock())
-    client = Rfs(Account(rfs.endpoint, PROJECT_ID, Credentials("", ACCESS_KEY, SECRET_KEY), None), "web", str)
+    account = Account(rfs.endpoint, PROJECT_ID, Credentials("", ACCESS_KEY, SECRET_KEY), None)
+    client = Rfs(Connection(account), "web")
 
     def run(script, before=COMPLETE.status, pause=5, looks=12, faults=None):
         monkeypatch.setattr(follow, "POLL_PAUSES", (pause,))

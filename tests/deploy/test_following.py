@@ -98,7 +98,7 @@ def test_a_lagging_status_and_an_opening_event_are_no_success(deploy, rfs):
 
 def test_too_many_creations_at_once_are_waited_out(deploy, rfs, monkeypatch):
     pauses = []
-    monkeypatch.setattr("policy_gate.deploy.rfs.RETRY_PAUSES", (1, 2))
+    monkeypatch.setattr("policy_gate.rfs.connection.RETRY_PAUSES", (1, 2))
     monkeypatch.setattr("policy_gate.retry.time", type("Clock", (), {"sleep": pauses.append}))
     crowded = refusal(403, "RF.10012540", "Too many stacks are being created in parallel")
     rfs.faults["create"] = [crowded] * 4 + [THROTTLED]

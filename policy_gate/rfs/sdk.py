@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from policy_gate.deploy.account import Account, NoAccountError
+from policy_gate.rfs.account import Account, NoAccountError
 from policy_gate.version import __version__
 
 _TIMEOUTS = (10, 120)  # to connect, and to be answered
