@@ -1,6 +1,5 @@
 """`policy-gate deploy`"""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +7,7 @@ import click
 
 from policy_gate.cli import options
 from policy_gate.cli.output import ReportOutput, deliver, output_options
+from policy_gate.cli.recording import INCOMPLETE, close_record, complain, record_options, say
 from policy_gate.errors import GateError, RfsError, UsageError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from policy_gate.deploy.record import Journal, Record
     from policy_gate.gate.targets import VariableOption
 
-INCOMPLETE, DEPLOYMENT_FAILED = 2, 3
+DEPLOYMENT_FAILED = 3
 _LOOK_FIRST = "Look at the stack's events in RFS before you deploy again."
 
 
@@ -40,10 +40,7 @@ _LOOK_FIRST = "Look at the stack's events in RFS before you deploy again."
     metavar="SECONDS",
     help="How long to follow the deployment.  [default: 6 hours]",
 )
-@click.option("--record", type=options.FILE, metavar="FILE", help="Write the decision's record here.")
-@click.option(
-    "--record-dir", type=options.FILE, metavar="DIR", help="Or in here.  [default: .policy-gate/records]"
-)
+@record_options
 @options.source_options
 @options.variable_options
 @output_options
@@ -71,22 +68,23 @@ def command(
 
     if record and record.resolve() in (output.path.resolve() for output in given["outputs"]):
         raise click.BadParameter("the record and a report would go to one file", param_hint="--record")
-    journal = Journal(stack, dry_run, record)
+    journal = Journal("stack", dry_run, record, stack=stack)
     journal.folder = record_dir or journal.folder
     status = INCOMPLETE
     try:
-        status, clearance = _check(journal, record_dir=record_dir, **given)
+        status, clearance = _check(journal, stack, record_dir=record_dir, **given)
         if clearance is not None:
             status = _send(clearance, journal, timeout)
     except KeyboardInterrupt:
         status = _stop(journal, RfsError("Interrupted"))
     except Exception as error:
         status = _stop(journal, error)
-    return _close(journal, status)
+    return close_record(journal, status)
 
 
 def _check(
     journal: "Journal",
+    stack: str,
     template: str,
     variables: tuple["VariableOption", ...],
     environment: str | None,
@@ -111,7 +109,7 @@ def _check(
         settings = options.settings_from({**given, "target": "rfs"})
         full = settings.full
         journal.folder = settings.record_dir or journal.folder
-        order = DeployOrder(journal.record.stack, stack_id, parse_agencies(agency), auto_rollback)
+        order = DeployOrder(stack, stack_id, parse_agencies(agency), auto_rollback)
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
             result, clearance = decide(pipeline, template, variables, environment, order, journal)
     except GateError as error:
@@ -123,9 +121,9 @@ def _check(
     if format_name not in ("text", "markdown", "github"):  # whoever reads the log is told too
         tally = Tally(result.stacks)
         for line in filter(None, [tally.sentence(), *tally.details(), tally.caution()]):
-            _say(line)
+            say(line)
     if clearance is None:
-        _say("Nothing was deployed.")
+        say("Nothing was deployed.")
     return status, clearance
 
 
@@ -138,83 +136,51 @@ def _send(clearance: "Clearance", journal: "Journal", timeout: int) -> int:
     journal.note(warnings=clearance.warnings)
     journal.save()
     if journal.record.dry_run:
-        rehearse(clearance, journal, _say)
+        rehearse(clearance, journal, say)
         _describe_dry_run(journal.record)
         return 0
-    ending = deploy(clearance, journal, timeout, _say)
+    ending = deploy(clearance, journal, timeout, say)
     journal.note(outcome=ending.outcome, status=ending.status, evidence=list(ending.evidence))
     if ending.outcome == "complete":
-        _say(f"The stack {journal.record.stack} is deployed.")
+        say(f"The stack {journal.record.stack} is deployed.")
         return 0
     if ending.outcome == "failed":
         how = "failed, and was rolled back" if ending.status == "ROLLBACK_COMPLETE" else "failed"
-        _complain(journal, RfsError(": ".join(filter(None, (f"The deployment {how}", ending.reason)))))
+        complain(journal, RfsError(": ".join(filter(None, (f"The deployment {how}", ending.reason)))))
         return DEPLOYMENT_FAILED
     message = f"It is not known how the deployment ended, and it may still be running. {ending.reason}"
-    _complain(journal, RfsError(message, _LOOK_FIRST))
+    complain(journal, RfsError(message, _LOOK_FIRST))
     return INCOMPLETE
 
 
 def _describe_dry_run(record: "Record") -> None:
     assert record.sent is not None
-    _say(f"Would {record.action or 'create or update'} the stack {record.stack} in {record.region}")
-    _say(f"Would send {record.sent.size:,} bytes as {record.sent.form}, with SHA-256 {record.sent.sha256}")
+    say(f"Would {record.action or 'create or update'} the stack {record.stack} in {record.region}")
+    say(f"Would send {record.sent.size:,} bytes as {record.sent.form}, with SHA-256 {record.sent.sha256}")
     for form in sorted(set(record.variables.values())):
         names = ", ".join(name for name, its in record.variables.items() if its == form)
-        _say(f"Would send in {form}: {names}")
+        say(f"Would send in {form}: {names}")
     for address in record.staged.values():
-        _say(f"Would stage {address}")
-    _say("This was a dry run: nothing was changed.")
+        say(f"Would stage {address}")
+    say("This was a dry run: nothing was changed.")
 
 
 def _stop(journal: "Journal", error: Exception) -> int:
     """Say what an error or Ctrl-C leaves behind."""
-    _complain(journal, error)
+    complain(journal, error)
     record = journal.record
     if record.outcome == "in_progress":
         named = f", as {record.deployment_id}" if record.deployment_id else ""
-        _say(f"The deployment goes on in RFS{named}: stopping here does not cancel it.")
+        say(f"The deployment goes on in RFS{named}: stopping here does not cancel it.")
     elif record.outcome == "requested":
-        _say(f"If RFS received the request, the deployment goes on. {_LOOK_FIRST}")
+        say(f"If RFS received the request, the deployment goes on. {_LOOK_FIRST}")
     elif record.request_id is None or record.outcome == "not_deployed":
-        _say("Nothing was deployed.")
+        say("Nothing was deployed.")
         if record.settings_sent:
-            _say(
+            say(
                 f"A change of the stack's settings was sent, and is not "
                 f"undone: {', '.join(record.settings_sent)}"
             )
     if record.outcome in ("requested", "in_progress"):
         journal.note(outcome="unknown")
     return INCOMPLETE
-
-
-def _close(journal: "Journal", status: int) -> int:
-    from policy_gate.deploy.record import now
-
-    journal.note(finished=now(), exit_status=status)
-    try:
-        journal.save()
-    except UsageError as error:
-        if all(problem.message != error.message for problem in journal.record.errors):
-            _complain(journal, error)
-        return max(status, INCOMPLETE)
-    _say(f"The record is in {journal.path}")
-    return status
-
-
-def _complain(journal: "Journal", error: Exception) -> None:
-    from policy_gate.cli.console import show_problem
-    from policy_gate.model.result import Problem
-
-    problem = Problem.from_error(error)
-    journal.note_problem(problem)
-    with suppress(OSError):
-        show_problem(problem)
-
-
-def _say(line: str) -> None:
-    """A log that has closed must not end the watch on a deployment."""
-    from policy_gate.reports.wording import visible
-
-    with suppress(OSError):
-        click.echo(f"policy-gate: {visible(line)}", err=True)

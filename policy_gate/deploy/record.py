@@ -1,6 +1,8 @@
 """The record of one decision. Like a report, it holds no secret and no signature."""
 
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -21,6 +23,7 @@ from policy_gate.model.result import (
     Verdict,
 )
 from policy_gate.reports.json import to_json
+from policy_gate.rfs.errors import RfsRefusedError
 from policy_gate.version import __version__
 
 DEFAULT_FOLDER = Path(".policy-gate", "records")
@@ -30,6 +33,17 @@ Outcome: TypeAlias = Literal[
 ]
 
 Evidence: TypeAlias = Literal["summary", "status_change"]
+Kind: TypeAlias = Literal["stack", "plan", "stack_set", "hook"]
+Answer: TypeAlias = Literal["accepted", "refused", "unknown"]
+
+
+class SentRequest(ReportModel):
+    """One that changes something."""
+
+    operation: str  # as RFS's API names it
+    id: str  # its Client-Request-Id
+    time: datetime
+    answer: Answer = "unknown"
 
 
 class SentTemplate(ReportModel):
@@ -45,11 +59,21 @@ class RecordedFinding(ReportModel):
     waiver: AppliedWaiver | None
 
 
+class HookRecord(ReportModel):
+    name: str
+    version: str
+    id: str | None = None
+    policy_uri: str | None = None  # without a signature
+    sha256: str | None = None
+    settings_sent: dict[str, str] = Field({})  # by RFS's names for them
+
+
 class Record(BaseModel):
     model_config = ReportModel.model_config
 
     schema_version: Literal[1] = Field(1, alias="schema")
     id: str
+    kind: Kind = "stack"
     time: datetime
     finished: datetime | None = None
     version: str = __version__
@@ -78,7 +102,7 @@ class Record(BaseModel):
     region: str | None = None
     endpoint: str | None = None
     project_id: str | None = None
-    stack: str
+    stack: str | None = None
     stack_id: str | None = None
     action: Literal["create", "update"] | None = None
     agencies: dict[str, str] = {}
@@ -87,6 +111,9 @@ class Record(BaseModel):
     deployment_id: str | None = None
     status: str | None = None
     evidence: list[Evidence] = []
+    requests: list[SentRequest] = []
+
+    hook: HookRecord | None = None
 
 
 def now() -> datetime:
@@ -96,8 +123,8 @@ def now() -> datetime:
 class Journal:
     """Keeps a record, and its file."""
 
-    def __init__(self, stack: str, dry_run: bool, file: Path | None) -> None:
-        self.record = Record(id=str(uuid.uuid4()), time=now(), stack=stack, dry_run=dry_run)
+    def __init__(self, kind: Kind, dry_run: bool, file: Path | None, **fields: Any) -> None:
+        self.record = Record(id=str(uuid.uuid4()), kind=kind, time=now(), dry_run=dry_run, **fields)
         self.folder = DEFAULT_FOLDER
         self._file = file
 
@@ -132,6 +159,34 @@ class Journal:
 
     def note_problem(self, problem: Problem) -> None:
         self.note(errors=[*self.record.errors, problem])
+
+    @contextmanager
+    def sending(self, operation: str, *, deploys: bool = False) -> Iterator[str]:
+        """Around one call that changes something. It gives the request's id, once that is on disk.
+
+        With `deploys`, it is the request that the record's outcome is about.
+        """
+        before = self.record
+        request = SentRequest(operation=operation, id=str(uuid.uuid4()), time=now())
+
+        def answered(answer: Answer) -> None:
+            self.note(requests=[*before.requests, request.model_copy(update={"answer": answer})])
+
+        answered("unknown")
+        if deploys:
+            self.note(outcome="requested", request_id=request.id)
+        try:
+            self.save()
+        except UsageError:
+            self.record = before
+            raise
+        try:
+            yield request.id
+        except RfsRefusedError:
+            answered("refused")
+            self.note(outcome=before.outcome)
+            raise
+        answered("accepted")
 
     def save(self) -> None:
         text = to_json(self.record.model_dump(mode="json"))

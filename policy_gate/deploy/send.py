@@ -1,6 +1,5 @@
 """Create or update the stack, asking for the deployment once."""
 
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -38,18 +37,13 @@ def deploy(clearance: Clearance, journal: Journal, seconds: float, say: Callable
         if clearance.staged or order.agencies or order.auto_rollback is not None:  # it may have changed
             stack = _find_stack(rfs, clearance, journal, stack.id)
     before = Before(stack.status, newest_events(rfs, stack.id)) if stack else Before()
-    request_id = str(uuid.uuid4())
     say(f"{'Updating' if stack else 'Creating'} the stack {order.stack} in {clearance.region}")
     try:
-        journal.note(outcome="requested", request_id=request_id)
-        journal.save()
-        if stack is None:
-            started = rfs.create(request_id, content, order.agencies, order.auto_rollback)
-        else:
-            started = rfs.deploy(request_id, content, stack.id)
-    except (UsageError, RfsRefusedError):
-        journal.note(outcome="not_deployed")
-        raise
+        with journal.sending("DeployStack" if stack else "CreateStack", deploys=True) as request_id:
+            if stack is None:
+                started = rfs.create(request_id, content, order.agencies, order.auto_rollback)
+            else:
+                started = rfs.deploy(request_id, content, stack.id)
     except RfsNoAnswerError as error:
         return Ending("unknown", None, f"{error.message}. The request was not repeated{_glance(rfs)}")
     journal.note(outcome="in_progress", stack_id=started.stack_id, deployment_id=started.deployment_id)
@@ -118,8 +112,8 @@ def _configure(
         sent = {"agencies": dict(new_agencies) or None, "auto_rollback": rollback}
         try:
             journal.note(settings_sent={name: value for name, value in sent.items() if value is not None})
-            journal.save()
-            rfs.configure(stack.id, new_agencies, rollback)
+            with journal.sending("UpdateStack") as request_id:
+                rfs.configure(request_id, stack.id, new_agencies, rollback)
         except (UsageError, RfsRefusedError):
             journal.note(settings_sent={})
             raise

@@ -1,6 +1,5 @@
 """The calls that deploy one stack and follow it."""
 
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -89,13 +88,13 @@ class Rfs:
         answer = self._call("deploy", "DeployStack", request_id, stack_name=self.stack, body=body)
         return Started(stack_id, self._named("deploy", answer.deployment_id))
 
-    def configure(self, stack_id: str, agencies: Sequence[Agency], rollback: bool | None) -> None:
+    def configure(
+        self, request_id: str, stack_id: str, agencies: Sequence[Agency], rollback: bool | None
+    ) -> None:
         body = self._models.UpdateStackRequestBody(
             stack_id=stack_id, agencies=_agencies(agencies), enable_auto_rollback=rollback
         )
-        self._call(
-            "change the settings of", "UpdateStack", str(uuid.uuid4()), stack_name=self.stack, body=body
-        )
+        self._call("change the settings of", "UpdateStack", request_id, stack_name=self.stack, body=body)
 
     def _named(self, doing: str, identifier: str | None) -> str:
         if not identifier:
