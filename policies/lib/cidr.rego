@@ -8,7 +8,9 @@ import data.gate.tf
 # description: Whether a range, or one of a comma-separated list, is every IPv4 or every IPv6 address.
 is_anywhere(ranges) if {
 	some range in split(tf.any_id(ranges), ",")
-	regex.match(`(?i)^([0-9a-f.:]+/0+|0\.0\.0\.0 *- *255(\.255){3}|[0:]+ *- *ffff(:ffff){7})$`, trim_space(range))
+
+	# Any address will do before `/0`, even one that the cloud has yet to assign.
+	regex.match(`(?i)^(([0-9a-f.:]+|<id>)/0+|0\.0\.0\.0 *- *255(\.255){3}|[0:]+ *- *ffff(:ffff){7})$`, trim_space(range))
 }
 
 # METADATA
@@ -47,6 +49,8 @@ _is_wide(range) if {
 }
 
 _is_wide(range) if {
+
+	# Any address will do before `/0`, even one that the cloud has yet to assign.
 	regex.match(`(?i)^[0-9a-f]*:[0-9a-f:]*/(0?[1-9]|1[0-6])$`, range)
 	not regex.match(`(?i)^f[c-e][0-9a-f]{2}:.*/(0?[7-9]|1\d)$`, range)
 }

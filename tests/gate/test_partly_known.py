@@ -89,6 +89,17 @@ def test_plain_json_unmarshal_sees_what_is_known(own_rules, tmp_path, text, fail
     assert {rule.removesuffix("_"): status for rule, status in found.items()} == expected
 
 
+@pytest.mark.parametrize("test", ["> 3", "> 40", "== 11"])
+@pytest.mark.parametrize("text", ["r.values.name", "json.unmarshal(r.values.text).name"])
+def test_the_length_of_a_partly_known_text_is_unknown(project, text, test):
+    rule = f'package r\ndeny contains "bad" if {{\nsome r in input.resources.holder\ncount({text}) {test}\n}}'
+    holder = (
+        'resource "holder" "h" {\n name = "a-${var.text}"\n text = jsonencode({ name = "a-${var.text}" })\n}'
+    )
+    run = project.check({"main.tf": GIVEN + holder, "rules/r.rego": rule})
+    assert [each["status"] for each in run.findings] == ["unknown"]
+
+
 def role(policy):
     return f'resource "huaweicloud_identity_role" "r" {{\n policy = {policy}\n}}'
 
@@ -135,6 +146,7 @@ def ssh_from(prefix):
         ),
         (server(f"mount ${{{ID}}}\\npassword=Xk29-fq7"), {"ecs-user-data-secret": "fail"}),
         (ssh_from('"${data.huaweicloud_identity_projects.p.public_ip}/32"'), {}),
+        (ssh_from('"${data.huaweicloud_identity_projects.p.public_ip}/0"'), {"sg-ssh-open": "fail"}),
         (ssh_from('"${var.text}/32"'), {"sg-ssh-open": "unknown"}),
     ],
 )

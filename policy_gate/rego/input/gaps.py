@@ -94,8 +94,8 @@ class GapFinder:
         """A body that looks the argument up in `after_unknown` has said what it makes of an unknown there."""
         flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None
         asking = self._root.follow(flag).readers if flag else []
-        prepared = {(rule, read.guards[:1]) for rule, read in asking if _names_argument(read.pattern)}
-        return [(rule, read) for rule, read in readers if (rule, read.guards[:1]) not in prepared]
+        prepared = {_body_and_change(*reader) for reader in asking if _names_argument(reader[1].pattern)}
+        return [reader for reader in readers if _body_and_change(*reader) not in prepared]
 
     def look_at(self, mount: Mount) -> None:
         check_deadline()
@@ -250,6 +250,11 @@ def _flag_of(gap: Gap) -> AttributePath | None:
     return (*gap.path[:FIELD_AT], "unknown") if gap.path[0] in TYPED_SECTIONS else None
 
 
+def _body_and_change(rule: str, read: Read) -> tuple[object, ...]:
+    """Asking about one of the plan's changes prepares a body for no other."""
+    return rule, read.guards[:1], read.keys[:2]
+
+
 def _names_argument(pattern: Pattern) -> bool:
     return pattern[3:4] == ("after_unknown",) and any(isinstance(key, str) for key in pattern[4:5])
 
@@ -295,7 +300,10 @@ def _depends_on_text(read: Read, gap: Gap) -> bool:
     beyond = len(read.pattern) - len(gap.path)
     if beyond > 0:
         key = read.pattern[len(gap.path)]
-        return not isinstance(gap.marker, Wording) or (key in LENSES and key not in gap.marker.known_part)
+        if not isinstance(gap.marker, Wording):
+            return True
+        is_measured = beyond == 1 and key is None and read.counted  # `count` reads a text as it does a list
+        return is_measured or (key in LENSES and key not in gap.marker.known_part)
     # A read of the text as a whole, or of something around it, does not look through a lens.
     if not set(LENSES).isdisjoint(gap.path[len(read.pattern) :]):
         return False
