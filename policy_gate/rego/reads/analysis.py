@@ -30,7 +30,7 @@ from policy_gate.rego.reads.state import (
     UnfollowableError,
 )
 from policy_gate.rego.reads.terms import RegoSet, Term, const, location, paired
-from policy_gate.rego.reads.walks import settle_walks
+from policy_gate.rego.reads.walks import is_elsewhere, settle_walks
 from policy_gate.rego.tree import DataPath, Module, nodes_in
 
 _STEPS = 80_000
@@ -218,8 +218,12 @@ def _needed_type(state: State) -> str | None:
                 return type
         if subject.op == "call" and subject.value == "equal" and condition.op == "holds":
             for field, name in (subject.args, subject.args[::-1]):
-                keys = [_constant_key(key) for key in location(field) or ()]
-                if keys[::2] == ["resource_changes", "type"] and len(keys) == 3 and name.is_scalar:
+                place = location(field) or ()
+                keys = [_constant_key(key) for key in place]
+                is_type = keys[::2] == ["resource_changes", "type"] and len(keys) == 3
+                if (
+                    is_type and name.is_scalar and not is_elsewhere(place[1])
+                ):  # an argument may be called `type`
                     return str(name.value)
     return None
 

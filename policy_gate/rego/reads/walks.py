@@ -69,7 +69,7 @@ def settle_walks(body: State) -> State:
     walks: dict[tuple[Term, ...], list[Access]] = defaultdict(list)
     plain: list[Access] = []
     for one in body.accesses:
-        end = next((at + 1 for at, key in enumerate(one.keys[:3]) if _is_elsewhere(key)), 0)
+        end = next((at + 1 for at, key in enumerate(one.keys[:3]) if is_elsewhere(key)), 0)
         (walks[one.keys[:end]] if end else plain).append(one)
     for keys, accesses in walks.items():
         if _seeks_resources([one.keys[len(keys) :] for one in accesses]):
@@ -79,7 +79,7 @@ def settle_walks(body: State) -> State:
     return body._replace(accesses=tuple(plain)) if walks else body
 
 
-def _is_elsewhere(key: Term) -> bool:
+def is_elsewhere(key: Term) -> bool:
     return key.op == "unknown" and key.value == _ELSEWHERE
 
 

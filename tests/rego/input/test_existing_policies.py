@@ -138,6 +138,12 @@ def test_a_walk_of_the_whole_input_meets_the_changes(tmp_path):
     assert check(tmp_path, ".", {"r": "walk(input, [_, c]); c.change.after.on; m := c.name"}) == {"r": ["a"]}
 
 
+def test_a_walk_finds_a_block_whose_type_is_no_resources(tmp_path):
+    write(tmp_path, {"main.tf": 'resource "box" "a" {\n route {\n type = "nat"\n hop = "x"\n }\n}'})
+    body = 'walk(input.resource_changes, [_, v]); v.type == "nat"; m := v.hop'
+    assert check(tmp_path, ".", {"r": body}) == {"r": ["x"]}
+
+
 def test_a_real_plan_is_shown_as_it_is(tmp_path):
     document = plan(
         {
@@ -208,9 +214,11 @@ def test_a_rule_that_asks_after_unknown_gets_opas_own_answer(tmp_path):
         "refuses": CHANGE + "c.change.after_unknown.key; not a.key; m := c.name",
         "another_argument": CHANGE + "c.change.after_unknown.key; a.size > 1; m := c.name",
         "unprepared": CHANGE + 'not a.key == "k"; m := c.name',
+        "other_change": CHANGE
+        + 'input.resource_changes[_].change.after_unknown.key; a.key == "k"; m := c.name',
     }
     assert check(tmp_path, "plan.json", bodies) == {
         "accepts": [],
         "refuses": ["a"],
-        **{name: ["unknown box.a"] for name in ("another_argument", "unprepared")},
+        **{name: ["unknown box.a"] for name in ("another_argument", "unprepared", "other_change")},
     }
