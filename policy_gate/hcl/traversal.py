@@ -1,6 +1,7 @@
 """Evaluate names, attributes, indexes and splats, forcing no more of a `Lazy` than they reach."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from policy_gate.diagnostics import TemplateError
@@ -14,7 +15,16 @@ from policy_gate.values.marks import NO_MARKS, SENSITIVE, Marks
 from policy_gate.values.refine import bounded, length_bounds
 from policy_gate.values.types import ANY, STRING, ListType, SetType, TupleType, Type
 from policy_gate.values.unify import unify
-from policy_gate.values.value import ListValue, SetValue, Unknown, Value, is_null, unmark, with_marks
+from policy_gate.values.value import (
+    ListValue,
+    Presence,
+    SetValue,
+    Unknown,
+    Value,
+    is_null,
+    unmark,
+    with_marks,
+)
 
 Evaluate: TypeAlias = Callable[[syntax.Expression, Scope], Value]
 
@@ -125,6 +135,8 @@ def _splat_value(source: Value, each: Callable[[Value], Value]) -> Value:
 
 
 def _splat_unknown(source: Unknown, each: Callable[[Value], Value]) -> Value:
+    if any(cause.kind == "data" for cause in source.causes):  # a search may find nothing
+        source = replace(source, presence=min(source.presence, Presence.NOT_NULL))
     if source.type is ANY:
         return part_of(source, ANY)
     if isinstance(source.type, TupleType):

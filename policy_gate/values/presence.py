@@ -14,6 +14,8 @@ def presence_of(value: Value) -> Presence:
         return Presence.SET if presence is Presence.NOT_NULL and is_never_empty else presence
     if is_null(value):
         return Presence.MAYBE_NULL
+    if isinstance(value, str) and value.isspace():
+        return Presence.SET
     if not isinstance(value, tuple | dict):
         return Presence.NOT_NULL if value == "" else Presence.SUPPLIED
     if not value or len(value) > _MOST_PARTS:

@@ -18,6 +18,12 @@ locals { fallback = "Hard#Coded123" }
 resource "huaweicloud_kms_key" "k" {}
 resource "huaweicloud_kms_key" "maybe" { count = var.on ? 1 : 0 }
 resource "random_password" "p" {}
+data "huaweicloud_kms_keys" "found" {}
+module "fallback" {
+  source = "./fallback"
+  text   = var.on ? var.text : null
+  given  = var.text
+}
 module "m" {
   source = "./m"
   disk   = var.disk
@@ -31,6 +37,11 @@ module "maybe" {
 MODULE = (
     'variable "disk" { type = any }\noutput "kms" { value = var.disk.kms }\noutput "none" { value = "" }\n'
 )
+FALLBACK = "".join(
+    f'variable "{name}" {{\n default = "Hard#Coded123"\n nullable = false\n}}\n'
+    f'output "{name}" {{ value = var.{name} }}\n'
+    for name in ("text", "given")
+)
 KEY = "huaweicloud_kms_key.k.id"
 MAYBE = "huaweicloud_kms_key.maybe"
 
@@ -42,7 +53,8 @@ def gate():
 
 
 def statuses(gate, folder, resource):
-    result = gate.check(write(folder, {"main.tf": GIVEN + resource, "m/main.tf": MODULE}))
+    files = {"main.tf": GIVEN + resource, "m/main.tf": MODULE, "fallback/main.tf": FALLBACK}
+    result = gate.check(write(folder, files))
     assert result.errors == []
     assert "Hard#Coded123" not in result.model_dump_json()
     return [finding.status for finding in result.findings]
@@ -70,6 +82,10 @@ def statuses(gate, folder, resource):
         'var.disk["kms"]',
         "merge(var.disk, {}).kms",
         "module.m.kms",
+        'join("", data.huaweicloud_kms_keys.found.keys[*].id)',
+        f'trimspace(<<EOT\n${{var.on ? {KEY} : ""}}\nEOT\n)',
+        f'chomp("${{var.on ? {KEY} : ""}}\\n")',
+        f'trimspace(var.on ? {KEY} : " ")',
         "module.maybe[0].none",
         "try(huaweicloud_kms_key.k.no_such_attribute, null)",
     ],
@@ -98,6 +114,9 @@ def test_what_may_be_empty_is_undecided(gate, tmp_path, key):
         'format("key-%s", var.disk.kms)',
         'join(",", var.texts)',
         "lower(var.text)",
+        "trimspace(var.text)",
+        f'chomp("${{{KEY}}}\\n")',
+        "data.huaweicloud_kms_keys.found.keys[0].id",
     ],
 )
 def test_what_cannot_be_empty_is_set(gate, tmp_path, key):
@@ -114,6 +133,12 @@ def test_what_cannot_be_empty_is_set(gate, tmp_path, key):
         ('try(var.by_name.pw, "Hard#Coded123")', ["fail"]),
         ('lookup(var.by_name, "pw", "Hard#Coded123")', ["fail"]),
         ('sensitive(coalesce(var.text, "Hard#Coded123"))', ["fail"]),
+        ('"%{if var.on}${var.text}%{else}Hard#Coded123%{endif}"', ["fail"]),
+        ('element(compact([var.text, "Hard#Coded123"]), 0)', ["unknown"]),
+        ('concat(var.texts, ["Hard#Coded123"])[0]', ["fail"]),
+        ("module.fallback.text", ["unknown"]),
+        ("module.fallback.given", []),
+        ('concat(var.texts, [""])[0]', []),
         ("var.disk.pw", ["unknown"]),
         ("coalesce(var.text, random_password.p.result)", []),
         ('var.on ? var.text : ""', []),

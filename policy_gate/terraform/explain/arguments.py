@@ -135,8 +135,11 @@ class CallReader:
         arguments, turn, rest = self._arguments(call, frame), route[0], route[1:]
         if name == "merge":
             return ArgumentSources([part.at(*route) for part in self._merged(call, frame, turn)])
-        if turn is EVERY and (name == "concat" or name == "values" or name in _REORDERING):
-            return ArgumentSources([argument.part.at(*route) for argument in arguments])
+        is_any_item = turn is EVERY or (
+            isinstance(turn, int) and type(plain(self._replay.value(call, frame))) is Unknown
+        )
+        if is_any_item and (name == "concat" or name == "values" or name in _REORDERING):
+            return ArgumentSources([argument.part.at(EVERY, *rest) for argument in arguments])
         if isinstance(turn, Wildcard):
             return None
         item = item_of(self._replay.value(call, frame), turn)

@@ -22,7 +22,8 @@ from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.provider.conform import written_path
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.marks import Cause
-from policy_gate.values.value import Unknown, Value, is_null
+from policy_gate.values.presence import presence_of
+from policy_gate.values.value import Presence, Unknown, Value, is_null
 
 _ITERATORS = {"count": "count", "for_each": "each"}
 
@@ -126,11 +127,12 @@ class Definitions:
     def variable(
         self, module: ModuleInstance, variable: Variable, route: Route, *, may_fill: bool = False
     ) -> Hop:
-        """With `may_fill`, an unknown value is taken to leave its optional attributes out."""
-        if (module, variable) not in self._known:
-            definition = self._known[module, variable] = self._supplier(module, variable)
+        """With `may_fill`, an unknown value is taken to leave out all that a default can stand in for."""
+        key = module, variable, may_fill and self._may_fall_back(module, variable)
+        if key not in self._known:
+            definition = self._known[key] = self._supplier(*key)
             definition.secret = variable.sensitive or variable.ephemeral or is_secret_name(variable.name)
-        definition = self._known[module, variable]
+        definition = self._known[key]
         final = module.values.get(("var", variable.name), FAILED)
         route = self._replay.positions.before_conversion(final, definition.value, route)
         declared = variable.block.body.attributes.get("type")
@@ -145,7 +147,14 @@ class Definitions:
         )
         return Hop(self.once(part, optional), default.route)
 
-    def _supplier(self, module: ModuleInstance, variable: Variable) -> Definition:
+    def _may_fall_back(self, module: ModuleInstance, variable: Variable) -> bool:
+        """With `nullable = false`, an argument that turns out null gives way to the default."""
+        if variable.nullable or variable.required or module.caller is None:
+            return False
+        given = plain(module.caller.values.get(variable.name))
+        return type(given) is Unknown and presence_of(given) is Presence.MAYBE_NULL
+
+    def _supplier(self, module: ModuleInstance, variable: Variable, falls_back: bool) -> Definition:
         what, caller = f"var.{variable.name}", module.caller
         found = None
         if caller and (argument := caller.declaration.content.attributes.get(variable.name)):
@@ -160,7 +169,7 @@ class Definitions:
             elif given.attribute:
                 part = Part(given.attribute.value, self._constants)
                 found = Definition(what, given.attribute.span, given.value, part, "deployment")
-        if found and (variable.nullable or not is_null(found.value)):
+        if found and not falls_back and (variable.nullable or not is_null(found.value)):
             return found
         if default := variable.block.body.attributes.get("default"):
             part = Part(default.value, self._constants)

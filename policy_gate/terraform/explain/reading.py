@@ -83,7 +83,8 @@ class Reader:
                 return self._splat(node, frame, route)
             case syntax.Call():
                 return self._call(node, frame, route, role, reading)
-        return ArgumentSources([Part(child, frame) for child in children(node)], combines=True)
+        parts = [Part(child, frame) for child in children(node)]
+        return ArgumentSources(parts, combines=type(node) is not syntax.Template or len(parts) > 1)
 
     def _call(
         self, node: syntax.Call, frame: Frame, route: Route, role: _Role, reading: Reading

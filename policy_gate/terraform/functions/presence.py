@@ -14,13 +14,23 @@ _ALWAYS = """
     abs alltrue anytrue ceil floor index length log max min parseint pow signum sum
 """
 _AS_THE_FIRST = """
-    base64decode base64encode chomp distinct file filebase64 formatdate keys lower reverse sort strrev
-    textencodebase64 title tobool tolist tomap tonumber toset tostring trimspace upper urlencode values
+    base64decode base64encode distinct file filebase64 formatdate keys lower reverse sort strrev
+    textencodebase64 title tobool tolist tomap tonumber toset tostring upper urlencode values
 """
 
 
 def _as_the_first(arguments: Sequence[Value]) -> Presence:
     return presence_as(arguments[0], ANY)
+
+
+def _trimmed(arguments: Sequence[Value]) -> Presence:
+    """A text that is merely set may be nothing but white space, as a heredoc around an empty value is."""
+    text = unmark(arguments[0])[0]
+    if (presence := presence_of(text)) is not Presence.SET or type(text) is not Unknown:
+        return presence
+    pieces = (text.prefix, *text.pieces)
+    has_word = any(each.strip() if isinstance(each, str) else each.kind == "assigned" for each in pieces)
+    return Presence.SET if has_word else Presence.NOT_NULL
 
 
 def _gathered(arguments: Sequence[Value]) -> Presence:
@@ -60,6 +70,7 @@ _RULES: dict[str, Callable[[Sequence[Value]], Presence]] = {
     **dict.fromkeys(_AS_THE_FIRST.split(), _as_the_first),
     **dict.fromkeys(("concat", "setunion"), _gathered),
     **dict.fromkeys(("element", "lookup"), _looked_up),
+    **dict.fromkeys(("chomp", "trimspace"), _trimmed),
     "coalesce": _coalesced,
     "join": _joined,
 }
