@@ -231,6 +231,20 @@ def test_an_undecided_finding_that_is_only_laid_out_anew_stays_excused(check, ed
     assert not is_new(check, "iam-policy-admin", undecided(), undecided(**edit))
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ('{ dev = "0.0.0.0/0", prod = "::1" }[var.a]', '{ prod = "0.0.0.0/0", dev = "::1" }[var.a]', True),
+        ('{ dev = "0.0.0.0/0", prod = "::1" }[var.a]', '{ prod = "::1", dev = "0.0.0.0/0" }[var.a]', False),
+        ('lookup({ dev = "0.0.0.0/0" }, var.a, "::1")', 'lookup({ prod = "0.0.0.0/0" }, var.a, "::1")', True),
+        ("concat(var.a, var.b)[0]", "concat(var.a, var.b)[1]", True),
+    ],
+)
+def test_which_key_has_which_value_is_part_of_an_unknown_choice(check, before, after, expected):
+    ends = (OPEN + ingress("22", remote=each) for each in (before, after))
+    assert is_new(check, "sg-ssh-open", *ends) is expected
+
+
 OPEN = 'variable "a" {}\nvariable "b" {}\n'
 ENTRIES = """dynamic "ingress_rules" {
 for_each = var.a

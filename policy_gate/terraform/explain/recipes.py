@@ -20,7 +20,7 @@ from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.evaluation.instances import ModuleInstance
 from policy_gate.terraform.explain.reading import Reader, Reading
-from policy_gate.terraform.explain.routes import Route, Wildcard, is_hidden, item_of, plain, value_at
+from policy_gate.terraform.explain.routes import EVERY, Route, Wildcard, is_hidden, item_of, plain, value_at
 from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions.files import paths
@@ -127,7 +127,7 @@ class Recipes(Reader):
     def _valued(self, part: Part) -> _Node:
         value = self._replay.value(part.expression, part.frame)
         if any(isinstance(turn, Wildcard) for turn in part.route):
-            return self._written(part)
+            return _by_key(part, value) or self._written(part)
         value = value_at(value, part.route)
         known, items = () if causes_in(value) else (value,), plain(value)
         if not isinstance(items, tuple | dict) or type(items) is OpenObject or not items:
@@ -164,7 +164,10 @@ class Recipes(Reader):
                 and not sources.values
             ):
                 inputs += [_Item(Part(argument, frame)) for argument in node.arguments]  # as of `run_cmd`
-            is_followed = any(each.route for each in sources.values)
+            is_widened = bool(route) and any(
+                each.route[:1] == (EVERY,) != route[:1] for each in sources.values
+            )
+            is_followed = any(each.route for each in sources.values) and not is_widened
             label = [node.name.removeprefix("core::"), node.expand_last, () if is_followed else _turns(route)]
             is_secret = node.name.removeprefix("core::") == "sensitive" or self._formats_secret(node, frame)
             return _Node(label, [each._replace(is_secret=is_secret) for each in inputs])
@@ -277,6 +280,18 @@ class Recipes(Reader):
                 return MASK
             text = text.replace(secret, MASK).replace(json.dumps(secret)[1:-1], MASK)
         return _compact(self._mask(text))
+
+
+def _by_key(part: Part, value: Value) -> _Node | None:
+    """Where an unknown key chooses from a map, it matters which key has which value."""
+    at = next(depth for depth, turn in enumerate(part.route) if isinstance(turn, Wildcard))
+    before, after = part.route[:at], part.route[at + 1 :]
+    items = plain(value_at(value, before))
+    if part.route[at] is not EVERY or not isinstance(items, dict) or type(items) is OpenObject:
+        return None
+    keys, secret = sorted(items), _secret_keys(items)
+    inputs = [_Item(part._replace(route=(*before, key, *after)), key in secret) for key in keys]
+    return _Node("items", inputs, text=json.dumps(keys))
 
 
 def _template(node: syntax.Template, frame: Frame) -> _Node:
