@@ -15,7 +15,7 @@ from policy_gate.diagnostics import FailedConditionError
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.limits import Limits
 from policy_gate.model.policy import SEVERITIES, Evaluation, Hit
-from policy_gate.model.stack import ANY_KEY
+from policy_gate.model.stack import ANY_KEY, Entity
 from policy_gate.rego.program.model import Program
 from policy_gate.terraform.export import export
 from policy_gate.terraform.literals import as_hcl
@@ -86,7 +86,7 @@ class Variants:
             return []
         reported = {_place(hit) for hit in known if hit.status == "fail"} | set(map(_identity, known))
         varied = {Cause("variable", f"var.{name}") for name in self._opened}
-        doubts = [hit for hit in self._doubts_in(opened) if not varied.isdisjoint(hit.causes)]
+        doubts = [hit for hit in self._doubts_in(opened) if hit.status == "fail" or varied & hit.causes]
         found = []
         for subject, hits in sorted(self._by_subject(doubts).items(), key=lambda item: str(item[0])):
             for variant, hit in self._further(subject, hits, opened):
@@ -157,12 +157,10 @@ class Variants:
                 yield from self._leaves(subject, tried._replace(hits=hits))
 
     def _doubts_in(self, variant: Variant) -> list[Hit]:
-        """Its hits that the stack as it is lacks. One on a stand-in hangs on whether the instance exists."""
+        """Its hits that the stack as it is lacks."""
         entities = variant.target.stack.entities
         return [
-            replace(hit, causes=hit.causes | entities[hit.address].stand_in)
-            if hit.address in entities
-            else hit
+            replace(hit, causes=_hangs_on(hit, entities[hit.address])) if hit.address in entities else hit
             for hit in variant.hits
             if _identity(hit) not in self._certain
         ]
@@ -211,6 +209,12 @@ class Variants:
                 is_apart = self._program.reads[hit.rule].takes_resources_singly
                 subjects[_Subject(hit.rule, hit.address if is_apart else None)].append(hit)
         return subjects
+
+
+def _hangs_on(hit: Hit, entity: Entity) -> frozenset[Cause]:
+    """Also whether a stand-in exists, and what chooses a value that fails although it is unknown."""
+    own = (hole.causes for hole in entity.holes if hit.status == "fail" and hole.path == hit.path)
+    return hit.causes.union(entity.stand_in, *own)
 
 
 def _identity(hit: Hit) -> tuple[object, ...]:

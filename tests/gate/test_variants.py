@@ -153,6 +153,29 @@ def test_all_values_varies_defaults_and_what_they_switch_on(project):
     assert run.findings[1]["location"]["line"] == main.splitlines().index(f"  acl = {PUBLIC}") + 1
 
 
+def test_all_values_varies_a_switch_that_has_no_type(project):
+    main = variable("public", None, "default = false") + bucket("a", f'var.public ? {PUBLIC} : "private"')
+    assert outcome(project.check({"main.tf": main}, "--all-values")) == [("fail", {"var.public": True})]
+
+
+def test_all_values_finds_a_literal_that_only_another_value_falls_back_on(project):
+    rule = """package written
+    import data.gate.tf
+    deny contains tf.finding(r, "pw", "written") if {
+        some r in input.resources.box
+        tf.is_hard_coded(r, "pw")
+    }"""
+    main = flag("demo", "default = false") + variable("pw")
+    main += block('resource "box" "b"', 'pw = var.demo ? "Xk29-fq7" : var.pw')
+    assert outcome(project.check({"main.tf": main, "rules/written.rego": rule})) == []
+    assert outcome(project.check({}, "--all-values")) == [("fail", {"var.demo": True})]
+
+
+def test_a_pattern_allows_the_numbers_that_it_matches(project):
+    main = variable("n", 'can(regex("^(1|2)$", var.n))') + bucket("a", f'var.n == 1 ? {PUBLIC} : "private"')
+    assert outcome(project.check({"main.tf": main})) == [("unknown", {"var.n": 1})]
+
+
 def test_all_values_repeats_no_failure_of_the_defaults(project):
     main = flag("public", "default = true") + bucket("a", f'var.public ? {PUBLIC} : "private"')
     assert outcome(project.check({"main.tf": main}, "--all-values")) == [("fail", None)]

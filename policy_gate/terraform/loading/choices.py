@@ -15,7 +15,7 @@ from policy_gate.terraform.loading.variables import received
 from policy_gate.terraform.problems import failed
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.deep import causes_in, unmark_deep
-from policy_gate.values.types import BOOL
+from policy_gate.values.types import ANY, BOOL
 from policy_gate.values.value import Value, is_null, unmark
 
 _WORD = r"(?:[\w ,:/@=-]|\\[.*+])*"
@@ -44,7 +44,8 @@ class Choices:
         if variable is None or variable.marks or is_secret_name(name):  # a report would show what was tried
             return None
         found = [self._bound(condition.test, name) for condition in variable.conditions]
-        if variable.constraint and variable.constraint.type is BOOL:
+        declared = variable.constraint.type if variable.constraint else ANY
+        if declared is BOOL or (declared is ANY and type(variable.default) is bool):
             found.append([False, True])
         candidates = min((each for each in found if each is not None), key=len, default=None)
         if candidates is None:
@@ -119,7 +120,14 @@ class Choices:
             words = [word[1:-1] for word in pattern.split("|")]
         else:
             return None
-        return [word.replace("\\", "") for word in words]
+        return [value for word in words for value in _spelt(word.replace("\\", ""))]
+
+
+def _spelt(word: str) -> list[Value]:
+    """A pattern also matches the number or bool that is written so, which a variable with no type may be."""
+    if re.fullmatch(r"-?[0-9]{1,18}", word):
+        return [word, int(word)]
+    return [word, word == "true"] if word in ("true", "false") else [word]
 
 
 def _is_variable(node: Expression, name: str) -> bool:
