@@ -49,7 +49,6 @@ _is_wide(range) if {
 }
 
 _is_wide(range) if {
-
 	# Any address will do before `/0`, even one that the cloud has yet to assign.
 	regex.match(`(?i)^[0-9a-f]*:[0-9a-f:]*/(0?[1-9]|1[0-6])$`, range)
 	not regex.match(`(?i)^f[c-e][0-9a-f]{2}:.*/(0?[7-9]|1\d)$`, range)
