@@ -17,8 +17,16 @@ is_anywhere(ranges) if {
 # description: >-
 #   Whether a range, or one of a comma-separated list, is every address or a very wide public range: an IPv4 /8,
 #   an IPv6 /16, or more.
+# scope: document
 is_open(ranges) if {
 	some range in split(tf.any_id(ranges), ",")
+	_is_wide(trim_space(range))
+}
+
+# Before so short a prefix, it does matter which address the cloud assigns.
+is_open(ranges) if {
+	regex.match(`<id>/0?[1-8]\b`, tf.any_id(ranges))
+	some range in split(ranges, ",")
 	_is_wide(trim_space(range))
 }
 
@@ -49,7 +57,6 @@ _is_wide(range) if {
 }
 
 _is_wide(range) if {
-	# Any address will do before `/0`, even one that the cloud has yet to assign.
 	regex.match(`(?i)^[0-9a-f]*:[0-9a-f:]*/(0?[1-9]|1[0-6])$`, range)
 	not regex.match(`(?i)^f[c-e][0-9a-f]{2}:.*/(0?[7-9]|1\d)$`, range)
 }

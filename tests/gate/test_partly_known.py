@@ -147,6 +147,7 @@ def ssh_from(prefix):
         (server(f"mount ${{{ID}}}\\npassword=Xk29-fq7"), {"ecs-user-data-secret": "fail"}),
         (ssh_from('"${data.huaweicloud_identity_projects.p.public_ip}/32"'), {}),
         (ssh_from('"${data.huaweicloud_identity_projects.p.public_ip}/0"'), {"sg-ssh-open": "fail"}),
+        (ssh_from('"${data.huaweicloud_identity_projects.p.public_ip}/8"'), {"sg-ssh-open": "unknown"}),
         (ssh_from('"${var.text}/32"'), {"sg-ssh-open": "unknown"}),
     ],
 )
