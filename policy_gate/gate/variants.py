@@ -8,10 +8,12 @@ decided, or that no further choice can help.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from policy_gate.diagnostics import FailedConditionError
+from policy_gate.errors import UsageError
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.limits import Limits
 from policy_gate.model.policy import SEVERITIES, Evaluation, Hit
@@ -81,9 +83,15 @@ class Variants:
         if not self._opened:
             return []
         self._left += 1  # without this one, nothing could even be called undecided
-        opened = self._evaluate({})
+        opened = None
+        with suppress(_GivingUpError):
+            opened = self._evaluate({})
         if opened is None:
-            return []
+            raise UsageError(
+                "--all-values cannot be used on this stack: it cannot be checked while these are unknown: "
+                + ", ".join(f"var.{name}" for name in self._opened),
+                hint="Give those that must be known, such as one in a module source, with --var.",
+            )
         reported = {_place(hit) for hit in known if hit.status == "fail"} | set(map(_identity, known))
         varied = {Cause("variable", f"var.{name}") for name in self._opened}
         doubts = [hit for hit in self._doubts_in(opened) if hit.status == "fail" or varied & hit.causes]

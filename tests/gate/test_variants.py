@@ -171,6 +171,15 @@ def test_all_values_finds_a_literal_that_only_another_value_falls_back_on(projec
     assert outcome(project.check({}, "--all-values")) == [("fail", {"var.demo": True})]
 
 
+def test_all_values_says_when_a_variable_cannot_be_varied(project):
+    main = flag("new", "default = false") + block('module "m"', 'source = var.new ? "./new" : "./old"')
+    files = {"main.tf": main, "old/main.tf": bucket("a", '"private"'), "new/main.tf": bucket("a", PUBLIC)}
+    (error,) = project.check(files, "--all-values").report["errors"]
+    assert error["kind"] == "usage"
+    assert "var.new" in error["message"]
+    assert outcome(project.check({}, "--all-values", "--var", "new=false")) == []
+
+
 def test_a_pattern_allows_the_numbers_that_it_matches(project):
     main = variable("n", 'can(regex("^(1|2)$", var.n))') + bucket("a", f'var.n == 1 ? {PUBLIC} : "private"')
     assert outcome(project.check({"main.tf": main})) == [("unknown", {"var.n": 1})]
