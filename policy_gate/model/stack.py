@@ -71,6 +71,7 @@ class Entity:
     written_type: str = ""  # the type as the template spells it
     key: str | int | None = None  # from count or for_each
     provider: str = ""  # the address of the provider configuration
+    provider_source: str | None = None  # its provider's source address, if one is written
     stand_in: frozenset[Cause] = frozenset()  # why the number of instances is unknown, if it is
     refs: dict[str, list[Link]] = field(default_factory=dict)  # by this entity's dotted attribute
     referrers: list[Link] = field(default_factory=list)

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import Entity, GivenValue, Json, ModuleUse, Stack, Steps
+from policy_gate.model.stack import GivenValue, Json, ModuleUse, Stack, Steps
 from policy_gate.model.variables import GivenVariables
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.assumptions import Assumptions
@@ -30,6 +30,7 @@ from policy_gate.terraform.loading.tree import TreeLoader
 from policy_gate.terraform.loading.variables import Passed, RootVariables
 from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.provider.facts import ProviderFacts
+from policy_gate.terraform.provider.profile import region_of
 from policy_gate.values.value import Unknown, Value
 
 __all__ = ["Launch", "ModuleSources", "evaluate_stack"]
@@ -110,7 +111,7 @@ def evaluate_stack(
         masker,
         settings,
         sources,
-        _region(entities.by_address),
+        region_of(entities.by_address),
         errors,
         warnings,
         _given_values(variables),
@@ -128,15 +129,6 @@ def evaluate_stack(
 
 def _outputs(root: ModuleInstance) -> dict[str, Value]:
     return {name: value for (kind, name), value in root.values.items() if kind == "output"}
-
-
-def _region(entities: dict[str, Entity]) -> str | None:
-    for entity in entities.values():
-        is_default = entity.address == f"provider.{entity.written_type}"
-        if entity.section == "providers" and entity.type == "huaweicloud" and is_default:
-            region = entity.values.get("region")
-            return region if isinstance(region, str) and region else None
-    return None
 
 
 def _given_values(variables: RootVariables) -> dict[str, GivenValue]:

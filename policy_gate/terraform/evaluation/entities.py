@@ -52,6 +52,11 @@ def module_uses(nodes: Sequence[ModuleNode], root: ModuleInstance) -> list[Modul
     ]
 
 
+def _source_of(node: ModuleNode, local_name: str) -> str | None:
+    requirement = node.config.requirements.get(local_name)
+    return requirement.source if requirement else None
+
+
 class Entities:
     def __init__(self, variables: RootVariables, facts: ProviderFacts, problems: Problems) -> None:
         self.by_address: dict[str, Entity] = {}
@@ -121,6 +126,7 @@ class Entities:
             entity.section, entity.name = "providers", declaration.name.alias or declaration.name.name
             entity.type = module.node.config.provider_type(declaration.name.name)
             entity.written_type = declaration.name.name
+            entity.provider_source = _source_of(module.node, declaration.name.name)
         elif declaration.mode == "ephemeral":
             return
         else:
@@ -133,6 +139,7 @@ class Entities:
         entity.section, entity.name, entity.written_type = section, resource.name, resource.type
         entity.type = self._facts.canonical(section, resource.type)
         entity.provider = instance.provider
+        entity.provider_source = _source_of(instance.module.node, resource.provider.provider.name)
         if instance.facts:
             entity.schema, entity.read_only = instance.facts, instance.facts.read_only
             entity.left_to_provider = instance.facts.chosen_if_omitted.difference(instance.values)

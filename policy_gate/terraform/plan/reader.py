@@ -16,6 +16,7 @@ from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder,
 from policy_gate.terraform.plan.values import Planned, ValueReader, is_block
 from policy_gate.terraform.provider.conform import conform
 from policy_gate.terraform.provider.facts import ProviderFacts
+from policy_gate.terraform.provider.profile import region_of
 from policy_gate.terraform.secrets.masking import Secrets, is_secret_name
 from policy_gate.values.convert import convert
 from policy_gate.values.marks import Cause
@@ -69,7 +70,6 @@ class _PlanReader:
             if entity is not None
         }
         link(entities, self._references)
-        default = entities.get("provider.huaweicloud")
         secrets = Secrets(entities)
         hide_sources(document.configuration.get("root_module"), secrets)
         for record in document.raw.get("resource_changes") or ():
@@ -81,7 +81,7 @@ class _PlanReader:
             PlanExplainer(entities, self._sources, secrets),
             secrets,
             self._settings(),
-            region=default.values.get("region") or None if default else None,
+            region=region_of(entities),
             warnings=self._warnings(shown),
             plan=document.raw,
         )
@@ -131,6 +131,7 @@ class _PlanReader:
         entity.written_type, entity.key = record["type"], record.get("index")
         provider = self._providers.get((block or {}).get("provider_config_key", ""))
         entity.provider = _provider_address(provider or {"name": record["type"].partition("_")[0]})
+        entity.provider_source = record.get("provider_name") or (provider or {}).get("full_name")
         return entity
 
     def _variable(self, name: str) -> Entity:
@@ -194,9 +195,10 @@ class _PlanReader:
                 kind = provider.get("full_name", provider["name"]).rpartition("/")[2]
                 values = self._written(provider.get("expressions", {}), PlanScope(module), address, ())
                 exported = export(conform(values, self._facts.block("providers", kind)))
-                yield self._entity(
-                    "providers", address, kind, provider.get("alias", provider["name"]), module, exported
-                )
+                name = provider.get("alias", provider["name"])
+                entity = self._entity("providers", address, kind, name, module, exported)
+                entity.provider_source = provider.get("full_name")
+                yield entity
 
     def _written(self, body: Json, context: PlanScope, address: str, path: AttributePath) -> dict[str, Value]:
         """The arguments of a provider or module call, whose values a plan keeps only if they are constant."""

@@ -4,21 +4,16 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 
 from policy_gate.model.stack import AttributePath, Entity, Json, Link
+from policy_gate.terraform.provider.profile import BASE, FOLDER, read_profile
 from policy_gate.values.marks import Reference
 
-_BUCKETS = ("huaweicloud_obs_bucket",)
-_CDN_DOMAINS = ("huaweicloud_cdn_domain",)
-_KEY_PAIRS = ("huaweicloud_kps_keypair", "huaweicloud_compute_keypair")
-_SECURITY_GROUPS = ("huaweicloud_networking_secgroup", "huaweicloud_compute_secgroup_v2")
-_AGENCIES = ("huaweicloud_identity_agency",)
+_NAMED = read_profile(FOLDER / f"{BASE}.toml")["named"]
 
-# The attribute that holds the name by which others know a type.
-NAMING_ATTRIBUTES = {
-    **dict.fromkeys(_BUCKETS, "bucket"),
-    **dict.fromkeys(_CDN_DOMAINS + _KEY_PAIRS + _SECURITY_GROUPS + _AGENCIES, "name"),
+# The attribute that holds the name by which others know a type, and the argument that a type's `id` repeats.
+NAMING_ATTRIBUTES: dict[str, str] = {type: kind["attribute"] for kind in _NAMED for type in kind["types"]}
+ID_ATTRIBUTES: dict[str, str] = {
+    type: kind["attribute"] for kind in _NAMED if kind.get("is_id") for type in kind["types"]
 }
-
-ID_ATTRIBUTES = dict.fromkeys(_BUCKETS, "bucket")  # the argument that a type's `id` repeats
 
 # The attributes of these hold what a user or a program chose, whatever they are called.
 _FREE_TYPES = (
@@ -27,15 +22,8 @@ _FREE_TYPES = (
 )
 
 # For each argument that takes such a name: how the types that have it begin, and the types it names.
-_NAME_ARGUMENTS = {
-    **dict.fromkeys(
-        ("bucket", "bucket_name", "target_bucket", "destination_bucket", "obs_bucket", "obs_bucket_name"),
-        ("huaweicloud_", _BUCKETS),
-    ),
-    **dict.fromkeys(("domain_name", "domain_names"), ("huaweicloud_cdn_", _CDN_DOMAINS)),
-    **dict.fromkeys(("key_pair", "key_name", "node_key_pair"), ("huaweicloud_", _KEY_PAIRS)),
-    **dict.fromkeys(("agency", "agency_name"), ("huaweicloud_", _AGENCIES)),
-    "security_groups": ("huaweicloud_compute_instance", _SECURITY_GROUPS),
+_NAME_ARGUMENTS: dict[str, tuple[str, list[str]]] = {
+    argument: (kind["within"], kind["types"]) for kind in _NAMED for argument in kind["arguments"]
 }
 
 _UUID_DIGITS = 32

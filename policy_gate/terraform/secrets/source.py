@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from policy_gate.model.credentials import credentials_in
 from policy_gate.source import SourceFile
+from policy_gate.terraform.provider.profile import provider_names
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.terraform.secrets.search import Stretch
 
@@ -19,10 +20,11 @@ _ASSIGNMENT = (
 )
 _TOKEN = r"""<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"|/\*|#|//|[\[\](){},\n]"""
 _STRING_TOKEN = r"""\\.|\$\$\{|%%\{|[$%]\{|["\n]"""
+_PROVIDERS = (*provider_names(), "random", "tls")
 _STEP = r"""(?:\.[\w*-]+|\[[\w.*"-]*\])"""
 # A resource's attribute takes two steps. With one, `my_pass.word` may be a password that lacks its quotes.
 _REFERENCE = (
-    rf"(?:(?:var|local|module|data|ephemeral|each|self|(?:huaweicloud|random|tls)_\w+){_STEP}+"
+    rf"(?:(?:var|local|module|data|ephemeral|each|self|(?:{'|'.join(_PROVIDERS)})_\w+){_STEP}+"
     rf"|[a-z0-9]+_[a-z0-9_]+{_STEP}+\.[a-z_]+)"
 )
 _HARMLESS = (
@@ -87,7 +89,7 @@ def _opens_declaration(text: str, match: re.Match[str]) -> bool:
     """In JSON syntax, `"huaweicloud_csms_secret": {` and `"password": {"type": ...` open blocks."""
     if match[2] is None or not text.startswith("{", match.end()):
         return False
-    is_type = match[2].startswith(("huaweicloud_", "random_"))
+    is_type = match[2].startswith(tuple(f"{name}_" for name in (*provider_names(), "random")))
     return is_type or re.compile(_DECLARATION_KEY).match(text, match.end() + 1) is not None
 
 
