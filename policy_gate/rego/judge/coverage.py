@@ -154,14 +154,14 @@ def _loops_in(body: Sequence[Read], rows: Sequence[Row]) -> Iterator[_Loop]:
         if (keys, read.guards) in seen:
             continue
         seen.add((keys, read.guards))
-        is_reported = read.pattern[0] == "resources" and _reported_keys(rows, read.head) == keys
+        is_reported = read.pattern[0] == "resources" and reported_keys(rows, read.head) == keys
         is_named = rows[keys[-1]].op == "const" and read.pattern[0] in _BY_TYPE
         # Any other key stands for a count, or comes from a link to a resource that is only consulted.
         if rows[keys[-1]].op == "var" or is_named or (is_reported and read.pattern[1] is not None):
             yield _Loop(read, length, depth, keys in examined, is_reported)
 
 
-def _reported_keys(rows: Sequence[Row], head: int | None) -> tuple[int, ...]:
+def reported_keys(rows: Sequence[Row], head: int | None) -> tuple[int, ...]:
     """The keys that lead to `r`, if the result is `{"resource": r.address, ...}`."""
     pairs = rows[head].pairs() if head is not None and rows[head].op == "object" else []
     row = next((value for key, value in pairs if rows[key].is_constant("resource")), None)
