@@ -7,6 +7,7 @@ from pathlib import Path
 from policy_gate import Settings
 from policy_gate.config.parameters import Parameters
 from policy_gate.gate.pipeline import Pipeline
+from policy_gate.gate.sisters import sister_types
 from policy_gate.model.policy import Rule
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "rule-reference.md"
@@ -14,14 +15,16 @@ INTRODUCTION = """\
 # Rule reference
 
 The {count} built-in rules, by service. [Rules](rules.md) says how to choose among them, and
-[RFS](rfs.md) lists the preflight's. This page is generated: run `python -m tools.rule_reference`.
+[RFS](rfs.md) lists the preflight's. "Also on" names the [sister providers](sister-clouds.md)
+that a rule applies to, and `policy-gate policy show ID` lists their types.
+This page is generated: run `python -m tools.rule_reference`.
 """
 
 
 def page() -> str:
     with Pipeline(Settings()) as pipeline:
-        rules = pipeline.compile_policies(pipeline.fetch_policies(None)).program.rules.values()
-    ordered = sorted(rules, key=lambda rule: (rule.service, rule.id))
+        program = pipeline.compile_policies(pipeline.fetch_policies(None)).program
+    ordered = sorted(program.rules.values(), key=lambda rule: (rule.service, rule.id))
     services = {service: list(group) for service, group in groupby(ordered, lambda rule: rule.service)}
     parts = [
         INTRODUCTION.format(count=len(ordered)),
@@ -29,7 +32,7 @@ def page() -> str:
         _parameters(ordered),
     ]
     for service, group in services.items():
-        parts += [f"## {service}\n", *map(_rule, group)]
+        parts += [f"## {service}\n", *(_rule(rule, sister_types(program, rule.id)) for rule in group)]
     return "\n".join(parts)
 
 
@@ -42,9 +45,11 @@ def _parameters(rules: list[Rule]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _rule(rule: Rule) -> str:
+def _rule(rule: Rule, sisters: dict[str, list[str]]) -> str:
     lines = [f"### {rule.id}\n", f"**{rule.title}** ({rule.severity}). {rule.description.strip()}\n"]
     lines.append(f"- Fix: {rule.fix.strip()}")
+    if sisters:
+        lines.append(f"- Also on: {', '.join(sisters)}")
     if rule.requires:
         lines.append(f"- Off until it has: {', '.join(f'`{name}`' for name in rule.requires)}")
     if rule.references:

@@ -205,7 +205,7 @@ class _Comparison:
             head = _joined(head, run(self._proposed))
         if self._for_terraform:
             head = _joined(head, _as_terraforms(run(self._for_terraform)))
-        return base, head, policies.selection.rules
+        return base, head, {**policies.selection.rules, **head.rules}
 
     def _as_before(self, pair: Pair) -> Target | EvaluatedTarget:
         """A moved stack takes its new name, so that fingerprints match. Rules still see the old one."""

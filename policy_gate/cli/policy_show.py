@@ -32,6 +32,7 @@ def command(rule_id: str, format_name: str, **given: Any) -> None:
         "Severity": rule["severity"] + (" (never blocks)" if rule["advisory"] else ""),
         "State": "on" if rule["enabled"] else "off",
         "Service": rule["service"],
+        "Also on": ", ".join(type for types in rule["sisters"].values() for type in types),
         "Needs": ", ".join(rule["requires"]),
         "Parameters": ", ".join(rule["parameters"]),
         "References": "; ".join(rule["references"]),

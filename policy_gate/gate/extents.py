@@ -7,6 +7,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 
 from policy_gate.gate.templates import EvaluatedTarget
@@ -29,8 +30,12 @@ class Extents:
         self._inspected = cache(lambda rule: Inspected(reads.get(rule) or ReadSet(())))
         self._recipe = target.stack.explainer.recipes(target.moved)
         self._content = cache(self._with_recipes)
+        self._of_translated = cache(lambda stack: Extents(replace(target, stack=stack), reads))
 
     def of(self, hit: Hit, severity: int | None) -> Extent:
+        if seen := hit.translated:  # the rule's reads are in the names that it saw
+            as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
+            return self._of_translated(seen.stack).of(as_seen, severity)
         message = _digest(self._mask(hit.message))
         if hit.extent == ([],):  # it has no degrees
             return Extent(severity=severity, stated=[], message=message)

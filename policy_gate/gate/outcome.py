@@ -2,9 +2,10 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from policy_gate.config.settings import Settings
@@ -14,6 +15,7 @@ from policy_gate.gate.extents import Extents
 from policy_gate.gate.findings import build_findings
 from policy_gate.gate.policies import Policies
 from policy_gate.gate.shared import declared_by
+from policy_gate.gate.sisters import Advice, advice_in, check_sisters
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.gate.variants import Variant, Variants
 from policy_gate.limits import enforcing
@@ -44,6 +46,7 @@ class StackOutcome:
     modules: Sequence[ModuleUse] = ()
     variables: frozenset[str] = frozenset()  # those that the stack declares
     assumable: Sequence[str] = ()  # the addresses that --value could give, if any value was given
+    advice: Set[Advice] = frozenset()
 
     @classmethod
     def unchecked(cls, name: str, error: Exception) -> "StackOutcome":
@@ -109,6 +112,7 @@ class StackChecker(NamedTuple):
             modules=stack.modules,
             variables=declared_by(stack),
             assumable=list(stack.assumable()),
+            advice=advice_in([*hits, *(hit for variant in varied for hit in variant.hits)], stack),
         )
 
     def _findings(
@@ -128,26 +132,24 @@ class StackChecker(NamedTuple):
             return hits, []
         program = self.policies.program
 
-        def ask(variant: EvaluatedTarget, rules: Sequence[str]) -> Evaluation:
-            return self.engine.evaluate(program, variant.stack, rules, variant.context, printing=False)
-
         rules = self.policies.rego_rule_ids
-        variants = Variants(Variant({}, target, hits), rules, program, ask, self.settings.limits)
+        variants = Variants(Variant({}, target, hits), rules, program, self._ask, self.settings.limits)
         hits = variants.decided()
         return hits, variants.beyond_defaults(hits) if self.settings.all_values else []
+
+    def _ask(self, target: EvaluatedTarget, rules: Sequence[str], *, printing: bool = False) -> Evaluation:
+        program = self.policies.program
+        evaluate = partial(self.engine.evaluate, program, printing=printing)
+        evaluation = evaluate(target.stack, rules, target.context)
+        check_sisters(target, program, rules, evaluate, evaluation)
+        return evaluation
 
     def _evaluate(self, target: EvaluatedTarget) -> Evaluation:
         policies, settings = self.policies, self.settings
         try:
             for evidence in filter(None, (each.region for each in policies.sets)):
                 require_region(evidence, target.region, settings.allow_unverified_region)
-            evaluation = self.engine.evaluate(
-                policies.program,
-                target.stack,
-                policies.rego_rule_ids,
-                target.context,
-                printing=log.isEnabledFor(logging.INFO),
-            )
+            evaluation = self._ask(target, policies.rego_rule_ids, printing=log.isEnabledFor(logging.INFO))
         except GateError as error:
             evaluation = Evaluation(errors=[error])
         if settings.target == "rfs":

@@ -15,6 +15,7 @@ from policy_gate.gate.outcome import StackChecker, StackOutcome
 from policy_gate.gate.overlooked import Survey, uncreated_notes, unused_module_notes
 from policy_gate.gate.policies import Policies, compile_policies
 from policy_gate.gate.shared import sharing_assignments, undeclared
+from policy_gate.gate.sisters import with_advice
 from policy_gate.gate.targets import Target, VariableOption, plan_targets
 from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
 from policy_gate.model.policy import PolicySet
@@ -259,6 +260,6 @@ def _gather(
         ],
         stacks=[outcome.report for outcome in outcomes],
         policies=policies.reports(),
-        rules=policies.selection.rules,
+        rules=with_advice(policies.selection.rules, (one for outcome in outcomes for one in outcome.advice)),
         settings=checker.settings,
     )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, PolicyError, did_you_mean
+from policy_gate.gate.sisters import is_known_as_sister, sister_types
 from policy_gate.model.policy import BUILTIN, PolicySet, Rule
 from policy_gate.model.result import PolicyReport
 from policy_gate.policysets.builtin import library_set
@@ -37,13 +38,18 @@ class Policies(NamedTuple):
 
     def knows(self, type: str) -> bool:
         """Whether any rule names the type, even one that is off or that only consults it."""
-        return any(type in reads.names for reads in self.program.reads.values())
+        is_named = any(type in reads.names for reads in self.program.reads.values())
+        return is_named or is_known_as_sister(self.program, type)
 
     def describe(self) -> list[dict[str, Any]]:
-        """Each rule as JSON, sorted by id, with whether it runs."""
+        """Each rule as JSON, sorted by id, with whether it runs and the sisters' types that it applies to."""
         rules = {**self.program.rules, **self.selection.rules}
         return [
-            {**asdict(rules[rule_id]), "enabled": rule_id in self.selection.rules}
+            {
+                **asdict(rules[rule_id]),
+                "enabled": rule_id in self.selection.rules,
+                "sisters": sister_types(self.program, rule_id),
+            }
             for rule_id in sorted(rules)
         ]
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from policy_gate.errors import GateError
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.origin import RegionEvidence
-from policy_gate.model.stack import AttributePath, Json
+from policy_gate.model.stack import AttributePath, Json, Stack
 from policy_gate.source import Span
 from policy_gate.values.marks import Cause
 
@@ -48,6 +48,15 @@ class Rule:
     line: int = 0
 
 
+class Translated(NamedTuple):
+    """What a built-in rule saw in place of a sister provider's resource."""
+
+    stack: Stack
+    address: str
+    path: AttributePath
+    advice: str  # the rule's fix, in the sister's names
+
+
 @dataclass(frozen=True, slots=True)
 class Hit:
     """A rule's objection, or its inability to decide, before it is located and judged."""
@@ -66,6 +75,7 @@ class Hit:
     extent: tuple[Json, ...] | None = field(default=None, compare=False)  # each that the rule stated for it
     when: Mapping[str, Json] | None = field(default=None, compare=False)  # values under which the rule fails
     remark: str = ""  # on the allowed values that were tried
+    translated: Translated | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True)

@@ -64,6 +64,7 @@ class CheckOrder:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ListedRule(Rule):
     enabled: bool
+    sisters: dict[str, list[str]]  # by sister provider, the types that it also applies to
 
 
 class RuleList(BaseModel):

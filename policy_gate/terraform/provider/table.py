@@ -37,7 +37,11 @@ class FactsTable:
 
     def block(self, section: str, name: str) -> BlockFacts | None:
         line = self.lines.get((section, name))
-        return None if line is None else _LineReader(line).block(is_resource=section == "resources")
+        return None if line is None else read_members(line, section)
+
+
+def read_members(text: str, section: str) -> BlockFacts:
+    return _LineReader(text).block(is_resource=section == "resources")
 
 
 @cache

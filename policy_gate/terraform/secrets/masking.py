@@ -8,6 +8,7 @@ from policy_gate.model.stack import MASK, AttributePath, Entity, Json
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.export import export
 from policy_gate.terraform.provider.names import value_at
+from policy_gate.terraform.provider.sisters.profiles import secret_arguments
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
 from policy_gate.terraform.secrets.search import SecretSearch, merged
 from policy_gate.terraform.secrets.source import secret_stretches
@@ -34,7 +35,8 @@ class Secrets:
         harmless: set[str] = set()
         for entity in entities.values():
             marked = set(entity.sensitive)
-            found = [path for path in _secret_by_nature(entity, harmless) if not _is_within(path, marked)]
+            secrets = dict.fromkeys((*_secret_by_nature(entity, harmless), *secret_arguments(entity)))
+            found = [path for path in secrets if not _is_within(path, marked)]
             if found:
                 entity.sensitive = [*entity.sensitive, *found]
 
