@@ -8,6 +8,7 @@ import click
 
 from policy_gate.config.environment import Environment
 from policy_gate.model.variables import VariableAssignment
+from policy_gate.reports.language import ENGLISH, LANGUAGES
 
 if TYPE_CHECKING:
     from policy_gate.config.settings import Settings
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
 SEVERITY_CHOICES = ["low", "medium", "high", "critical"]
+_LANGUAGE = "policy_gate.language"  # in click's context
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -46,6 +48,29 @@ def _show_logs(ctx: click.Context, param: click.Parameter, verbose: bool) -> Non
         show_logs()
 
 
+def choose_language(language: str | None) -> None:
+    """For this command's reports."""
+    if language and (ctx := click.get_current_context(silent=True)):
+        ctx.meta[_LANGUAGE] = language
+
+
+def chosen_language() -> str:
+    ctx = click.get_current_context(silent=True)
+    return str(ctx.meta.get(_LANGUAGE, ENGLISH)) if ctx else ENGLISH
+
+
+def _language(ctx: click.Context, param: click.Parameter, language: str | None) -> str | None:
+    choose_language(language)  # already, for the report that says the config cannot be read
+    return language
+
+
+language_option = click.option(
+    "--lang",
+    type=click.Choice(list(LANGUAGES), case_sensitive=False),
+    envvar="POLICY_GATE_LANG",
+    callback=_language,
+    help="The language of the reports for people.  [default: en]",
+)
 common_options = _together(
     click.option("--config", type=FILE, metavar="FILE", help="[default: the nearest policy-gate.toml]"),
     click.option("--no-cache", "cache", flag_value=False, default=None, help="Read and write no cache."),
@@ -178,4 +203,6 @@ def overrides_from(options: dict[str, Any]) -> dict[str, Any]:
 def settings_from(options: dict[str, Any]) -> "Settings":
     from policy_gate.config.load import load_settings
 
-    return load_settings(options.get("config"), Environment.of_process(), **overrides_from(options))
+    settings = load_settings(options.get("config"), Environment.of_process(), **overrides_from(options))
+    choose_language(settings.lang)
+    return settings

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import click
 
+from policy_gate.cli.options import chosen_language, language_option
 from policy_gate.errors import UsageError
 from policy_gate.reports import FORMATS, check_format, render
+from policy_gate.reports.language import speaking
 
 if TYPE_CHECKING:
     from policy_gate.cli.options import Command
@@ -64,7 +66,7 @@ def output_options(command: "Command") -> "Command":
     add_full: Callable[[Command], Command] = click.option(
         "--full", is_flag=True, default=None, help="In the text report, show every finding in full."
     )
-    return add_format(add_outputs(add_full(command)))
+    return add_format(add_outputs(add_full(language_option(command))))
 
 
 def deliver(result: "Result", format_name: str, outputs: Sequence[ReportOutput], full: bool = False) -> int:
@@ -89,7 +91,8 @@ def write_reports(
     if "github" in (format_name, *(output.format for output in outputs)):
         from policy_gate.reports import markdown
 
-        result = with_errors(result, append_step_summary(lambda room: markdown.render(result, room)))
+        with speaking(chosen_language()):
+            result = with_errors(result, append_step_summary(lambda room: markdown.render(result, room)))
     for output, errors_then in written:  # or a report would say "pass" of a run that exits 2
         if errors_then < len(result.errors) and not _is_stream(output.path):
             _write(result, output, full, again=True)
@@ -104,10 +107,11 @@ def print_reports(
 
     printed = [output.format for output in outputs if is_printed(output)]
     for name in (*printed, format_name):
-        report = (
-            text.render(result, wants_colour(sys.stdout), full) if name == "text" else render(result, name)
-        )
-        write_out(report)
+        if name == "text":
+            with speaking(chosen_language()):
+                write_out(text.render(result, wants_colour(sys.stdout), full))
+        else:
+            write_out(render(result, name, lang=chosen_language()))
     if format_name != "text":
         for problem in result.errors:
             show_problem(problem)
@@ -155,9 +159,8 @@ def _write(result: "Result", output: ReportOutput, full: bool, again: bool = Fal
                     kind="usage", message=f"No baseline was written to {output.path}: nothing was checked"
                 )
             ]
-        write_atomically(
-            output.path, render(result, output.format, full=full).encode("utf-8", "backslashreplace")
-        )
+        report = render(result, output.format, full=full, lang=chosen_language())
+        write_atomically(output.path, report.encode("utf-8", "backslashreplace"))
     except OSError as error:
         message = f"Cannot write the {output.format} report to {output.path}: {error.strerror}"
         return [Problem(kind="usage", message=message)]

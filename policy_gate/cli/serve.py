@@ -43,6 +43,7 @@ def _option(flag: str, setting: str, **details: Any) -> Callable[[Any], Any]:
 @options.source_options
 @options.verdict_options
 @options.target_option
+@options.language_option
 @options.storage_options
 @options.common_options
 def command(**given: Any) -> int:

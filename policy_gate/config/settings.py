@@ -194,6 +194,7 @@ class Settings(Section):
     opa_client_key: Path | None = None
 
     full: bool = False
+    lang: Literal["en", "zh"] = "en"
     cache: bool = True
     cache_dir: Path | None = None
     jobs: int | None = Field(None, ge=1)

@@ -10,7 +10,8 @@ from policy_gate.config.load import CONFIG_NAME
 from policy_gate.config.settings import ModuleSettings
 from policy_gate.onboarding.environments import StackEntry
 from policy_gate.onboarding.layout import Layout
-from policy_gate.reports.summaries import first_of, plural
+from policy_gate.reports.language import plural
+from policy_gate.reports.summaries import first_of
 from policy_gate.storage.local import relative
 
 BASELINE_NAME = "policy-gate.baseline.json"

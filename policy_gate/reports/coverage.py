@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from policy_gate.model.coverage import is_utility, provider_of
 from policy_gate.model.result import Result, StackReport
+from policy_gate.reports.language import Noun, listed, plural, sentences, tr
 from policy_gate.reports.wording import counted, verdict_line
 
 _MOST_PROVIDERS = 6
@@ -34,11 +35,22 @@ class Tally:
         """Empty if there is no resource."""
         if not self.resources:
             return ""
-        utilities = f" No rule is needed for {counted(self.utilities, 'utility resource')}."
-        return f"Rules cover {self.share()}.{utilities if self.utilities else ''}"
+        utilities = plural(
+            self.utilities,
+            "No rule is needed for {n} utility resource.",
+            "No rule is needed for {n} utility resources.",
+        )
+        return sentences(
+            [tr("Rules cover {share}.", share=self.share()), utilities if self.utilities else ""]
+        )
 
     def share(self) -> str:
-        return f"{self.covered:,} of {counted(self.resources, 'resource')}"
+        return plural(
+            self.resources,
+            "{covered:,} of {n} resource",
+            "{covered:,} of {n} resources",
+            covered=self.covered,
+        )
 
     def by_provider(self) -> list[tuple[str, list[tuple[str, int]]]]:
         """The gaps, the largest first."""
@@ -53,12 +65,22 @@ class Tally:
         for provider, types in providers[:_MOST_PROVIDERS]:
             total = counted(sum(count for _, count in types), "resource")
             names = [show(type) + (f" ({count:,})" if count > 1 else "") for type, count in types]
-            lines.append(f"Not covered, {total} of {show(provider)}: {_first_of(names, 'more type')}")
+            named = _first_of(names, Noun("more type"))
+            lines.append(
+                tr(
+                    "Not covered, {resources} of {provider}: {types}",
+                    resources=total,
+                    provider=show(provider),
+                    types=named,
+                )
+            )
         if others := [show(provider) for provider, _ in providers[_MOST_PROVIDERS:]]:
-            lines.append(f"Not covered, of other providers: {_first_of(others, 'more provider')}")
+            named = _first_of(others, Noun("more provider"))
+            lines.append(tr("Not covered, of other providers: {providers}", providers=named))
         if self.bare_stacks and self.covered:
-            stacks = _first_of([show(name) for name in self.bare_stacks], "more stack")
-            lines.append(f"Nothing is covered in {counted(len(self.bare_stacks), 'stack')}: {stacks}")
+            named = _first_of([show(name) for name in self.bare_stacks], Noun("more stack"))
+            stacks = counted(len(self.bare_stacks), "stack")
+            lines.append(tr("Nothing is covered in {stacks}: {names}", stacks=stacks, names=named))
         return lines
 
     def is_brief_whole(self) -> bool:
@@ -69,24 +91,26 @@ class Tally:
     def caution(self) -> str:
         """What a verdict must not be read without. It holds counts, and nothing from a template."""
         if self.resources and not self.covered:
-            return "No rule covers any of the resources, so none of them was checked."
+            return tr("No rule covers any of the resources, so none of them was checked.")
         if self.bare_stacks:
-            return f"In {counted(len(self.bare_stacks), 'stack')}, no rule covers any resource."
+            return tr(
+                "In {stacks}, no rule covers any resource.", stacks=counted(len(self.bare_stacks), "stack")
+            )
         return ""
 
 
 def caution(result: Result) -> str:
     tally = Tally(result.stacks)
     if tally.stacks and not tally.resources and not result.errors:
-        return "No rule covers anything, since there is no resource."
+        return tr("No rule covers anything, since there is no resource.")
     return tally.caution()
 
 
 def last_line(result: Result) -> str:
     """The whole result in one line, after the verdict's own word."""
-    return f"{verdict_line(result)} {caution(result)}".rstrip()
+    return sentences([verdict_line(result), caution(result)])
 
 
-def _first_of(names: Sequence[str], noun: str) -> str:
-    rest = len(names) - _MOST_NAMES
-    return ", ".join(names) if rest <= 0 else f"{', '.join(names[:_MOST_NAMES])} and {counted(rest, noun)}"
+def _first_of(names: Sequence[str], noun: Noun) -> str:
+    first, rest = listed(names[:_MOST_NAMES]), len(names) - _MOST_NAMES
+    return first if rest <= 0 else tr("{names} and {more}", names=first, more=counted(rest, noun))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 
 from policy_gate.model.result import Snippet
-from policy_gate.reports.wording import visible, without_commands
+from policy_gate.reports.wording import term, visible, without_commands
 
 
 def text(content: str) -> str:
@@ -26,7 +26,7 @@ def muted(content: str) -> str:
 
 
 def tag(severity: str, label: str = "") -> str:
-    return f'<span class="tag {severity}">{label or severity}</span>'
+    return f'<span class="tag {severity}">{label or term(severity)}</span>'
 
 
 def source_line(snippet: Snippet | None) -> str:

@@ -6,7 +6,8 @@ from policy_gate.model.result import Finding, Result
 from policy_gate.reports import grouping, summaries
 from policy_gate.reports.coverage import Tally
 from policy_gate.reports.html_markup import code, muted, table, tag, text
-from policy_gate.reports.wording import label, place, problem_text
+from policy_gate.reports.language import sentences, tr
+from policy_gate.reports.wording import label, place, problem_text, term
 
 _WORST_FIRST = ("error", "fail", "pass")
 _IN_SIGHT = 12  # stacks, past which the others are folded
@@ -31,13 +32,14 @@ def _entry(standing: grouping.Standing, result: Result) -> str:
     stack, tally = standing.stack, Tally([standing.stack])
     errors = "".join(f"<li>{text(problem_text(error))}</li>" for error in standing.errors)
     rows = [_row(findings, result) for findings in grouping.by_rule(standing.findings)]
-    coverage = " ".join([tally.sentence(), *tally.details(code)])
-    button = f'<p><button value="{text(stack.name)}" hidden>List these findings</button></p>' if rows else ""
+    coverage = sentences([tally.sentence(), *tally.details(code)])
+    button = f'<p><button value="{text(stack.name)}" hidden>{tr("List these findings")}</button></p>'
+    head = [tr("Rule"), tr("Severity"), tr("State"), tr("Finding"), tr("Where")]
     return (
-        f'<details class="stack {stack.verdict}"><summary><span class="tag">{stack.verdict}</span> '
+        f'<details class="stack {stack.verdict}"><summary><span class="tag">{term(stack.verdict)}</span> '
         f"<b>{text(stack.name)}</b> {muted(summaries.standing_counts(standing))}</summary>"
-        f"{errors and f'<ul>{errors}</ul>'}{table(['Rule', 'Severity', 'State', 'Finding', 'Where'], rows)}"
-        f"{coverage.strip() and f'<p>{coverage}</p>'}{button}</details>"
+        f"{errors and f'<ul>{errors}</ul>'}{table(head, rows)}"
+        f"{coverage.strip() and f'<p>{coverage}</p>'}{button if rows else ''}</details>"
     )
 
 
@@ -47,7 +49,7 @@ def _row(findings: Sequence[Finding], result: Result) -> list[str]:
     return [
         code(first.rule),
         tag(first.severity),
-        "<b>blocking</b>" if first.blocking else label(first),
+        f"<b>{term('blocking')}</b>" if first.blocking else term(label(first)),
         text(summaries.gist(findings, result)),
         summaries.and_more(text(where.removeprefix(f"{first.stack}/")), len(findings) - 1),
     ]

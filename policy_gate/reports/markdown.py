@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
 from policy_gate.reports import grouping, summaries
 from policy_gate.reports.coverage import Tally, last_line
+from policy_gate.reports.language import Noun, clauses, labelled, listed, tr, with_aside
 from policy_gate.reports.markup import code, code_block, html_code, plain, prose
 from policy_gate.reports.wording import (
     assumptions,
@@ -15,7 +16,10 @@ from policy_gate.reports.wording import (
     place,
     policy_facts,
     problem_text,
+    rule_of,
     step_text,
+    term,
+    translated_title,
     worst_first,
 )
 
@@ -23,7 +27,6 @@ ShowPlace = Callable[[Location | TraceStep], str]
 
 ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
 _MOST_NAMED = 5  # of the resources of one rule and control, where room is limited
-TABLE_HEAD = "| Severity | Finding | Where |\n|---|---|---|"
 
 
 def render(result: Result, limit: int | None = None) -> str:
@@ -31,23 +34,34 @@ def render(result: Result, limit: int | None = None) -> str:
     waits, findings = grouping.by_cause(worst_first(result.findings))
     blocking = [finding for finding in findings if finding.blocking]
     report = Document(limit)
-    report.add(f"## {ICONS[result.verdict]} policy-gate: {result.verdict.upper()}\n\n{sentence(result)}")
+    report.add(f"{heading('policy-gate', result.verdict)}\n\n{sentence(result)}")
     add_coverage(report, result)
-    report.add_list("### Not checked\n", (problem_item(each, result) for each in result.errors), "error")
+    errors = (problem_item(each, result) for each in result.errors)
+    report.add_list(f"### {tr('Not checked')}\n", errors, Noun("error"))
     add_notes(report, result)
-    report.add_list(
-        f"### Blocking\n\n{TABLE_HEAD}", (row(each, result) for each in blocking), "blocking finding"
-    )
-    add_waits(report, "### Undecided", waits, result)
-    report.add_list("", (explanation(each[0], result) for each in grouping.alike(blocking)), "explanation")
-    for title, noun, is_open in (("Warnings", "warning", True), ("Excused", "excused finding", False)):
+    rows = (row(each, result) for each in blocking)
+    report.add_list(f"### {tr('Blocking')}\n\n{table_head()}", rows, Noun("blocking finding"))
+    add_waits(report, f"### {tr('Undecided')}", waits, result)
+    explanations = (explanation(each[0], result) for each in grouping.alike(blocking))
+    report.add_list("", explanations, Noun("explanation"))
+    for title, noun, is_open in (
+        (tr("Warnings"), Noun("warning"), True),
+        (tr("Excused"), Noun("excused finding"), False),
+    ):
         chosen = [each for each in findings if not each.blocking and each.is_open == is_open]
-        report.add_folded(
-            f"{title} ({len(chosen):,})", TABLE_HEAD, (row(each, result) for each in chosen), noun
-        )
+        rows = (row(each, result) for each in chosen)
+        report.add_folded(with_aside(title, f"{len(chosen):,}"), table_head(), rows, noun)
     add_controls(report, result, None if limit is None else _MOST_NAMED)
-    report.add_folded("What was checked", "", provenance(result), "digest")
+    report.add_folded(tr("What was checked"), "", provenance(result), Noun("digest"))
     return report.text()
+
+
+def heading(name: str, verdict: str) -> str:
+    return f"## {ICONS[verdict]} {labelled(name, term(verdict).upper())}"
+
+
+def table_head() -> str:
+    return f"| {tr('Severity')} | {tr('Finding')} | {tr('Where')} |\n|---|---|---|"
 
 
 class Document:
@@ -65,7 +79,7 @@ class Document:
         self._room -= len(block.encode()) + 2
         self._blocks.append(block)
 
-    def add_list(self, head: str, items: Iterable[str], noun: str, foot: str = "", share: float = 1) -> None:
+    def add_list(self, head: str, items: Iterable[str], noun: Noun, foot: str = "", share: float = 1) -> None:
         """The list takes at most `share` of the room that is left."""
         room, kept, dropped = self._room * share - len(f"{head}{foot}".encode()) - 4, [], 0
         for item in items:
@@ -88,12 +102,13 @@ class Document:
         self._ending += self._blocks[start:]
         del self._blocks[start:]
 
-    def add_folded(self, title: str, head: str, items: Iterable[str], noun: str) -> None:
+    def add_folded(self, title: str, head: str, items: Iterable[str], noun: Noun) -> None:
         opening = f"<details><summary>{title}</summary>\n" + (f"\n{head}" if head else "")
         self.add_list(opening, items, noun, "\n</details>")
 
     def text(self) -> str:
-        note = [f"_Left out for lack of room: {', '.join(self._left_out)}._"] if self._left_out else []
+        left_out = tr("Left out for lack of room: {parts}.", parts=listed(self._left_out))
+        note = [f"_{left_out}_"] if self._left_out else []
         return "\n\n".join([*self._blocks, *self._ending, *note]) + "\n"
 
 
@@ -101,17 +116,24 @@ def add_coverage(page: Document, result: Result) -> None:
     tally = Tally(result.stacks)
     if tally.resources:
         page.add(tally.sentence())
-        page.add_list("", (f"- {line}" for line in tally.details(code)), "coverage line", share=0.15)
+        page.add_list("", (f"- {line}" for line in tally.details(code)), Noun("coverage line"), share=0.15)
 
 
 def add_notes(page: Document, result: Result) -> None:
     """What the verdict rests on, and what else deserves attention. Neither is ever folded."""
-    assumed = (f"- Assumed {code(assumption)}" for assumption in assumptions(result))
-    page.add_list("", assumed, "assumption", share=0.15)
+    assumed = (_assumed(assumption) for assumption in assumptions(result))
+    page.add_list("", assumed, Noun("assumption"), share=0.15)
     with page.at_end():
         page.add_list(
-            "### Notes\n", (problem_item(each, result) for each in result.warnings), "note", share=0.15
+            f"### {tr('Notes')}\n",
+            (problem_item(each, result) for each in result.warnings),
+            Noun("note"),
+            share=0.15,
         )
+
+
+def _assumed(assumption: str) -> str:
+    return f"- {tr('Assumed {value}', value=code(assumption))}"
 
 
 def add_controls(page: Document, result: Result, most: int | None = _MOST_NAMED) -> None:
@@ -134,19 +156,21 @@ def _as_code(where: Location | TraceStep) -> str:
 def row(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> str:
     """Three cells: with more, long addresses push the message out of a comment's width."""
     aside = finding.hint if finding.is_open else excuse(finding)
-    text = plain(finding.message) + (f" ({plain(aside)})" if aside and not finding.blocking else "")
+    text = with_aside(
+        summaries.message_of(finding, result, plain), "" if finding.blocking else plain(aside or "")
+    )
     return _row(finding, text, _subject(finding, result, show_place))
 
 
 def _row(finding: Finding, text: str, where: str) -> str:
-    state = f"{finding.severity} {label(finding)}" if finding.status != "fail" else finding.severity
-    return f"| {state} | {code(finding.rule)}: {text} | {where} |"
+    state = term(finding.severity) + (f" {term(label(finding))}" if finding.status != "fail" else "")
+    return f"| {state} | {labelled(code(finding.rule), text)} | {where} |"
 
 
 def _subject(finding: Finding, result: Result, show_place: ShowPlace) -> str:
     parts = [code(finding.resource)] if finding.resource else []
-    parts += [f"in {code(finding.stack)}"] if len(result.stacks) > 1 else []
-    parts += [f"at {show_place(finding.location)}"] if finding.location else []
+    parts += [tr("in {stack}", stack=code(finding.stack))] if len(result.stacks) > 1 else []
+    parts += [tr("at {place}", place=show_place(finding.location))] if finding.location else []
     return " ".join(parts)
 
 
@@ -156,7 +180,7 @@ def count_row(findings: Sequence[Finding], result: Result, show_place: ShowPlace
     if len(findings) == 1:
         return row(first, result, show_place)
     hints = summaries.remarks(findings) if first.is_open else []
-    said = summaries.gist(findings, result) + (f" ({' '.join(hints)})" if hints else "")
+    said = with_aside(summaries.gist(findings, result), " ".join(hints))
     return _row(
         first, plain(said), summaries.and_more(_subject(first, result, show_place), len(findings) - 1)
     )
@@ -170,7 +194,7 @@ def add_waits(
     show_place: ShowPlace = _as_code,
 ) -> None:
     entries = (wait_entry(wait, result, show_place) for wait in waits)
-    page.add_list(f"{title}\n", entries, "missing value", share=0.7)
+    page.add_list(f"{title}\n", entries, Noun("missing value"), share=0.7)
 
 
 def wait_entry(wait: grouping.Wait, result: Result, show_place: ShowPlace = _as_code) -> str:
@@ -178,32 +202,36 @@ def wait_entry(wait: grouping.Wait, result: Result, show_place: ShowPlace = _as_
     lines = [f"- {' '.join(map(plain, summaries.what_is_missing(wait)))} {summaries.who_waits(wait)}"]
     for findings in summaries.waiting_rules(wait):
         first, others = findings[0], len(grouping.grouped(findings, grouping.subject_of)) - 1
-        state = first.severity if first.blocking else f"{first.severity}, {summaries.ONLY_WARNS}"
+        state = clauses([term(first.severity), *([] if first.blocking else [tr(summaries.ONLY_WARNS)])])
         where = summaries.and_more(_subject(first, result, show_place), others)
         said = " ".join(map(plain, summaries.remarks(findings)))
-        lines.append(f"  - {code(first.rule)} ({state}) {where}{'. ' * bool(said)}{said}")
+        rule = " ".join(filter(None, [code(first.rule), plain(translated_title(first, result))]))
+        lines.append(f"  - {with_aside(rule, state)} {where}{'. ' * bool(said)}{said}")
     return "\n".join(lines)
 
 
 def explanation(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> str:
     """A folded section with the source line, the trace and the fix."""
-    title = " on ".join(html_code(part) for part in (finding.rule, finding.resource) if part)
+    title = html_code(finding.rule)
+    if finding.resource:
+        title = tr("{rule} on {resource}", rule=title, resource=html_code(finding.resource))
     body = "\n\n".join(advice(finding, result, show_place))
     return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>\n"
 
 
 def advice(finding: Finding, result: Result, show_place: ShowPlace = _as_code) -> list[str]:
-    rule = result.rules[finding.rule]
+    rule = rule_of(finding, result)
     steps = [
-        f"{number}. {code(step_text(step))}" + (f" at {show_place(step)}" if step.file else "")
+        f"{number}. {code(step_text(step))}"
+        + (f" {tr('at {place}', place=show_place(step))}" if step.file else "")
         for number, step in enumerate(finding.trace, 1)
     ]
     paragraphs = [
         prose(rule.description or rule.title),
         code_block([finding.snippet.text.strip()], "hcl") if finding.snippet else "",
-        "\n".join(["The value comes from:", "", *steps]) if steps else "",
+        "\n".join([tr("The value comes from:"), "", *steps]) if steps else "",
         plain(finding.hint or ""),
-        f"**Fix:** {prose(rule.fix)}" if rule.fix else "",
+        f"**{tr('Fix:')}** {prose(rule.fix)}" if rule.fix else "",
     ]
     return [paragraph for paragraph in paragraphs if paragraph]
 
@@ -212,16 +240,13 @@ def problem_item(problem: Problem, result: Result | None = None) -> str:
     return f"- {plain(problem_text(problem, result))}"
 
 
-def provenance(result: Result) -> Sequence[str]:
-    policies = [
-        f"- Policies {code(policy.source)}: {plain(', '.join(policy_facts(policy)))}, "
-        f"SHA-256 {code(policy.sha256)}"
-        for policy in result.policies
-    ]
-    policies += [f"- Assumed {code(assumption)}" for assumption in assumptions(result)]
-    return policies + [
-        f"- Stack {code(stack.name)}: {stack.verdict}"
-        + (f", {Tally([stack]).share()} covered" if stack.coverage else "")
-        + (f", SHA-256 {code(stack.sha256)}" if stack.sha256 else "")
-        for stack in result.stacks
-    ]
+def provenance(result: Result) -> Iterator[str]:
+    for policy in result.policies:
+        facts = clauses([*map(plain, policy_facts(policy)), f"SHA-256 {code(policy.sha256)}"])
+        yield f"- {tr('Policies {source}: {facts}', source=code(policy.source), facts=facts)}"
+    yield from map(_assumed, assumptions(result))
+    for stack in result.stacks:
+        parts = [term(stack.verdict)]
+        parts += [tr("{share} covered", share=Tally([stack]).share())] if stack.coverage else []
+        parts += [f"SHA-256 {code(stack.sha256)}"] if stack.sha256 else []
+        yield f"- {tr('Stack {name}: {facts}', name=code(stack.name), facts=clauses(parts))}"

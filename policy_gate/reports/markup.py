@@ -8,6 +8,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~$!#]|^[-+=/:]|(?<=\d)[.)](?= |$)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # Forges link these after rendering, so escapes do not help: only a code span does.
 _AUTOLINKED = re.compile(r"((?<!\S)\S*?(?:[@#!]\S|://|www\.|:\w+:)\S*)")
+_CODE_SPAN = re.compile(r"(?:(?<=[\s(，。、；：（])|^)`([^`\n]+)`(?!`)")
 
 
 def plain(text: str) -> str:
@@ -21,7 +22,7 @@ def plain(text: str) -> str:
 
 def prose(text: str) -> str:
     """A rule's own description or fix, whose `code spans` are kept."""
-    pieces = re.split(r"(?:(?<=[\s(])|^)`([^`\n]+)`(?!`)", text.replace("\n", " "))
+    pieces = _CODE_SPAN.split(text.replace("\n", " "))
     shown = ""
     for index, piece in enumerate(pieces):
         part = code(piece) if index % 2 else plain(piece)

@@ -1,13 +1,14 @@
 """The report for a person at a terminal."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from policy_gate.model.result import Finding, Location, Problem, Result, Snippet, TraceStep
 from policy_gate.reports import grouping, summaries
+from policy_gate.reports.columns import padded, width
 from policy_gate.reports.coverage import Tally, last_line
+from policy_gate.reports.language import clauses, labelled, tr, with_aside
 from policy_gate.reports.wording import (
     assumptions,
     excuse,
@@ -15,7 +16,10 @@ from policy_gate.reports.wording import (
     place,
     policy_facts,
     region_text,
+    rule_of,
     step_text,
+    term,
+    translated_title,
     visible,
 )
 
@@ -53,7 +57,7 @@ class _TextReport:
         yield from self._controls()
         yield from self._provenance()
         yield from self._coverage()
-        yield f"{self._paint(result.verdict.upper(), _TONES[result.verdict])}: {last_line(result)}"
+        yield labelled(self._state(result.verdict), last_line(result))
 
     def _controls(self) -> Iterator[str]:
         if self._result.controls:
@@ -83,41 +87,42 @@ class _TextReport:
                 yield from self.problem(word, problem)
 
     def _state(self, word: str) -> str:
-        return self._paint(word.upper(), _TONES.get(word, _DIM))
+        return self._paint(term(word).upper(), _TONES.get(word, _DIM))
 
     def _rule(self, finding: Finding) -> str:
-        return f"{self._paint(finding.rule, _BOLD)} ({finding.severity})"
+        return f"{self._paint(finding.rule, _BOLD)} ({term(finding.severity)})"
 
     def _heading(self, finding: Finding) -> str:
         heading = f"{self._state(label(finding))} {self._rule(finding)}"
         return f"{heading}  {visible(finding.resource)}" if finding.resource else heading
 
     def _explanation(self, finding: Finding) -> Iterator[str]:
+        yield from _indented(translated_title(finding, self._result))
         yield from _indented(finding.message)
         yield from self._source(finding.location, finding.snippet, _TONES.get(label(finding), _DIM))
         yield from self._trace(finding)
-        yield from self._note("hint", finding.hint)
+        yield from self._note(tr("hint:"), finding.hint)
         if not finding.is_open:
             yield f"  {visible(excuse(finding))}"
-        yield from self._note("fix", self._result.rules[finding.rule].fix)
+        yield from self._note(tr("fix:"), rule_of(finding, self._result).fix)
 
     def _trace(self, finding: Finding) -> Iterator[str]:
         return (f"  {self._step(step)}" for step in finding.trace)
 
     def _step(self, step: TraceStep) -> str:
         where = f"  {self._paint(place(step), _BLUE)}" if step.file else ""
-        return f"{self._paint('from', _DIM)} {visible(step_text(step))}{where}"
+        return f"{self._paint(tr('from'), _DIM)} {visible(step_text(step))}{where}"
 
     def problem(self, word: str, problem: Problem) -> Iterator[str]:
         yield from self._message(word, problem)
         yield from self._source(problem.location, problem.snippet, _TONES.get(word, _YELLOW))
-        yield from self._note("hint", problem.hint)
+        yield from self._note(tr("hint:"), problem.hint)
         yield ""
 
     def _message(self, word: str, problem: Problem) -> Iterator[str]:
         stack = f"[{visible(problem.stack)}] " if problem.stack and len(self._result.stacks) > 1 else ""
         first, _, rest = problem.message.partition("\n")
-        yield f"{self._paint(word.upper(), _TONES.get(word, _YELLOW))} {stack}{visible(first)}"
+        yield f"{self._paint(term(word).upper(), _TONES.get(word, _YELLOW))} {stack}{visible(first)}"
         yield from _indented(rest)
 
     def _source(self, location: Location | None, snippet: Snippet | None, tone: str) -> Iterator[str]:
@@ -129,23 +134,26 @@ class _TextReport:
         text, (start, end) = snippet.text.replace("\t", " "), snippet.underline
         number = f"{location.line:>5}"
         yield f"{self._paint(f'{number} |', _DIM)} {visible(text)}"
-        carets = self._paint("^" * max(1, _width(text[start:end])), tone)
-        yield f"{self._paint(' ' * len(number) + ' |', _DIM)} {' ' * _width(text[:start])}{carets}"
+        carets = self._paint("^" * max(1, width(visible(text[start:end]))), tone)
+        yield f"{self._paint(' ' * len(number) + ' |', _DIM)} {' ' * width(visible(text[:start]))}{carets}"
 
     def _note(self, word: str, text: str | None) -> Iterator[str]:
         if text:
             first, *rest = text.strip().split("\n")
-            yield f"  {self._paint(f'{word}:', _GREEN)} {visible(first)}"
-            yield from (f"  {'|':>{len(word) + 1}} {visible(line)}" for line in rest)
+            yield f"  {self._paint(word, _GREEN)} {visible(first)}"
+            yield from (f"  {'|':>{width(word)}} {visible(line)}" for line in rest)
 
     def _provenance(self) -> Iterator[str]:
         for policy in self._result.policies:
             facts = [*policy_facts(policy), f"sha256 {policy.sha256[:12]}"]
-            yield self._paint(f"Policies: {policy.source} ({', '.join(facts)})", _DIM)
+            yield self._paint(
+                with_aside(tr("Policies: {source}", source=policy.source), clauses(facts)), _DIM
+            )
         for evidence in dict.fromkeys(each for stack in self._result.stacks for each in stack.fetched):
-            yield self._paint(f"Fetched: {evidence.address} ({region_text(evidence)})", _DIM)
+            fetched = tr("Fetched: {address}", address=evidence.address)
+            yield self._paint(with_aside(fetched, region_text(evidence)), _DIM)
         for assumption in assumptions(self._result):
-            yield visible(f"Assumed: {assumption}")
+            yield visible(tr("Assumed: {value}", value=assumption))
 
     def _paint(self, text: str, tone: str) -> str:
         return f"\x1b[{tone}m{visible(text)}\x1b[0m" if self._colour else visible(text)
@@ -196,13 +204,14 @@ class _ShortReport(_TextReport):
             subjects = (wait.causes[0].subject for wait in unlisted)
             yield from _packed(f"{self._state('unknown')} {summaries.more_causes(len(unlisted))}", subjects)
         if findings or waits:
-            yield from (self._paint(summaries.SEE_FULL, _DIM), "")
+            yield from (self._paint(tr(summaries.SEE_FULL), _DIM), "")
 
     def _count(self, findings: Sequence[Finding]) -> Iterator[str]:
         first = findings[0]
         subject = self._where([first]) if len(findings) == 1 else summaries.finding_count(findings)
         gist = visible(" ".join(summaries.gist(findings, self._result).splitlines()))
-        yield f"{self._state(label(first))} {self._rule(first)}  {subject}{': ' * bool(subject)}{gist}"
+        said = labelled(subject, gist) if subject else gist
+        yield f"{self._state(label(first))} {self._rule(first)}  {said}"
         if first.is_open:
             yield from self._remarks(findings)
 
@@ -211,15 +220,16 @@ class _ShortReport(_TextReport):
         failing = [each for each in standings if each.stack.verdict != "pass"]
         if failing and len(standings) > 1:
             yield self._paint(summaries.stacks_not_passed(len(failing), len(standings)), _BOLD)
+            cells = max(width(term(verdict)) for verdict in ("fail", "error"))
             for each in failing:
-                verdict = self._paint(f"{each.stack.verdict:<5}", _RED)
+                verdict = self._paint(padded(term(each.stack.verdict), cells), _RED)
                 yield f"  {verdict} {visible(each.stack.name)}  {visible(summaries.why_not_passed(each))}"
             yield ""
 
     def _missing(self, wait: grouping.Wait) -> Iterator[str]:
         first, *others = map(visible, summaries.what_is_missing(wait))
         yield f"{self._state('unknown')} {first}"
-        yield from (f"  and {line}" for line in others)
+        yield from (f"  {tr('and {cause}', cause=line)}" for line in others)
 
     def _wait(self, wait: grouping.Wait) -> Iterator[str]:
         first = wait.findings[0]
@@ -230,8 +240,9 @@ class _ShortReport(_TextReport):
         yield f"  {summaries.who_waits(wait)}"
         for findings in summaries.waiting_rules(wait):
             places = [group[0] for group in grouping.grouped(findings, grouping.subject_of)]
-            warns = "" if findings[0].blocking else f"  {self._paint(summaries.ONLY_WARNS, _YELLOW)}"
+            warns = "" if findings[0].blocking else f"  {self._paint(tr(summaries.ONLY_WARNS), _YELLOW)}"
             yield f"  - {self._rule(findings[0])}  {self._where(places)}{warns}"
+            yield from (f"  {line}" for line in _indented(translated_title(findings[0], self._result)))
             yield from (f"  {line}" for line in self._remarks(findings))
         yield ""
 
@@ -243,7 +254,7 @@ class _ShortReport(_TextReport):
         for group in places[:_MOST_PLACES]:
             origin = group[0].trace[-1:] if group[0].trace[-1:] != first.trace[-1:] else []
             source = "".join(f"  {self._step(step)}" for step in origin)
-            yield f"  {self._paint('also', _DIM)} {self._where(group)}{source}"
+            yield f"  {self._paint(tr('also'), _DIM)} {self._where(group)}{source}"
         if unlisted := [finding for group in places[_MOST_PLACES:] for finding in group]:
             yield f"  {summaries.more_alike(unlisted)}"
         yield ""
@@ -255,7 +266,7 @@ class _ShortReport(_TextReport):
                 first, *rest = self._message("note", note)
                 yield first + (f"  {self._paint(place(note.location), _BLUE)}" if note.location else "")
                 yield from rest
-            yield from self._note("hint", hint)
+            yield from self._note(tr("hint:"), hint)
         yield from [""] * bool(notes)
 
     def _errors(self, errors: Sequence[Problem]) -> Iterator[str]:
@@ -269,7 +280,7 @@ class _ShortReport(_TextReport):
 
     def _remarks(self, findings: Sequence[Finding]) -> Iterator[str]:
         for remark in summaries.remarks(findings):
-            yield from self._note("hint", remark)
+            yield from self._note(tr("hint:"), remark)
 
     def _where(self, findings: Sequence[Finding]) -> str:
         """The first one's resource and place, and how many others there are."""
@@ -290,7 +301,7 @@ def _packed(start: str, names: Iterable[str]) -> Iterator[str]:
     """Later lines get a bar, as in `_indented`."""
     line, separator = start, " "
     for name in map(visible, names):
-        if len(_COLOUR.sub("", line)) + len(name) + 2 > _WIDTH:
+        if width(_COLOUR.sub("", line)) + width(name) + 2 > _WIDTH:
             yield line + separator.strip()
             line, separator = "  |", " "
         line, separator = line + separator + name, ", "
@@ -301,11 +312,3 @@ def _indented(text: str) -> Iterator[str]:
     """Later lines get a bar: a CI runner would obey one that began with `::`, indented or not."""
     for index, line in enumerate(text.strip().split("\n") if text.strip() else ()):
         yield f"  {'| ' if index or line.startswith('::') else ''}{visible(line)}"
-
-
-def _width(text: str) -> int:
-    """Terminal cells, so that the underline stays in place under Chinese text."""
-    return sum(
-        0 if unicodedata.combining(character) else 2 if unicodedata.east_asian_width(character) in "WF" else 1
-        for character in visible(text)
-    )

@@ -3,10 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from policy_gate.model.origin import RegionEvidence
-from policy_gate.model.policy import SEVERITIES
+from policy_gate.model.policy import SEVERITIES, Rule
 from policy_gate.model.result import Finding, Location, PolicyReport, Problem, Result, TraceStep
+from policy_gate.reports.language import (
+    Noun,
+    clauses,
+    forms_of,
+    labelled,
+    later,
+    look_up,
+    plural,
+    sentences,
+    tr,
+    with_aside,
+)
 
 # Control characters, those that break lines or reorder text unseen, and the second `#` of `##[error]`,
 # `##vso[...]` or `##teamcity[...]`, which CI runners obey anywhere in a line of their log.
@@ -16,6 +29,13 @@ INVISIBLE = (
 )
 _INVISIBLE = re.compile(INVISIBLE)
 _COMMAND_START = re.compile(r"^([^\S\n]*):(?=:)", re.MULTILINE)
+
+# The values of a result that `term` shows to people.
+_TERMS = (
+    *(later("low"), later("medium"), later("high"), later("critical")),
+    *(later("pass"), later("fail"), later("error"), later("note"), later("unknown"), later("warning")),
+    *(later("waived"), later("baselined"), later("blocking"), later("undecided"), later("failed")),
+)
 
 
 def visible(text: str) -> str:
@@ -33,7 +53,25 @@ def without_commands(markup: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return plural(number, *forms_of(noun))
+
+
+def term(value: str) -> str:
+    """A severity, a state or a verdict."""
+    return tr(value) if value in _TERMS else value
+
+
+def rule_of(finding: Finding, result: Result) -> Rule:
+    """Its rule, in the reader's language."""
+    rule = result.rules[finding.rule]
+    title, description, fix = (look_up("rules", text) for text in (rule.title, rule.description, rule.fix))
+    return replace(rule, title=title, description=description, fix=fix)
+
+
+def translated_title(finding: Finding, result: Result) -> str:
+    """A message is always in English, so other readers get the rule's title with it. Empty if it is too."""
+    title = result.rules[finding.rule].title
+    return "" if (translated := look_up("rules", title)) == title else translated
 
 
 def place(where: Location | TraceStep) -> str:
@@ -78,27 +116,29 @@ def assumptions(result: Result) -> list[str]:
 def excuse(finding: Finding) -> str:
     """Why a waived or baselined finding does not block."""
     if finding.waiver is None:
-        return "In the baseline"
-    until = f" until {finding.waiver.until}" if finding.waiver.until else ""
-    return f"Waived{until}: {finding.waiver.reason}"
+        return tr("In the baseline")
+    if finding.waiver.until:
+        return tr("Waived until {date}: {reason}", date=finding.waiver.until, reason=finding.waiver.reason)
+    return tr("Waived: {reason}", reason=finding.waiver.reason)
 
 
 def problem_text(problem: Problem, result: Result | None = None) -> str:
     where = place(problem.location) if problem.location else problem.stack
     if result and len(result.stacks) > 1 and problem.stack not in (None, where):
-        where = f"{where} (in {problem.stack})"
-    return (f"{where}: " if where else "") + problem.message + (f" ({problem.hint})" if problem.hint else "")
+        where = tr("{place} (in {stack})", place=where, stack=problem.stack)
+    return with_aside(labelled(where, problem.message) if where else problem.message, problem.hint)
 
 
 def region_text(evidence: RegionEvidence) -> str:
-    how = {"bucket": "confirmed by the bucket", "address": "established by the address"}
-    return f"region {evidence.region or 'unknown'}, {how.get(evidence.established_by, 'not verified')}"
+    how = {"bucket": tr("confirmed by the bucket"), "address": tr("established by the address")}
+    region = tr("region {region}", region=evidence.region) if evidence.region else tr("region unknown")
+    return clauses([region, how.get(evidence.established_by, tr("not verified"))])
 
 
 def policy_facts(policy: PolicyReport) -> list[str]:
     facts = [counted(policy.rules, "rule")]
-    facts += ["signature verified"] if policy.signature_verified else []
-    facts += ["warns only"] if policy.failure_mode == "WARN" else []
+    facts += [tr("signature verified")] if policy.signature_verified else []
+    facts += [tr("warns only")] if policy.failure_mode == "WARN" else []
     return facts + ([region_text(policy.fetched)] if policy.fetched else [])
 
 
@@ -124,19 +164,24 @@ def verdict_line(result: Result) -> str:
     summary = result.summary
     blocking = [finding for finding in result.findings if finding.blocking]
     warnings = [finding for finding in result.findings if finding.is_open and not finding.blocking]
-    parts = [f"the check is incomplete, {counted(summary.errors, 'error')}"] if summary.errors else []
-    parts += [] if blocking or summary.errors else ["nothing blocks"]
-    for findings, noun in ((blocking, "blocking finding"), (warnings, "warning")):
+    incomplete = plural(
+        summary.errors, "the check is incomplete, {n} error", "the check is incomplete, {n} errors"
+    )
+    parts = [incomplete] if summary.errors else [] if blocking else [tr("nothing blocks")]
+    for findings, noun in ((blocking, Noun("blocking finding")), (warnings, Noun("warning"))):
         undecided = sum(finding.undecided for finding in findings)
         if findings:
-            parts.append(counted(len(findings), noun) + (f" ({undecided:,} undecided)" if undecided else ""))
-    parts += [f"{summary.waived:,} waived"] if summary.waived else []
-    parts += [f"{summary.baselined:,} in the baseline"] if summary.baselined else []
-    line = ", ".join(parts) + "."
-    if not summary.stacks:
-        return line
-    scope = f"{counted(summary.resources, 'resource')} in {counted(summary.stacks, 'stack')}"
-    return f"{line} {scope}, {counted(summary.rules, 'rule')}."
+            aside = tr("{count:,} undecided", count=undecided) if undecided else None
+            parts.append(with_aside(counted(len(findings), noun), aside))
+    parts += [tr("{count:,} waived", count=summary.waived)] if summary.waived else []
+    parts += [tr("{count:,} in the baseline", count=summary.baselined)] if summary.baselined else []
+    scope = tr(
+        "{resources} in {stacks}, {rules}.",
+        resources=counted(summary.resources, "resource"),
+        stacks=counted(summary.stacks, "stack"),
+        rules=counted(summary.rules, "rule"),
+    )
+    return sentences([tr("{clauses}.", clauses=clauses(parts)), scope if summary.stacks else ""])
 
 
 def gravity(finding: Finding) -> tuple[bool, bool, int]:

@@ -6,6 +6,7 @@ from http import HTTPStatus
 from policy_gate.errors import ErrorKind, GateError
 from policy_gate.model.result import Problem, Result, Verdict
 from policy_gate.reports import render
+from policy_gate.reports.language import ENGLISH
 from policy_gate.service.formats import media_type_of
 from policy_gate.verdict.decide import conclude
 
@@ -42,9 +43,11 @@ class Answer:
     record: dict[str, object]  # for the log
 
 
-def answer_with(result: Result, format_name: str = "json", status: HTTPStatus | None = None) -> Answer:
+def answer_with(
+    result: Result, format_name: str = "json", status: HTTPStatus | None = None, lang: str = ENGLISH
+) -> Answer:
     shown = [each.model_copy(update=_OPA_IS_DOWN) if each.kind == "opa" else each for each in result.errors]
-    report = render(result.model_copy(update={"errors": shown}), format_name)
+    report = render(result.model_copy(update={"errors": shown}), format_name, lang=lang)
     return Answer(
         int(status or _status_of(result)),
         result.verdict,

@@ -71,7 +71,8 @@ class Checker:
             raise
         except Exception as error:
             return self._unread(error, order.format)
-        return answer_with(self._pipeline.run([target], policies, self._baseline, partial=True), order.format)
+        result = self._pipeline.run([target], policies, self._baseline, partial=True)
+        return answer_with(result, order.format, lang=self._settings.lang)
 
     def _target(self, order: CheckOrder) -> Target:
         fields = order.fields
@@ -126,7 +127,7 @@ class Checker:
 
             status = HTTPStatus.UNPROCESSABLE_ENTITY if isinstance(error, NotFoundError) else None
             problem = Problem.from_error(self._without_own_details(error))
-        return answer_with(conclude(errors=[problem]), format_name, status)
+        return answer_with(conclude(errors=[problem]), format_name, status, self._settings.lang)
 
     def _without_own_details(self, error: StorageError) -> GateError:
         """Its hint is about the service's keys, and its endpoint is no business of callers."""

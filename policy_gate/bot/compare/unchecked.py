@@ -9,9 +9,10 @@ from policy_gate.bot.report import Unchecked
 from policy_gate.gate.discovery import VARIABLE_SUFFIXES, holds_templates
 from policy_gate.gate.overlooked import is_misnamed
 from policy_gate.gate.roots import AUTOMATIC_VARIABLES
+from policy_gate.reports.language import later
 from policy_gate.terraform.loading.files import tofu_twin
 
-_DROPPED = "it was checked this time, but once merged it will not be found as a stack"
+_DROPPED = later("it was checked this time, but once merged it will not be found as a stack")
 
 
 def unchecked_files(change: Change, finder: StackFinder, pairs: Sequence[Pair]) -> list[Unchecked]:
@@ -25,16 +26,16 @@ def unchecked_files(change: Change, finder: StackFinder, pairs: Sequence[Pair]) 
 def _reason(path: str, change: Change, finder: StackFinder) -> str | None:
     entries, folder, name = change.after.entries, folder_of(path), path.rpartition("/")[2]
     if entries[path].kind == "submodule":
-        return "it is a submodule, and stacks within it are not checked"
+        return later("it is a submodule, and stacks within it are not checked")
     if holds_templates([name]):
         if finder.is_left_out(folder):
-            return "its folder is left out of the search, so it counts only where a stack calls it"
+            return later("its folder is left out of the search, so it counts only where a stack calls it")
         if tofu_twin(path) in entries.keys() & change.before.entries.keys():
-            return "its .tofu twin is read in its place, though Terraform would read this file"
+            return later("its .tofu twin is read in its place, though Terraform would read this file")
     elif name.endswith(VARIABLE_SUFFIXES):
         is_automatic = AUTOMATIC_VARIABLES.fullmatch(name) and folder in finder.checked
         if not (is_automatic or path in finder.variable_files):
-            return "no stack takes it as a variable file: name it under [[stacks]], or with --var-file"
+            return later("no stack takes it as a variable file: name it under [[stacks]], or with --var-file")
     elif is_misnamed(name) and path not in finder.variable_files:
-        return "Terraform ignores a file with this ending"
+        return later("Terraform ignores a file with this ending")
     return None

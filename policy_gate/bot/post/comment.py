@@ -5,14 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from policy_gate.bot.forge import Forge
-from policy_gate.bot.report import ChangeReport
+from policy_gate.bot.report import ChangeReport, GateChange, NewWaiver
 from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Finding, Location, TraceStep
 from policy_gate.reports import grouping
 from policy_gate.reports.coverage import Tally
+from policy_gate.reports.language import (
+    Noun,
+    clauses,
+    labelled,
+    later,
+    listed,
+    look_up,
+    sentences,
+    tr,
+    with_aside,
+)
 from policy_gate.reports.markdown import (
     ICONS,
-    TABLE_HEAD,
     Document,
     ShowPlace,
     add_controls,
@@ -22,20 +32,31 @@ from policy_gate.reports.markdown import (
     advice,
     count_row,
     explanation,
+    heading,
     problem_item,
     provenance,
     row,
+    table_head,
     wait_entry,
 )
 from policy_gate.reports.markup import code, plain
-from policy_gate.reports.summaries import rule_count
-from policy_gate.reports.wording import counted, place, worst_first
+from policy_gate.reports.summaries import and_more, message_of, rule_count
+from policy_gate.reports.wording import counted, place, term, worst_first
 
 _FINDINGS_MARKER = re.compile(r"<!-- policy-gate findings: ([0-9a-f ]+) -->")
 _COMMIT_MARKER = re.compile(r"(?:.*\n){5}<!-- policy-gate commit: ([0-9a-f]+) -->")
 _LONGEST_MESSAGE = 1000
-_NOT_FROM_BASE = ("module pins", "workflow", "installed module")
+_NOT_FROM_BASE = (later("module pins"), later("workflow"), later("installed module"))
+_FROM_BASE = (  # the other roles of a gate's files, for the catalogue
+    *(later("config"), later("policy"), later("baseline"), later("framework"), later("verify key")),
+    *(later("provider schema"), later("OPA certificate"), later("OPA key")),
+)
 _MOST_LISTED = 10  # findings that do not block, in one section
+_ACTIONS = {
+    "added": later("{role} added"),
+    "changed": later("{role} changed"),
+    "removed": later("{role} removed"),
+}
 
 
 def fingerprints_in(body: str) -> set[str]:
@@ -60,33 +81,36 @@ class Comments:
     def verdict(self) -> str:
         """In one line, which holds counts and nothing from a template."""
         tally = Tally(self._review.stacks)
-        share = f"Rules cover {tally.share()}." if tally.covered else ""
-        return " ".join(filter(None, [self._findings_line(), share, tally.caution()]))
+        share = tr("Rules cover {share}.", share=tally.share()) if tally.covered else ""
+        return sentences([self._findings_line(), share, tally.caution()])
 
     def _findings_line(self) -> str:
         review, change = self._review, self._review.change
-        parts = [f"the check is incomplete ({counted(len(review.errors), 'error')})"] if review.errors else []
+        errors = counted(len(review.errors), "error")
+        parts = [tr("the check is incomplete ({errors})", errors=errors)] if review.errors else []
         if change is not None:
             blocking = sum(finding.blocking for finding in change.new)
             old_blocking = sum(finding.blocking for finding in change.existing)
             parts += [counted(blocking, "new blocking finding")] if blocking else []
             parts += [counted(len(change.new) - blocking, "new warning")] if change.new[blocking:] else []
-            parts = parts or ["no new findings" if review.stacks or change.fixed else "no stack is affected"]
-            parts += [f"{len(change.fixed):,} fixed"] if change.fixed else []
-            parts += [f"{len(change.unchecked):,} outside the gate"] if change.unchecked else []
+            parts = parts or [
+                tr("no new findings") if review.stacks or change.fixed else tr("no stack is affected")
+            ]
+            parts += [tr("{count:,} fixed", count=len(change.fixed))] if change.fixed else []
+            parts += (
+                [tr("{count:,} outside the gate", count=len(change.unchecked))] if change.unchecked else []
+            )
             if change.existing:
-                of_which = f" ({old_blocking:,} blocking)" if old_blocking else ""
-                parts.append(f"{len(change.existing):,} already there{of_which}")
-        line = ", ".join(parts)
-        return f"{line[0].upper()}{line[1:]}."
+                of_which = tr("{count:,} blocking", count=old_blocking) if old_blocking else None
+                parts.append(with_aside(tr("{count:,} already there", count=len(change.existing)), of_which))
+        line = tr("{clauses}.", clauses=clauses(parts))
+        return line[0].upper() + line[1:]
 
     def summary(self) -> str:
         review, change = self._review, self._review.change
         page = Document(self._limit)
-        title = f"## {ICONS[review.verdict]} {plain(self.name)}: {review.verdict.upper()}"
-        page.add(
-            f"{self.marker}\n{title}\n\n{self._findings_line()} {Tally(review.stacks).caution()}".rstrip()
-        )
+        found = sentences([self._findings_line(), Tally(review.stacks).caution()])
+        page.add(f"{self.marker}\n{heading(plain(self.name), review.verdict)}\n\n{found}")
         if self._head is not None:
             page.add(f"<!-- policy-gate commit: {self._head} -->")
         if change is not None:
@@ -94,12 +118,12 @@ class Comments:
         add_coverage(page, review)
         errors = (each.model_copy(update={"message": _short(each.message)}) for each in review.errors)
         items = (problem_item(each, review) for each in errors)
-        page.add_list("### Could not be checked\n", items, "error", share=0.5)
+        page.add_list(f"### {tr('Could not be checked')}\n", items, Noun("error"), share=0.5)
         add_notes(page, review)
         if change is not None:
             self._add_findings(page, change)
             add_controls(page, review)
-            page.add_folded("What was checked", "", self._scope(change), "digest")
+            page.add_folded(tr("What was checked"), "", self._scope(change), Noun("digest"))
         return page.text()
 
     def inline(self, findings: Sequence[Finding]) -> str:
@@ -109,119 +133,131 @@ class Comments:
         waits, decided = grouping.by_cause(worst_first(findings))
         paragraphs = []
         for first, *others in grouping.grouped(decided, lambda finding: finding.rule):
-            state = ("undecided, " if first.undecided else "") + ("blocks" if first.blocking else "warning")
-            subject = f" on {code(first.resource)}" if first.resource else ""
-            subject += f" in {code(first.stack)}" if len(self._review.stacks) > 1 else ""
-            subject += f" and {len(others):,} more" if others else ""
-            heading = (
-                f"{code(first.rule)} ({first.severity}, {state}){subject}: {plain(_short(first.message))}"
-            )
+            state = [term(first.severity), *([term("undecided")] if first.undecided else [])]
+            state.append(tr("blocks") if first.blocking else term("warning"))
+            subject = with_aside(code(first.rule), clauses(state))
+            if first.resource:
+                subject = tr("{rule} on {resource}", rule=subject, resource=code(first.resource))
+            if len(self._review.stacks) > 1:
+                subject += " " + tr("in {stack}", stack=code(first.stack))
+            message = message_of(first, self._review, lambda text: plain(_short(text)))
             detail = "\n\n".join(advice(first, self._review, show))
-            icon = ICONS["fail" if first.blocking else "error"]
             paragraphs.append(
-                f"{icon} {heading}\n\n<details><summary>Why</summary>\n\n{detail}\n\n</details>\n"
+                f"{ICONS['fail' if first.blocking else 'error']} "
+                f"{labelled(and_more(subject, len(others)), message)}\n\n"
+                f"<details><summary>{tr('Why')}</summary>\n\n{detail}\n\n</details>\n"
             )
         page = Document(self._limit)
         page.add(
             f"<!-- policy-gate findings: {' '.join(sorted({each.fingerprint for each in findings}))} -->"
         )
-        page.add_list("", paragraphs, "rule", share=0.7 if waits else 1)
+        page.add_list("", paragraphs, Noun("rule"), share=0.7 if waits else 1)
         page.add_list(
-            "Undecided:\n", (wait_entry(each, self._review, show) for each in waits), "missing value"
+            f"{tr('Undecided:')}\n",
+            (wait_entry(each, self._review, show) for each in waits),
+            Noun("missing value"),
         )
         return page.text()
 
     def _add_cautions(self, page: Document, change: ChangeReport) -> None:
         """The headings come first and always fit, so that no flood of findings can hide them."""
         if change.gate_changes:
-            page.add(
-                "### ⚠️ This change alters the gate\n\n"
-                f"Policies, config, its waivers and the baseline were taken from {code(change.base[:200])}. "
-                "Once merged, these files apply:"
+            taken = tr(
+                "Policies, config, its waivers and the baseline were taken from {branch}. "
+                "Once merged, these files apply:",
+                branch=code(change.base[:200]),
             )
-            items = (
-                f"- {code(each.file)}: {each.role} {each.action}"
-                + (" (**in effect in this run**)" if each.role in _NOT_FROM_BASE else "")
-                for each in sorted(change.gate_changes, key=lambda each: each.role != "config")
-            )
-            page.add_list("", items, "gate file", share=0.15)
+            page.add(f"### ⚠️ {tr('This change alters the gate')}\n\n{taken}")
+            files = sorted(change.gate_changes, key=lambda each: each.role != "config")
+            page.add_list("", map(_gate_file, files), Noun("gate file"), share=0.15)
         if change.new_waivers:
             effect = (
-                "They are **in effect**, so what they excuse does not block."
+                tr("They are **in effect**, so what they excuse does not block.")
                 if change.new_waivers_accepted
-                else "They are **not in effect** until they are on the base branch."
+                else tr("They are **not in effect** until they are on the base branch.")
             )
-            page.add(f"### ⚠️ This change adds inline waivers\n\n{effect}")
+            page.add(f"### ⚠️ {tr('This change adds inline waivers')}\n\n{effect}")
             show = self._linking(change.head_sha)
-            items = (
-                f"- {code(each.rule)} at {show(each.location)}"
-                + (f": {plain(_short(each.reason))}" if each.reason else ", which excuses nothing here")
-                for each in change.new_waivers
+            page.add_list(
+                "", (_new_waiver(each, show) for each in change.new_waivers), Noun("new waiver"), share=0.15
             )
-            page.add_list("", items, "new waiver", share=0.15)
         if change.unchecked:
-            page.add("### ⚠️ Outside the gate")
-            items = (f"- {code(each.file)}: {plain(each.reason)}" for each in change.unchecked)
-            page.add_list("", items, "unchecked file", share=0.15)
+            page.add(f"### ⚠️ {tr('Outside the gate')}")
+            items = (
+                f"- {labelled(code(each.file), plain(look_up('reports', each.reason)))}"
+                for each in change.unchecked
+            )
+            page.add_list("", items, Noun("unchecked file"), share=0.15)
 
     def _add_findings(self, page: Document, change: ChangeReport) -> None:
         review, show = self._review, self._linking(change.head_sha)
 
         def counts(findings: Iterable[Finding], show: ShowPlace = show) -> Iterator[str]:
             """A few are listed, and more are counted by rule."""
-            listed = _as_shown(findings)
-            groups = grouping.by_rule(listed) if listed[_MOST_LISTED:] else [[each] for each in listed]
+            shown = _as_shown(findings)
+            groups = grouping.by_rule(shown) if shown[_MOST_LISTED:] else [[each] for each in shown]
             return (count_row(group, review, show) for group in groups)
 
-        def add_blocking(title: str, noun: str, findings: Iterable[Finding]) -> None:
+        def add_blocking(title: str, noun: Noun, findings: Iterable[Finding]) -> None:
             waits, decided = grouping.by_cause(_as_shown(each for each in findings if each.blocking))
             rows = (row(each, review, show) for each in decided)
-            page.add_list(f"### {title}\n\n{TABLE_HEAD}", rows, noun, share=0.7)
-            add_waits(page, f"### {title}: undecided", waits, review, show)
+            page.add_list(f"### {title}\n\n{table_head()}", rows, noun, share=0.7)
+            add_waits(page, _undecided(title), waits, review, show)
             sections = (explanation(each[0], review, show) for each in grouping.alike(decided))
-            page.add_list("", sections, "explanation", share=0.5)
+            page.add_list("", sections, Noun("explanation"), share=0.5)
 
-        add_blocking("New findings that block", "new blocking finding", change.new)
-        add_blocking("Already there, and blocking", "earlier blocking finding", change.existing)
+        add_blocking(tr("New findings that block"), Noun("new blocking finding"), change.new)
+        add_blocking(tr("Already there, and blocking"), Noun("earlier blocking finding"), change.existing)
         waits, warnings = grouping.by_cause(_as_shown(each for each in change.new if not each.blocking))
-        page.add_list(f"### New warnings\n\n{TABLE_HEAD}", counts(warnings), "new warning", share=0.7)
-        add_waits(page, "### New warnings: undecided", waits, review, show)
+        page.add_list(
+            f"### {tr('New warnings')}\n\n{table_head()}", counts(warnings), Noun("new warning"), share=0.7
+        )
+        add_waits(page, _undecided(tr("New warnings")), waits, review, show)
         if not warnings[_MOST_LISTED:]:
             sections = (explanation(each[0], review, show) for each in grouping.by_rule(warnings))
-            page.add_list("", sections, "explanation", share=0.5)
+            page.add_list("", sections, Noun("explanation"), share=0.5)
         fixed = counts(
             change.fixed, self._linking(change.base_sha if change.merged else change.merge_base_sha)
         )
-        page.add_list(f"### Fixed\n\n{TABLE_HEAD}", fixed, "fixed finding", share=0.5)
+        page.add_list(f"### {tr('Fixed')}\n\n{table_head()}", fixed, Noun("fixed finding"), share=0.5)
         for title, noun, findings in (
-            ("Already there", "earlier finding", [each for each in change.existing if not each.blocking]),
-            ("Waived", "waived finding", [each for each in review.findings if each.status == "waived"]),
+            (
+                tr("Already there"),
+                Noun("earlier finding"),
+                [each for each in change.existing if not each.blocking],
+            ),
+            (
+                tr("Waived"),
+                Noun("waived finding"),
+                [each for each in review.findings if each.status == "waived"],
+            ),
         ):
-            title = f"{title} ({len(findings):,})"
+            title = with_aside(title, f"{len(findings):,}")
             if findings[_MOST_LISTED:]:
                 tallies = (rule_count(group, code) for group in grouping.grouped(findings, lambda f: f.rule))
-                page.add_folded(title, "", ["\n" + ", ".join(tallies)], "list of rules")
+                page.add_folded(title, "", ["\n" + listed(tallies)], Noun("list of rules"))
             else:
-                page.add_folded(title, TABLE_HEAD, counts(findings), noun)
+                page.add_folded(title, table_head(), counts(findings), noun)
 
     def _scope(self, change: ChangeReport) -> Iterator[str]:
         head, fork, tip = (
             code(sha[:10]) for sha in (change.head_sha, change.merge_base_sha, change.base_sha)
         )
+        names = {"head": head, "branch": code(change.base), "tip": tip}
         if change.merged:
-            yield (
-                f"- Commit {head} merged into {code(change.base)} at {tip}, "
-                f"against that commit and with its gate"
+            yield "- " + tr(
+                "Commit {head} merged into {branch} at {tip}, against that commit and with its gate", **names
             )
         else:
-            yield (
-                f"- Commit {head} against its merge base {fork}, with the "
-                f"gate of {code(change.base)} at {tip}"
+            yield "- " + tr(
+                "Commit {head} against its merge base {fork}, with the gate of {branch} at {tip}",
+                fork=fork,
+                **names,
             )
         yield from provenance(self._review)
-        yield from (f"- Stack {code(name)}: removed" for name in change.removed_stacks)
+        yield from ("- " + tr("Stack {name}: removed", name=code(name)) for name in change.removed_stacks)
         if change.unaffected_stacks:
-            yield f"- Not affected: {counted(len(change.unaffected_stacks), 'stack')}"
+            yield "- " + tr("Not affected: {stacks}", stacks=counted(len(change.unaffected_stacks), "stack"))
 
     def _linking(self, commit: str) -> ShowPlace:
         def show(where: Location | TraceStep) -> str:
@@ -235,6 +271,23 @@ class Comments:
             return f"[{text}]({page}/{quote(path, errors='surrogateescape')}{line})"
 
         return show
+
+
+def _undecided(title: str) -> str:
+    return f"### {labelled(title, term('undecided'))}"
+
+
+def _gate_file(file: GateChange) -> str:
+    what = tr(_ACTIONS[file.action], role=look_up("reports", file.role))
+    effect = f"**{tr('in effect in this run')}**" if file.role in _NOT_FROM_BASE else None
+    return f"- {labelled(code(file.file), with_aside(what, effect))}"
+
+
+def _new_waiver(waiver: NewWaiver, show: ShowPlace) -> str:
+    where = f"{code(waiver.rule)} {tr('at {place}', place=show(waiver.location))}"
+    if waiver.reason:
+        return f"- {labelled(where, plain(_short(waiver.reason)))}"
+    return "- " + tr("{waiver}, which excuses nothing here", waiver=where)
 
 
 def _as_shown(findings: Iterable[Finding]) -> list[Finding]:

@@ -33,10 +33,10 @@ if (filters) {
       );
       finding.classList.toggle("later", !finding.hidden && ++matches > room);
     });
-    const count = (number) => number.toLocaleString("en");
-    filters.querySelector("output").value = `${count(matches)} of ${count(findings.length)} findings`;
+    const fill = (phrase, numbers) => phrase.replace(/{(\w+)}/g, (_, name) => numbers[name].toLocaleString("en"));
+    filters.querySelector("output").value = fill(filters.dataset.phrase, { count: matches, total: findings.length });
     more.hidden = matches <= room;
-    more.textContent = `Show more (${count(matches - room)} left)`;
+    more.textContent = fill(more.dataset.phrase, { count: matches - room });
   };
   const filter = () => {
     room = page;

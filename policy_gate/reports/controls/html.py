@@ -6,13 +6,14 @@ from importlib.resources import files
 from policy_gate.model.result import Control, ControlStatus, Judged, Result
 from policy_gate.reports.controls import wording
 from policy_gate.reports.html_markup import code, muted, table, text
+from policy_gate.reports.language import later, look_up, tr
 from policy_gate.reports.wording import excuse, place
 
-_SHARE = "{count:,} of {total:,}"
-_FAILING = "Controls of {framework} that fail"
-_EVIDENCE = "Evidence for {framework}"
-_MAPPING = "{framework}, version {version}, SHA-256 {digest}"
-_COUNTS = (
+_SHARE = later("{count:,} of {total:,}")
+_FAILING = later("Controls of {framework} that fail")
+_EVIDENCE = later("Evidence for {framework}")
+_MAPPING = later("{framework}, version {version}, SHA-256 {digest}")
+_COUNTS = later(
     "The numbers count pairs of a rule and a resource. Those that are waived or in the baseline are also "
     "counted as failed or undecided."
 )
@@ -25,8 +26,8 @@ def style() -> str:
 def figures(result: Result) -> dict[str, str]:
     """For the page's header, so that a verdict of PASS is not read without them."""
     return {
-        _FAILING.format(framework=text(each.framework.id)): _SHARE.format(
-            count=each.counts["fail"], total=len(each.controls)
+        tr(_FAILING, framework=text(each.framework.id)): tr(
+            _SHARE, count=each.counts["fail"], total=len(each.controls)
         )
         for each in wording.standards(result)
     }
@@ -38,8 +39,9 @@ def sections(result: Result) -> Iterator[tuple[str, str, str]]:
     for number, standard in standards:
         body = _about(standard, result) + _summary(standard, number)
         yield f"framework-{number}", text(standard.framework.title), body
-    legend = [[_status(status), meaning] for status, meaning in wording.MEANINGS.items()]
-    yield "statuses", "How to read a status", f"{table(['Status', 'Meaning'], legend)}<p>{_COUNTS}</p>"
+    legend = [[_status(status), tr(meaning)] for status, meaning in wording.MEANINGS.items()]
+    meanings = table([tr("Status"), tr("Meaning")], legend)
+    yield "statuses", tr("How to read a status"), f"{meanings}<p>{tr(_COUNTS)}</p>"
     for number, standard in standards:
         articles = (
             _evidence(standard, control, f"control-{number}-{index}")
@@ -47,37 +49,38 @@ def sections(result: Result) -> Iterator[tuple[str, str, str]]:
         )
         yield (
             f"evidence-{number}",
-            _EVIDENCE.format(framework=text(standard.framework.id)),
+            tr(_EVIDENCE, framework=text(standard.framework.id)),
             "\n".join(articles),
         )
 
 
 def _status(status: ControlStatus, label: str = "") -> str:
-    return f'<b class="status {status}">{label or wording.STATUSES[status]}</b>'
+    return f'<b class="status {status}">{label or tr(wording.STATUSES[status])}</b>'
 
 
 def _about(standard: wording.Standard, result: Result) -> str:
     framework = standard.framework
     counts = "".join(
-        f'<div class="{status}"><dt>{word}</dt><dd>{standard.counts[status]:,}</dd></div>'
+        f'<div class="{status}"><dt>{tr(word)}</dt><dd>{standard.counts[status]:,}</dd></div>'
         for status, word in wording.STATUSES.items()
     )
     stacks = wording.names([stack.name for stack in result.stacks], code, 8)
     facts = {
-        "Checked on": f"<time>{framework.checked_on}</time> (UTC)",
-        "Stacks": f'{stacks} <a href="#scope">Digests</a>' if stacks else "",
-        "Controls listed": text(framework.scope or ""),
-        "Parameters": "<br>".join(map(code, standard.parameters())),
-        "Mapping": _MAPPING.format(
-            framework=code(framework.id), version=text(framework.version), digest=code(framework.sha256)
+        tr("Checked on"): f"<time>{framework.checked_on}</time> (UTC)",
+        tr("Stacks"): f'{stacks} <a href="#scope">{tr("Digests")}</a>' if stacks else "",
+        tr("Controls listed"): text(framework.scope or ""),
+        tr("Parameters"): "<br>".join(map(code, standard.parameters())),
+        tr("Mapping"): tr(
+            _MAPPING,
+            framework=code(framework.id),
+            version=text(framework.version),
+            digest=code(framework.sha256),
         ),
     }
     rows = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)
     cautions = [
         f"<b>{standard.disclaimer()}</b>",
-        wording.LIMITS,
-        wording.STATUS_LIMITS,
-        wording.NOT_THE_VERDICT,
+        *map(tr, (wording.LIMITS, wording.STATUS_LIMITS, wording.NOT_THE_VERDICT)),
         *standard.cautions(code),
     ]
     return (
@@ -100,12 +103,12 @@ def _summary(standard: wording.Standard, number: int) -> str:
         ]
         for index, control in enumerate(standard.controls, 1)
     ]
-    head = ["Control", "Subject", "Status", "Passed", "Failed", "Undecided", "Waived"]
+    head = [tr("Control"), tr("Subject"), *map(tr, wording.COLUMNS)]
     return f'<div class="controls">{table(head, rows)}</div>'
 
 
 def _evidence(standard: wording.Standard, control: Control, anchor: str) -> str:
-    titles = standard.framework.rule_titles
+    titles = {rule: look_up("rules", title) for rule, title in standard.framework.rule_titles.items()}
     rows = [
         [
             "" if index else "".join(f"<p>{text(titles[rule])}<br>{code(rule)}</p>" for rule in rules),
@@ -115,13 +118,13 @@ def _evidence(standard: wording.Standard, control: Control, anchor: str) -> str:
         for rules, outcomes in wording.outcomes(control)
         for index, outcome in enumerate(outcomes)
     ]
-    above = [wording.figures(control) or wording.MEANINGS[control.status]]
-    above += [wording.CANNOT_SHOW.format(unseen=text(control.unseen))] if control.unseen else []
+    above = [wording.figures(control) or tr(wording.MEANINGS[control.status])]
+    above += [tr(wording.CANNOT_SHOW, unseen=text(control.unseen))] if control.unseen else []
     return (
         f'<article class="control {control.status}" id="{anchor}">'
         f"<h3>{_status(control.status)} {text(control.control)} {text(control.title)}</h3>"
         + "".join(f'<p class="lead">{each}</p>' for each in above)
-        + table(["Rules", "Result", "Resources"], rows)
+        + table([tr("Rules"), tr("Result"), tr("Resources")], rows)
         + "".join(f'<p class="muted">{each}</p>' for each in wording.remarks(control, code))
         + "</article>"
     )

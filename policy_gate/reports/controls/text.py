@@ -1,10 +1,11 @@
 """The controls, for a terminal."""
 
-import textwrap
 from collections.abc import Callable, Iterator
 
 from policy_gate.model.result import Control, Result
+from policy_gate.reports.columns import wrapped
 from policy_gate.reports.controls import wording
+from policy_gate.reports.language import listed, sentences, tr
 from policy_gate.reports.wording import visible
 
 Paint = Callable[[str, str], str]  # text, in the colour of a status
@@ -21,13 +22,13 @@ def lines(result: Result, paint: Paint, *, full: bool) -> Iterator[str]:
         for control in standard.controls:
             yield from _control(standard, control, paint, full)
         yield ""
-        values = ", ".join(standard.parameters())
+        values = listed(standard.parameters())
         for paragraph in (
             standard.tally(),
             *standard.cautions(str),
-            values and wording.PARAMETERS.format(values=values),
+            values and tr(wording.PARAMETERS, values=values),
             framework.scope,
-            f"{wording.STATUS_LIMITS} {wording.LIMITS} {standard.disclaimer()}",
+            sentences([tr(wording.STATUS_LIMITS), tr(wording.LIMITS), standard.disclaimer()]),
         ):
             yield from _wrapped(paragraph or "", "  ")
         yield ""
@@ -35,7 +36,7 @@ def lines(result: Result, paint: Paint, *, full: bool) -> Iterator[str]:
 
 def _control(standard: wording.Standard, control: Control, paint: Paint, full: bool) -> Iterator[str]:
     most = None if full else _MOST_NAMED
-    status = paint(wording.STATUSES[control.status].upper(), control.status)
+    status = paint(tr(wording.STATUSES[control.status]).upper(), control.status)
     yield f"{status} {visible(control.control)}  {visible(control.title)}"
     for rules, told in standard.results(control, str, most):
         yield from _wrapped(rules, "  ")
@@ -43,13 +44,11 @@ def _control(standard: wording.Standard, control: Control, paint: Paint, full: b
     for remark in wording.remarks(control, str, most):
         yield from _wrapped(remark, "  ", "    ")
     if control.unseen and (full or control.status == "pass"):
-        yield from _wrapped(wording.CANNOT_SHOW.format(unseen=control.unseen), "  ", "    ")
+        yield from _wrapped(tr(wording.CANNOT_SHOW, unseen=control.unseen), "  ", "    ")
 
 
 def _wrapped(text: str, first: str, later: str | None = None) -> Iterator[str]:
     """A CI runner would obey a line that began with `::`, indented or not."""
     shown = visible(text.replace("\n", " "))
-    for index, line in enumerate(
-        textwrap.wrap(shown, _WIDTH, break_long_words=False, break_on_hyphens=False)
-    ):
+    for index, line in enumerate(wrapped(shown, _WIDTH)):
         yield f"{later or first if index else first}{'| ' if line.lstrip().startswith('::') else ''}{line}"

@@ -3,65 +3,76 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from policy_gate.model.result import Control, ControlStatus, Finding, FrameworkReport, Gap, Judged, Result
 from policy_gate.reports.coverage import Tally
+from policy_gate.reports.language import later, listed, look_up, sentences, tr
 
 Show = Callable[[str], str]  # marks up a name
+Worded = TypeVar("Worded", FrameworkReport, Control)
 
 STATUSES: dict[ControlStatus, str] = {
-    "fail": "Fail",
-    "unknown": "Unknown",
-    "pass": "Pass",
-    "not_applicable": "Not applicable",
-    "not_checked": "Not checked",
+    "fail": later("Fail"),
+    "unknown": later("Unknown"),
+    "pass": later("Pass"),
+    "not_applicable": later("Not applicable"),
+    "not_checked": later("Not checked"),
 }
 MEANINGS: dict[ControlStatus, str] = {
-    "fail": "A rule failed. A failure that is waived or in the baseline still counts.",
-    "unknown": "Nothing failed, but a rule was undecided, or something was not checked.",
-    "pass": "Every rule passed on all that it applies to. That is evidence for a part of the control.",
-    "not_applicable": "The templates hold no resource that its rules apply to. It may still apply to you.",
-    "not_checked": "No rule that ran speaks to it. It needs other evidence.",
+    "fail": later("A rule failed. A failure that is waived or in the baseline still counts."),
+    "unknown": later("Nothing failed, but a rule was undecided, or something was not checked."),
+    "pass": later("Every rule passed on all that it applies to. That is evidence for a part of the control."),
+    "not_applicable": later(
+        "The templates hold no resource that its rules apply to. It may still apply to you."
+    ),
+    "not_checked": later("No rule that ran speaks to it. It needs other evidence."),
 }
-LIMITS = (
+LIMITS = later(
     "A template shows what is declared. It cannot show what is running, what was changed by hand or made "
     "elsewhere, what happens inside servers and applications, or how people work."
 )
-STATUS_LIMITS = (
+STATUS_LIMITS = later(
     "A pass is evidence for a part of a control. "
     '"Not applicable" means only that no such resource is declared.'
 )
-NOT_THE_VERDICT = "The verdict says only whether a finding blocks. A control can fail while nothing blocks."
-CANNOT_SHOW = "A template cannot show this: {unseen}"
-PARAMETERS = "Parameters in force: {values}."
-_BUILTIN = "The mapping of rules to controls is model-labelled. This report is no certification."
-_OWN = "The mapping of rules to controls comes from a file of your own. This report is no certification."
-_UNCOVERED = "Resources that no rule covers, and that count towards no control: {count:,} of {total:,}."
-_ASSUMED = "The results rest on values that were stated, and not read from the templates: {names}."
+NOT_THE_VERDICT = later(
+    "The verdict says only whether a finding blocks. A control can fail while nothing blocks."
+)
+CANNOT_SHOW = later("A template cannot show this: {unseen}")
+PARAMETERS = later("Parameters in force: {values}.")
+_BUILTIN = later("The mapping of rules to controls is model-labelled. This report is no certification.")
+_OWN = later(
+    "The mapping of rules to controls comes from a file of your own. This report is no certification."
+)
+_UNCOVERED = later(
+    "Resources that no rule covers, and that count towards no control: {count:,} of {total:,}."
+)
+_ASSUMED = later("The results rest on values that were stated, and not read from the templates: {names}.")
 _GAPS = {
-    "off": "These rules were turned off: {names}.",
-    "needs_parameter": "These rules are off until their parameters are set: {names}.",
-    "not_loaded": "These rules are not among the policies that were loaded: {names}.",
-    "unfinished": "These rules broke, or an exception switched them off: {names}.",
-    "errors": "No control can pass, because these stacks have errors: {names}.",
-    "unread": "No control can pass, because a part of these stacks was not read: {names}.",
-    "other_stacks": "No control can pass, because this run checked only some of the stacks.",
+    "off": later("These rules were turned off: {names}."),
+    "needs_parameter": later("These rules are off until their parameters are set: {names}."),
+    "not_loaded": later("These rules are not among the policies that were loaded: {names}."),
+    "unfinished": later("These rules broke, or an exception switched them off: {names}."),
+    "errors": later("No control can pass, because these stacks have errors: {names}."),
+    "unread": later("No control can pass, because a part of these stacks was not read: {names}."),
+    "other_stacks": later("No control can pass, because this run checked only some of the stacks."),
 }
-_ERRORS = "No control can pass, because the check has errors."
-_IDLE = "These rules give no evidence here: {names}."
-_WHOLE_STACK = "the stack {stack} as a whole"
-_IN_STACK = "{resource} in {stack}"
-_AND_MORE = "{names} and {count:,} more"
+_ERRORS = later("No control can pass, because the check has errors.")
+_IDLE = later("These rules give no evidence here: {names}.")
+_WHOLE_STACK = later("the stack {stack} as a whole")
+_IN_STACK = later("{resource} in {stack}")
+_AND_MORE = later("{names} and {count:,} more")
 _OUTCOMES = {
-    ("fail", False): "Failed",
-    ("baselined", False): "Failed, in the baseline",
-    ("waived", False): "Failed, waived",
-    ("unknown", True): "Undecided",
-    ("baselined", True): "Undecided, in the baseline",
-    ("waived", True): "Undecided, waived",
-    ("pass", False): "Passed",
+    ("fail", False): later("Failed"),
+    ("baselined", False): later("Failed, in the baseline"),
+    ("waived", False): later("Failed, waived"),
+    ("unknown", True): later("Undecided"),
+    ("baselined", True): later("Undecided, in the baseline"),
+    ("waived", True): later("Undecided, waived"),
+    ("pass", False): later("Passed"),
 }
+COLUMNS = (later("Status"), later("Passed"), later("Failed"), later("Undecided"), later("Waived"))
 _MOST_NAMED = 8
 
 
@@ -79,23 +90,26 @@ class Standard:
     def __init__(self, result: Result, framework: FrameworkReport) -> None:
         self._result, self.framework = result, framework
         self.controls = [each for each in result.controls if each.framework == framework.id]
+        if framework.builtin:
+            self.framework = _translated(framework, "title", "scope")
+            self.controls = [_translated(each, "title", "unseen") for each in self.controls]
         self.counts = Counter(control.status for control in self.controls)
         self._findings = {(each.fingerprint, each.status): each for each in reversed(result.findings)}
 
     def tally(self) -> str:
-        return " ".join(f"{word}: {self.counts[status]:,}." for status, word in STATUSES.items())
+        return sentences(_told(tr(word), f"{self.counts[status]:,}") for status, word in STATUSES.items())
 
     def disclaimer(self) -> str:
-        return _BUILTIN if self.framework.builtin else _OWN
+        return tr(_BUILTIN if self.framework.builtin else _OWN)
 
     def cautions(self, show: Show) -> list[str]:
         """What limits all the controls alike."""
         gaps = {gap.cause: gap for control in self.controls for gap in control.gaps if not gap.rules}
         lines = [_gap(gap, show, _MOST_NAMED) for gap in gaps.values()]
         if (tally := Tally(self._result.stacks)).gaps:
-            lines.append(_UNCOVERED.format(count=tally.gaps.total(), total=tally.resources))
+            lines.append(tr(_UNCOVERED, count=tally.gaps.total(), total=tally.resources))
         if assumed := sorted({address for stack in self._result.stacks for address in stack.assumptions}):
-            lines.append(_ASSUMED.format(names=names(assumed, show, _MOST_NAMED)))
+            lines.append(tr(_ASSUMED, names=names(assumed, show, _MOST_NAMED)))
         return lines
 
     def parameters(self) -> list[str]:
@@ -107,19 +121,27 @@ class Standard:
 
     def subject(self, pair: Judged, show: Show) -> str:
         if pair.resource is None:
-            return _WHOLE_STACK.format(stack=show(pair.stack))
+            return tr(_WHOLE_STACK, stack=show(pair.stack))
         if len(self._result.stacks) == 1:
             return show(pair.resource)
-        return _IN_STACK.format(resource=show(pair.resource), stack=show(pair.stack))
+        return tr(_IN_STACK, resource=show(pair.resource), stack=show(pair.stack))
 
     def results(self, control: Control, show: Show, most: int | None) -> Iterator[tuple[str, str]]:
         """Rules, and what they found."""
         for rules, found in outcomes(control):
-            told = (f"{each.label}: {self._subjects(each.pairs, show, most)}." for each in found)
-            yield ", ".join(map(show, rules)), " ".join(told)
+            told = (_told(each.label, self._subjects(each.pairs, show, most)) for each in found)
+            yield listed(map(show, rules)), sentences(told)
 
     def _subjects(self, pairs: Sequence[Judged], show: Show, most: int | None) -> str:
         return _listed([self.subject(pair, show) for pair in pairs[:most]], len(pairs))
+
+
+def _translated(model: Worded, *fields: str) -> Worded:
+    return model.model_copy(update={name: look_up("frameworks", getattr(model, name)) for name in fields})
+
+
+def _told(label: str, text: str) -> str:
+    return tr("{label}: {text}.", label=label, text=text)
 
 
 def standards(result: Result) -> list[Standard]:
@@ -135,7 +157,7 @@ def outcomes(control: Control) -> list[tuple[list[str], list[Outcome]]]:
     for (status, undecided), label in _OUTCOMES.items():
         tone: ControlStatus = "unknown" if undecided else "pass" if status == "pass" else "fail"
         for rule, own in pairs[status, undecided].items():
-            by_rule[rule].append(Outcome(label, tone, own))
+            by_rule[rule].append(Outcome(tr(label), tone, own))
     alike: dict[object, list[str]] = defaultdict(list)
     for rule, (worst, *_) in by_rule.items():
         passed = tuple((pair.stack, pair.resource) for pair in worst.pairs)
@@ -146,13 +168,13 @@ def outcomes(control: Control) -> list[tuple[list[str], list[Outcome]]]:
 def figures(control: Control) -> str:
     """Pairs of a rule and a resource. Empty if there is none."""
     counts = {
-        "Passed: {count:,}.": control.passed,
-        "Failed: {count:,}.": control.failed,
-        "Undecided: {count:,}.": control.undecided,
-        "Waived among them: {count:,}.": control.waived,
-        "In the baseline among them: {count:,}.": control.baselined,
+        later("Passed: {count:,}."): control.passed,
+        later("Failed: {count:,}."): control.failed,
+        later("Undecided: {count:,}."): control.undecided,
+        later("Waived among them: {count:,}."): control.waived,
+        later("In the baseline among them: {count:,}."): control.baselined,
     }
-    return " ".join(sentence.format(count=count) for sentence, count in counts.items() if count)
+    return sentences(tr(sentence, count=count) for sentence, count in counts.items() if count)
 
 
 def remarks(control: Control, show: Show, most: int | None = None) -> Iterator[str]:
@@ -163,13 +185,13 @@ def remarks(control: Control, show: Show, most: int | None = None) -> Iterator[s
         *(rule for gap in control.gaps for rule in gap.rules),
     }
     if idle := [rule for rule in control.rules if rule not in spoken]:
-        yield _IDLE.format(names=names(idle, show, most))
+        yield tr(_IDLE, names=names(idle, show, most))
 
 
 def _gap(gap: Gap, show: Show, most: int | None) -> str:
     if gap.cause == "errors" and not gap.stacks:
-        return _ERRORS
-    return _GAPS[gap.cause].format(names=names(gap.rules or gap.stacks, show, most))
+        return tr(_ERRORS)
+    return tr(_GAPS[gap.cause], names=names(gap.rules or gap.stacks, show, most))
 
 
 def names(all: Sequence[str], show: Show, most: int | None) -> str:
@@ -179,4 +201,4 @@ def names(all: Sequence[str], show: Show, most: int | None) -> str:
 def _listed(shown: Iterable[str], total: int) -> str:
     kept = list(shown)
     more = total - len(kept)
-    return _AND_MORE.format(names=", ".join(kept), count=more) if more else ", ".join(kept)
+    return tr(_AND_MORE, names=listed(kept), count=more) if more else listed(kept)
