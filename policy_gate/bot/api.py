@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -42,9 +42,13 @@ class ForgeNoAnswerError(ForgeError):
 
 
 class Api:
-    def __init__(self, url: str, header: str, scheme: str, token: str) -> None:
-        self._url, self._token = url, token
-        self._credentials = {header: f"{scheme} {token}".strip()}
+    def __init__(
+        self,
+        url: str,
+        credentials_for: Callable[[requests.PreparedRequest], Mapping[str, str]],
+        secrets: Sequence[str],
+    ) -> None:
+        self._url, self._credentials_for, self._secrets = url, credentials_for, secrets
         self._patience = float(_PATIENCE_SECONDS)
         self._unreachable: ForgeError | None = None
 
@@ -68,6 +72,30 @@ class Api:
             else:
                 return
         raise ForgeError(f"the list has more than {_MOST_PAGES} pages")
+
+    def unlinked_pages(self, route: str, query: Callable[[int, int], str]) -> Iterator[dict[str, Any]]:
+        """The same, where no answer says whether more follows. `query` takes a page and an offset."""
+        offset, seen = 0, set[object]()
+        for number in range(1, _MOST_PAGES + 1):
+            items = self.call("GET", f"{route}?{query(number, offset)}")
+            if not (fresh := [item for item in items if item["id"] not in seen]):
+                return
+            offset += len(items)
+            seen.update(item["id"] for item in fresh)
+            yield from fresh
+        raise ForgeError(f"the list has more than {_MOST_PAGES} pages")
+
+    def post_each(self, route: str, bodies: Iterable[Mapping[str, Any]]) -> int:
+        """Returns how many of them the forge found invalid."""
+        refused = 0
+        for body in bodies:
+            try:
+                self.call("POST", route, body)
+            except ForgeError as error:
+                if error.status not in (400, 422):
+                    raise
+                refused += 1
+        return refused
 
     def _request(
         self, method: str, url: str, body: Mapping[str, Any] | None
@@ -100,13 +128,13 @@ class Api:
         except (requests.RequestException, OSError) as error:  # its text may quote a header
             cause = f"no answer from {urlsplit(url).netloc} ({type(error).__name__})"
             raise ForgeNoAnswerError(cause) from None
-        log.debug("%s %s: %s", method, masked(urlsplit(url).path, self._token), response.status_code)
+        log.debug("%s %s: %s", method, masked(urlsplit(url).path, self._secrets), response.status_code)
         if response.status_code >= 500:
             raise self._refusal(response.status_code, content)
         return response, content
 
     def _send(self, method: str, url: str, body: Mapping[str, Any] | None) -> tuple[requests.Response, bytes]:
-        text = None if body is None else masked(json.dumps(body), self._token)
+        text = None if body is None else masked(json.dumps(body), self._secrets)
         deadline, content = time.monotonic() + _TRANSFER_SECONDS, bytearray()
         with requests.request(
             method,
@@ -129,7 +157,7 @@ class Api:
         return response, bytes(content)
 
     def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        request.headers.update(self._credentials)
+        request.headers.update(self._credentials_for(request))
         return request
 
     def _wait_out(self, seconds: float) -> None:
@@ -143,8 +171,9 @@ class Api:
     def _refusal(self, status: int, content: bytes) -> ForgeError:
         reason = ""
         with suppress(ForgeError, AttributeError):
-            if message := _parsed(content).get("message"):
-                reason = f" ({masked(str(message), self._token)[:200]})"
+            answer = _parsed(content)
+            if message := answer.get("message") or answer.get("error_msg"):  # the latter is Huawei's
+                reason = f" ({masked(str(message), self._secrets)[:200]})"
         return ForgeError(f"the forge answered {status}{reason}", status)
 
 
@@ -154,8 +183,11 @@ def _may_pass(failure: Exception) -> bool:
     )
 
 
-def masked(text: str, token: str) -> str:
-    return text.replace(token, MASK) if len(token) >= _SHORTEST_TOKEN else text
+def masked(text: str, secrets: Iterable[str]) -> str:
+    for secret in secrets:
+        if len(secret) >= _SHORTEST_TOKEN:
+            text = text.replace(secret, MASK)
+    return text
 
 
 def _parsed(content: bytes) -> Any:

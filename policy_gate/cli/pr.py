@@ -41,7 +41,7 @@ def _label(ctx: click.Context, param: click.Parameter, value: str | None) -> str
     "--forge", "forge_name", type=click.Choice(NAMES, case_sensitive=False), help="The kind of forge."
 )
 @click.option("--api-url", metavar="URL", default="", help="Its API, such as https://git.example.com/api/v1.")
-@click.option("--repo", metavar="OWNER/NAME", default="", help="The repository there.")
+@click.option("--repo", metavar="OWNER/NAME", default="", help="The repository there. On CodeArts, its id.")
 @click.option("--number", type=click.IntRange(min=1), metavar="N", help="The pull request's number.")
 @click.option("--label", metavar="NAME", callback=_label, help="Keep a comment apart from other jobs'.")
 @click.option(
@@ -80,8 +80,8 @@ def command(
     """Check what a pull request changes, and comment on it.
 
     The stacks under each PATH (default: .) that the change affects are checked at the merge base and
-    at the head, with the base branch's policies and config. In GitHub Actions, GitLab CI and Gitea
-    Actions the pull request is detected. The token is read from POLICY_GATE_FORGE_TOKEN.
+    at the head, with the base branch's policies and config. In GitHub Actions, GitLab CI, Gitea
+    Actions and Gitee Go the pull request is detected. The token is read from POLICY_GATE_FORGE_TOKEN.
     """
     from policy_gate.bot.forge import PullRequest
     from policy_gate.bot.git.change import Revisions

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -14,6 +15,20 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     return Clone(tmp_path / "clone")
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses that the bot makes, which take no time."""
+    made = []
+
+    class Clock:
+        sleep, time, monotonic = made.append, time.time, time.monotonic
+
+    monkeypatch.setattr("policy_gate.retry.time", Clock)
+    monkeypatch.setattr("policy_gate.bot.api.time", Clock)
+    monkeypatch.setattr("policy_gate.bot.forges.github.time", Clock)
+    return made
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What the fake GitHub and the fake GitLab share: a JSON server on loopback, paging, and scripted trouble."""
+"""What the fake forges share: a JSON server on loopback, paging, and scripted trouble."""
 
 import itertools
 import json
@@ -18,12 +18,37 @@ class Request(NamedTuple):
     query: dict
     headers: dict
     body: dict
+    content: bytes
+
+
+class Row(NamedTuple):
+    """A row of a file's diff. A line that one side lacks has no number there, and a header has neither."""
+
+    hunk: int
+    old: int | None
+    new: int | None
+
+
+def rows_of(diff):
+    rows, hunk, old, new = [], 0, 0, 0
+    for text in diff.split("\n"):
+        if header := re.match(r"@@ -(\d+)\S* \+(\d+)", text):
+            hunk, old, new = hunk + 1, int(header[1]), int(header[2])
+        is_old, is_new = text.startswith((" ", "-")), text.startswith((" ", "+"))
+        rows.append(Row(hunk, old if is_old else None, new if is_new else None))
+        old, new = old + is_old, new + is_new
+    return rows
 
 
 class FakeForge:
-    """Subclasses give `routes()`, a list of (method, pattern, function), and `is_signed(request)`."""
+    """Subclasses give `routes()`, a list of (method, pattern, function), and `is_signed(request)`.
+
+    For the tests that all forges share, they also give `add(login, body)`, `places()` and `passes()`.
+    """
 
     default_page = 30
+    error_field = "message"
+    repo = "acme/infra"
 
     def __init__(self):
         self.url = None
@@ -31,13 +56,33 @@ class FakeForge:
         self.read_only = False
         self.link_host = None  # in place of its own, in Link headers
         self.diff = None  # the (path, side, line) that can take a comment; None for any
+        self.head = self.base = None
+        self.diffs = {}  # by path, once `show` has been called
         self.comments, self.line_comments, self.statuses = [], [], []
         self.ids = itertools.count(1)
         self._trouble = []
 
+    def show(self, clone):
+        """Take the pull request's commits and its diff from the branch `change`."""
+        self.head, self.base = clone.git("rev-parse", "change"), clone.git("merge-base", "main", "change")
+        parts = re.split(r"(?m)^diff --git ", clone.git("diff", self.base, self.head))
+        files = (re.search(r"(?ms)^\+\+\+ b/([^\n]*)\n(.*)", part) for part in parts)
+        self.diffs = {file[1]: file[2] for file in files if file}
+        return self
+
+    def row(self, path, side, line):
+        """Of a line on the side "old" or "new", if the diff shows it."""
+        return next((row for row in rows_of(self.diffs.get(path, "")) if getattr(row, side) == line), None)
+
+    def flags(self):
+        return ["--forge", self.name, "--api-url", self.api_url(), "--repo", self.repo, "--number", 7]
+
+    def api_url(self):
+        return self.url
+
     def fail(self, method, pattern, status, headers=None, message="trouble", times=1):
         """Answer the next matching requests like this."""
-        self._trouble += [(method, pattern, (status, {"message": message}, headers or {}))] * times
+        self._trouble += [(method, pattern, (status, {self.error_field: message}, headers or {}))] * times
 
     def writes(self):
         return [each for each in self.requests if each.method != "GET"]
@@ -56,13 +101,13 @@ class FakeForge:
                 del self._trouble[index]
                 return reply
         if not self.is_signed(request):
-            return 401, {"message": "Bad credentials"}
+            return 401, {self.error_field: "Bad credentials"}
         if self.read_only and request.method != "GET":
-            return 403, {"message": "Resource not accessible by integration"}
+            return 403, {self.error_field: "Resource not accessible by integration"}
         for method, pattern, function in self.routes():
             if method == request.method and (match := re.fullmatch(pattern, request.path)):
                 return function(request, *match.groups())
-        return 404, {"message": "Not Found"}
+        return 404, {self.error_field: "Not Found"}
 
     def comment(self, comment_id):
         return next(each for each in self.comments if each["id"] == int(comment_id))
@@ -77,8 +122,9 @@ def serving(forge):
     class Handler(BaseHTTPRequestHandler):
         def respond(self):
             address = urlsplit(self.path)
-            body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-            request = Request(self.command, address.path, dict(parse_qsl(address.query)), self.headers, body)
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            query = dict(parse_qsl(address.query))
+            request = Request(self.command, address.path, query, self.headers, json.loads(sent or "{}"), sent)
             status, document, *headers = forge.answer(request)
             content = b"" if document is None else json.dumps(document).encode()
             self.send_response(status)

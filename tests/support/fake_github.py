@@ -7,8 +7,18 @@ LONGEST_BODY = 65_536
 
 
 class FakeGitHub(FakeForge):
+    name = "github"
     login = "github-actions[bot]"
-    head = None  # the pull request's last commit
+
+    def api_url(self):
+        return f"{self.url}/api/v3"
+
+    def places(self):
+        sides = {"LEFT": "old", "RIGHT": "new"}
+        return [(each["path"], sides[each["side"]], each["line"]) for each in self.line_comments]
+
+    def passes(self):
+        return self.statuses[-1]["state"] == "success"
 
     def is_signed(self, request):
         return request.headers.get("Authorization") == f"Bearer {TOKEN}"

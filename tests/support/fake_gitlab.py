@@ -8,27 +8,45 @@ PROJECT = "/api/v4/projects/(?:42|acme%2Fcloud%2Finfra)"
 MERGE_REQUEST = f"{PROJECT}/merge_requests/7"
 
 
+def place_of(position):
+    side = "new" if "new_line" in position else "old"
+    return position["new_path"], side, position[f"{side}_line"]
+
+
 class FakeGitLab(FakeForge):
     default_page = 20
-    username = "project_42_bot"
+    name = "gitlab"
+    repo = "acme/cloud/infra"
+    login = "project_42_bot"
 
     def __init__(self):
         super().__init__()
         self.diff_refs = None
         self.quick_actions = []
 
+    def show(self, clone):
+        super().show(clone)
+        self.diff_refs = {"base_sha": self.base, "start_sha": self.base, "head_sha": self.head}
+        return self
+
+    def places(self):
+        return [place_of(each["position"]) for each in self.line_comments]
+
+    def passes(self):
+        return self.statuses[-1]["state"] == "success"
+
     def is_signed(self, request):
         return request.headers.get("PRIVATE-TOKEN") == TOKEN
 
     def routes(self):
         return [
-            ("GET", "/api/v4/user", lambda request: (200, {"username": self.username})),
+            ("GET", "/api/v4/user", lambda request: (200, {"username": self.login})),
             ("GET", MERGE_REQUEST, lambda request: (200, {"iid": 7, "diff_refs": self.diff_refs})),
             ("GET", f"{MERGE_REQUEST}/notes", self._notes),
             (
                 "POST",
                 f"{MERGE_REQUEST}/notes",
-                lambda request: (201, self.add(self.username, request.body["body"])),
+                lambda request: (201, self.add(self.login, request.body["body"])),
             ),
             ("PUT", rf"{MERGE_REQUEST}/notes/(\d+)", self._edit),
             ("DELETE", rf"{MERGE_REQUEST}/notes/(\d+)", self.delete),
@@ -51,9 +69,9 @@ class FakeGitLab(FakeForge):
 
     def _edit(self, request, note_id):
         note = self.comment(note_id)
-        if note["author"]["username"] != self.username:
+        if note["author"]["username"] != self.login:
             return 403, {"message": "403 Forbidden"}
-        note["body"] = self._note(self.username, request.body["body"])["body"]
+        note["body"] = self._note(self.login, request.body["body"])["body"]
         return 200, note
 
     def _discussions(self, request):
@@ -72,7 +90,7 @@ class FakeGitLab(FakeForge):
             self.diff is None or (position["new_path"], sides[0], position[f"{sides[0]}_line"]) in self.diff
         ):
             return 400, {"message": '400 Bad request - Note {:line_code=>["can\'t be blank"]}'}
-        self.line_comments.append({**self._note(self.username, request.body["body"]), "position": position})
+        self.line_comments.append({**self._note(self.login, request.body["body"]), "position": position})
         return 201, {"id": "0" * 40, "notes": self.line_comments[-1:]}
 
     def _status(self, request, sha):

@@ -35,7 +35,14 @@ _FILE_ROLES = {
     "opa_client_cert": "OPA certificate",
     "opa_client_key": "OPA key",
 }
-_WORKFLOWS = (".github/workflows/", ".gitea/workflows/", ".forgejo/workflows/", ".gitlab-ci.yml")
+_WORKFLOWS = (
+    ".github/workflows/",
+    ".gitea/workflows/",
+    ".forgejo/workflows/",
+    ".gitlab-ci.yml",
+    ".workflow/",  # Gitee Go
+    ".cloudbuild/",  # CodeArts Build
+)
 
 
 class TrustedSetup:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from policy_gate.bot.api import ForgeError
+from policy_gate.bot.compare.anchors import Anchor
 from policy_gate.bot.forge import Comment, Forge, InlineComment, PullRequest, Status
 from policy_gate.bot.git.change import Revisions
 from policy_gate.config.environment import Environment
@@ -57,10 +57,10 @@ class GitLab(Forge):
         return str(self.api.call("GET", self._routes)["diff_refs"]["head_sha"])
 
     def comments(self) -> Iterable[Comment]:
-        return map(_as_comment, self.api.pages(f"{self._routes}/notes"))
+        return map(as_comment, self.api.pages(f"{self._routes}/notes"))
 
     def add_comment(self, body: str) -> Comment:
-        return _as_comment(self.api.call("POST", f"{self._routes}/notes", {"body": body}))
+        return as_comment(self.api.call("POST", f"{self._routes}/notes", {"body": body}))
 
     def edit_comment(self, comment: Comment, body: str) -> None:
         self.api.call("PUT", f"{self._routes}/notes/{comment.id}", {"body": body})
@@ -70,28 +70,15 @@ class GitLab(Forge):
 
     def inline_comments(self) -> Iterable[Comment]:
         threads = self.api.pages(f"{self._routes}/discussions")
-        return (_as_comment(note) for thread in threads for note in thread["notes"])
+        return (as_comment(note) for thread in threads for note in thread["notes"])
 
     def add_inline_comments(self, head: str, comments: Sequence[InlineComment]) -> int:
         commits = self.api.call("GET", self._routes).get("diff_refs") or {}
         if commits.get("head_sha") != head:  # the lines would be those of another commit
             return len(comments)
-        refused = 0
-        for anchor, body in comments:
-            position = {
-                **{name: commits[name] for name in ("base_sha", "start_sha", "head_sha")},
-                "position_type": "text",
-                "old_path": anchor.former_path,
-                "new_path": anchor.path,
-                "old_line" if anchor.is_removed else "new_line": anchor.line,
-            }
-            try:
-                self.api.call("POST", f"{self._routes}/discussions", {"body": body, "position": position})
-            except ForgeError as error:
-                if error.status not in (400, 422):
-                    raise
-                refused += 1
-        return refused
+        ends = commits["base_sha"], commits["start_sha"], head
+        threads = ({"body": each.body, "position": position(each.anchor, *ends)} for each in comments)
+        return self.api.post_each(f"{self._routes}/discussions", threads)
 
     def set_status(self, head: str, status: Status) -> None:
         """A status would join some pipeline of the commit, or start one that hides the real one."""
@@ -103,7 +90,19 @@ class GitLab(Forge):
         self.api.call("POST", f"{self._project}/statuses/{head}", body | link)
 
 
-def _as_comment(note: dict[str, Any]) -> Comment:
+def position(anchor: Anchor, base: str, start: str, head: str) -> dict[str, Any]:
+    return {
+        "base_sha": base,
+        "start_sha": start,
+        "head_sha": head,
+        "position_type": "text",
+        "old_path": anchor.former_path,
+        "new_path": anchor.path,
+        "old_line" if anchor.is_removed else "new_line": anchor.line,
+    }
+
+
+def as_comment(note: dict[str, Any]) -> Comment:
     return Comment(int(note["id"]), (note.get("author") or {}).get("username", ""), note.get("body") or "")
 
 

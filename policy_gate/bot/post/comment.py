@@ -264,7 +264,9 @@ class Comments:
             text, archive = code(place(where)), getattr(where, "archive", None)
             path = archive or where.file
             is_fetched = where.fetched if isinstance(where, TraceStep) else where.called_at
-            if self._forge is None or path is None or is_fetched or ".terraform" in path.split("/"):
+            if self._forge is None or self._forge.file_route is None:
+                return text
+            if path is None or is_fetched or ".terraform" in path.split("/"):
                 return text
             line = f"#L{where.line}" if where.line and not archive else ""
             page = f"{self._forge.web_url}/{self._forge.file_route}/{commit}"

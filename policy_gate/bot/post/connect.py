@@ -6,13 +6,11 @@ from importlib import import_module
 from urllib.parse import urlsplit
 
 from policy_gate.bot.api import masked
-from policy_gate.bot.forge import Forge, PullRequest
+from policy_gate.bot.forge import TOKEN_VARIABLE, Forge, PullRequest
 from policy_gate.bot.forges import NAMES
 from policy_gate.bot.git.change import Revisions
 from policy_gate.config.environment import Environment
 from policy_gate.errors import UsageError
-
-TOKEN_VARIABLE = "POLICY_GATE_FORGE_TOKEN"
 
 _OR_PREVIEW = "To see the comment without posting it, add --dry-run."
 
@@ -35,7 +33,8 @@ def connect(
         hint = f"Outside CI, give --forge, --api-url, --repo and --number. {_OR_PREVIEW}"
         raise UsageError("No forge was detected", hint)
     own_url = _api_url(found.api_url, kind)
-    api_url = _api_url(given.api_url, kind) or own_url or kind.default_api_url
+    # A CI that does not name its API may be a private one, whose token the hosted service must not get.
+    api_url = _api_url(given.api_url, kind) or own_url or (kind.default_api_url if name else "")
     is_own = api_url == own_url  # the CI's token is for the CI's forge alone
     is_own_repo = is_own and given.repo in ("", found.repo)
     pull = PullRequest(
@@ -55,18 +54,19 @@ def connect(
         raise UsageError("The pull request is not known", hint)
     if not all(re.fullmatch(r"(?!\.\.?$)[\w.-]+", part, re.ASCII) for part in pull.repo.split("/")):
         raise UsageError("--repo must have the form OWNER/NAME")
-    return kind(pull), revisions
+    keys = None if pull.token or is_preview else kind.keys_in(environment)
+    return kind(replace(pull, keys=keys)), revisions
 
 
 def without_token(environment: Environment, forge: Forge | None) -> Environment:
     """A template could quote a `TF_VAR_` variable that holds the token, in an encoding of its choice."""
-    token = (forge.pull.token if forge else environment.get(TOKEN_VARIABLE) or "").strip()
+    secrets = forge.pull.secrets if forge else [(environment.get(TOKEN_VARIABLE) or "").strip()]
     variables = environment.variables.items()
     return Environment(
         {
             name: text
             for name, text in variables
-            if not (name.startswith("TF_VAR_") and masked(text, token) != text)
+            if not (name.startswith("TF_VAR_") and masked(text, secrets) != text)
         }
     )
 

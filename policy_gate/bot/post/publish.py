@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from policy_gate.bot.api import ForgeError
 from policy_gate.bot.forge import Comment, Forge, InlineComment, Status
 from policy_gate.bot.post.comment import Comments, commit_in, fingerprints_in
-from policy_gate.bot.post.connect import TOKEN_VARIABLE
 from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Problem
 from policy_gate.reports.wording import counted
 
 _MOST_INLINE_COMMENTS = 25  # in one run
+_BYTES_PER_FINDING = 60  # a line's comment lists its findings' fingerprints, and needs room for words too
 _LONGEST_STATUS = 140
 _PERMISSION_HINT = "The token may be read-only, as a fork's is, or may lack a scope."
 
@@ -26,9 +26,9 @@ class Publication:
 def publish(forge: Forge, outcome: ReviewOutcome, comments: Comments) -> Publication:
     """Each step is tried whatever became of the others, and none raises."""
     publication, token = Publication(), forge.pull.token
-    if not (token and token.isascii() and token.isprintable()):
+    if not ((token or forge.pull.keys) and token.isascii() and token.isprintable()):
         cause = "the token holds a character that no token has" if token else "there is no token"
-        problem = Problem(kind="usage", message=f"Could not comment: {cause}", hint=f"Set {TOKEN_VARIABLE}.")
+        problem = Problem(kind="usage", message=f"Could not comment: {cause}", hint=forge.credentials_hint)
         return Publication(problems=[problem])
 
     def attempt(what: str, step: Callable[[], None]) -> bool:
@@ -60,6 +60,7 @@ class _Publisher:
     def __init__(self, forge: Forge, outcome: ReviewOutcome, comments: Comments) -> None:
         self._forge, self._outcome, self._comments = forge, outcome, comments
         self._author: str | None = None
+        self._summary: Comment | None = None
         self.is_outdated = False
 
     def summary(self) -> None:
@@ -77,6 +78,7 @@ class _Publisher:
         self.is_outdated = self._is_about_a_later_commit(kept)
         if not self.is_outdated and kept.body.strip() != body.strip():
             forge.edit_comment(kept, body)
+        self._summary = None if self.is_outdated else kept
         for comment in extra:
             forge.delete_comment(comment)
 
@@ -96,16 +98,17 @@ class _Publisher:
         earlier = (each.body for each in self._forge.inline_comments() if each.author == self._author)
         said = set[str]().union(*map(fingerprints_in, earlier))
         pending: list[InlineComment] = []
+        most = self._forge.comment_bytes // _BYTES_PER_FINDING
         for anchor in sorted(anchored, key=lambda at: not any(each.blocking for each in anchored[at])):
             unsaid = [each for each in anchored[anchor] if each.fingerprint not in said]
-            if unsaid and len(pending) < _MOST_INLINE_COMMENTS:
-                pending.append(InlineComment(anchor, self._comments.inline(unsaid)))
+            for start in range(0, len(unsaid), most):
+                if len(pending) < _MOST_INLINE_COMMENTS:
+                    pending.append(InlineComment(anchor, self._comments.inline(unsaid[start : start + most])))
         if pending and (refused := self._forge.add_inline_comments(head, pending)):
             raise ForgeError(f"the forge would not place {counted(refused, 'comment')}; the summary has them")
 
     def status(self) -> None:
         if head := self._outcome.head_sha:
             description = self._comments.verdict()[:_LONGEST_STATUS]
-            self._forge.set_status(
-                head, Status(self._outcome.review.verdict, self._comments.name, description)
-            )
+            status = Status(self._outcome.review.verdict, self._comments.name, description, self._summary)
+            self._forge.set_status(head, status)

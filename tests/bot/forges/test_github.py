@@ -1,7 +1,5 @@
 """Against a fake of GitHub. What the forges share is tested here too."""
 
-import time
-
 import pytest
 
 from tests.support.cli import PUBLIC_ACL_RULE, bucket
@@ -19,20 +17,6 @@ def opened(clone):
         {"main.tf": BY_VARIABLE, "terraform.tfvars": '# prod\nacl = "private"\n'},
         {"terraform.tfvars": '# prod\nacl = "public-read"\n'},
     )
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The pauses that the bot makes, which take no time."""
-    made = []
-
-    class Clock:
-        sleep, time, monotonic = made.append, time.time, time.monotonic
-
-    monkeypatch.setattr("policy_gate.retry.time", Clock)
-    monkeypatch.setattr("policy_gate.bot.api.time", Clock)
-    monkeypatch.setattr("policy_gate.bot.forges.github.time", Clock)
-    return made
 
 
 def lines(github):
