@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 from policy_gate.errors import GateError
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.origin import RegionEvidence
+from policy_gate.model.remedy import Remedy
 from policy_gate.model.stack import AttributePath, Json, Stack
 from policy_gate.source import Span
 from policy_gate.values.marks import Cause
@@ -46,6 +47,7 @@ class Rule:
     source: str = ""  # of its policy set
     file: str = ""
     line: int = 0
+    remedies: tuple[Remedy, ...] = ()  # alternatives, the best first
 
 
 class Translated(NamedTuple):

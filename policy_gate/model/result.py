@@ -101,6 +101,25 @@ class Extent(ReportModel):
         return isinstance(other, Extent) and self.model_dump() == other.model_dump()
 
 
+class Edit(ReportModel):
+    """Text in place of a range, counted as in a location and after any byte-order mark."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Fix(ReportModel):
+    description: str
+    edits: list[Edit] = Field(description="In order and apart, on the files as they were checked.")
+    unsafe: bool = Field(False, description="It may replace a resource or cut off its users.")
+    risk: str | None = Field(None, description="Why it is unsafe.")
+    verified: bool = Field(False, description="It was tried on every stack that reads its files.")
+
+
 class Finding(ReportModel):
     rule: str
     severity: Severity
@@ -124,6 +143,8 @@ class Finding(ReportModel):
     causes: list[MissingValue] = Field([], description="The first few values that it waits on.")
     remark: str | None = Field(None, description="What `hint` says beyond the hints of the causes.")
     waiver: AppliedWaiver | None = None
+    fix: Fix | None = None
+    unfixable: str | None = Field(None, description="Why the rule's remedy cannot be used here.")
     conceals: list["Finding"] = Field(
         [], description="What else the rule cannot decide on the resource. It counts once this is excused."
     )

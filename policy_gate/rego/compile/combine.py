@@ -12,6 +12,7 @@ from policy_gate.disk import Cache
 from policy_gate.errors import GateError, PolicyError
 from policy_gate.model.policy import PolicySet, Rule
 from policy_gate.rego.compile.shipped import read_shipped_set
+from policy_gate.rego.compile.remedies import remedy_from
 from policy_gate.rego.compile.stored import CompiledSet, Member, digest_of, shown_path
 from policy_gate.rego.opa.binary import identity_of
 from policy_gate.rego.program.model import RULE_NAMES_HINT, Code, Found, Program, ReadSets
@@ -139,6 +140,7 @@ def _rule(rule_id: str, found: Found, policy_set: PolicySet) -> Rule:
     fields = {key: tuple(value) if isinstance(value, list) else value for key, value in found.fields.items()}
     fields.update(
         id=rule_id,
+        remedies=tuple(map(remedy_from, found.fields.get("remedies", ()))),
         source=policy_set.source,
         file=shown_path(policy_set, found.fields["file"]),
         advisory=found.fields["advisory"] or policy_set.failure_mode == "WARN",

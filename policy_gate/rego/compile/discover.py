@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from policy_gate.errors import PolicyError
 from policy_gate.rego.compile.metadata import Annotations
+from policy_gate.rego.compile.remedies import parameters_in
 from policy_gate.rego.program.model import RULE_NAMES_HINT, Entry, Found, RegoTest, RulePart
 from policy_gate.rego.tree import (
     DataPath,
@@ -161,10 +162,15 @@ def _rule_fields(rule_id: str, group: list[_Definition]) -> dict[str, Any]:
     fields = {"title": rule_id, "service": folder.name}
     for each in reversed(group):
         fields.update(each.fields)
+    parameters = list(dict.fromkeys([*fields.get("requires", ()), *fields.get("parameters", ())]))
+    for name in parameters_in(fields.get("remedies")):
+        if name not in parameters:
+            message = f'The remedy of {rule_id} uses the parameter "{name}", which the rule does not take'
+            raise PolicyError(message, "List it under parameters.", first.module.file, first.rule["row"])
     return {
         **fields,
         "id": rule_id,
-        "parameters": list(dict.fromkeys([*fields.get("requires", ()), *fields.get("parameters", ())])),
+        "parameters": parameters,
         "advisory": first.path[-1].startswith("warn"),
         "file": first.module.file,
         "line": first.rule["row"],

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from policy_gate.errors import PolicyError, did_you_mean
 from policy_gate.model.policy import SEVERITIES
+from policy_gate.rego.compile.remedies import checked_remedies
 from policy_gate.rego.compile.yaml_text import load_yaml
 from policy_gate.rego.tree import DataPath, Module, Node, nodes_in, operator_name, string, variable
 
-_CUSTOM_KEYS = {"id", "severity", "fix", "service", "requires", "parameters", "waivable"}
+_CUSTOM_KEYS = {"id", "severity", "fix", "remedy", "service", "requires", "parameters", "waivable"}
 
 _SCOPES = {"package": ("package", "subpackages"), "rule": ("rule", "document")}
 _STANDARD_KEYS = (
@@ -131,6 +132,8 @@ def _fields(written: dict[str, Any]) -> dict[str, Any]:
         fields["references"] = [
             str(item["ref"]) for item in related if isinstance(item, dict) and "ref" in item
         ]
+    if "remedy" in custom:
+        fields["remedies"] = checked_remedies(custom["remedy"])
     if "waivable" in custom:
         if not isinstance(custom["waivable"], bool):
             raise ValueError("waivable must be true or false")
