@@ -41,7 +41,7 @@ _user_data contains [holder, path, tf.any_id(text)] if {
 	some [path, text] in secrets.attributes(holder, split(argument, "."))
 }
 
-_name(path) := array.reverse(path)[0]
+_name(path) := path[count(path) - 1]
 
 # A value that starts with $, a bracket, a backquote or a slash is a variable, a hash, a placeholder or a path.
 _patterns := {
