@@ -1,10 +1,12 @@
 """Marks the variables that are given a secret by a file that git tracks."""
 
+import os
 import re
 import subprocess
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from policy_gate.config.environment import Environment
 from policy_gate.errors import InputError
@@ -21,20 +23,38 @@ FIELD = "committed_secret"
 Uses = dict[str, list[tuple[str, AttributePath]]]  # where each secret text stands in a resource or provider
 
 # Listing the index refreshes nothing, so no hook or filter runs. It could only start the monitor.
-_LIST_TRACKED = ("git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z", "--")
+_LIST_TRACKED = ("git", "-c", "core.fsmonitor=false", "ls-files", "-z")
 _NAMES_A_KEY = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(~|\.{0,2})/[\w./-]*[./][\w-]+")
 
 
-def mark_committed_secrets(
-    stack: Stack, target: Target, given: GivenVariables, environment: Environment
-) -> None:
+class TrackedFiles:
+    """Asks git once about each repository, however many stacks it holds."""
+
+    def __init__(self, environment: Environment) -> None:
+        # A git hook sets these for its own repository, which need not be the file's.
+        elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+        variables = {name: value for name, value in environment.variables.items() if name not in elsewhere}
+        self._listing = cache(partial(_list_tracked, variables=variables))
+
+    def includes(self, target: Target, given: GivenVariables, source: str) -> bool:
+        """`source` is a variable file, as reports show it. Raises `InputError` if git cannot say."""
+        if target.is_committed(source):
+            return True
+        path = _local_path(source, target, given)
+        top = path and repository_of((path := path.resolve()).parent)
+        return bool(path and top and os.fsencode(path.relative_to(top).as_posix()) in self._listing(top))
+
+    def forget(self) -> None:
+        self._listing.cache_clear()
+
+
+def mark_committed_secrets(stack: Stack, is_tracked: Callable[[str], bool]) -> None:
     """git is asked only about a file that holds a secret. If it cannot answer, the field is unknown."""
 
     @cache
     def is_committed(source: str) -> bool | None:
         try:
-            path = _local_path(source, target, given)
-            return target.is_committed(source) or (path is not None and _is_tracked(path, environment))
+            return is_tracked(source)
         except InputError as error:
             stack.warnings.append(error.replaced(file=source))
             return None
@@ -89,7 +109,7 @@ def _uses_of_secrets(stack: Stack) -> Uses:
 
 def _secrets_in(values: dict[str, Json]) -> Iterator[tuple[AttributePath, str]]:
     for path in secret_paths(values, set()):
-        value: Json = values
+        value: Any = values
         for step in path:
             value = value[step]
         yield from ((path, text) for text in _texts(value))
@@ -114,17 +134,11 @@ def _local_path(source: str, target: Target, given: GivenVariables) -> Path | No
     return None
 
 
-def _is_tracked(path: Path, environment: Environment) -> bool:
-    path = path.resolve()
-    if repository_of(path.parent) is None:
-        return False
-    # A git hook sets these for its own repository, which need not be the file's.
-    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    variables = {name: value for name, value in environment.variables.items() if name not in elsewhere}
+def _list_tracked(repository: Path, variables: dict[str, str]) -> set[bytes]:
     try:
         done = subprocess.run(
-            [*_LIST_TRACKED, path.name],
-            cwd=path.parent,
+            _LIST_TRACKED,
+            cwd=repository,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=variables,
@@ -134,6 +148,6 @@ def _is_tracked(path: Path, environment: Environment) -> bool:
         reason = f"Cannot run git: {error.strerror}"
     else:
         if done.returncode == 0:
-            return bool(done.stdout)
+            return set(done.stdout.split(b"\0"))
         reason = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0]
     raise InputError("The file holds a secret, and git cannot say whether it tracks the file", reason)

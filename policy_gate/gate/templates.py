@@ -3,18 +3,18 @@
 import posixpath
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import UsageError
-from policy_gate.gate.ambient import choose_workspace, unread_arguments
-from policy_gate.gate.committed import mark_committed_secrets
+from policy_gate.gate.ambient import Workspace, choose_workspace, unread_arguments
+from policy_gate.gate.committed import TrackedFiles, mark_committed_secrets
 from policy_gate.gate.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
 from policy_gate.gate.modules import ModuleFinder
 from policy_gate.gate.targets import Target
-from policy_gate.gate.units import UnitReader
+from policy_gate.gate.units import UnitPlace, UnitReader
 from policy_gate.inputs.load import load_template, load_variable_file
 from policy_gate.limits import enforcing
 from policy_gate.model.origin import RegionEvidence
@@ -32,6 +32,25 @@ _MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
+class OpenedTarget:
+    """All that evaluating a stack may take from outside, besides the settings.
+
+    The result cache relies on that: whatever reads the disk or the environment goes through here.
+    """
+
+    name: str
+    stated_region: str | None
+    snapshot: Snapshot
+    workspace: Workspace
+    given: GivenVariables
+    fetched: list[RegionEvidence]  # of the variable files
+    modules: ModuleSources
+    unit: UnitPlace | None
+    environment: Environment
+    is_tracked: Callable[[str], bool]  # whether git tracks a variable file, by the name that reports show
+
+
+@dataclass(frozen=True)
 class EvaluatedTarget:
     name: str
     snapshot: Snapshot
@@ -43,6 +62,9 @@ class EvaluatedTarget:
     evaluate: Callable[[GivenVariables], Stack]  # the same files and settings, for other variables
     modules: list[FetchedModule] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)  # the addresses that a later commit gives
+
+    def created_folders(self) -> set[str]:
+        return {use.folder for use in self.stack.modules if use.is_created}
 
     def again(self, tried: Mapping[str, Value]) -> "EvaluatedTarget":
         """With these values for variables that nothing gives."""
@@ -59,11 +81,17 @@ class TemplateReader:
     ) -> None:
         self.modules = modules or ModuleFinder(settings, environment, Cache(None))
         self._settings, self._environment, self._storage = settings, environment, storage
+        self._tracked = TrackedFiles(environment)
 
     @cached_property
     def facts(self) -> ProviderFacts:
         path = self._settings.provider_schema
         return ProviderFacts(read_named_file(path, "provider schema"), str(path)) if path else ProviderFacts()
+
+    def forget(self) -> None:
+        """The next check asks git and the modules' sources again."""
+        self._tracked.forget()
+        self.modules.forget()
 
     def snapshot(self, target: Target) -> Snapshot:
         if target.error is not None:
@@ -74,36 +102,46 @@ class TemplateReader:
         settings = self._settings.model_copy(update={"root": self._settings.root or target.root})
         return load_template(target.template, settings=settings, storage=self._storage, region=region)
 
-    def evaluate(self, target: Target) -> EvaluatedTarget:
-        settings = self._settings
-        stated_region = target.region or settings.region
+    def open(self, target: Target) -> OpenedTarget:
+        settings, environment = self._settings, self._environment
+        region = target.region or settings.region
         snapshot = self.snapshot(target)
-        workspace = choose_workspace(target, snapshot, settings, self._environment)
-        given, fetched = self._variables(target, stated_region)
+        workspace = choose_workspace(target, snapshot, settings, environment)
+        given, fetched = self._variables(target, region)
         modules = self.modules.sources_for(target, snapshot)
+        unit = UnitPlace.of(target, snapshot, settings) if snapshot.is_terragrunt else None
+        is_tracked = partial(self._tracked.includes, target, given)
+        return OpenedTarget(
+            target.name, region, snapshot, workspace, given, fetched, modules, unit, environment, is_tracked
+        )
+
+    def evaluate(self, target: Target | OpenedTarget) -> EvaluatedTarget:
+        opened = self.open(target) if isinstance(target, Target) else target
+        settings = self._settings
+        snapshot, workspace, modules = opened.snapshot, opened.workspace, opened.modules
 
         def evaluate(variables: GivenVariables) -> Stack:
             with enforcing(settings.limits):
-                return self._stack(target, snapshot, variables, workspace.name, modules)
+                return self._stack(opened, variables)
 
-        stack = evaluate(given)
+        stack = evaluate(opened.given)
         stack.warnings += modules.remote.notes if modules.remote else []
-        mark_committed_secrets(stack, target, given, self._environment)
+        mark_committed_secrets(stack, opened.is_tracked)
         stack.warnings += workspace.notes_for(stack)
         if snapshot.kind != "plan" and settings.target != "rfs":
-            stack.warnings += unread_arguments(self._environment)
+            stack.warnings += unread_arguments(opened.environment)
         if unread := _variable_files_in_zip(snapshot):
             message = f"The stack is not given these variable files of the zip: {', '.join(unread)}"
             stack.warnings.append(UsageError(message, "Unpack one, and give it with --var-file."))
-        region = stated_region or stack.region
+        region = opened.stated_region or stack.region
         if stack.region not in (None, region):
             message = f"The stack's region is {region}, but its provider deploys to {stack.region}"
             stack.warnings.append(UsageError(stack.masker.mask(message)))
-        fetched = [snapshot.region, *fetched] if snapshot.region else fetched
+        fetched = [snapshot.region, *opened.fetched] if snapshot.region else opened.fetched
         for evidence in fetched:
             require_region(evidence, region, settings.allow_unverified_region)
         context = {
-            "stack": target.name,
+            "stack": opened.name,
             "region": region,
             "target": settings.target,
             "workspace": stack.workspace or workspace.name,
@@ -111,13 +149,13 @@ class TemplateReader:
         }
         remote = modules.remote.fetched if modules.remote else []
         return EvaluatedTarget(
-            target.name, snapshot, given, stack, region, fetched, context, evaluate, remote
+            opened.name, snapshot, opened.given, stack, region, fetched, context, evaluate, remote
         )
 
     def created_by(self, target: Target) -> set[str]:
         """The folders whose resources a stack creates. Checking it will report what goes wrong here."""
         try:
-            return {use.folder for use in self.evaluate(target).stack.modules if use.is_created}
+            return self.evaluate(target).created_folders()
         except Exception:
             return set()
 
@@ -132,23 +170,17 @@ class TemplateReader:
         environment = self._environment.with_prefix("TF_VAR_")
         return GivenVariables(environment, tuple(options), for_callers=target.is_unused), fetched
 
-    def _stack(
-        self,
-        target: Target,
-        snapshot: Snapshot,
-        given: GivenVariables,
-        workspace: str,
-        modules: ModuleSources,
-    ) -> Stack:
+    def _stack(self, opened: OpenedTarget, given: GivenVariables) -> Stack:
+        snapshot, workspace, modules = opened.snapshot, opened.workspace.name, opened.modules
         if snapshot.kind == "plan":
             from policy_gate.terraform.plan.reader import read_plan
 
             if given.options:
                 raise UsageError("A plan's variables are fixed, so --var and --var-file cannot apply to it")
             return read_plan(snapshot, self.facts)
-        if snapshot.is_terragrunt:
-            units = UnitReader(self._settings, self._environment, self.facts, modules)
-            return units.evaluate(target, snapshot, given, workspace)
+        if opened.unit:
+            units = UnitReader(self._settings, opened.environment, self.facts, modules)
+            return units.evaluate(opened.unit, snapshot, given, workspace)
         return evaluate_stack(
             snapshot,
             given,

@@ -1,7 +1,7 @@
 """A Terragrunt unit as a stack. The reader is imported only once a unit is met."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
@@ -20,13 +20,34 @@ _FOR_TERRAGRUNT = ("TF_VAR_*", "TG_*")
 _REDIRECTING = ("SOURCE", "SOURCE_MAP", "CONFIG")
 
 
+class UnitPlace(NamedTuple):
+    """What a unit's place on the disk means for reading it."""
+
+    is_whole: bool  # its tree is the whole repository
+    readable: tuple[str, ...]  # the environment variables whose values it may learn
+    configured: set[str]  # the stacks that the configuration gives values, as reports show their folders
+
+    @classmethod
+    def of(cls, target: Target, snapshot: Snapshot, settings: Settings) -> Self:
+        # The author of a commit or a zip need not be the one who runs the gate.
+        on_disk = isinstance(target.template, str) and snapshot.packed is None
+        root = settings.root or target.root
+        is_whole = (
+            not on_disk
+            or snapshot.tree.kind(".git") is not None
+            or (root is not None and repository_of(root.resolve()) is None)
+        )
+        readable = ("*",) if on_disk else (*_FOR_TERRAGRUNT, *settings.terragrunt_env)
+        return cls(is_whole, readable, _configured_apart(settings))
+
+
 class UnitReader(NamedTuple):
     settings: Settings
     environment: Environment
     facts: ProviderFacts
     modules: ModuleSources
 
-    def evaluate(self, target: Target, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
+    def evaluate(self, place: UnitPlace, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
         from policy_gate.terragrunt.repository import Repository
         from policy_gate.terragrunt.session import Variables
         from policy_gate.terragrunt.unit import Units
@@ -37,19 +58,9 @@ class UnitReader(NamedTuple):
                 "Check it without --target rfs, and deploy it with Terragrunt.",
                 snapshot.shown(snapshot.root),
             )
-        # The author of a commit or a zip need not be the one who runs the gate.
-        on_disk = isinstance(target.template, str) and snapshot.packed is None
-        root = self.settings.root or target.root
-        is_whole = (
-            not on_disk
-            or snapshot.tree.kind(".git") is not None
-            or (root is not None and repository_of(root.resolve()) is None)
-        )
-        readable = ("*",) if on_disk else (*_FOR_TERRAGRUNT, *self.settings.terragrunt_env)
-        configured = self._configured_apart()
         units = Units(
-            Repository(snapshot, is_whole),
-            Variables(self.environment.variables, readable),
+            Repository(snapshot, place.is_whole),
+            Variables(self.environment.variables, place.readable),
             self.facts,
             self.modules,
             workspace,
@@ -58,7 +69,7 @@ class UnitReader(NamedTuple):
                 for option in given.options
                 for name in (names_in(option) if isinstance(option, VariableFile) else [option.name])
             ],
-            lambda folder: snapshot.shown(folder) in configured,
+            lambda folder: snapshot.shown(folder) in place.configured,
         )
         stack = units.evaluate(snapshot.root, given, self.settings.values)
         for name in (prefix + name for prefix in ("TG_", "TERRAGRUNT_") for name in _REDIRECTING):
@@ -67,12 +78,12 @@ class UnitReader(NamedTuple):
                 stack.warnings.append(UsageError(message))
         return stack
 
-    def _configured_apart(self) -> set[str]:
-        """The stacks that the configuration gives values, as reports show their folders."""
-        places = (
-            Path(native(stack.path)).resolve()
-            for stack in self.settings.stacks
-            if (stack.var_files or stack.environments or stack.workspace) and not is_remote(stack.path)
-        )
-        root = self.settings.root.resolve() if self.settings.root else None
-        return {shown_path(each, root if root and each.is_relative_to(root) else each) for each in places}
+
+def _configured_apart(settings: Settings) -> set[str]:
+    places = (
+        Path(native(stack.path)).resolve()
+        for stack in settings.stacks
+        if (stack.var_files or stack.environments or stack.workspace) and not is_remote(stack.path)
+    )
+    root = settings.root.resolve() if settings.root else None
+    return {shown_path(each, root if root and each.is_relative_to(root) else each) for each in places}
