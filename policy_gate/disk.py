@@ -3,11 +3,15 @@
 import contextlib
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from policy_gate.errors import InputError
+
+_BLOCK_BYTES = 4096  # what the smallest file takes on a disk
+_ENTRY_NAME = re.compile(r"^\.?[0-9a-f]{64}")  # or a draft's. `cache_dir` may name a folder with other files
 
 
 def read_named_file(path: Path, role: str, hint: str | None = None) -> bytes:
@@ -67,8 +71,20 @@ class Cache:
         if self._folder is None:
             return
         with contextlib.suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for folder in (self._folder, self._folder / kind):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(self._folder / _entry_name(kind, key), hashlib.sha256(data).digest() + data)
+
+    def trim(self, kind: str, most_bytes: int) -> None:
+        """Delete the entries that were written longest ago, until the others fit."""
+        if self._folder is None:
+            return
+        with contextlib.suppress(OSError):
+            entries = [(path.lstat(), path) for path in (self._folder / kind).iterdir()]
+            for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
+                most_bytes -= max(status.st_size, _BLOCK_BYTES)
+                if most_bytes < 0 and _ENTRY_NAME.search(path.name):
+                    path.unlink()
 
     def filling(self, kind: str, key: str) -> contextlib.AbstractContextManager[None]:
         """Hold this while making a costly entry, so that other processes wait for it and make none."""

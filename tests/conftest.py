@@ -22,6 +22,7 @@ def isolated_environment(tmp_path_factory):
             if name.startswith(AMBIENT_PREFIXES):
                 patch.delenv(name)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("CHECKPOINT_DISABLE", "1")
         yield

@@ -76,7 +76,13 @@ def command(
         piped = snapshot_of_stream(_standard_input(), settings.limits) if named != list(templates) else None
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
             result = pipeline.check(
-                named, variables, recursive=recursive, environment=environment, shard=shard, piped=piped
+                named,
+                variables,
+                recursive=recursive,
+                environment=environment,
+                shard=shard,
+                piped=piped,
+                reuse=True,
             )
     except GateError as error:
         result = conclude(errors=[Problem.from_error(error)])

@@ -29,3 +29,10 @@ class Environment:
             return Path(folder, "policy-gate")
         home = self.get("HOME")
         return Path(home, ".cache", "policy-gate") if home else None
+
+    @property
+    def state_dir(self) -> Path | None:
+        if folder := self.get("XDG_STATE_HOME"):
+            return Path(folder, "policy-gate")
+        home = self.get("HOME")
+        return Path(home, ".local", "state", "policy-gate") if home else None

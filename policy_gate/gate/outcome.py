@@ -29,6 +29,7 @@ from policy_gate.terraform.provider.spelling import misspellings
 from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.coverage import StackCoverage
 from policy_gate.verdict.decide import verdict_of
+from policy_gate.verdict.inline import InlineWaiver
 from policy_gate.verdict.waivers import AnyWaiver, StackWaivers
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class StackOutcome:
-    """All that is kept of a stack once it is checked. It can cross from one process to another."""
+    """All that is kept of a stack once it is checked. It holds no secret, since it may be cached."""
 
     report: StackReport
     findings: list[Finding] = field(default_factory=list)
@@ -102,7 +103,7 @@ class StackChecker(NamedTuple):
             fetched=target.fetched,
             modules=sorted(target.modules, key=lambda module: module.path),
         )
-        matched = {waiver: waiver in waivers.matched for waiver in waivers.seen}
+        matched = {_without_reason(waiver): waiver in waivers.matched for waiver in waivers.seen}
         return StackOutcome(
             report,
             findings,
@@ -158,6 +159,11 @@ class StackChecker(NamedTuple):
             evaluation.hits += [hit for hit in refused.hits if hit.rule in policies.selection.rules]
             evaluation.errors += refused.errors
         return evaluation
+
+
+def _without_reason(waiver: AnyWaiver) -> AnyWaiver:
+    """A comment may quote a secret. Only a finding shows the reason, masked."""
+    return waiver._replace(reason="") if isinstance(waiver, InlineWaiver) else waiver
 
 
 def _without_source(note: Problem) -> Problem:

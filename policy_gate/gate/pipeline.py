@@ -1,8 +1,8 @@
 """The steps of a check, which the commands and the Python API share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
-from typing import Self
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING, Self
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.load import load_settings
@@ -31,6 +31,9 @@ from policy_gate.verdict.decide import conclude, with_errors
 from policy_gate.verdict.selection import names_rule
 from policy_gate.verdict.waivers import AnyWaiver, review_waiver
 
+if TYPE_CHECKING:
+    from policy_gate.gate.reuse.cache import ResultCache
+
 
 class Pipeline:
     """Checks targets with one OPA. Use it in a `with` block, or call `close`."""
@@ -45,7 +48,7 @@ class Pipeline:
         self.environment = environment or Environment.of_process()
         self.settings = settings or load_settings(environment=self.environment)
         self._progress = progress or (lambda message: None)
-        cache = Cache(
+        self._files = cache = Cache(
             (self.settings.cache_dir or self.environment.cache_dir) if self.settings.cache else None
         )
         self.storage = Storage(self.settings, self.environment, cache)
@@ -71,13 +74,18 @@ class Pipeline:
         environment: str | None = None,
         shard: tuple[int, int] | None = None,
         piped: Snapshot | None = None,
+        reuse: bool = False,
     ) -> Result:
-        """Find the stacks, check them, and note what was passed over. `piped` is a plan from a pipe."""
+        """Find the stacks, check them, and note what was passed over.
+
+        `piped` is a plan from a pipe. With `reuse`, a stack that has not changed keeps its last result.
+        """
         self._progress("Finding the stacks")
-        self.reader.modules.forget()
+        self.reader.forget()
+        cache = self._result_cache() if reuse else None
         exclude = (*self.settings.exclude, *data_folder_patterns(self.environment))
         settings = self.settings.model_copy(update={"exclude": exclude})
-        created_by = self.reader.created_by if recursive else None
+        created_by = (cache or self.reader).created_by if recursive else None
         is_searched = bool(templates) or piped is None
         found = [Target(piped.name, piped, tuple(variables))] if piped else []
         if is_searched:
@@ -106,7 +114,7 @@ class Pipeline:
             if is_whole:
                 yield from uncreated_notes(uses, recursive=recursive)
 
-        result = self.run(targets, partial=bool(shard or environment), notes=notes)
+        result = self.run(targets, partial=bool(shard or environment), notes=notes, cache=cache)
         if len(found) > 1 and all(stack.coverage for stack in result.stacks) and result.criteria:
             own = {target.name for target in targets}
             others = (target for target in found if target.name not in own)
@@ -122,6 +130,7 @@ class Pipeline:
         *,
         partial: bool = False,
         notes: Callable[[Sequence[StackOutcome]], Iterable[GateError]] = lambda outcomes: (),
+        cache: "ResultCache | None" = None,
     ) -> Result:
         """The policies and baseline default to the settings'. `partial`: other runs check further stacks."""
         pending = list(targets)
@@ -129,9 +138,9 @@ class Pipeline:
             self.engine.start()
             baseline = baseline or self.load_baseline()
             policies = policies or self.policies_for(pending)
-            checker = StackChecker(self.engine, policies, baseline, self.settings, datetime.now(UTC).date())
+            checker = StackChecker(self.engine, policies, baseline, self.settings, _today())
             outcomes = []
-            for outcome in self._outcomes(checker, pending):
+            for outcome in self._outcomes(checker, pending, cache and cache.for_checker(checker)):
                 outcomes.append(outcome)
                 self._progress(f"Checked {len(outcomes):,} of {len(pending):,} stacks")
             noted = list(notes(outcomes))
@@ -183,13 +192,34 @@ class Pipeline:
                     failures[region] = error
         raise next(iter(failures.values()))
 
+    def _result_cache(self) -> "ResultCache | None":
+        if not self.settings.cache:
+            return None
+        from policy_gate.gate.reuse.cache import ResultCache
+
+        return ResultCache.open(self.settings, self.environment, self._files, self.reader, _today())
+
     def _outcomes(
-        self, checker: StackChecker, targets: Sequence[Target | EvaluatedTarget]
+        self, checker: StackChecker, targets: Sequence[Target | EvaluatedTarget], cache: "ResultCache | None"
+    ) -> Iterator[StackOutcome]:
+        kept = [cache.recall(each) if cache and isinstance(each, Target) else None for each in targets]
+        changed = [target for target, outcome in zip(targets, kept, strict=True) if outcome is None]
+        fresh = self._checked(checker, changed, cache)
+        for outcome in kept:
+            yield outcome or next(fresh)
+        yield from fresh  # none is left, and this lets the workers go
+        if cache and changed:
+            cache.trim()
+
+    def _checked(
+        self, checker: StackChecker, targets: Sequence[Target | EvaluatedTarget], cache: "ResultCache | None"
     ) -> Iterator[StackOutcome]:
         def check(index: int) -> StackOutcome:
             target = targets[index]
             try:
-                return checker.check(self.reader.evaluate(target) if isinstance(target, Target) else target)
+                if isinstance(target, EvaluatedTarget):
+                    return checker.check(target)
+                return cache.check(target, checker) if cache else checker.check(self.reader.evaluate(target))
             except Exception as error:
                 return StackOutcome.unchecked(target.name, error)
 
@@ -200,6 +230,10 @@ class Pipeline:
 
         self.engine.preload(checker.policies.program)
         return check_in_parallel(check, [target.name for target in targets], self.settings.jobs)
+
+
+def _today() -> date:
+    return datetime.now(UTC).date()
 
 
 def _warnings_of(outcomes: Sequence[StackOutcome]) -> Iterator[Problem]:

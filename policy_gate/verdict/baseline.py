@@ -1,5 +1,6 @@
 """Findings that were there before, and so do not block."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
@@ -58,6 +59,10 @@ class Baseline:
                 "Write one with `policy-gate check -o baseline=FILE`.",
                 name,
             ) from None
+
+    def digest(self) -> str:
+        entries = "\n".join(entry.model_dump_json() for entry in self._entries)
+        return hashlib.sha256(entries.encode()).hexdigest()
 
     def bounded_by(self, findings: Sequence[Finding]) -> "Baseline":
         """With the extent of these findings wherever an entry that excuses one has none of its own."""

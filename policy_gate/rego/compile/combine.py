@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, TypeAlias
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError, PolicyError
 from policy_gate.model.policy import PolicySet, Rule
-from policy_gate.rego.compile.shipped import read_shipped_set
 from policy_gate.rego.compile.remedies import remedy_from
+from policy_gate.rego.compile.shipped import read_shipped_set
 from policy_gate.rego.compile.stored import CompiledSet, Member, digest_of, shown_path
 from policy_gate.rego.opa.binary import identity_of
 from policy_gate.rego.program.model import RULE_NAMES_HINT, Code, Found, Program, ReadSets
