@@ -5,6 +5,9 @@
 #   id: apig-api-plain-http
 #   severity: high
 #   fix: Set `request_protocol = "HTTPS"`.
+#   remedy:
+#     set: {request_protocol: HTTPS}
+#     risk: Clients that call the API over plain HTTP are refused.
 package rules.apig_api_plain_http
 
 import data.gate.tf

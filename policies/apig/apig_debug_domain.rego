@@ -5,6 +5,9 @@
 #   id: apig-debug-domain
 #   severity: low
 #   fix: Remove `domain_access_enabled`, or set it to false.
+#   remedy:
+#     set: {domain_access_enabled: false}
+#     risk: Clients that use the debugging domain name are cut off.
 package rules.apig_debug_domain
 
 import data.gate.tf

@@ -7,6 +7,9 @@
 #   id: apig-domain-weak-tls
 #   severity: medium
 #   fix: Set `min_ssl_version = "TLSv1.2"`.
+#   remedy:
+#     set: {.: TLSv1.2}
+#     risk: Clients that cannot use TLS 1.2 can no longer connect.
 package rules.apig_domain_weak_tls
 
 import data.gate.tf

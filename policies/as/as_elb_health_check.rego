@@ -7,6 +7,9 @@
 #   id: as-elb-health-check
 #   severity: low
 #   fix: Set `health_periodic_audit_method = "ELB_AUDIT"`, once the pool has a health check that the instances pass.
+#   remedy:
+#     set: {health_periodic_audit_method: ELB_AUDIT}
+#     risk: Instances that fail the load balancer's health check are replaced.
 #   references:
 #     - Huawei Config policy as-group-elb-healthcheck-required
 package rules.as_elb_health_check

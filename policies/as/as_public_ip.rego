@@ -5,6 +5,9 @@
 #   id: as-public-ip
 #   severity: medium
 #   fix: Remove the `public_ip` block. Serve through a load balancer, and go out through a NAT gateway.
+#   remedy:
+#     remove: [instance_config.public_ip]
+#     risk: New instances can no longer be reached from the internet, or reach it without a NAT gateway.
 package rules.as_public_ip
 
 import data.gate.tf

@@ -6,6 +6,7 @@
 #   id: as-zone-balancing
 #   severity: low
 #   fix: Leave `multi_az_scaling_policy` out, or set it to `"EQUILIBRIUM_DISTRIBUTE"`.
+#   remedy: {set: {multi_az_scaling_policy: EQUILIBRIUM_DISTRIBUTE}}
 #   references:
 #     - Huawei Config policy as-capacity-rebalancing
 package rules.as_zone_balancing

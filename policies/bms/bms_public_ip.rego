@@ -7,6 +7,10 @@
 #   fix: >-
 #     Remove `eip_id`, or `iptype` and the bandwidth arguments. Serve through a load balancer, and go out through
 #     a NAT gateway.
+#   remedy:
+#     at: [eip_id, iptype]
+#     remove: [eip_id, iptype, eip_charge_mode, sharetype, bandwidth_size, bandwidth_charge_mode]
+#     risk: The server can no longer be reached from the internet, or reach it without a NAT gateway.
 package rules.bms_public_ip
 
 import data.gate.tf

@@ -5,6 +5,7 @@
 #   id: cbr-policy-disabled
 #   severity: medium
 #   fix: Remove `enabled`, or set it to true.
+#   remedy: {set: {enabled: true}}
 package rules.cbr_policy_disabled
 
 import data.gate.tf

@@ -9,6 +9,7 @@
 #   fix: >-
 #     Raise `time_period` or `backup_quantity` to at least `min_backup_days` (7 by default), or add
 #     `long_term_retention` to the quantity.
+#   remedy: {set: {.: {parameter: min_backup_days}}}
 #   parameters: [min_backup_days]
 package rules.cbr_short_retention
 

@@ -7,6 +7,9 @@
 #   fix: >-
 #     Set `locked = true`, but only when you are sure: a vault cannot be unlocked. It needs a provider newer than
 #     1.72.1.
+#   remedy:
+#     set: {locked: true}
+#     risk: A vault cannot be unlocked again.
 package rules.cbr_vault_lock
 
 import data.gate.tf

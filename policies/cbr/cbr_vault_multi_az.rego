@@ -5,6 +5,7 @@
 #   id: cbr-vault-multi-az
 #   severity: low
 #   fix: Set `is_multi_az = true` on new vaults. Changing it replaces an existing vault, and its backups are lost.
+#   remedy: {set: {is_multi_az: true}}
 package rules.cbr_vault_multi_az
 
 import data.gate.tf

@@ -7,6 +7,11 @@
 #   fix: >-
 #     Add a `huaweicloud_cce_cluster_log_config` whose `log_configs` block has `name = "audit"` and `enable =
 #     true`.
+#   remedy:
+#     create:
+#       huaweicloud_cce_cluster_log_config:
+#         cluster_id: {attribute: id}
+#         log_configs: {name: audit, enable: true}
 package rules.cce_audit_log
 
 import data.gate.tf

@@ -5,6 +5,7 @@
 #   id: cce-delete-storage
 #   severity: low
 #   fix: Remove the argument, or set it to `"false"`.
+#   remedy: {set: {.: "false"}}
 package rules.cce_delete_storage
 
 import data.gate.tf

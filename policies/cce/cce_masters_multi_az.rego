@@ -7,6 +7,9 @@
 #   fix: >-
 #     Set `multi_az = true`, or give the `masters` blocks different zones. Changing either replaces an existing
 #     cluster.
+#   remedy:
+#     set: {multi_az: true}
+#     remove: [masters]
 package rules.cce_masters_multi_az
 
 import data.gate.tf

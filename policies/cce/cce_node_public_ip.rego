@@ -7,6 +7,11 @@
 #   fix: >-
 #     Remove `eip_id`, `eip_ids` and `iptype`, or the association. Use a NAT gateway for outbound traffic and a load
 #     balancer for inbound.
+#   remedy:
+#     types: [huaweicloud_cce_node]
+#     at: [eip_id, eip_ids, iptype]
+#     remove: [eip_id, eip_ids, iptype, sharetype, bandwidth_size, bandwidth_charge_mode]
+#     risk: The node can no longer be reached from the internet, or reach it without a NAT gateway.
 package rules.cce_node_public_ip
 
 import data.gate.tf

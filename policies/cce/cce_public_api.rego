@@ -5,6 +5,9 @@
 #   id: cce-public-api
 #   severity: high
 #   fix: Remove `eip` (`eip_id` on an Autopilot cluster), and run kubectl from inside the VPC or through a VPN.
+#   remedy:
+#     remove: [.]
+#     risk: Whoever reaches the API server over the internet is cut off.
 #   references:
 #     - Huawei Config policy cce-endpoint-public-access
 package rules.cce_public_api

@@ -5,6 +5,9 @@
 #   id: cci-namespace-rbac
 #   severity: medium
 #   fix: Set `rbac_enabled = true`. Changing it replaces an existing namespace.
+#   remedy:
+#     set: {rbac_enabled: true}
+#     risk: Users without a role in the namespace lose access to it.
 package rules.cci_namespace_rbac
 
 import data.gate.tf

@@ -8,6 +8,16 @@
 #   fix: >-
 #     Set `run_as_non_root = true`, or a `run_as_user` other than 0, in the container's `security_context`. The
 #     image must work as that user.
+#   remedy:
+#     - at: [containers.security_context]
+#       set: {containers.security_context.run_as_non_root: true}
+#       risk: A container whose image runs as root no longer starts.
+#     - at: [init_containers.security_context]
+#       set: {init_containers.security_context.run_as_non_root: true}
+#       risk: A container whose image runs as root no longer starts.
+#     - at: [template.spec.containers.security_context]
+#       set: {template.spec.containers.security_context.run_as_non_root: true}
+#       risk: A container whose image runs as root no longer starts.
 package rules.cci_run_as_root
 
 import data.gate.tf

@@ -6,6 +6,9 @@
 #   id: cdn-weak-tls
 #   severity: medium
 #   fix: Set `tls_version = "TLSv1.2,TLSv1.3"` in `configs.https_settings`.
+#   remedy:
+#     set: {.: "TLSv1.2,TLSv1.3"}
+#     risk: Clients that cannot use TLS 1.2 can no longer connect.
 #   references:
 #     - Huawei Config policy cdn-security-policy-check
 package rules.cdn_weak_tls

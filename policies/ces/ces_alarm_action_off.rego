@@ -5,6 +5,7 @@
 #   id: ces-alarm-action-off
 #   severity: low
 #   fix: Remove `alarm_enabled` and `alarm_action_enabled`, or set them to true.
+#   remedy: {set: {.: true}}
 #   references:
 #     - Huawei Config policy alarm-action-enabled-check
 package rules.ces_alarm_action_off

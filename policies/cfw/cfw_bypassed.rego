@@ -7,6 +7,10 @@
 #   id: cfw-bypassed
 #   severity: high
 #   fix: Set `bypass_operation = 0`, and put only single trusted addresses or small ranges on the allow-list.
+#   remedy:
+#     at: [bypass_operation]
+#     set: {bypass_operation: 0}
+#     risk: Traffic that the firewall's rules do not admit is dropped.
 package rules.cfw_bypassed
 
 import data.gate.cidr

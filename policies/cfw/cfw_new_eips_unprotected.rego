@@ -6,6 +6,9 @@
 #   id: cfw-new-eips-unprotected
 #   severity: medium
 #   fix: Set `status = 1`.
+#   remedy:
+#     set: {status: 1}
+#     risk: Traffic to new EIPs is dropped where the firewall's rules deny it.
 package rules.cfw_new_eips_unprotected
 
 import data.gate.tf

@@ -9,6 +9,10 @@
 #   fix: >-
 #     Set `ips_protection_mode` to 1, 2 or 3, the `action` of each virus scan to 1, and the `status` of IPS rules to
 #     `"ENABLE"` or `"DEFAULT"`.
+#   remedy:
+#     at: [scan_protocol_configs.action]
+#     set: {.: 1}
+#     risk: Files that the scan takes for viruses are blocked.
 package rules.cfw_observe_only
 
 import data.gate.tf

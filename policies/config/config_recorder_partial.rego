@@ -5,6 +5,9 @@
 #   id: config-recorder-partial
 #   severity: low
 #   fix: Set `all_supported = true` in `selector`, and remove `resource_types`.
+#   remedy:
+#     set: {selector.all_supported: true}
+#     remove: [selector.resource_types]
 package rules.config_recorder_partial
 
 import data.gate.tf

@@ -5,6 +5,9 @@
 #   id: cse-public-ip
 #   severity: high
 #   fix: Remove `eip_id`, and reach the engine from its VPC.
+#   remedy:
+#     remove: [eip_id]
+#     risk: Whoever reaches the engine over the internet is cut off.
 package rules.cse_public_ip
 
 import data.gate.tf

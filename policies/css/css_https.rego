@@ -7,6 +7,10 @@
 #   fix: >-
 #     Set `https_enabled = true` together with `security_mode = true`. Changing `https_enabled` replaces an
 #     existing cluster.
+#   remedy:
+#     at: [https_enabled]
+#     set: {https_enabled: true}
+#     risk: Clients that connect over plain HTTP are refused.
 #   references:
 #     - Huawei Config policy css-cluster-https-required
 package rules.css_https

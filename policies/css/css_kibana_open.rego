@@ -5,6 +5,9 @@
 #   id: css-kibana-open
 #   severity: high
 #   fix: Remove `kibana_public_access`, or set `whitelist_enabled = true` and list your own ranges in `whitelist`.
+#   remedy:
+#     remove: [kibana_public_access]
+#     risk: Whoever reaches Kibana over the internet is cut off.
 package rules.css_kibana_open
 
 import data.gate.tf

@@ -7,6 +7,9 @@
 #   id: css-public-access
 #   severity: high
 #   fix: Remove the `public_access` block, and use `vpcep_endpoint` for clients in other VPCs.
+#   remedy:
+#     remove: [public_access]
+#     risk: Whoever reaches the cluster over the internet is cut off.
 #   references:
 #     - Huawei Config policy css-cluster-no-public-zone
 package rules.css_public_access

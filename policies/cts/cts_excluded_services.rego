@@ -6,6 +6,7 @@
 #   id: cts-excluded-services
 #   severity: low
 #   fix: Remove `exclude_service`.
+#   remedy: {remove: [exclude_service]}
 package rules.cts_excluded_services
 
 import data.gate.tf

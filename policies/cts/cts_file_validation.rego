@@ -5,6 +5,7 @@
 #   id: cts-file-validation
 #   severity: medium
 #   fix: Set `validate_file = true`.
+#   remedy: {set: {validate_file: true}}
 package rules.cts_file_validation
 
 import data.gate.tf

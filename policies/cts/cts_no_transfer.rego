@@ -5,6 +5,7 @@
 #   id: cts-no-transfer
 #   severity: medium
 #   fix: Set `bucket_name`, or `lts_enabled = true`.
+#   remedy: {set: {lts_enabled: true}}
 package rules.cts_no_transfer
 
 import data.gate.tf

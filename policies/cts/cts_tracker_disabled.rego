@@ -5,6 +5,7 @@
 #   id: cts-tracker-disabled
 #   severity: high
 #   fix: Remove `enabled`, or set it to true.
+#   remedy: {set: {enabled: true}}
 package rules.cts_tracker_disabled
 
 import data.gate.tf

@@ -9,6 +9,14 @@
 #   fix: >-
 #     Add a `backup_policy` block with `backup_type = "auto"`, `save_days = 7`, the weekdays in `backup_at`, such as
 #     `[1, 3, 5]`, and an hour in `begin_at`, such as `"02:00-03:00"`.
+#   remedy:
+#     - set: {backup_policy.backup_type: auto, backup_policy.save_days: 7}
+#     - add:
+#         backup_policy:
+#           backup_type: auto
+#           save_days: 7
+#           backup_at: [1, 2, 3, 4, 5, 6, 7]
+#           begin_at: "02:00-03:00"
 package rules.dcs_backup
 
 import data.gate.tf

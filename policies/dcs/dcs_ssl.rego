@@ -9,6 +9,9 @@
 #   fix: >-
 #     Set `ssl_enable = true`, and have clients connect with SSL. Single-node, master/standby and Redis Cluster
 #     instances of the basic edition offer it; for another kind, waive the rule.
+#   remedy:
+#     set: {ssl_enable: true}
+#     risk: The instance may restart, and clients that connect without SSL may be refused.
 #   references:
 #     - Huawei Config policy dcs-redis-enable-ssl
 package rules.dcs_ssl

@@ -5,6 +5,9 @@
 #   id: dds-audit-log
 #   severity: medium
 #   fix: Add a `huaweicloud_dds_audit_log_policy` for the instance.
+#   remedy:
+#     create:
+#       huaweicloud_dds_audit_log_policy: {instance_id: {attribute: id}, keep_days: 180}
 package rules.dds_audit_log
 
 import data.gate.tf

@@ -7,6 +7,7 @@
 #   id: dds-backup
 #   severity: high
 #   fix: Set `keep_days` in `backup_strategy` to at least `min_backup_days` (7 by default).
+#   remedy: {set: {.: {parameter: min_backup_days}}}
 #   parameters: [min_backup_days]
 package rules.dds_backup
 

@@ -5,6 +5,9 @@
 #   id: dds-ssl
 #   severity: high
 #   fix: Remove `ssl`, or set it to true, and have clients connect with SSL.
+#   remedy:
+#     set: {ssl: true}
+#     risk: The instance may restart, and clients that connect without SSL may be refused.
 #   references:
 #     - Huawei Config policy dds-instance-enable-ssl
 #     - Baseline item C.CS.FOUNDATION.G_6_2.R_1

@@ -7,6 +7,14 @@
 #   fix: >-
 #     Remove `public_ip_ids` or the public access switch (Kafka), `public_ip_id` (RabbitMQ) or `enable_publicip`
 #     (RocketMQ). Connect outside clients through a VPN or a VPC endpoint.
+#   remedy:
+#     - at: [public_ip_ids, public_ip_id]
+#       remove: [.]
+#       risk: Whoever reaches the brokers over the internet is cut off.
+#     - at: [enable_publicip]
+#       set: {enable_publicip: false}
+#       remove: [publicip_id]
+#       risk: Whoever reaches the brokers over the internet is cut off.
 package rules.dms_public_access
 
 import data.gate.tf

@@ -5,6 +5,9 @@
 #   id: kafka-auto-topic
 #   severity: low
 #   fix: Remove `enable_auto_topic`, and declare each topic as a `huaweicloud_dms_kafka_topic`.
+#   remedy:
+#     set: {enable_auto_topic: false}
+#     risk: Clients that use a topic which nobody has created fail.
 package rules.kafka_auto_topic
 
 import data.gate.tf

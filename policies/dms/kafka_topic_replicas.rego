@@ -5,6 +5,7 @@
 #   id: kafka-topic-replicas
 #   severity: low
 #   fix: Leave `replicas` out, which gives 3. It can be set only when the topic is created.
+#   remedy: {set: {replicas: 3}}
 package rules.kafka_topic_replicas
 
 import data.gate.tf

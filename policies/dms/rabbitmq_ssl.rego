@@ -5,6 +5,9 @@
 #   id: rabbitmq-ssl
 #   severity: high
 #   fix: Set `ssl_enable = true`, and have clients connect with AMQPS. Changing it replaces an existing instance.
+#   remedy:
+#     set: {ssl_enable: true}
+#     risk: Clients that connect without SSL are refused.
 #   references:
 #     - Huawei Config policy dms-rabbitmq-not-enable-ssl
 package rules.rabbitmq_ssl

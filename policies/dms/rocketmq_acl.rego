@@ -5,6 +5,9 @@
 #   id: rocketmq-acl
 #   severity: medium
 #   fix: Set `enable_acl = true`, after giving each client a `huaweicloud_dms_rocketmq_user`.
+#   remedy:
+#     set: {enable_acl: true}
+#     risk: Clients that have no user of their own are refused.
 package rules.rocketmq_acl
 
 import data.gate.tf

@@ -9,6 +9,14 @@
 #   fix: >-
 #     Set `ssl_enable = true`, which replaces an existing instance. With a provider newer than 1.72.1, you can
 #     instead leave it out and set `tls_mode = "SSL"`.
+#   remedy:
+#     - at: [ssl_enable]
+#       set: {ssl_enable: true}
+#       risk: Clients that connect without SSL are refused.
+#     - at: [tls_mode]
+#       set: {tls_mode: SSL}
+#       remove: [ssl_enable]
+#       risk: Clients that connect without SSL are refused.
 #   references:
 #     - Huawei Config policy dms-rocketmq-not-enable-ssl
 package rules.rocketmq_ssl

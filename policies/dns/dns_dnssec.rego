@@ -5,6 +5,7 @@
 #   id: dns-dnssec
 #   severity: low
 #   fix: Set `dnssec = "ENABLE"`, which needs a provider newer than 1.72.1, and add the DS record at the registrar.
+#   remedy: {set: {dnssec: ENABLE}}
 package rules.dns_dnssec
 
 import data.gate.tf

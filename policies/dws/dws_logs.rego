@@ -5,6 +5,7 @@
 #   id: dws-logs
 #   severity: low
 #   fix: Set `lts_enable = true`.
+#   remedy: {set: {lts_enable: true}}
 #   references:
 #     - Huawei Config policy dws-enable-log-dump
 #     - Baseline item C.CS.FOUNDATION.G_7_3.R_4

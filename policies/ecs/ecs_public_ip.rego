@@ -7,6 +7,10 @@
 #   fix: >-
 #     Remove the EIP. Serve through a load balancer, go out through a NAT gateway, and log in through a bastion or
 #     VPN.
+#   remedy:
+#     at: [eip_id, eip_type]
+#     remove: [eip_id, eip_type, bandwidth]
+#     risk: The server can no longer be reached from the internet, or reach it without a NAT gateway.
 #   references:
 #     - Huawei Config policy ecs-instance-no-public-ip
 package rules.ecs_public_ip

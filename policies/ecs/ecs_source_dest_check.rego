@@ -7,6 +7,9 @@
 #   fix: >-
 #     Remove `source_dest_check`. A router, a NAT server or the holder of a virtual IP needs it off: waive the
 #     rule there.
+#   remedy:
+#     set: {.: true}
+#     risk: A router, a NAT server or the holder of a virtual IP stops passing traffic on.
 package rules.ecs_source_dest_check
 
 import data.gate.tf

@@ -5,6 +5,9 @@
 #   id: eip-bandwidth-limit
 #   severity: low
 #   fix: Lower `bandwidth.size` to `max_eip_bandwidth` or less.
+#   remedy:
+#     set: {.: {parameter: max_eip_bandwidth}}
+#     risk: Traffic above the new limit is dropped.
 #   requires: [max_eip_bandwidth]
 #   parameters: [max_eip_bandwidth]
 package rules.eip_bandwidth_limit

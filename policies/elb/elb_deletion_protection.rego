@@ -7,6 +7,7 @@
 #   id: elb-deletion-protection
 #   severity: low
 #   fix: Set `deletion_protection_enable = true`.
+#   remedy: {set: {deletion_protection_enable: true}}
 package rules.elb_deletion_protection
 
 import data.gate.tf

@@ -7,6 +7,9 @@
 #   fix: >-
 #     Set `tls_ciphers_policy = "tls-1-2-strict"`. On `huaweicloud_lb_listener` that needs a provider newer than
 #     1.72.1.
+#   remedy:
+#     set: {tls_ciphers_policy: tls-1-2-strict}
+#     risk: Clients that cannot use TLS 1.2 with a strong cipher can no longer connect.
 #   references:
 #     - Huawei Config policy elb-predefined-security-policy-https-check
 package rules.elb_listener_weak_tls

@@ -8,6 +8,9 @@
 #   severity: high
 #   fix: >-
 #     Set `auto_accept_shared_attachments = false`, and accept each one with a `huaweicloud_er_attachment_accepter`.
+#   remedy:
+#     set: {auto_accept_shared_attachments: false}
+#     risk: Other accounts' new attachments carry no traffic until somebody accepts them.
 package rules.er_auto_accept
 
 import data.gate.tf

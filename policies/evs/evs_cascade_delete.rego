@@ -5,6 +5,7 @@
 #   id: evs-cascade-delete
 #   severity: low
 #   fix: Remove `cascade`, or set it to false.
+#   remedy: {set: {cascade: false}}
 package rules.evs_cascade_delete
 
 import data.gate.tf

@@ -5,6 +5,7 @@
 #   id: fgs-logging
 #   severity: low
 #   fix: Set `enable_lts_log = true`, or leave it to the service.
+#   remedy: {set: {enable_lts_log: true}}
 #   references:
 #     - Huawei Config policy function-graph-logging-enabled
 package rules.fgs_logging

@@ -7,6 +7,9 @@
 #   fix: >-
 #     Unless the function needs the internet, set `disable_public_network = true` in a `network_controller` block.
 #     It needs a provider newer than 1.72.1.
+#   remedy:
+#     set: {network_controller.disable_public_network: true}
+#     risk: The function can no longer reach the internet.
 #   references:
 #     - Huawei Config policy function-graph-public-access-prohibited
 package rules.fgs_public_network

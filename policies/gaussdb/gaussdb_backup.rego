@@ -7,6 +7,7 @@
 #   id: gaussdb-backup
 #   severity: high
 #   fix: Set `keep_days` in `backup_strategy` to at least `min_backup_days` (7 by default).
+#   remedy: {set: {.: {parameter: min_backup_days}}}
 #   references:
 #     - Huawei Config policy gaussdb-instance-enable-backup
 #   parameters: [min_backup_days]

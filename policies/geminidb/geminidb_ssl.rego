@@ -9,6 +9,13 @@
 #   fix: >-
 #     Set `ssl = true`, and have clients connect with SSL. On `huaweicloud_geminidb_instance`, which needs a
 #     provider newer than 1.72.1, set `ssl_option = "on"`.
+#   remedy:
+#     - at: [ssl]
+#       set: {ssl: true}
+#       risk: The instance may restart, and clients that connect without SSL may be refused.
+#     - at: [ssl_option]
+#       set: {ssl_option: "on"}
+#       risk: The instance may restart, and clients that connect without SSL may be refused.
 package rules.geminidb_ssl
 
 import data.gate.tf

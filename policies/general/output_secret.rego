@@ -7,6 +7,9 @@
 #   id: output-secret
 #   severity: high
 #   fix: Set `sensitive = true` on the output, or remove it.
+#   remedy:
+#     set: {sensitive: true}
+#     risk: Whatever reads the output from the text that Terraform prints gets a placeholder.
 package rules.output_secret
 
 import data.gate.tf

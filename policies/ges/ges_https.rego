@@ -5,6 +5,9 @@
 #   id: ges-https
 #   severity: high
 #   fix: Set `enable_https = true`.
+#   remedy:
+#     set: {enable_https: true}
+#     risk: Clients that connect over plain HTTP are refused.
 package rules.ges_https
 
 import data.gate.tf

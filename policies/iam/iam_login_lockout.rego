@@ -7,6 +7,11 @@
 #   fix: >-
 #     Set `login_failed_times` to 5 or less, or leave it out. If `min_lockout_minutes` is over 15, set
 #     `lockout_duration` to that or more.
+#   remedy:
+#     - at: [login_failed_times]
+#       set: {login_failed_times: 5}
+#     - at: [lockout_duration]
+#       set: {lockout_duration: {parameter: min_lockout_minutes}}
 #   parameters: [min_lockout_minutes]
 package rules.iam_login_lockout
 

@@ -6,6 +6,9 @@
 #   id: iam-operation-protection
 #   severity: medium
 #   fix: Set `protection_enabled = true`.
+#   remedy:
+#     set: {protection_enabled: true}
+#     risk: Users who cannot receive a verification code can no longer perform critical operations.
 package rules.iam_operation_protection
 
 import data.gate.tf

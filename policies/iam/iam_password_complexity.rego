@@ -7,6 +7,11 @@
 #   fix: >-
 #     Set `password_char_combination` to 3 or 4. In Identity Center, set at least three of the `require_` arguments
 #     to true.
+#   remedy:
+#     - at: [password_char_combination]
+#       set: {password_char_combination: 3}
+#     - types: [huaweicloud_identitycenter_password_policy]
+#       set: {require_lowercase_characters: true, require_uppercase_characters: true, require_numbers: true}
 #   references:
 #     - Huawei Config policy iam-password-policy
 package rules.iam_password_complexity

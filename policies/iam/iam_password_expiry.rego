@@ -5,6 +5,9 @@
 #   id: iam-password-expiry
 #   severity: low
 #   fix: Set `password_validity_period` to between 1 and 90 days.
+#   remedy:
+#     set: {password_validity_period: 90}
+#     risk: Passwords that are older than 90 days expire, also those that programs use.
 package rules.iam_password_expiry
 
 import data.gate.tf

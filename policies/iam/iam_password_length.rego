@@ -5,6 +5,7 @@
 #   id: iam-password-length
 #   severity: medium
 #   fix: Set `minimum_password_length` to `min_password_length` or more.
+#   remedy: {set: {minimum_password_length: {parameter: min_password_length}}}
 #   references:
 #     - Huawei Config policy iam-password-policy
 #   parameters: [min_password_length]

@@ -5,6 +5,7 @@
 #   id: iam-password-reuse
 #   severity: low
 #   fix: Set `number_of_recent_passwords_disallowed`, or `password_reuse_prevention` on the v5 policy, to 5 or more.
+#   remedy: {set: {.: 5}}
 package rules.iam_password_reuse
 
 import data.gate.tf

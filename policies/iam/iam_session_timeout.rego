@@ -5,6 +5,7 @@
 #   id: iam-session-timeout
 #   severity: low
 #   fix: Set `session_timeout` to `max_idle_minutes` (60 by default) or less.
+#   remedy: {set: {session_timeout: {parameter: max_idle_minutes}}}
 #   parameters: [max_idle_minutes]
 package rules.iam_session_timeout
 

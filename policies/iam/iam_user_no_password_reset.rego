@@ -7,6 +7,9 @@
 #   fix: >-
 #     Leave `pwd_reset` out or true. On a `huaweicloud_identityv5_login_profile`, which needs a provider newer
 #     than 1.72.1, set `password_reset_required = true`.
+#   remedy:
+#     set: {.: true}
+#     risk: The user may have to change the password before logging in again.
 package rules.iam_user_no_password_reset
 
 import data.gate.tf

@@ -5,6 +5,13 @@
 #   id: identitycenter-mfa
 #   severity: high
 #   fix: Set `mfa_mode = "ALWAYS_ON"`, and `no_mfa_signin_behavior` to `"ALLOWED_WITH_ENROLLMENT"` or `"BLOCKED"`.
+#   remedy:
+#     - at: [mfa_mode]
+#       set: {mfa_mode: ALWAYS_ON}
+#       risk: Users need a second factor to sign in.
+#     - at: [no_mfa_signin_behavior]
+#       set: {no_mfa_signin_behavior: ALLOWED_WITH_ENROLLMENT}
+#       risk: Users must register a second factor before they can sign in.
 package rules.identitycenter_mfa
 
 import data.gate.tf

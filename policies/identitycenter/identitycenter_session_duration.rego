@@ -5,6 +5,7 @@
 #   id: identitycenter-session-duration
 #   severity: medium
 #   fix: Set `session_duration` to `"PT8H"` or less, and to `"PT1H"` for administrators.
+#   remedy: {set: {session_duration: PT8H}}
 package rules.identitycenter_session_duration
 
 import data.gate.tf

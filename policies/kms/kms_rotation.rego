@@ -7,6 +7,7 @@
 #   id: kms-rotation
 #   severity: medium
 #   fix: Set `rotation_enabled = true`.
+#   remedy: {set: {rotation_enabled: true}}
 #   references:
 #     - Huawei Config policy kms-rotation-enabled
 package rules.kms_rotation

@@ -7,6 +7,7 @@
 #   id: kms-short-deletion-window
 #   severity: low
 #   fix: Set `pending_days` to `"30"` or more.
+#   remedy: {set: {pending_days: "30"}}
 package rules.kms_short_deletion_window
 
 import data.gate.tf

@@ -7,6 +7,7 @@
 #   fix: >-
 #     Set `ttl_in_days` to at least `min_log_days` (180 by default). On a stream, leave it out to inherit the
 #     group's.
+#   remedy: {set: {ttl_in_days: {parameter: min_log_days}}}
 #   parameters: [min_log_days]
 package rules.lts_retention
 

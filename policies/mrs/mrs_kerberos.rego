@@ -9,6 +9,13 @@
 #   fix: >-
 #     Remove `safe_mode`, or set it to true (1 on `huaweicloud_mrs_cluster`). Changing it replaces an existing
 #     cluster.
+#   remedy:
+#     - types: [huaweicloud_mapreduce_cluster]
+#       set: {safe_mode: true}
+#       risk: Clients without Kerberos credentials are refused.
+#     - types: [huaweicloud_mrs_cluster]
+#       set: {safe_mode: 1}
+#       risk: Clients without Kerberos credentials are refused.
 #   references:
 #     - Huawei Config policy mrs-cluster-kerberos-enabled
 package rules.mrs_kerberos

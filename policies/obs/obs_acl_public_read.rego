@@ -7,6 +7,13 @@
 #   fix: >-
 #     Set `acl = "private"`, or take READ out of `public_permission`. Serve public content through CDN or
 #     pre-signed URLs.
+#   remedy:
+#     - at: [acl]
+#       set: {acl: private}
+#       risk: Anonymous users lose all access to the bucket.
+#     - types: [huaweicloud_obs_bucket_acl]
+#       remove: [public_permission]
+#       risk: Anonymous users lose all access to the bucket.
 package rules.obs_acl_public_read
 
 import data.gate.tf

@@ -8,6 +8,13 @@
 #   fix: >-
 #     Set `acl = "private"`, or take WRITE and WRITE_ACP out of `public_permission`. Accept uploads through
 #     pre-signed URLs.
+#   remedy:
+#     - at: [acl]
+#       set: {acl: private}
+#       risk: Anonymous users lose all access to the bucket.
+#     - types: [huaweicloud_obs_bucket_acl]
+#       remove: [public_permission]
+#       risk: Anonymous users lose all access to the bucket.
 package rules.obs_acl_public_write
 
 import data.gate.tf

@@ -7,6 +7,19 @@
 #   fix: >-
 #     Add a `huaweicloud_obs_bucket_bpa` with all four switches true. It needs a provider newer than 1.72.1, which
 #     RFS may not offer.
+#   remedy:
+#     - types: [huaweicloud_obs_bucket]
+#       create:
+#         huaweicloud_obs_bucket_bpa:
+#           bucket: {attribute: bucket}
+#           block_public_acls: true
+#           ignore_public_acls: true
+#           block_public_policy: true
+#           restrict_public_buckets: true
+#       risk: Whoever relies on a public ACL or policy of the bucket is cut off.
+#     - types: [huaweicloud_obs_bucket_bpa]
+#       set: {.: true}
+#       risk: Whoever relies on a public ACL or policy of the bucket is cut off.
 package rules.obs_block_public_access
 
 import data.gate.tf

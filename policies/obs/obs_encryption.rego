@@ -7,6 +7,9 @@
 #   id: obs-encryption
 #   severity: high
 #   fix: Set `encryption = true`.
+#   remedy:
+#     set: {encryption: true}
+#     risk: Anonymous users, and users without KMS permissions, cannot read the objects that it encrypts.
 package rules.obs_encryption
 
 import data.gate.tf

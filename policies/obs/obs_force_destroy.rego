@@ -5,6 +5,7 @@
 #   id: obs-force-destroy
 #   severity: low
 #   fix: Remove `force_destroy`, or set it to false.
+#   remedy: {set: {force_destroy: false}}
 package rules.obs_force_destroy
 
 import data.gate.tf

@@ -5,6 +5,7 @@
 #   id: obs-multi-az
 #   severity: low
 #   fix: Set `multi_az = true` on new buckets. Changing it replaces an existing bucket.
+#   remedy: {set: {multi_az: true}}
 package rules.obs_multi_az
 
 import data.gate.tf

@@ -5,6 +5,13 @@
 #   id: obs-object-public
 #   severity: high
 #   fix: Set `acl = "private"`, or take READ and WRITE_ACP out of `public_permission`.
+#   remedy:
+#     - at: [acl]
+#       set: {acl: private}
+#       risk: Anonymous users lose all access to the object.
+#     - types: [huaweicloud_obs_bucket_object_acl]
+#       remove: [public_permission]
+#       risk: Anonymous users lose all access to the object.
 package rules.obs_object_public
 
 import data.gate.tf

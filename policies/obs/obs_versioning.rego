@@ -5,6 +5,7 @@
 #   id: obs-versioning
 #   severity: medium
 #   fix: Set `versioning = true`.
+#   remedy: {set: {versioning: true}}
 package rules.obs_versioning
 
 import data.gate.tf

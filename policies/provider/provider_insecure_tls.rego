@@ -7,6 +7,9 @@
 #   id: provider-insecure-tls
 #   severity: high
 #   fix: Remove `insecure`. For a private certificate authority, set `cacert_file`.
+#   remedy:
+#     set: {insecure: false}
+#     risk: An endpoint whose certificate is not trusted can no longer be reached.
 package rules.provider_insecure_tls
 
 import data.gate.tf

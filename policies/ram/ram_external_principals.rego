@@ -5,6 +5,9 @@
 #   id: ram-external-principals
 #   severity: medium
 #   fix: Set `allow_external_principals = false`, unless the share is meant for an account outside the organization.
+#   remedy:
+#     set: {allow_external_principals: false}
+#     risk: Accounts outside the organization can no longer be in the share.
 package rules.ram_external_principals
 
 import data.gate.tf

@@ -7,6 +7,13 @@
 #   id: rds-backup
 #   severity: high
 #   fix: Add a `backup_strategy` block with `keep_days` of at least `min_backup_days` (7 by default).
+#   remedy:
+#     - at: [backup_strategy.keep_days]
+#       set: {.: {parameter: min_backup_days}}
+#     - at: [backup_strategy]
+#       add:
+#         backup_strategy: {start_time: "18:00-19:00", keep_days: {parameter: min_backup_days}}
+#       risk: If a longer retention was set outside the template, the older backups are deleted.
 #   references:
 #     - Huawei Config policy rds-instance-enable-backup
 #   parameters: [min_backup_days]

@@ -7,6 +7,12 @@
 #   id: rds-sql-audit
 #   severity: medium
 #   fix: Add a `huaweicloud_rds_sql_audit` with `keep_days` of at least `min_log_days` (180 by default).
+#   remedy:
+#     - types: [huaweicloud_rds_instance]
+#       create:
+#         huaweicloud_rds_sql_audit: {instance_id: {attribute: id}, keep_days: {parameter: min_log_days}}
+#     - at: [keep_days]
+#       set: {keep_days: {parameter: min_log_days}}
 #   references:
 #     - Huawei Config policy rds-instance-enable-auditLog
 #     - Baseline item C.CS.FOUNDATION.G_6_1.R_7

@@ -7,6 +7,9 @@
 #   id: rds-ssl
 #   severity: high
 #   fix: Set `ssl_enable = true`, and have clients connect with SSL.
+#   remedy:
+#     set: {ssl_enable: true}
+#     risk: The instance may restart, and clients that connect without SSL may be refused.
 #   references:
 #     - Huawei Config policy rds-instance-ssl-enable
 #     - Baseline item C.CS.FOUNDATION.G_6_1.R_1

@@ -5,6 +5,7 @@
 #   id: rfs-stack-auto-rollback
 #   severity: low
 #   fix: Set `enable_auto_rollback = true`.
+#   remedy: {set: {enable_auto_rollback: true}}
 package rules.rfs_stack_auto_rollback
 
 import data.gate.tf

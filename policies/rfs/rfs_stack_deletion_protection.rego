@@ -5,6 +5,7 @@
 #   id: rfs-stack-deletion-protection
 #   severity: low
 #   fix: Set `enable_deletion_protection = true`.
+#   remedy: {set: {enable_deletion_protection: true}}
 package rules.rfs_stack_deletion_protection
 
 import data.gate.tf

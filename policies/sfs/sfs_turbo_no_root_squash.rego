@@ -5,6 +5,9 @@
 #   id: sfs-turbo-no-root-squash
 #   severity: medium
 #   fix: Set `user_type` to `"root_squash"` or `"all_squash"`, once nothing on the clients needs to write as root.
+#   remedy:
+#     set: {user_type: root_squash}
+#     risk: Programs that write to the file system as root may be refused.
 package rules.sfs_turbo_no_root_squash
 
 import data.gate.tf

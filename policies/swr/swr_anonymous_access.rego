@@ -7,6 +7,9 @@
 #   id: swr-anonymous-access
 #   severity: high
 #   fix: Remove `anonymous_access`, or set it to false.
+#   remedy:
+#     set: {anonymous_access: false}
+#     risk: Images can no longer be pulled without logging in.
 package rules.swr_anonymous_access
 
 import data.gate.tf

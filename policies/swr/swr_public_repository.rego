@@ -7,6 +7,13 @@
 #   fix: >-
 #     Set `is_public = false`, or `public = "false"` in a namespace's `metadata`. Share images with named accounts
 #     instead.
+#   remedy:
+#     - at: [is_public]
+#       set: {is_public: false}
+#       risk: Other accounts can no longer pull the images.
+#     - at: [metadata.public]
+#       set: {metadata.public: "false"}
+#       risk: Users without permissions on the namespace can no longer pull its images.
 package rules.swr_public_repository
 
 import data.gate.tf

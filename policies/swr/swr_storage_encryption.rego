@@ -5,6 +5,7 @@
 #   id: swr-storage-encryption
 #   severity: medium
 #   fix: Set `obs_encrypt = true` when creating the registry.
+#   remedy: {set: {obs_encrypt: true}}
 package rules.swr_storage_encryption
 
 import data.gate.tf

@@ -5,6 +5,7 @@
 #   id: taurusdb-audit-log
 #   severity: medium
 #   fix: Set `audit_log_enabled = true`.
+#   remedy: {set: {audit_log_enabled: true}}
 package rules.taurusdb_audit_log
 
 import data.gate.tf

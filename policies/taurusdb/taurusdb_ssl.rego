@@ -5,6 +5,9 @@
 #   id: taurusdb-ssl
 #   severity: high
 #   fix: Remove `ssl_option`, or set it to `"true"`.
+#   remedy:
+#     set: {ssl_option: "true"}
+#     risk: The instance may restart, and clients that connect without SSL may be refused.
 #   references:
 #     - Huawei Config policy gaussdb-mysql-instance-ssl-enable
 package rules.taurusdb_ssl

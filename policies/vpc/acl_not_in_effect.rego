@@ -7,6 +7,10 @@
 #   fix: >-
 #     Add an `associated_subnets` block, and leave `enabled` out or true. Check first that the entries admit the
 #     subnet's traffic.
+#   remedy:
+#     at: [enabled]
+#     set: {enabled: true}
+#     risk: Traffic that the ACL's entries do not admit is dropped.
 #   references:
 #     - Huawei Config policy vpc-acl-unused-check
 package rules.acl_not_in_effect

@@ -6,6 +6,7 @@
 #   id: vpc-flow-log-partial
 #   severity: low
 #   fix: Leave `traffic_type` out, or set it to `"all"`.
+#   remedy: {set: {traffic_type: all}}
 package rules.vpc_flow_log_partial
 
 import data.gate.tf

@@ -7,6 +7,10 @@
 #   fix: >-
 #     List the accounts in `permissions` as `iam:domain::ID`, or set `approval = true`. For an API gateway, list
 #     them in `whitelists`.
+#   remedy:
+#     types: [huaweicloud_vpcep_service]
+#     set: {approval: true}
+#     risk: New endpoints carry no traffic until somebody approves them.
 package rules.vpcep_service_open
 
 import data.gate.tf

@@ -7,6 +7,9 @@
 #   id: vpn-ikev1
 #   severity: medium
 #   fix: Set `ike_version = "v2"`. Change the peer gateway at the same time, or the tunnel drops.
+#   remedy:
+#     set: {.: v2}
+#     risk: The tunnel drops until the peer gateway uses IKEv2 too.
 package rules.vpn_ikev1
 
 import data.gate.tf

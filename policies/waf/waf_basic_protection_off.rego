@@ -9,6 +9,13 @@
 #   fix: >-
 #     Set `basic_web_protection = true` and `general_check = true` in the `options` block. On
 #     `huaweicloud_waf_policy_v2`, they are `webattack` and `common`.
+#   remedy:
+#     - types: [huaweicloud_waf_policy]
+#       set: {options.basic_web_protection: true, options.general_check: true}
+#       risk: Legitimate requests that WAF takes for attacks may be blocked.
+#     - types: [huaweicloud_waf_policy_v2]
+#       set: {.: "true"}
+#       risk: Legitimate requests that WAF takes for attacks may be blocked.
 package rules.waf_basic_protection_off
 
 import data.gate.tf

@@ -7,6 +7,9 @@
 #   id: waf-domain-not-protecting
 #   severity: high
 #   fix: Set `protect_status = 1`.
+#   remedy:
+#     set: {protect_status: 1}
+#     risk: Legitimate requests that WAF takes for attacks may be blocked.
 package rules.waf_domain_not_protecting
 
 import data.gate.tf

@@ -7,6 +7,9 @@
 #   fix: >-
 #     Set `protection_mode = "block"`, once the logs show no false alarms. On `huaweicloud_waf_policy_v2`, set
 #     `category = "block"` in `action`.
+#   remedy:
+#     set: {.: block}
+#     risk: Legitimate requests that WAF takes for attacks may be blocked.
 package rules.waf_policy_log_only
 
 import data.gate.tf

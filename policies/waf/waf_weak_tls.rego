@@ -7,6 +7,9 @@
 #   id: waf-weak-tls
 #   severity: medium
 #   fix: Set `tls = "TLS v1.2"`.
+#   remedy:
+#     set: {tls: TLS v1.2}
+#     risk: Clients that cannot use TLS 1.2 can no longer connect.
 package rules.waf_weak_tls
 
 import data.gate.tf

@@ -8,6 +8,12 @@
 #   fix: >-
 #     Add an `otp_config_info` block with `enable = true` and `receive_mode = "VMFA"`, or set `access_mode =
 #     "DEDICATED"`.
+#   remedy:
+#     - set: {otp_config_info.enable: true}
+#       risk: Users need a second factor to log in.
+#     - add:
+#         otp_config_info: {enable: true, receive_mode: VMFA}
+#       risk: Users need a second factor to log in.
 package rules.workspace_mfa
 
 import data.gate.tf
