@@ -23,7 +23,6 @@ from policy_gate.rego.reads.shape import (
     SECTIONS,
     TYPED_SECTIONS,
     VIEWS,
-    Pattern,
 )
 from policy_gate.rego.reads.state import Depth
 
@@ -70,12 +69,8 @@ def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, Re
     groups: dict[object, dict[str, ReadSet]] = {}
     for rule, read_set in reads.items():
         if read_set.needs_types is None or not read_set.needs_types.isdisjoint(present):
-            named = _named(read_set, old_names)
-            additions = (
-                _named(read_set, {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS})
-                if any(_sweeps(*shape) for shape in read_set.shapes)
-                else None
-            )
+            named = read_set.keys & old_names
+            additions = read_set.keys & {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS} if read_set.sweeps else None
             dialect = dialect_of(read_set, is_plan=stack.plan is not None)
             groups.setdefault((named, additions, dialect), {})[rule] = read_set
     return list(groups.values())
@@ -92,7 +87,7 @@ def build_input(
     """The input for one of the groups of `group_rules`."""
     root = _root_of(tuple(reads.items()))
     old_names = _old_names(stack)
-    asked_for = {name for read_set in reads.values() for name in _named(read_set, old_names)}
+    asked_for = {name for name in old_names if any(name in read_set.keys for read_set in reads.values())}
     dialect = dialect_of(next(iter(reads.values())), is_plan=stack.plan is not None) if reads else Dialect()
     shown = dialect._replace(shows_omitted=dialect.shows_omitted and nulls, invents=invents)
     builder = _Builder(stack, asked_for, shown)
@@ -119,20 +114,6 @@ def _root_of(reads: tuple[tuple[str, ReadSet], ...]) -> Cursor:
 
 def _old_names(stack: Stack) -> set[str]:
     return {one.written_type for one in stack.entities.values() if one.written_type not in ("", one.type)}
-
-
-def _named(read_set: ReadSet, names: set[str]) -> frozenset[str]:
-    if not names:
-        return frozenset()
-    return frozenset(name for pattern, _ in read_set.shapes for name in names.intersection(pattern))
-
-
-def _sweeps(pattern: Pattern, depth: Depth) -> bool:
-    """Whether the read takes in every key of the input, or every field of an entity."""
-    is_whole = depth >= Depth.SET
-    if not pattern or pattern[0] is None:
-        return is_whole or bool(pattern)
-    return pattern[0] in TYPED_SECTIONS and (is_whole if len(pattern) < 4 else pattern[3] is None)
 
 
 class _Builder:

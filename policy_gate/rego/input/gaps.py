@@ -6,15 +6,17 @@ view that shows the entity, and further ones among the links that it could make.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import ANY_KEY, AttributePath, Entity, Hole, Json, Stack
 from policy_gate.rego.input.links import Gap, Referrers, open_refs
 from policy_gate.rego.input.mounts import Mount
-from policy_gate.rego.input.patterns import Cursor, Reader
+from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.input.reach import Outline, Reach, reach_of
 from policy_gate.rego.input.texts import open_parts
-from policy_gate.rego.input.uncertain import UNKNOWN, Overlay, Perhaps, Vague, Wording
+from policy_gate.rego.input.uncertain import UNKNOWN, Overlay, Perhaps, Vague
 from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import (
@@ -27,12 +29,10 @@ from policy_gate.rego.reads.shape import (
     Lack,
     Pattern,
 )
-from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import LENSES, SPELT
 from policy_gate.values.marks import Cause
 from policy_gate.values.pieces import PLACEHOLDER, as_sent
 
-_MEMBERSHIPS = ("instance", "link", "name", "linked_instance")
 _WHOLE_STACK = Entity("variables", "", "", "", "", {})
 
 
@@ -40,7 +40,7 @@ class Exposure(NamedTuple):
     """A gap, and the reads of one rule that reach it."""
 
     gap: Gap
-    reads: list[Read]
+    reads: list[Read]  # alike gaps share one list
 
 
 class Documents(NamedTuple):
@@ -61,6 +61,7 @@ class GapFinder:
         self._referrers = Referrers(stack, old_names)
         self._sent = Overlay(document)
         self.has_placeholders = False
+        self._reach_of = cache(reach_of)
         self._reached: list[Gap] = []
         self.exposures: dict[str, list[Exposure]] = defaultdict(list)
 
@@ -85,27 +86,20 @@ class GapFinder:
 
     def _is_final(self, gap: Gap) -> bool:
         """Whether a plan policy would meet this unknown, flagged as such, whatever the user gave."""
-        is_computed = self._stack.plan is not None or all(
-            cause.kind == "computed" for cause in gap.hole.causes
+        return gap.path[0] == "resource_changes" and (
+            self._stack.plan is not None or all(cause.kind == "computed" for cause in gap.hole.causes)
         )
-        return gap.path[0] == "resource_changes" and is_computed
-
-    def _unprepared(self, gap: Gap, readers: list[Reader]) -> list[Reader]:
-        """A body that looks the argument up in `after_unknown` has said what it makes of an unknown there."""
-        flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None
-        asking = self._root.follow(flag).readers if flag else []
-        prepared = {_body_and_change(*reader) for reader in asking if _names_argument(reader[1].pattern)}
-        return [reader for reader in readers if _body_and_change(*reader) not in prepared]
 
     def look_at(self, mount: Mount) -> None:
         check_deadline()
         for gap in self._gaps(mount):
-            parent = self._root.follow(gap.path[:-1])
-            readers = parent.step(gap.path[-1]).readers
-            if gap.kind in _MEMBERSHIPS:  # the collection itself may be there only for this member's sake
-                readers = readers + parent.shallow_readers
-            if readers and not self._fills_only_messages(gap, [read for _, read in readers]):
-                self._expose(gap, self._unprepared(gap, readers))
+            there = self._sent.get(gap.path)
+            reach = self._reach(gap, there)
+            if reach.is_only_quoted and gap.hole.is_there and there is None:
+                # Left out, it would make `sprintf("%s", [r.values.name])` undefined, and hide the finding.
+                self._sent.put(gap.path, PLACEHOLDER)
+            elif reach.is_read:
+                self._expose(gap, reach.by_rule)
 
     def look_for(self, lack: Lack) -> None:
         """Open a gap wherever a rule would look for what the input does not have."""
@@ -115,48 +109,24 @@ class GapFinder:
             if isinstance(parent, dict) and key is not None and key not in parent:
                 hole, reason = Hole((), frozenset()), f"the rule {lack}"
                 gap = Gap("lack", (*path, key), _WHOLE_STACK, hole, Vague(), reason=reason)
-                self._expose(gap, self._root.follow(gap.path).readers)
+                self._expose(gap, self._reach(gap).by_rule)
 
     def doubt_region(self, reads: Mapping[str, ReadSet]) -> None:
         """A region that is not known is null, which only some rules are ready for."""
         reason = "the stack's region is not known: give it with --region"
         gap = Gap("lack", ("context", "region"), _WHOLE_STACK, Hole((), frozenset()), Vague(), reason=reason)
-        readers = self._root.follow(gap.path).readers
-        self._expose(gap, [(rule, read) for rule, read in readers if not reads[rule].knows_null()])
+        by_rule = self._reach(gap).by_rule
+        self._expose(gap, {rule: by_rule[rule] for rule in by_rule if not reads[rule].knows_null()})
 
-    def _expose(self, gap: Gap, readers: list[tuple[str, Read]]) -> None:
-        there = self._sent.get(gap.path) if gap.kind == "value" and gap.hole.is_set else None
-        by_rule = defaultdict(list)
-        for rule, read in readers:
-            if _depends_on(read, gap, there):
-                by_rule[rule].append(read)
+    def _reach(self, gap: Gap, there: Json = None) -> Reach:
+        flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None
+        return self._reach_of(Outline.of(gap, self._root, there, flag))
+
+    def _expose(self, gap: Gap, by_rule: Mapping[str, list[Read]]) -> None:
         for rule, reads in by_rule.items():
             self.exposures[rule].append(Exposure(gap, reads))
         if by_rule or gap.kind in ("value", "text"):
             self._reached.append(gap)
-
-    def _fills_only_messages(self, gap: Gap, reads: list[Read]) -> bool:
-        """If rules only quote the unknown in their messages, send "(unknown)" in its place.
-
-        Left out, it would make `sprintf("%s", [r.values.name])` undefined, and the finding would vanish.
-        """
-        if (
-            gap.kind not in ("value", "read_only")
-            or not gap.hole.is_there
-            or self._sent.get(gap.path) is not None
-        ):
-            return False
-        if not any(read.depth is Depth.MESSAGE and len(read.pattern) == len(gap.path) for read in reads):
-            return False
-        if any(
-            read.depth not in (Depth.PRESENT, Depth.MESSAGE) or len(read.pattern) > len(gap.path)
-            for read in reads
-        ):
-            return False
-        if gap.kind == "read_only" and any(read.pattern[-1] is None for read in reads):
-            return False
-        self._sent.put(gap.path, PLACEHOLDER)
-        return True
 
     def _gaps(self, mount: Mount) -> Iterator[Gap]:
         entity, item = mount.entity, mount.item
@@ -248,63 +218,3 @@ def _flag_of(gap: Gap) -> AttributePath | None:
     if gap.path[0] == "resource_changes":
         return (*gap.path[:3], "after_unknown", *gap.path[4:])
     return (*gap.path[:FIELD_AT], "unknown") if gap.path[0] in TYPED_SECTIONS else None
-
-
-def _body_and_change(rule: str, read: Read) -> tuple[object, ...]:
-    """Asking about one of the plan's changes prepares a body for no other."""
-    return rule, read.guards[:1], read.keys[:2]
-
-
-def _names_argument(pattern: Pattern) -> bool:
-    return pattern[3:4] == ("after_unknown",) and any(isinstance(key, str) for key in pattern[4:5])
-
-
-def _depends_on(read: Read, gap: Gap, there: Json) -> bool:
-    """Whether what the read sees could differ once the gap is filled. It is known to reach the gap."""
-    beyond = len(read.pattern) - len(gap.path)
-    if (
-        gap.kind in ("link", "name", "linked_instance")
-        and read.pattern[FIELD_AT : FIELD_AT + 1] != gap.path[FIELD_AT : FIELD_AT + 1]
-    ):
-        return False
-    if read.depth is Depth.MESSAGE:
-        return False
-    if gap.kind in ("instance", "linked_instance"):
-        is_around = beyond < 0 and read.depth is Depth.FULL
-        return is_around or (
-            read.counted and beyond <= 0 and read.linked_from is None and len(read.pattern) > 1
-        )
-    if gap.kind in ("link", "name"):
-        return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > FIELD_AT + 1
-    if gap.kind == "text":
-        return _depends_on_text(read, gap)
-    if gap.kind == "key":
-        return beyond >= 0 or (
-            read.depth is Depth.FULL and len(read.pattern) < len(gap.path) - (SPELT in gap.path)
-        )
-    if gap.kind == "origin":
-        return beyond > 0
-    if gap.kind in ("read_only", "omission", "lack"):
-        return beyond >= 0 and read.pattern[len(gap.path) - 1] is not None
-    if isinstance(there, dict):  # only the attributes that it lacks are unknown
-        return read.pattern[len(gap.path)] not in there if beyond > 0 else read.depth is Depth.FULL
-    if beyond != 0:
-        return beyond > 0 or read.depth >= Depth.SET
-    return not (
-        gap.hole.is_set if read.depth is Depth.SET else read.depth is Depth.PRESENT and gap.marker.defined
-    )
-
-
-def _depends_on_text(read: Read, gap: Gap) -> bool:
-    """The text is there, as is what a lens shows of it. The unknowns in that are gaps of their own."""
-    beyond = len(read.pattern) - len(gap.path)
-    if beyond > 0:
-        key = read.pattern[len(gap.path)]
-        if not isinstance(gap.marker, Wording):
-            return True
-        is_measured = beyond == 1 and key is None and read.counted  # `count` reads a text as it does a list
-        return is_measured or (key in LENSES and key not in gap.marker.known_part)
-    # A read of the text as a whole, or of something around it, does not look through a lens.
-    if not set(LENSES).isdisjoint(gap.path[len(read.pattern) :]):
-        return False
-    return read.depth is Depth.FULL or (beyond == 0 and read.depth is Depth.SHALLOW)

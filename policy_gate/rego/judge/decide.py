@@ -8,7 +8,7 @@ OPA is sent the input with each unknown left out, and we ask two things of every
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from policy_gate.limits import check_deadline
@@ -18,10 +18,12 @@ from policy_gate.rego.input.document import PolicyInput, build_input
 from policy_gate.rego.input.gaps import Exposure
 from policy_gate.rego.input.links import Gap, dotted
 from policy_gate.rego.input.uncertain import are_equal, has_value, is_surely_there
+from policy_gate.rego.judge.alike import Lookalikes
 from policy_gate.rego.judge.attribution import ResultIndex
-from policy_gate.rego.judge.guards import GuardEvaluator, Pins, Solution
+from policy_gate.rego.judge.guards import Bindings, GuardEvaluator, Pins, Solution
 from policy_gate.rego.judge.stakes import Stakes
 from policy_gate.rego.reads.readset import Read
+from policy_gate.rego.reads.shape import Key
 from policy_gate.rego.reads.state import Depth
 
 _ALLOWANCE = 256  # entries that one gap's guards may try, so that the cost stays linear
@@ -79,6 +81,10 @@ class _Judge:
         self._marked.trusts_built_ins = True
         self._filled = GuardEvaluator(self._rows, given.documents.filled)
         self._as_sent = GuardEvaluator(self._rows, given.document, self._marked)
+        self._like_marked = Lookalikes(given.reads[rule], self._marked)
+        self._like_filled = Lookalikes(given.reads[rule], self._filled)
+        self._grouped: dict[int, list[list[list[Read]]]] = {}  # by the id of an exposure's reads
+        self._mattering: dict[object, bool] = {}
         self._solved: dict[object, list[Solution]] = {}
         self._settled: dict[tuple[AttributePath, Depth], bool] = {}
         self._variables: dict[int, list[int]] = {}
@@ -91,13 +97,14 @@ class _Judge:
         found = []
         for gap, reads in self._given.exposures[self._rule]:
             check_deadline()
-            by_body: dict[object, Read] = {}
-            for read in reads:
-                body = (read.part, read.guards[:1], read.head, read.keys[: len(gap.path)])
-                if body not in by_body and only_part in (None, read.part) and self._matters(read, gap):
-                    by_body[body] = read
-            if by_body:
-                found.append(Exposure(gap, list(by_body.values())))
+            if id(reads) not in self._grouped:
+                self._grouped[id(reads)] = _grouped(reads, len(gap.path), only_part)
+            mattering = []
+            for groups in self._grouped[id(reads)]:
+                if any(self._matters(group, gap) for group in groups):
+                    mattering.append(groups[0][0])
+            if mattering:
+                found.append(Exposure(gap, mattering))
         return found
 
     def _pins(self, read: Read, gap: Gap) -> Pins:
@@ -111,29 +118,50 @@ class _Judge:
                 return {**pins, read.linked_from: tuple(dict.fromkeys(link.address for link in links))}
         return pins
 
-    def _matters(self, read: Read, gap: Gap) -> bool:
-        if not read.guards:
+    def _matters(self, group: list[Read], gap: Gap) -> bool:
+        """Whether the conditions around any of the reads can hold when it arrives at the gap."""
+        first = group[0]
+        if not first.guards:
             return True
-        if self._is_settled_anyway(read, gap):
+        if self._is_settled_anyway(first, gap):
             return False
-        pins = self._pins(read, gap)
-        _, solutions = self._solve_body(self._filled, read.guards[0], pins)
-        if solutions and len(read.guards) > 1:
-            solutions = self._filled.solve(read.guards, pins, _ALLOWANCE)
+        pins = self._like_filled.first(self._pins(first, gap))
         computed = [
-            (row, key) for row, key in zip(read.keys, gap.path, strict=False) if self._is_computed(row)
+            (row, key) for row, key in zip(first.keys, gap.path, strict=False) if self._is_computed(row)
         ]
-        return len(solutions) > _ALLOWANCE or any(
-            all(are_equal(self._filled.result(row, bound), key) is not False for row, key in computed)
-            for bound, _ in solutions
-        )
+        question = (id(group), *pins.items(), *computed)
+        if question not in self._mattering:
+            self._mattering[question] = any(
+                len(solutions) > _ALLOWANCE or any(self._arrives(bound, computed) for bound, _ in solutions)
+                for read in group
+                for solutions in self._ways(read.guards_before_fork, read.fork, pins)
+            )
+        return self._mattering[question]
+
+    def _ways(self, guards: tuple[int, ...], fork: int | None, pins: Pins) -> Iterator[list[Solution]]:
+        """The solutions of each chain of bodies that begins with the guards, and goes on through the fork."""
+        check_deadline()
+        _, solutions = self._solve_body(self._filled, guards[0], pins)
+        if solutions and len(guards) > 1:
+            key = (guards, *pins.items())
+            if key not in self._solved:
+                self._solved[key] = self._filled.solve(guards, pins, _ALLOWANCE)
+            solutions = self._solved[key]
+        onward = [] if fork is None else self._rows[fork].pairs()
+        if not onward:
+            yield solutions
+        for body, further in onward if solutions else ():
+            yield from self._ways((*guards, body), further, pins)
+
+    def _arrives(self, bound: Bindings, computed: list[tuple[int, Key]]) -> bool:
+        return all(are_equal(self._filled.result(row, bound), key) is not False for row, key in computed)
 
     def _is_computed(self, row: int) -> bool:
         return self._rows[row].op not in ("const", "var")
 
     def _is_settled_anyway(self, read: Read, gap: Gap) -> bool:
         """Whether the read only asks if a collection is set, which a known item beside the gap shows."""
-        if read.depth > Depth.SET or len(read.pattern) >= len(gap.path):
+        if not _asks_if_set(read, len(gap.path)):
             return False
         path = gap.path[: len(read.pattern)]
         if (path, read.depth) not in self._settled:
@@ -198,12 +226,34 @@ class _Judge:
                 for bound, _ in solutions if is_new or len(solutions) == 1 else ():
                     possible.add(self._as_sent.result(read.head, bound), gap, surely=False)
                 for scope in (pins, {}) if whole_stack else (pins,):
+                    if not self._surely_holds(read.guards[0], scope):
+                        continue
                     key, solutions = self._solve_body(self._marked, read.guards[0], scope)
                     for bound, is_sure in () if (key, read.head) in seen else solutions:
                         if is_sure:
                             certain.add(self._marked.result(read.head, bound), None, surely=True)
                     seen.add((key, read.head))
         return possible, certain
+
+    def _surely_holds(self, body: int, pins: Pins) -> bool:
+        _, solutions = self._solve_body(self._marked, body, self._like_marked.first(pins))
+        return any(is_sure for _, is_sure in solutions)
+
+
+def _grouped(reads: list[Read], length: int, only_part: int | None) -> list[list[list[Read]]]:
+    """By the body and the keys that bring them to a gap, and then in groups that can be judged as one."""
+    by_body: dict[object, dict[object, list[Read]]] = defaultdict(lambda: defaultdict(list))
+    for read in reads:
+        if only_part in (None, read.part):
+            body = (read.part, read.guards[:1], read.head, read.keys[:length])
+            collection = (len(read.pattern), read.depth) if _asks_if_set(read, length) else None
+            by_body[body][read.linked_from, collection].append(read)
+    return [list(groups.values()) for groups in by_body.values()]
+
+
+def _asks_if_set(read: Read, length: int) -> bool:
+    """Whether that is all that the read asks of a collection around a gap, whose path has this length."""
+    return read.depth <= Depth.SET and len(read.pattern) < length
 
 
 def _is_own_value(gap: Gap, hit: Hit) -> bool:

@@ -196,6 +196,16 @@ class GuardEvaluator:
         self._steps = max(self._steps, _STEPS_FOR_EACH_ENTRY)
         return self.value(row, bound)
 
+    def looks(self, row: int, variable: int, key: Json) -> object:
+        """All that the conditions learn from a plain look-up, a test of one, or the variable's loop."""
+        op, _, arguments = self._rows[row]
+        if op == "each":
+            return tuple(is_there for _, is_there in self._keys(self.value(arguments[1], {}), (key,)))
+        if op == "defined":
+            return _is_defined(self.value(arguments[0], {variable: key}))
+        value = self.value(row, {variable: key})
+        return None if value is UNDEFINED else repr(value)
+
     def at(self, path: AttributePath) -> Json:
         return reduce(_get, path, self._document)
 

@@ -13,6 +13,7 @@ from policy_gate.rego.reads.readset import Read, ReadSet, Row
 from policy_gate.rego.reads.shape import (
     ADDRESS_AT,
     EXTRA_FIELDS,
+    FIELD_AT,
     LINK_FIELDS,
     PLAN_WRAPPERS,
     TYPED_SECTIONS,
@@ -113,11 +114,30 @@ def _read_set(definitions: DataDefinitions, start: State, paths: Sequence[DataPa
     needs = [_needed_type(body.state) for body in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
     return ReadSet(
-        tuple(reads),
+        _merged(reads, table),
         tuple(table.rows),
         frozenset(filter(None, needs)) if is_provable else None,
         tuple(dict.fromkeys(_warnings(reads))),
     )
+
+
+def _merged(reads: Iterable[Read], table: "_Table") -> tuple[Read, ...]:
+    """One read for all those of a resource's field that differ only in their inner bodies.
+
+    Helpers that call helpers reach one attribute in thousands of ways, which share nearly all their steps.
+    Reads of a resource itself stay apart, because coverage tells loops by their bodies.
+    """
+    alike: dict[Read, list[Read]] = defaultdict(list)
+    for read in reads:
+        is_field = len(read.pattern) > FIELD_AT and read.pattern[0] not in ("planned_values", "configuration")
+        alike[read._replace(guards=read.guards[:1]) if is_field else read].append(read)
+    merged = []
+    for group in alike.values():
+        shortest = min(group, key=lambda read: len(read.guards))
+        has_others = len(group) > 1 and len(shortest.guards) > 1
+        fork = table.fork([read.guards[1:] for read in group]) if has_others else None
+        merged.append(shortest._replace(fork=fork))
+    return tuple(merged)
 
 
 def _warnings(reads: Iterable[Read]) -> Iterator[str]:
@@ -258,7 +278,19 @@ class _Table:
             arguments = () if is_opaque else tuple(map(self.row, term.args))
             value = term.value.kind if term.op == "lazy" else term.value
             content = term if term.op == "var" else (term.op, order(value), arguments)
-            self._by_term[term] = self._by_content.setdefault(content, len(self.rows))
-            if self._by_term[term] == len(self.rows):
-                self.rows.append(Row(term.op, value, arguments))
+            self._by_term[term] = self._number(content, Row(term.op, value, arguments))
         return self._by_term[term]
+
+    def fork(self, ways: Sequence[tuple[int, ...]]) -> int:
+        """The ways as a tree. Where one of them ends, those that go on can only ask for more."""
+        onward = defaultdict(list)
+        for way in () if () in ways else ways:
+            onward[way[0]].append(way[1:])
+        arguments = tuple(row for body, rests in onward.items() for row in (body, self.fork(rests)))
+        return self._number(("fork", arguments), Row("fork", None, arguments))
+
+    def _number(self, content: object, row: Row) -> int:
+        if content not in self._by_content:
+            self._by_content[content] = len(self.rows)
+            self.rows.append(row)
+        return self._by_content[content]

@@ -14,7 +14,7 @@ from itertools import takewhile
 from typing import NamedTuple, Self
 
 from policy_gate.model.stack import Json
-from policy_gate.rego.reads.shape import ADDRESS_AT, LINK_FIELDS, META_ARGUMENTS, TYPED_SECTIONS, Pattern
+from policy_gate.rego.reads.shape import ADDRESS_AT, LINK_FIELDS, META_ARGUMENTS, TYPED_SECTIONS, Key, Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import LENSES, RegoSet
 
@@ -49,6 +49,13 @@ class Read(NamedTuple):
     head: int | None = None  # the row of what the outermost body returns
     linked_from: int | None = None  # the variable of the entity whose link leads here
     part: int = 0  # which of the rule's documents (`deny`, `warn`, `exception`) has the outermost body
+    # If several chains of inner bodies lead to the read, the `fork` row that holds them all.
+    # `guards` then has only the shortest.
+    fork: int | None = None
+
+    @property
+    def guards_before_fork(self) -> tuple[int, ...]:
+        return self.guards if self.fork is None else self.guards[:1]
 
 
 class ReadSet:
@@ -78,6 +85,16 @@ class ReadSet:
     def shapes(self) -> frozenset[tuple[Pattern, Depth]]:
         """The distinct places that are read, and how deeply. They are far fewer than the reads."""
         return frozenset((read.pattern, read.depth) for read in self.reads)
+
+    @cached_property
+    def keys(self) -> frozenset[Key | None]:
+        """All that its patterns name."""
+        return frozenset().union(*(pattern for pattern, _ in self.shapes))
+
+    @cached_property
+    def sweeps(self) -> bool:
+        """Whether a read takes in every key of the input, or every field of an entity."""
+        return any(_sweeps(*shape) for shape in self.shapes)
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -202,6 +219,13 @@ class ReadSet:
         )
         loaded._content = saved["content"]
         return loaded
+
+
+def _sweeps(pattern: Pattern, depth: Depth) -> bool:
+    is_whole = depth >= Depth.SET
+    if not pattern or pattern[0] is None:
+        return is_whole or bool(pattern)
+    return pattern[0] in TYPED_SECTIONS and (is_whole if len(pattern) < 4 else pattern[3] is None)
 
 
 def _encode(value: Json) -> Json:

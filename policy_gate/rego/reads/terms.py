@@ -19,6 +19,9 @@ Values:
 
 Conditions: `all` (the scope of the variables that it binds), `any`, `not`, `holds` (defined and not false),
 `defined`, and `each` (var, collection).
+
+A `fork` is (body, fork, body, fork, ...): the inner bodies that can come next on the way to a read, each with
+what follows it. An empty one ends the way.
 """
 
 from collections.abc import Iterable
