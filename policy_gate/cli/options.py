@@ -91,6 +91,7 @@ storage_options = _together(
     _switch("--allow-unverified-region", "Accept an object whose region cannot be established."),
     _switch("--use-metadata-service", "Without keys, ask the machine's metadata service for some."),
 )
+rfs_option = click.option("--rfs-endpoint", metavar="URL", help="In place of the region's RFS.")
 source_options = _together(
     click.option(
         "-p",
@@ -133,29 +134,35 @@ target_option = click.option(
     type=click.Choice(["rfs"], case_sensitive=False),
     help="Also refuse what RFS itself would refuse.",
 )
+jobs_option = click.option(
+    "-j", "--jobs", type=int, metavar="N", help="Stacks checked at once.  [default: every core]"
+)
 search_options = _together(
     click.option(
         "--exclude", multiple=True, metavar="PATTERN", help="Folders not to search for stacks. Repeatable."
     ),
-    click.option(
-        "-j", "--jobs", type=int, metavar="N", help="Stacks checked at once.  [default: every core]"
-    ),
+    jobs_option,
+)
+value_option = click.option(
+    "--value",
+    "values",
+    multiple=True,
+    metavar="ADDRESS=EXPR",
+    callback=_values,
+    help="What only the cloud knows: a data source's attribute, or path.cwd. Repeatable.",
+)
+fetch_option = _switch("--fetch-modules", "Download remote modules, from the hosts in allow_hosts.")
+schema_option = click.option(
+    "--provider-schema", type=FILE, metavar="FILE", help="From `tofu providers schema -json`."
 )
 template_options = _together(
-    click.option(
-        "--value",
-        "values",
-        multiple=True,
-        metavar="ADDRESS=EXPR",
-        callback=_values,
-        help="What only the cloud knows: a data source's attribute, or path.cwd. Repeatable.",
-    ),
+    value_option,
     click.option("--workspace", metavar="NAME", help="The value of terraform.workspace."),
     click.option(
         "--root", type=FILE, metavar="DIR", help="How far a template may read.  [default: its repository]"
     ),
-    _switch("--fetch-modules", "Download remote modules, from the hosts in allow_hosts."),
-    click.option("--provider-schema", type=FILE, metavar="FILE", help="From `tofu providers schema -json`."),
+    fetch_option,
+    schema_option,
 )
 update_option = _switch("--update-modules", "Fetch modules, and pin those that have changed anew.")
 variable_options = _together(  # for a VariableCommand, which hands them on as `variables`

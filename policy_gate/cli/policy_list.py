@@ -32,6 +32,30 @@ def echo_json(value: Any) -> None:
     write_out(to_json(value))
 
 
+def _list_hooks(format_name: str, given: dict[str, Any]) -> None:
+    from policy_gate.cli.console import show_problem
+    from policy_gate.config.environment import Environment
+    from policy_gate.reports.wording import counted, visible
+    from policy_gate.rfs.account import find_account, unread_variables
+    from policy_gate.rfs.connection import Connection
+    from policy_gate.rfs.hooks import list_hooks
+
+    settings, environment = options.settings_from(given), Environment.of_process()
+    hooks = list_hooks(Connection(find_account(settings, environment, settings.region, "Listing hooks")))
+    for warning in unread_variables(environment, hint=None):
+        show_problem(warning, "note")
+    if format_name == "json":
+        echo_json([hook._asdict() for hook in hooks])
+        return
+    rows = [(hook.name, hook.default_version, hook.target_stacks, hook.failure_mode) for hook in hooks]
+    rows = [("HOOK", "DEFAULT", "STACKS", "ON FAILURE"), *rows] if rows else []
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print_line(visible("  ".join(map(str.ljust, row, widths)).rstrip()))
+    acting = sum(hook.target_stacks != "NONE" for hook in hooks)
+    click.echo(f"{counted(len(hooks), 'hook')} in {settings.region}, {acting} acting on stacks", err=True)
+
+
 @click.command("list")
 @options.source_options
 @format_option
@@ -39,13 +63,20 @@ def echo_json(value: Any) -> None:
 @click.option(
     "--provider", metavar="NAME", help="List only the built-in rules that apply to this sister provider."
 )
+@click.option("--hooks", is_flag=True, help="List the account's private hooks in RFS instead.")
+@options.rfs_option
 @options.storage_options
 @options.common_options
-def command(format_name: str, provider: str | None, **given: Any) -> None:
-    """List the rules of a policy set."""
+def command(format_name: str, provider: str | None, hooks: bool, **given: Any) -> None:
+    """List the rules of a policy set, or the account's private hooks."""
     from policy_gate.reports.wording import counted, visible
     from policy_gate.terraform.provider.profile import provider_names
 
+    if hooks and (provider or given["policies"] or given["target"]):
+        raise click.UsageError("--hooks lists no rules, so it takes no --policy, --provider or --target")
+    if hooks:
+        _list_hooks(format_name, given)
+        return
     sisters = provider_names()[1:]
     if provider not in (None, *sisters):
         raise UsageError(f'There is no sister provider "{provider}"', f"They are {', '.join(sisters)}.")

@@ -21,6 +21,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000  # nearly all that a check makes lives 
 @click.group(
     cls=LazyGroup,
     modules={
+        "audit": "audit",
         "check": "check",
         "deploy": "deploy",
         "init": "init",

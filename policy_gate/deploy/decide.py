@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from policy_gate.deploy.order import DeployOrder
 from policy_gate.deploy.parcel import Parcel, pack
 from policy_gate.deploy.record import Journal, SentTemplate
-from policy_gate.deploy.replay import require_same_stack
+from policy_gate.deploy.replay import require_same_stack, unchecked_modules
 from policy_gate.deploy.staging import StagedObject, objects_to_stage
 from policy_gate.errors import InputError, UsageError
 from policy_gate.gate.pipeline import Pipeline
@@ -102,7 +102,11 @@ def _clear(
         endpoint=endpoint,
         agencies=dict(order.agencies),
     )
-    warnings = _warnings(parcel, staged, endpoint) + unread_variables(pipeline.environment)
+    warnings = (
+        _warnings(parcel, staged, endpoint)
+        + unchecked_modules(target)
+        + unread_variables(pipeline.environment)
+    )
     try:
         account = account_in(pipeline.environment, endpoint)
         journal.note(project_id=account.project_id)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from policy_gate.errors import UsageError
+from policy_gate.rfs.names import require_name
 from policy_gate.rfs.stacks import Agency
 
-_LETTER = r"A-Za-z\u4e00-\u9fff"
-_STACK_NAME = rf"[{_LETTER}][{_LETTER}0-9_-]{{0,127}}"
 _AGENCY = r"(?:([A-Za-z][\w-]*)=)?([^\s=]\S*)"
 _MOST_AGENCIES = 10
 
@@ -21,9 +20,7 @@ class DeployOrder:
     auto_rollback: bool | None = None  # None leaves it as it is
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(_STACK_NAME, self.stack):
-            rule = 'A name is a letter or Chinese character, then up to 127 of those, digits, "_" or "-".'
-            raise UsageError(f'RFS does not take "{self.stack}" as the name of a stack', rule)
+        require_name(self.stack, "stack")
         if self.stack_id is not None and not self.stack_id.strip():
             raise UsageError("--stack-id is empty", "Give the stack's id, or leave the option out.")
 

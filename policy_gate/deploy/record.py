@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from policy_gate.deploy.variables import Form
 from policy_gate.disk import write_atomically
 from policy_gate.errors import UsageError
+from policy_gate.model.pin import FetchedModule
 from policy_gate.model.result import (
     AppliedWaiver,
     Criteria,
@@ -86,6 +87,7 @@ class Record(BaseModel):
     template_sha256: str | None = None
     variables_sha256: str | None = None
     assumptions: dict[str, str] = {}
+    modules: list[FetchedModule] = []
     policies: list[PolicyReport] = []
     criteria: Criteria | None = None
     summary: Summary = Summary()
@@ -155,7 +157,12 @@ class Journal:
                 template_sha256=stack.sha256,
                 variables_sha256=stack.variables_sha256,
                 assumptions=stack.assumptions,
+                modules=list(dict.fromkeys([*self.record.modules, *stack.modules])),
             )
+
+    def note_hook(self, **fields: Any) -> None:
+        assert self.record.hook is not None
+        self.note(hook=self.record.hook.model_copy(update=fields))
 
     def note_problem(self, problem: Problem) -> None:
         self.note(errors=[*self.record.errors, problem])

@@ -13,6 +13,7 @@ from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.assumptions import WORKING_FOLDER
 from policy_gate.model.policy import SEVERITIES, Hit
 from policy_gate.model.result import Finding, Location, MissingValue, Status, TraceStep
+from policy_gate.model.variables import VariableAssignment
 from policy_gate.source import Span
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.fingerprint import fingerprint
@@ -22,6 +23,7 @@ from policy_gate.verdict.waivers import StackWaivers
 _MOST_CAUSES = 3
 _ADVICE = {
     "variable": "{subject} has no value: give it with --var {name}=... or --var-file.",
+    "encrypted": "{subject} is encrypted, and only RFS can read it.",
     "computed": "{subject} is known only after apply.",
     "data": "{subject} comes from a data source: give it with --value '{subject}=...', or check a plan.",
     "function": "{subject} cannot be evaluated before deployment.",
@@ -44,6 +46,8 @@ def build_findings(
     settings: Settings,
 ) -> list[Finding]:
     explainer, mask = target.stack.explainer, target.stack.masker.mask
+    assignments = (each for each in target.given.options if isinstance(each, VariableAssignment))
+    encrypted = {f"var.{each.name}" for each in assignments if each.encrypted}
     shown: list[Finding] = []
     concealed: list[Finding] = []
     for hit in hits:
@@ -54,7 +58,7 @@ def build_findings(
         status: Status = "waived" if waiver.applied else hit.status
         span = _span_of(hit, target)
         steps = explainer.trace(hit.address, hit.path) if hit.address in target.stack.entities else []
-        causes, more = _what_is_missing(hit, excerpts)
+        causes, more = _what_is_missing(hit, excerpts, encrypted)
         remark = excerpts.address(" ".join(filter(None, [more, _example(hit), hit.remark, waiver.refusal])))
         (concealed if hit.is_concealed else shown).append(
             Finding(
@@ -143,14 +147,16 @@ def _example(hit: Hit) -> str:
     )
 
 
-def _what_is_missing(hit: Hit, excerpts: Excerpts) -> tuple[list[MissingValue], str]:
+def _what_is_missing(hit: Hit, excerpts: Excerpts, encrypted: set[str]) -> tuple[list[MissingValue], str]:
     """The first few, and a sentence on the rest. Variables come first: those the user can give."""
     causes = hit.causes if hit.status == "unknown" else ()
     ordered = sorted(causes, key=lambda cause: (cause.kind != "variable", cause))
     missing = []
     for kind, subject in ordered[:_MOST_CAUSES]:
         shown = excerpts.address(subject)
-        advice = _ADVICE["cwd" if subject == WORKING_FOLDER else kind]
+        advice = _ADVICE[
+            "cwd" if subject == WORKING_FOLDER else "encrypted" if subject in encrypted else kind
+        ]
         hint = advice.format(subject=shown, name=shown.removeprefix("var."))
         missing.append(MissingValue(kind=kind, subject=shown, hint=hint))
     rest = len(ordered) - _MOST_CAUSES

@@ -12,7 +12,8 @@ _HOST_AND_PORT = re.compile(rf"{_HOST}(?::\d++)?(?:[/?]|\Z)")
 _AT_HOST = re.compile(rf"@{_HOST}(?:[:/?]|\Z)")
 _AUTHORITY = re.compile(r"[^/?]*")
 _QUERY = re.compile(r"\?|&[\w.-]{1,40}=")
-_PARAMETER = re.compile(r"[?&;](?:([\w.-]{1,40})=(?!=))?([^?&;]*)")
+# "==" ends a token in Base64, except in the `?version==1.2.3` of a private module.
+_PARAMETER = re.compile(r"[?&;](?:([\w.-]{1,40})(?:=(?!=)|(?<=\?version)==))?([^?&;]*)")
 _PUBLIC_PARAMETERS = ("ref", "version", "depth", "versionId")
 _ADDRESS_IN_TEXT = re.compile(
     r"""(?<![\w+-])(?:\w{1,20}::|[A-Za-z][\w+-]{1,20}:/)[^\s"']++"""

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from urllib.parse import parse_qsl, unquote, unquote_plus
 
 from policy_gate.errors import InputError
+from policy_gate.rfs.names import NAME
 from policy_gate.terraform.loading.sources import NotFetchedError, split_subfolder
 
 _HOST = r"(?P<host>[A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])"
@@ -25,6 +26,10 @@ _SCP = re.compile(rf"{_SSH_USER}@{_HOST}:(?P<path>[^?#\\-][^?#\\]*)")
 _SHORTHAND = re.compile(r"(?:github\.com|bitbucket\.org)/[\w.-]+/[\w.-]+/?", re.ASCII)
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 _REGISTRY = re.compile(rf"(?:{_HOST}{_PORT}/)?(?P<path>{_NAME}/{_NAME}/[a-z0-9]{{1,64}})")
+_PRIVATE = re.compile(
+    r"rf://(?P<host>rfs\.(?P<region>[a-z0-9-]+)\.myhuaweicloud\.[a-z]+)"
+    rf"(?P<path>/private/[A-Za-z0-9_-]+/(?P<module>{NAME}))\?version==(?P<version>[0-9][0-9A-Za-z.+-]*)"
+)
 _REF = re.compile(r"(?!.*\.\.)[^\s~^:?*\[\\-][^\s~^:?*\[\\]*")
 _USUAL_PORTS = {"http": 80, "https": 443, "ssh": 22}
 
@@ -93,7 +98,21 @@ class RegistryAddress:
         return self.url.server + self.url.path
 
 
-Address: TypeAlias = GitAddress | WebAddress | RegistryAddress
+@dataclass(frozen=True, slots=True)
+class PrivateAddress:
+    """A private module of RFS."""
+
+    url: Url
+    region: str
+    module: str
+    version: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.url.shown}?version=={self.version}"
+
+
+Address: TypeAlias = GitAddress | WebAddress | RegistryAddress | PrivateAddress
 
 
 def parse_source(source: str, version: str | None, registry: str) -> tuple[Address, str]:
@@ -101,9 +120,11 @@ def parse_source(source: str, version: str | None, registry: str) -> tuple[Addre
     package, subfolder = split_subfolder(source)
     match = _REGISTRY.fullmatch(package)
     if match is None or _SHORTHAND.fullmatch(package):
-        found = parse_location(source)
+        is_private = source.startswith("rf://")
+        found = (_private_address(package), subfolder) if is_private else parse_location(source)
         if version:
-            raise InputError("Only a registry's module has a version", "For git, write ?ref=TAG.")
+            hint = "Its source gives the version already." if is_private else "For git, write ?ref=TAG."
+            raise InputError("Only a registry's module has a version", hint)
         return found
     url = parse_url(f"https://{package}" if match["host"] else f"https://{registry}/{package}")
     return RegistryAddress(url, version and " ".join(version.split())), subfolder
@@ -146,6 +167,15 @@ def _url(match: re.Match[str]) -> Url:
         parts.get("user", ""),
         parts.get("query", ""),
     )
+
+
+def _private_address(package: str) -> PrivateAddress:
+    match = _PRIVATE.fullmatch(package)
+    if match is None:
+        form = "rf://rfs.REGION.myhuaweicloud.com/private/DOMAIN_ID/NAME?version==1.2.3"
+        raise NotFetchedError(f"A private module's source must look like {form}")
+    url = Url("rf", match["host"], None, match["path"])
+    return PrivateAddress(url, match["region"], match["module"], match["version"])
 
 
 def _git_address(place: str, query: str) -> GitAddress:

@@ -34,8 +34,8 @@ def release_at(
         if address.archive:
             content = web.get(address.url, access, authorization).content
             _verify(content, address.checksum)
-            unpack = partial(_unpack, content, address.archive, address.url.server, access.limits)
-            return Release(unpack, sha256=hashlib.sha256(content).hexdigest(), folder=folder)
+            files = partial(unpack, content, address.archive, address.url.server, access.limits)
+            return Release(files, sha256=hashlib.sha256(content).hexdigest(), folder=folder)
         query = "&".join(filter(None, [address.url.query, "terraform-get=1"]))
         reply = web.get(replace(address.url, query=query), access, authorization)
         address, above = pointed_at(reply, reply.headers.get("X-Terraform-Get") or _meta_tag(reply.content))
@@ -90,7 +90,7 @@ def _verify(content: bytes, checksum: str | None) -> None:
         )
 
 
-def _unpack(content: bytes, kind: str, name: str, limits: Limits) -> Package:
+def unpack(content: bytes, kind: str, name: str, limits: Limits) -> Package:
     if kind == "zip":
         contents = read_zip(content, name, limits)
     else:

@@ -15,7 +15,7 @@ from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.versions import admits
 from policy_gate.modules import downloads, registry
 from policy_gate.modules.access import Access, UnavailableError
-from policy_gate.modules.addresses import Address, GitAddress, RegistryAddress, parse_source
+from policy_gate.modules.addresses import Address, GitAddress, PrivateAddress, RegistryAddress, parse_source
 from policy_gate.modules.package import Package, PackageTree, Release
 from policy_gate.terraform.loading.files import Folder
 from policy_gate.terraform.problems import ModuleError
@@ -52,6 +52,10 @@ class Fetcher:
         access = Access(
             settings.modules.allow_hosts, self._environment, settings.limits, time.monotonic() + seconds
         )
+        if isinstance(address, PrivateAddress):
+            from policy_gate.modules.private import allowing_rfs
+
+            access = allowing_rfs(access, address, settings)
         access.require_allowed(address.url)
         pin, standing = lock.find(_key(address))
         if pin is None or standing == "stale":
@@ -148,6 +152,10 @@ class Fetcher:
         log.info("Asking about the module %s", address.name)
         if isinstance(address, RegistryAddress):
             return registry.release_at(address, access, version, commit)
+        if isinstance(address, PrivateAddress):
+            from policy_gate.modules import private
+
+            return private.release_at(address, access, self.settings)
         return downloads.release_at(address, access, commit)
 
     def _download(self, pin: Pin, release: Release) -> Package:

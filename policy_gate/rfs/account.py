@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from policy_gate.config.environment import Environment
+from policy_gate.config.settings import Settings
 from policy_gate.errors import UsageError
 from policy_gate.model.result import Problem
 from policy_gate.storage.address import endpoint_of_region, parse_endpoint
@@ -12,6 +13,7 @@ from policy_gate.storage.credentials import Credentials, credentials_in
 _PROJECT_VARIABLES = ("HW_PROJECT_ID", "HUAWEICLOUD_SDK_PROJECT_ID", "OS_PROJECT_ID")
 _ENDPOINTS = {"eu-west-101": "https://aos.myhuaweicloud.eu"}
 
+_AGENCY_HINT = "To have RFS act as an agency, give --agency."
 _USUAL_CLOUD = "myhuaweicloud.com"
 # With these, Terraform's provider would act as someone else, or in another project.
 _UNREAD = re.compile(
@@ -45,6 +47,16 @@ def rfs_endpoint(configured: str | None, region: str) -> str:
     return f"https://rfs.{region}.myhuaweicloud.com"
 
 
+def find_account(settings: Settings, environment: Environment, region: str | None, purpose: str) -> Account:
+    """`purpose` starts a sentence, as "An audit" does."""
+    if region is None:
+        raise UsageError(f"{purpose} needs a region", "Give it with --region or HW_REGION_NAME.")
+    endpoint = rfs_endpoint(settings.rfs_endpoint, region)
+    if settings.rfs_endpoint is None:
+        require_named_cloud(environment, endpoint, "--rfs-endpoint")
+    return account_in(environment, endpoint, purpose)
+
+
 def require_named_cloud(environment: Environment, default_endpoint: str, option: str) -> None:
     """A template that is meant for another cloud must not go to Huawei's own."""
     cloud = (environment.get("HW_CLOUD") or "").strip().lower()
@@ -53,11 +65,11 @@ def require_named_cloud(environment: Environment, default_endpoint: str, option:
         raise UsageError(message, f"Give that cloud's endpoint with {option}, or unset HW_CLOUD.")
 
 
-def unread_variables(environment: Environment) -> list[Problem]:
+def unread_variables(environment: Environment, hint: str | None = _AGENCY_HINT) -> list[Problem]:
     if not (names := _unread(environment)):
         return []
-    message = f"deploy does not read {names}: it acts with the keys and the project id in the environment"
-    return [Problem(kind="usage", message=message, hint="To have RFS act as an agency, give --agency.")]
+    message = f"The gate does not read {names}: it acts with the keys and the project id in the environment"
+    return [Problem(kind="usage", message=message, hint=hint)]
 
 
 def _unread(environment: Environment) -> str:
@@ -66,15 +78,15 @@ def _unread(environment: Environment) -> str:
     )
 
 
-def account_in(environment: Environment, endpoint: str) -> Account:
+def account_in(environment: Environment, endpoint: str, purpose: str = "Deploying") -> Account:
     credentials = credentials_in(environment)
     if credentials is None:
-        unread = f" deploy does not read {names}." if (names := _unread(environment)) else ""
-        raise NoAccountError("Deploying needs keys", f"Set HW_ACCESS_KEY and HW_SECRET_KEY.{unread}")
+        unread = f" The gate does not read {names}." if (names := _unread(environment)) else ""
+        raise NoAccountError(f"{purpose} needs keys", f"Set HW_ACCESS_KEY and HW_SECRET_KEY.{unread}")
     project_id = (environment.get(*_PROJECT_VARIABLES) or "").strip()
     hint = "Set HW_PROJECT_ID to the id of the region's project, from My Credentials in the console."
     if not project_id:
-        raise NoAccountError("Deploying needs a project id", hint)
+        raise NoAccountError(f"{purpose} needs a project id", hint)
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", project_id):
         raise UsageError("The project id is not valid", hint)
     return Account(endpoint, project_id, credentials, environment.get("AWS_CA_BUNDLE", "REQUESTS_CA_BUNDLE"))

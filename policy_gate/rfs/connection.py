@@ -1,10 +1,13 @@
 """Calls through Huawei's SDK: when one is repeated, what its failure means, and how a list is paged."""
 
 import logging
+import math
 import re
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 from urllib3.exceptions import ConnectTimeoutError, NewConnectionError
@@ -43,10 +46,19 @@ class Connection:
     RFS is known to echo secrets, so pass whatever text it gives through `clean`.
     """
 
-    def __init__(self, account: Account, mask: Callable[[str], str] = str) -> None:
+    def __init__(
+        self,
+        account: Account,
+        mask: Callable[[str], str] = str,
+        *,
+        deadline: float = math.inf,
+        repeats: bool = True,
+    ) -> None:
+        """`deadline` is on the monotonic clock. No call is repeated after it."""
         self.account, self._mask = account, mask
+        self._last_repeat = deadline if repeats else -math.inf
         self._thread = threading.local()
-        self._client = make_client(account, self._note_response)
+        self._client = make_client(account, self._note_response, max(deadline - time.monotonic(), 0.1))
         self.models = self._client.model_package
 
     def call(self, doing: str, operation: str, request_id: str | None = None, **fields: Any) -> Any:
@@ -76,7 +88,8 @@ class Connection:
             return isinstance(failure, RfsNoAnswerError) and not request_id
 
         pauses = (max(pause * patience, self._thread.retry_after) for pause in RETRY_PAUSES)
-        return with_retries(attempt, pauses, may_repeat)
+        in_time = takewhile(lambda pause: time.monotonic() + pause < self._last_repeat, pauses)
+        return with_retries(attempt, in_time, may_repeat)
 
     def find(self, doing: str, operation: str, **fields: Any) -> Any:
         """None if RFS says that there is no such thing."""
@@ -120,6 +133,8 @@ class Connection:
             if status >= 500 or status == 408:
                 return RfsNoAnswerError(message)
             hint = f"The keys need {permission(operation)}." if code == _NOT_ALLOWED else _HINTS.get(code)
+            if status == 409 and "PrivateHook" in operation:
+                hint = "Someone else has changed the hook meanwhile. Run the command again."
             return RfsRefusedError(message, hint or _HINTS.get(status), status, code)
         if _never_connected(error):
             message = _failure(doing, f"{self.account.endpoint} cannot be reached")

@@ -13,7 +13,7 @@ _TIMEOUTS = (10, 120)  # to connect, and to be answered
 _USER_AGENT = f"policy-gate/{__version__}"
 
 
-def make_client(account: Account, on_response: Callable[..., None]) -> Any:
+def make_client(account: Account, on_response: Callable[..., None], most_seconds: float) -> Any:
     _replace_user_agent()
     try:
         from huaweicloudsdkaos.v1.aos_client import AosClient
@@ -22,14 +22,14 @@ def make_client(account: Account, on_response: Callable[..., None]) -> Any:
         from huaweicloudsdkcore.http.http_handler import HttpHandler
     except ImportError:
         hint = 'In a clone of policy-gate, run: pip install ".[rfs]"'
-        raise NoAccountError("Deploying needs Huawei's SDK, which is not installed", hint) from None
+        raise NoAccountError("Calling RFS needs Huawei's SDK, which is not installed", hint) from None
 
     keys = account.credentials
     credentials = BasicCredentials(keys.access_key, keys.secret_key, account.project_id)
     config = HttpConfig(
         ignore_ssl_verification=False,
         ssl_ca_cert=account.ca_file,
-        timeout=_TIMEOUTS,
+        timeout=tuple(min(seconds, most_seconds) for seconds in _TIMEOUTS),
         retry_times=0,
         allow_redirects=False,
         user_agent=_USER_AGENT,

@@ -27,6 +27,7 @@ def test_credentials_are_left_out(address, shown):
         "git::file:///a@b.example/c",
         "https://a.example/b@1.2.3/c.zip",
         "rf://rfs.cn-north-4.myhuaweicloud.com/private/a?version=1.0.0",
+        "rf://rfs.cn-north-4.myhuaweicloud.com/private/0a1b/a?version==1.0.0",
         "obs://bucket/a.zip?versionId=7",
     ],
 )

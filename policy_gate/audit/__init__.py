@@ -1,0 +1,1 @@
+"""Checks the stacks that RFS has deployed. It only reads."""

@@ -1,0 +1,1 @@
+"""Registers a policy set as a private hook of RFS."""
