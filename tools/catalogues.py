@@ -14,11 +14,14 @@ import polib
 import policy_gate
 from policy_gate.frameworks.definition import builtin_ids, load_frameworks
 from policy_gate.gate.pipeline import Pipeline
+from policy_gate.gate.sisters import sister_types
 from policy_gate.reports.language import ENGLISH, LANGUAGES, Domain, forms_of
+from policy_gate.terraform.provider.sisters.profiles import sister_named
+from policy_gate.terraform.provider.sisters.wording import Wording
 
 PACKAGE = Path(policy_gate.__file__).parent
 TRANSLATED = [language for language in LANGUAGES if language != ENGLISH]
-_WORDED_IN = ("reports", "bot/post/comment.py", "bot/compare/unchecked.py")
+_WORDED_IN = ("reports", "bot/post/comment.py", "bot/post/cautions.py", "bot/compare/unchecked.py")
 _TEXT_ARGUMENTS = {"tr": (0,), "later": (0,), "Noun": (0,), "counted": (1,), "plural": (1, 2)}
 
 
@@ -57,9 +60,17 @@ def _of_reports() -> Iterator[Message]:
 
 def _of_rules() -> Iterator[Message]:
     with Pipeline(policy_gate.Settings()) as pipeline:
-        rules = pipeline.compile_policies(pipeline.fetch_policies(None)).known_rules
-    for rule_id, rule in sorted(rules.items()):
+        policies = pipeline.compile_policies(pipeline.fetch_policies(None))
+    for rule_id, rule in sorted(policies.known_rules.items()):
         yield from _fields(rule_id, rule, "title", "description", "fix")
+    for rule_id, rule in sorted(policies.program.rules.items()):
+        for name, types in sister_types(policies.program, rule_id).items():
+            sister = sister_named(name)
+            for mapping in (
+                each for group in sister.by_base.values() for each in group if each.name in types
+            ):
+                advice = Wording(sister, mapping).advice(rule_id, rule.fix)
+                yield Message(f"{rule_id} {mapping.name} fix", advice)
 
 
 def _of_frameworks() -> Iterator[Message]:

@@ -22,9 +22,9 @@ from policy_gate.bot.git.repository import Repository
 from policy_gate.bot.report import ChangeReport, Review
 from policy_gate.config.environment import Environment
 from policy_gate.errors import GateError, UsageError
+from policy_gate.gate.policies import Policies
 from policy_gate.gate.targets import Target, VariableOption
 from policy_gate.gate.templates import EvaluatedTarget
-from policy_gate.model.policy import Rule
 from policy_gate.model.result import Finding, Problem, Result
 from policy_gate.reports.wording import worst_first
 from policy_gate.verdict.baseline import Baseline
@@ -53,13 +53,14 @@ class ReviewOutcome:
     anchored: dict[Anchor, list[Finding]] = field(default_factory=dict)  # the new findings, by cause
     history: frozenset[str] = frozenset()  # the change's commits
     full: bool = False  # the setting of that name
+    lang: str | None = None  # likewise, if the settings could be read
 
 
 def review_change(
     request: Request, environment: Environment, progress: Callable[[str], None]
 ) -> ReviewOutcome:
     """What goes wrong is in the review's errors, so that it is posted like any other verdict."""
-    head = None
+    head = lang = None
     try:
         with tempfile.TemporaryDirectory() as scratch, closing(Repository(environment)) as repository:
             progress("Reading the commits")
@@ -71,6 +72,7 @@ def review_change(
             setup = TrustedSetup(
                 change, environment, request.config, request.overrides, Path(scratch, "gate")
             )
+            lang = setup.settings.lang
             with BaseBranchPipeline(change, setup, environment=environment, progress=progress) as pipeline:
                 progress("Finding the affected stacks")
 
@@ -80,7 +82,7 @@ def review_change(
                 change, errors = merged_if_possible(change, finder, pipeline.reader, Path(scratch, "merge"))
                 return _Comparison(request, change, finder(change), setup, pipeline).outcome(errors)
     except Exception as error:
-        return ReviewOutcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head)
+        return ReviewOutcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head, lang=lang)
 
 
 class _Comparison:
@@ -124,7 +126,8 @@ class _Comparison:
 
     def outcome(self, merge_errors: Sequence[Problem]) -> ReviewOutcome:
         change = self._change
-        base, head, rules = self._check()
+        base, head, policies = self._check()
+        rules = {**policies.selection.rules, **head.rules} if policies else {}
         waivers = NewWaivers(self._change, self._pipeline.settings, base, head)
         accepted = self._request.accept_new_waivers
         broken = {error.stack for error in base.errors}
@@ -176,22 +179,25 @@ class _Comparison:
                 pair.before.target.name for pair in self._split.affected if pair.before and not pair.after
             ],
         )
-        review = Review(**dict(result), change=report)
+        review, settings = Review(**dict(result), change=report), self._pipeline.settings
+        if policies and policies.assessor:
+            is_share = bool(self._split.unaffected or self._unchecked)
+            review = policies.assessor.assess(review, is_share=is_share)
         return ReviewOutcome(
-            review, report.head_sha, anchored, change.history(), self._pipeline.settings.full
+            review, report.head_sha, anchored, change.history(), settings.full, settings.lang
         )
 
-    def _check(self) -> tuple[Result, Result, dict[str, Rule]]:
-        """The results at the merge base and at the head, and the rules that ran."""
+    def _check(self) -> tuple[Result, Result, Policies | None]:
+        """The results at the merge base and at the head, and the policies that ran."""
         pipeline = self._pipeline
         earlier = [self._as_before(pair) for pair in self._affected if pair.before]
-        if not (earlier or self._targets or self._proposed):
-            return conclude(), conclude(), {}
+        if not (earlier or self._targets or self._proposed or pipeline.settings.frameworks):
+            return conclude(), conclude(), None
         pipeline.engine.start()
         try:
             policies = pipeline.policies_for([*earlier, *self._targets, *self._proposed])
         except GateError as error:  # what the change does to the gate is still worth saying
-            return conclude(), conclude(errors=[Problem.from_error(error)]), {}
+            return conclude(), conclude(errors=[Problem.from_error(error)]), None
 
         def run(targets: Sequence[Target | EvaluatedTarget]) -> Result:
             return pipeline.run(targets, policies, Baseline(), partial=True)
@@ -205,7 +211,7 @@ class _Comparison:
             head = _joined(head, run(self._proposed))
         if self._for_terraform:
             head = _joined(head, _as_terraforms(run(self._for_terraform)))
-        return base, head, {**policies.selection.rules, **head.rules}
+        return base, head, policies
 
     def _as_before(self, pair: Pair) -> Target | EvaluatedTarget:
         """A moved stack takes its new name, so that fingerprints match. Rules still see the old one."""

@@ -107,10 +107,11 @@ def command(
     )
     with showing_progress() as progress:
         outcome = review_change(request, without_token(environment, forge), progress)
+    options.choose_language(outcome.lang)
     # Files come first: one that cannot be written changes the verdict that is posted.
     review = write_reports(outcome.review, format_name, outputs, outcome.full)
     outcome = replace(outcome, review=review)
-    comments = Comments(outcome, forge, label)
+    comments = Comments(outcome, forge, label, options.chosen_language())
     format_source = click.get_current_context().get_parameter_source("format_name")
     if dry_run and format_source is ParameterSource.DEFAULT and not any(map(is_printed, outputs)):
         write_out(comments.summary())

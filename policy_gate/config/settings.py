@@ -156,6 +156,7 @@ class Settings(Section):
     verify_key: Path | None = None  # for every source but `builtin`
     rules: RuleSettings = Field(default_factory=RuleSettings)
     parameters: Parameters = Field(default_factory=Parameters)
+    frameworks: tuple[Text, ...] = ()  # ids, or paths that end in .toml
 
     fail_on: Literal[Severity, "never"] = "high"
     on_unknown: Literal["fail", "warn"] = "fail"

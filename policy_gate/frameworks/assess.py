@@ -22,7 +22,8 @@ from policy_gate.model.result import (
 )
 from policy_gate.model.stack import Stack
 from policy_gate.rego.program.model import Program
-from policy_gate.verdict.decide import AnyResult
+from policy_gate.terraform.provider.sisters.profiles import sister_of
+from policy_gate.verdict.decide import AnyResult, gap_of
 from policy_gate.verdict.selection import missing_parameters
 
 _UNREAD = ("module", "input")  # the kinds of a stack's notes on code that was left out
@@ -45,6 +46,9 @@ class Assessor:
             else:
                 self._off[rule_id] = "needs_parameter" if missing_parameters(rule, settings) else "off"
 
+    def digests(self) -> list[str]:
+        return [framework.sha256 for framework in self._frameworks]
+
     def evidence(
         self, stack: Stack, applied: Mapping[str, frozenset[ResourceKind]], show: Callable[[str], str]
     ) -> Evidence:
@@ -60,8 +64,11 @@ class Assessor:
         }
         has_unread = any(note.kind in _UNREAD for note in stack.warnings)
         # The engine passes over a rule that has nothing to say without a type that the stack lacks.
-        called_for = self._program.reads.for_types(self._loaded, stack.types())
-        return Evidence(addresses, frozenset(called_for).difference(addresses), has_unread)
+        for_types = self._program.reads.for_types
+        called_for = {*for_types(self._loaded, stack.types())}
+        if bases := set(_base_types(stack)):
+            called_for.update(for_types(self._loaded - self._running, bases))
+        return Evidence(addresses, frozenset(called_for.difference(addresses)), has_unread)
 
     def assess(self, result: AnyResult, *, is_share: bool) -> AnyResult:
         """The result with its controls. `is_share`: the run was asked about more stacks than it checked."""
@@ -167,6 +174,13 @@ class Assessor:
         )
 
 
+def _base_types(stack: Stack) -> Iterator[str]:
+    """The types that the built-in rules see in place of sister providers' own."""
+    for entity in stack.entities.values():
+        if sister := sister_of(entity):
+            yield sister.mapping(entity.section, entity.type).base
+
+
 def _doubts(result: Result, is_share: bool) -> Iterator[Gap]:
     """What keeps every control from passing."""
 
@@ -174,7 +188,7 @@ def _doubts(result: Result, is_share: bool) -> Iterator[Gap]:
         return stack.evidence is not None and stack.evidence.has_unread
 
     if result.errors:
-        yield Gap(cause="errors", stacks=sorted({error.stack for error in result.errors if error.stack}))
+        yield gap_of(result.errors)
     if unread := [stack.name for stack in result.stacks if has_unread(stack)]:
         yield Gap(cause="unread", stacks=unread)
     if is_share:

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from typing import NamedTuple
@@ -91,6 +91,7 @@ class StackChecker(NamedTuple):
                 location = excerpts.location(place.block) if place else None
                 errors.append(excerpts.problem(error).model_copy(update={"location": location}))
         findings = self.baseline.apply(findings)
+        assessor = self.policies.assessor
         report = StackReport(
             name=target.name,
             verdict=verdict_of(findings, errors),
@@ -100,6 +101,7 @@ class StackChecker(NamedTuple):
             resources=sum(entity.section == "resources" for entity in stack.entities.values()),
             assumptions={address: stack.masker.mask(value) for address, value in stack.assumed.items()},
             coverage=coverage.report(),
+            evidence=assessor.evidence(stack, evaluation.applied, excerpts.address) if assessor else None,
             fetched=target.fetched,
             modules=sorted(target.modules, key=lambda module: module.path),
         )
@@ -140,6 +142,8 @@ class StackChecker(NamedTuple):
 
     def _ask(self, target: EvaluatedTarget, rules: Sequence[str], *, printing: bool = False) -> Evaluation:
         program = self.policies.program
+        if assessor := self.policies.assessor:  # a standard's thresholds may be stricter
+            target = replace(target, context={**target.context, "parameters": assessor.parameters})
         evaluate = partial(self.engine.evaluate, program, printing=printing)
         evaluation = evaluate(target.stack, rules, target.context)
         check_sisters(target, program, rules, evaluate, evaluation)

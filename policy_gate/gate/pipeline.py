@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from policy_gate.config.environment import Environment
@@ -32,6 +34,7 @@ from policy_gate.verdict.selection import names_rule
 from policy_gate.verdict.waivers import AnyWaiver, review_waiver
 
 if TYPE_CHECKING:
+    from policy_gate.frameworks.definition import Framework
     from policy_gate.gate.reuse.cache import ResultCache
 
 
@@ -114,7 +117,9 @@ class Pipeline:
             if is_whole:
                 yield from uncreated_notes(uses, recursive=recursive)
 
-        result = self.run(targets, partial=bool(shard or environment), notes=notes, cache=cache)
+        result = self.run(
+            targets, partial=bool(shard or environment), is_share=total > 1, notes=notes, cache=cache
+        )
         if len(found) > 1 and all(stack.coverage for stack in result.stacks) and result.criteria:
             own = {target.name for target in targets}
             others = (target for target in found if target.name not in own)
@@ -129,10 +134,14 @@ class Pipeline:
         baseline: Baseline | None = None,
         *,
         partial: bool = False,
+        is_share: bool = False,
         notes: Callable[[Sequence[StackOutcome]], Iterable[GateError]] = lambda outcomes: (),
         cache: "ResultCache | None" = None,
     ) -> Result:
-        """The policies and baseline default to the settings'. `partial`: other runs check further stacks."""
+        """The policies and baseline default to the settings'.
+
+        `partial`: other runs check further stacks. `is_share`: some of those were asked about, too.
+        """
         pending = list(targets)
         try:
             self.engine.start()
@@ -146,7 +155,8 @@ class Pipeline:
             noted = list(notes(outcomes))
         except Exception as error:
             return conclude(errors=[Problem.from_error(error)])
-        return _gather(outcomes, checker, partial, noted)
+        result = _gather(outcomes, checker, partial, noted)
+        return policies.assessor.assess(result, is_share=is_share) if policies.assessor else result
 
     def fetch_policies(self, region: str | None) -> list[PolicySet]:
         self._progress("Reading the policies")
@@ -162,7 +172,18 @@ class Pipeline:
         )
 
     def compile_policies(self, sets: Sequence[PolicySet]) -> Policies:
-        return compile_policies(sets, self.engine, self.reader.facts, self.settings)
+        return compile_policies(sets, self.engine, self.reader.facts, self.settings, self._frameworks)
+
+    def read_framework(self, path: Path) -> bytes:
+        return read_named_file(path, "framework")
+
+    @cached_property
+    def _frameworks(self) -> Sequence["Framework"]:
+        if not self.settings.frameworks:
+            return ()
+        from policy_gate.frameworks.definition import load_frameworks
+
+        return load_frameworks(self.settings.frameworks, self.read_framework)
 
     def load_baseline(self) -> Baseline:
         path = self.settings.baseline

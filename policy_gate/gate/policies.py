@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, PolicyError, did_you_mean
@@ -18,6 +18,10 @@ from policy_gate.rego.program.model import Program
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.verdict.selection import Selection, select_rules
 
+if TYPE_CHECKING:
+    from policy_gate.frameworks.assess import Assessor
+    from policy_gate.frameworks.definition import Framework
+
 _FILE_NAME_HINT = "A policy's name ends in .rego, in lower case, and does not start with a dot."
 
 
@@ -26,6 +30,7 @@ class Policies(NamedTuple):
     program: Program
     selection: Selection
     warnings: list[GateError]
+    assessor: "Assessor | None" = None  # if the settings name a framework
 
     @property
     def known_rules(self) -> dict[str, Rule]:
@@ -69,7 +74,11 @@ class Policies(NamedTuple):
 
 
 def compile_policies(
-    sets: Sequence[PolicySet], engine: Engine, facts: ProviderFacts, settings: Settings
+    sets: Sequence[PolicySet],
+    engine: Engine,
+    facts: ProviderFacts,
+    settings: Settings,
+    frameworks: Sequence["Framework"],
 ) -> Policies:
     if not sets:
         raise PolicyError("No policy source is configured", f'Name one, such as "{BUILTIN}".')
@@ -77,11 +86,21 @@ def compile_policies(
     if taken := sorted(program.rules.keys() & PREFLIGHT_RULES.keys()):
         rule = program.rules[taken[0]]
         raise PolicyError(f'The id "{rule.id}" belongs to the RFS preflight', None, rule.file, rule.line)
+    overruled: list[GateError] = []
+    if frameworks:
+        from policy_gate.frameworks.binding import bind
+
+        settings, overruled = bind(frameworks, program, settings)
     selection = select_rules(program.rules, PREFLIGHT_RULES, settings)
     theirs = [
         rule for rule in program.rules.values() if rule.source != BUILTIN and rule.id in selection.rules
     ]
-    warnings = [*program.warnings, *selection.warnings, *missing_attributes(theirs, program, facts)]
+    warnings = [
+        *program.warnings,
+        *overruled,
+        *selection.warnings,
+        *missing_attributes(theirs, program, facts),
+    ]
     warnings += _unset_parameters(theirs, program, settings)
     warnings += [
         PolicyError(
@@ -90,7 +109,12 @@ def compile_policies(
         for each in sets
         for path in each.passed_over
     ]
-    return Policies(tuple(sets), program, selection, warnings)
+    assessor = None
+    if frameworks:
+        from policy_gate.frameworks.assess import Assessor
+
+        assessor = Assessor(frameworks, program, selection.rules, settings)
+    return Policies(tuple(sets), program, selection, warnings, assessor)
 
 
 def _unset_parameters(rules: Sequence[Rule], program: Program, settings: Settings) -> Iterator[GateError]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from policy_gate.model.origin import RegionEvidence
-from policy_gate.model.policy import SEVERITIES, Rule
+from policy_gate.model.policy import BUILTIN, SEVERITIES, Rule
 from policy_gate.model.result import Finding, Location, PolicyReport, Problem, Result, TraceStep
 from policy_gate.reports.language import (
     Noun,
@@ -29,6 +29,7 @@ INVISIBLE = (
 )
 _INVISIBLE = re.compile(INVISIBLE)
 _COMMAND_START = re.compile(r"^([^\S\n]*):(?=:)", re.MULTILINE)
+_FIX_FOR_TYPES = re.compile(r"(?:^| )For (\w+(?:, \w+)*): ")
 
 # The values of a result that `term` shows to people.
 _TERMS = (
@@ -64,8 +65,17 @@ def term(value: str) -> str:
 def rule_of(finding: Finding, result: Result) -> Rule:
     """Its rule, in the reader's language."""
     rule = result.rules[finding.rule]
-    title, description, fix = (look_up("rules", text) for text in (rule.title, rule.description, rule.fix))
-    return replace(rule, title=title, description=description, fix=fix)
+    title, description = look_up("rules", rule.title), look_up("rules", rule.description)
+    return replace(rule, title=title, description=description, fix=_translated_fix(rule))
+
+
+def _translated_fix(rule: Rule) -> str:
+    """Where sister clouds need different fixes, each follows the types that it is for."""
+    start, *parts = _FIX_FOR_TYPES.split(rule.fix)
+    if start or rule.source != BUILTIN:
+        return look_up("rules", rule.fix)
+    fixes = zip(parts[::2], parts[1::2], strict=True)
+    return sentences(tr("For {types}: {fix}", types=types, fix=look_up("rules", fix)) for types, fix in fixes)
 
 
 def translated_title(finding: Finding, result: Result) -> str:

@@ -7,8 +7,10 @@ from typing import TypeVar
 from policy_gate.config.settings import Settings
 from policy_gate.model.policy import SEVERITIES, Rule, Severity
 from policy_gate.model.result import (
+    Control,
     Criteria,
     Finding,
+    Gap,
     PolicyReport,
     Problem,
     Result,
@@ -89,5 +91,18 @@ def with_errors(result: AnyResult, errors: Sequence[Problem]) -> AnyResult:
             "verdict": verdict_of(result.findings, everything),
             "errors": everything,
             "summary": result.summary.model_copy(update={"errors": len(everything)}),
+            "controls": [_in_doubt(each, everything) if errors else each for each in result.controls],
         }
     )
+
+
+def gap_of(errors: Sequence[Problem]) -> Gap:
+    return Gap(cause="errors", stacks=sorted({error.stack for error in errors if error.stack}))
+
+
+def _in_doubt(control: Control, errors: Sequence[Problem]) -> Control:
+    """No control passes in a check that has errors."""
+    if control.status == "not_checked":
+        return control
+    gaps = [*(gap for gap in control.gaps if gap.cause != "errors"), gap_of(errors)]
+    return control.model_copy(update={"status": "fail" if control.failed else "unknown", "gaps": gaps})

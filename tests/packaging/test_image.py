@@ -58,12 +58,12 @@ def prefix(tmp_path_factory):
     return prefix
 
 
-def check(prefix, folder, sample, **variables):
+def check(prefix, folder, sample, format="json", **variables):
     """Check a copy of a sample, with nothing on PATH and a home that not even root can write to."""
     shutil.copytree(REPOSITORY / "samples" / sample, folder / sample, dirs_exist_ok=True)
     environment = {"PATH": str(folder), "HOME": os.devnull, "LC_ALL": "C", "PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run(
-        [prefix / "bin" / "policy-gate", "check", sample, "--format", "json"],
+        [prefix / "bin" / "policy-gate", "check", sample, "--format", format],
         cwd=folder,
         env=environment | {"AWS_EC2_METADATA_DISABLED": "true"} | variables,
         capture_output=True,
@@ -84,6 +84,13 @@ def test_the_install_gives_verdicts_on_its_own_and_writes_nothing(prefix, tmp_pa
     assert (status, "obs-acl-public-read" in report) == (1, True)
     assert check(prefix, tmp_path, "web-compliant")[0] == 0
     assert state_of(prefix) == before
+
+
+def test_the_install_has_the_frameworks_and_the_catalogues(prefix, tmp_path):
+    variables = {"POLICY_GATE_LANG": "zh", "POLICY_GATE_FRAMEWORK": "mlps-3"}
+    status, report = check(prefix, tmp_path, "web-noncompliant", "html", **variables)
+    assert status == 1
+    assert all(text in report for text in ("不通过", "桶 ACL 不应允许公共读", "等保 2.0 第三级"))
 
 
 def test_the_wheel_is_for_this_platform_and_has_licences_but_no_tests(prefix):

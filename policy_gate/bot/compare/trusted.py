@@ -11,7 +11,7 @@ from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.report import GateChange
 from policy_gate.config.environment import Environment
 from policy_gate.config.load import CONFIG_NAME, PREFIX, merge_settings, parse_config
-from policy_gate.config.settings import PolicySource, Settings, StackSettings
+from policy_gate.config.settings import PolicySource, Settings, StackSettings, is_framework_file
 from policy_gate.disk import read_named_file
 from policy_gate.errors import GateError, InputError, UsageError
 from policy_gate.gate.modules import DATA_VARIABLE, data_folder, lock_path
@@ -69,6 +69,8 @@ class TrustedSetup:
         self.baseline = Baseline()
         if settings.baseline:
             self.baseline = Baseline.parse(self._read(settings.baseline, "baseline"), str(settings.baseline))
+        own = map(Path, filter(is_framework_file, settings.frameworks))
+        self.frameworks = {path: self._read(path, "framework") for path in own}
         self.policy_paths: dict[str, str] = {}  # by source
         self.settings = self._secured(settings)
         self._lock_path = lock_path(settings)
@@ -197,11 +199,15 @@ class TrustedSetup:
 
 
 class BaseBranchPipeline(Pipeline):
-    """Reads the policies that lie in the repository from the base branch."""
+    """Reads the policies and frameworks that lie in the repository from the base branch."""
 
     def __init__(self, change: Change, setup: TrustedSetup, **options: Any) -> None:
         super().__init__(setup.settings, **options)
         self._tree, self._paths = change.base_branch, setup.policy_paths
+        self._framework_files = setup.frameworks
+
+    def read_framework(self, path: Path) -> bytes:
+        return self._framework_files[path]
 
     def fetch_policy(self, source: PolicySource, region: str | None) -> PolicySet:
         if source.source not in self._paths:

@@ -5,19 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from policy_gate.bot.forge import Forge
-from policy_gate.bot.report import ChangeReport, GateChange, NewWaiver
+from policy_gate.bot.post.cautions import add_cautions, shortened
+from policy_gate.bot.report import ChangeReport
 from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Finding, Location, TraceStep
 from policy_gate.reports import grouping
 from policy_gate.reports.coverage import Tally
 from policy_gate.reports.language import (
+    ENGLISH,
     Noun,
     clauses,
     labelled,
-    later,
     listed,
-    look_up,
     sentences,
+    speaking,
     tr,
     with_aside,
 )
@@ -45,18 +46,7 @@ from policy_gate.reports.wording import counted, place, term, worst_first
 
 _FINDINGS_MARKER = re.compile(r"<!-- policy-gate findings: ([0-9a-f ]+) -->")
 _COMMIT_MARKER = re.compile(r"(?:.*\n){5}<!-- policy-gate commit: ([0-9a-f]+) -->")
-_LONGEST_MESSAGE = 1000
-_NOT_FROM_BASE = (later("module pins"), later("workflow"), later("installed module"))
-_FROM_BASE = (  # the other roles of a gate's files, for the catalogue
-    *(later("config"), later("policy"), later("baseline"), later("framework"), later("verify key")),
-    *(later("provider schema"), later("OPA certificate"), later("OPA key")),
-)
 _MOST_LISTED = 10  # findings that do not block, in one section
-_ACTIONS = {
-    "added": later("{role} added"),
-    "changed": later("{role} changed"),
-    "removed": later("{role} removed"),
-}
 
 
 def fingerprints_in(body: str) -> set[str]:
@@ -72,7 +62,10 @@ def commit_in(body: str) -> str | None:
 
 
 class Comments:
-    def __init__(self, outcome: ReviewOutcome, forge: Forge | None, label: str | None) -> None:
+    def __init__(
+        self, outcome: ReviewOutcome, forge: Forge | None, label: str | None, lang: str = ENGLISH
+    ) -> None:
+        self._lang = lang
         self._review, self._head, self._forge = outcome.review, outcome.head_sha, forge
         self._limit = (forge or Forge).comment_bytes
         self.name = f"policy-gate/{label}" if label else "policy-gate"
@@ -81,8 +74,18 @@ class Comments:
     def verdict(self) -> str:
         """In one line, which holds counts and nothing from a template."""
         tally = Tally(self._review.stacks)
-        share = tr("Rules cover {share}.", share=tally.share()) if tally.covered else ""
-        return sentences([self._findings_line(), share, tally.caution()])
+        with speaking(self._lang):
+            share = tr("Rules cover {share}.", share=tally.share()) if tally.covered else ""
+            return sentences([self._findings_line(), share, tally.caution()])
+
+    def summary(self) -> str:
+        with speaking(self._lang):
+            return self._summary()
+
+    def inline(self, findings: Sequence[Finding]) -> str:
+        """For the findings that one line causes. Instances that break one rule share a paragraph."""
+        with speaking(self._lang):
+            return self._inline(findings)
 
     def _findings_line(self) -> str:
         review, change = self._review, self._review.change
@@ -106,7 +109,7 @@ class Comments:
         line = tr("{clauses}.", clauses=clauses(parts))
         return line[0].upper() + line[1:]
 
-    def summary(self) -> str:
+    def _summary(self) -> str:
         review, change = self._review, self._review.change
         page = Document(self._limit)
         found = sentences([self._findings_line(), Tally(review.stacks).caution()])
@@ -114,9 +117,9 @@ class Comments:
         if self._head is not None:
             page.add(f"<!-- policy-gate commit: {self._head} -->")
         if change is not None:
-            self._add_cautions(page, change)
+            add_cautions(page, change, self._linking(change.head_sha))
         add_coverage(page, review)
-        errors = (each.model_copy(update={"message": _short(each.message)}) for each in review.errors)
+        errors = (each.model_copy(update={"message": shortened(each.message)}) for each in review.errors)
         items = (problem_item(each, review) for each in errors)
         page.add_list(f"### {tr('Could not be checked')}\n", items, Noun("error"), share=0.5)
         add_notes(page, review)
@@ -126,8 +129,7 @@ class Comments:
             page.add_folded(tr("What was checked"), "", self._scope(change), Noun("digest"))
         return page.text()
 
-    def inline(self, findings: Sequence[Finding]) -> str:
-        """For the findings that one line causes. Instances that break one rule share a paragraph."""
+    def _inline(self, findings: Sequence[Finding]) -> str:
         assert self._review.change
         show = self._linking(self._review.change.head_sha)
         waits, decided = grouping.by_cause(worst_first(findings))
@@ -140,7 +142,7 @@ class Comments:
                 subject = tr("{rule} on {resource}", rule=subject, resource=code(first.resource))
             if len(self._review.stacks) > 1:
                 subject += " " + tr("in {stack}", stack=code(first.stack))
-            message = message_of(first, self._review, lambda text: plain(_short(text)))
+            message = message_of(first, self._review, lambda text: plain(shortened(text)))
             detail = "\n\n".join(advice(first, self._review, show))
             paragraphs.append(
                 f"{ICONS['fail' if first.blocking else 'error']} "
@@ -158,36 +160,6 @@ class Comments:
             Noun("missing value"),
         )
         return page.text()
-
-    def _add_cautions(self, page: Document, change: ChangeReport) -> None:
-        """The headings come first and always fit, so that no flood of findings can hide them."""
-        if change.gate_changes:
-            taken = tr(
-                "Policies, config, its waivers and the baseline were taken from {branch}. "
-                "Once merged, these files apply:",
-                branch=code(change.base[:200]),
-            )
-            page.add(f"### ⚠️ {tr('This change alters the gate')}\n\n{taken}")
-            files = sorted(change.gate_changes, key=lambda each: each.role != "config")
-            page.add_list("", map(_gate_file, files), Noun("gate file"), share=0.15)
-        if change.new_waivers:
-            effect = (
-                tr("They are **in effect**, so what they excuse does not block.")
-                if change.new_waivers_accepted
-                else tr("They are **not in effect** until they are on the base branch.")
-            )
-            page.add(f"### ⚠️ {tr('This change adds inline waivers')}\n\n{effect}")
-            show = self._linking(change.head_sha)
-            page.add_list(
-                "", (_new_waiver(each, show) for each in change.new_waivers), Noun("new waiver"), share=0.15
-            )
-        if change.unchecked:
-            page.add(f"### ⚠️ {tr('Outside the gate')}")
-            items = (
-                f"- {labelled(code(each.file), plain(look_up('reports', each.reason)))}"
-                for each in change.unchecked
-            )
-            page.add_list("", items, Noun("unchecked file"), share=0.15)
 
     def _add_findings(self, page: Document, change: ChangeReport) -> None:
         review, show = self._review, self._linking(change.head_sha)
@@ -279,27 +251,10 @@ def _undecided(title: str) -> str:
     return f"### {labelled(title, term('undecided'))}"
 
 
-def _gate_file(file: GateChange) -> str:
-    what = tr(_ACTIONS[file.action], role=look_up("reports", file.role))
-    effect = f"**{tr('in effect in this run')}**" if file.role in _NOT_FROM_BASE else None
-    return f"- {labelled(code(file.file), with_aside(what, effect))}"
-
-
-def _new_waiver(waiver: NewWaiver, show: ShowPlace) -> str:
-    where = f"{code(waiver.rule)} {tr('at {place}', place=show(waiver.location))}"
-    if waiver.reason:
-        return f"- {labelled(where, plain(_short(waiver.reason)))}"
-    return "- " + tr("{waiver}, which excuses nothing here", waiver=where)
-
-
 def _as_shown(findings: Iterable[Finding]) -> list[Finding]:
     """Each with the status that it has apart from the baseline: its section says whether it is old."""
     shown = []
     for finding in worst_first(findings):
         status = "waived" if finding.status == "waived" else "unknown" if finding.undecided else "fail"
-        shown.append(finding.model_copy(update={"message": _short(finding.message), "status": status}))
+        shown.append(finding.model_copy(update={"message": shortened(finding.message), "status": status}))
     return shown
-
-
-def _short(message: str) -> str:
-    return message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."

@@ -31,7 +31,7 @@ T = TypeVar("T")
 # Built-ins that read the clock, the time zone or chance. A call may hide behind `with`, so names count.
 _UNREPEATABLE = re.compile(r"\b(time|rand|uuid|io|crypto)(\.(?!sha|md5|hmac)[a-z]|\[)")
 _LASTING_ERRORS = frozenset({"usage", "input", "template", "module", "coverage"})  # the others may go away
-_WITHOUT_EFFECT = {"jobs", "full", "cache_dir"}
+_WITHOUT_EFFECT = {"jobs", "full", "lang", "cache_dir"}
 
 
 class _Entry(NamedTuple):
@@ -70,7 +70,10 @@ class ResultCache:
         if any(_UNREPEATABLE.search(unit.text) for unit in policies.program.code.units if not unit.is_test):
             return None
         sets = [replace(each, files={}) for each in policies.sets]
-        basis = self._store.digest([self._basis, policies.program.digest, sets, baseline.digest()])
+        frameworks = policies.assessor and policies.assessor.digests()
+        basis = self._store.digest(
+            [self._basis, policies.program.digest, sets, baseline.digest(), frameworks]
+        )
         return type(self)(self._store, self._reader, basis, today)
 
     def created_by(self, target: Target) -> set[str]:

@@ -50,6 +50,16 @@ def test_one_comment_one_line_comment_and_a_status(opened, github, in_actions):
     assert [each["state"] for each in github.statuses] == ["failure", "failure", "success"]
 
 
+def test_a_change_of_language_edits_the_comment_and_repeats_no_line_comment(opened, github, in_actions):
+    assert in_actions("--lang", "zh").status == 1
+    assert github.comments[0]["body"].startswith(f"{MARKER}\n## ❌ policy-gate：不通过")
+    assert "`public-acl`（高危，阻断），资源 " in github.line_comments[0]["body"]
+    assert github.statuses[0]["description"] == "1 个新增阻断问题。规则覆盖了 1 个资源中的 1 个。"
+    assert in_actions().status == 1
+    assert (len(github.comments), len(github.line_comments)) == (1, 1)
+    assert "policy-gate: FAIL" in github.comments[0]["body"]
+
+
 @pytest.mark.parametrize("login", ["github-actions[bot]", "gate-user", "some-app[bot]"])
 def test_the_comment_is_matched_by_marker_and_author_on_any_page(opened, github, in_actions, login):
     github.login = login
