@@ -40,6 +40,8 @@ class Target:
     is_unused: bool = False  # a module whose resources no caller creates
     # Whether a variable file, by the name that reports show, is known to be committed without asking git.
     is_committed: Callable[[str], bool] = field(default=lambda _: False, repr=False, compare=False)
+    home_region: str | None = None  # where its files and policies must be, if not where it deploys
+    label: str | None = None  # in reports, where one stack is checked several times
 
 
 def plan_targets(

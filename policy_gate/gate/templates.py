@@ -48,6 +48,8 @@ class OpenedTarget:
     unit: UnitPlace | None
     environment: Environment
     is_tracked: Callable[[str], bool]  # whether git tracks a variable file, by the name that reports show
+    home_region: str | None = None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class EvaluatedTarget:
     evaluate: Callable[[GivenVariables], Stack]  # the same files and settings, for other variables
     modules: list[FetchedModule] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)  # the addresses that a later commit gives
+    home_region: str | None = None
+    label: str | None = None
 
     def created_folders(self) -> set[str]:
         return {use.folder for use in self.stack.modules if use.is_created}
@@ -107,12 +111,23 @@ class TemplateReader:
         region = target.region or settings.region
         snapshot = self.snapshot(target)
         workspace = choose_workspace(target, snapshot, settings, environment)
-        given, fetched = self._variables(target, region)
+        given, fetched = self._variables(target, target.home_region or region)
         modules = self.modules.sources_for(target, snapshot)
         unit = UnitPlace.of(target, snapshot, settings) if snapshot.is_terragrunt else None
         is_tracked = partial(self._tracked.includes, target, given)
         return OpenedTarget(
-            target.name, region, snapshot, workspace, given, fetched, modules, unit, environment, is_tracked
+            target.name,
+            region,
+            snapshot,
+            workspace,
+            given,
+            fetched,
+            modules,
+            unit,
+            environment,
+            is_tracked,
+            target.home_region,
+            target.label,
         )
 
     def evaluate(self, target: Target | OpenedTarget) -> EvaluatedTarget:
@@ -139,7 +154,7 @@ class TemplateReader:
             stack.warnings.append(UsageError(stack.masker.mask(message)))
         fetched = [snapshot.region, *opened.fetched] if snapshot.region else opened.fetched
         for evidence in fetched:
-            require_region(evidence, region, settings.allow_unverified_region)
+            require_region(evidence, opened.home_region or region, settings.allow_unverified_region)
         context = {
             "stack": opened.name,
             "region": region,
@@ -149,7 +164,17 @@ class TemplateReader:
         }
         remote = modules.remote.fetched if modules.remote else []
         return EvaluatedTarget(
-            opened.name, snapshot, opened.given, stack, region, fetched, context, evaluate, remote
+            opened.name,
+            snapshot,
+            opened.given,
+            stack,
+            region,
+            fetched,
+            context,
+            evaluate,
+            remote,
+            home_region=opened.home_region,
+            label=opened.label,
         )
 
     def created_by(self, target: Target) -> set[str]:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, SkipValidation
 from pydantic.json_schema import SkipJsonSchema
 
 from policy_gate.errors import ErrorKind, GateError, UsageError
+from policy_gate.model.changes import Action
 from policy_gate.model.coverage import Evidence
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.origin import RegionEvidence
@@ -186,6 +187,18 @@ class Coverage(ReportModel):
     uncovered: dict[str, int] = Field(description="The others, by their type as the template spells it.")
 
 
+class ChangeReport(ReportModel):
+    """One item of an execution plan. It has no values, since RFS does not mark the secret ones."""
+
+    address: str = Field(description="Without a module, unless the template tells which one it is in.")
+    action: Action
+    attributes: list[str] = Field([], description="The names of those that change.")
+    id: str | None = None
+    reason: str | None = None
+    drift: bool = Field(False, description="It was made outside RFS, and is not one that RFS will make.")
+    imported: bool = False
+
+
 class StackReport(ReportModel):
     name: str
     verdict: Verdict
@@ -198,6 +211,9 @@ class StackReport(ReportModel):
     fetched: list[RegionEvidence] = Field([], description="The template and variable files from OBS.")
     evidence: SkipJsonSchema[SkipValidation[Evidence | None]] = Field(None, exclude=True, repr=False)
     modules: list[FetchedModule] = []
+    changes: list[ChangeReport] | None = Field(
+        None, exclude_if=lambda changes: changes is None, description="With `deploy --plan`."
+    )
 
     def __eq__(self, other: object) -> bool:
         """Without the evidence, so that a result equals the one that its JSON report gives."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from policy_gate.errors import GateError
+from policy_gate.model.changes import Change
 from policy_gate.source import SourceFile, Span
 from policy_gate.values.marks import Cause, Pieces
 from policy_gate.values.value import Value
@@ -198,6 +199,7 @@ class Stack:
     given: dict[str, GivenValue] = field(default_factory=dict)  # by name; defaults are not among them
     extras: Extras | None = None  # of a template
     plan: dict[str, Json] | None = None  # the JSON, if the stack was read from a plan
+    changes: Sequence[Change] | None = None  # of a template, once RFS has made an execution plan of it
     moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
     modules: Sequence[ModuleUse] = ()  # of a template that was evaluated to its end
     outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)  # of a template, not masked
@@ -208,4 +210,5 @@ class Stack:
     def types(self) -> set[str]:
         """Every type that a rule can meet, under any of its names. A plan also has those that it deletes."""
         found = {name for entity in self.entities.values() for name in (entity.type, entity.written_type)}
+        found.update(change.type for change in self.changes or ())
         return found.union(change["type"] for change in (self.plan or {}).get("resource_changes") or ())

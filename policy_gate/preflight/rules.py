@@ -1,5 +1,6 @@
 """The preflight's rules. Those that fail rest on RFS's documentation; the others on inference."""
 
+from policy_gate.model.changes import CHANGES, DATA_LOSS, DRIFT
 from policy_gate.model.policy import Rule
 
 
@@ -146,6 +147,25 @@ _ALL = (
         "variable-limits",
         "The variables do not fit every way of giving them to RFS",
         "Give each variable once, and put long or many values in a .tfvars file in OBS.",
+    ),
+    Rule(
+        DATA_LOSS,
+        "The deployment destroys nothing that holds data",
+        "critical",
+        "Deleting or replacing a database, disk, bucket or key destroys what it holds.",
+        "Undo the edit that causes it. If the resource was only renamed, add a `moved` block.",
+        CHANGES,
+        source="rfs",
+    ),
+    Rule(
+        DRIFT,
+        "Resources are changed only through RFS",
+        "medium",
+        "The deployment may undo what was changed by hand.",
+        "If the change is to stay, make it in the template too.",
+        CHANGES,
+        advisory=True,
+        source="rfs",
     ),
 )
 

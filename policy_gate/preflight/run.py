@@ -5,6 +5,7 @@ from policy_gate.model.policy import Evaluation
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
 from policy_gate.model.variables import GivenVariables
+from policy_gate.preflight.changes import check_changes
 from policy_gate.preflight.dialect import check_dialect
 from policy_gate.preflight.language import check_language
 from policy_gate.preflight.modules import check_modules
@@ -27,6 +28,7 @@ def run_checks(snapshot: Snapshot, stack: Stack, given: GivenVariables, region: 
         evaluation.hits += [hit for module in modules for hit in check_dialect(module)]
         evaluation.hits += check_modules(snapshot, by_folder, stack, site)
         evaluation.hits += check_variables(stack, given)
+        evaluation.hits += check_changes(stack.changes or ())
         evaluation.hits += check_upload(snapshot, modules)
     except GateError as error:
         evaluation.errors.append(error)

@@ -8,9 +8,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from policy_gate.model.changes import ID_MARK
 from policy_gate.model.policy import SEVERITIES, Hit, Rule, Severity
 from policy_gate.model.stack import AttributePath, Json, Stack
 from policy_gate.rego.program.model import Entry
+from policy_gate.rego.reads.shape import LINKED_SECTIONS
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +36,8 @@ class Results(NamedTuple):
 
 class ResultReader:
     def __init__(self, stack: Stack) -> None:
-        self._entities = stack.entities
+        self._entities, self._plan = stack.entities, stack.plan
+        self._changed = {change.address for change in stack.changes or ()}  # some are not in the template
 
     def read(self, rule: Rule, entry: Entry, values: list[list[Json]]) -> Results:
         """A malformed result does not cost the rule its other findings."""
@@ -60,7 +63,8 @@ class ResultReader:
         """The hit, tied to a resource if it has none and its message names exactly one."""
         if hit.address is not None or hit.status != "fail":
             return hit
-        named = set(self._addresses_in(hit.message))
+        marked = {address for address in self._changed if ID_MARK in address and address in hit.message}
+        named = marked or set(self._addresses_in(hit.message))
         return replace(hit, address=named.pop()) if len(named) == 1 else hit
 
     def _addresses_in(self, message: str) -> Iterator[str]:
@@ -69,7 +73,9 @@ class ResultReader:
                 steps = re.findall(_STEP, word)[:80]
                 prefixes = (".".join(steps[:length]) for length in range(len(steps), 1, -1))
                 address = next(filter(None, map(self._address, prefixes)), None)
-                if address and self._entities[address].section in ("resources", "data_sources"):
+                if address and (
+                    address in self._changed or self._entities[address].section in LINKED_SECTIONS
+                ):
                     yield address
 
     def _hit(self, rule: Rule, item: Json, severity: Severity | None) -> Hit:
@@ -113,10 +119,17 @@ class ResultReader:
             )
         if address := self._address(value):
             return address
+        if value in self._planned:
+            return value
         raise MalformedError(f'returned a finding whose "{field}" is not an address in the stack: {value}')
 
     def _address(self, text: str) -> str | None:
-        return text if text in self._entities else self._other_spellings.get(text)
+        return text if text in self._entities or text in self._changed else self._other_spellings.get(text)
+
+    @cached_property
+    def _planned(self) -> set[str]:
+        """A plan also has the resources that it deletes."""
+        return {record.get("address") for record in (self._plan or {}).get("resource_changes") or ()}
 
     @cached_property
     def _other_spellings(self) -> dict[str, str]:

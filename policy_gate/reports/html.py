@@ -8,6 +8,7 @@ from importlib.resources import files
 from string import Template
 
 from policy_gate.model.result import Problem, Result, StackReport
+from policy_gate.reports import changes
 from policy_gate.reports.coverage import Tally
 from policy_gate.reports.html_findings import causes, chart, listing
 from policy_gate.reports.html_markup import code, muted, source_line, table, tag, text
@@ -56,6 +57,7 @@ def render(result: Result) -> str:
         )
     sections = [
         ("errors", tr("Not checked"), _problems(result.errors, result)),
+        ("changes", tr("Execution plan"), _changes(result)),
         ("coverage", tr("Not covered by any rule"), _gaps(tally)),
         ("stacks", tr("By stack"), by_stack(result)),
         ("causes", tr("Undecided, by what is missing"), causes(result)),
@@ -126,6 +128,15 @@ def _problems(problems: Sequence[Problem], result: Result) -> str:
             + "</li>"
         )
     return f"<ul>{''.join(items)}</ul>" if items else ""
+
+
+def _changes(result: Result) -> str:
+    if (planned := changes.planned(result)) is None:
+        return ""
+    rows = [
+        [action, code(address), text(details)] for action, address, details in map(changes.cells, planned)
+    ]
+    return f"<p>{changes.totals(planned)}</p>{table(changes.headings(), rows)}"
 
 
 def _stacks(result: Result) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
-from policy_gate.reports import grouping, summaries
+from policy_gate.reports import changes, grouping, summaries
 from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.language import Noun, clauses, labelled, listed, tr, with_aside
 from policy_gate.reports.markup import code, code_block, html_code, plain, prose
@@ -42,6 +42,7 @@ def render(result: Result, limit: int | None = None) -> str:
     rows = (row(each, result) for each in blocking)
     report.add_list(f"### {tr('Blocking')}\n\n{table_head()}", rows, Noun("blocking finding"))
     add_waits(report, f"### {tr('Undecided')}", waits, result)
+    _add_changes(report, result)
     explanations = (explanation(each[0], result) for each in grouping.alike(blocking))
     report.add_list("", explanations, Noun("explanation"))
     for title, noun, is_open in (
@@ -54,6 +55,17 @@ def render(result: Result, limit: int | None = None) -> str:
     add_controls(report, result, None if limit is None else _MOST_NAMED)
     report.add_folded(tr("What was checked"), "", provenance(result), Noun("digest"))
     return report.text()
+
+
+def _add_changes(report: "Document", result: Result) -> None:
+    if (planned := changes.planned(result)) is None:
+        return
+    report.add(f"### {changes.totals(planned)}")
+    rows = (
+        f"| {action} | {code(address)} | {plain(details)} |"
+        for action, address, details in map(changes.cells, planned)
+    )
+    report.add_list(f"| {' | '.join(changes.headings())} |\n|---|---|---|", rows, Noun("change"), share=0.5)
 
 
 def heading(name: str, verdict: str) -> str:

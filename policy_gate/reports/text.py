@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from policy_gate.model.result import Finding, Location, Problem, Result, Snippet, TraceStep
-from policy_gate.reports import grouping, summaries
+from policy_gate.reports import changes, grouping, summaries
 from policy_gate.reports.columns import padded, width
 from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.language import clauses, labelled, tr, with_aside
@@ -43,6 +43,11 @@ def render_problem(word: str, problem: Problem, colour: bool = False) -> str:
     return "\n".join(lines).rstrip()
 
 
+def change_lines(result: Result) -> list[str]:
+    """The table of an execution plan on its own, for a log."""
+    return list(filter(None, _TextReport(result, colour=False).changes()))
+
+
 class _TextReport:
     """Every finding in full, stack by stack."""
 
@@ -53,11 +58,24 @@ class _TextReport:
 
     def lines(self) -> Iterator[str]:
         result = self._result
+        yield from self.changes()
         yield from self._body()
         yield from self._controls()
         yield from self._provenance()
         yield from self._coverage()
         yield labelled(self._state(result.verdict), last_line(result))
+
+    def changes(self) -> Iterator[str]:
+        if (planned := changes.planned(self._result)) is None:
+            return
+        yield self._paint(changes.totals(planned), _BOLD)
+        rows = [tuple(map(visible, row)) for row in (changes.headings(), *map(changes.cells, planned))]
+        first, second = (max(width(row[column]) for row in rows) for column in (0, 1))
+        tones = [_DIM, *(_RED if changes.destroys(change) else None for change in planned)]
+        for (action, address, details), tone in zip(rows, tones, strict=True) if planned else ():
+            line = f"  {padded(action, first)}  {padded(address, second)}  {details}".rstrip()
+            yield self._paint(line, tone) if tone else line
+        yield ""
 
     def _controls(self) -> Iterator[str]:
         if self._result.controls:

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from policy_gate.errors import InputError
+from policy_gate.model.changes import DATA_LOSS
 from policy_gate.model.result import Extent, Finding, Status
 from policy_gate.source import decode_text
 from policy_gate.verdict.extent import is_within
@@ -112,7 +113,7 @@ class Baseline:
         free: dict[str, dict[int, None]] = {}
         for fits, key_of in _ROUNDS if self._entries else ():
             for position, finding in enumerate(findings):
-                key = key_of(finding)
+                key = None if finding.rule == DATA_LOSS else key_of(finding)  # each loss is a new one
                 if key not in self._by_key or position in matches or not finding.is_open:
                     continue
                 if key not in free:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, PolicyError, UsageError, did_you_mean
+from policy_gate.model.changes import CHANGES
 from policy_gate.model.policy import BUILTIN, Rule, Severity
 
 
@@ -31,7 +32,11 @@ def rules_named(selector: str, rules: Mapping[str, Rule], setting: str) -> list[
 
 
 def select_rules(
-    policy_rules: Mapping[str, Rule], preflight: Mapping[str, Rule], settings: Settings
+    policy_rules: Mapping[str, Rule],
+    preflight: Mapping[str, Rule],
+    settings: Settings,
+    *,
+    with_changes: bool = False,
 ) -> Selection:
     """Apply the settings. `select` narrows the policies' rules only, never the target's preflight."""
     known = {**policy_rules, **preflight}
@@ -42,6 +47,7 @@ def select_rules(
     ids(settings.waiver_policy.forbid, "waiver_policy.forbid")  # a misspelling would forbid nothing
     chosen = ids(settings.rules.select, "rules.select") if settings.rules.select else set(policy_rules)
     chosen = chosen | preflight.keys() if settings.target else chosen - preflight.keys()
+    chosen -= {rule.id for rule in preflight.values() if rule.service == CHANGES and not with_changes}
     chosen -= ids(settings.rules.ignore, "rules.ignore")
 
     warnings = _check_parameters(policy_rules, settings)

@@ -130,6 +130,7 @@ class GapFinder:
 
     def _gaps(self, mount: Mount) -> Iterator[Gap]:
         entity, item = mount.entity, mount.item
+        yield from mount.gaps
         for hole in entity.holes:
             if (place := mount.place(hole.path)) is not None:
                 yield from self._value_gaps(entity, hole, (*item, *place))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from policy_gate.model.stack import AttributePath, Entity, Json
+from policy_gate.rego.input.links import Gap
 
 # From a path in an entity's values to the path below its item that shows it, if one does.
 Placing: TypeAlias = Callable[[AttributePath], AttributePath | None]
@@ -13,6 +14,7 @@ class Mount(NamedTuple):
     entity: Entity
     item: AttributePath
     place: Placing
+    gaps: tuple[Gap, ...] = ()  # that the view itself has, beside those of the entity's unknowns
 
 
 def under(*prefix: str) -> Placing:

@@ -8,6 +8,7 @@ from policy_gate.rego.input.dialect import Dialect
 from policy_gate.rego.input.mounts import Mount, moved, under
 from policy_gate.rego.input.patterns import Cursor
 from policy_gate.rego.input.views.blocks import conftest_view
+from policy_gate.rego.input.views.changes import ChangeView
 from policy_gate.rego.input.views.planned import RealPlan, as_planned
 from policy_gate.rego.reads.shape import CONFTEST_VIEWS
 
@@ -36,6 +37,10 @@ class Views:
             "output_changes": self._output_changes,
             "configuration": self._configuration,
         }
+        if self._stack.changes is not None:
+            changes = ChangeView(self._stack, self._mounts, self._root)
+            builders["resource_changes"] = lambda: changes.resource_changes(self._resource_changes())
+            builders["resource_drift"] = changes.resource_drift
         return builders[name]() if name in builders else None
 
     def _mounted(self, entity: Entity, item: AttributePath, *prefix: str) -> dict[str, Json]:
