@@ -21,5 +21,5 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows every actio
 	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	some action in statements.actions(statement)
 	iam.is_every_action(action)
-	extent := statements.extent(statement, "*")
+	extent := statements.extent_in(tf.any_id(policy.values[argument]), statement, "*")
 }

@@ -22,7 +22,7 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows %s", [conca
 	_has_every_identity(statement)
 	granted := sort({action | some action in statements.actions(statement); _escalates(action)})
 	granted != []
-	extent := statements.extent(statement, granted)
+	extent := statements.extent_in(tf.any_id(policy.values[argument]), statement, granted)
 }
 
 # Other rules report a wildcard for a whole service.

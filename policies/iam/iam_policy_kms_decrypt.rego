@@ -21,7 +21,7 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows %s on every
 	_has_every_key(statement)
 	not _selects_keys(statement)
 	granted := [action | some action in _decrypting; statements.covers(statement, action)]
-	extent := statements.extent(statement, granted)
+	extent := statements.extent_in(tf.any_id(policy.values[argument]), statement, granted)
 }
 
 _decrypting := [

@@ -17,5 +17,5 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows every actio
 	some policy in input.resources[type]
 	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	excepted := statement.NotAction
-	extent := statements.extent(statement, "*")
+	extent := statements.extent_in(tf.any_id(policy.values[argument]), statement, "*")
 }

@@ -27,7 +27,7 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows %s", [conca
 	extent := _reach(policy.values[argument], whole)
 }
 
-_reach(document, whole) := [statements.extent(statement, action) |
+_reach(document, whole) := [statements.extent_in(document, statement, action) |
 	some statement in statements.allowing(document)
 	some action in statements.actions(statement)
 	action in whole

@@ -91,7 +91,17 @@ extent(statement, granted) := [reach |
 
 # METADATA
 # description: How far the statements of a document reach that allow anyone anything, as a finding's extent.
-public_extent(text) := [extent(statement, actions(statement)) | some statement in allowing(text); is_public(statement)]
+public_extent(text) := [extent_in(text, statement, actions(statement)) |
+	some statement in allowing(text)
+	is_public(statement)
+]
+
+# METADATA
+# description: As `extent`, for a statement of this document. It goes further once a Deny is removed or narrowed.
+extent_in(text, statement, granted) := {
+	"allows": extent(statement, granted),
+	"except": [extent(denial, _or_any(actions(denial))) | some denial in denying(text)],
+}
 
 _texts(statement, field) := {text |
 	walk(statement[field], [_, text])

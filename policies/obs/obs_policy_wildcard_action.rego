@@ -16,5 +16,5 @@ deny contains tf.graded(holder, "policy", `The policy allows every action ("*") 
 	some statement in statements.allowing(tf.any_id(holder.values.policy))
 	not statements.names_everyone(statement)
 	"*" in statements.actions(statement)
-	extent := statements.extent(statement, "*")
+	extent := statements.extent_in(tf.any_id(holder.values.policy), statement, "*")
 }

@@ -24,8 +24,13 @@ deny contains tf.graded(rule, "remote_address_group_id", message, extent) if {
 	open := ports.among(security_groups.port_list(rule), security_groups.sensitive_ports)
 	open != []
 	message := sprintf("%s lets the internet reach port %s", [group.address, ports.describe(open)])
-	extent := security_groups.extent(rule, open, {"tcp", "udp"})
+	extent := {"rule": security_groups.extent(rule, open, {"tcp", "udp"}), "from": _open_ranges(group)}
 }
+
+_open_ranges(group) := array.concat(
+	[cidr.extent(address) | some address in group.values.addresses; is_string(address)],
+	[cidr.extent(entry.ip) | some entry in group.values.ip_extra_set],
+)
 
 _is_open(group) if {
 	some address in group.values.addresses

@@ -21,5 +21,5 @@ deny contains tf.graded(endpoint, argument, "The policy allows every action on e
 	some resource in statements.values(statement, "Resource")
 	regex.match(`^(\w+:)?[*:/]+$`, resource)
 	statements.conditions(statement) == []
-	extent := statements.extent(statement, "*")
+	extent := statements.extent_in(endpoints.document(tf.any_id(endpoint.values[argument])), statement, "*")
 }

@@ -74,6 +74,21 @@ def shared(*actions, **statement):
     return allowing("obs_bucket_policy", **{"Action": actions, "Principal": "*", **statement})
 
 
+def all_but(*denied, kind="identity_role", **allowed):
+    statements = [{"Effect": "Allow", "Action": ["*:*:*"], **allowed}]
+    statements += [{"Effect": "Deny", "Action": denied}] * bool(denied)
+    return resource(kind, f"policy = jsonencode({json.dumps({'Statement': statements})})")
+
+
+def group_of(*ranges):
+    rule = ingress("22").replace("remote_ip_prefix", "remote_address_group_id")
+    rule = rule.replace('"0.0.0.0/0"', "huaweicloud_vpc_address_group.r.id")
+    return rule + resource("vpc_address_group", f"addresses = {json.dumps(ranges)}")
+
+
+READABLE = {"kind": "obs_bucket_policy", "Action": ["Get*"], "Principal": "*"}
+
+
 def from_range(cidr):
     return role("*:*:*", Condition={"IpAddress": {"g:SourceIp": [cidr]}})
 
@@ -122,6 +137,10 @@ def setting(kind, name, *values):
             shared("*", Principal={"ID": ["a"]}),
             shared("*", Principal={"ID": ["a", "b"]}),
         ),
+        ("iam-policy-admin", all_but("iam:*:*"), all_but()),
+        ("iam-policy-admin", all_but("iam:*:*"), all_but("iam:users:*")),
+        ("obs-policy-public-read", all_but("GetObjectAcl", **READABLE), all_but(**READABLE)),
+        ("sg-address-group-open", group_of("8.0.0.0/8"), group_of("8.0.0.0/8", "0.0.0.0/0")),
         ("obs-acl-public-read", *setting("obs_bucket", "acl", "public-read", "public-read-write")),
         ("obs-cors-any-origin", cors("PUT"), cors("PUT", "DELETE")),
         ("rds-backup", backups(5), backups(1)),
