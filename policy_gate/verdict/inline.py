@@ -10,6 +10,7 @@ from policy_gate.hcl.annotations import annotations
 from policy_gate.source import SourceFile
 
 _FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
+_LIKE_A_DATE = re.compile(r"(?i)^(unti\w*|exp\w*)[=:]|^\w+=\d{4}\W|(until|expires?)[=:\uff1a\uff1d]\d")
 
 
 class InlineWaiver(NamedTuple):
@@ -48,9 +49,9 @@ def _parse(words: list[str]) -> tuple[list[str], str, date | None]:
     if not all(rules):
         raise UsageError("its list of rules must have no spaces")
     # Anything that looks like a date option is one, or a typo would make the waiver last for ever.
-    dated = [word for word in rest if re.match(r"(?i)(unti\w*|exp\w*)[=:]|\w+=\d{4}\W", word)]
-    if rest[:1] == ["until"] and re.match(r"[=\d]", "".join(rest[1:2])):
-        dated.append("until")
+    dated = [word for word in rest if _LIKE_A_DATE.search(word)]
+    if re.match(r"(?i)(until|expires?) [=\d]", " ".join(rest[:2])):
+        dated.append(rest[0])
     reason = " ".join(word for word in rest if word not in dated)
     until = _date(dated)
     if not reason:

@@ -101,6 +101,11 @@ def test_a_waiver_that_does_not_hold_says_why(project, comment, config, said):
         "waive a expires=2027-03-31 because",
         "waive a until 2027-03-31 because",
         "waive a until = 2027-03-31 because",
+        "waive a Until 2027-03-31 because",
+        "waive a expires 2027-03-31 because",
+        "waive a --until=2027-03-31 because",
+        "waive a because (until=2027-03-31)",
+        "waive a 公开网站\uff0cuntil=2027-03-31",
     ],
 )
 def test_a_malformed_waiver_never_becomes_an_endless_one(words):
