@@ -11,12 +11,15 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot, is_template_name
-from policy_gate.terraform.calls import Outline, local_calls, outline_of
-from policy_gate.terraform.loading.files import Folder, root_template_paths, template_paths
+from policy_gate.model.variables import GivenVariables
+from policy_gate.terraform.calls import Outline, backends_of, local_calls, outline_of
+from policy_gate.terraform.loading.files import Folder, template_paths
+from policy_gate.terraform.provider.facts import ProviderFacts
+from policy_gate.terraform.stack import evaluate_stack
 
 AUTOMATIC_VARIABLES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
 
-_KEEPS_STATE = re.compile(rb'^\s*(backend\s+"|cloud\s*\{)|"backend"\s*:', re.MULTILINE)
+_LOCAL_STATE = frozenset({"terraform.tfstate", "terraform.tfstate.d"})
 _TRIAL_FOLDERS = frozenset({"example", "examples", "test", "tests"})
 
 
@@ -98,11 +101,40 @@ def _find_units(
         if others and uses[folder].has_source and (not modules or folder in has_code):
             modules |= created_by(folder)
             others -= modules
-    return _FoundUnits(units, shared.union(*units.values()) - units.keys())
+    used = set[str]().union(*units.values()).intersection(folders)
+    used = {folder for folder in used if not _names_its_state(replace(top, root=folder))}
+    return _FoundUnits(units, (shared | used) - units.keys())
 
 
 def keeps_state(snapshot: Snapshot) -> bool:
-    return any(_KEEPS_STATE.search(snapshot.read(path)) for path in root_template_paths(snapshot))
+    return _has_local_state(snapshot) or bool(backends_of(snapshot))
+
+
+def _has_local_state(snapshot: Snapshot) -> bool:
+    return not _LOCAL_STATE.isdisjoint(snapshot.tree.names(snapshot.root))
+
+
+def _names_its_state(snapshot: Snapshot) -> bool:
+    """A module that is only for Terragrunt may have a backend too, but leaves its key to each unit."""
+    with suppress(GateError), enforcing(active_limits()):
+        return _has_local_state(snapshot) or any(
+            "key" in one.body.attributes for one in backends_of(snapshot)
+        )
+    return False
+
+
+def _is_whole_stack(snapshot: Snapshot) -> bool:
+    """Whether it keeps state, and can be deployed with no further file or value."""
+    with suppress(GateError), enforcing(active_limits()):
+        if keeps_state(snapshot):
+            stack = evaluate_stack(snapshot, GivenVariables(), facts=ProviderFacts())
+            entities = stack.entities.values()
+            return (
+                not any(error.kind == "template" for error in stack.errors)
+                and not any(one.section == "variables" and one.values["required"] for one in entities)
+                and any(use.declared or use.calls for use in stack.modules)
+            )
+    return False
 
 
 @runtime_checkable
@@ -124,7 +156,8 @@ def _fragments(top: Snapshot, folders: Collection[str]) -> set[str]:
             )
             if not any(name.endswith((".tfvars", ".tfvars.json")) for name in top.tree.names(folder)):
                 templates[folder] = paths
-    return {folder for folder, paths in templates.items() if paths and linked.issuperset(paths)}
+    shared = (folder for folder, paths in templates.items() if paths and linked.issuperset(paths))
+    return {folder for folder in shared if not _is_whole_stack(replace(top, root=folder))}
 
 
 class _Graph:

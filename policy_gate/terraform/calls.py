@@ -1,9 +1,10 @@
 """What a folder's templates show without evaluation, so that modules are not taken for stacks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from policy_gate.hcl.syntax import Literal
+from policy_gate.hcl.syntax import Block, Literal
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.terraform.loading.declarations import Declaration, ModuleCall, Provider, Resource
 from policy_gate.terraform.loading.files import Folder, is_override, root_template_paths
@@ -11,6 +12,8 @@ from policy_gate.terraform.loading.module import read_module
 from policy_gate.terraform.loading.sources import is_local, local_folder
 from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.provider.facts import ProviderFacts
+
+_MAY_HAVE_BACKEND = re.compile(rb"\b(backend|cloud)\b")
 
 
 class Outline(NamedTuple):
@@ -48,6 +51,13 @@ def outline_of(snapshot: Snapshot) -> Outline:
         bool(resources) and all(each.repetition for each in resources),
         any(isinstance(each, Provider) and not each.name.alias for each in found),
     )
+
+
+def backends_of(snapshot: Snapshot) -> list[Block]:
+    """Its `backend` and `cloud` blocks."""
+    paths = [path for path in root_template_paths(snapshot) if _MAY_HAVE_BACKEND.search(snapshot.read(path))]
+    settings = read_module(snapshot, paths, ProviderFacts(), {}, Problems()).settings
+    return [inner for block in settings for inner in block.body.blocks if inner.type in ("backend", "cloud")]
 
 
 def _declarations(snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Declaration]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cli import bucket
+from tests.support.cli import bucket, write
 from tests.support.hcl_text import block
 from tests.support.project import notes
 
@@ -103,3 +103,42 @@ def test_an_unused_module_takes_the_values_that_it_declares_and_ignores_its_call
     files = {"a/main.tf": SWITCH + ACL + calling("../b", "count = var.on ? 1 : 0"), "b/main.tf": ACL}
     run = project.check(files, "-r", "--var", "on=false", "--var", "acl=private")
     assert verdicts(run) == {"a": "pass", "b": "pass"}
+
+
+def test_state_in_any_form_shows_that_a_called_folder_is_deployed(project):
+    states = {
+        "bare": {"state.tf": "terraform {\n backend s3 {}\n}"},
+        "remark": {"state.tf": 'terraform {\n /* state */ backend "s3" {}\n}'},
+        "json": {"state.tf.json": '{"terraform": {"cloud": {"organization": "a"}}}'},
+        "local": {"terraform.tfstate": "{}"},
+        "none": {"state.tf": '/*\nbackend "s3" {}\n*/'},
+    }
+    files = {f"{name}/app/{file}": text for name, own in states.items() for file, text in own.items()}
+    files |= {f"{name}/app/main.tf": ACL for name in states}
+    files |= {f"{name}/main.tf": calling("./app", 'acl = "private"') for name in states}
+    failed = {name for name, verdict in verdicts(project.check(files, "-r")).items() if verdict == "fail"}
+    assert failed == {"bare/app", "remark/app", "json/app", "local/app"}
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [(ACL, {"prod": "fail"}), (ACL.replace('default = "public-read"', ""), {}), (bucket("b", "var.acl"), {})],
+)
+def test_a_whole_stack_is_checked_although_another_links_to_its_files(project, template, expected):
+    files = {"prod/main.tf": template + 'terraform {\n backend "s3" {}\n}'}
+    files |= {
+        "dev/terraform.tfvars": 'acl = "private"',
+        "dev/own.tf": "" if "variable" in template else 'variable "acl" {}',
+    }
+    write(project.folder, files)
+    (project.folder / "dev/main.tf").symlink_to("../prod/main.tf")
+    assert verdicts(project.check({}, "-r")) == {"dev": "pass", **expected}
+
+
+@pytest.mark.parametrize(("backend", "expected"), [('key = "prod"', {"app": "fail"}), ("", {})])
+def test_a_units_module_is_a_stack_too_if_it_names_its_own_state(project, backend, expected):
+    files = {
+        "app/main.tf": ACL + block("terraform", block('backend "s3"', backend)),
+        "dev/terragrunt.hcl": block("terraform", 'source = "../app"') + 'inputs = { acl = "private" }',
+    }
+    assert verdicts(project.check(files, "-r")) == {"dev": "pass", **expected}
