@@ -14,6 +14,8 @@ _GENERIC = frozenset(
     "all base common config configs default defaults env environment environments envs global globals inputs "  # noqa: SIM905
     "json main settings shared terraform tfvars values variables vars workspace workspaces".split()
 )
+# But these also name workspaces and accounts.
+_PERHAPS_ENVIRONMENTS = frozenset({"default", "global", "main", "shared"})
 # Such a file holds placeholders, one person's values, or the settings of a backend.
 _NOT_DEPLOYED = frozenset({"backend", "dist", "example", "examples", "sample", "template"})
 
@@ -86,5 +88,14 @@ def _entry(
     shared = found.pop("", [])
     unset = facts.unset.difference(*(files[file] for file in shared))
     # With environments, the stack is no longer checked bare. It should be, if it can be deployed so.
-    bare: dict[str, list[Path]] = {"default": []} if found and facts.has_values and not unset else {}
-    return StackEntry(path, facts.uses_workspace, shared, bare | dict(found))
+    is_bare_too = (facts.has_values and not unset) or (len(found) == 1 and not (facts.unset or shared))
+    further: dict[str, list[Path]] = {"default": []} if found and is_bare_too else {}
+    # A file that would do alone must not be checked only beneath another's values.
+    for file in shared:
+        name = next((word for word in _words(file.name) if word.lower() in _PERHAPS_ENVIRONMENTS), None)
+        others = (each for group in (shared, *found.values()) for each in group if each != file)
+        if name and facts.unset <= files[file] and any(files[file] & files[each] for each in others):
+            further[name] = [file]
+    if further and not found:
+        further.setdefault("all", [])
+    return StackEntry(path, facts.uses_workspace, shared, further | dict(found))

@@ -168,3 +168,15 @@ def test_an_empty_repository_gets_a_config_and_nothing_is_overwritten(repository
     config = write(repository.folder, {"policy-gate.toml": "# mine"}) / "policy-gate.toml"
     again = gate("init", cwd=repository.folder)
     assert (again.status, "is there already" in again.err, config.read_text()) == (2, True, "# mine")
+
+
+@pytest.mark.parametrize(("name", "other"), [("default", "prod"), ("shared", "prod"), ("global", "main")])
+def test_a_general_name_may_be_an_environments(repository, name, other):
+    repository.init({"main.tf": STACK, f"envs/{name}.tfvars": PUBLIC, f"envs/{other}.tfvars": PRIVATE})
+    assert repository.verdicts().items() >= {f".:{name}": "fail", f".:{other}": "pass"}.items()
+
+
+def test_a_lone_variable_file_does_not_hide_defaults_that_can_be_deployed(repository):
+    template = 'variable "acl" { default = "public-read" }\n' + bucket("b", "var.acl")
+    repository.init({"main.tf": template, "dev.tfvars": PRIVATE})
+    assert repository.verdicts() == {".:default": "fail", ".:dev": "pass"}
