@@ -99,7 +99,9 @@ class _Comparison:
         pairs = finder.pairs()
         is_reconfigured = any(each.role in ("config", PINS_ROLE) for each in self._gate_changes)
         self._split = (
-            Split(pairs, [], []) if is_reconfigured else split_by_effect(pairs, change, pipeline.reader)
+            Split(pairs, [], [])
+            if is_reconfigured
+            else split_by_effect(pairs, change, pipeline.reader, pipeline.settings.all_values)
         )
         self._notes = list(self._split.notes)
         if not change.paths:

@@ -50,6 +50,7 @@ class Launch:
     sources: dict[str, SourceFile] = field(default_factory=dict)
     problems: Problems = field(default_factory=Problems)
     addresses: list[str] = field(default_factory=list)  # of modules, with their credentials
+    calls: dict[str, tuple[str, str | None]] = field(default_factory=dict)  # its own, as in `ModuleUse`
     secrets: Sequence[Value] = ()  # even those that no variable gets
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import InputError
@@ -118,11 +118,23 @@ class DependencyOutputs:
             place = explainer.place(address, path)
             steps += [(address, place.attribute or place.block)] if place else []
             steps += [(step.what, step.span) for step in explainer.trace(address, path) if step.span]
+        own = Definition(*steps[0], self.value, origin="deployment", made_elsewhere=partial(self._made, name))
         return [
-            Hop(self._definitions.setdefault(step, Definition(*step, self.value, origin="deployment")), route)
+            Hop(self._definitions.setdefault(step, own), route)
             if step is steps[0]
             else Hop(self._definitions.setdefault(step, Definition(*step, None, secret=True)), ())
             for step in steps
+        ]
+
+    def _made(self, name: str | None) -> object:
+        """So that an edit in the other unit counts as an edit of what is unknown here."""
+        if (stack := self._stack) is None:
+            return None
+        recipe = stack.explainer.recipes({})
+        return [
+            [recipe(one.address, hole.path).public for hole in one.holes]
+            for one in stack.entities.values()
+            if one.section == "outputs" and name in (None, one.name)
         ]
 
 

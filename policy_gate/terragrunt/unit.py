@@ -90,7 +90,10 @@ class Units:
             values=values,
         )
         read = frozenset(name for name in stack.sources if name.endswith((".tfvars", ".tfvars.json")))
-        stack.modules = [use if use.is_called else use._replace(variable_files=read) for use in stack.modules]
+        stack.modules = [
+            use if use.is_called else use._replace(variable_files=read, calls={**use.calls, **launch.calls})
+            for use in stack.modules
+        ]
         return stack
 
     def _prepare(self, files: Files, launch: Launch) -> tuple[Snapshot, str] | None:
@@ -132,6 +135,8 @@ class Units:
         if source is None:
             return Folder(self.repository.snapshot, config.folder)
         launch.addresses.append(source.address)
+        if source.is_remote:
+            launch.calls["(unit)"] = source.address, source.version or None
         try:
             return module_folder(config, source, self.modules)
         except InputError as error:

@@ -4,7 +4,10 @@ We evaluate each stack after the change, and record which files it reads or look
 differs before the change, the stack had the same values then, and need not be checked.
 """
 
+import math
+import re
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from policy_gate.bot.compare.stacks import Pair
@@ -12,11 +15,13 @@ from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import folder_of
 from policy_gate.errors import GateError
 from policy_gate.gate.discovery import holds_templates
-from policy_gate.gate.templates import TemplateReader
+from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
 from policy_gate.model.result import Problem
 from policy_gate.model.snapshot import Snapshot
 
 _REPEATABLE = ("template", "module")  # any other error may have stopped the reading early
+_READS_FILE = re.compile(r"\b(template)?file\w*\s*\(")
+_MOST_VARIANTS = 32
 
 
 class Split(NamedTuple):
@@ -25,12 +30,14 @@ class Split(NamedTuple):
     notes: list[Problem]
 
 
-def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReader) -> Split:
+def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReader, all_values: bool) -> Split:
     edited = {folder_of(path) for path in change.paths if holds_templates([path.rpartition("/")[2]])}
     split = Split([], [], [])
     for pair in pairs:
         errors = (
-            _errors_if_unaffected(pair, change, edited, reader) if change.paths or not pair.before else []
+            _errors_if_unaffected(pair, change, edited, reader, all_values)
+            if change.paths or not pair.before
+            else []
         )
         if errors is None:
             split.affected.append(pair)
@@ -44,7 +51,7 @@ def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReade
 
 
 def _errors_if_unaffected(
-    pair: Pair, change: Change, edited: set[str], reader: TemplateReader
+    pair: Pair, change: Change, edited: set[str], reader: TemplateReader, all_values: bool
 ) -> list[GateError] | None:
     if pair.before is None or pair.after is None:
         return None
@@ -54,9 +61,32 @@ def _errors_if_unaffected(
     if isinstance(after.template, Snapshot) and after.template.file is None and after.template.root in edited:
         return None
     try:
-        errors = reader.evaluate(after).stack.errors
+        evaluated = reader.evaluate(after)
+        if not _read_as_every_variant(evaluated, all_values):
+            return None
+        errors = evaluated.stack.errors
     except Exception:  # checking it will report this
         return None
     if pair.after.tree.would_differ(change.after) or any(error.kind not in _REPEATABLE for error in errors):
         return None
     return errors
+
+
+def _read_as_every_variant(target: EvaluatedTarget, all_values: bool) -> bool:
+    """The check may try a variable's allowed values, and each may name another file. False if too many."""
+    stack = target.stack
+    if stack.extras is None or not any(_READS_FILE.search(file.text) for file in stack.sources.values()):
+        return True
+    choices = {
+        one.name: values
+        for one in stack.entities.values()
+        if one.section == "variables"
+        and not one.values["given"]
+        and (all_values or one.values["required"])
+        and (values := stack.extras.allowed_values(one.name))
+    }
+    if math.prod(map(len, choices.values())) > _MOST_VARIANTS:
+        return False
+    for values in product(*choices.values()) if choices else ():
+        target.again(dict(zip(choices, values, strict=True)))
+    return True

@@ -1,5 +1,6 @@
 """Inline waivers that a change adds, alters or moves."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -15,6 +16,7 @@ from policy_gate.source import SourceFile, decode_text
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
 
+_HEADER = re.compile(r'\s*(resource|data|module|provider|variable|output)\s+["\w]')
 _NOT_YET = "Its inline waiver is new in this change, and takes effect only once it is on the base branch."
 
 
@@ -106,7 +108,11 @@ def _waivers(commit: Commit, path: str) -> Iterator[tuple[InlineWaiver, tuple[ob
         file = SourceFile(path, decode_text(commit.read(path), path))
     except GateError:
         return  # it is not there, or checking its stack says what is wrong
+    lines = enumerate(file.text.split("\n"), 1)
+    headers = [(number, line.split()[:3]) for number, line in lines if _HEADER.match(line)]
     for waiver in read_inline_waivers(file):
         if isinstance(waiver, InlineWaiver):
             subject = file.line_span(waiver.subject_line).text.split()
-            yield waiver, (waiver.rule, waiver.until, waiver.reason, waiver.cut_off, *subject)
+            # Two blocks may well have the same line.
+            block = max((each for each in headers if each[0] <= waiver.subject_line), default=(0, []))[1]
+            yield waiver, (waiver.rule, waiver.until, waiver.reason, waiver.cut_off, *subject, *block)

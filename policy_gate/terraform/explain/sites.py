@@ -1,7 +1,7 @@
 """Expressions together with what their names meant, evaluated again on demand."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,6 +59,7 @@ class Definition:
     part: Part | None = None  # None where the trace ends
     origin: ValueOrigin = "template"  # of its literals, or of itself if it has no expression
     secret: bool = False
+    made_elsewhere: Callable[[], object] | None = None  # how another stack makes it, without secrets
 
 
 class Hop(NamedTuple):

@@ -7,6 +7,7 @@ import pytest
 from policy_gate.bot.git.repository import Repository
 from tests.support.cli import bucket, gate, write
 from tests.support.clone import CONFIG, sorted_names
+from tests.support.hcl_text import block, condition
 
 PRIVATE = '"private"'
 BUILT_IN = {"policy-gate.toml": ""}
@@ -52,7 +53,7 @@ def test_a_statement_added_to_a_partly_known_policy_is_new(clone):
     clone.propose(
         {**BUILT_IN, "main.tf": ROLE % ""}, {"main.tf": ROLE % '{ Effect = "Allow", Action = ["*:*:*"] },'}
     )
-    assert new_rules(clone.review()) == ["iam-policy-admin"]
+    assert new_rules(clone.review()) == ["iam-policy-admin", "iam-policy-kms-decrypt"]
 
 
 def test_an_edit_within_a_secret_is_seen_too(clone):
@@ -204,3 +205,44 @@ def test_a_git_that_cannot_merge_is_an_error_only_where_the_merge_matters(clone,
     clone.advance_main({path: bucket("c", PRIVATE)})
     run = clone.review()
     assert (run.status, "needs git 2.38" in run.err) == (status, status == 2)
+
+
+@pytest.mark.parametrize(
+    ("source", "entry"), [(f"{GIT}?ref=v%d", GIT), (f"tfr://{REGISTRY}?version=%d.0.0", REGISTRY)]
+)
+def test_a_mapped_folder_must_change_with_a_units_version(clone, source, entry):
+    unit = f'terraform {{\n  source = "{source}"\n}}\n'
+    base = {"app/terragrunt.hcl": unit % 1, "vendor/store/main.tf": bucket("b", PRIVATE)}
+    clone.propose(mapping((entry, "vendor/store")) | base, {"app/terragrunt.hcl": unit % 2})
+    [error] = clone.review().report["errors"]
+    assert "does not change the folder vendor/store" in error["message"]
+    clone.commit({"vendor/store/main.tf": bucket("b")})
+    assert sorted_names(clone.review()) == {"new": ["b"]}
+
+
+def test_an_unknown_output_is_new_once_its_own_unit_edits_it(clone):
+    output = 'variable "on" {}\noutput "acl" { value = var.on ? "%s" : "private" }\n'
+    unit = 'dependency "d" {\n  config_path = "../d"\n}\ninputs = { acl = dependency.d.outputs.acl }\n'
+    base = {"d/terragrunt.hcl": "", "d/main.tf": output % "log-delivery-write", "u/terragrunt.hcl": unit}
+    base["u/main.tf"] = 'variable "acl" {}\n' + bucket("b", "var.acl")
+    clone.propose(base, {"d/main.tf": "# A remark\n" + base["d/main.tf"]})
+    assert sorted_names(clone.review()) == {"existing": ["b"]}
+    clone.commit({"d/main.tf": output % "public-read"})
+    assert sorted_names(clone.review()) == {"new": ["b"]}
+
+
+@pytest.mark.parametrize(("default", "config"), [("", ""), ('default = "dev"', "all_values = true\n")])
+def test_a_file_that_only_an_allowed_value_reads_affects_its_stack(clone, default, config):
+    allowed = condition("validation", 'contains(["dev", "prod"], var.env)')
+    main = block('variable "env"', default, allowed) + bucket("b", 'file("${var.env}.txt")')
+    base = {"policy-gate.toml": CONFIG + config, "main.tf": main, "dev.txt": "private", "prod.txt": "private"}
+    clone.propose({**base, "notes.txt": ""}, {"notes.txt": "public-read"})
+    assert clone.review().report["change"]["unaffected_stacks"] == ["."]
+    clone.commit({"prod.txt": "public-read"})
+    assert sorted_names(clone.review()) == {"new": ["b"]}
+
+
+def test_a_waiver_on_the_same_line_of_another_block_is_new(clone):
+    waived = bucket("site", '"public-read" # policy-gate:waive * The website')
+    split = waived.replace("  acl", '}\nresource "huaweicloud_obs_bucket" "payroll" {\n  acl')
+    assert sorted_names(clone.propose({"main.tf": waived}, {"main.tf": split}).review())["new"] == ["payroll"]
