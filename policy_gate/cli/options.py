@@ -127,6 +127,13 @@ verdict_options = _together(
         help="Whether a cloud resource that no rule knows exits 2.  [default: warn]",
     ),
     _switch("--all-values", "Also try every allowed value of the variables left at their defaults."),
+    click.option(
+        "--framework",
+        "frameworks",
+        multiple=True,
+        metavar="ID|FILE",
+        help="Add the controls of mlps-3, pci-dss-4, nist-800-53, iso-27001 or your own .toml. Repeatable.",
+    ),
     click.option("--baseline", type=FILE, metavar="FILE", help="Only findings not in this file block."),
 )
 target_option = click.option(

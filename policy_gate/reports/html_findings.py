@@ -102,7 +102,7 @@ def listing(result: Result) -> str:
 
 
 def _service(finding: Finding, result: Result) -> str:
-    return result.rules[finding.rule].service or "other"
+    return result.rules[finding.rule].service or tr("other")
 
 
 def _facets(finding: Finding, result: Result) -> dict[str, str]:

@@ -19,7 +19,8 @@ from policy_gate.source import SourceFile
 from tests.support.cli import gate, write
 from tests.support.programs import REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+MANUAL = sorted((REPOSITORY / "docs").glob("*.md"))
+PAGES = [REPOSITORY / "README.md", REPOSITORY / "README.zh.md", *MANUAL]
 
 
 def blocks(page, language):
@@ -124,4 +125,4 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
             path = page.parent / target if target else page
             assert path.exists(), (page.name, target)
             assert not anchor or anchor in anchors(path), (page.name, target, anchor)
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+    assert [page.name for page in MANUAL if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []

@@ -62,11 +62,22 @@ MARKDOWN_TAGS = {"h2", "h3", "p", "ul", "ol", "li", "code", "pre", "strong", "de
 TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
 
 
-@pytest.fixture(scope="module")
-def hostile(tmp_path_factory):
+@pytest.fixture(scope="module", params=["en", "zh"])
+def hostile(request, tmp_path_factory):
     files = {".git/HEAD": "", "p.rego": POLICY.encode(), f"{FOLDER}/main.tf": TEMPLATE.encode()}
     folder = write(tmp_path_factory.mktemp("hostile"), {**files, f"{FOLDER}2/main.tf": BROKEN.encode()})
-    reports = all_reports(folder, "-r", "-j1", "-p", "p.rego", "--var", "raw=::error::forged", "--verbose")
+    reports = all_reports(
+        folder,
+        "-r",
+        "-j1",
+        "-p",
+        "p.rego",
+        "--var",
+        "raw=::error::forged",
+        "--verbose",
+        "--lang",
+        request.param,
+    )
     assert len(reports.json["findings"]) == 3, reports.raw["text"]
     return reports
 

@@ -140,3 +140,11 @@ def test_the_view_by_stack_puts_the_worst_first_and_leads_to_its_findings(tab, m
     assert "The ACL is public-read" in tab.text(".stack[open]")
     tab.find(".stack[open] button").click()
     assert tab.shown() == ["zipped"]
+
+
+def test_the_filters_work_in_chinese(tab, mixed):
+    result = Result.model_validate(mixed.json)
+    tab.open(render(result, "html", lang="zh"))
+    Select(tab.find("select[name=state]")).select_by_visible_text("已豁免")
+    assert (tab.value("document.documentElement.lang"), tab.shown()) == ("zh-Hans", ["downloads"])
+    assert tab.find("output").text == f"共 {len(result.findings)} 个问题，匹配 1 个"
