@@ -46,8 +46,8 @@ ON, OFF = (False, True), (True, False)  # by what passes
 SET, UNSET = (None, "x"), ("x", None)
 OPEN = ("0.0.0.0/0", "10.0.0.0/24")
 RANGES = tuple([range] for range in OPEN)
-SECRET = ("Hunter2-is-not-safe", "${var.secret}")
-KEY = ("-----BEGIN PRIVATE KEY-----\nMIIEvQ\n-----END PRIVATE KEY-----", "${var.secret}")
+SECRET = ("Hunter2-is-not-safe", "${var.given}")
+KEY = ("-----BEGIN PRIVATE KEY-----\nMIIEvQ\n-----END PRIVATE KEY-----", "${var.given}")
 SCRIPT = ("password=Hunter2-is-not-safe", "reboot")
 PUBLIC = ("public-read", "private")
 ANYONE = tuple(
@@ -62,9 +62,9 @@ PARAMETERS = {"required_tags": ["owner"], "allowed_projects": ["ours"], "max_eip
 
 _PASSWORDS = {
     "password": """cbh_ha_instance cbh_instance cce_node_attach css_cluster dcs_instance dds_database_user
-        dds_instance dli_datasource_auth dms_instance dms_kafka_instance dms_kafka_user gaussdb_cassandra_instance
-        gaussdb_influx_instance gaussdb_instance identity_user rds_mysql_account rds_pg_account
-        rds_sqlserver_account servicestage_repo_password_authorization taurusdb_instance""",
+        dds_instance dli_datasource_auth dms_instance dms_kafka_instance dms_kafka_user
+        gaussdb_cassandra_instance gaussdb_influx_instance gaussdb_instance identity_user rds_mysql_account
+        rds_pg_account rds_sqlserver_account servicestage_repo_password_authorization taurusdb_instance""",
     "admin_pass": "bms_instance compute_instance cse_microservice cse_microservice_instance",
     "account_password": "dcs_account",
     "data_nodes__admin_password": "ddm_schema",
@@ -73,11 +73,11 @@ _PASSWORDS = {
     "psk": "vpn_connection",
     "user_pwd": "dws_cluster dws_ext_data_source",
 }
-_TAGGED = """ces_resource_group dc_global_gateway dc_virtual_gateway dc_virtual_interface dis_stream dli_database
-    dli_datasource_connection dli_flink_template dli_flinksql_job dli_package dli_queue dli_sql_job dns_ptrrecord
-    dns_recordset_v2 dns_zone er_route_table er_vpc_attachment images_image_copy lts_host_access lts_host_group
-    nat_gateway nat_private_gateway nat_private_transit_ip networking_secgroup smn_topic vpc vpc_subnet
-    vpn_customer_gateway"""
+_TAGGED = """ces_resource_group dc_global_gateway dc_virtual_gateway dc_virtual_interface dis_stream
+    dli_database dli_datasource_connection dli_flink_template dli_flinksql_job dli_package dli_queue
+    dli_sql_job dns_ptrrecord dns_recordset_v2 dns_zone er_route_table er_vpc_attachment images_image_copy
+    lts_host_access lts_host_group nat_gateway nat_private_gateway nat_private_transit_ip
+    networking_secgroup smn_topic vpc vpc_subnet vpn_customer_gateway"""
 
 _GENERAL = [
     case("provider", "provider-hardcoded-credentials", secret_key=SECRET),

@@ -1,7 +1,10 @@
-"""Every type in a sister's profile fails a rule, and passes it once it is mended. A sister takes one run."""
+"""Every type in a sister's profile fails a rule, and passes it once it is mended. Many share one run."""
 
 import json
+import re
+from collections import defaultdict
 from functools import partial
+from operator import itemgetter
 
 import pytest
 
@@ -13,9 +16,8 @@ from policy_gate.model.policy import Evaluation
 from policy_gate.terraform.provider.model import AttributeFacts
 from policy_gate.terraform.provider.sisters.mapping import facts_at
 from policy_gate.terraform.provider.sisters.profiles import all_sisters
-from tests.gate.sister_cases import CASES, PARAMETERS, Ref
+from tests.gate.sister_cases import CASES, KEY, PARAMETERS, SECRET, Ref
 
-SIDES = ("fails", "passes")
 PREFIXES = {"resources": "", "data_sources": "data.", "providers": "provider."}
 
 
@@ -64,9 +66,23 @@ def body_text(arguments, address_of):
     )
 
 
-def template_of(case, types, side, label):
+def doubted(pair):
+    """A variable with no value in place of the failing one, where that is a literal."""
+    is_literal = pair[0] is not None and pair not in (SECRET, KEY) and "Ref(" not in repr(pair)
+    return "${var.given}" if is_literal else pair[0]
+
+
+# For each way to take a case's pairs, the statuses that its rule may then give.
+SIDES = {
+    "fails": (itemgetter(0), [{"fail"}]),
+    "passes": (itemgetter(1), [set()]),
+    "doubts": (doubted, [{"unknown"}, {"fail"}, {"fail", "unknown"}]),
+}
+
+
+def template_of(case, types, choose, label):
     for name, pairs in {case.type: case.arguments, **case.beside}.items():
-        chosen = {key: value[side] if type(value) is tuple else value for key, value in pairs.items()}
+        chosen = {key: choose(value) if type(value) is tuple else value for key, value in pairs.items()}
         written = {key: value for key, value in chosen.items() if value is not None}
         body = body_text(written, lambda other: f"{types[other]}.{label}")
         keyword, _, own = types[name].rpartition(".")
@@ -94,23 +110,19 @@ def hits_on(tmp_path_factory):
 
 
 @pytest.mark.parametrize("sister", all_sisters(), ids=lambda sister: sister.name)
-def test_each_case_fails_and_then_passes(sister, hits_on):
-    uses = list(uses_of(sister))
-    blocks = (
-        block
-        for number, (case, types) in enumerate(uses)
-        for side, word in enumerate(SIDES)
-        for block in template_of(case, types, side, f"{word}_{number}")
-    )
-    statuses = {}
-    for hit in hits_on('variable "secret" {}\n' + "".join(blocks), sorted({case.rule for case, _ in uses})):
-        label = hit.address.rpartition(".")[2].removesuffix("[0]")
-        statuses.setdefault((hit.rule, label), set()).add(hit.status)
-    wrong = [
-        (types[case.type], case.rule, outcome)
-        for number, (case, types) in enumerate(uses)
-        if (outcome := [statuses.get((case.rule, f"{word}_{number}")) for word in SIDES]) != [{"fail"}, None]
-    ]
+def test_each_case_fails_passes_and_is_not_silent_on_an_unknown(sister, hits_on):
+    uses, wrong = list(uses_of(sister)), []
+    rules = sorted({case.rule for case, _ in uses})
+    for side, (choose, allowed) in SIDES.items():
+        blocks = (block for n, use in enumerate(uses) for block in template_of(*use, choose, f"case_{n}"))
+        statuses = defaultdict(set)
+        for hit in hits_on('variable "given" {}\n' + "".join(blocks), rules):
+            statuses[hit.rule, int(re.search(r"case_(\d+)", hit.address)[1])].add(hit.status)
+        wrong += [
+            (types[case.type], case.rule, side, statuses[case.rule, number])
+            for number, (case, types) in enumerate(uses)
+            if statuses[case.rule, number] not in allowed
+        ]
     assert wrong == []
 
 

@@ -1,6 +1,8 @@
 """The built-in rules on sister providers, from the template or plan to the report."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -88,6 +90,9 @@ resource "{OTC}_identity_role_v3" "admin" {{
     resource = ["KMS:*:*:KeyId:${{{OTC}_kms_key_v1.key.id}}"]
   }}
 }}
+resource "flexibleengine_identity_acl" "newer" {{
+  ipv6_cidrs {{ cidr = "::/0" }}
+}}
 resource "{OTC}_identity_user_v3" "open" {{
   login_protection {{
     enabled             = var.protected
@@ -164,6 +169,7 @@ def unknowns(tmp_path_factory):
         ("sg-ssh-open", "rule.text", "fail"),
         ("sg-ssh-open", "rule.web", "pass"),
         ("sg-ssh-open", "rule.open", "unknown"),
+        ("iam-acl-open", "acl.newer", "unknown"),
         ("sg-ssh-open", "rule.wrong", "unknown"),
     ],
 )
@@ -322,6 +328,16 @@ def test_a_plan_is_translated_too(tmp_path):
     statuses = [status(run, "rds-disk-encryption", name) for name in ("keyed", "omitted", "dynamic")]
     assert statuses == ["pass", "fail", "unknown"]
     assert run.report["stacks"][0]["region"] == "eu-de"
+
+
+def test_a_run_that_meets_no_sister_loads_none(tmp_path):
+    write(tmp_path, {"main.tf": 'resource "huaweicloud_obs_bucket" "a" {}\nresource "random_id" "a" {}'})
+    code = "import sys; from policy_gate.cli.root import run; run(['check']); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert "FAIL obs-encryption" in done.stdout
+    assert [word for word in done.stdout.split() if ".sisters" in word] == ["policy_gate.gate.sisters"]
 
 
 def test_the_list_says_where_a_rule_applies(tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from policy_gate.errors import InputError
+from policy_gate.model.coverage import provider_of
 from policy_gate.model.stack import Entity
 
 BASE = "huaweicloud"  # the provider that the built-in rules are written for
@@ -19,6 +20,10 @@ _FORMAT = 1
 def provider_names() -> tuple[str, ...]:
     """The base provider, then its sisters. No file is read for this."""
     return (BASE, *sorted(path.stem for path in FOLDER.glob("*.toml") if path.stem != BASE))
+
+
+def has_sister_prefix(type: str) -> bool:
+    return provider_of(type) in provider_names()[1:]
 
 
 def default_provider(entities: Mapping[str, Entity], name: str) -> Entity | None:

@@ -8,7 +8,7 @@ from policy_gate.model.stack import MASK, AttributePath, Entity, Json
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.export import export
 from policy_gate.terraform.provider.names import value_at
-from policy_gate.terraform.provider.sisters.profiles import secret_arguments
+from policy_gate.terraform.provider.profile import has_sister_prefix
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
 from policy_gate.terraform.secrets.search import SecretSearch, merged
 from policy_gate.terraform.secrets.source import secret_stretches
@@ -35,7 +35,7 @@ class Secrets:
         harmless: set[str] = set()
         for entity in entities.values():
             marked = set(entity.sensitive)
-            secrets = dict.fromkeys((*_secret_by_nature(entity, harmless), *secret_arguments(entity)))
+            secrets = dict.fromkeys((*_secret_by_nature(entity, harmless), *_secret_by_profile(entity)))
             found = [path for path in secrets if not _is_within(path, marked)]
             if found:
                 entity.sensitive = [*entity.sensitive, *found]
@@ -113,6 +113,13 @@ def _is_secret_holder(entity: Entity) -> bool:
     if entity.values.get("sensitive") is True:
         return True
     return is_secret_name(entity.name) and not isinstance(entity.values.get("value"), bool)
+
+
+def _secret_by_profile(entity: Entity) -> Iterator[AttributePath]:
+    if has_sister_prefix(entity.type):
+        from policy_gate.terraform.provider.sisters.profiles import secret_arguments
+
+        yield from secret_arguments(entity)
 
 
 def _secret_by_nature(entity: Entity, harmless: set[str]) -> Iterable[AttributePath]:

@@ -32,15 +32,6 @@ def test_a_profile_names_only_what_exists(sister):
                 assert is_block == (mapping.counterpart(names).form == "blocks")
 
 
-def test_no_profile_is_read_for_a_stack_without_its_provider():
-    sister_named.cache_clear()
-    stack = valid_stack({"main.tf": 'resource "huaweicloud_vpc" "a" {}'})
-    assert own_settings(stack.entities["huaweicloud_vpc.a"], ("name",), "a") == [(("name",), "a")]
-    misses = sister_named.cache_info().misses
-    all_sisters()
-    assert sister_named.cache_info().misses >= misses + len(all_sisters())
-
-
 @pytest.mark.parametrize(
     ("needs", "expected"),
     [
@@ -100,9 +91,9 @@ def test_wording_leaves_the_users_text_and_drops_what_cannot_be_done():
     wording = Wording(sister, sister.mapping("resources", f"{OTC}_ecs_instance_v1"))
     text = 'key_pair is "key_pair", as in a.key_pair["admin_pass"]'
     assert wording.message(text) == text.replace("key_pair", "key_name", 1)
-    advice = "Set `key_pair`. Or set `agency_name`. It needs a provider newer than 1.72.1. Then restart."
+    advice = "Set `key_pair`. Or set `agent_list`. It needs a provider newer than 1.72.1. Then restart."
     assert wording.advice("new", advice) == "Set `key_name`. Then restart."
-    assert "agency_name" not in wording.advice("new", "Set `agency_name`.")
+    assert "agent_list" not in wording.advice("new", "Set `agent_list`.")
 
 
 def test_what_a_profile_marks_as_sensitive_is_masked():

@@ -17,6 +17,7 @@ from policy_gate.terraform.provider.sisters.mapping import (
     TypeMapping,
     as_text,
     facts_at,
+    names_of,
     through_first,
 )
 from policy_gate.values.convert import convert
@@ -51,7 +52,7 @@ class Respelt:
         """Whether an argument is set and not false, or else the unknown that leaves that open."""
         path = self._written((*block, *through_first(names)))
         value = value_at(self._entity.values, path)
-        facts = facts_at(self._mapping.facts, (*(step for step in block if isinstance(step, str)), *names))
+        facts = facts_at(self._mapping.facts, (*names_of(block), *names))
         is_switch = isinstance(facts, AttributeFacts) and facts.type == BOOL
         if hole := self._unknown_at(path):
             return True if hole.is_set and not is_switch else hole
@@ -83,12 +84,19 @@ class Respelt:
         self, members: Mapping[str, Counterpart], base: BlockFacts, block: AttributePath, to: AttributePath
     ) -> dict[str, Json]:
         check_deadline()
-        above = tuple(step for step in to if isinstance(step, str))
+        above = names_of(to)
         body: dict[str, Json] = {
             name: default
             for name, default in base.defaults.items()
             if self._mapping.is_lacking((*above, name))
         }
+        for lacked in self._mapping.lacks:
+            if (
+                lacked[:-1] == above
+                and not self._mapping.is_part
+                and self._doubt_if_written((*block, lacked[-1]), (*to, lacked[-1]))
+            ):
+                body.pop(lacked[-1], None)
         for name, counterpart in members.items():
             path = self._written((*block, *counterpart.steps))
             if counterpart.form == "blocks":
@@ -111,6 +119,19 @@ class Respelt:
                 body[name] = value
                 self._note_secrets(path, (*to, name), is_copy=counterpart.form == "value")
         return body
+
+    def _doubt_if_written(self, path: AttributePath, to: AttributePath) -> bool:
+        """A later release may have what the profile says is lacking. Nothing tells what it means there."""
+        is_written = value_at(self._entity.values, path) not in (None, []) or path in self._hole_at
+        if not is_written or facts_at(self._mapping.facts, names_of(path)):
+            return False
+        self.holes.append(
+            Hole(to, self._cause(path, "which is newer than the gate's profile of its provider"))
+        )
+        return True
+
+    def _cause(self, path: AttributePath, why: str) -> frozenset[Cause]:
+        return frozenset({Cause("function", f"{self._entity.address}.{'.'.join(names_of(path))}, {why},")})
 
     def _known(self, answer: bool | Hole, to: AttributePath) -> bool | None:
         if isinstance(answer, Hole):
@@ -158,9 +179,7 @@ class Respelt:
             value = value if value is None else how.values.get(as_text(value), value)
             return _converted(value, how.base.type, keeps_repeats=bool(holes))
         except TemplateError:
-            name = ".".join(step for step in path if isinstance(step, str))
-            cause = Cause("function", f"{self._entity.address}.{name}, which has the wrong type,")
-            self.holes.append(Hole(to, frozenset({cause}), is_set=True))
+            self.holes.append(Hole(to, self._cause(path, "which has the wrong type"), is_set=True))
             return None
 
     def _document(self, how: Counterpart, path: AttributePath, to: AttributePath) -> Json:

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from policy_gate.gate.templates import EvaluatedTarget
-from policy_gate.model.coverage import ResourceKind, provider_of
-from policy_gate.model.policy import BUILTIN, Evaluation, Hit, Rule, Translated
+from policy_gate.model.coverage import ResourceKind
+from policy_gate.model.policy import BUILTIN, Evaluation, Hit, Translated
 from policy_gate.model.stack import Json, Stack
 from policy_gate.rego.judge.needs import needs_of
 from policy_gate.rego.program.model import Program
 from policy_gate.terraform.provider.profile import BASE, region_of
 from policy_gate.terraform.provider.sisters.mapping import TypeMapping
-from policy_gate.terraform.provider.sisters.profiles import Sister, SisterFacts, all_sisters, sister_named
+from policy_gate.terraform.provider.sisters.profiles import Sister, SisterFacts
 from policy_gate.terraform.provider.sisters.scope import applies, names_type
 from policy_gate.terraform.provider.sisters.translation import Translation, sisters_in
 from policy_gate.terraform.provider.sisters.wording import Wording
@@ -22,49 +22,10 @@ Evaluate: TypeAlias = Callable[[Stack, Sequence[str], Mapping[str, Json]], Evalu
 _UNDECIDED = "Cannot be decided: "
 
 
-class Advice(NamedTuple):
-    rule: str
-    type: str
-    text: str | None  # None for the rule's own
-
-
-def sister_types(program: Program, rule_id: str) -> dict[str, list[str]]:
-    """By sister provider, the types that a rule applies to. A provider's own name stands for its block."""
-    if rule_id not in program.rules or program.rules[rule_id].source != BUILTIN:
-        return {}
-    bodies = needs_of(program.reads[rule_id])
-    found = {
-        sister.name: sorted(
-            {
-                mapping.name
-                for mappings in sister.by_base.values()
-                for mapping in mappings
-                if names_type(bodies, mapping) and applies(rule_id, bodies, sister, mapping)
-            }
-        )
-        for sister in all_sisters()
-    }
-    return {name: types for name, types in found.items() if types}
-
-
-def is_known_as_sister(program: Program, type: str) -> bool:
-    """Whether any built-in rule applies to a sister's type or consults it, even a rule that is off."""
-    sister = sister_named(provider_of(type))
-    if sister is None or (mapping := sister.mappings.get(("resources", type))) is None:
-        return False
-    for rule_id, reads in program.reads.items():
-        if program.rules[rule_id].source == BUILTIN and mapping.base in reads.names:
-            bodies = needs_of(reads)
-            subjects = [mapping] if names_type(bodies, mapping) else sister.mappings.values()
-            if any(names_type(bodies, one) and applies(rule_id, bodies, sister, one) for one in subjects):
-                return True
-    return False
-
-
-def check_sisters(
+def add_hits(
     target: EvaluatedTarget, program: Program, rule_ids: Iterable[str], evaluate: Evaluate, into: Evaluation
 ) -> None:
-    """Add to the evaluation of the stack as it is written. Each sister is a cloud of its own."""
+    """Each sister is a cloud of its own."""
     stack = target.stack
     built_in = [rule_id for rule_id in rule_ids if program.rules[rule_id].source == BUILTIN]
     sisters = sisters_in(stack) if built_in else []
@@ -76,27 +37,6 @@ def check_sisters(
     for sister in sisters:
         run = _Run(Translation(stack, sister), program, built_in)
         run.merge(evaluate(run.translation.stack, run.rule_ids, _context(target, run.translation)), into)
-
-
-def advice_in(hits: Iterable[Hit], stack: Stack) -> set[Advice]:
-    return {
-        Advice(hit.rule, stack.entities[hit.address].type, hit.translated.advice)
-        if hit.translated and hit.address in stack.entities
-        else Advice(hit.rule, BASE, None)
-        for hit in hits
-    }
-
-
-def with_advice(rules: Mapping[str, Rule], advice: Iterable[Advice]) -> dict[str, Rule]:
-    """The rules, each with a fix that suits what it found. Where that differs, it says for which types."""
-    by_rule: dict[str, dict[str, list[str]]] = {}
-    for rule_id, type, text in sorted(set(advice), key=lambda one: (one.text is not None, one.type)):
-        by_rule.setdefault(rule_id, {}).setdefault(text or rules[rule_id].fix, []).append(type)
-    worded = dict(rules)
-    for rule_id, texts in by_rule.items():
-        labelled = (f"For {', '.join(types)}: {text.strip()}" for text, types in texts.items())
-        worded[rule_id] = replace(rules[rule_id], fix=" ".join(labelled if len(texts) > 1 else texts))
-    return worded
 
 
 def _context(target: EvaluatedTarget, translation: Translation) -> Mapping[str, Json]:
@@ -135,6 +75,12 @@ class _Run:
             }
             into.applied[rule_id] = into.applied.get(rule_id, frozenset()) | written
 
+    def _counts(self, hit: Hit, mapping: TypeMapping) -> bool:
+        """An undecided hit stands where the unknown is, which may be a resource that is only consulted."""
+        if mapping in self._scope[hit.rule]:
+            return True
+        return hit.status == "unknown" and not names_type(needs_of(self._program.reads[hit.rule]), mapping)
+
     def _as_written(self, hit: Hit) -> Hit | None:
         """None if the rule does not apply to what the hit is on."""
         originals = self.translation.originals
@@ -142,7 +88,7 @@ class _Run:
             return hit
         original = originals.get(hit.address)
         holder = originals.get(hit.related[0]) if hit.status == "unknown" and hit.related else None
-        if original is None or original.mapping not in self._scope[hit.rule]:
+        if original is None or not self._counts(hit, original.mapping):
             return None
         wording = Wording(self._sister, original.mapping, hit.path)
         message = (Wording(self._sister, holder.mapping) if holder else wording).message(hit.message)
