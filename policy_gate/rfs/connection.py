@@ -105,7 +105,8 @@ class Connection:
         marker = None
         for _ in range(_MOST_PAGES):
             answer = self.call(doing, operation, marker=marker, **fields)
-            if getattr(answer, listed) is None and not answer.raw_content.lstrip().startswith(b"{"):
+            may_be_empty = answer.page_info or (not marker and answer.raw_content.lstrip().startswith(b"{"))
+            if getattr(answer, listed) is None and not may_be_empty:
                 break
             yield getattr(answer, listed) or []
             marker = answer.page_info and answer.page_info.next_marker

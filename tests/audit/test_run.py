@@ -61,10 +61,11 @@ def test_a_stack_that_cannot_be_read_hides_no_other(audit, rfs):
     assert "rf:stack:getStackTemplate" in run.err
 
 
-def test_a_list_that_breaks_off_is_an_error_beside_what_was_listed(audit, rfs):
+@pytest.mark.parametrize("reply", [FORBIDDEN, (200, {})])
+def test_a_list_that_breaks_off_is_an_error_beside_what_was_listed(audit, rfs, reply):
     for number in range(4):
         add_deployed(rfs, f"s{number}", PRIVATE)
-    rfs.faults["stacks"] = [None, FORBIDDEN]
+    rfs.faults["stacks"] = [None, reply]
     run = audit()
     assert (run.status, list(verdicts(run))) == (2, ["s1", "s2", "s3"])
     assert "Only some of the stacks were checked" in run.err
@@ -128,6 +129,17 @@ def test_every_format_names_the_finding(audit, rfs, deploy):
     assert audit(*(f"-o{name}=report.{name}" for name in FORMATS)).status == 1
     for name in FORMATS:
         assert "public-acl" in (deploy.folder / f"report.{name}").read_text(encoding="utf-8"), name
+
+
+def test_no_control_passes_beside_a_stack_that_was_not_read(audit, rfs):
+    def controls():
+        run = audit("--framework", "iso-27001", policies="builtin")
+        return {each["status"] for each in run.report["controls"]}
+
+    add_deployed(rfs, "web", PUBLIC)
+    assert {"pass", "fail"} <= controls()
+    add_deployed(rfs, "busy", PRIVATE, "DEPLOYMENT_IN_PROGRESS")
+    assert controls() & {"pass", "fail"} == {"fail"}
 
 
 def test_what_is_missing_is_said_before_any_request(audit, rfs, monkeypatch):

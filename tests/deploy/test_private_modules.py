@@ -10,6 +10,7 @@ from tests.support.archives import zip_of
 from tests.support.cli import bucket, write
 from tests.support.fake_rfs import HANG_UP, refusal
 from tests.support.fake_rfs.downloads import Store
+from tests.support.fake_rfs.interrupts import interrupting
 from tests.support.fake_rfs.private_modules import Modules, source_of
 from tests.support.project import notes
 
@@ -97,6 +98,18 @@ def test_throttling_and_lost_answers(check, rfs, which):
     assert check(FETCH).status == 0
     rfs.faults[which] = [HANG_UP]
     assert "was checked as cached" in notes(check(FETCH))
+
+
+def test_no_pause_outlasts_the_limit_on_fetching(check, rfs):
+    rfs.faults["module"] = [(*THROTTLED, {"Retry-After": 60})]
+    run = check(FETCH, files={**APP, "policy-gate.toml": "[limits]\nfetch_seconds = 50"})
+    assert (run.status, len(rfs.requests), "too many requests" in run.err) == (2, 1, True)
+
+
+def test_an_interrupted_download_pins_and_deploys_nothing(deploy, modules, rfs):
+    with interrupting(rfs, "module_content"):
+        run = deploy(APP, FETCH)
+    assert (run.status, rfs.changes, (deploy.folder / "policy-gate.lock").exists()) == (2, [], False)
 
 
 def test_deploy_checks_it_and_records_its_digest(deploy, modules, rfs):

@@ -1,8 +1,6 @@
 """`policy push --hook`, and `policy list --hooks`."""
 
 import json
-import os
-import signal
 
 import pytest
 
@@ -12,6 +10,7 @@ from tests.support.cli import gate
 from tests.support.fake_rfs import HANG_UP, refusal
 from tests.support.fake_rfs.downloads import Store
 from tests.support.fake_rfs.hooks import Hook
+from tests.support.fake_rfs.interrupts import interrupting
 
 EVERYWHERE = ("--make-default", "--target-stacks", "all", "--failure-mode", "fail")
 ENFORCING = {"target_stacks": "ALL", "failure_mode": "FAIL"}
@@ -165,18 +164,8 @@ def test_a_change_that_does_not_show_is_not_repeated_or_believed(push, deploy, r
 
 def test_an_interruption_leaves_the_request_on_record(push, deploy, rfs, change):
     on_disk = []
-
-    def interrupt(request):
-        on_disk.append(deploy.record)
-        os.kill(os.getpid(), signal.SIGINT)
-        return HANG_UP
-
-    rfs.faults[change] = [interrupt]
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
+    with interrupting(rfs, change, lambda: on_disk.append(deploy.record)):
         run = push(*EVERYWHERE)
-    finally:
-        signal.signal(signal.SIGINT, handler)
     assert (run.status, on_disk[0]["outcome"], deploy.record["outcome"]) == (2, "requested", "unknown")
     assert on_disk[0]["requests"][-1]["id"] == rfs.changes[-1].headers["Client-Request-Id"]
 
@@ -197,8 +186,16 @@ def test_listing_pages_and_shows_all_or_nothing(deploy, rfs, hooks):
     ]
     assert (run.status, run.err) == (0, "5 hooks in cn-north-4, 1 acting on stacks\n")
     assert listed("-f", "json").report[0]["failure_mode"] == "FAIL"
-    for replies in ([None, refusal(403, "RF.10012507", "No")], [(200, b"<html>")], [HANG_UP] * 3):
+    for replies in (
+        [None, refusal(403, "RF.10012507", "No")],
+        [None, (200, {})],
+        [(200, b"<html>")],
+        [HANG_UP] * 3,
+    ):
         rfs.faults["hooks"] = replies
         run = listed()
         assert (run.status, run.out) == (2, "")
     assert listed("-p", "rules").status == 2
+    with interrupting(rfs, "hooks"):
+        run = listed()
+    assert (run.status, run.out) == (2, "")
