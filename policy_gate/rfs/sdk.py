@@ -43,8 +43,11 @@ def make_client(account: Account, on_response: Callable[..., None], most_seconds
         .with_http_handler(HttpHandler().add_response_handler(on_response))
         .build()
     )
+    session = client.get_http_client()._session
     # Otherwise a password from ~/.netrc is sent in place of the signature.
-    client.get_http_client()._session.auth = lambda request: request
+    session.auth = lambda request: request
+    for adapter in session.adapters.values():  # otherwise a 429 to a read is raised without its Retry-After
+        adapter.max_retries = adapter.max_retries.new(raise_on_status=False)
     return client
 
 

@@ -81,6 +81,14 @@ def test_throttling_and_lost_answers_are_waited_out_but_not_for_ever(audit, rfs,
         assert audit().status == 2, replies
 
 
+def test_a_throttled_read_waits_as_long_as_rfs_asks(audit, rfs, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("policy_gate.retry.time", type("Clock", (), {"sleep": pauses.append}))
+    add_deployed(rfs, "web", PRIVATE)
+    rfs.faults["template"] = [(*THROTTLED, {"Retry-After": 7})]
+    assert (audit().status, pauses) == (0, [7])
+
+
 def test_a_few_stacks_are_read_at_once_and_no_more(audit, rfs):
     for number in range(2 * MOST_AT_ONCE):
         add_deployed(rfs, f"s{number}", PRIVATE)
@@ -136,7 +144,7 @@ def test_no_control_passes_beside_a_stack_that_was_not_read(audit, rfs):
         run = audit("--framework", "iso-27001", policies="builtin")
         return {each["status"] for each in run.report["controls"]}
 
-    add_deployed(rfs, "web", PUBLIC)
+    add_deployed(rfs, "web", bucket("b", extra="versioning = true\n"))
     assert {"pass", "fail"} <= controls()
     add_deployed(rfs, "busy", PRIVATE, "DEPLOYMENT_IN_PROGRESS")
     assert controls() & {"pass", "fail"} == {"fail"}
