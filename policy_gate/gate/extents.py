@@ -16,6 +16,7 @@ from policy_gate.model.result import Extent
 from policy_gate.model.stack import AttributePath, Entity, Json
 from policy_gate.rego.reads.inspected import Bodies, Inspected, Names
 from policy_gate.rego.reads.readset import ReadSet
+from policy_gate.terraform.literals import as_hcl
 from policy_gate.verdict.fingerprint import block_fingerprint
 
 _INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
@@ -29,10 +30,30 @@ class Extents:
         self._target, self._stack, self._mask = target, target.stack, target.stack.masker.mask
         self._inspected = cache(lambda rule: Inspected(reads.get(rule) or ReadSet(())))
         self._recipe = target.stack.explainer.recipes(target.moved)
-        self._content = cache(self._with_recipes)
+        self._content, self._allowed = cache(self._with_recipes), cache(self._allowed_digests)
         self._of_translated = cache(lambda stack: Extents(replace(target, stack=stack), reads))
 
     def of(self, hit: Hit, severity: int | None) -> Extent:
+        extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
+        return extent.model_copy(update={"bounds": bounds}) if bounds else extent
+
+    def _bounds(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
+        """What confines the finding, each with digests of the values that it may have."""
+        entities = self._stack.entities
+        for name, value in (hit.when or {}).items():
+            if hit.status == "fail" or not entities[name].values["required"]:  # else it is only an example
+                yield name, [_digest(value)]
+        for kind, subject in hit.causes if hit.status == "unknown" else ():
+            if kind == "variable" and (allowed := self._allowed(subject.removeprefix("var."))):
+                yield subject, allowed
+        if hit.status == "fail" and hit.address in entities and entities[hit.address].stand_in:
+            yield _INSTANCES[0], [_digest(self._recipe(hit.address, ()).public)]
+
+    def _allowed_digests(self, name: str) -> list[str]:
+        values = self._stack.extras and self._stack.extras.allowed_values(name)
+        return sorted(_digest(as_hcl(value)) for value in values or ())
+
+    def _reach(self, hit: Hit, severity: int | None) -> Extent:
         if seen := hit.translated:  # the rule's reads are in the names that it saw
             as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
             return self._of_translated(seen.stack).of(as_seen, severity)

@@ -94,6 +94,7 @@ class Extent(ReportModel):
     lists: dict[str, str] = Field({}, description="Likewise, of those of which the message names one item.")
     message: str = Field("", description="A digest, for where the rest cannot tell.")
     block: str | None = Field(None, description="Identifies its nested block while only the extent changes.")
+    bounds: dict[str, list[str]] = Field({}, description="Digests of the values that it is confined to.")
     # Covers the secrets too, under a key that dies with the process. Both ends of a pull request share it.
     seal: SkipJsonSchema[bytes | None] = Field(None, exclude=True, repr=False)
 

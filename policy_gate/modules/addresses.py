@@ -179,13 +179,13 @@ def _private_address(package: str) -> PrivateAddress:
 
 
 def _git_address(place: str, query: str) -> GitAddress:
-    options = dict(parse_qsl(query))
+    options = dict(reversed(parse_qsl(query, keep_blank_values=True)))  # Terraform takes a key's first value
     if options.keys() - {"ref", "depth"}:
         raise NotFetchedError(
             "Of a git address's query, only ref and depth are supported",
             "Give git its keys and passwords through ssh-agent or a credential helper.",
         )
-    ref = options.get("ref")
+    ref = options.get("ref") or None
     if ref and not (ref.isprintable() and _REF.fullmatch(ref)):
         raise InputError("Its ref is not the name of a tag, a branch or a commit", "Correct the source.")
     return GitAddress(git_url(place), ref)

@@ -15,6 +15,10 @@ def is_within(new: Extent, old: Extent) -> bool:
         return False
     if new.seal and old.seal and new.seal != old.seal:
         return False
+    if not all(
+        name in new.bounds and set(new.bounds[name]) <= set(each) for name, each in old.bounds.items()
+    ):
+        return False
     if new.stated is not None and old.stated is not None:
         return contains(old.stated, new.stated)
     if new.stated is not None or old.stated is not None:  # the rule has begun or ceased to state one

@@ -13,6 +13,7 @@ from policy_gate.reports import json as report
 from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.extent import contains
 from tests.support.cli import bucket, gate, write
+from tests.support.hcl_text import block, condition
 
 RELEASE = Path(__file__).with_name("release")
 
@@ -89,6 +90,11 @@ def group_of(*ranges):
 READABLE = {"kind": "obs_bucket_policy", "Action": ["Get*"], "Principal": "*"}
 
 
+def from_any_of(*ranges):
+    allowed = condition("validation", f"contains({json.dumps(ranges)}, var.a)") if ranges else ""
+    return block('variable "a"', allowed) + ingress("22", remote="var.a")
+
+
 def from_range(cidr):
     return role("*:*:*", Condition={"IpAddress": {"g:SourceIp": [cidr]}})
 
@@ -140,6 +146,12 @@ def setting(kind, name, *values):
         ("iam-policy-admin", all_but("iam:*:*"), all_but()),
         ("iam-policy-admin", all_but("iam:*:*"), all_but("iam:users:*")),
         ("obs-policy-public-read", all_but("GetObjectAcl", **READABLE), all_but(**READABLE)),
+        (
+            "sg-ssh-open",
+            from_any_of("10.0.0.0/8", "8.0.0.0/8"),
+            from_any_of("10.0.0.0/8", "8.0.0.0/8", "::/0"),
+        ),
+        ("sg-ssh-open", from_any_of("10.0.0.0/8", "8.0.0.0/8"), from_any_of()),
         ("sg-address-group-open", group_of("8.0.0.0/8"), group_of("8.0.0.0/8", "0.0.0.0/0")),
         ("obs-acl-public-read", *setting("obs_bucket", "acl", "public-read", "public-read-write")),
         ("obs-cors-any-origin", cors("PUT"), cors("PUT", "DELETE")),
@@ -401,3 +413,29 @@ def test_a_users_rule_is_safe_without_an_extent_and_exact_with_one(project, form
         f"{form}=base.json",
     )
     assert (status(5), status(9), status(2)) == (0, 1, blocks_when_better)
+
+
+def test_a_failure_of_a_stand_in_is_new_once_its_instances_are_edited(check):
+    template = 'variable "names" {}\n' + bucket("b", extra="for_each = %s\n")
+    before, more = template % "var.names", template % 'setunion(var.names, ["payroll"])'
+    assert is_new(check, "obs-acl-public-read", before, more)
+    assert not is_new(check, "obs-acl-public-read", before, "# A remark\n" + before)
+
+
+@pytest.mark.parametrize(
+    "switched",
+    [
+        bucket("b", 'var.on ? "public-read" : "private"'),
+        bucket("b", extra="count = var.on ? 1 : 0\n"),
+        'variable "acl" {}\n' + bucket("b", "var.acl", "count = var.on ? 1 : 0\n"),
+    ],
+)
+def test_what_needed_another_value_is_new_once_that_is_the_default(project, switched):
+    def status(default, *options):
+        main = f'variable "on" {{ default = {default} }}\n{switched}'
+        return project.run({"main.tf": main}, "--all-values", *options).status
+
+    assert status("false", "-o", "baseline=off.json") == 1
+    assert status("false", "--baseline", "off.json") == 0
+    assert status("true", "--baseline", "off.json", "-o", "baseline=on.json") == 1
+    assert status("false", "--baseline", "on.json") == 0
