@@ -13,6 +13,7 @@ from policy_gate.modules.addresses import parse_source
         ("github.com/acme/all/vpc/v2?ref=v1", "git::https://github.com/acme/all.git?ref=v1", "vpc/v2"),
         ("bitbucket.org/acme/all.git//vpc", "git::https://bitbucket.org/acme/all.git", "vpc"),
         ("git@a.test:acme/all.git//vpc?depth=1&ref=a%2Fb", "git::git@a.test:acme/all.git?ref=a/b", "vpc"),
+        ("git::https://a.test/all.git?ref=v2&ref=v1", "git::https://a.test/all.git?ref=v2", "."),
         ("git::ssh://deploy@a.test:22/all.git", "git::ssh://deploy@a.test/all.git", "."),
         ("git::https://me:hunter2@a.test:443/all.git/", "git::https://a.test/all.git", "."),
         ("git::https://b.test#@a.test/all", "git::https://b.test/", "."),
