@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,9 @@ from policy_gate.model.stack import Json, Stack
 from policy_gate.rego.compile.combine import compile_program
 from policy_gate.rego.compile.stored import digest_of
 from policy_gate.rego.evaluation import StackRun
+from policy_gate.rego.input.dialect import dialect_of
 from policy_gate.rego.input.document import build_input, group_rules
+from policy_gate.rego.judge.coverage import loops_of
 from policy_gate.rego.opa.binary import find_opa
 from policy_gate.rego.opa.client import Client, Endpoint, importing_meanwhile
 from policy_gate.rego.opa.process import OwnOpa
@@ -67,7 +69,8 @@ class Engine:
         For a `lasting` program, nothing more is written to OPA unless OPA loses it.
         """
         if program.rules:  # a set of helpers alone has nothing to answer with
-            self._started().load(self._assembly(program, program.rules), lasting=lasting)
+            assembly = self._assembly(program, program.rules)
+            self._started().load(assembly, lasting=lasting, chores=_preparing(program, program.rules))
 
     def unload(self, program: Program) -> None:
         """Take a preloaded program out of OPA. Whoever still uses it loads it again."""
@@ -83,14 +86,16 @@ class Engine:
         printing: bool = True,
     ) -> Evaluation:
         """Rules that break are among the evaluation's errors. Trouble with OPA itself raises `OpaError`."""
-        groups = group_rules(stack, program.reads.for_types(rule_ids, stack.types()))
-        if not groups:
+        reads = program.reads.for_types(rule_ids, stack.types())
+        if not reads:
             if self._settings.opa_url:  # a sidecar that is down is an error, whatever the stack holds
                 self.preload(program)
             return Evaluation()
-        assembly = self._assembly(program, [rule_id for group in groups for rule_id in group])
-        run = StackRun(self._started(), assembly, program, stack, context, self._settings.limits)
-        for group in groups:
+        sidecar, assembly = self._started(), self._assembly(program, reads)
+        if not sidecar.has_loaded(assembly):
+            sidecar.load(assembly, chores=_preparing(program, reads))
+        run = StackRun(sidecar, assembly, program, stack, context, self._settings.limits)
+        for group in group_rules(stack, reads):
             run.run(build_input(stack, context, group), list(group), printing=printing)
         return run.evaluation
 
@@ -151,6 +156,14 @@ class Engine:
             if len(self._assemblies) > _REMEMBERED_PROGRAMS:
                 del self._assemblies[next(iter(self._assemblies))]
             return assembly
+
+
+def _preparing(program: Program, rule_ids: Iterable[str]) -> Iterator[None]:
+    """Work out, a rule at a time, what is the same for every stack. Else its first use does."""
+    for rule_id in rule_ids:
+        dialect_of(program.reads[rule_id], is_plan=False)
+        loops_of(program.reads[rule_id], len(program.entries[rule_id].parts))
+        yield
 
 
 def _renew_locks() -> None:

@@ -13,11 +13,14 @@ from policy_gate.rego.judge.coverage import Applicability
 from policy_gate.rego.judge.decide import decide, without_holes
 from policy_gate.rego.judge.stakes import Stakes
 from policy_gate.rego.opa.asking import Answers, Fault, ask_all
+from policy_gate.rego.opa.background import in_background
 from policy_gate.rego.opa.sidecar import Question, Sidecar
 from policy_gate.rego.program.assemble import Assembly
 from policy_gate.rego.program.model import Program
 from policy_gate.rego.program.printer import PRINT_PREFIX
 from policy_gate.rego.results import SHAPE_HINT, ResultReader
+
+_LARGE_STACK = 500  # entities, from which a second core gains more than sending the input twice costs
 
 
 class StackRun:
@@ -40,7 +43,9 @@ class StackRun:
         # Capturing makes OPA trace every step, so only the rules that print pay for it.
         printers = self._printers(rule_ids) if printing else []
         for group in filter(None, (printers, [rule_id for rule_id in rule_ids if rule_id not in printers])):
-            answers = self._ask(Question(group, given.document, printing=group is printers))
+            question = Question(group, given.document, printing=group is printers)
+            is_large = len(given.stack.entities) >= _LARGE_STACK and len(group) > 1 and group is not printers
+            answers = self._ask_in_halves(question) if is_large else self._ask(question)
             self.evaluation.printed += answers.printed
             aborted = [rule_id for rule_id, fault in answers.faults.items() if fault.kind == "aborted"]
             if aborted and group is printers:  # an error comes without what was printed before it
@@ -67,6 +72,12 @@ class StackRun:
         files = {rule_id: self._program.rules[rule_id].file for rule_id in question.wanted}
         question = question._replace(conftest=self._conftest)
         return ask_all(self._sidecar, self._assembly, question, self._limits.policy_seconds, files)
+
+    def _ask_in_halves(self, question: Question) -> Answers:
+        """OPA gives one query one core."""
+        other = in_background(lambda: self._ask(question._replace(wanted=question.wanted[1::2])))
+        own = self._ask(question._replace(wanted=question.wanted[::2]))
+        return Answers(own.values | other.result().values, own.faults | other.result().faults)
 
     def _settle(self, given: PolicyInput, rule: Rule, values: list[list[Json]]) -> None:
         entry = self._program.entries[rule.id]

@@ -65,9 +65,7 @@ class Applicability:
 
     def kinds(self, reads: ReadSet, parts: int, hits: Iterable[Hit]) -> frozenset[ResourceKind]:
         """`parts` is how many of the rule's documents hold findings. What it fails, it applies to."""
-        if reads not in _known:
-            _known[reads] = _reach_of(reads, parts)
-        reach = _known[reads]
+        reach = loops_of(reads, parts)
         failed = (self._entities.get(hit.address or "") for hit in hits if hit.status == "fail")
         found = {ResourceKind.of(one) for one in failed if one and one.section == "resources"}
         found.update(
@@ -123,6 +121,12 @@ class Applicability:
 
 def _partly(known: dict[Json, Json]) -> Vague:
     return Vague(defined=True, known_part=known)
+
+
+def loops_of(reads: ReadSet, parts: int) -> _Reach:
+    if reads not in _known:
+        _known[reads] = _reach_of(reads, parts)
+    return _known[reads]
 
 
 def _reach_of(reads: ReadSet, parts: int) -> _Reach:

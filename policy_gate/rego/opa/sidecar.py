@@ -2,11 +2,12 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from policy_gate.errors import OpaError
 from policy_gate.model.stack import Json
+from policy_gate.rego.opa.background import in_background
 from policy_gate.rego.opa.client import Client, OpaNoAnswerError, OpaRefusedError, UnreachableError
 from policy_gate.rego.program.assemble import ANSWER, PACKAGES, STAMP, Assembly, Complaint
 from policy_gate.rego.program.printer import PRINT_PREFIX
@@ -67,6 +68,9 @@ class Sidecar:
             return False
         return self._client.is_healthy()
 
+    def has_loaded(self, assembly: Assembly) -> bool:
+        return assembly.name in self._leased
+
     def close(self) -> None:
         self._client.close()
 
@@ -76,22 +80,25 @@ class Sidecar:
         self._client.delete_data(f"{_LEASES}/{name}")
         self._leased.pop(name, None)
 
-    def load(self, assembly: Assembly, *, lasting: bool = False) -> None:
+    def load(self, assembly: Assembly, *, lasting: bool = False, chores: Iterable[object] = ()) -> None:
+        """`chores` is a generator of optional work, which is run only for as long as OPA is compiling."""
         if lasting:
             self._lasting.add(assembly.name)
         try:
-            self.ask(assembly, Question((), {}), None)
+            self.ask(assembly, Question((), {}), None, chores)
         except CrashedError:
             raise OpaError("OPA stopped again and again while the policies were being loaded") from None
 
-    def ask(self, assembly: Assembly, question: Question, seconds: float | None) -> OpaReply:
+    def ask(
+        self, assembly: Assembly, question: Question, seconds: float | None, chores: Iterable[object] = ()
+    ) -> OpaReply:
         """Whatever OPA has lost since the last question is loaded again."""
         if self._revive and not self._has_answered:
             self._await_health()
         outages = 0
         for _ in range(_LOAD_ATTEMPTS):
             try:
-                self._ensure_loaded(assembly)
+                self._ensure_loaded(assembly, chores)
                 if reply := self._query(assembly, question, seconds):
                     return reply
             except UnreachableError:
@@ -145,7 +152,7 @@ class Sidecar:
         printed = [note.removeprefix(PRINT_PREFIX) for note in notes if note.startswith(PRINT_PREFIX)]
         return OpaReply(answer["values"], printed)
 
-    def _ensure_loaded(self, assembly: Assembly) -> None:
+    def _ensure_loaded(self, assembly: Assembly, chores: Iterable[object]) -> None:
         name, now = assembly.name, time.time()
         if now - self._leased.get(name, 0) < _LEASE_SECONDS:
             return
@@ -158,7 +165,11 @@ class Sidecar:
                 self._clear_old_modules(now)
                 log.info("Loading %d rules into OPA", len(assembly.entries))
                 self._client.put_data(f"{PACKAGES}/{name}", assembly.data)
-                self._client.put_policy(f"{PACKAGES}/{name}", assembly.text)
+                compiled = in_background(lambda: self._client.put_policy(f"{PACKAGES}/{name}", assembly.text))
+                for _ in chores:
+                    if compiled.done():
+                        break
+                compiled.result()
         except OpaRefusedError as error:
             raise _load_failure(error, assembly) from None
         except OpaNoAnswerError as error:  # no rule is to blame yet

@@ -18,6 +18,8 @@ from policy_gate.rego.reads.shape import ADDRESS_AT, LINK_FIELDS, META_ARGUMENTS
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import LENSES, RegoSet
 
+_DEPTHS = tuple(Depth)  # by value. Calling the class takes many times as long
+
 
 class Row(NamedTuple):
     """A `Term`, with row numbers in place of its arguments."""
@@ -125,10 +127,10 @@ class ReadSet:
             reads, rows = json.loads(content)
             content = self._content = (
                 [
-                    Read(tuple(pattern), Depth(depth), counted, tuple(keys), tuple(guards), *rest)
+                    Read(tuple(pattern), _DEPTHS[depth], counted, tuple(keys), tuple(guards), *rest)
                     for pattern, depth, counted, keys, guards, *rest in reads
                 ],
-                [Row(op, _decode(value), tuple(arguments)) for op, value, arguments in rows],
+                [Row(op, value and _decode(value), tuple(arguments)) for op, value, arguments in rows],
             )
         return content
 
