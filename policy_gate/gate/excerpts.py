@@ -69,7 +69,7 @@ class Excerpts:
 
     def address(self, text: str) -> str:
         """Text that holds addresses. Only an instance's key can be a secret: names are written out."""
-        return _INSTANCE_KEY.sub(lambda key: self._masker.mask(key[0]), text)
+        return _INSTANCE_KEY.sub(lambda key: self._masker.mask(key[0]), text) if '["' in text else text
 
     def problem(self, error: GateError) -> Problem:
         mask = self._masker.mask

@@ -4,7 +4,8 @@ import json
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from policy_gate.config.settings import Settings
 from policy_gate.gate.excerpts import Excerpts
@@ -13,13 +14,16 @@ from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.assumptions import WORKING_FOLDER
 from policy_gate.model.policy import SEVERITIES, Hit
 from policy_gate.model.result import Finding, Location, MissingValue, Status, TraceStep
+from policy_gate.model.stack import Step
 from policy_gate.model.variables import VariableAssignment
 from policy_gate.source import Span
+from policy_gate.values.marks import Cause
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.fingerprint import fingerprint
 from policy_gate.verdict.selection import Selection
 from policy_gate.verdict.waivers import StackWaivers
 
+_INDEX = re.compile(r"\[(\d+)\]")
 _MOST_CAUSES = 3
 _ADVICE = {
     "variable": "{subject} has no value: give it with --var {name}=... or --var-file.",
@@ -48,6 +52,15 @@ def build_findings(
     explainer, mask = target.stack.explainer, target.stack.masker.mask
     assignments = (each for each in target.given.options if isinstance(each, VariableAssignment))
     encrypted = {f"var.{each.name}" for each in assignments if each.encrypted}
+    # The instances of one block share these. Report models are frozen, so they can be shared too.
+    snippet, plain_location = cache(excerpts.snippet), cache(excerpts.location)
+    shown_step = cache(lambda step: _shown_step(step, excerpts, mask))
+    what_is_missing = cache(lambda causes: _what_is_missing(causes, excerpts, encrypted))
+
+    def location(span: Span, hit: Hit) -> Location:
+        is_fetched = excerpts.is_fetched(span)
+        return excerpts.location(span, _enclosing(hit, target)) if is_fetched else plain_location(span)
+
     shown: list[Finding] = []
     concealed: list[Finding] = []
     for hit in hits:
@@ -58,7 +71,7 @@ def build_findings(
         status: Status = "waived" if waiver.applied else hit.status
         span = _span_of(hit, target)
         steps = explainer.trace(hit.address, hit.path) if hit.address in target.stack.entities else []
-        causes, more = _what_is_missing(hit, excerpts, encrypted)
+        causes, more = what_is_missing(hit.causes if hit.status == "unknown" else frozenset())
         remark = excerpts.address(" ".join(filter(None, [more, _example(hit), hit.remark, waiver.refusal])))
         (concealed if hit.is_concealed else shown).append(
             Finding(
@@ -72,18 +85,9 @@ def build_findings(
                 message=mask(hit.message),
                 fingerprint=fingerprint(hit, target.stack, target.name, target.moved),
                 extent=extents.of(hit, None if rule.id in selection.overridden else grade),
-                location=excerpts.location(span, _enclosing(hit, target)) if span else _plan_location(target),
-                snippet=excerpts.snippet(span) if span else None,
-                trace=[
-                    TraceStep(
-                        what=excerpts.address(step.what),
-                        file=step.span and step.span.file.path,
-                        line=step.span and step.span.line,
-                        value=step.value and mask(step.value),
-                        fetched=excerpts.is_fetched(step.span),
-                    )
-                    for step in steps
-                ],
+                location=location(span, hit) if span else _plan_location(target),
+                snippet=snippet(span) if span else None,
+                trace=[*map(shown_step, steps)],
                 related=[mask(address) for address in hit.related],
                 undecided=hit.status == "unknown",
                 hint=" ".join(filter(None, [*(cause.hint for cause in causes), remark])) or None,
@@ -91,27 +95,41 @@ def build_findings(
                 remark=remark or None,
                 when=hit.when and dict(hit.when),
                 waiver=waiver.applied,
+                conceals=[],  # pydantic would make a deep copy of the default
             )
         )
-    return sorted(_conceal(sorted(shown, key=_reading_order), concealed), key=_reading_order)
+    shown.sort(key=_reading_order)
+    revealed = _conceal(shown, concealed)
+    return sorted(shown + revealed, key=_reading_order) if revealed else shown
+
+
+def _shown_step(step: Step, excerpts: Excerpts, mask: Callable[[str], str]) -> TraceStep:
+    return TraceStep(
+        what=excerpts.address(step.what),
+        file=step.span and step.span.file.path,
+        line=step.span and step.span.line,
+        value=step.value and mask(step.value),
+        fetched=excerpts.is_fetched(step.span),
+    )
 
 
 def _conceal(shown: list[Finding], unknowns: list[Finding]) -> list[Finding]:
     """Fold each unknown into an open failure of the same rule and resource, so that the report stays short.
 
-    An unknown that blocks is never folded into a failure that does not.
+    An unknown that blocks is never folded into a failure that does not. Returns those left to show.
     """
     failures: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
     for finding in shown:
         if finding.status == "fail":
             failures[finding.rule, finding.resource].append(finding)
+    revealed = []
     for unknown in sorted(unknowns, key=_reading_order):
         candidates = failures[unknown.rule, unknown.resource]
         if cover := next((each for each in candidates if each.blocking >= unknown.blocking), None):
             cover.conceals.append(unknown)
         elif unknown.is_open:
-            shown.append(unknown)
-    return shown
+            revealed.append(unknown)
+    return revealed
 
 
 def _span_of(hit: Hit, target: EvaluatedTarget) -> Span | None:
@@ -122,7 +140,6 @@ def _span_of(hit: Hit, target: EvaluatedTarget) -> Span | None:
 
 
 def _enclosing(hit: Hit, target: EvaluatedTarget) -> Iterator[Span]:
-    """A generator, since few findings need it."""
     if hit.address in target.stack.entities:
         yield from target.stack.explainer.enclosing(hit.address, hit.path)
 
@@ -147,9 +164,10 @@ def _example(hit: Hit) -> str:
     )
 
 
-def _what_is_missing(hit: Hit, excerpts: Excerpts, encrypted: set[str]) -> tuple[list[MissingValue], str]:
+def _what_is_missing(
+    causes: frozenset[Cause], excerpts: Excerpts, encrypted: set[str]
+) -> tuple[list[MissingValue], str]:
     """The first few, and a sentence on the rest. Variables come first: those the user can give."""
-    causes = hit.causes if hit.status == "unknown" else ()
     ordered = sorted(causes, key=lambda cause: (cause.kind != "variable", cause))
     missing = []
     for kind, subject in ordered[:_MOST_CAUSES]:
@@ -165,6 +183,6 @@ def _what_is_missing(hit: Hit, excerpts: Excerpts, encrypted: set[str]) -> tuple
 
 def _reading_order(finding: Finding) -> tuple[object, ...]:
     location = finding.location
-    address = re.sub(r"\[(\d+)\]", lambda index: index[1].zfill(9), finding.resource or "")
+    address = _INDEX.sub(lambda index: index[1].zfill(9), finding.resource or "")
     place = (location.file, location.line or 0) if location else ("", 0)
     return (*place, address, finding.rule, str(finding.path), finding.message, finding.fingerprint)

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from policy_gate.model.policy import Hit
-from policy_gate.model.stack import Entity
+from policy_gate.model.stack import AttributePath, Entity, Json
 from policy_gate.rego.reads.readset import Read, ReadSet, Row
 from policy_gate.rego.reads.shape import FIELD_AT, SECTIONS, TYPED_SECTIONS
 from policy_gate.rego.reads.state import Depth
@@ -17,6 +18,21 @@ Bodies: TypeAlias = frozenset[int | None]  # by the row of what each returns
 _VERB = re.compile(r"%[^a-zA-Z%]*[a-zA-Z%]")
 
 
+class _Form(NamedTuple):
+    """What is known of every finding that one body returns."""
+
+    steps: Sequence[Json]  # of its path, with None for any
+    pieces: Sequence[str] = ()  # of its message
+    text: str | None = None  # or the whole of that
+
+    def fits(self, path: AttributePath, message: str) -> bool:
+        return (
+            all(step in (None, own) for step, own in zip(self.steps, path, strict=False))
+            and all(piece in message for piece in self.pieces)
+            and self.text in (None, message)
+        )
+
+
 class Inspected:
     def __init__(self, reads: ReadSet) -> None:
         self._rows = reads.rows
@@ -24,13 +40,15 @@ class Inspected:
         for read in reads.reads:
             self._reads[read.head].append(read)
         self._named_by = cache(self._named_in_message)
+        self._form_of = cache(self._form)
+        self._could_fail = cache(self._bodies_failing)
         self._of_body = cache(self._read_by)
         self.types = {type_name for _, type_name, _ in reads.attributes()}
 
     def bodies_of(self, hit: Hit, entity: Entity) -> Bodies:
         """Those that could return the failure, or that read the unknown. If none is seen to, all of them."""
         if hit.status == "fail":
-            found = (head for head in self._reads if self._could_return(head, hit))
+            found: Iterable[int | None] = self._could_fail(hit.path, hit.message)
         else:
             found = (
                 head
@@ -99,7 +117,10 @@ class Inspected:
                     verdicts[name] = False
         return {name for name, is_named in verdicts.items() if is_named}
 
-    def _could_return(self, head: int | None, hit: Hit) -> bool:
+    def _bodies_failing(self, path: AttributePath, message: str) -> list[int | None]:
+        return [head for head in self._reads if self._form_of(head).fits(path, message)]
+
+    def _form(self, head: int | None) -> _Form:
         rows, path, message = self._rows, self._field(head, "path"), self._field(head, "message", "msg", None)
         steps = (
             [rows[row].value if rows[row].op == "const" else None for row in path.arguments]
@@ -107,14 +128,11 @@ class Inspected:
             else []
         )
         steps = path.value if path and path.op == "const" and isinstance(path.value, list) else steps
-        if any(step not in (None, own) for step, own in zip(steps, hit.path, strict=False)):
-            return False
         if message and message.op == "text" and isinstance(template := rows[message.arguments[0]].value, str):
-            return all(piece in hit.message for piece in _VERB.split(template))
-        return (
-            not (message and message.op == "const" and isinstance(message.value, str))
-            or message.value == hit.message
-        )
+            return _Form(steps, pieces=_VERB.split(template))
+        if message and message.op == "const" and isinstance(message.value, str):
+            return _Form(steps, text=message.value)
+        return _Form(steps)
 
     def _field(self, head: int | None, *names: str | None) -> Row | None:
         """Of what a body returns. The name None stands for a result that is no object."""

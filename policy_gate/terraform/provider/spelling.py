@@ -10,28 +10,33 @@ from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.table import builtin_table
 
 _SHORT_WORD = 3  # one other letter makes another word of these: ecs and evs, eip and vip
-_LONG_WORD = 8  # these may have two slips
+_LONG_WORD = 8  # these may have more than one slip
+_MOST_SLIPS = 2
 _IN_ANY_RESOURCE = ("timeouts",)  # providers add it without declaring it
 
 
 def likely_meant(name: str, known: Iterable[str]) -> str | None:
     """Far stricter than `did_you_mean`, since the name may well be right."""
     words = re.split("[_-]", name.lower())
-    return next((one for one in known if one != name and _is_slip(words, one.split("_"))), None)
+    letters = sum(map(len, words))
+    near = (one for one in known if abs(len(one) - one.count("_") - letters) <= _MOST_SLIPS and one != name)
+    return next((one for one in near if _is_slip(words, one.split("_"))), None)
 
 
 def _is_slip(words: list[str], known: list[str]) -> bool:
     if "".join(words) == "".join(known):
         return True
-    differing = [pair for pair in zip(words, known, strict=False) if pair[0] != pair[1]]
-    if len(words) != len(known) or len(differing) != 1:
+    if len(words) != len(known):
+        return False
+    differing = [pair for pair in zip(words, known, strict=True) if pair[0] != pair[1]]
+    if len(differing) != 1:
         return False
     word, right = differing[0]
     if re.findall(r"\d+", word) != re.findall(r"\d+", right):  # ipv4 and ipv6, cci and cciv2
         return False
     if len(word) == len(right) <= _SHORT_WORD and sorted(word) != sorted(right):
         return False
-    return _are_within(word, right, 2 if len(right) >= _LONG_WORD and word[:1] == right[:1] else 1)
+    return _are_within(word, right, _MOST_SLIPS if len(right) >= _LONG_WORD and word[:1] == right[:1] else 1)
 
 
 def _are_within(one: str, other: str, slips: int) -> bool:
