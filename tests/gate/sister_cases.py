@@ -124,6 +124,7 @@ _STORAGE = [
     case("hcs_evs_volume", "evs-encryption", encryption_info__cmk_id=SET),
     case(f"{OTC}_evs_volume_v3", "evs-cascade-delete", cascade=(None, False)),
     case("compute_volume_attach", "evs-unattached", {"evs_volume": {}}, volume_id=link("evs_volume")),
+    case("compute_instance", "evs-unattached", {"evs_volume": {}}, block_device__uuid=link("evs_volume")),
     case("cbr_policy", "cbr-policy-disabled", enabled=ON),
     case("cbr_vault", "cbr-vault-no-policy", protection_type="backup", policy_id=SET),
     case(f"{OTC}_cbr_vault_v3", "cbr-vault-no-policy", billing__protect_type="backup", policy__id=SET),

@@ -91,6 +91,7 @@ def test_wording_leaves_the_users_text_and_drops_what_cannot_be_done():
     wording = Wording(sister, sister.mapping("resources", f"{OTC}_ecs_instance_v1"))
     text = 'key_pair is "key_pair", as in a.key_pair["admin_pass"]'
     assert wording.message(text) == text.replace("key_pair", "key_name", 1)
+    assert wording.message("eip_id is not set, and no key_pair is") == "No key_name is"
     advice = "Set `key_pair`. Or set `agent_list`. It needs a provider newer than 1.72.1. Then restart."
     assert wording.advice("new", advice) == "Set `key_name`. Then restart."
     assert "agent_list" not in wording.advice("new", "Set `agent_list`.")

@@ -18,6 +18,8 @@ _WORDS = re.compile(
     rf"{_QUOTED}|(?P<word>\w(?:[\w-]|\.(?=\w)|\[(?:\d+|\*|{_QUOTED})\])*)"
     rf"(?:(?P<verb> is | = )(?P<value>{_VALUE})(?P<rest> or not set)?)?"
 )
+# A message may begin by saying that an argument is not set, which is no news if the sister lacks it.
+_UNSET_AND = re.compile(r"(\w+) is (?:false or )?not set, and (\w)")
 # What the advice says of the base provider's releases, as a clause or a sentence.
 _RELEASES = re.compile(r", which needs? a provider newer than [\d.]+\d,?")
 _ABOUT_RELEASES = re.compile(r"provider newer than|\bRFS\b")
@@ -30,6 +32,9 @@ class Wording:
         self._sister, self._mapping, self._names = sister, mapping, names_of(path)
 
     def message(self, text: str) -> str:
+        if (unset := _UNSET_AND.match(text)) and self._is_missing(unset[1]):
+            text = unset[2].upper() + text[unset.end() :]
+
         def reword(match: re.Match[str]) -> str:
             word, before = match["word"], text[: match.start()]
             # Elsewhere a word such as "policy" is plain English.
@@ -47,7 +52,8 @@ class Wording:
         if not kept[0]:  # the others only add to it
             return _FALLBACK
         text = " ".join(sentence for sentence, is_kept in zip(sentences, kept, strict=True) if is_kept)
-        return re.sub(r"`[^`]+`", lambda code: _WORDS.sub(self._reworded, code[0]), text)
+        text = re.sub(r"`[^`]+`", lambda code: _WORDS.sub(self._reworded, code[0]), text)
+        return re.sub(r"\ba (?=`[aeio])", "an ", text)
 
     def _can_be_taken(self, sentence: str) -> bool:
         words = (match["word"] for code in re.findall("`[^`]+`", sentence) for match in _WORDS.finditer(code))
