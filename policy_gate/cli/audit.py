@@ -1,13 +1,17 @@
 """`policy-gate audit`"""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from policy_gate.cli import options
-from policy_gate.cli.output import ReportOutput, deliver, output_options, starts_baseline
+from policy_gate.cli.judging import judge_and_report
+from policy_gate.cli.output import ReportOutput, output_options
 from policy_gate.config.environment import Environment
-from policy_gate.errors import GateError
+
+if TYPE_CHECKING:
+    from policy_gate.config.settings import Settings
+    from policy_gate.model.result import Result
 
 
 @click.command("audit")
@@ -31,17 +35,9 @@ def command(stacks: tuple[str, ...], format_name: str, outputs: list[ReportOutpu
     """
     from policy_gate.audit.run import audit
     from policy_gate.cli.console import showing_progress
-    from policy_gate.model.result import Problem
-    from policy_gate.verdict.decide import conclude
 
-    full = False
-    try:
-        settings = options.settings_from(given)
-        full = settings.full
-        if starts_baseline(settings.baseline, format_name, outputs):
-            settings = settings.model_copy(update={"baseline": None})
+    def judge(settings: "Settings") -> "Result":
         with showing_progress() as progress:
-            result = audit(stacks, settings, Environment.of_process(), progress)
-    except GateError as error:
-        result = conclude(errors=[Problem.from_error(error)])
-    return deliver(result, format_name, outputs, full)
+            return audit(stacks, settings, Environment.of_process(), progress)
+
+    return judge_and_report(judge, given, format_name, outputs)

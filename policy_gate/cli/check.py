@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from policy_gate.cli import options
-from policy_gate.cli.output import ReportOutput, deliver, output_options, starts_baseline
-from policy_gate.errors import GateError
+from policy_gate.cli.judging import judge_and_report
+from policy_gate.cli.output import ReportOutput, output_options
 
 if TYPE_CHECKING:
+    from policy_gate.config.settings import Settings
     from policy_gate.gate.targets import VariableOption
+    from policy_gate.model.result import Result
 
 _STANDARD_INPUT = ("-", "/dev/stdin")
 
@@ -63,19 +65,12 @@ def command(
     from policy_gate.cli.console import showing_progress
     from policy_gate.gate.pipeline import Pipeline
     from policy_gate.inputs.load import snapshot_of_stream
-    from policy_gate.model.result import Problem
-    from policy_gate.verdict.decide import conclude
 
-    full = False
-    try:
-        settings = options.settings_from(given)
-        full = settings.full
-        if starts_baseline(settings.baseline, format_name, outputs):
-            settings = settings.model_copy(update={"baseline": None})
+    def judge(settings: "Settings") -> "Result":
         named = [template for template in templates if template not in _STANDARD_INPUT]
         piped = snapshot_of_stream(_standard_input(), settings.limits) if named != list(templates) else None
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
-            result = pipeline.check(
+            return pipeline.check(
                 named,
                 variables,
                 recursive=recursive,
@@ -84,6 +79,5 @@ def command(
                 piped=piped,
                 reuse=True,
             )
-    except GateError as error:
-        result = conclude(errors=[Problem.from_error(error)])
-    return deliver(result, format_name, outputs, full)
+
+    return judge_and_report(judge, given, format_name, outputs)
