@@ -5,10 +5,6 @@
 #   id: dws-public-ip
 #   severity: high
 #   fix: Remove the `public_ip` block or the association. Connect from inside the VPC, or through a VPN.
-#   remedy:
-#     types: [huaweicloud_dws_cluster]
-#     remove: [public_ip]
-#     risk: Whoever reaches the cluster over the internet is cut off.
 package rules.dws_public_ip
 
 import data.gate.tf

@@ -5,9 +5,6 @@
 #   id: ges-public-ip
 #   severity: high
 #   fix: Remove the `public_ip` block, and reach the graph from its VPC.
-#   remedy:
-#     remove: [public_ip]
-#     risk: Whoever reaches the graph over the internet is cut off.
 package rules.ges_public_ip
 
 import data.gate.tf

@@ -7,9 +7,6 @@
 #   fix: >-
 #     Remove `eip_id` and `public_ip`, and reach Manager through a VPN or a bastion host. Changing them replaces
 #     an existing cluster.
-#   remedy:
-#     remove: [eip_id, public_ip]
-#     risk: Whoever reaches Manager over the internet is cut off.
 #   references:
 #     - Huawei Config policy mrs-cluster-no-public-ip
 package rules.mrs_public_ip
