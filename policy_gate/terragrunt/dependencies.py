@@ -1,5 +1,6 @@
 """The outputs of a dependency: that unit's own where they can be worked out, and never the mocks."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -126,16 +127,24 @@ class DependencyOutputs:
             for step in steps
         ]
 
-    def _made(self, name: str | None) -> object:
-        """So that an edit in the other unit counts as an edit of what is unknown here."""
-        if (stack := self._stack) is None:
-            return None
-        recipe = stack.explainer.recipes({})
-        return [
-            [recipe(one.address, hole.path).public for hole in one.holes]
-            for one in stack.entities.values()
-            if one.section == "outputs" and name in (None, one.name)
-        ]
+    def _made(self, name: str | None) -> list[Hop]:
+        """So that an edit to the block, or in the other unit, counts as an edit of what is unknown here."""
+        stack = self._stack
+        arguments = ["config_path"] if stack else ["config_path", "mock_outputs"]
+        hops = [written.hop(()) for each in arguments if (written := self._section.get(each))]
+        if stack:
+            recipe = stack.explainer.recipes({})
+            outputs = [
+                one
+                for one in stack.entities.values()
+                if one.section == "outputs" and name in (None, one.name)
+            ]
+            recipes = [recipe(one.address, hole.path) for one in outputs for hole in one.holes]
+            public = " ".join(each.public for each in recipes)
+            full = json.dumps([[each.full for each in recipes], [one.values.get("value") for one in outputs]])
+            hops.append(Hop(Definition(self._what, None, public), ()))
+            hops.append(Hop(Definition(self._what, None, full, secret=True), ()))
+        return hops
 
 
 def _renamed(pieces: Pieces, causes: frozenset[Cause]) -> Pieces:

@@ -53,6 +53,15 @@ class Inputs:
         return reduce(lambda upper, lower: deep_merged(lower, upper), values)
 
     def hops(self, name: str, route: Route) -> list[Hop]:
+        return [*self._merged_hops(name, route), *(each.hop(route) for each in self._fallbacks(name))]
+
+    def _fallbacks(self, name: str) -> Iterator[Written]:
+        """What the input is, if the unknown object that is merged over it turns out to lack it."""
+        holders = [piece for pieces, _ in self._layers for piece in pieces if _may_hold(piece.value, name)]
+        while len(holders) > 1 and _is_open(holders.pop().value):
+            yield holders[-1].item(name, f"inputs.{name}")
+
+    def _merged_hops(self, name: str, route: Route) -> list[Hop]:
         """Follows a route into merged objects and joined lists, to the layers that its end comes from."""
         found: list[tuple[Written, Route]] = [(giver, ()) for giver in self.givers(name)]
         for depth, turn in enumerate(route):

@@ -422,6 +422,15 @@ def test_a_failure_of_a_stand_in_is_new_once_its_instances_are_edited(check):
     assert not is_new(check, "obs-acl-public-read", before, "# A remark\n" + before)
 
 
+def test_the_instances_of_the_modules_around_it_count_too(check):
+    def files(names):
+        call = block('module "m"', 'source = "./m"', f"for_each = {names}", "names = var.names")
+        module = 'variable "names" {}\n' + bucket("b", extra="for_each = var.names\n")
+        return {"main.tf": 'variable "names" {}\n' + call, "m/main.tf": module}
+
+    assert is_new(check, "obs-acl-public-read", files("var.names"), files("merge(var.names, { a = 1 })"))
+
+
 @pytest.mark.parametrize(
     "switched",
     [

@@ -212,17 +212,18 @@ class Definitions:
                 yield from self._outputs(member, route)
 
     def repetition(self, instance: Configured) -> list[Hop]:
-        """The count or for_each, of the instance or a module around it, that is not known."""
+        """Each count or for_each, of the instance or a module around it, that is not known."""
         owner: Configured | None = instance
+        hops = []
         while owner is not None:
             if (argument := owner.declaration.repetition) and owner.key is None:
                 part = Part(argument.value, self.frame(owner.module))
                 value = self._replay.value(part.expression, part.frame)
                 if type(plain(value)) is not bool:
                     what = f"{owner.address.removesuffix('[*]')}.{argument.name}"
-                    return [Hop(self.once(part, Definition(what, argument.span, value, part)), ())]
+                    hops.append(Hop(self.once(part, Definition(what, argument.span, value, part)), ()))
             owner = owner.module.caller
-        return []
+        return hops
 
     def _outputs(self, call: Configured, route: Route) -> Iterator[Hop]:
         if call.child is None:

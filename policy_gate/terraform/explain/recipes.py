@@ -190,9 +190,8 @@ class Recipes(Reader):
         if not causes_in(value := value_at(definition.value, route)):
             return _Node("given", known=(value,))
         if definition.made_elsewhere:
-            return _Node(
-                [self._mask(" ".join([definition.what, *_turns(route)])), definition.made_elsewhere()]
-            )
+            label = self._mask(" ".join([definition.what, *_turns(route)]))
+            return _Node([label], [_Item(each) for each in definition.made_elsewhere()])
         address = definition.what
         while address and address not in self._entities.instances:
             address = address.rpartition(".")[0]

@@ -59,7 +59,7 @@ class Definition:
     part: Part | None = None  # None where the trace ends
     origin: ValueOrigin = "template"  # of its literals, or of itself if it has no expression
     secret: bool = False
-    made_elsewhere: Callable[[], object] | None = None  # how another stack makes it, without secrets
+    made_elsewhere: Callable[[], list["Hop"]] | None = None  # what another stack makes it from
 
 
 class Hop(NamedTuple):

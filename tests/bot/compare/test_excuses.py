@@ -246,3 +246,40 @@ def test_a_waiver_on_the_same_line_of_another_block_is_new(clone):
     waived = bucket("site", '"public-read" # policy-gate:waive * The website')
     split = waived.replace("  acl", '}\nresource "huaweicloud_obs_bucket" "payroll" {\n  acl')
     assert sorted_names(clone.propose({"main.tf": waived}, {"main.tf": split}).review())["new"] == ["payroll"]
+
+
+def test_all_else_that_a_units_unknown_input_rests_on_counts_too(clone):
+    def depending(*lines):
+        return block('dependency "d"', *lines) + "inputs = { acl = dependency.d.outputs.acl }"
+
+    def units(acl):
+        return {
+            "path": depending(f'config_path = "../{acl}"'),
+            "secret": depending('config_path = "../sealed"'),
+            "mock": depending(
+                'config_path = "../sealed"', "skip_outputs = true", f'mock_outputs = {{ acl = "{acl}" }}'
+            ),
+            "fallback": f'inputs = merge({{ acl = "{acl}" }}, yamldecode(sops_decrypt_file("a.yaml")))',
+            "same": depending('config_path = "../private"'),
+        }
+
+    def files(acl):
+        return {
+            **{f"{name}/terragrunt.hcl": text for name, text in units(acl).items()},
+            **{
+                f"{name}/main.tf": f'variable "acl" {{}} # {acl}\n' + bucket(name, "var.acl")
+                for name in units(acl)
+            },
+            "sealed/main.tf": block('output "acl"', f'value = "{acl}"', "sensitive = true"),
+        }
+
+    others = {f"{name}/terragrunt.hcl": "" for name in ("private", "public-read", "sealed")}
+    others |= {
+        f"{name}/main.tf": 'variable "a" {}\noutput "acl" { value = var.a }'
+        for name in ("private", "public-read")
+    }
+    clone.propose(others | files("private"), files("public-read"))
+    assert sorted_names(clone.review()) == {
+        "new": ["fallback", "mock", "path", "secret"],
+        "existing": ["same"],
+    }
