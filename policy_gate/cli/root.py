@@ -24,6 +24,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000  # nearly all that a check makes lives 
         "audit": "audit",
         "check": "check",
         "deploy": "deploy",
+        "fix": "fix",
         "init": "init",
         "inspect": "inspect",
         "policy": "policy",

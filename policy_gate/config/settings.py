@@ -194,6 +194,7 @@ class Settings(Section):
     opa_client_cert: Path | None = None
     opa_client_key: Path | None = None
 
+    unsafe: bool = False  # for `fix`
     full: bool = False
     lang: Literal["en", "zh"] = "en"
     cache: bool = True

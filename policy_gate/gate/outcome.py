@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
@@ -22,6 +22,7 @@ from policy_gate.limits import enforcing
 from policy_gate.model.policy import Evaluation, Hit
 from policy_gate.model.result import Finding, Problem, StackReport
 from policy_gate.model.stack import ModuleUse
+from policy_gate.model.variables import VariableFile
 from policy_gate.preflight import check_for_rfs
 from policy_gate.rego.engine import Engine
 from policy_gate.storage.region import require_region
@@ -31,6 +32,9 @@ from policy_gate.verdict.coverage import StackCoverage
 from policy_gate.verdict.decide import verdict_of
 from policy_gate.verdict.inline import InlineWaiver
 from policy_gate.verdict.waivers import AnyWaiver, StackWaivers
+
+if TYPE_CHECKING:
+    from policy_gate.edits.planner import Planner
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +65,8 @@ class StackChecker(NamedTuple):
     settings: Settings
     today: date
 
-    def check(self, target: EvaluatedTarget) -> StackOutcome:
+    def check(self, target: EvaluatedTarget, noting: list[Hit] | None = None) -> StackOutcome:
+        """`noting` gets the hits, for a caller that plans the fixes itself."""
         stack = target.stack
         evaluation = self._evaluate(target)
         for line in evaluation.printed:
@@ -91,6 +96,10 @@ class StackChecker(NamedTuple):
                 location = excerpts.location(place.block) if place else None
                 errors.append(excerpts.problem(error).model_copy(update={"location": location}))
         findings = self.baseline.apply(findings)
+        if noting is None:
+            findings = self._with_fixes(target, findings, hits)
+        else:
+            noting += hits
         assessor = self.policies.assessor
         report = StackReport(
             name=target.name,
@@ -117,6 +126,22 @@ class StackChecker(NamedTuple):
             assumable=list(stack.assumable()),
             advice=advice_in([*hits, *(hit for variant in varied for hit in variant.hits)], stack),
         )
+
+    def planner(self, target: EvaluatedTarget) -> "Planner | None":
+        from policy_gate.edits.proposals import planner_for
+
+        files = [each.name for each in target.given.options if isinstance(each, VariableFile)]
+        own = [] if target.fetched else files  # one from OBS cannot be told from the others by its name
+        return planner_for(target.stack, target.snapshot, own, target.context["parameters"])
+
+    def _with_fixes(self, target: EvaluatedTarget, findings: list[Finding], hits: list[Hit]) -> list[Finding]:
+        rules = self.policies.selection.rules
+        if not any(finding.status == "fail" and rules[finding.rule].remedies for finding in findings):
+            return findings
+        from policy_gate.edits.proposals import with_proposals
+
+        with enforcing(self.settings.limits):
+            return with_proposals(findings, hits, rules, self.planner(target))
 
     def _findings(
         self, target: EvaluatedTarget, hits: list[Hit], waivers: StackWaivers, excerpts: Excerpts

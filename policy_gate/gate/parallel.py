@@ -7,33 +7,35 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from typing import Any, TypeVar
 
 from policy_gate.errors import GateError
-from policy_gate.gate.outcome import StackOutcome
 
-_work: Callable[[int], StackOutcome]
+T = TypeVar("T")
+
+_work: Callable[[int], Any]
 
 
-def check_in_parallel(
-    check: Callable[[int], StackOutcome], names: Sequence[str], jobs: int | None
-) -> Iterator[StackOutcome]:
-    """The outcome for the index of each stack's name, in order. Forking is only safe on Linux."""
-    jobs = min(len(names), jobs or len(os.sched_getaffinity(0))) if sys.platform == "linux" else 1
-    if jobs == 1:
-        yield from (_check_and_free(check, index) for index in range(len(names)))
+def in_parallel(
+    work: Callable[[int], T], count: int, jobs: int | None, failed: Callable[[int, Exception], T]
+) -> Iterator[T]:
+    """The result for each index, in order, or `failed` if its worker dies. Forking is only safe on Linux."""
+    jobs = min(count, jobs or len(os.sched_getaffinity(0))) if sys.platform == "linux" else 1
+    if jobs <= 1:
+        yield from (_work_and_free(work, index) for index in range(count))
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (check,))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work,))
     others = set(multiprocessing.active_children())
     try:
-        futures = [pool.submit(_run, index) for index in range(len(names))]
-        for name, future in zip(names, futures, strict=True):
+        futures = [pool.submit(_run, index) for index in range(count)]
+        for index, future in enumerate(futures):
             try:
                 yield future.result()
             except BrokenExecutor:
                 error = GateError("A worker process died", "If memory ran out, try --jobs 1.")
-                yield StackOutcome.unchecked(name, error)
+                yield failed(index, error)
     except BaseException:
         for worker in set(multiprocessing.active_children()) - others:
             worker.kill()
@@ -42,7 +44,7 @@ def check_in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[int], StackOutcome]) -> None:
+def _start_worker(work: Callable[[int], Any]) -> None:
     global _work
     _work = work
     gc.freeze()  # collecting would copy every page that is shared with the parent
@@ -57,11 +59,11 @@ def _follow_parent(parent: int) -> None:
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def _run(index: int) -> StackOutcome:
-    return _check_and_free(_work, index)
+def _run(index: int) -> Any:
+    return _work_and_free(_work, index)
 
 
-def _check_and_free(check: Callable[[int], StackOutcome], index: int) -> StackOutcome:
-    outcome = check(index)
+def _work_and_free(work: Callable[[int], T], index: int) -> T:
+    outcome = work(index)
     gc.collect(1)  # a stack is full of cycles, and the command line seldom collects otherwise
     return outcome

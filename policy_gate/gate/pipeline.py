@@ -86,8 +86,7 @@ class Pipeline:
         self._progress("Finding the stacks")
         self.reader.forget()
         cache = self._result_cache() if reuse else None
-        exclude = (*self.settings.exclude, *data_folder_patterns(self.environment))
-        settings = self.settings.model_copy(update={"exclude": exclude})
+        settings = self._search_settings()
         created_by = (cache or self.reader).created_by if recursive else None
         is_searched = bool(templates) or piped is None
         found = [Target(piped.name, piped, tuple(variables))] if piped else []
@@ -126,6 +125,27 @@ class Pipeline:
             errors = undeclared(variables, declared, others, self.reader)
             return with_errors(result, list(map(Problem.from_error, errors)))
         return result
+
+    def find(
+        self,
+        templates: Sequence[str],
+        variables: Sequence[VariableOption] = (),
+        *,
+        recursive: bool = False,
+        environment: str | None = None,
+    ) -> list[Target]:
+        """The stacks that `check` would find, of every shard."""
+        created_by = (self._result_cache() or self.reader).created_by if recursive else None
+        settings = self._search_settings()
+        return sharing_assignments(
+            plan_targets(templates, settings, variables, environment=environment, created_by=created_by)
+        )
+
+    def checker(self, targets: Sequence[Target]) -> StackChecker:
+        """With the settings' policies and baseline."""
+        self.engine.start()
+        policies = self.policies_for(list(targets))
+        return StackChecker(self.engine, policies, self.load_baseline(), self.settings, _today())
 
     def run(
         self,
@@ -213,6 +233,10 @@ class Pipeline:
                     failures[region] = error
         raise next(iter(failures.values()))
 
+    def _search_settings(self) -> Settings:
+        exclude = (*self.settings.exclude, *data_folder_patterns(self.environment))
+        return self.settings.model_copy(update={"exclude": exclude})
+
     def _result_cache(self) -> "ResultCache | None":
         if not self.settings.cache:
             return None
@@ -242,15 +266,18 @@ class Pipeline:
                     return checker.check(target)
                 return cache.check(target, checker) if cache else checker.check(self.reader.evaluate(target))
             except Exception as error:
-                return StackOutcome.unchecked(target.name, error)
+                return failed(index, error)
+
+        def failed(index: int, error: Exception) -> StackOutcome:
+            return StackOutcome.unchecked(targets[index].name, error)
 
         self._progress(f"Checking {targets[0].name}" if len(targets) == 1 else "Checking the stacks")
         if len(targets) < 2:
             return map(check, range(len(targets)))
-        from policy_gate.gate.parallel import check_in_parallel
+        from policy_gate.gate.parallel import in_parallel
 
         self.engine.preload(checker.policies.program)
-        return check_in_parallel(check, [target.name for target in targets], self.settings.jobs)
+        return in_parallel(check, len(targets), self.settings.jobs, failed)
 
 
 def _today() -> date:

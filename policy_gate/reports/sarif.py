@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from policy_gate.model.policy import Rule, Severity
-from policy_gate.model.result import Finding, Location, Problem, Result, TraceStep
+from policy_gate.model.result import Finding, Fix, Location, Problem, Result, TraceStep
 from policy_gate.reports.json import to_json
 from policy_gate.reports.markup import prose
 from policy_gate.reports.wording import (
@@ -100,8 +100,27 @@ def _result(finding: Finding, fingerprint: str, rule_index: int, result: Result)
         "relatedLocations": [
             {"id": number, **_related(step, step.file, archive, where)} for number, step in steps if step.file
         ],
+        **({"fixes": [_fix(finding.fix)]} if finding.fix else {}),
         "partialFingerprints": {"policyGate/v1": fingerprint},
         "properties": finding.model_dump(include={"stack", "severity", "status", "blocking"}),
+    }
+
+
+def _fix(fix: Fix) -> dict[str, Any]:
+    """SARIF has no mark for a fix that is unsafe or untried, so its description says so too."""
+    caveats = [f"Unsafe: {fix.risk}"] * fix.unsafe + ["Not verified."] * (not fix.verified)
+    changes: dict[str, list[dict[str, Any]]] = {}
+    for edit in fix.edits:
+        deleted = _location(Location(**edit.model_dump(exclude={"text"})))["physicalLocation"]["region"]
+        inserted = {"insertedContent": {"text": edit.text}} if edit.text else {}
+        changes.setdefault(edit.file, []).append({"deletedRegion": deleted, **inserted})
+    return {
+        "description": _message(" ".join([f"{fix.description}.", *caveats])),
+        "artifactChanges": [
+            {"artifactLocation": _artifact(file), "replacements": replacements}
+            for file, replacements in changes.items()
+        ],
+        "properties": fix.model_dump(include={"unsafe", "verified"}),
     }
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from policy_gate.model.fixed import FixResult
 from policy_gate.model.result import Finding, Location, Problem, Result, Snippet, TraceStep
-from policy_gate.reports import changes, grouping, summaries
+from policy_gate.reports import changes, fixes, grouping, summaries
 from policy_gate.reports.columns import padded, width
 from policy_gate.reports.coverage import Tally, last_line
 from policy_gate.reports.language import clauses, labelled, tr, with_aside
@@ -61,6 +62,7 @@ class _TextReport:
         yield from self.changes()
         yield from self._body()
         yield from self._controls()
+        yield from self._fixes()
         yield from self._provenance()
         yield from self._coverage()
         yield labelled(self._state(result.verdict), last_line(result))
@@ -86,6 +88,13 @@ class _TextReport:
                 lambda text, status: self._paint(text, _TONES.get(status, _DIM)),
                 full=self._is_full,
             )
+
+    def _fixes(self) -> Iterator[str]:
+        result = self._result
+        if isinstance(result, FixResult):
+            yield from (*map(visible, fixes.account(result.fixed, result.findings, full=self._is_full)), "")
+        else:
+            yield from (self._paint(line, _GREEN) for line in fixes.on_offer(result.findings))
 
     def _coverage(self) -> Iterator[str]:
         tally = Tally(self._result.stacks)
@@ -123,6 +132,7 @@ class _TextReport:
         if not finding.is_open:
             yield f"  {visible(excuse(finding))}"
         yield from self._note(tr("fix:"), rule_of(finding, self._result).fix)
+        yield from _indented(fixes.offer(finding) or "")
 
     def _trace(self, finding: Finding) -> Iterator[str]:
         return (f"  {self._step(step)}" for step in finding.trace)

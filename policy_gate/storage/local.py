@@ -58,6 +58,10 @@ class FolderTree:
         """The path with every link followed."""
         return relative(self._resolve(path), self._boundary)
 
+    def real_path(self, path: str) -> Path:
+        """The same for every tree that holds the file."""
+        return self._resolve(path)
+
     def _resolve(self, path: str) -> Path:
         if leaves_boundary(path):
             raise InputError(f'The path "{path}" lies outside the folder that may be read', _WIDEN)

@@ -10,7 +10,7 @@ from policy_gate.model.remedy import ATTRIBUTE, OWN_PATH, PARAMETER, Remedy, sta
 _CHANGES = ("set", "add", "remove", "create")
 _KEYS = (*_CHANGES, "types", "at", "risk", "in_place")
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
-_META_ARGUMENTS = {"count", "for_each", "provider", "depends_on", "provisioner", "connection", "dynamic"}
+_META_ARGUMENTS = {"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"}
 _DEEPEST = 8
 
 

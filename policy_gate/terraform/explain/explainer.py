@@ -1,10 +1,12 @@
 """Answers questions about an evaluated stack by replaying the expressions that they concern."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
 from policy_gate.model.stack import AttributePath, Masker, Place, Recipe, Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.evaluation.entities import Entities
+from policy_gate.terraform.explain.origins import Origins
 from policy_gate.terraform.explain.reading import Reader
 from policy_gate.terraform.explain.recipes import Recipes
 from policy_gate.terraform.explain.subjects import Subjects
@@ -53,6 +55,10 @@ class TemplateExplainer:
 
     def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:
         return Recipes(self._entities, self._subjects, self._masker.mask, moved).of
+
+    @cached_property
+    def origins(self) -> Origins:
+        return Origins(self._entities, self._subjects)
 
     def _is_secret(self, address: str, path: AttributePath) -> bool:
         entity = self._entities.by_address.get(address)

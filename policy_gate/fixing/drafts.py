@@ -1,0 +1,62 @@
+"""The edited files, and which of their lines are new."""
+
+import codecs
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from policy_gate.edits.text import Lines, Splice, changed_lines, spliced, split_lines
+from policy_gate.model.stack import Masker
+from policy_gate.source import SourceFile
+from policy_gate.terraform.secrets.masking import is_secret_name
+
+_DATA_KEY = re.compile(r"""([\w.-]+)["']?[ \t]*:""")
+
+
+@dataclass
+class Draft:
+    original: bytes
+    content: bytes
+    origins: list[int | None]  # for each line, its number from 0 in the original, unless it is new
+    secret_lines: set[int]  # of the original
+
+    @classmethod
+    def of(cls, original: bytes, secret_lines: set[int]) -> "Draft":
+        return cls(original, original, [*range(len(split_lines(original.decode())))], secret_lines)
+
+    def edited(self, file: SourceFile, splices: Sequence[Splice]) -> "Draft":
+        """`file` has the text of the present content."""
+        origins, reached = list[int | None](), 0
+        for lines in changed_lines(file, splices):
+            origins += [*self.origins[reached : lines.start], *[None] * len(lines.new)]
+            reached = lines.end
+        mark = codecs.BOM_UTF8 if self.content.startswith(codecs.BOM_UTF8) else b""
+        content = mark + spliced(file.text, splices).encode()
+        return Draft(self.original, content, origins + self.origins[reached:], self.secret_lines)
+
+    def changes(self) -> list[Lines]:
+        """From the original."""
+        found, reached, new = [], 0, list[str]()
+        lines = [*split_lines(self.content.decode()), ""]
+        for origin, line in zip(
+            [*self.origins, len(split_lines(self.original.decode()))], lines, strict=True
+        ):
+            if origin is None:
+                new.append(line)
+                continue
+            if new or origin > reached:
+                found.append(Lines(reached, origin, new))
+            reached, new = origin + 1, []
+        return found
+
+
+def lines_with_secrets(files: Iterable[tuple[SourceFile, Masker]]) -> set[int]:
+    """Counted from 0. Each stack that reads a file may know of other secrets in it."""
+    found: set[int] = set()
+    for file, masker in files:
+        for span in masker.secret_spans(file):
+            found.update(range(span.line - 1, file.position(span.end)[0]))
+        for number, line in enumerate(split_lines(file.text)):
+            if masker.mask(line) != line or any(map(is_secret_name, _DATA_KEY.findall(line))):
+                found.add(number)
+    return found
