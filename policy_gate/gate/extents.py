@@ -40,9 +40,11 @@ class Extents:
     def _bounds(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
         """What confines the finding, each with digests of the values that it may have."""
         entities = self._stack.entities
-        for name, value in (hit.when or {}).items():
-            if hit.status == "fail" or not entities[name].values["required"]:  # else it is only an example
-                yield name, [_digest(value)]
+        for name in hit.whenever[0] if hit.whenever else ():
+            if all(name in each for each in hit.whenever):
+                needed = sorted({_digest(each[name]) for each in hit.whenever})
+                if len(needed) < len(self._allowed(name.removeprefix("var."))):
+                    yield name, needed
         for kind, subject in hit.causes if hit.status == "unknown" else ():
             if kind == "variable" and (allowed := self._allowed(subject.removeprefix("var."))):
                 yield subject, allowed

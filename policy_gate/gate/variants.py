@@ -109,9 +109,16 @@ class Variants:
         except _GivingUpError as reason:
             yield from ((opened, replace(hit, status="unknown", remark=str(reason))) for hit in hits)
             return
+        ways: dict[tuple[object, ...], list[dict[str, object]]] = defaultdict(list)
         for leaf in leaves:
             for hit in leaf.hits:
-                yield leaf, replace(hit, when=_when(leaf.given))
+                ways[hit.status, _place(hit)].append(_when(leaf.given))
+        for leaf in leaves:
+            for hit in leaf.hits:
+                yield (
+                    leaf,
+                    replace(hit, when=_when(leaf.given), whenever=tuple(ways[hit.status, _place(hit)])),
+                )
 
     def _settle(self, subject: _Subject, doubts: list[Hit]) -> list[Hit]:
         try:
@@ -148,7 +155,8 @@ class Variants:
             usual = self._program.rules[found[0][1].rule].severity
             leaf, hit = max(found, key=lambda each: SEVERITIES.index(each[1].severity or usual))
             if len({id(each) for each, _ in found}) < len(leaves):
-                yield replace(hit, when=_when(leaf.given))
+                whenever = tuple(_when(each.given) for each, _ in found)
+                yield replace(hit, when=_when(leaf.given), whenever=whenever)
             else:
                 yield replace(
                     hit, remark=f"It fails for every allowed value of {', '.join(_when(leaf.given))}."

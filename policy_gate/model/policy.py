@@ -76,6 +76,7 @@ class Hit:
     is_concealed: bool = False  # an unknown that need not be shown while its resource fails the same rule
     extent: tuple[Json, ...] | None = field(default=None, compare=False)  # each that the rule stated for it
     when: Mapping[str, Json] | None = field(default=None, compare=False)  # values under which the rule fails
+    whenever: tuple[Mapping[str, Json], ...] = field(default=(), compare=False)  # all such sets of values
     remark: str = ""  # on the allowed values that were tried
     translated: Translated | None = field(default=None, compare=False)
 

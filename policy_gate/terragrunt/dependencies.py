@@ -119,7 +119,7 @@ class DependencyOutputs:
             place = explainer.place(address, path)
             steps += [(address, place.attribute or place.block)] if place else []
             steps += [(step.what, step.span) for step in explainer.trace(address, path) if step.span]
-        own = Definition(*steps[0], self.value, origin="deployment", made_elsewhere=partial(self._made, name))
+        own = Definition(*steps[0], self.value, origin="deployment", also_from=partial(self._made, name))
         return [
             Hop(self._definitions.setdefault(step, own), route)
             if step is steps[0]

@@ -124,7 +124,8 @@ def _merging(found: list[tuple[Written, Route]]) -> list[tuple[Written, Route]]:
     """Those that the last one does not replace."""
     values = [value_at(giver.value, done) for giver, done in found]
     lower = zip(found[:-1], values, strict=False)
-    return [each for each, value in lower if _merges(value, values[-1])] + found[-1:]
+    may_lack = any(done and _is_open(value_at(giver.value, done[:-1])) for giver, done in found[-1:])
+    return [each for each, value in lower if may_lack or _merges(value, values[-1])] + found[-1:]
 
 
 def _holding(found: list[tuple[Written, Route]], turn: str | int) -> Iterator[tuple[Written, Route]]:

@@ -448,3 +448,20 @@ def test_what_needed_another_value_is_new_once_that_is_the_default(project, swit
     assert status("false", "--baseline", "off.json") == 0
     assert status("true", "--baseline", "off.json", "-o", "baseline=on.json") == 1
     assert status("false", "--baseline", "on.json") == 0
+
+
+@pytest.mark.parametrize(
+    "wider", ['var.env != "dev"', 'var.env == "qa" || var.on', 'var.env == "qa" || var.a']
+)
+def test_and_once_more_values_give_it(project, wider):
+    allowed = condition("validation", 'contains(["dev", "qa", "prod"], var.env)')
+    variables = block('variable "env"', 'default = "dev"', allowed)
+    variables += 'variable "on" { default = false }\nvariable "a" { default = false }\n'
+
+    def status(test, *options):
+        main = variables + bucket("b", f'{test} ? "public-read" : "private"')
+        return project.run({"main.tf": main}, "--all-values", *options).status
+
+    assert status('var.env == "qa"', "-o", "baseline=narrow.json") == 1
+    assert status(wider, "--baseline", "narrow.json", "-o", "baseline=wide.json") == 1
+    assert status('var.env == "qa"', "--baseline", "wide.json") == 0

@@ -169,6 +169,9 @@ class Definitions:
             elif given.attribute:
                 part = Part(given.attribute.value, self._constants)
                 found = Definition(what, given.attribute.span, given.value, part, "deployment")
+            if found and type(plain(given.value)) is Unknown and not variable.required:
+                # Terragrunt's `inputs` may turn out to lack it.
+                found.also_from = lambda: [Hop(self._supplier(module, variable, falls_back=True), ())]
         if found and not falls_back and (variable.nullable or not is_null(found.value)):
             return found
         if default := variable.block.body.attributes.get("default"):

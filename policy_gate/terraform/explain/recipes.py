@@ -186,12 +186,13 @@ class Recipes(Reader):
     def _defined(self, hop: Hop) -> _Node:
         definition, route = hop
         if definition.part:
-            return _Node(None, [_Item(definition.part.at(*route))])
+            others = definition.also_from() if definition.also_from else []
+            return _Node(None, [_Item(each) for each in (definition.part.at(*route), *others)])
         if not causes_in(value := value_at(definition.value, route)):
             return _Node("given", known=(value,))
-        if definition.made_elsewhere:
+        if definition.also_from:
             label = self._mask(" ".join([definition.what, *_turns(route)]))
-            return _Node([label], [_Item(each) for each in definition.made_elsewhere()])
+            return _Node([label], [_Item(each) for each in definition.also_from()])
         address = definition.what
         while address and address not in self._entities.instances:
             address = address.rpartition(".")[0]

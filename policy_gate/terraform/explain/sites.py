@@ -59,7 +59,7 @@ class Definition:
     part: Part | None = None  # None where the trace ends
     origin: ValueOrigin = "template"  # of its literals, or of itself if it has no expression
     secret: bool = False
-    made_elsewhere: Callable[[], list["Hop"]] | None = None  # what another stack makes it from
+    also_from: Callable[[], list["Hop"]] | None = None  # what else an unknown may come from
 
 
 class Hop(NamedTuple):

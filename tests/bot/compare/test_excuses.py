@@ -260,6 +260,9 @@ def test_all_else_that_a_units_unknown_input_rests_on_counts_too(clone):
                 'config_path = "../sealed"', "skip_outputs = true", f'mock_outputs = {{ acl = "{acl}" }}'
             ),
             "fallback": f'inputs = merge({{ acl = "{acl}" }}, yamldecode(sops_decrypt_file("a.yaml")))',
+            "deep": block("include", f'path = "../{acl}.hcl"', 'merge_strategy = "deep"')
+            + 'inputs = { acl = jsondecode(run_cmd("x")) }',
+            "default": 'inputs = jsondecode(run_cmd("x"))',
             "same": depending('config_path = "../private"'),
         }
 
@@ -270,6 +273,9 @@ def test_all_else_that_a_units_unknown_input_rests_on_counts_too(clone):
                 f"{name}/main.tf": f'variable "acl" {{}} # {acl}\n' + bucket(name, "var.acl")
                 for name in units(acl)
             },
+            "default/main.tf": f'variable "acl" {{ default = "{acl}" }}\n' + bucket("default", "var.acl"),
+            "deep/main.tf": 'variable "acl" { type = any }\n' + bucket("deep", "var.acl.a"),
+            f"{acl}.hcl": f'inputs = {{ acl = {{ a = "{acl}" }} }}',
             "sealed/main.tf": block('output "acl"', f'value = "{acl}"', "sensitive = true"),
         }
 
@@ -280,6 +286,6 @@ def test_all_else_that_a_units_unknown_input_rests_on_counts_too(clone):
     }
     clone.propose(others | files("private"), files("public-read"))
     assert sorted_names(clone.review()) == {
-        "new": ["fallback", "mock", "path", "secret"],
+        "new": ["deep", "default", "fallback", "mock", "path", "secret"],
         "existing": ["same"],
     }
