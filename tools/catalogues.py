@@ -21,7 +21,13 @@ from policy_gate.terraform.provider.sisters.wording import Wording
 
 PACKAGE = Path(policy_gate.__file__).parent
 TRANSLATED = [language for language in LANGUAGES if language != ENGLISH]
-_WORDED_IN = ("reports", "bot/post/comment.py", "bot/post/cautions.py", "bot/compare/unchecked.py")
+_WORDED_IN = (
+    "reports",
+    "bot/post/comment.py",
+    "bot/post/cautions.py",
+    "bot/post/offers.py",
+    "bot/compare/unchecked.py",
+)
 _TEXT_ARGUMENTS = {"tr": (0,), "later": (0,), "Noun": (0,), "counted": (1,), "plural": (1, 2)}
 
 
@@ -63,6 +69,8 @@ def _of_rules() -> Iterator[Message]:
         policies = pipeline.compile_policies(pipeline.fetch_policies(None))
     for rule_id, rule in sorted(policies.known_rules.items()):
         yield from _fields(rule_id, rule, "title", "description", "fix")
+        for position, remedy in enumerate(rule.remedies, 1):
+            yield from _fields(f"{rule_id} remedy {position}", remedy, "risk")
     for rule_id, rule in sorted(policies.program.rules.items()):
         for name, types in sister_types(policies.program, rule_id).items():
             sister = sister_named(name)

@@ -10,10 +10,10 @@
 #   remedy:
 #     - at: [acl]
 #       set: {acl: private}
-#       risk: Anonymous users lose all access to the bucket.
+#       risk: Anonymous users lose the access that the ACL gave them.
 #     - types: [huaweicloud_obs_bucket_acl]
 #       remove: [public_permission]
-#       risk: Anonymous users lose all access to the bucket.
+#       risk: Anonymous users lose the access that the ACL gave them.
 package rules.obs_acl_public_read
 
 import data.gate.tf

@@ -8,10 +8,10 @@
 #   remedy:
 #     - at: [acl]
 #       set: {acl: private}
-#       risk: Anonymous users lose all access to the object.
+#       risk: Anonymous users lose the access that the ACL gave them.
 #     - types: [huaweicloud_obs_bucket_object_acl]
 #       remove: [public_permission]
-#       risk: Anonymous users lose all access to the object.
+#       risk: Anonymous users lose the access that the ACL gave them.
 package rules.obs_object_public
 
 import data.gate.tf

@@ -9,6 +9,7 @@ from requests import PreparedRequest
 
 from policy_gate.bot.api import Api, ForgeError
 from policy_gate.bot.compare.anchors import Anchor
+from policy_gate.bot.compare.offers import Replacement
 from policy_gate.bot.git.change import Revisions
 from policy_gate.config.environment import Environment
 from policy_gate.model.result import Verdict
@@ -47,6 +48,11 @@ class Comment(NamedTuple):
 class InlineComment(NamedTuple):
     anchor: Anchor
     body: str
+
+
+class SuggestionPlace(NamedTuple):
+    anchor: Anchor
+    language: str  # of the code block that holds the new lines
 
 
 class Status(NamedTuple):
@@ -121,6 +127,10 @@ class Forge(ABC):
     @abstractmethod
     def add_inline_comments(self, head: str, comments: Sequence[InlineComment]) -> int:
         """Returns how many of them the forge would not place."""
+
+    def suggestion_for(self, replacement: Replacement) -> SuggestionPlace | None:
+        """How a comment offers it for one click, if this forge can do so for these lines."""
+        return None
 
     @abstractmethod
     def set_status(self, head: str, status: Status) -> None: ...

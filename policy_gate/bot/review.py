@@ -12,6 +12,7 @@ from policy_gate.bot.compare.anchors import Anchor, AnchorFinder
 from policy_gate.bot.compare.merged import at_head, merged_if_possible
 from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
+from policy_gate.bot.compare.offers import Offer, find_offers, with_verified_fixes
 from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
 from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.compare.trusted import PINS_ROLE, BaseBranchPipeline, TrustedSetup
@@ -54,6 +55,7 @@ class ReviewOutcome:
     history: frozenset[str] = frozenset()  # the change's commits
     full: bool = False  # the setting of that name
     lang: str | None = None  # likewise, if the settings could be read
+    offers: Sequence[Offer] = ()
 
 
 def review_change(
@@ -113,6 +115,10 @@ class _Comparison:
         ]
         sides = [pair.after for pair in self._affected if pair.after]
         self._targets = [side.target for side in sides]
+        unaffected = set(self._split.unaffected)
+        self._others = [
+            pair.after.target for pair in pairs if pair.after and pair.after.target.name in unaffected
+        ]
         self._for_terraform = finder.without_new_tofu_files(sides)
         self._proposed: list[Target] = []
         try:
@@ -142,8 +148,10 @@ class _Comparison:
         fixed = fixed_findings(before, after, broken | {error.stack for error in head.errors})
 
         anchored = self._anchored(new)
+        offers = self._offers([*new, *(each for each in existing if each.blocking)], policies)
         findings, new, existing = (
-            [at_head(each, change) for each in group] for group in (findings, new, existing)
+            with_verified_fixes([at_head(each, change) for each in group], offers)
+            for group in (findings, new, existing)
         )
         is_merged = change.after is not change.head
         if is_merged and (new or head.errors):
@@ -186,7 +194,7 @@ class _Comparison:
             is_share = bool(self._split.unaffected or self._unchecked)
             review = policies.assessor.assess(review, is_share=is_share)
         return ReviewOutcome(
-            review, report.head_sha, anchored, change.history(), settings.full, settings.lang
+            review, report.head_sha, anchored, change.history(), settings.full, settings.lang, offers
         )
 
     def _check(self) -> tuple[Result, Result, Policies | None]:
@@ -249,6 +257,16 @@ class _Comparison:
                 if moved := moved_addresses(before.stack, reader.evaluate(later[target.name]).stack):
                     followed[target.name] = replace(before, moved=moved)
         return followed
+
+    def _offers(self, findings: Sequence[Finding], policies: Policies | None) -> list[Offer]:
+        """The verdict does not rest on them, so whatever goes wrong is only a note."""
+        stacks = [*self._targets, *self._proposed, *self._others]
+        try:
+            return find_offers(findings, self._change, self._pipeline, stacks, policies) if policies else []
+        except Exception as error:
+            cause = Problem.from_error(error)
+            self._notes.append(cause.model_copy(update={"message": f"No fixes are offered: {cause.message}"}))
+            return []
 
     def _anchored(self, new: Sequence[Finding]) -> dict[Anchor, list[Finding]]:
         finder = AnchorFinder(self._change, [*self._proposed, *self._targets], self._pipeline.reader)

@@ -1,13 +1,32 @@
 """What the text report says of fixes: those made, those on offer, and those that could not be made."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from policy_gate.model.result import Finding, Fix, Location
 from policy_gate.reports.grouping import grouped
-from policy_gate.reports.language import clauses, listed, plural, sentences, tr
+from policy_gate.reports.language import clauses, listed, look_up, plural, sentences, tr
 from policy_gate.reports.wording import place
 
 _MOST_LISTED = 20
+# A rule's own words, and then what the planner knows of replacement.
+_RISK = re.compile(
+    r"(?s)(?P<own>.*?) ?(?:(?:Changing (?P<names>[^ ]+(?: or [^ ]+)*)|It is not known whether this) "
+    r"replaces an existing (?P<type>[^ ]+)\.)?"
+)
+
+
+def risk_text(fix: Fix) -> str:
+    """In the reader's language."""
+    parts = _RISK.fullmatch(fix.risk or "")
+    assert parts
+    said = [look_up("rules", parts["own"])]
+    if parts["names"]:
+        names = parts["names"].replace(" or ", tr("{name} or {other}", name="", other=""))
+        said.append(tr("Changing {names} replaces an existing {type}.", names=names, type=parts["type"]))
+    elif parts["type"]:
+        said.append(tr("It is not known whether this replaces an existing {type}.", type=parts["type"]))
+    return sentences(said)
 
 
 def places_of(fix: Fix) -> str:
@@ -24,7 +43,7 @@ def offer(finding: Finding) -> str | None:
         return finding.unfixable and tr("No automatic fix. {reason}", reason=finding.unfixable)
     command = "policy-gate fix --unsafe" if fix.unsafe else "policy-gate fix"
     said = tr("`{command}` will try this at {place}.", command=command, place=places_of(fix))
-    return sentences([said, fix.risk or ""])
+    return sentences([said, risk_text(fix)])
 
 
 def on_offer(findings: Sequence[Finding]) -> Iterator[str]:
@@ -69,7 +88,7 @@ def account(
         yield plural(
             len(held), "Held back {n} fix, which needs --unsafe:", "Held back {n} fixes, which need --unsafe:"
         )
-        yield from _listing(held, lambda each: str(each.fix and each.fix.risk), full)
+        yield from _listing(held, lambda each: risk_text(each.fix) if each.fix else "", full)
     if refused := [each for each in left if each.unfixable]:
         yield plural(len(refused), "Could not fix {n} finding:", "Could not fix {n} findings:")
         yield from _listing(refused, lambda each: str(each.unfixable), full)

@@ -1,6 +1,7 @@
 """Text as Markdown that stays text: no markup, link, mention, quick action or way out of a table."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from policy_gate.reports.wording import visible
 
@@ -48,9 +49,32 @@ def html_code(text: str) -> str:
 
 def code_block(lines: list[str], language: str = "") -> str:
     """No line can start a quick action or, in a log, a workflow command."""
-    text = "\n".join(" " + re.sub(r"^(\s*):(?=:)", r"\1\\x3a", visible(line)) for line in lines)
+    return _fenced((f" {_without_command(visible(line))}" for line in lines), language)
+
+
+def diff_block(rows: Iterable[str]) -> str:
+    """The same for a patch, whose rows each begin with a sign or a space. Tabs stay."""
+    return _fenced((_without_command(_visible_but_tabs(row)) for row in rows), "diff")
+
+
+def verbatim_block(lines: Sequence[str], language: str) -> str | None:
+    """Lines that a forge may commit as they stand. None if one hides something, or may be a quick action."""
+    is_harmless = all(_visible_but_tabs(line) == line and not re.match(r"\s*/\w", line) for line in lines)
+    return _fenced(lines, language) if is_harmless else None
+
+
+def _visible_but_tabs(line: str) -> str:
+    return "\t".join(map(visible, line.split("\t")))
+
+
+def _without_command(line: str) -> str:
+    return re.sub(r"^(\s*):(?=:)", r"\1\\x3a", line)
+
+
+def _fenced(lines: Iterable[str], language: str) -> str:
+    text = "".join(f"{line}\n" for line in lines)
     fence = _fence(text, 3)
-    return f"{fence}{language}\n{text}\n{fence}"
+    return f"{fence}{language}\n{text}{fence}"
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -14,6 +14,22 @@ GIT_VARIABLES = {
 }
 CONFIG = 'policies = ["rules"]\n'
 GATE_FILES = {"policy-gate.toml": CONFIG, "rules/public_acl.rego": PUBLIC_ACL_RULE}
+_REMEDY = "#   remedy: {set: {acl: private}, risk: Anonymous readers are cut off.}\n"
+FIXING_RULES = {
+    "rules/public_acl.rego": PUBLIC_ACL_RULE.replace("package ", f"{_REMEDY}package "),
+    "rules/no_cors.rego": """
+        # METADATA
+        # custom:
+        #   id: no-cors
+        #   remedy: {remove: [cors_rule]}
+        package rules.no_cors
+
+        deny contains {"resource": r.address, "path": ["cors_rule"], "message": "It has a CORS rule"} if {
+            some r in input.resources.huaweicloud_obs_bucket
+            count(r.values.cors_rule) > 0
+        }
+    """,
+}
 
 
 class Clone:

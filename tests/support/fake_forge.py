@@ -1,5 +1,6 @@
 """What the fake forges share: a JSON server on loopback, paging, and scripted trouble."""
 
+import html
 import itertools
 import json
 import re
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
+
+import cmarkgfm
 
 TOKEN = "dummy-forge-token-5f2c"
 
@@ -38,6 +41,26 @@ def rows_of(diff):
         rows.append(Row(hunk, old if is_old else None, new if is_new else None))
         old, new = old + is_old, new + is_new
     return rows
+
+
+def code_blocks(markdown):
+    """The language and the lines of each, as GitHub's own parser reads them."""
+    page = cmarkgfm.github_flavored_markdown_to_html(markdown)
+    blocks = re.findall(r'(?s)<pre lang="([^"]*)"><code>(.*?)</code></pre>', page)
+    return [(language, html.unescape(text).split("\n")[:-1]) for language, text in blocks]
+
+
+class Suggested(NamedTuple):
+    path: str
+    first: int
+    last: int
+    lines: list
+
+    def accepted(self, folder):
+        """The file as one click leaves it, for `Clone.commit`."""
+        lines = (folder / self.path).read_text().split("\n")
+        lines[self.first - 1 : self.last] = self.lines
+        return {self.path: "\n".join(lines).encode()}
 
 
 class FakeForge:

@@ -1,6 +1,6 @@
 """GitHub Enterprise's API as documented, for pull request 7 of acme/infra."""
 
-from tests.support.fake_forge import TOKEN, FakeForge
+from tests.support.fake_forge import TOKEN, FakeForge, Suggested, code_blocks
 
 REPO = "/api/v3/repos/acme/infra"
 LONGEST_BODY = 65_536
@@ -16,6 +16,14 @@ class FakeGitHub(FakeForge):
     def places(self):
         sides = {"LEFT": "old", "RIGHT": "new"}
         return [(each["path"], sides[each["side"]], each["line"]) for each in self.line_comments]
+
+    def suggestions(self):
+        return [
+            Suggested(each["path"], each.get("start_line", each["line"]), each["line"], lines)
+            for each in self.line_comments
+            for language, lines in code_blocks(each["body"])
+            if language == "suggestion" and each["side"] == "RIGHT"
+        ]
 
     def passes(self):
         return self.statuses[-1]["state"] == "success"
@@ -62,10 +70,23 @@ class FakeGitHub(FakeForge):
         places = {(each["path"], each["side"], each["line"]) for each in review["comments"]}
         if self.diff is not None and not places <= self.diff:
             return 422, {"message": "Line could not be resolved"}
+        if self.diffs and not all(map(self._is_in_one_hunk, review["comments"])):
+            return 422, {"message": "Start line must be part of the same hunk as the line"}
         if review.get("event") == "COMMENT":  # otherwise it stays pending, and nobody sees it
             shared = {"user": {"login": self.login}, "commit_id": review["commit_id"]}
             self.line_comments += [{**each, **shared, "id": next(self.ids)} for each in review["comments"]]
         return 200, {"id": next(self.ids)}
+
+    def _is_in_one_hunk(self, comment):
+        side, last = {"LEFT": "old", "RIGHT": "new"}[comment["side"]], comment["line"]
+        if "start_line" in comment and (
+            comment["start_line"] >= last or comment["start_side"] != comment["side"]
+        ):
+            return False
+        start, end = (
+            self.row(comment["path"], side, line) for line in (comment.get("start_line", last), last)
+        )
+        return start and end and start.hunk == end.hunk
 
     def _status(self, request, sha):
         status = request.body

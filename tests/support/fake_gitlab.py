@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.fake_forge import TOKEN, FakeForge
+from tests.support.fake_forge import TOKEN, FakeForge, Suggested, code_blocks
 
 PROJECT = "/api/v4/projects/(?:42|acme%2Fcloud%2Finfra)"
 MERGE_REQUEST = f"{PROJECT}/merge_requests/7"
@@ -31,6 +31,14 @@ class FakeGitLab(FakeForge):
 
     def places(self):
         return [place_of(each["position"]) for each in self.line_comments]
+
+    def suggestions(self):
+        return [
+            Suggested(path, line - min(int(reach[1]), 100), line + min(int(reach[2]), 100), lines)
+            for each, (path, side, line) in zip(self.line_comments, self.places(), strict=True)
+            for language, lines in code_blocks(each["body"])
+            if side == "new" and (reach := re.fullmatch(r"suggestion:-(\d+)\+(\d+)", language))
+        ]
 
     def passes(self):
         return self.statuses[-1]["state"] == "success"
@@ -80,15 +88,18 @@ class FakeGitLab(FakeForge):
 
     def _discuss(self, request):
         position = request.body["position"]
-        sides = [side for side in ("old", "new") if f"{side}_line" in position]
+        place, numbers = place_of(position), (position.get("old_line"), position.get("new_line"))
         is_whole = (
             position.items() >= {**self.diff_refs, "position_type": "text"}.items()
             and {"old_path", "new_path"} <= position.keys()
-            and len(sides) == 1
+            # An unchanged line is named by both of its numbers, and any other by one.
+            and (
+                (row := self.row(*place)) and (row.old, row.new) == numbers
+                if self.diffs
+                else not all(numbers)
+            )
         )
-        if not is_whole or not (
-            self.diff is None or (position["new_path"], sides[0], position[f"{sides[0]}_line"]) in self.diff
-        ):
+        if not is_whole or not (self.diff is None or place in self.diff):
             return 400, {"message": '400 Bad request - Note {:line_code=>["can\'t be blank"]}'}
         self.line_comments.append({**self._note(self.login, request.body["body"]), "position": position})
         return 201, {"id": "0" * 40, "notes": self.line_comments[-1:]}

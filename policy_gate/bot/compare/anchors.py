@@ -20,6 +20,8 @@ class Anchor(NamedTuple):
     former_path: str
     line: int
     is_removed: bool = False  # then the line is one of the former file
+    former_line: int | None = None  # if the change leaves the line as it was
+    first_line: int | None = None  # if the comment is on the lines from that one to this
 
 
 class AnchorFinder:

@@ -10,7 +10,7 @@ from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit
 from policy_gate.errors import GateError
 from policy_gate.gate.templates import TemplateReader
-from policy_gate.model.result import Finding, Location, Problem
+from policy_gate.model.result import Finding, Fix, Location, Problem
 from policy_gate.model.variables import VariableFile
 
 
@@ -66,7 +66,17 @@ def at_head(finding: Finding, change: Change) -> Finding:
         else step
         for step in finding.trace
     ]
-    return finding.model_copy(update={"location": location, "trace": trace})
+    fix = finding.fix and _fix_at_head(finding.fix, change)
+    return finding.model_copy(update={"location": location, "trace": trace, "fix": fix})
+
+
+def _fix_at_head(fix: Fix, change: Change) -> Fix | None:
+    edits = []
+    for edit in fix.edits:
+        if (lines := change.lines_at_head(edit.file, range(edit.line, edit.end_line + 1))) is None:
+            return None
+        edits.append(edit.model_copy(update={"line": lines[0], "end_line": lines[-1]}))
+    return fix.model_copy(update={"edits": edits})
 
 
 def _read(finder: StackFinder, reader: TemplateReader) -> Iterator[Side]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from policy_gate.bot.compare.offers import Replacement
 from policy_gate.bot.forge import Comment, InlineComment, PullRequest
 from policy_gate.bot.forges.github import GitHub, as_comment, from_actions
 from policy_gate.config.environment import Environment
@@ -40,6 +41,9 @@ class Gitea(GitHub):
     def line(self, comment: InlineComment) -> dict[str, Any]:
         """GitHub's `line` would be accepted, and ignored."""
         return {"old_position" if comment.anchor.is_removed else "new_position": comment.anchor.line}
+
+    def suggestion_for(self, replacement: Replacement) -> None:
+        """It has no suggestions."""
 
 
 FORGE = Gitea

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from policy_gate.bot.api import ForgeError
-from policy_gate.bot.forge import Comment, Forge, InlineComment, PullRequest, Status
+from policy_gate.bot.compare.offers import Replacement
+from policy_gate.bot.forge import Comment, Forge, InlineComment, PullRequest, Status, SuggestionPlace
 from policy_gate.bot.git.change import Revisions
 from policy_gate.config.environment import Environment
 from policy_gate.errors import UsageError
@@ -78,7 +79,17 @@ class GitHub(Forge):
         return 0
 
     def line(self, comment: InlineComment) -> dict[str, Any]:
-        return {"line": comment.anchor.line, "side": "LEFT" if comment.anchor.is_removed else "RIGHT"}
+        anchor = comment.anchor
+        side = "LEFT" if anchor.is_removed else "RIGHT"
+        start = {"start_line": anchor.first_line, "start_side": side} if anchor.first_line else {}
+        return {**start, "line": anchor.line, "side": side}
+
+    def suggestion_for(self, replacement: Replacement) -> SuggestionPlace | None:
+        """It replaces the lines that the comment is on, and the diff must show them all."""
+        lines, shown = replacement.lines, replacement.shown
+        if len(shown) < len(lines):
+            return None
+        return SuggestionPlace(shown[-1]._replace(first_line=lines[0] if lines[1:] else None), "suggestion")
 
     def set_status(self, head: str, status: Status) -> None:
         body = {"state": _STATES[status.verdict], "context": status.name, "description": status.description}

@@ -5,9 +5,12 @@ from typing import Any
 from urllib.parse import quote
 
 from policy_gate.bot.compare.anchors import Anchor
-from policy_gate.bot.forge import Comment, Forge, InlineComment, PullRequest, Status
+from policy_gate.bot.compare.offers import Replacement
+from policy_gate.bot.forge import Comment, Forge, InlineComment, PullRequest, Status, SuggestionPlace
 from policy_gate.bot.git.change import Revisions
 from policy_gate.config.environment import Environment
+
+_SUGGESTION_REACH = 100  # lines, above and below
 
 
 class GitLab(Forge):
@@ -80,6 +83,14 @@ class GitLab(Forge):
         threads = ({"body": each.body, "position": position(each.anchor, *ends)} for each in comments)
         return self.api.post_each(f"{self._routes}/discussions", threads)
 
+    def suggestion_for(self, replacement: Replacement) -> SuggestionPlace | None:
+        """It counts lines up and down from the comment's, so the diff need only show that one."""
+        for anchor in sorted(replacement.shown, key=lambda each: each.former_line is not None):
+            above, below = anchor.line - replacement.lines[0], replacement.lines[-1] - anchor.line
+            if max(above, below) <= _SUGGESTION_REACH:
+                return SuggestionPlace(anchor, f"suggestion:-{above}+{below}")
+        return None
+
     def set_status(self, head: str, status: Status) -> None:
         """A status would join some pipeline of the commit, or start one that hides the real one."""
         if self.pull.job_is_status:
@@ -99,6 +110,7 @@ def position(anchor: Anchor, base: str, start: str, head: str) -> dict[str, Any]
         "old_path": anchor.former_path,
         "new_path": anchor.path,
         "old_line" if anchor.is_removed else "new_line": anchor.line,
+        **({"old_line": anchor.former_line} if anchor.former_line else {}),
     }
 
 

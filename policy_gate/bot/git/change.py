@@ -47,6 +47,7 @@ class Change:
         # Then what the job has put in the work tree was made for the change, and not for its base.
         self.is_checked_out = repository.merge_base(checked_out, head) == head
         self._compare(self.fork, self.head)
+        self.proposed = self  # whose diff the forge shows; a merged change keeps it
 
     def _compare(self, before: Commit, after: Commit) -> None:
         self.before, self.after = before, after
@@ -78,6 +79,12 @@ class Change:
     def line_at_head(self, path: str, line: int) -> int | None:
         """Of a line of `after`. None if only the base branch has it."""
         return self._followed(self.after, self.head, path, line)
+
+    def lines_at_head(self, path: str, lines: range) -> range | None:
+        """None unless the head has them all, with nothing between."""
+        found = [self.line_at_head(path, line) for line in lines]
+        moved = range(found[0], found[0] + len(lines)) if found[0] else range(0)
+        return moved if list(moved) == found else None
 
     def line_at_fork(self, path: str, line: int) -> int | None:
         """Likewise, of a line of `before`."""

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
+from policy_gate.bot.compare.offers import Offer
 from policy_gate.bot.forge import Forge
 from policy_gate.bot.post.cautions import add_cautions, shortened
+from policy_gate.bot.post.offers import OneClick, add_offers, offered
 from policy_gate.bot.report import ChangeReport
 from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Finding, Location, TraceStep
@@ -50,7 +52,7 @@ _MOST_LISTED = 10  # findings that do not block, in one section
 
 
 def fingerprints_in(body: str) -> set[str]:
-    """Those that an inline comment is about. Only its start counts, since the rest quotes templates."""
+    """With the digest of a suggestion. Only the comment's start counts, as the rest quotes templates."""
     marker = _FINDINGS_MARKER.match(body)
     return set(marker[1].split()) if marker else set()
 
@@ -65,7 +67,7 @@ class Comments:
     def __init__(
         self, outcome: ReviewOutcome, forge: Forge | None, label: str | None, lang: str = ENGLISH
     ) -> None:
-        self._lang = lang
+        self._lang, self._offers = lang, outcome.offers
         self._review, self._head, self._forge = outcome.review, outcome.head_sha, forge
         self._limit = (forge or Forge).comment_bytes
         self.name = f"policy-gate/{label}" if label else "policy-gate"
@@ -82,10 +84,10 @@ class Comments:
         with speaking(self._lang):
             return self._summary()
 
-    def inline(self, findings: Sequence[Finding]) -> str:
+    def inline(self, findings: Sequence[Finding], offers: Sequence[Offer], click: OneClick | None) -> str:
         """For the findings that one line causes. Instances that break one rule share a paragraph."""
         with speaking(self._lang):
-            return self._inline(findings)
+            return self._inline(findings, offers, click)
 
     def _findings_line(self) -> str:
         review, change = self._review, self._review.change
@@ -129,7 +131,7 @@ class Comments:
             page.add_folded(tr("What was checked"), "", self._scope(change), Noun("digest"))
         return page.text()
 
-    def _inline(self, findings: Sequence[Finding]) -> str:
+    def _inline(self, findings: Sequence[Finding], offers: Sequence[Offer], click: OneClick | None) -> str:
         assert self._review.change
         show = self._linking(self._review.change.head_sha)
         waits, decided = grouping.by_cause(worst_first(findings))
@@ -150,9 +152,10 @@ class Comments:
                 f"<details><summary>{tr('Why')}</summary>\n\n{detail}\n\n</details>\n"
             )
         page = Document(self._limit)
-        page.add(
-            f"<!-- policy-gate findings: {' '.join(sorted({each.fingerprint for each in findings}))} -->"
-        )
+        said = {each.fingerprint for each in findings} | ({click.digest} if click else set())
+        page.add(f"<!-- policy-gate findings: {' '.join(sorted(said))} -->")
+        with page.at_end():
+            page.add_list("", (offered(each, click) for each in offers), Noun("verified edit"), share=0.6)
         page.add_list("", paragraphs, Noun("rule"), share=0.7 if waits else 1)
         page.add_list(
             f"{tr('Undecided:')}\n",
@@ -188,6 +191,7 @@ class Comments:
         if not warnings[_MOST_LISTED:]:
             sections = (explanation(each[0], review, show) for each in grouping.by_rule(warnings))
             page.add_list("", sections, Noun("explanation"), share=0.5)
+        add_offers(page, self._offers)
         fixed = counts(
             change.fixed, self._linking(change.base_sha if change.merged else change.merge_base_sha)
         )

@@ -5,14 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from policy_gate.bot.api import ForgeError
-from policy_gate.bot.forge import Comment, Forge, InlineComment, Status
+from policy_gate.bot.forge import Comment, Forge, Status
 from policy_gate.bot.post.comment import Comments, commit_in, fingerprints_in
+from policy_gate.bot.post.lines import line_comments
 from policy_gate.bot.review import ReviewOutcome
 from policy_gate.model.result import Problem
 from policy_gate.reports.wording import counted
 
-_MOST_INLINE_COMMENTS = 25  # in one run
-_BYTES_PER_FINDING = 60  # a line's comment lists its findings' fingerprints, and needs room for words too
 _LONGEST_STATUS = 140
 _PERMISSION_HINT = "The token may be read-only, as a fork's is, or may lack a scope."
 
@@ -92,18 +91,12 @@ class _Publisher:
         return False
 
     def inline(self) -> None:
-        anchored, head = self._outcome.anchored, self._outcome.head_sha
-        if not anchored or head is None:
+        outcome, head = self._outcome, self._outcome.head_sha
+        if not (outcome.anchored or outcome.offers) or head is None:
             return
         earlier = (each.body for each in self._forge.inline_comments() if each.author == self._author)
         said = set[str]().union(*map(fingerprints_in, earlier))
-        pending: list[InlineComment] = []
-        most = self._forge.comment_bytes // _BYTES_PER_FINDING
-        for anchor in sorted(anchored, key=lambda at: not any(each.blocking for each in anchored[at])):
-            unsaid = [each for each in anchored[anchor] if each.fingerprint not in said]
-            for start in range(0, len(unsaid), most):
-                if len(pending) < _MOST_INLINE_COMMENTS:
-                    pending.append(InlineComment(anchor, self._comments.inline(unsaid[start : start + most])))
+        pending = line_comments(outcome, self._comments, self._forge, said)
         if pending and (refused := self._forge.add_inline_comments(head, pending)):
             raise ForgeError(f"the forge would not place {counted(refused, 'comment')}; the summary has them")
 

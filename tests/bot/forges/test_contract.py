@@ -1,24 +1,17 @@
 """What every forge must do, on a fake of each. The change is reviewed once, and posted many times."""
 
-import contextlib
 from dataclasses import replace
 
 import pytest
 
-from policy_gate.bot.forge import PullRequest
-from policy_gate.bot.git.change import Revisions
-from policy_gate.bot.post.comment import Comments
-from policy_gate.bot.post.connect import connect
-from policy_gate.bot.post.publish import publish
-from policy_gate.bot.review import Request, review_change
-from policy_gate.config.environment import Environment
 from tests.support.cli import bucket
-from tests.support.clone import GIT_VARIABLES, Clone
+from tests.support.clone import Clone
 from tests.support.fake_codearts import FakeCodeArts
 from tests.support.fake_forge import TOKEN, serving
 from tests.support.fake_gitee import FakeGitee
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_gitlab import FakeGitLab
+from tests.support.posting import post, reviewed
 
 MARKER = "<!-- policy-gate -->"
 PADDING = "".join(f"# line {number}\n" for number in range(20))
@@ -39,12 +32,6 @@ def proposed(tmp_path_factory):
     return Clone(tmp_path_factory.mktemp("clone")).propose(BASE, CHANGE)
 
 
-def reviewed(clone, head):
-    environment = Environment({**Environment.of_process().variables, **GIT_VARIABLES})
-    with contextlib.chdir(clone.folder):
-        return review_change(Request(Revisions("main", head=head)), environment, lambda step: None)
-
-
 @pytest.fixture(scope="module")
 def failing(proposed):
     return reviewed(proposed, "change")
@@ -62,13 +49,6 @@ def fake(request, proposed, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with serving(request.param().show(proposed)) as forge:
         yield forge
-
-
-def post(fake, outcome, label=None):
-    """Returns the warnings."""
-    named = PullRequest(fake.api_url(), fake.repo, 7)
-    forge, _ = connect(fake.name, named, Environment({"POLICY_GATE_FORGE_TOKEN": TOKEN}), is_preview=False)
-    return [each.message for each in publish(forge, outcome, Comments(outcome, forge, label)).problems]
 
 
 def test_one_comment_follows_the_verdict_and_no_line_is_commented_twice(fake, failing, passing):

@@ -1,11 +1,13 @@
 """End to end, on a real Gitea."""
 
+import html
 import json
 import re
 
 import pytest
 
 from tests.support.cli import bucket, gate_process
+from tests.support.clone import FIXING_RULES
 from tests.support.gitea import running_gitea
 from tests.support.opa import wait_until
 
@@ -26,6 +28,7 @@ def gitea():
 def test_a_pull_request_is_blocked_and_a_fix_turns_the_same_comment_green(gitea, clone, tmp_path):
     clone.propose(
         {
+            **FIXING_RULES,
             "main.tf": 'variable "acl" {}\n' + bucket("b", "var.acl"),
             "terraform.tfvars": '#\nacl = "private"\n',
         },
@@ -64,8 +67,14 @@ def test_a_pull_request_is_blocked_and_a_fix_turns_the_same_comment_green(gitea,
     (on_line,) = gitea.call("GET", f"{ROUTES}/pulls/1/reviews/{review['id']}/comments")
     assert (on_line["path"], on_line["position"]) == ("terraform.tfvars", 2)
 
+    (shown,) = re.findall(
+        r"(?s)language-diff[^>]*>(.*?)</code>", gitea.render(on_line["body"], "owner/infra")
+    )
+    (tmp_path / "fix.patch").write_text(html.unescape(re.sub(r"<[^>]+>", "", shown)))
+    clone.git("apply", "--unidiff-zero", tmp_path / "fix.patch")
+
     # This time by flags, with a token that may not ask whose it is.
-    fix = clone.commit({"terraform.tfvars": 'acl = "private"\n'})
+    fix = clone.commit({})
     clone.git("push", "--quiet", gitea.remote("owner/infra"), "change")
     flags = ["--forge", "gitea", "--api-url", gitea.api_url, "--repo", "owner/infra", "--number", 1]
     token = {"POLICY_GATE_FORGE_TOKEN": gitea.token("gate", *SCOPES)}
@@ -104,10 +113,10 @@ def test_template_text_stays_text_when_gitea_renders_it(gitea, clone):
         flags = ["--forge", "gitea", "--api-url", gitea.url, "--repo", "owner/infra", "--number", 1]
         run = clone.preview(*flags)
         assert run.status == 1
-        html = gitea.render(run.out, "owner/infra")
-        return re.findall(r"<(/?\w+)", re.sub(r"</?code[^>]*>|(?s:<pre.*?</pre>)", "", html))
+        page = gitea.render(run.out, "owner/infra")
+        return re.findall(r"<(/?\w+)", re.sub(r"</?code[^>]*>|(?s:<pre.*?</pre>)", "", page))
 
-    clone.start({})
+    clone.start(FIXING_RULES)
     tags = tags_for("public", "main.tf")
     assert {"table", "details", "a"} <= set(tags)
     assert tags_for(HOSTILE, "@owner `a](b) <b>|\n#1.tf") == tags
