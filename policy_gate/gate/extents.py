@@ -58,7 +58,7 @@ class Extents:
     def _reach(self, hit: Hit, severity: int | None) -> Extent:
         if seen := hit.translated:  # the rule's reads are in the names that it saw
             as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
-            return self._of_translated(seen.stack).of(as_seen, severity)
+            return self._of_translated(seen.stack)._reach(as_seen, severity)
         message = _digest(self._mask(hit.message))
         if hit.extent == ([],):  # it has no degrees
             return Extent(severity=severity, stated=[], message=message)
