@@ -17,12 +17,13 @@ from policy_gate.errors import UsageError
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.limits import Limits
 from policy_gate.model.policy import SEVERITIES, Evaluation, Hit
-from policy_gate.model.stack import ANY_KEY, Entity
+from policy_gate.model.stack import ANY_KEY, Entity, Json
 from policy_gate.rego.program.model import Program
 from policy_gate.terraform.export import export
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.values.marks import Cause
 from policy_gate.values.value import Unknown, Value
+from policy_gate.verdict.extent import contains
 
 Ask: TypeAlias = Callable[[EvaluatedTarget, Sequence[str]], Evaluation]
 Given: TypeAlias = Mapping[str, Value]
@@ -96,9 +97,15 @@ class Variants:
         varied = {Cause("variable", f"var.{name}") for name in self._opened}
         doubts = [hit for hit in self._doubts_in(opened) if hit.status == "fail" or varied & hit.causes]
         found = []
+        reach: dict[tuple[object, ...], list[Json]] = defaultdict(list)  # of the failures so far
+        for hit in known:
+            reach[_place(hit)] += hit.extent or ()
         for subject, hits in sorted(self._by_subject(doubts).items(), key=lambda item: str(item[0])):
             for variant, hit in self._further(subject, hits, opened):
-                if reported.isdisjoint((_place(hit), _identity(hit))):
+                stated = list(hit.extent or ()) if hit.status == "fail" else []
+                goes_further = not contains(reach[_place(hit)], stated)
+                if goes_further or reported.isdisjoint((_place(hit), _identity(hit))):
+                    reach[_place(hit)] += stated
                     reported |= {_identity(hit), _place(hit)} if hit.status == "fail" else {_identity(hit)}
                     found.append(variant._replace(hits=[hit]))
         return found
@@ -154,6 +161,9 @@ class Variants:
         for found in ways.values():
             usual = self._program.rules[found[0][1].rule].severity
             leaf, hit = max(found, key=lambda each: SEVERITIES.index(each[1].severity or usual))
+            if all(each.extent for _, each in found):  # it goes as far as any value takes it
+                stated = {repr(item): item for _, each in found for item in each.extent or ()}
+                hit = replace(hit, extent=tuple(stated.values()))
             if len({id(each) for each, _ in found}) < len(leaves):
                 whenever = tuple(_when(each.given) for each, _ in found)
                 yield replace(hit, when=_when(leaf.given), whenever=whenever)

@@ -465,3 +465,23 @@ def test_and_once_more_values_give_it(project, wider):
     assert status('var.env == "qa"', "-o", "baseline=narrow.json") == 1
     assert status(wider, "--baseline", "narrow.json", "-o", "baseline=wide.json") == 1
     assert status('var.env == "qa"', "--baseline", "wide.json") == 0
+
+
+@pytest.mark.parametrize(
+    ("default", "dev"), [("", "3306"), ('default = "dev"', "3306"), ('default = "dev"', "443")]
+)
+def test_a_failure_goes_as_far_as_any_allowed_value_takes_it(tmp_path, default, dev):
+    variable = block(
+        'variable "env"', default, condition("validation", 'contains(["dev", "qa", "prod"], var.env)')
+    )
+
+    def status(prod, *options):
+        ports = f'${{var.env == "dev" ? "{dev}" : var.env == "qa" ? "3306" : "{prod}"}}'
+        write(tmp_path, {"main.tf": variable + ingress(ports)})
+        return gate(
+            "check", "--all-values", "--select", "sg-database-ports-open", *options, cwd=tmp_path
+        ).status
+
+    assert status("3306,5432", "-o", "baseline=old.json") == 1
+    assert status("3306,5432,6379", "--baseline", "old.json") == 1
+    assert status("3306", "--baseline", "old.json") == 0

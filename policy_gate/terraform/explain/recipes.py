@@ -187,7 +187,7 @@ class Recipes(Reader):
         definition, route = hop
         if definition.part:
             others = definition.also_from() if definition.also_from else []
-            return _Node(None, [_Item(each) for each in (definition.part.at(*route), *others)])
+            return _Node(None, [_Item(definition.part.at(*route)), *map(_Item, others)])
         if not causes_in(value := value_at(definition.value, route)):
             return _Node("given", known=(value,))
         if definition.also_from:
