@@ -30,7 +30,7 @@ _TABLES = {
     "limits",
     "serve",
 }
-_LISTS = {"policies", "frameworks", "exclude"}
+_LISTS = {"policies", "frameworks", "exclude", "allow_data_loss"}
 _AS_OPTIONS = {"policies": "POLICY", "frameworks": "FRAMEWORK"}
 _PATHS = (
     *("verify_key", "baseline", "root", "provider_schema", "cache_dir", "record_dir"),

@@ -186,6 +186,11 @@ class Settings(Section):
     rfs_endpoint: Text | None = None
     staging_bucket: Text | None = None
     record_dir: Path | None = None
+    plan: bool = False
+    allow_data_loss: tuple[Text, ...] = ()  # exact addresses
+    failure_tolerance: int = Field(0, ge=0)  # this and the next two are for stack sets
+    max_concurrent: int = Field(1, ge=1)
+    delegated_admin: bool = False
 
     opa: Path | None = None
     opa_url: Text | None = None

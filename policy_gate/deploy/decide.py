@@ -1,59 +1,66 @@
-"""Check one stack, and on a pass make ready what would be sent. Nothing here changes anything."""
+"""Choose the one stack, and once it has passed make ready what would be sent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
-from policy_gate.deploy.order import DeployOrder
 from policy_gate.deploy.parcel import Parcel, pack
 from policy_gate.deploy.record import Journal, SentTemplate
 from policy_gate.deploy.replay import require_same_stack, unchecked_modules
 from policy_gate.deploy.staging import StagedObject, objects_to_stage
 from policy_gate.errors import InputError, UsageError
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import VariableOption, plan_targets
+from policy_gate.gate.targets import Target, VariableOption, plan_targets
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.result import Problem, Result
-from policy_gate.preflight.templates import import_blocks
-from policy_gate.rfs.account import (
-    NoAccountError,
-    account_in,
-    require_named_cloud,
-    rfs_endpoint,
-    unread_variables,
-)
+from policy_gate.model.variables import VariableFile
+from policy_gate.rfs.account import find_account, require_named_cloud, rfs_endpoint, unread_variables
 from policy_gate.rfs.connection import Connection
-from policy_gate.rfs.stacks import Rfs
-from policy_gate.source import Span
 from policy_gate.storage.address import endpoint_of_region
 from policy_gate.storage.client import Storage
-from policy_gate.verdict.decide import with_errors
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)
 class Clearance:
-    """All that is needed to deploy a stack that passed."""
+    """What would be sent of a stack that passed."""
 
-    order: DeployOrder
     region: str
     parcel: Parcel
     staged: dict[str, StagedObject]
     storage: Storage
-    rfs: Rfs | None  # None in a dry run without an account
     warnings: list[Problem]
-    imports: list[Span]  # the template's import blocks
+
+    def inspect(self) -> None:
+        """Raise what `stage` would, as far as reading can tell."""
+        for each in self.staged.values():
+            each.inspect(self.storage, self.region)
+
+    def stage(self, say: Callable[[str], None]) -> dict[str, Any]:
+        """Store what does not fit in a request. Gives the fields that carry the template and variables."""
+        parcel, variables = self.parcel, self.parcel.variables
+        content: dict[str, Any] = {
+            "template_body": parcel.content.decode() if parcel.is_inline else None,
+            "vars_structure": [{"var_key": key, "var_value": text} for key, text in variables.pairs.items()],
+            "vars_body": variables.body.decode(),
+        }
+        # Every address comes first: nothing is stored, least of all a secret, if RFS would refuse one.
+        content |= {form: each.presign(self.storage, self.region) for form, each in self.staged.items()}
+        for each in self.staged.values():
+            say(f"Staging {each.address}")
+            each.upload(self.storage, self.region)
+        return {name: value for name, value in content.items() if value}
 
 
-def decide(
+def choose_target(
     pipeline: Pipeline,
+    journal: Journal,
     template: str,
     variables: Sequence[VariableOption],
     environment: str | None,
-    order: DeployOrder,
-    journal: Journal,
-) -> tuple[Result, Clearance | None]:
+) -> tuple[Target, EvaluatedTarget]:
     settings = pipeline.settings
     journal.note(region=settings.region)
     targets = plan_targets([template], settings, variables, environment=environment)
@@ -66,28 +73,25 @@ def decide(
     journal.note(region=target.region, template_sha256=target.snapshot.sha256())
     if target.snapshot.kind == "plan":
         raise UsageError("A plan cannot be deployed, since RFS takes none", "Deploy its template.")
-    result = pipeline.run([target], partial=bool(settings.stacks))
-    if result.verdict != "pass":
-        return result, None
-    try:
-        return result, _clear(pipeline, target, result.stacks[0].sha256, order, journal)
-    except Exception as error:
-        return with_errors(result, [Problem.from_error(error, target.name)]), None
+    return targets[0], target
 
 
-def _clear(
-    pipeline: Pipeline, target: EvaluatedTarget, digest: str | None, order: DeployOrder, journal: Journal
+def clear(
+    pipeline: Pipeline,
+    target: EvaluatedTarget,
+    result: Result,
+    journal: Journal,
+    instances: Sequence[tuple[EvaluatedTarget, Sequence[VariableFile]]] = (),
 ) -> Clearance:
+    """For a stack set, `instances` has each stack that was checked, with the overrides that made it."""
     settings = pipeline.settings
     if target.region is None:
         raise UsageError("Deploying needs a region", "Give it with --region or HW_REGION_NAME.")
-    parcel = pack(target)
-    if target.snapshot.sha256() != digest:
+    parcel = pack(target, takes_pairs=not instances)
+    if {stack.sha256 for stack in result.stacks} != {target.snapshot.sha256()}:
         raise InputError("A file was added while the template was being checked", "Deploy again.")
-    require_same_stack(parcel, target, pipeline)
-    imports = import_blocks(target.snapshot, target.stack.sources)
-    if order.auto_rollback:
-        refuse_imports(imports, "--auto-rollback is given")
+    for checked, overrides in instances or [(target, ())]:
+        require_same_stack(parcel, checked, pipeline, overrides)
     staged = objects_to_stage(parcel, settings.staging_bucket, settings.obs_endpoint)
     endpoint = rfs_endpoint(settings.rfs_endpoint, target.region)
     if settings.rfs_endpoint is None:
@@ -100,32 +104,21 @@ def _clear(
         variables=parcel.variables.forms,
         staged={name: each.address for name, each in staged.items()},
         endpoint=endpoint,
-        agencies=dict(order.agencies),
     )
-    warnings = (
-        _warnings(parcel, staged, endpoint)
-        + unchecked_modules(target)
-        + unread_variables(pipeline.environment)
-    )
-    try:
-        account = account_in(pipeline.environment, endpoint)
-        journal.note(project_id=account.project_id)
-        rfs = Rfs(Connection(account, target.stack.masker.mask), order.stack)
-    except NoAccountError as error:
-        if not journal.record.dry_run:
-            raise
-        rfs = None
-        warnings.append(
-            Problem(kind="usage", message=f"{error.message}, so RFS was not asked", hint=error.hint)
-        )
-    return Clearance(order, target.region, parcel, staged, pipeline.storage, rfs, warnings, imports)
+    warnings = [
+        *_warnings(parcel, staged, endpoint),
+        *dict.fromkeys(note for each, _ in instances or [(target, ())] for note in unchecked_modules(each)),
+        *unread_variables(pipeline.environment),
+    ]
+    return Clearance(target.region, parcel, staged, pipeline.storage, warnings)
 
 
-def refuse_imports(imports: Sequence[Span], because: str) -> None:
-    if imports:
-        message = f"RFS refuses a template with an import block, because {because}"
-        hint = "Deploy with --no-auto-rollback. You can turn it on again once the import blocks are removed."
-        raise UsageError(message, hint, imports[0].file.path, imports[0].line)
+def connect(
+    pipeline: Pipeline, region: str | None, mask: Callable[[str], str], journal: Journal
+) -> Connection:
+    account = find_account(pipeline.settings, pipeline.environment, region, "Deploying")
+    journal.note(endpoint=account.endpoint, project_id=account.project_id)
+    return Connection(account, mask)
 
 
 def _warnings(parcel: Parcel, staged: dict[str, StagedObject], endpoint: str) -> list[Problem]:

@@ -5,28 +5,22 @@ that of one after it. Events can be listed by deployment, so they tell whose sta
 passed is never evidence: it only gives a late status or event the chance to contradict the evidence.
 """
 
-import itertools
 import time
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from policy_gate.deploy.events import OwnEvents
 from policy_gate.deploy.record import Evidence
-from policy_gate.errors import RfsError
+from policy_gate.deploy.watch import GaveUpError, Watch
 from policy_gate.rfs.errors import RfsRefusedError
 from policy_gate.rfs.stacks import Event, Rfs, StackState, Started
 
-POLL_PAUSES: Sequence[float] = (0.5, 1, 2, 3, 5)  # the last one repeats
-PATIENCE_SECONDS: float = 300  # for RFS to answer again
-HEARTBEAT_SECONDS: float = 30
 SETTLING_SECONDS: float = 10
 
 _EMPTY = "CREATION_COMPLETE"
 _RUNNING = "DEPLOYMENT_IN_PROGRESS"
 _COMPLETE = "DEPLOYMENT_COMPLETE"
 _FAILURES = ("DEPLOYMENT_FAILED", "ROLLBACK_COMPLETE", "ROLLBACK_FAILED")
-_MOST_REFUSALS = 3
 
 
 class Before(NamedTuple):
@@ -56,7 +50,7 @@ class Follower:
     rfs: Rfs
     started: Started
     before: Before
-    say: Callable[[str], None]
+    watch: Watch
     status: str | None = None  # None until the stack's status has moved
     _own: OwnEvents = field(default_factory=OwnEvents)
     _is_listed: bool = False  # RFS knows the deployment, though it may have no events yet
@@ -64,28 +58,12 @@ class Follower:
     _statuses: set[str] = field(default_factory=set)
     _signs: tuple[object, float] = (None, 0)  # of progress, and since when they have been the same
     _has_warned: bool = False
-    _last_said: float = field(default_factory=time.monotonic)
 
-    def follow(self, seconds: float) -> Ending:
-        began = heard = time.monotonic()
-        pauses = itertools.chain(POLL_PAUSES, itertools.repeat(POLL_PAUSES[-1]))
-        refusals = 0
-        while True:
-            try:
-                if ending := self._poll():
-                    return ending
-                heard, refusals = time.monotonic(), 0
-            except RfsError as error:
-                refusals += isinstance(error, RfsRefusedError) and not error.is_temporary
-                if refusals >= _MOST_REFUSALS or time.monotonic() - heard >= PATIENCE_SECONDS:
-                    return self._unknown(f"Contact with RFS was lost. {error.message}")
-                self._tell(f"{error.message}; still trying")
-            waited = time.monotonic() - began
-            if waited >= seconds:
-                return self._unknown(f"It did not end within {seconds:g} seconds. {self._awaited()}")
-            if time.monotonic() - self._last_said >= HEARTBEAT_SECONDS:
-                self._tell(f"{self._awaited()} ({waited:.0f} s)")
-            time.sleep(min(next(pauses), seconds - waited))
+    def follow(self) -> Ending:
+        try:
+            return self.watch.until(self._poll, self._awaited)
+        except GaveUpError as error:
+            return self._unknown(error.message)
 
     def _poll(self) -> Ending | None:
         # In this order: if no later deployment shows after the status was read, the status is not its.
@@ -123,12 +101,14 @@ class Follower:
             if not in_full and page and page[-1] in self._own.seen and page[-1].time < self._own.latest_time:
                 break
         for event in self._own.add(reversed(own)):
-            self._tell(" ".join(filter(None, event)))
+            self.watch.tell(" ".join(filter(None, event)))
         if not self.rfs.events_refusal:
             self._on_stack |= on_stack
         elif not self._has_warned:
             self._has_warned = True
-            self._tell(f"{self.rfs.events_refusal}; following its status alone, which cannot prove a success")
+            self.watch.tell(
+                f"{self.rfs.events_refusal}; following its status alone, which cannot prove a success"
+            )
 
     def _is_settled(self, state: StackState, asked: float) -> bool:
         """Whether this status was asked for well after the last change was seen."""
@@ -187,7 +167,7 @@ class Follower:
         if state.status != self.status:
             self.status = state.status
             self._statuses.add(state.status)
-            self._tell(state.status)
+            self.watch.tell(state.status)
 
     def _awaited(self) -> str:
         if self.status is not None and self.status.endswith("_IN_PROGRESS"):
@@ -200,7 +180,3 @@ class Follower:
 
     def _unknown(self, reason: str) -> Ending:
         return Ending("unknown", self.status, reason)
-
-    def _tell(self, line: str) -> None:
-        self._last_said = time.monotonic()
-        self.say(line)

@@ -30,8 +30,9 @@ class Parcel:
         return hashlib.sha256(self.content).hexdigest()
 
 
-def pack(target: EvaluatedTarget) -> Parcel:
-    return Parcel(*_template(target.snapshot), share_out(target))
+def pack(target: EvaluatedTarget, *, takes_pairs: bool = True) -> Parcel:
+    """A stack set takes no `vars_structure`."""
+    return Parcel(*_template(target.snapshot), share_out(target, takes_pairs=takes_pairs))
 
 
 def _template(snapshot: Snapshot) -> tuple[str, bytes]:

@@ -15,6 +15,7 @@ from policy_gate.errors import UsageError
 from policy_gate.model.pin import FetchedModule
 from policy_gate.model.result import (
     AppliedWaiver,
+    ChangeReport,
     Criteria,
     PolicyReport,
     Problem,
@@ -33,7 +34,8 @@ Outcome: TypeAlias = Literal[
     "refused", "not_deployed", "dry_run", "requested", "in_progress", "complete", "failed", "unknown"
 ]
 
-Evidence: TypeAlias = Literal["summary", "status_change"]
+Evidence: TypeAlias = Literal["summary", "status_change", "instances"]
+InstanceOutcome: TypeAlias = Literal["not_deployed", "complete", "failed", "cancelled", "unknown"]
 Kind: TypeAlias = Literal["stack", "plan", "stack_set", "hook"]
 Answer: TypeAlias = Literal["accepted", "refused", "unknown"]
 
@@ -58,6 +60,31 @@ class RecordedFinding(ReportModel):
     resource: str | None
     fingerprint: str
     waiver: AppliedWaiver | None
+
+
+class PlanRecord(ReportModel):
+    name: str
+    id: str | None = None
+    status: str | None = None  # the last that was seen
+    changes: list[ChangeReport] | None = None  # None until they are checked
+    deleted: bool = False
+
+
+class InstanceRecord(ReportModel):
+    region: str
+    account: str
+    checked_as: str | None = None  # its stack in the report
+    verdict: Verdict | None = None
+    variables_sha256: str | None = None
+    outcome: InstanceOutcome = "not_deployed"
+    status: str | None = None  # the last that was seen under this deployment
+    message: str = ""
+
+
+class StackSetRecord(ReportModel):
+    name: str
+    id: str | None = None
+    instances: list[InstanceRecord] = Field([])
 
 
 class HookRecord(ReportModel):
@@ -115,6 +142,8 @@ class Record(BaseModel):
     evidence: list[Evidence] = []
     requests: list[SentRequest] = []
 
+    plan: PlanRecord | None = None
+    stack_set: StackSetRecord | None = None
     hook: HookRecord | None = None
 
 
@@ -155,7 +184,7 @@ class Journal:
         for stack in result.stacks:
             self.note(
                 template_sha256=stack.sha256,
-                variables_sha256=stack.variables_sha256,
+                variables_sha256=None if self.record.stack_set else stack.variables_sha256,
                 assumptions=stack.assumptions,
                 modules=list(dict.fromkeys([*self.record.modules, *stack.modules])),
             )

@@ -1,5 +1,7 @@
 """Evaluate a parcel with only what RFS will have, and compare it with the stack that passed."""
 
+from collections.abc import Sequence
+
 from policy_gate.deploy.parcel import Parcel
 from policy_gate.errors import UsageError
 from policy_gate.gate.pipeline import Pipeline
@@ -13,12 +15,14 @@ from policy_gate.model.variables import VariableAssignment, VariableFile
 from policy_gate.rfs.stored import without_terraforms_variables
 
 
-def require_same_stack(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline) -> None:
+def require_same_stack(
+    parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline, overrides: Sequence[VariableFile]
+) -> None:
     """Private modules are downloaded again, so neither the cache nor an old answer vouches for one."""
     if foreign := [each.source for each in checked.modules if not each.source.startswith("rf://")]:
         message = f"RFS cannot be held to the code that was checked: {foreign[0]} was fetched"
         raise UsageError(message, "Copy the module below the root module's folder, and call it by its path.")
-    sent = _as_rfs_sees(parcel, checked, pipeline)
+    sent = _as_rfs_sees(parcel, checked, pipeline, overrides)
     if unconfirmed := [each.source for each in checked.modules if each not in sent.modules]:
         causes = [
             each.message for each in (*sent.stack.errors, *sent.stack.warnings) if each.kind == "module"
@@ -51,7 +55,9 @@ def unchecked_modules(checked: EvaluatedTarget) -> list[Problem]:
     ]
 
 
-def _as_rfs_sees(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline) -> EvaluatedTarget:
+def _as_rfs_sees(
+    parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline, overrides: Sequence[VariableFile]
+) -> EvaluatedTarget:
     modules = pipeline.settings.modules.model_copy(
         update={"sources": {}, "require_pins": True, "offline": False}
     )
@@ -63,6 +69,7 @@ def _as_rfs_sees(parcel: Parcel, checked: EvaluatedTarget, pipeline: Pipeline) -
         VariableFile("vars_body", parcel.variables.body),
         VariableFile("vars_uri", parcel.variables.file),
         *(VariableAssignment(name, text) for name, text in parcel.variables.pairs.items()),
+        *overrides,
     ]
     snapshot = snapshot_of_bytes(parcel.name, parcel.content, settings.limits)
     target = Target(

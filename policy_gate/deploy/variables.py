@@ -26,10 +26,10 @@ class Variables:
         return any(self.forms[name] == "vars_uri" for name in self.secret)
 
 
-def share_out(target: EvaluatedTarget) -> Variables:
+def share_out(target: EvaluatedTarget, *, takes_pairs: bool) -> Variables:
     given, mask = target.stack.given, target.stack.masker.mask
     secret = {name for name, value in given.items() if value.sensitive or mask(value.hcl) != value.hcl}
-    texts = _texts(target.given)
+    texts = _texts(target.given) if takes_pairs else {}
     variables, overflow = Variables(secret=sorted(secret)), []
     # Secrets choose first, so that they stay out of the staging bucket if they can.
     for name in sorted(given, key=lambda name: (name not in secret, name)):

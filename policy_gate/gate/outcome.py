@@ -57,6 +57,20 @@ class StackOutcome:
     def unchecked(cls, name: str, error: Exception) -> "StackOutcome":
         return cls(StackReport(name=name, verdict="error"), errors=[Problem.from_error(error, name)])
 
+    def labelled(self, label: str) -> "StackOutcome":
+        """Only reports change: fingerprints and waivers go by the stack's own name."""
+
+        def moved(finding: Finding) -> Finding:
+            return finding.model_copy(update={"stack": label, "conceals": list(map(moved, finding.conceals))})
+
+        return replace(
+            self,
+            report=self.report.model_copy(update={"name": label}),
+            findings=list(map(moved, self.findings)),
+            errors=[each.model_copy(update={"stack": label}) for each in self.errors],
+            warnings=[each.model_copy(update={"stack": label}) for each in self.warnings],
+        )
+
 
 class StackChecker(NamedTuple):
     engine: Engine
@@ -115,7 +129,7 @@ class StackChecker(NamedTuple):
             modules=sorted(target.modules, key=lambda module: module.path),
         )
         matched = {_without_reason(waiver): waiver in waivers.matched for waiver in waivers.seen}
-        return StackOutcome(
+        outcome = StackOutcome(
             report,
             findings,
             errors,
@@ -126,6 +140,7 @@ class StackChecker(NamedTuple):
             assumable=list(stack.assumable()),
             advice=advice_in([*hits, *(hit for variant in varied for hit in variant.hits)], stack),
         )
+        return outcome.labelled(target.label) if target.label else outcome
 
     def planner(self, target: EvaluatedTarget) -> "Planner | None":
         from policy_gate.edits.proposals import planner_for
@@ -178,7 +193,9 @@ class StackChecker(NamedTuple):
         policies, settings = self.policies, self.settings
         try:
             for evidence in filter(None, (each.region for each in policies.sets)):
-                require_region(evidence, target.region, settings.allow_unverified_region)
+                require_region(
+                    evidence, target.home_region or target.region, settings.allow_unverified_region
+                )
             evaluation = self._ask(target, policies.rego_rule_ids, printing=log.isEnabledFor(logging.INFO))
         except GateError as error:
             evaluation = Evaluation(errors=[error])

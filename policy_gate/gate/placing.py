@@ -1,6 +1,5 @@
 """Gives each change of an execution plan an address. RFS tells a type, a name and an index, and no module."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -38,7 +37,7 @@ def _addressed(changes: Sequence[Change], candidates: Sequence[Entity], stack: S
     is_shared = len(left) > 1 or bool(owners) or any(not each.stand_in for each in candidates)
     ids = Counter(change.id for change in left)
     for number, change in enumerate(left, 1):
-        address = _bare_address(change)
+        address = change.local_address
         if is_shared or address in stack.entities:
             address += f"{ID_MARK}{change.id if change.id and ids[change.id] == 1 else number}"
         yield replace(change, address=address)
@@ -78,16 +77,8 @@ def _drift(
             yield replace(change, address=candidates[0].address, is_placed=True)
         else:
             mark = f"{ID_MARK}{change.id or number}" if candidates or len(changes) > 1 else ""
-            yield replace(change, address=_bare_address(change) + mark)
+            yield replace(change, address=change.local_address + mark)
 
 
 def _index_of(entity: Entity) -> str | None:
     return None if entity.key is None else str(entity.key)
-
-
-def _bare_address(change: Change) -> str:
-    index = change.index
-    if index is None:
-        return f"{change.type}.{change.name}"
-    key = index if index.isascii() and index.isdecimal() else json.dumps(index, ensure_ascii=False)
-    return f"{change.type}.{change.name}[{key}]"

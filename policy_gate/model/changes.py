@@ -1,5 +1,6 @@
 """What an execution plan says that a deployment will do to one resource."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
@@ -38,6 +39,15 @@ class Change:
     @property
     def action(self) -> Action:
         return "replace" if len(self.actions) > 1 else self.actions[0]
+
+    @property
+    def local_address(self) -> str:
+        """Within its module."""
+        index = self.index
+        if index is None:
+            return f"{self.type}.{self.name}"
+        key = index if index.isascii() and index.isdecimal() else json.dumps(index, ensure_ascii=False)
+        return f"{self.type}.{self.name}[{key}]"
 
     @property
     def destroys(self) -> bool:

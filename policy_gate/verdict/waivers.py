@@ -10,6 +10,7 @@ from typing import NamedTuple
 from policy_gate.config.settings import Settings, Waiver
 from policy_gate.errors import GateError, did_you_mean
 from policy_gate.hcl.annotations import annotated_lines
+from policy_gate.model.changes import DATA_LOSS
 from policy_gate.model.policy import Hit, Rule
 from policy_gate.model.result import AppliedWaiver, Location, Problem
 from policy_gate.model.stack import AttributePath, Stack
@@ -51,9 +52,10 @@ class StackWaivers:
         return [*self._configured, *(waiver for group in self._inline.values() for waiver in group)]
 
     def decide(self, hit: Hit, rule: Rule) -> WaiverDecision:
-        decision = WaiverDecision()
+        decision = self._allowance(hit, rule)
         for waiver in self._covering(hit):
-            if not names_rule(waiver.rule, rule):
+            # A waiver of `*` was written for the template's faults, and must not let data be destroyed.
+            if not (waiver.rule == DATA_LOSS if rule.id == DATA_LOSS else names_rule(waiver.rule, rule)):
                 continue
             self.matched.add(waiver)
             if decision.applied is not None:
@@ -63,6 +65,13 @@ class StackWaivers:
             else:
                 decision = WaiverDecision(self._applied(waiver))
         return decision
+
+    def _allowance(self, hit: Hit, rule: Rule) -> WaiverDecision:
+        if rule.id != DATA_LOSS or hit.address not in self._settings.allow_data_loss:
+            return WaiverDecision()
+        if _is_unwaivable(rule, self._settings):
+            return WaiverDecision(refusal=f"The allowance is ignored: waivers are forbidden for {rule.id}.")
+        return WaiverDecision(AppliedWaiver(reason="Named by --allow-data-loss", inline=False))
 
     def _covering(self, hit: Hit) -> Iterator[AnyWaiver]:
         address = hit.address or ""

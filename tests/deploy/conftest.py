@@ -1,10 +1,13 @@
 import json
+import signal
+import subprocess
+import sys
 
 import pytest
 
-from policy_gate.deploy import follow
+from policy_gate.deploy import follow, watch
 from policy_gate.rfs import connection
-from tests.support.cli import gate, write
+from tests.support.cli import Run, gate, heed_interrupts, write
 from tests.support.fake_rfs import PROJECT_ID, running_fake_rfs
 from tests.support.minio import ACCESS_KEY, SECRET_KEY
 from tests.support.opa import SharedOpa
@@ -19,11 +22,32 @@ class Deployer:
         self.record_file = folder / "record.json"
 
     def arguments(self, *more, template="app", stack="web"):
-        return ["deploy", template, "--stack", stack, "-p", "rules", "--record", self.record_file, *more]
+        where = [] if "--stack-set" in more else ["--stack", stack]
+        return ["deploy", template, *where, "-p", "rules", "--record", self.record_file, *more]
 
     def __call__(self, files, *more, **which):
         write(self.folder, files)
         return gate(*self.arguments(*more, **which), cwd=self.folder)
+
+    def interrupted(self, files, *more, at):
+        """In a process of its own, which gets Ctrl-C once it has logged the text `at`."""
+        write(self.folder, files)
+        with subprocess.Popen(
+            [sys.executable, "-m", "policy_gate", *self.arguments(*more)],
+            cwd=self.folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=heed_interrupts,
+        ) as process:
+            assert any(at in line for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            said = process.stderr.read()
+        return Run(process.returncode, "", said)
+
+    @property
+    def requests(self):
+        return [(each["operation"], each["answer"]) for each in self.record["requests"]]
 
     @property
     def record(self):
@@ -45,7 +69,8 @@ def rfs():
 @pytest.fixture
 def deploy(project, rfs, sidecar, monkeypatch):
     monkeypatch.setattr(connection, "RETRY_PAUSES", (0, 0))
-    monkeypatch.setattr(follow, "POLL_PAUSES", (0,))
+    monkeypatch.setattr(watch, "POLL_PAUSES", (0,))
+    monkeypatch.setattr(watch, "LAG_SECONDS", 0)
     monkeypatch.setattr(follow, "SETTLING_SECONDS", 0)
     variables = {
         "HW_ACCESS_KEY": ACCESS_KEY,

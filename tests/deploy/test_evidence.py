@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from policy_gate.deploy import follow
+from policy_gate.deploy import follow, watch
 from policy_gate.rfs.account import Account
 from policy_gate.rfs.connection import Connection
 from policy_gate.rfs.stacks import Rfs
@@ -38,17 +38,21 @@ class Clock:
 
 @pytest.fixture
 def ending(rfs, monkeypatch):
-    monkeypatch.setattr(follow, "time", Clock())
+    clock = Clock()
+    monkeypatch.setattr(follow, "time", clock)
+    monkeypatch.setattr(watch, "time", clock)
     account = Account(rfs.endpoint, PROJECT_ID, Credentials("", ACCESS_KEY, SECRET_KEY), None)
     client = Rfs(Connection(account), "web")
 
     def run(script, before=COMPLETE.status, pause=5, looks=12, faults=None):
-        monkeypatch.setattr(follow, "POLL_PAUSES", (pause,))
+        monkeypatch.setattr(watch, "POLL_PAUSES", (pause,))
         stack = rfs.add_stack("web", before)
         earlier = follow.Before(before, follow.newest_events(client, stack.id))
         rfs.script, rfs.faults = script, faults or {}
         started = client.deploy("0" * 36, {"template_body": "# Nothing"}, stack.id)
-        return follow.Follower(client, started, earlier, lambda line: None).follow(pause * looks)
+        return follow.Follower(
+            client, started, earlier, watch.Watch(lambda line: None, pause * looks)
+        ).follow()
 
     return run
 

@@ -1,14 +1,10 @@
 """Each deployment is asked for once, and only its own success exits 0."""
 
-import signal
-import subprocess
-import sys
-
 import pytest
 
 from policy_gate import __version__
-from policy_gate.deploy import follow
-from tests.support.cli import bucket, heed_interrupts, write
+from policy_gate.deploy import watch
+from tests.support.cli import bucket
 from tests.support.fake_rfs import BEGIN, COMPLETE, FAIL, HANG_UP, Step, event, refusal
 
 APP = {"app/main.tf": bucket("b", '"private"')}
@@ -70,8 +66,8 @@ def test_events_are_shown_once_in_order_and_defused(deploy, rfs):
 
 
 def test_a_time_out_is_an_unknown_ending(deploy, rfs, monkeypatch):
-    monkeypatch.setattr(follow, "POLL_PAUSES", (1,))
-    monkeypatch.setattr(follow, "HEARTBEAT_SECONDS", 0)
+    monkeypatch.setattr(watch, "POLL_PAUSES", (1,))
+    monkeypatch.setattr(watch, "HEARTBEAT_SECONDS", 0)
     rfs.script = [BEGIN]
     run = deploy(APP, "--timeout", "1")
     assert (run.status, deploy.record["outcome"]) == (2, "unknown")
@@ -133,7 +129,7 @@ def test_following_outlasts_an_outage(deploy, rfs):
 
 
 def test_lost_contact_is_an_unknown_ending(deploy, rfs, monkeypatch):
-    monkeypatch.setattr(follow, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(watch, "PATIENCE_SECONDS", 0)
     rfs.faults["metadata"] = [None, *[HANG_UP] * 3]
     run = deploy(APP)
     assert (run.status, deploy.record["outcome"]) == (2, "unknown")
@@ -191,20 +187,9 @@ def test_ctrl_c_says_that_the_deployment_goes_on(deploy, rfs, tmp_path_factory, 
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     rfs.script = [BEGIN]
-    write(deploy.folder, APP)
-    with subprocess.Popen(
-        [sys.executable, "-m", "policy_gate", *deploy.arguments()],
-        cwd=deploy.folder,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=heed_interrupts,
-    ) as process:
-        assert any("DEPLOYMENT_IN_PROGRESS" in line for line in process.stderr)
-        process.send_signal(signal.SIGINT)
-        said = process.stderr.read()
-    assert process.returncode == 2
-    assert f"The deployment goes on in RFS, as {rfs.deployments[0].id}" in said
+    run = deploy.interrupted(APP, at="DEPLOYMENT_IN_PROGRESS")
+    assert run.status == 2
+    assert f"The deployment goes on in RFS, as {rfs.deployments[0].id}" in run.err
     assert (deploy.record["outcome"], deploy.record["deployment_id"]) == ("unknown", rfs.deployments[0].id)
     assert list(home.iterdir()) == []
     assert rfs.requests[0].headers["User-Agent"].split("; ")[1:] == [f"policy-gate/{__version__}"]

@@ -80,6 +80,10 @@ class _Judge:
         self._marked = GuardEvaluator(self._rows, given.documents.marked)
         self._marked.trusts_built_ins = True
         self._filled = GuardEvaluator(self._rows, given.documents.filled)
+        unplaced = (change for change in given.stack.changes or () if not change.is_placed)
+        self._marked.address_ends = self._filled.address_ends = {
+            one.address: one.local_address for one in unplaced
+        }
         self._as_sent = GuardEvaluator(self._rows, given.document, self._marked)
         self._like_marked = Lookalikes(given.reads[rule], self._marked)
         self._like_filled = Lookalikes(given.reads[rule], self._filled)

@@ -68,6 +68,8 @@ _PLAIN_TEXT = re.compile(r"[ !#-\[\]-~]*")
 class GuardEvaluator:
     # Assume that no built-in fails. That is safe only for showing that a finding which OPA returned stands.
     trusts_built_ins = False
+    # Addresses from an execution plan that lack their module, each with the part that is sure to end it.
+    address_ends: Mapping[str, str] = {}
 
     def __init__(self, rows: Sequence[Row], document: Json, marked: "GuardEvaluator | None" = None) -> None:
         """For the document that OPA was sent, `marked` evaluates the marked one, and answers `is_set`."""
@@ -223,6 +225,8 @@ class GuardEvaluator:
         return self._remembered(self._operate, row, bound, UNKNOWN) if op in self._operations else UNKNOWN
 
     def _spelling(self, address: Json) -> Json:
+        if type(address) is str and address in self.address_ends:
+            return Wording(defined=True, pieces=("", self.address_ends[address]))
         if self._is_as_sent or type(address) is not str or ANY_KEY not in address:
             return address
         return Wording(defined=True, pieces=tuple(address.replace(ANY_KEY, "[\0]").split("\0")))

@@ -48,7 +48,7 @@ def is_entity(term: Term) -> bool:
     """Whether the term is a resource or the like, which its address tells from every other."""
     keys = location(term) or ()
     if len(keys) == 2:
-        return _is(keys[0], "resource_changes")
+        return _is(keys[0], "resource_changes", "resource_drift")
     if len(keys) > 3 and _is(keys[0], "planned_values"):
         modules = keys[2:-2:2]
         return (

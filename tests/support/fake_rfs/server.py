@@ -138,7 +138,8 @@ class Server:
         require(given and headers["X-Security-Token"] == self.token, "APIGW.0301", "Unknown keys", 401)
         signed = "".join(f"{name}:{headers[name]}\n" for name in given[1].split(";"))
         query = "&".join(f"{key}={quote(text, safe='')}" for key, text in sorted(parse_qsl(url.query)))
-        canonical = "\n".join((method, f"{url.path}/", query, signed, given[1], _sha256(content)))
+        path = quote(unquote(url.path))  # an escaped slash is signed as a plain one
+        canonical = "\n".join((method, f"{path}/", query, signed, given[1], _sha256(content)))
         text = f"SDK-HMAC-SHA256\n{headers['X-Sdk-Date']}\n{_sha256(canonical.encode())}"
         signature = hmac.new(SECRET_KEY.encode(), text.encode(), "sha256").hexdigest()
         require(given[2] == signature, "APIGW.0301", "The signature is wrong", 401)

@@ -101,7 +101,7 @@ def _create(fake, request):
     require(re.fullmatch(r"[^\W\d_][\w-]{0,127}", name), "RF.10011001", "The name is not valid")
     require(name not in fake.stacks, "RF.10013502", "The name is taken", 409)
     stack = Stack(settings=_settings(body))
-    deployment_id = fake.start(stack, body)
+    deployment_id = fake.start(stack, body) if body.keys() & CONTENT else None
     fake.stacks[name] = stack
     return 201, {"stack_id": stack.id, "deployment_id": deployment_id}
 

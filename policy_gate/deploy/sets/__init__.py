@@ -1,0 +1,1 @@
+"""Stack sets: one template, deployed in many regions and accounts."""
