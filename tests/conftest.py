@@ -10,7 +10,7 @@ settings.load_profile("seeded")
 
 AMBIENT_PREFIXES = (
     *("POLICY_GATE_", "TF_", "TG_", "TERRAGRUNT_", "HW_", "OS_", "OBS_", "HUAWEICLOUD_", "AWS_"),
-    *("GITHUB_", "GITEA_", "GITLAB_", "CI_"),
+    *("GITHUB_", "GITEA_", "GITEE_", "GITLAB_", "CI_"),
 )
 
 

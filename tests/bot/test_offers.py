@@ -227,6 +227,15 @@ def test_a_fix_that_would_move_an_unaffected_stack_goes_nearer_the_resource(clon
     assert (patch[0], patch[-1]) == ("--- a/a/main.tf", '+  acl = "private"')
 
 
+def test_a_file_saved_on_windows_gets_the_same_suggestion(clone, github, in_actions):
+    template = 'variable "acl" {}\n' + bucket("b", "var.acl")
+    clone.propose(
+        {**FIXING_RULES, "main.tf": template}, {"terraform.tfvars": '\ufeffacl = "public-read"\r\n'.encode()}
+    )
+    in_actions()
+    assert github.suggestions() == [Suggested("terraform.tfvars", 1, 1, ['acl = "private"'])]
+
+
 def test_a_failure_in_fixing_is_a_note_and_the_finding_still_blocks(clone, github, in_actions, monkeypatch):
     def broken(*arguments):
         raise RuntimeError("s3cret")

@@ -87,6 +87,8 @@ def _placed(
 ) -> Replacement | None:
     if (lines := change.lines_at_head(path, range(first, first + len(old)))) is None:
         return None
+    if first == 1:  # a forge that keeps a byte-order mark by itself would otherwise write two
+        old, new = ([*(line.removeprefix("\ufeff") for line in side[:1]), *side[1:]] for side in (old, new))
     shown = (_in_diff(change.proposed, path, line) for line in lines)
     return Replacement(path, lines, old, new, list(filter(None, shown)))
 
