@@ -181,7 +181,7 @@ class _Run:
     def _choose(self, settings: "Settings") -> "Deployment":
         from policy_gate.cli.console import show_problem
         from policy_gate.deploy.order import DeployOrder, parse_agencies
-        from policy_gate.deploy.plan import PlannedDeployment
+        from policy_gate.deploy.plans.send import PlannedDeployment
         from policy_gate.deploy.send import StackDeployment
         from policy_gate.deploy.sets.send import SetDeployment
         from policy_gate.deploy.watch import Watch

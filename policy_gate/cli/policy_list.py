@@ -23,7 +23,7 @@ def described_rules(given: dict[str, Any]) -> list[dict[str, Any]]:
         policies = pipeline.compile_policies(pipeline.fetch_policies(pipeline.settings.region))
     for warning in policies.warnings:
         show_problem(Problem.from_error(warning), "note")
-    return policies.describe()
+    return policies.with_changes(pipeline.settings).describe()
 
 
 def echo_json(value: Any) -> None:

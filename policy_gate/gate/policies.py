@@ -41,6 +41,12 @@ class Policies(NamedTuple):
     def rego_rule_ids(self) -> list[str]:
         return [rule_id for rule_id in self.selection.rules if rule_id in self.program.rules]
 
+    def with_changes(self, settings: Settings) -> "Policies":
+        """With the built-in rules on an execution plan's changes turned on."""
+        return self._replace(
+            selection=select_rules(self.program.rules, PREFLIGHT_RULES, settings, with_changes=True)
+        )
+
     def knows(self, type: str) -> bool:
         """Whether any rule names the type, even one that is off or that only consults it."""
         is_named = any(type in reads.names for reads in self.program.reads.values())

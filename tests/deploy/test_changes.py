@@ -134,8 +134,13 @@ def test_drift_is_reported_and_is_no_change(judge):
         ([item("DELETE", THIS, resource_id=name) for name in "vw"], [f"{THIS}@v", f"{THIS}@w"]),
         ([item("DELETE", THIS)] * 2, [f"{THIS}@1", f"{THIS}@2"]),
         ([item("ADD", THIS)] * 2, [f'module.m["x"].{THIS}', f'module.m["y"].{THIS}']),
+        (
+            [item("UPDATE", THIS, attributes={"tags": (old, "{}")}) for old in "ab"],
+            [f'module.m["x"].{THIS}', f'module.m["y"].{THIS}'],
+        ),
+        ([item("UPDATE", THIS, resource_id="x"), item("DELETE_THEN_ADD", THIS)], [f"{THIS}@2", f"{THIS}@x"]),
     ],
-    ids=["by value", "in doubt", "by id", "without ids", "all new"],
+    ids=["by value", "in doubt", "by id", "without ids", "all new", "all alike", "unlike"],
 )
 def test_namesakes_in_modules_are_told_apart(judge, staging, items, addresses):
     judge(items, MODULES)
@@ -152,6 +157,27 @@ def test_a_deleted_namesake_is_not_excused_by_the_waiver_of_one_that_stays(judge
             ("change-data-loss", "huaweicloud_evs_volume.d", "waived"),
         ],
     )
+
+
+def test_a_replacement_may_be_in_a_module_that_was_not_read(judge):
+    source = (
+        "rf://rfs.cn-north-4.myhuaweicloud.com/private/0123456789abcdef0123456789abcdef/db?version==1.0.0"
+    )
+    files = {
+        "app/main.tf": f"# policy-gate:waive change-data-loss Scratch\n{DISK}"
+        + f'module "m" {{ source = "{source}" }}',
+        "policy-gate.toml": f'modules.allow_missing = ["{source}"]',
+    }
+    replaced = item("DELETE_THEN_ADD", "huaweicloud_evs_volume.d", resource_id="v-1")
+    assert judge([replaced], files) == (1, [("change-data-loss", "huaweicloud_evs_volume.d@v-1", "fail")])
+
+
+def test_an_unknown_count_does_not_keep_a_cap_from_being_judged(judge):
+    counted = 'resource "huaweicloud_vpc" "v" { count = length(data.huaweicloud_vpcs.all.vpcs) }'
+    files = {"app/main.tf": f'data "huaweicloud_vpcs" "all" {{}}\n{counted}', **EXAMPLES}
+    assert judge(
+        [item("ADD", "huaweicloud_vpc.v", "0"), item("DELETE", "huaweicloud_vpc.v", "1")], files
+    ) == (0, [])
 
 
 def resized(**attributes):

@@ -226,7 +226,7 @@ def test_ctrl_c_before_the_apply_deletes_the_plan(deploy, rfs, plans, monkeypatc
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("policy_gate.deploy.plan.check_changes", interrupt)
+    monkeypatch.setattr("policy_gate.deploy.plans.send.check_changes", interrupt)
     run = deploy(APP, "--plan")
     assert (run.status, deploy.record["outcome"], deploy.requests) == (2, "not_deployed", [MADE, DELETED])
 

@@ -3,18 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from policy_gate.deploy.plans.placing import place_changes
 from policy_gate.errors import did_you_mean
 from policy_gate.gate.excerpts import Excerpts
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.placing import place_changes
 from policy_gate.gate.policies import Policies
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.changes import DATA_LOSS, Change
 from policy_gate.model.result import ChangeReport, Problem, Result
 from policy_gate.model.stack import Stack
-from policy_gate.preflight import RULES
 from policy_gate.terraform.explain.masker import TemplateMasker
-from policy_gate.verdict.selection import select_rules
 
 
 def may_plan(result: Result, policies: Policies) -> bool:
@@ -37,8 +35,7 @@ def check_changes(
     target = replace(
         target, stack=_with(stack, placed), evaluate=lambda variables: _with(evaluate(variables), placed)
     )
-    selection = select_rules(policies.program.rules, RULES, settings, with_changes=True)
-    result = pipeline.run([target], policies._replace(selection=selection), partial=bool(settings.stacks))
+    result = pipeline.run([target], policies.with_changes(settings), partial=bool(settings.stacks))
     excerpts, mask = Excerpts(stack.masker, target.snapshot, target.name), stack.masker.mask
     reports = [
         ChangeReport(

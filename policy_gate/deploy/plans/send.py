@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from policy_gate.deploy.follow import Before, Ending, Follower, newest_events
+from policy_gate.deploy.plans.check import check_changes, may_plan
 from policy_gate.deploy.record import PlanRecord
 from policy_gate.deploy.send import StackDeployment
 from policy_gate.deploy.watch import GaveUpError
 from policy_gate.errors import GateError, RfsError
-from policy_gate.gate.changes import check_changes, may_plan
 from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.policies import Policies
 from policy_gate.gate.targets import Target

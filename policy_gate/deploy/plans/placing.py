@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from policy_gate.model.changes import ID_MARK, Change
+from policy_gate.model.changes import ID_MARK, Change, Difference
 from policy_gate.model.stack import Entity, Stack
 from policy_gate.terraform.provider.names import value_at
 
@@ -28,13 +28,13 @@ def place_changes(changes: Sequence[Change], stack: Stack) -> list[Change]:
 
 def _addressed(changes: Sequence[Change], candidates: Sequence[Entity], stack: Stack) -> Iterator[Change]:
     # What is deleted is no longer in the template, so a resource of that name there is another one.
-    kept = [change for change in changes if change.action != "delete"]
-    owners = _owners(kept, candidates)
-    left = [change for change in changes if id(change) not in owners]
-    for change in changes:
-        if owner := owners.get(id(change)):
-            yield replace(change, address=owner.address, is_placed=True)
-    is_shared = len(left) > 1 or bool(owners) or any(not each.stand_in for each in candidates)
+    # So may be what is replaced, if a module was not read: the waiver of its namesake must not excuse it.
+    has_unread = any(note.kind == "module" for note in stack.warnings)
+    kept = [each for each in changes if not (each.destroys if has_unread else each.action == "delete")]
+    placed = {} if any(each.stand_in for each in candidates) else _placed(kept, candidates)
+    yield from placed.values()
+    left = [change for change in changes if id(change) not in placed]
+    is_shared = len(left) > 1 or any(not each.stand_in for each in candidates)
     ids = Counter(change.id for change in left)
     for number, change in enumerate(left, 1):
         address = change.local_address
@@ -43,20 +43,38 @@ def _addressed(changes: Sequence[Change], candidates: Sequence[Entity], stack: S
         yield replace(change, address=address)
 
 
-def _owners(changes: Sequence[Change], candidates: Sequence[Entity]) -> dict[int, Entity]:
-    """The template's resource for each change that can have only one, by the change's identity."""
-    if any(each.stand_in for each in candidates):
-        return {}
-    if len(changes) == len(candidates) == 1:
-        return {id(changes[0]): candidates[0]}
+def _placed(changes: Sequence[Change], candidates: Sequence[Entity]) -> dict[int, Change]:
+    """Each change that can be tied to a resource of the template, by the identity that it had."""
     fits = {id(change): [each for each in candidates if _agrees(change, each)] for change in changes}
     claims = Counter(found[0] for found in fits.values() if len(found) == 1)
     owners = {key: found[0] for key, found in fits.items() if len(found) == 1 and claims[found[0]] == 1}
+    placed = {id(each): _at(each, owners[id(each)]) for each in changes if id(each) in owners}
     left = [change for change in changes if id(change) not in owners]
-    free = [each for each in candidates if each not in owners.values()]
-    if len(left) == len(free) and all(change.action == "create" for change in left):
-        owners |= dict(zip(map(id, left), free, strict=True))  # new ones have nothing to be mixed up
-    return owners
+    taken = set(owners.values())
+    free = [each for each in candidates if each not in taken]
+    if len(left) == len(free) and len({change.actions for change in left}) == 1:
+        common = _in_common(left)  # the same is done to all, though it is not known which is which
+        placed |= {id(change): _at(common, entity) for change, entity in zip(left, free, strict=True)}
+    return placed
+
+
+def _at(change: Change, entity: Entity) -> Change:
+    return replace(change, address=entity.address, is_placed=True)
+
+
+def _in_common(changes: Sequence[Change]) -> Change:
+    first = changes[0]
+    attributes = {name: Difference(None, None) for change in changes for name in change.attributes}
+    for name, difference in first.attributes.items():
+        if all(change.attributes.get(name) == difference for change in changes):
+            attributes[name] = difference
+    return replace(
+        first,
+        id="" if changes[1:] else first.id,
+        reason=first.reason if all(change.reason == first.reason for change in changes) else "",
+        is_import=any(change.is_import for change in changes),
+        attributes=attributes,
+    )
 
 
 def _agrees(change: Change, entity: Entity) -> bool:

@@ -1,0 +1,1 @@
+"""Execution plans: what a deployment would change is checked before it is applied."""
