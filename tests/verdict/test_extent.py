@@ -485,3 +485,10 @@ def test_a_failure_goes_as_far_as_any_allowed_value_takes_it(tmp_path, default, 
     assert status("3306,5432", "-o", "baseline=old.json") == 1
     assert status("3306,5432,6379", "--baseline", "old.json") == 1
     assert status("3306", "--baseline", "old.json") == 0
+
+
+def test_an_unknown_that_may_be_null_does_not_excuse_leaving_the_argument_out(check):
+    every_port = ingress("").replace('ports = ""', "")
+    chosen = 'variable "by_name" {}\n' + ingress("").replace('""', 'lookup(var.by_name, "a", null)')
+    assert {each.status for each in check(chosen).findings if each.rule == "sg-all-ports-open"} == {"unknown"}
+    assert is_new(check, "sg-all-ports-open", chosen, every_port)

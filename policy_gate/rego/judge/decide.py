@@ -270,8 +270,9 @@ def _touches(gap: Gap, hit: Hit) -> bool:
 
 
 def _bears_on(gap: Gap, hit: Hit) -> bool:
-    """An unknown elsewhere in the resource does not soften a finding that names its attribute."""
-    return _touches(gap, hit) or not _is_own_value(gap, hit)
+    """An unknown elsewhere in the resource softens a finding only if OPA was told that it is not set."""
+    may_be_unset = gap.kind == "value" and not gap.hole.is_set
+    return may_be_unset or _touches(gap, hit) or not _is_own_value(gap, hit)
 
 
 def _undecided(rule: str, gap: Gap, finding: Hit | None) -> Hit:
