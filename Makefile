@@ -32,7 +32,7 @@ lint: tools
 # make bench EXAMPLES=path/to/terraform-provider-huaweicloud/examples
 bench: .venv/.dev precompiled .tools/checkov/bin/checkov
 	$(BIN)/python -m tools.conda peers
-	$(BIN)/python -m tools.benchmark --scaling $(if $(EXAMPLES),--examples "$(EXAMPLES)")
+	$(BIN)/python -m tools.benchmark $(if $(EXAMPLES),--examples "$(EXAMPLES)")
 
 .tools/checkov/bin/checkov:
 	$(PYTHON) -m venv .tools/checkov

@@ -4,103 +4,94 @@ import argparse
 import os
 import platform
 import re
-import statistics
 import sys
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tools.benchmark import workloads
-from tools.benchmark.contestants import LIBRARY, ONE_RULE, PEERS, Contestant
-from tools.benchmark.measure import Run
+from tools.benchmark import tables, workloads
+from tools.benchmark.contestants import (
+    AFTER_EDIT,
+    ALL_VALUES,
+    FETCHING,
+    FIX,
+    LIBRARY,
+    ONE_RULE,
+    PEERS,
+    Contestant,
+)
+from tools.benchmark.race import Pace, Score, race
+from tools.benchmark.realistic import realistic
 
-ROWS = ("20", "1000", "10000", "examples")
-SCALING = {
-    "resources": (workloads.buckets, 1000),
-    "modules": (workloads.modules, 300),
-    "stacks": (workloads.stacks, 100),
-    "findings": (workloads.public_buckets, 1000),
+
+class Row(NamedTuple):
+    title: str
+    write: Callable[..., set[str]]
+    count: int | None  # None for the provider's examples
+    ours: Contestant
+
+
+HEADLINE = {
+    "realistic-50": Row("Realistic, 50 resources", realistic, 50, LIBRARY),
+    "realistic-1000": Row("Realistic, 1,000", realistic, 1000, LIBRARY),
+    "realistic-5000": Row("Realistic, 5,000", realistic, 5000, LIBRARY),
+    "examples": Row("The provider's examples", workloads.examples, None, LIBRARY),
+    "examples-cached": Row("The examples again, after one edit", workloads.examples, None, AFTER_EDIT),
 }
-_ENOUGH_SECONDS = 30  # a tool is not run again on a row once it has had this long
+WITH_ONE_RULE = {
+    "buckets-20": Row("20 buckets", workloads.buckets, 20, ONE_RULE),
+    "buckets-1000": Row("1,000 buckets", workloads.buckets, 1000, ONE_RULE),
+    "buckets-10000": Row("10,000 buckets", workloads.buckets, 10000, ONE_RULE),
+    "examples-one-rule": Row("The provider's examples", workloads.examples, None, ONE_RULE),
+}
+SCALING = {
+    "modules": Row("Module calls", workloads.modules, 300, ONE_RULE),
+    "stacks": Row("Stacks", workloads.stacks, 100, ONE_RULE),
+    "findings": Row("Findings", workloads.public_buckets, 1000, ONE_RULE),
+    "unknowns": Row("Buckets with eight unknowns", workloads.unknown_buckets, 300, LIBRARY),
+    "fetching": Row("Modules fetched with git", workloads.remote_modules, 10, FETCHING),
+    "terragrunt": Row("Terragrunt units", workloads.units, 30, LIBRARY),
+    "all-values": Row("Buckets, with `--all-values`", workloads.switched_buckets, 100, ALL_VALUES),
+    "fix": Row("Realistic resources, with `fix`", realistic, 100, FIX),
+}
+GROUPS = {"headline": HEADLINE, "one-rule": WITH_ONE_RULE, "scaling": SCALING}
+ROWS = HEADLINE | WITH_ONE_RULE | SCALING
 
 
-class Score(NamedTuple):
-    run: Run  # the one of median wall time
-    found: int
-    planted: int
+def compare(names: Sequence[str], peers: Sequence[str], examples: Path | None, pace: Pace) -> None:
+    """Rows with one workload share a race, so that the peers run on it once."""
+    scores: dict[str, Mapping[str, Score]] = {}
+    for heading, rows in (("With the whole library", HEADLINE), ("With one rule", WITH_ONE_RULE)):
+        chosen = [name for name in rows if name in names]
+        for name in (name for name in chosen if name not in scores):
+            _, write, count, _ = row = ROWS[name]
+            print(row.title, file=sys.stderr)
+            field = {
+                one: ROWS[one].ours for one in names if (ROWS[one].write, ROWS[one].count) == (write, count)
+            }
+            given = partial(write, count=count) if count else partial(write, source=examples)
+            scores |= dict.fromkeys(field, race(given, field | {peer: PEERS[peer] for peer in peers}, pace))
+        shown = [peer for peer in peers if rows is WITH_ONE_RULE or peer != "conftest"]
+        lines = {
+            ROWS[name].title: (scores[name][name], {peer: scores[name][peer] for peer in shown})
+            for name in chosen
+        }
+        if lines:
+            print(f"\n## {heading}\n\n{tables.side_by_side(lines)}", flush=True)
 
 
-def race(write: Callable[[Path], set[str]], field: dict[str, Contestant], rounds: int) -> dict[str, Score]:
-    """The tools take turns, so that a change in the machine's speed touches them all."""
-    runs: dict[str, list[Run]] = {name: [] for name in field}
-    found: dict[str, int] = {}
-    with tempfile.TemporaryDirectory(prefix="policy-gate-benchmark-") as scratch:
-        folder = Path(scratch, "templates")
-        planted = write(folder)
-        for name, contestant in list(field.items()) * rounds:
-            if sum(run.seconds for run in runs[name]) > _ENOUGH_SECONDS:
-                continue
-            run, flagged = contestant.run(folder, Path(tempfile.mkdtemp(dir=scratch)))
-            if contestant.must_find_all and flagged != planted:
-                sys.exit(f"{name} missed {len(planted - flagged)} and invented {len(flagged - planted)}")
-            print(f"  {name}: {run.seconds:.2f} s", file=sys.stderr)
-            runs[name].append(run)
-            found[name] = len(flagged & planted)
-    medians = {name: statistics.median_low(each) for name, each in runs.items()}
-    return {name: Score(medians[name], found[name], len(planted)) for name in field}
-
-
-def compare(rows: Sequence[str], peers: Sequence[str], examples: Path | None, rounds: int) -> None:
-    results: dict[str, dict[str, Score]] = {}
-    for row in rows:
-        if row == "examples":
-            title, write = "examples", partial(workloads.examples, source=examples)
-        else:
-            title, write = f"{int(row):,} buckets", partial(workloads.buckets, count=int(row))
-        field = {"policy-gate": ONE_RULE}
-        if row in (ROWS[0], ROWS[-1]):
-            field["policy-gate, whole library"] = LIBRARY
-        print(title, file=sys.stderr)
-        results[title] = race(write, field | {name: PEERS[name] for name in peers}, rounds)
-    lines = [
-        [title, name, *_costs(score.run), f"{score.found} of {score.planted}"]
-        + [
-            f"{scores[peer].run.seconds / score.run.seconds:.1f}x" if name not in PEERS else ""
-            for peer in peers
-        ]
-        for title, scores in results.items()
-        for name, score in scores.items()
-    ]
-    ratios = [f"Speed against {peer}" for peer in peers]
-    _print_table(["Work", "Tool", "Wall", "CPU", "Memory", "Found", *ratios], lines)
-
-
-def scale(rounds: int) -> None:
+def scale(names: Sequence[str], pace: Pace) -> None:
     lines = []
-    for name, (write, count) in SCALING.items():
-        print(name, file=sys.stderr)
-        small, large = (
-            race(partial(write, count=size), {"policy-gate": ONE_RULE}, rounds)["policy-gate"].run
-            for size in (count, 10 * count)
+    for name in names:
+        title, write, count, ours = SCALING[name]
+        print(title, file=sys.stderr)
+        usual, large = (
+            race(partial(write, count=size), {name: ours}, pace)[name].run for size in (count, 10 * count)
         )
-        growth = [f"{after / before:.1f}x" for before, after in zip(small[:3], large[:3], strict=True)]
-        lines += [
-            [f"{count:,} {name}", *_costs(small)],
-            [f"{10 * count:,} {name}", *map("{} ({})".format, _costs(large), growth)],
-        ]
-    _print_table(["Work", "Wall", "CPU", "Memory"], lines)
-
-
-def _costs(run: Run) -> list[str]:
-    return [f"{run.seconds:.2f} s", f"{run.cpu_seconds:.2f} s", f"{run.peak_bytes / 1e6:,.0f} MB"]
-
-
-def _print_table(heads: list[str], lines: list[list[str]]) -> None:
-    print()
-    for cells in (heads, ["---"] * len(heads), *lines):
-        print(f"| {' | '.join(cells)} |", flush=True)
+        lines.append((title, count, usual, large))
+    if lines:
+        print(f"\n## Ten times the work\n\n{tables.growth(lines)}", flush=True)
 
 
 def _machine() -> str:
@@ -110,27 +101,41 @@ def _machine() -> str:
     return f"{cores} cores of {processor}, Python {platform.python_version()}, load {load:.1f} at the start"
 
 
+def _parser() -> argparse.ArgumentParser:
+    parser, usual = argparse.ArgumentParser(prog="python -m tools.benchmark", description=__doc__), Pace()
+    option = parser.add_argument
+    option("--examples", type=Path, metavar="DIR", help="the provider's examples folder")
+    groups = "; ".join(f"{group} ({', '.join(rows)})" for group, rows in GROUPS.items())
+    option("--rows", nargs="+", choices=[*GROUPS, *ROWS], metavar="ROW", help=f"default: all of {groups}")
+    option("--peers", nargs="*", choices=[*map(str.lower, PEERS)], help="default: all")
+    option("--rounds", type=int, default=usual.rounds, metavar="N", help="runs of each tool (%(default)s)")
+    seconds = partial(option, type=float, metavar="SECONDS")
+    seconds(
+        "--enough", default=usual.enough_seconds, help="after which a tool has no more rounds (%(default)s)"
+    )
+    seconds("--longest", default=usual.longest_seconds, help="after which a run is stopped (%(default)s)")
+    return parser
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.benchmark", description=__doc__)
-    parser.add_argument("--examples", type=Path, metavar="DIR", help="the provider's examples folder")
-    parser.add_argument("--rows", nargs="*", choices=ROWS, help="default: all that can be run")
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: all")
-    parser.add_argument("--scaling", action="store_true", help="also time policy-gate on ten times the work")
-    parser.add_argument("--rounds", type=int, default=3, metavar="N", help="runs of each tool (default: 3)")
+    parser = _parser()
     given = parser.parse_args()
-    rows = given.rows if given.rows is not None else ROWS if given.examples else ROWS[:-1]
-    if "examples" in rows and not (given.examples and any(given.examples.rglob("*.tf"))):
+    asked = {row for name in given.rows or GROUPS for row in GROUPS.get(name, [name])}
+    if not given.examples:  # unless they are named, those rows are left out
+        asked -= {name for name in asked - set(given.rows or ()) if ROWS[name].count is None}
+    has_examples = given.examples and any(given.examples.rglob("*.tf"))
+    if any(ROWS[name].count is None for name in asked) and not has_examples:
         parser.error("--examples must name a folder of templates")
-    if given.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    needed = [ONE_RULE, *(PEERS[name] for name in given.peers if rows)]
-    if missing := [contestant.program for contestant in needed if not contestant.locate()]:
+    if min(given.rounds, given.enough, given.longest) <= 0:
+        parser.error("--rounds, --enough and --longest must be above 0")
+    compared = [name for name in ROWS if name in asked and name not in SCALING]
+    peers = [name for name in PEERS if compared and (given.peers is None or name.lower() in given.peers)]
+    if missing := [each.program for each in (ONE_RULE, *map(PEERS.get, peers)) if not each.locate()]:
         parser.error(f"not installed: {', '.join(missing)}. `make bench` installs every tool.")
-    print(_machine())
-    if rows:
-        compare(rows, given.peers, given.examples, given.rounds)
-    if given.scaling:
-        scale(given.rounds)
+    pace = Pace(given.rounds, given.enough, given.longest)
+    print(_machine(), flush=True)
+    compare(compared, peers, given.examples, pace)
+    scale([name for name in SCALING if name in asked], pace)
 
 
 if __name__ == "__main__":

@@ -6,16 +6,18 @@ import re
 import shutil
 import sysconfig
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tools.benchmark.measure import Run, measure
+from tools.benchmark.workloads import GIT_CONFIG
 from tools.conda import TOOLS
 
 _RULES = Path(__file__).with_name("rules")
 _FOLDERS = (sysconfig.get_path("scripts"), TOOLS / "peers" / "bin", TOOLS / "checkov" / "bin")
 _OFFLINE = {"CKV_SKIP_PACKAGE_UPDATE_CHECK": "true", "AWS_EC2_METADATA_DISABLED": "true"}
-_BUCKET_NAME = re.compile(r"\b(?:planted|private)_\d+\b")
+_BUCKET_NAME = re.compile(r"\b(?:planted|private|team)_\d+\b")
 
 
 class Contestant(NamedTuple):
@@ -23,14 +25,27 @@ class Contestant(NamedTuple):
     arguments: list[str | Path]
     flagged: Callable[[Any], Iterable[str]]  # from its JSON report, a text that names each public bucket
     must_find_all: bool
+    runs_after_edit: bool = False  # it is timed on its second run
 
     def locate(self) -> str | None:
         return shutil.which(self.program, path=os.pathsep.join([*map(str, _FOLDERS), *os.get_exec_path()]))
 
-    def run(self, folder: Path, home: Path) -> tuple[Run, set[str]]:
+    def run(self, folder: Path, home: Path, longest_seconds: float) -> tuple[Run, set[str]]:
         """In a bare environment, so that no setting, cache or credential of the user's takes part."""
         environment = {"PATH": os.defpath, "HOME": str(home), "LANG": "C.UTF-8", **_OFFLINE}
-        run = measure([self.locate(), *self.arguments], folder, environment)
+        environment["GIT_CONFIG_GLOBAL"] = str(folder / GIT_CONFIG)
+        if self.program == "policy-gate":  # this checkout, whichever one is installed
+            environment["PYTHONPATH"] = str(Path(__file__).resolve().parents[2])
+        command = [self.locate(), *self.arguments]
+        if self.runs_after_edit:  # one bucket turns public, so a result that was wrongly kept would miss it
+            edited = min(folder.rglob("planted.tf"))
+            text = edited.read_text()
+            edited.write_text(text.replace("public-read", "private"))
+            measure(command, folder, environment, longest_seconds)
+            edited.write_text(text)
+        run = measure(command, folder, environment, longest_seconds)
+        if run.was_stopped:
+            return run, set()
         try:
             texts = list(self.flagged(json.loads(run.stdout)))
         except (ValueError, KeyError):
@@ -38,10 +53,10 @@ class Contestant(NamedTuple):
         return run, {name for text in texts for name in _BUCKET_NAME.findall(text)}
 
 
-def _ours(report: Any) -> Iterable[str]:
-    for finding in report["findings"]:
+def _ours(report: Any, section: str = "findings") -> Iterable[str]:
+    for finding in report[section]:
         if finding["rule"].endswith(("public_bucket", "obs-acl-public-read")) and finding["status"] == "fail":
-            yield finding["resource"]
+            yield f"{finding['stack']} {finding['resource']}"
 
 
 def _trivy(report: Any) -> Iterable[str]:
@@ -58,11 +73,18 @@ def _conftest(report: Any) -> Iterable[str]:
     return (failure["msg"] for result in report for failure in result.get("failures", ()))
 
 
-_CHECK = ["check", "--recursive", "--no-cache", "--format=json"]
+_OPTIONS = ["--recursive", "--format=json"]
+_CHECK = ["check", *_OPTIONS, "--no-cache"]
 ONE_RULE = Contestant("policy-gate", [*_CHECK, "--policy", _RULES / "policy-gate"], _ours, True)
 LIBRARY = Contestant("policy-gate", _CHECK, _ours, True)
+AFTER_EDIT = Contestant("policy-gate", ["check", *_OPTIONS], _ours, True, runs_after_edit=True)
+FETCHING = Contestant("policy-gate", [*_CHECK, "--fetch-modules"], _ours, True)
+ALL_VALUES = Contestant("policy-gate", [*_CHECK, "--all-values"], _ours, True)
+FIX = Contestant(
+    "policy-gate", ["fix", *_OPTIONS, "--no-cache", "--unsafe"], partial(_ours, section="fixed"), True
+)
 PEERS = {
-    "trivy": Contestant(
+    "Trivy": Contestant(
         "trivy",
         [
             *("config", ".", "--format=json", "--quiet", "--misconfig-scanners=terraform"),
@@ -77,7 +99,7 @@ PEERS = {
         _trivy,
         True,
     ),
-    "checkov": Contestant(
+    "Checkov": Contestant(
         "checkov",
         [
             *("--directory=.", "--output=json", "--quiet", "--framework=terraform", "--skip-download"),
