@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from policy_gate.config.settings import Settings, Waiver
@@ -34,9 +35,7 @@ class StackWaivers:
     def __init__(self, stack: Stack, name: str, settings: Settings, today: date) -> None:
         self._stack, self._settings, self._today = stack, settings, today
         self._configured = [waiver for waiver in settings.waivers if _matches(waiver.stack, name)]
-        self._by_stem: dict[str, list[int]] = defaultdict(list)
-        for index, waiver in enumerate(self._configured):
-            self._by_stem[_stem_of(waiver.address)].append(index)
+        self._configured_for = cache(_AddressIndex(self._configured).covering)
         self._inline: dict[tuple[str, int], list[InlineWaiver]] = defaultdict(list)
         self.matched: set[AnyWaiver] = set()
         self.malformed: list[GateError] = []
@@ -74,11 +73,8 @@ class StackWaivers:
         return WaiverDecision(AppliedWaiver(reason="Named by --allow-data-loss", inline=False))
 
     def _covering(self, hit: Hit) -> Iterator[AnyWaiver]:
-        address = hit.address or ""
-        stems = _stems_of(address) if self._configured else ()
-        for index in sorted(index for stem in stems for index in self._by_stem.get(stem, ())):
-            if _covers(self._configured[index].address, address):
-                yield self._configured[index]
+        if self._configured:
+            yield from self._configured_for(hit.address or "")
         if not self._inline:
             return
         spans = [hit.span] if hit.span else []
@@ -168,14 +164,28 @@ def _where(waiver: AnyWaiver) -> str:
     return f"at {waiver.file}:{waiver.line}"
 
 
-def _stem_of(pattern: str) -> str:
-    """The part of an address pattern before any `*`. Waivers are indexed by it, so few need be tried."""
-    fixed, star, _ = pattern.partition("*")
-    return fixed[: max(fixed.rfind("."), fixed.rfind("["), 0)] if star else fixed
+class _AddressIndex:
+    """Waivers by the part of their address before any `*`, so that few need be tried."""
 
+    def __init__(self, waivers: Sequence[Waiver]) -> None:
+        self._waivers = waivers
+        self._by_start: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for index, waiver in enumerate(waivers):
+            pieces = waiver.address.split("*")
+            self._by_start[pieces[0]].append((index, max(pieces[1:], key=len, default="")))
+        self._lengths = set(map(len, self._by_start))
 
-def _stems_of(address: str) -> set[str]:
-    return {form[: step.start()] for form in _forms(address) for step in re.finditer(r"[.[]|\Z", form)} | {""}
+    def covering(self, address: str) -> list[Waiver]:
+        """In the config's order."""
+        likely = {
+            index
+            for form in _forms(address)
+            for length in self._lengths
+            for index, longest_piece in self._by_start.get(form[:length], ())
+            if longest_piece in form
+        }
+        waivers = (self._waivers[index] for index in sorted(likely))
+        return [waiver for waiver in waivers if _covers(waiver.address, address)]
 
 
 def _covers(pattern: str, address: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from policy_gate.errors import GateError
 from policy_gate.source import SourceFile
+from policy_gate.verdict import waivers
 from policy_gate.verdict.inline import read_inline_waivers
 from tests.support.cli import PUBLIC_ACL_RULE, bucket
 from tests.support.project import notes, statuses
@@ -62,6 +63,16 @@ def test_a_configured_waiver_reaches_down_to_one_instance(project):
         'all["b"]',
     }
     assert "*.elsewhere in the config is unused" in notes(run)
+
+
+def test_a_waiver_with_a_star_is_tried_only_on_addresses_that_have_its_pieces(project, monkeypatch):
+    tried, covers = [], waivers._covers
+    monkeypatch.setattr(waivers, "_covers", lambda *given: tried.append(given) or covers(*given))
+    config = "".join(waiver(f"huaweicloud_obs_bucket.a{n}*") + waiver(f"*.b{n}") for n in range(10))
+    main = "".join(bucket(f"{letter}{n}") for n in range(10) for letter in "abc")
+    run = project.check({"main.tf": main, "policy-gate.toml": config})
+    assert {name[0] for name, status in statuses(run).items() if status != "waived"} == {"c"}
+    assert len(tried) == 20
 
 
 def test_a_run_whose_findings_are_all_waived_passes_and_keeps_them(project):
