@@ -28,6 +28,8 @@ from policy_gate.verdict.extent import contains
 Ask: TypeAlias = Callable[[EvaluatedTarget, Sequence[str]], Evaluation]
 Given: TypeAlias = Mapping[str, Value]
 
+_KEYS = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
+
 
 class Variant(NamedTuple):
     """The stack under some values, and what the rules say of it."""
@@ -44,6 +46,27 @@ class _Subject(NamedTuple):
     address: str | None
 
 
+class _HitIndex:
+    """There is a search for each resource, so none may go through the hits of all."""
+
+    def __init__(self, hits: list[Hit]) -> None:
+        self._hits = hits
+        self._positions: dict[tuple[str, str | None], list[int]] = defaultdict(list)
+        self._of_rule: dict[str, list[Hit]] = defaultdict(list)
+        for position, hit in enumerate(hits):
+            for address in {hit.address, hit.address and _KEYS.sub("", hit.address)}:
+                self._positions[hit.rule, address].append(position)
+            self._of_rule[hit.rule].append(hit)
+
+    def concerning(self, subject: _Subject) -> list[Hit]:
+        rule, address = subject
+        if address is None:
+            return self._of_rule[rule]
+        own = self._positions[rule, _KEYS.sub("", address) if ANY_KEY in address else address]
+        hits = (self._hits[position] for position in sorted([*own, *self._positions[rule, None]]))
+        return [hit for hit in hits if hit.address is None or _is_about(hit, address)]
+
+
 class _GivingUpError(Exception):
     """Its text tells the user why the search was not finished."""
 
@@ -56,6 +79,7 @@ class Variants:
         # A large stack gets fewer, so that the time stays in proportion to that of one check.
         self._left = min(limits.variants, limits.variant_instances // max(len(base.target.stack.entities), 1))
         self._tried: dict[frozenset[tuple[str, str]], Variant | None] = {}
+        self._indexed: dict[int, _HitIndex] = {}  # by the id of the hits of a variant that was tried
         self._choices: dict[str, Sequence[Value]] = {}
         self._opened: dict[str, Value] = {}
         self._certain = {_identity(hit) for hit in base.hits if hit.status == "fail"}
@@ -68,6 +92,7 @@ class Variants:
         settled = [hit for subject, hits in doubts.items() for hit in self._settle(subject, hits)]
         self._rules = every_rule
         self._tried.clear()
+        self._indexed.clear()
         replaced = {id(hit) for hits in doubts.values() for hit in hits}
         return [hit for hit in self._base.hits if id(hit) not in replaced] + settled
 
@@ -179,7 +204,9 @@ class Variants:
             return
         for value in self._allowed(name):
             if tried := self._evaluate({**variant.given, name: value}):
-                hits = [hit for hit in self._doubts_in(tried) if _concerns(subject, hit)]
+                if id(tried.hits) not in self._indexed:
+                    self._indexed[id(tried.hits)] = _HitIndex(self._doubts_in(tried))
+                hits = self._indexed[id(tried.hits)].concerning(subject)
                 yield from self._leaves(subject, tried._replace(hits=hits))
 
     def _doubts_in(self, variant: Variant) -> list[Hit]:
@@ -249,11 +276,6 @@ def _identity(hit: Hit) -> tuple[object, ...]:
 
 def _place(hit: Hit) -> tuple[object, ...]:
     return hit.rule, hit.address, hit.path, hit.key, None if hit.address else hit.message
-
-
-def _concerns(subject: _Subject, hit: Hit) -> bool:
-    is_anywhere = subject.address is None or hit.address is None
-    return hit.rule == subject.rule and (is_anywhere or _is_about(hit, subject.address))
 
 
 def _is_about(hit: Hit, address: str | None) -> bool:
