@@ -12,6 +12,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 from policy_gate.errors import GateError
+from policy_gate.terraform.loading.files import forget_unshared_files
 
 T = TypeVar("T")
 
@@ -65,5 +66,6 @@ def _run(index: int) -> Any:
 
 def _work_and_free(work: Callable[[int], T], index: int) -> T:
     outcome = work(index)
+    forget_unshared_files()
     gc.collect(1)  # a stack is full of cycles, and the command line seldom collects otherwise
     return outcome

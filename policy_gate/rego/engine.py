@@ -69,8 +69,7 @@ class Engine:
         For a `lasting` program, nothing more is written to OPA unless OPA loses it.
         """
         if program.rules:  # a set of helpers alone has nothing to answer with
-            assembly = self._assembly(program, program.rules)
-            self._started().load(assembly, lasting=lasting, chores=_preparing(program, program.rules))
+            self._started().load(self._assembly(program, program.rules), lasting=lasting)
 
     def unload(self, program: Program) -> None:
         """Take a preloaded program out of OPA. Whoever still uses it loads it again."""

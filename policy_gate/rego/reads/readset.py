@@ -8,17 +8,15 @@ and conditions (see `terms`) are kept in a table of rows, and everything else re
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import NamedTuple, Self
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.reads.shape import ADDRESS_AT, LINK_FIELDS, META_ARGUMENTS, TYPED_SECTIONS, Key, Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import LENSES, RegoSet
-
-_DEPTHS = tuple(Depth)  # by value. Calling the class takes many times as long
 
 
 class Row(NamedTuple):
@@ -126,11 +124,8 @@ class ReadSet:
         if isinstance(content, str):
             reads, rows = json.loads(content)
             content = self._content = (
-                [
-                    Read(tuple(pattern), _DEPTHS[depth], counted, tuple(keys), tuple(guards), *rest)
-                    for pattern, depth, counted, keys, guards, *rest in reads
-                ],
-                [Row(op, value and _decode(value), tuple(arguments)) for op, value, arguments in rows],
+                [*map(Read, *_columns(reads, tuple, Depth, bool, tuple, tuple))],
+                [*map(Row, *_columns(rows, str, _decode, tuple))],
             )
         return content
 
@@ -210,7 +205,7 @@ class ReadSet:
             "needs_types": None if self.needs_types is None else sorted(self.needs_types),
             "warnings": self.warnings,
             "names_severity": self.names_severity,
-            "content": json.dumps([self.reads, rows], separators=(",", ":")),
+            "content": json.dumps([_packed(self.reads, Read), _packed(rows, Row)], separators=(",", ":")),
         }
 
     @classmethod
@@ -228,6 +223,23 @@ def _sweeps(pattern: Pattern, depth: Depth) -> bool:
     if not pattern or pattern[0] is None:
         return is_whole or bool(pattern)
     return pattern[0] in TYPED_SECTIONS and (is_whole if len(pattern) < 4 else pattern[3] is None)
+
+
+def _packed(records: Sequence[tuple[Json, ...]], kind: type[Read | Row]) -> Json:
+    """For each field, its distinct values and each record's choice of them. Loaded records share those."""
+    fields = []
+    for position in range(len(kind._fields)):
+        numbers: dict[str, int] = {}
+        chosen = [numbers.setdefault(json.dumps(record[position]), len(numbers)) for record in records]
+        fields.append((list(map(json.loads, numbers)), chosen))
+    return fields
+
+
+def _columns(fields: Json, *decoders: Callable[[Json], Json]) -> Iterator[Iterator[Json]]:
+    """The values of each field, in the order of the records. The last fields may need no decoder."""
+    for (values, chosen), decode in zip_longest(fields, decoders):
+        distinct = list(map(decode, values)) if decode else values
+        yield map(distinct.__getitem__, chosen)
 
 
 def _encode(value: Json) -> Json:

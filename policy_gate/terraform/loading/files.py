@@ -88,6 +88,8 @@ class _ParsedFiles:
     def __init__(self) -> None:
         self._trees: OrderedDict[tuple[str, bytes, int], Body | Expression] = OrderedDict()
         self._bytes = 0
+        self._read_once: set[tuple[str, bytes, int]] = set()
+        self._dropped: set[int] = set()  # hashes of keys. One that comes back is shared after all
         self._lock = threading.Lock()
 
     def get(self, shown: str, data: bytes, sources: dict[str, SourceFile]) -> Body | Expression:
@@ -97,6 +99,7 @@ class _ParsedFiles:
         if self._lock.acquire(blocking=False):
             if (tree := self._trees.get(key)) is not None:
                 self._trees.move_to_end(key)
+                self._read_once.discard(key)
             self._lock.release()
         if tree is not None:
             sources[shown] = tree.file
@@ -110,16 +113,31 @@ class _ParsedFiles:
 
     def clear(self) -> None:
         if self._lock.acquire(blocking=False):
-            self._trees.clear()
+            for kept in (self._trees, self._read_once, self._dropped):
+                kept.clear()
             self._bytes = 0
+            self._lock.release()
+
+    def drop_unshared(self) -> None:
+        if self._lock.acquire(blocking=False):
+            self._dropped.update(map(hash, self._read_once))
+            for key in [*self._read_once]:
+                self._drop(key)
             self._lock.release()
 
     def _keep(self, key: tuple[str, bytes, int], tree: Body | Expression) -> None:
         if key not in self._trees:
             self._trees[key] = tree
             self._bytes += _weight(key)
+            if hash(key) not in self._dropped:
+                self._read_once.add(key)
         while self._bytes > _CACHED_SOURCE_BYTES:
-            self._bytes -= _weight(self._trees.popitem(last=False)[0])
+            self._drop(next(iter(self._trees)))
+
+    def _drop(self, key: tuple[str, bytes, int]) -> None:
+        del self._trees[key]
+        self._read_once.discard(key)
+        self._bytes -= _weight(key)
 
 
 def _weight(key: tuple[str, bytes, int]) -> int:
@@ -131,6 +149,11 @@ _parsed = _ParsedFiles()
 
 def forget_parsed_files() -> None:
     _parsed.clear()
+
+
+def forget_unshared_files() -> None:
+    """For the end of one stack of many. No other is likely to read its own files."""
+    _parsed.drop_unshared()
 
 
 def read_template(snapshot: Snapshot, path: str, sources: dict[str, SourceFile]) -> Body | Expression:

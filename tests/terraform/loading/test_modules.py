@@ -3,7 +3,7 @@ import json
 import pytest
 
 from policy_gate.terraform.calls import local_calls
-from policy_gate.terraform.loading.files import forget_parsed_files
+from policy_gate.terraform.loading.files import forget_parsed_files, forget_unshared_files
 from policy_gate.terraform.stack import ModuleSources
 from policy_gate.values.marks import Cause
 from tests.support.hcl_text import block, call, called, data
@@ -132,6 +132,15 @@ def test_a_file_is_parsed_once_until_it_changes():
     assert changed is not first
     forget_parsed_files()
     assert valid_stack(data("a")).sources["main.tf"] is not first
+
+
+def test_between_stacks_only_the_files_that_were_read_again_are_kept():
+    forget_parsed_files()
+    sources = []
+    for _ in range(3):
+        sources.append(valid_stack(data("a")).sources["main.tf"])
+        forget_unshared_files()
+    assert sources[0] is not sources[1] is sources[2]
 
 
 def test_an_output_can_be_named_by_an_index():
