@@ -188,9 +188,11 @@ class Survey:
         return (link for link in links if self._hides_templates(_real(link), tops))
 
     def _is_for_rules(self, folder: Path, files: Sequence[str], boundary: Path) -> bool:
+        if not holds_rule_tests(files):
+            return False
         is_named = folder in self._stacks and not self._recursive
         is_read = is_named or shown_path(folder, boundary) in (self._read or ())
-        return holds_rule_tests(files) and not is_read and folder not in self._policies
+        return not is_read and folder not in self._policies
 
     def _is_searched(self, folder: Path, boundary: Path) -> bool:
         if folder.name in TOOL_FOLDERS or (folder.name.startswith(".") and not self._recursive):

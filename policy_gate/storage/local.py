@@ -18,6 +18,7 @@ class FolderTree:
 
     def __init__(self, boundary: Path, limits: Limits | None = None, shown_under: str = ".") -> None:
         self._boundary = Path(os.path.realpath(boundary))
+        self._prefix = os.path.join(self._boundary, "")  # noqa: PTH118 (text is far quicker than `Path`)
         self._limits = limits or Limits()
         self._shown_under = shown_under
         self._sizes: dict[str, int] = {}
@@ -26,7 +27,7 @@ class FolderTree:
     def kind(self, path: str) -> EntryKind | None:
         """A dangling link or a special file counts as a file, so that it is refused and not overlooked."""
         try:
-            return "folder" if stat.S_ISDIR(self._resolve(path).stat().st_mode) else "file"
+            return "folder" if stat.S_ISDIR(os.stat(self._resolve(path)).st_mode) else "file"  # noqa: PTH116
         except PermissionError as error:
             raise _unreadable(error, self._shown(path)) from None
         except OSError:
@@ -41,7 +42,7 @@ class FolderTree:
     def read(self, path: str) -> bytes:
         shown = self._shown(path)
         target = self._resolve(path)
-        if ".git" in map(str.lower, target.parts[len(self._boundary.parts) :]):
+        if ".git" in self._within(target).lower().split("/"):
             raise InputError(
                 "Files under .git are not read: in CI they hold the checkout's token", file=shown
             )
@@ -56,27 +57,27 @@ class FolderTree:
 
     def resolve(self, path: str) -> str:
         """The path with every link followed."""
-        return relative(self._resolve(path), self._boundary)
+        return portable(self._within(self._resolve(path)))
 
     def real_path(self, path: str) -> Path:
         """The same for every tree that holds the file."""
-        return self._resolve(path)
+        return Path(self._resolve(path))
 
-    def _resolve(self, path: str) -> Path:
+    def _within(self, target: str) -> str:
+        return target[len(self._prefix) :].replace(os.sep, "/") or "."
+
+    def _resolve(self, path: str) -> str:
         if leaves_boundary(path):
             raise InputError(f'The path "{path}" lies outside the folder that may be read', _WIDEN)
-        target = self._boundary / native(path)
-        if os.name == "posix" and ".." not in path and not self._crosses_link(native(path)):
-            return target  # what realpath would give, at less cost
-        target = Path(os.path.realpath(target))
+        if os.name == "posix" and ".." not in path:
+            places = [*accumulate(posixpath.normpath(native(path)).split("/"), "{}/{}".format)]
+            if not any(os.path.islink(self._prefix + place) for place in places):  # noqa: PTH114
+                return self._prefix + places[-1]  # what realpath would give, at less cost
+        target = Path(os.path.realpath(self._boundary / native(path)))
         if not target.is_relative_to(self._boundary):
             message = "A symbolic link leads outside the folder that may be read"
             raise InputError(message, _WIDEN, self._shown(path))
-        return target
-
-    def _crosses_link(self, path: str) -> bool:
-        places = accumulate(path.split("/"), "{}/{}".format, initial=str(self._boundary))
-        return any(map(os.path.islink, places))
+        return str(target)
 
     def _shown(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self._shown_under, path))
@@ -86,16 +87,16 @@ def leaves_boundary(path: str) -> bool:
     return posixpath.normpath(path).partition("/")[0] in ("", "..")
 
 
-def read_file(path: Path, shown: str, limits: Limits) -> bytes:
+def read_file(path: Path | str, shown: str, limits: Limits) -> bytes:
     """A regular file's content. Pipes and devices are never opened: they may block, or never end."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
         if stat.S_ISDIR(status.st_mode):
             raise InputError("This is a folder, where a file is needed", file=shown)
         if not stat.S_ISREG(status.st_mode):
             raise InputError("This is a pipe, socket or device, not a regular file", file=shown)
         limits.check("file_bytes", status.st_size, "The file's size", shown)
-        with path.open("rb") as stream:
+        with open(path, "rb") as stream:  # noqa: PTH123
             data = stream.read(status.st_size + 1)
     except OSError as error:
         raise _unreadable(error, shown) from None
@@ -121,12 +122,13 @@ def locate(text: str, what: str) -> Path:
 
 
 def repository_of(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+    places = [*accumulate(folder.parts, os.path.join, initial=folder.anchor or ".")]
+    return next((Path(each) for each in reversed(places) if os.path.lexists(f"{each}/.git")), None)
 
 
 def shown_path(path: Path, boundary: Path) -> str:
     """Relative to the repository; outside one, to the working directory, or else to the boundary."""
-    base = reporting_root(path) or (Path.cwd() if path.is_relative_to(Path.cwd()) else boundary)
+    base = reporting_root(path) or (here if path.is_relative_to(here := Path.cwd()) else boundary)
     return relative(path, base)
 
 

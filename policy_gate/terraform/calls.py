@@ -30,9 +30,7 @@ def local_calls(snapshot: Snapshot) -> Calls:
     root = Folder(snapshot, snapshot.root)
     # Most files call no module, and need not be parsed to see that.
     paths = [
-        path
-        for path in root_template_paths(snapshot)
-        if is_override(path) or b"module" in snapshot.read(path)
+        path for path in root_template_paths(snapshot) if is_override(path) or _may_call(snapshot.read(path))
     ]
     folders, are_computed = dict[str, bool](), False
     for call in _declarations(snapshot, paths):
@@ -42,6 +40,10 @@ def local_calls(snapshot: Snapshot) -> Calls:
             folder = local_folder(root, str(source.value)).path
             folders[folder] = folders.get(folder, False) or call.repetition is None
     return Calls(folders, are_computed)
+
+
+def _may_call(text: bytes) -> bool:
+    return text.count(b"module") > text.count(b"path.module")
 
 
 def outline_of(snapshot: Snapshot) -> Outline:
