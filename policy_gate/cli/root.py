@@ -16,6 +16,7 @@ from policy_gate.version import __version__
 
 INCOMPLETE = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000  # nearly all that a check makes lives as long as its stack
+_SECONDS_BETWEEN_THREADS = 0.001  # the one that talks to OPA waits this long after each system call
 
 
 @click.group(
@@ -57,6 +58,7 @@ def main() -> NoReturn:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package
     if sys.argv[1:2] != ["serve"]:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
     status = run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

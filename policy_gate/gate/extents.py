@@ -14,12 +14,13 @@ from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
 from policy_gate.model.stack import AttributePath, Entity, Json
-from policy_gate.rego.reads.inspected import Bodies, Inspected, Names
+from policy_gate.rego.reads.inspected import Bodies, Names, inspected_by
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.verdict.fingerprint import block_fingerprint
 
 _INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
+_NO_READS = ReadSet(())
 _SEAL_KEY = os.urandom(32)  # of this process and the workers that it forks
 
 
@@ -28,7 +29,7 @@ class Extents:
 
     def __init__(self, target: EvaluatedTarget, reads: Mapping[str, ReadSet]) -> None:
         self._target, self._stack, self._mask = target, target.stack, target.stack.masker.mask
-        self._inspected = cache(lambda rule: Inspected(reads.get(rule) or ReadSet(())))
+        self._inspected = cache(lambda rule: inspected_by(reads.get(rule) or _NO_READS))
         self._recipe = target.stack.explainer.recipes(target.moved)
         self._content, self._allowed = cache(self._with_recipes), cache(self._allowed_digests)
         self._of_translated = cache(lambda stack: Extents(replace(target, stack=stack), reads))

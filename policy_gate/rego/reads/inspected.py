@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json
@@ -41,14 +42,13 @@ class Inspected:
             self._reads[read.head].append(read)
         self._named_by = cache(self._named_in_message)
         self._form_of = cache(self._form)
-        self._could_fail = cache(self._bodies_failing)
         self._of_body = cache(self._read_by)
         self.types = {type_name for _, type_name, _ in reads.attributes()}
 
     def bodies_of(self, hit: Hit, entity: Entity) -> Bodies:
         """Those that could return the failure, or that read the unknown. If none is seen to, all of them."""
         if hit.status == "fail":
-            found: Iterable[int | None] = self._could_fail(hit.path, hit.message)
+            found = (head for head in self._reads if self._form_of(head).fits(hit.path, hit.message))
         else:
             found = (
                 head
@@ -117,9 +117,6 @@ class Inspected:
                     verdicts[name] = False
         return {name for name, is_named in verdicts.items() if is_named}
 
-    def _bodies_failing(self, path: AttributePath, message: str) -> list[int | None]:
-        return [head for head in self._reads if self._form_of(head).fits(path, message)]
-
     def _form(self, head: int | None) -> _Form:
         rows, path, message = self._rows, self._field(head, "path"), self._field(head, "message", "msg", None)
         steps = (
@@ -143,3 +140,13 @@ class Inspected:
             return result if None in names else None
         found = (item for key, item in result.pairs() if rows[key].op == "const" and rows[key].value in names)
         return next((rows[item] for item in found), None)
+
+
+# Weak, or a service would keep the read sets of every policy set that it has replaced.
+_known: WeakKeyDictionary[ReadSet, Inspected] = WeakKeyDictionary()
+
+
+def inspected_by(reads: ReadSet) -> Inspected:
+    if reads not in _known:
+        _known[reads] = Inspected(reads)
+    return _known[reads]
