@@ -27,6 +27,7 @@ class Limits:
     policy_seconds: float = 60
     opa_bytes: int = 4096 * MIB
     fetch_seconds: float = 120
+    proposals: int = 500
 
     def check(self, name: str, amount: float, what: str, file: str | None = None) -> None:
         """Refuse an amount over the limit called `name`. Call it before doing the work."""

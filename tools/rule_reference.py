@@ -6,6 +6,7 @@ from pathlib import Path
 
 from policy_gate import Settings
 from policy_gate.config.parameters import Parameters
+from policy_gate.edits.wishes import remedy_text
 from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.sisters import sister_types
 from policy_gate.model.policy import Rule
@@ -17,6 +18,7 @@ INTRODUCTION = """\
 The {count} built-in rules, by service. [Rules](rules.md) says how to choose among them, and
 [RFS](rfs.md) lists the preflight's. "Also on" names the [sister providers](sister-clouds.md)
 that a rule applies to, and `policy-gate policy show ID` lists their types.
+"Remedy" is what [`policy-gate fix`](fixing.md) does. One that replaces a resource is unsafe too.
 This page is generated: run `python -m tools.rule_reference`.
 """
 
@@ -48,6 +50,7 @@ def _parameters(rules: list[Rule]) -> str:
 def _rule(rule: Rule, sisters: dict[str, list[str]]) -> str:
     lines = [f"### {rule.id}\n", f"**{rule.title}** ({rule.severity}). {rule.description.strip()}\n"]
     lines.append(f"- Fix: {rule.fix.strip()}")
+    lines += [f"- Remedy: {text}" for text in dict.fromkeys(map(remedy_text, rule.remedies))]
     if sisters:
         lines.append(f"- Also on: {', '.join(sisters)}")
     if rule.requires:

@@ -42,7 +42,9 @@ def audit(named: Sequence[str], settings: Settings, environment: Environment, pr
             failures.append(_nothing_deployed(named, settings))
         result = pipeline.run(targets, policies, baseline, partial=bool(named or failures))
     notes = [*unread_variables(environment, hint=None), *(each.note for each in stacks if each.note)]
-    result = result.model_copy(update={"warnings": [*notes, *result.warnings]})
+    # An edit to RFS's copy of a template is of no use to anyone.
+    findings = [each.model_copy(update={"fix": None, "unfixable": None}) for each in result.findings]
+    result = result.model_copy(update={"findings": findings, "warnings": [*notes, *result.warnings]})
     return with_errors(result, list(map(Problem.from_error, failures)))
 
 

@@ -28,6 +28,9 @@ def command(rule_id: str, format_name: str, **given: Any) -> None:
     if format_name == "json":
         echo_json(rule)
         return
+    from policy_gate.edits.wishes import remedy_text
+    from policy_gate.model.remedy import Remedy
+
     facts = {
         "Severity": rule["severity"] + (" (never blocks)" if rule["advisory"] else ""),
         "State": "on" if rule["enabled"] else "off",
@@ -42,6 +45,7 @@ def command(rule_id: str, format_name: str, **given: Any) -> None:
         f"{rule['id']}: {rule['title']}",
         rule["description"],
         rule["fix"] and f"Fix: {rule['fix']}",
+        "\n".join(f"Remedy: {remedy_text(Remedy(**each))}" for each in rule["remedies"]),
         "\n".join(f"{name + ':':12}{value}" for name, value in facts.items() if value),
     ]
     for line in "\n\n".join(filter(None, map(str.strip, paragraphs))).split("\n"):

@@ -30,11 +30,14 @@ class _Gap(NamedTuple):
     column: int  # where they start
 
 
-def realigned(text: str, splices: Sequence[Splice]) -> list[Splice]:
-    """With the spaces mended around them, wherever the lines were aligned before."""
+def realigned(text: str, splices: Sequence[Splice], reach: int) -> list[Splice]:
+    """With the spaces mended around them, wherever the lines were aligned before.
+
+    A paragraph of more than `reach` characters is left as it is.
+    """
     shape, result = _shape(text), []
-    for start, end, inside in _paragraphs(shape, splices):
-        if any(_mendings(text[start:end])):
+    for start, end, inside in _paragraphs(shape, splices, reach):
+        if end - start > reach or any(_mendings(text[start:end])):
             result += inside
         else:
             result += _folded(inside, list(_mendings(spliced(text, inside, start, end))), start)
@@ -47,7 +50,7 @@ def _shape(text: str) -> str:
     return _OPAQUE.sub(lambda found: ("#" if found["comment"] else "x").ljust(len(found[0]), "x"), text)
 
 
-def _paragraphs(shape: str, splices: Sequence[Splice]) -> list[tuple[int, int, list[Splice]]]:
+def _paragraphs(shape: str, splices: Sequence[Splice], reach: int) -> list[tuple[int, int, list[Splice]]]:
     """The stretches of lines whose columns may depend on the splices."""
 
     def has_columns(start: int) -> bool:
@@ -58,9 +61,9 @@ def _paragraphs(shape: str, splices: Sequence[Splice]) -> list[tuple[int, int, l
     for splice in splices:
         reached = found[-1][1] if found else 0
         start, end = line_start(shape, splice.start), max(line_end(shape, splice.end), reached)
-        while start > reached and has_columns(line_start(shape, start - 1)):
+        while start > max(reached, splice.start - reach) and has_columns(line_start(shape, start - 1)):
             start = line_start(shape, start - 1)
-        while has_columns(end):
+        while end <= start + reach and has_columns(end):
             end = line_end(shape, end)
         if found and start <= reached:
             found[-1][2].append(splice)

@@ -111,6 +111,10 @@ def is_json(file: SourceFile) -> bool:
     return file.path.lower().endswith(".json")
 
 
+def is_data(file: SourceFile) -> bool:
+    return is_json(file) or file.path.lower().endswith((".yaml", ".yml"))
+
+
 @lru_cache(maxsize=16)
 def json_values(file: SourceFile) -> dict[int, syntax.Expression]:
     """Each JSON value by its start. What lies within a string is none."""

@@ -1,22 +1,25 @@
 """Where in a stack's own files a wish can be met."""
 
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import starmap
 
-from policy_gate.edits.changes import Blocks, Change, Code, Container, Content, is_json, json_values
-from policy_gate.edits.wishes import NoFixError, Wish, as_arguments, as_member
+from policy_gate.edits.changes import Blocks, Change, Code, Container, Content, is_data, is_json, json_values
+from policy_gate.edits.wishes import NoFixError, Wish, as_arguments, as_member, value_in
 from policy_gate.hcl import syntax
 from policy_gate.model.remedy import ATTRIBUTE, stand_in
-from policy_gate.model.stack import Entity, Json, Stack
-from policy_gate.source import SourceFile
+from policy_gate.model.snapshot import UNIT_FILES
+from policy_gate.model.stack import Entity, Json, Stack, names_of
+from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.explain.origins import DataLine, Opening, Origins, Site, Ungiven
 from policy_gate.terraform.explain.sites import GeneratingFile
+from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.loading.declarations import Resource
 from policy_gate.terraform.loading.files import parse
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.provider.model import BlockFacts
-from policy_gate.terraform.provider.sisters.mapping import names_of
 
 _SCALAR = re.compile(
     r"""[ \t-]*+"?[\w.-]++"?[ \t]*+:[ \t]*+("[^"\\]*+"|'[^']*+'|\w[\w./-]*+)[ \t]*+,?[ \t]*+(#.*)?"""
@@ -26,10 +29,13 @@ _INSTANCE = {"count": ("length({})", "[count.index]"), "for_each": ("{}", "[each
 
 
 class Placer:
-    """`editable` are files as reports show them. `variable_file` is the last one that the stack is given."""
+    """`editable` are files as reports show them. `variable_file` is the stack's last, or its unit's file."""
 
-    def __init__(self, stack: Stack, origins: Origins, editable: set[str], variable_file: str | None) -> None:
+    def __init__(
+        self, stack: Stack, origins: Origins, editable: Mapping[str, bytes], variable_file: str | None
+    ) -> None:
         self._stack, self._origins, self._editable = stack, origins, editable
+        self._data_files: dict[str, SourceFile] = {}
         self._variable_file = stack.sources.get(variable_file or "")
 
     def choices(self, entity: Entity, wish: Wish, wishes: Sequence[Wish]) -> list[list[Change]]:
@@ -46,11 +52,14 @@ class Placer:
         return found
 
     def _settings(self, entity: Entity, wish: Wish, wishes: Sequence[Wish]) -> Iterator[Change]:
-        way = self._origins.way(entity.address, wish.path)
+        way = self._origins.way(entity.address, wish.path, from_json(wish.value))
         if way.given_by:
             raise NoFixError(f"Its value comes from {way.given_by}, which none of the files sets.")
+        if way.sites and isinstance(way.sites[0], Opening) and not way.sites[0].names:
+            raise NoFixError(f"{wish.name} is a block already, so its arguments have to be set one by one.")
         if not way.sites:
             raise NoFixError(f"{wish.name} is not written out, as in a dynamic block that makes none.")
+        yield from filter(None, starmap(self._at, reversed(way.switches)))
         for site in reversed(way.sites):
             value = wish.value
             if site is way.sites[0] and isinstance(site, Opening):
@@ -62,20 +71,41 @@ class Placer:
         if isinstance(site, Opening):
             return self._insert(site.holder, site.names, value)
         if isinstance(site, Ungiven):
-            return self._insert(self._variables, (site.name,), value) if self._variables else None
+            return self._giving(site.name, value)
         if isinstance(site, DataLine):
-            found = _SCALAR.fullmatch(site.span.file.text, site.span.start, site.span.end)
-            is_scalar = not isinstance(value, dict | list)
-            return (
-                Change("replace", site.span.file, *found.span(1), value=value)
-                if found and is_scalar
-                else None
-            )
+            return self._in_data(site.span, value)
         if self._is_editable(site.file) and is_json(site.file):
             whole = json_values(site.file).get(site.start)
             if whole is None or whole.end != site.end:
                 return None
         return Change("replace", site.file, site.start, site.end, value=value)
+
+    def _in_data(self, line: Span, value: Content) -> Change | None:
+        """In the file's own text, since a template sees it normalised."""
+        path = line.file.path
+        if path not in self._editable or not is_data(line.file) or isinstance(value, dict | list):
+            return None
+        if path not in self._data_files:
+            self._data_files[path] = SourceFile(path, self._editable[path].decode("utf-8-sig"))
+        file, start, end = self._data_files[path].line_span(line.line)
+        found = _SCALAR.fullmatch(file.text, start, end)
+        return Change("replace", file, *found.span(1), value=value) if found else None
+
+    def _giving(self, name: str, value: Content) -> Change | None:
+        top = self._variables
+        if top is None or posixpath.basename(top.file.path) not in UNIT_FILES:
+            return self._insert(top, (name,), value) if top else None
+        if not isinstance(top, syntax.Body):
+            return None
+        if (inputs := top.attributes.get("inputs")) is None:
+            return self._insert(top, ("inputs",), {name: value})
+        last = inputs.value
+        last = (
+            last.arguments[-1]
+            if type(last) is syntax.Call and last.name == "merge" and last.arguments
+            else last
+        )
+        return self._insert(last, (name,), value)
 
     def _as_declared(
         self, entity: Entity, site: Opening, wish: Wish, wishes: Sequence[Wish]
@@ -128,6 +158,8 @@ class Placer:
             return []
         if position is not None and all(entry.kind == "block" for entry in entries):
             entries = entries[position : position + 1]
+        elif position is not None and len(value_in(entity.values, wish.path[:-1]) or ()) > 1:
+            raise NoFixError(f"One item of {wish.name} cannot be removed without the others.")
         return [Change("remove", container.node.file, *entry[1:3], container=container) for entry in entries]
 
     def _creation(self, entity: Entity, wish: Wish) -> Change:

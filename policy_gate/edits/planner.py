@@ -7,13 +7,15 @@ from policy_gate.edits.changes import Change, ConflictError
 from policy_gate.edits.placing import Placer
 from policy_gate.edits.spelling import splices_for
 from policy_gate.edits.text import Splice, as_edit
-from policy_gate.edits.wishes import NoFixError, Wish, risk_of, suits, wishes_of
+from policy_gate.edits.wishes import NoFixError, Wish, risk_of, sentence, suits, wishes_of
 from policy_gate.model.policy import Hit
 from policy_gate.model.remedy import Remedy
 from policy_gate.model.result import Fix
 from policy_gate.model.stack import Entity, Json, Stack
 from policy_gate.source import SourceFile
 from policy_gate.terraform.explain.origins import Origins
+
+_LONGEST_PARAGRAPH = 5000  # or each finding in a long table would carry an edit for every one of its lines
 
 
 class Plan(NamedTuple):
@@ -25,12 +27,12 @@ class Plan(NamedTuple):
 
     def splices(self) -> Iterator[tuple[SourceFile, list[Splice]]]:
         for file in {change.file.path: change.file for change in self.changes}.values():
-            yield file, splices_for(file, [each for each in self.changes if each.file.path == file.path])
+            own = [each for each in self.changes if each.file.path == file.path]
+            yield file, splices_for(file, own, _LONGEST_PARAGRAPH)
 
     def as_fix(self, *, verified: bool = False) -> Fix:
-        said = ", and ".join(dict.fromkeys(map(str, self.wishes)))
         return Fix(
-            description=said[0].upper() + said[1:],
+            description=sentence(self.wishes),
             edits=[as_edit(file, splice) for file, splices in self.splices() for splice in splices],
             unsafe=self.risk is not None,
             risk=self.risk,
@@ -43,7 +45,7 @@ class Planner:
         self,
         stack: Stack,
         origins: Origins,
-        editable: set[str],
+        editable: Mapping[str, bytes],
         variable_file: str | None,
         parameters: Mapping[str, Json],
     ) -> None:

@@ -1,29 +1,29 @@
 """The changes to one file as text."""
 
 import re
+import sys
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from policy_gate.edits import json, native
 from policy_gate.edits.alignment import realigned
-from policy_gate.edits.changes import Change, ConflictError, is_json
+from policy_gate.edits.changes import Change, ConflictError, is_data, is_json
 from policy_gate.edits.text import Splice, line_end, line_start
 from policy_gate.source import SourceFile
 
 _COMMENT = re.compile("#|//")
 
 
-def splices_for(file: SourceFile, changes: Collection[Change]) -> list[Splice]:
-    """In order. Raises `ConflictError` if two changes meet."""
+def splices_for(file: SourceFile, changes: Collection[Change], reach: int = sys.maxsize) -> list[Splice]:
+    """In order. Raises `ConflictError` if two changes meet. `reach` is as for `realigned`."""
     made = sorted(_spelt(file, changes), key=lambda each: each[0][:2])
     for (one, causes), (other, more) in pairwise(made):
         if other.start < one.end:
             raise ConflictError([*causes, *more])
     splices = [splice for splice, _ in made]
-    is_data = is_json(file) or file.path.lower().endswith((".yaml", ".yml"))
-    if is_data or not any(_may_shift_columns(file.text, splice) for splice in splices):
+    if is_data(file) or not any(_may_shift_columns(file.text, splice) for splice in splices):
         return splices
-    return realigned(file.text, splices)
+    return realigned(file.text, splices, reach)
 
 
 def _spelt(file: SourceFile, changes: Collection[Change]) -> Iterator[tuple[Splice, list[Change]]]:

@@ -1,17 +1,15 @@
 """What a remedy asks of the one resource that a hit is on, in that resource's own names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from policy_gate.edits.changes import Blocks, Content
+from policy_gate.edits.changes import Blocks, Code, Content
 from policy_gate.edits.native import expression
 from policy_gate.model.policy import Hit
 from policy_gate.model.remedy import OWN_PATH, PARAMETER, Remedy, stand_in
-from policy_gate.model.stack import AttributePath, Entity, Json
+from policy_gate.model.stack import AttributePath, Entity, Json, names_of
 from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.replacing import replaces
-from policy_gate.terraform.provider.sisters.mapping import names_of
-from policy_gate.terraform.provider.sisters.translation import own_settings
 
 
 class NoFixError(Exception):
@@ -32,6 +30,22 @@ class Wish(NamedTuple):
             return f"set {self.name} = {expression(self.value)}"
         wording = {"add": "add a {} block", "remove": "remove {}", "create": "add a {}"}
         return wording[self.kind].format(self.name)
+
+
+def remedy_text(remedy: Remedy) -> str:
+    """For the manual, with a parameter's name in the place of its value."""
+    settings = (
+        Wish("set", (path,), Code(name) if (name := stand_in(value, PARAMETER)) else value)
+        for path, value in remedy.set.items()
+    )
+    others = (Wish(kind, (path,)) for kind in ("add", "remove", "create") for path in getattr(remedy, kind))
+    said = sentence([*settings, *others]).replace(f" {OWN_PATH}", " the reported argument")
+    return " ".join(filter(None, [f"{said}.", remedy.risk and f"Unsafe: {remedy.risk.strip()}"]))
+
+
+def sentence(wishes: Iterable[Wish]) -> str:
+    said = ", and ".join(dict.fromkeys(map(str, wishes)))
+    return said[0].upper() + said[1:]
 
 
 def suits(remedy: Remedy, hit: Hit, entity: Entity) -> bool:
@@ -147,6 +161,8 @@ def _filled(value: Json, parameters: Mapping[str, Json]) -> Json:
 
 
 def _in_sisters_names(wish: Wish, entity: Entity, seen: Entity) -> list[Wish]:
+    from policy_gate.terraform.provider.sisters.translation import own_settings
+
     is_plain = wish.kind in ("set", "remove") and seen.address == entity.address
     settings = own_settings(entity, wish.path, wish.value) if is_plain else None
     # A profile does not say all that a new block would need.

@@ -1,10 +1,11 @@
 """The steps of `policy-gate fix`."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from policy_gate.edits.proposals import Subject
+from policy_gate.edits.proposals import FEWER_PROPOSALS, Subject
 from policy_gate.errors import GateError
 from policy_gate.fixing.bench import Bench
 from policy_gate.fixing.mending import Mended, mend
@@ -54,7 +55,8 @@ class Fixer:
         return _annotated(result, groups, verified), _fixed(groups), patch
 
     def _check(self) -> Result:
-        return self.pipeline.check(
+        pipeline = self.pipeline
+        result = pipeline.check(
             self.templates,
             self.variables,
             recursive=self.recursive,
@@ -62,6 +64,12 @@ class Fixer:
             shard=self.shard,
             reuse=True,
         )
+        if all(note.hint != FEWER_PROPOSALS for note in result.warnings):
+            return result
+        # The limit is lifted only now, so that most runs can use what `check` has cached.
+        limits = replace(pipeline.settings.limits, proposals=sys.maxsize)
+        pipeline.settings = pipeline.settings.model_copy(update={"limits": limits})
+        return self._check()
 
     def _mended(self, result: Result, *, for_patch: bool) -> list[Mended]:
         pipeline, settings = self.pipeline, self.pipeline.settings

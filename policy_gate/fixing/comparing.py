@@ -5,16 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from policy_gate.edits.planner import Plan
-from policy_gate.edits.proposals import Subject
+from policy_gate.edits.proposals import Subject, is_failure
 from policy_gate.edits.wishes import Wish, is_same, value_in
 from policy_gate.fixing.bench import Checked
 from policy_gate.hcl.syntax import Block, Expression
 from policy_gate.model.result import Finding
-from policy_gate.model.stack import AttributePath, Entity, Json, Stack
+from policy_gate.model.stack import AttributePath, Entity, Json, Stack, names_of
 from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.explain.origins import Opening, Origins
 from policy_gate.terraform.loading.declarations import Resource
-from policy_gate.terraform.provider.sisters.mapping import names_of
 
 
 class Spot(NamedTuple):
@@ -49,7 +48,7 @@ def _in_findings(
     by_resource: dict[str | None, list[Subject]] = defaultdict(list)
     for subject in plans:
         by_resource[subject.address].append(subject)
-    staying = (each for each in old if each.status != "fail" or Subject.of(each) not in plans)
+    staying = (each for each in old if not is_failure(each) or Subject.of(each) not in plans)
     for rule, address, _, is_undecided in _counted(new) - _counted(staying):
         if own := [each for each in by_resource[address] if each.rule == rule]:
             yield Fault(f"The rule would {'be undecided' if is_undecided else 'still fail'}.", own)

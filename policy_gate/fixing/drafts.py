@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from policy_gate.edits.changes import is_data
 from policy_gate.edits.text import Lines, Splice, changed_lines, spliced, split_lines
+from policy_gate.errors import InputError
 from policy_gate.model.stack import Masker
 from policy_gate.source import SourceFile
 from policy_gate.terraform.secrets.masking import is_secret_name
@@ -30,7 +32,11 @@ class Draft:
         for lines in changed_lines(file, splices):
             origins += [*self.origins[reached : lines.start], *[None] * len(lines.new)]
             reached = lines.end
-        mark = codecs.BOM_UTF8 if self.content.startswith(codecs.BOM_UTF8) else b""
+        mark = self.content.removesuffix(file.text.encode())
+        if mark not in (b"", codecs.BOM_UTF8):
+            raise InputError(
+                "The file cannot be edited without changing how its text is encoded", file=file.path
+            )
         content = mark + spliced(file.text, splices).encode()
         return Draft(self.original, content, origins + self.origins[reached:], self.secret_lines)
 
@@ -57,6 +63,7 @@ def lines_with_secrets(files: Iterable[tuple[SourceFile, Masker]]) -> set[int]:
         for span in masker.secret_spans(file):
             found.update(range(span.line - 1, file.position(span.end)[0]))
         for number, line in enumerate(split_lines(file.text)):
-            if masker.mask(line) != line or any(map(is_secret_name, _DATA_KEY.findall(line))):
+            keys = _DATA_KEY.findall(line) if is_data(file) else []  # it may have secrets that no stack uses
+            if masker.mask(line) != line or any(map(is_secret_name, keys)):
                 found.add(number)
     return found

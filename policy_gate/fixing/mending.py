@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
-from policy_gate.edits.proposals import Subject
+from policy_gate.edits.proposals import Subject, is_failure
 from policy_gate.fixing.bench import Bench, Checked
 from policy_gate.fixing.drafts import Draft
 from policy_gate.fixing.overlay import FileKey
@@ -56,9 +56,7 @@ def mend(
                 finding.model_copy(update={"fix": plan.as_fix(verified=True)})
                 for name, checked in own.items()
                 for finding in checked.outcome.findings
-                if name in names
-                and finding.status == "fail"
-                and (plan := fixes.get((name, Subject.of(finding))))
+                if name in names and is_failure(finding) and (plan := fixes.get((name, Subject.of(finding))))
             ]
         )
         mended.drafts, known = search.drafts, known | search.after

@@ -110,10 +110,11 @@ class StackChecker(NamedTuple):
                 location = excerpts.location(place.block) if place else None
                 errors.append(excerpts.problem(error).model_copy(update={"location": location}))
         findings = self.baseline.apply(findings)
-        if noting is None:
-            findings = self._with_fixes(target, findings, hits)
-        else:
+        if noting is not None:
             noting += hits
+        elif not errors:  # with one, no fix could be verified
+            findings, notes = self._with_fixes(target, findings, hits)
+            warnings += map(excerpts.problem, notes)
         assessor = self.policies.assessor
         report = StackReport(
             name=target.name,
@@ -145,18 +146,20 @@ class StackChecker(NamedTuple):
     def planner(self, target: EvaluatedTarget) -> "Planner | None":
         from policy_gate.edits.proposals import planner_for
 
-        files = [each.name for each in target.given.options if isinstance(each, VariableFile)]
+        files = [each for each in target.given.options if isinstance(each, VariableFile)]
         own = [] if target.fetched else files  # one from OBS cannot be told from the others by its name
         return planner_for(target.stack, target.snapshot, own, target.context["parameters"])
 
-    def _with_fixes(self, target: EvaluatedTarget, findings: list[Finding], hits: list[Hit]) -> list[Finding]:
-        rules = self.policies.selection.rules
-        if not any(finding.status == "fail" and rules[finding.rule].remedies for finding in findings):
-            return findings
+    def _with_fixes(
+        self, target: EvaluatedTarget, findings: list[Finding], hits: list[Hit]
+    ) -> tuple[list[Finding], list[GateError]]:
+        rules, limits = self.policies.selection.rules, self.settings.limits
+        if not any(rules[finding.rule].remedies for finding in findings):
+            return findings, []
         from policy_gate.edits.proposals import with_proposals
 
-        with enforcing(self.settings.limits):
-            return with_proposals(findings, hits, rules, self.planner(target))
+        with enforcing(limits):
+            return with_proposals(findings, hits, rules, self.planner(target), limits.proposals)
 
     def _findings(
         self, target: EvaluatedTarget, hits: list[Hit], waivers: StackWaivers, excerpts: Excerpts

@@ -20,6 +20,10 @@ MASK = "(sensitive)"
 ANY_KEY = "[*]"  # in the address of a stand-in
 
 
+def names_of(path: AttributePath) -> tuple[str, ...]:
+    return tuple(step for step in path if isinstance(step, str))
+
+
 class Hole(NamedTuple):
     """An unknown within an entity's values."""
 

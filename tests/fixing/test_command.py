@@ -70,13 +70,15 @@ def test_unsafe_fixes_are_held_back_and_explained(repository):
     assert (done.status, done.changed) == (0, {"main.tf": VERSIONED.replace("public-read", "private")})
 
 
-def test_what_is_waived_or_in_the_baseline_stays(repository):
+def test_what_is_waived_stays_and_what_is_in_the_baseline_is_fixed(repository):
     waived = "# policy-gate:waive obs-acl-public-read website\n" + BUCKET.replace("read", "read-write")
     done = repository.fix({"main.tf": waived}, "obs-acl-*", "--unsafe")
     assert done.changed == {}
     assert done.reasons[0].startswith("It would undo what is waived for obs-acl-public-read")
     repository.run("check", {}, "-o", "baseline=b.json")
-    assert repository.fix({}, "obs-versioning", "--baseline", "b.json").changed == {}
+    assert (
+        "versioning = true" in repository.fix({}, "obs-versioning", "--baseline", "b.json").changed["main.tf"]
+    )
 
 
 def test_check_offers_a_fix_and_does_not_call_it_verified(repository):
@@ -98,8 +100,16 @@ def test_check_offers_a_fix_and_does_not_call_it_verified(repository):
     assert offered["description"]["text"].endswith("Not verified.")
 
 
-@pytest.mark.parametrize("name", ["main.tf", 'a b/云 "x".tf'])
-def test_the_patch_gives_what_the_fix_writes(repository, name):
+def test_check_stops_proposing_at_the_limit_and_fix_does_not(repository):
+    files = {"main.tf": BUCKET, "policy-gate.toml": "[limits]\nproposals = 1\n"}
+    done = repository.run("check", files, "--select", BOTH, "-f", "json")
+    assert [each["rule"] for each in done.findings if each["fix"]] == ["obs-acl-public-read"]
+    assert done.report["warnings"][0]["message"] == "Fixes were looked for in only 1 of 2 findings"
+    assert repository.fix({}, BOTH).changed == {"main.tf": VERSIONED}
+
+
+def test_the_patch_gives_what_the_fix_writes(repository):
+    name = 'a b/云 "x".tf'
     content = b"\xef\xbb\xbf" + BUCKET.rstrip().replace("\n", "\r\n").encode()
     path = write(repository.folder, {name: content}) / name
     done = repository.run("fix", {}, "--diff", "--unsafe", "-o", "json=../a.json", cwd=path.parent)

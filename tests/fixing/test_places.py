@@ -37,7 +37,8 @@ FLIPS = {
     "tfvars": ("terraform.tfvars", "on = FALSE\n", {"main.tf": ON + bucket("var.on")}),
     "json tfvars": ("a.auto.tfvars.json", '{"on":FALSE}', {"main.tf": ON + bucket("var.on")}),
     "argument": ("main.tf", call("m", "  on     = FALSE\n"), {"m/main.tf": ON + bucket("var.on")}),
-    "branch": ("main.tf", ON + bucket("var.on ? true : FALSE"), {}),
+    "branch": ("main.tf", ON + bucket("var.on ? null : FALSE"), {}),
+    "switch": ("terraform.tfvars", "on = FALSE\n", {"main.tf": ON + bucket('(!var.on ? "false" : "true")')}),
     "fallback": ("main.tf", bucket('lookup({ a = false }, "b", FALSE)'), {}),
     "merged": (
         "terraform.tfvars",
@@ -49,7 +50,11 @@ FLIPS = {
         bucket("each.value.on", extra="  for_each   = { x = { on = true }, y = { on = FALSE } }\n"),
         {},
     ),
-    "yaml": ("c.yaml", "b:\n  keep: FALSE # why\n", {"main.tf": bucket('yamldecode(file("c.yaml")).b.keep')}),
+    "yaml": (
+        "c.yaml",
+        "# e\u0301\r\nb:\n  keep: FALSE # why\n",
+        {"main.tf": bucket('yamldecode(file("c.yaml")).b.keep')},
+    ),
     "json template": (
         "main.tf.json",
         '{"resource": {"huaweicloud_obs_bucket": {"a": {"bucket": "a", "versioning": "${local.on}"}}},\n'
@@ -83,35 +88,50 @@ FLIPS = {
 }
 
 
-@pytest.mark.parametrize("case", FLIPS)
-def test_the_edit_goes_where_the_trace_ends(repository, case):
-    name, text, others = FLIPS[case]
-    done = repository.fix({**others, name: text.replace("FALSE", "false")}, RULE, "-r")
-    assert done.changed == {name: text.replace("FALSE", "true")}
+def test_the_edit_goes_where_the_trace_ends(repository):
+    files = {
+        f"{case}/{path}": content.replace("FALSE", "false")
+        for case, (name, text, others) in FLIPS.items()
+        for path, content in {**others, name: text}.items()
+    }
+    done = repository.fix(files, RULE, "-r")
+    assert done.changed == {
+        f"{case}/{name}": text.replace("FALSE", "true") for case, (name, text, _) in FLIPS.items()
+    }
     assert (done.status, done.findings) == (0, [])
     assert all(each["fix"]["verified"] for each in done.report["fixed"])
 
 
-@pytest.mark.parametrize(
-    "other",
-    [
-        'resource "terraform_data" "x" {\n  input = var.on\n}\n',
-        'resource "terraform_data" "x" {\n  count = var.on ? 1 : 0\n}\n',
-        'resource "terraform_data" "x" {\n  input = sha1("${var.on}${timestamp()}")\n}\n',
-        'resource "terraform_data" "x" {\n  provisioner "local-exec" {\n    command = var.on\n  }\n}\n',
-        'output "x" {\n  value = var.on\n}\n',
-        WAIVED + bucket("var.on", "b"),
-    ],
-)
-def test_a_place_that_feeds_more_is_left_for_one_nearer_the_resource(repository, other):
-    done = repository.fix({"main.tf": bucket("var.on"), "other.tf": ON + other}, RULE)
-    assert done.changed == {"main.tf": bucket("true")}
+USERS = [
+    'resource "terraform_data" "x" {\n  input = var.on\n}\n',
+    'resource "terraform_data" "x" {\n  count = var.on ? 1 : 0\n}\n',
+    'resource "terraform_data" "x" {\n  input = sha1("${var.on}${timestamp()}")\n}\n',
+    'resource "terraform_data" "x" {\n  provisioner "local-exec" {\n    command = var.on\n  }\n}\n',
+    'output "x" {\n  value = var.on\n}\n',
+    WAIVED + bucket("var.on", "b"),
+]
 
 
-def test_a_validation_keeps_the_variable_as_it_is(repository):
-    variable = 'variable "on" {\n  validation {\n    condition = !var.on\n    error_message = "No."\n  }\n}\n'
-    files = {"main.tf": bucket("var.on"), "v.tf": variable, "terraform.tfvars": "on = false\n"}
-    assert repository.fix(files, RULE).changed == {"main.tf": bucket("true")}
+def test_a_place_that_feeds_more_is_left_for_one_nearer_the_resource(repository):
+    strict = 'variable "on" {\n  validation {\n    condition = !var.on\n    error_message = "No."\n  }\n}\n'
+    files = {}
+    for number, other in enumerate([*(ON + user for user in USERS), strict]):
+        own = {"main.tf": bucket("var.on"), "other.tf": other, "terraform.tfvars": "on = false\n"}
+        files |= {f"{number}/{name}": text for name, text in own.items()}
+    done = repository.fix(files, RULE, "-r")
+    assert done.changed == {name: bucket("true") for name in files if name.endswith("main.tf")}
+
+
+def test_a_unit_is_given_an_input_where_another_relies_on_the_default(repository):
+    inputs = {
+        "a": ("", "\ninputs = { on = true }\n"),
+        "b": ("inputs = {\n  name = 1\n}\n", "inputs = {\n  name = 1\n  on   = true\n}\n"),
+        "c": ("inputs = merge({}, { name = 1 })\n", "inputs = merge({}, { name = 1, on = true })\n"),
+    }
+    files = {f"{name}/terragrunt.hcl": UNIT + before for name, (before, _) in inputs.items()}
+    files |= {"m/main.tf": ON + bucket("var.on"), "other/terragrunt.hcl": UNIT}
+    done = repository.fix(files, RULE, *inputs)
+    assert done.changed == {f"{name}/terragrunt.hcl": UNIT + after for name, (_, after) in inputs.items()}
 
 
 def test_a_default_that_others_rely_on_is_overridden_in_the_call(repository):

@@ -3,7 +3,18 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from policy_gate.hcl.syntax import Block, Expression, Literal, ObjectOf, Parentheses, TupleOf
+from policy_gate.hcl.syntax import (
+    Block,
+    Conditional,
+    Expression,
+    GetAttribute,
+    Index,
+    Literal,
+    ObjectOf,
+    Parentheses,
+    TupleOf,
+    Unary,
+)
 from policy_gate.model.stack import AttributePath
 from policy_gate.source import Span
 from policy_gate.terraform.evaluation.entities import Entities
@@ -12,7 +23,7 @@ from policy_gate.terraform.evaluation.places import Located
 from policy_gate.terraform.explain.definitions import Definitions
 from policy_gate.terraform.explain.reading import Reader
 from policy_gate.terraform.explain.routes import Route, Wildcard, plain, value_at
-from policy_gate.terraform.explain.sites import Hop, Part
+from policy_gate.terraform.explain.sites import Frame, Hop, Part
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.loading.declarations import Variable
@@ -49,6 +60,7 @@ Site: TypeAlias = Expression | Opening | Ungiven | DataLine
 class Way:
     sites: list[Site] = field(default_factory=list)  # the resource's own comes first
     given_by: str | None = None  # what supplies the value, if no file does
+    switches: list[tuple[Site, bool]] = field(default_factory=list)  # of a condition that picks the value
 
 
 class _Definitions(Definitions):
@@ -83,7 +95,7 @@ class Origins:
         self._definitions = _Definitions(subjects.replay, subjects.variables)
         self._reader = Reader(subjects.replay, self._definitions)
 
-    def way(self, address: str, path: AttributePath) -> Way:
+    def way(self, address: str, path: AttributePath, wanted: Value = None) -> Way:
         """It has no site if the path lies in a dynamic block that makes no such block."""
         if declared := self._subjects.declared(address):
             written = declared.block.body.attributes.get(str(path[0]))
@@ -95,9 +107,7 @@ class Origins:
             names = tuple(step for step in located.rest if isinstance(step, str))
             way.sites.append(Opening(_innermost(instance, located), names))
         elif not any(located.attribute is block.nested.for_each for block in located.blocks):
-            value = value_at(self._subjects.replay.value(part.expression, part.frame), part.route)
-            while part and len(way.sites) + len(part.route) < _LONGEST_WAY:
-                part = self._follow(part, value, way)
+            way = self._way_from(part, wanted)
         return way
 
     def holder(self, address: str, path: AttributePath) -> Block | ObjectOf | None:
@@ -122,16 +132,46 @@ class Origins:
             is_open = causes_in(value) or any(isinstance(turn, Wildcard) for turn in hop.route)
             if part and is_open and len(hop.route) < _LONGEST_WAY:
                 reading = self._reader.read(part.at(*hop.route))
+                found += [as_hcl(each.value) for each in reading.literals if type(each) is Literal]
                 further = [each for each in {**reading.hops, **reading.selectors} if each not in seen]
                 seen.update(further)
                 hops += further
         return found
 
-    def _follow(self, part: Part, value: Value, way: Way) -> Part | None:
+    def _way_from(self, start: Part, wanted: Value) -> Way:
+        way, value = Way(), value_at(self._subjects.replay.value(*start[:2]), start.route)
+        part: Part | None = start
+        while part and len(way.sites) + len(part.route) < _LONGEST_WAY:
+            part = self._follow(part, value, wanted, way)
+        return way
+
+    def _switch(self, choice: Conditional, frame: Frame, wanted: Value, way: Way) -> bool:
+        """Whether the branch not taken is what is wanted. In `var.public ? "public" : "private"`, it is the
+        variable that has to change, and not the first branch.
+        """
+        value_of, condition = self._subjects.replay.value, choice.condition
+        other = choice.if_false if plain(value_of(condition, frame)) is True else choice.if_true
+        if type(wanted) not in (str, int, bool) or not _is_alike(value_of(other, frame), wanted):
+            return False
+        while isinstance(condition, Parentheses | Unary):
+            condition = condition.inner if isinstance(condition, Parentheses) else condition.operand
+        if (
+            isinstance(condition, GetAttribute | Index)
+            and type(now := plain(value_of(condition, frame))) is bool
+        ):
+            behind = self._way_from(Part(condition, frame), None)
+            way.switches, way.given_by = [(site, not now) for site in behind.sites[1:]], behind.given_by
+        return True
+
+    def _follow(self, part: Part, value: Value, wanted: Value, way: Way) -> Part | None:
         """Note the sites in one definition, and give the next if the value is handed on unchanged."""
         site = _written_at(part.expression, part.route)
         way.sites += [site] if site else []
         if isinstance(site, Literal | Opening):
+            return None
+        while type(site) is Parentheses:
+            site = site.inner
+        if type(site) is Conditional and self._switch(site, part.frame, wanted, way):
             return None
         self._definitions.overriding = None
         reading = self._reader.read(part)

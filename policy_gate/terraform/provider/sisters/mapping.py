@@ -46,10 +46,6 @@ def as_text(value: Json) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def names_of(path: AttributePath) -> Names:
-    return tuple(step for step in path if isinstance(step, str))
-
-
 def through_first(names: Names) -> AttributePath:
     return tuple(step for name in names for step in (0, name))[1:]
 

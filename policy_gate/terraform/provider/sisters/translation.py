@@ -16,12 +16,13 @@ from policy_gate.model.stack import (
     Stack,
     Step,
     ValueOrigin,
+    names_of,
 )
 from policy_gate.source import Span
 from policy_gate.terraform.provider.model import AttributeFacts
 from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, NameDirectory, strings_in, value_at
 from policy_gate.terraform.provider.profile import BASE, default_provider
-from policy_gate.terraform.provider.sisters.mapping import Setting, TypeMapping, facts_at, names_of
+from policy_gate.terraform.provider.sisters.mapping import Setting, TypeMapping, facts_at
 from policy_gate.terraform.provider.sisters.profiles import Sister, sister_of
 from policy_gate.terraform.provider.sisters.values import Respelt, written_path
 from policy_gate.values.marks import Cause

@@ -8,7 +8,7 @@ from typing import cast
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.limits import check_deadline
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, names_of
 from policy_gate.terraform.provider.model import AttributeFacts, BlockFacts
 from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.provider.sisters.mapping import (
@@ -17,7 +17,6 @@ from policy_gate.terraform.provider.sisters.mapping import (
     TypeMapping,
     as_text,
     facts_at,
-    names_of,
     through_first,
 )
 from policy_gate.values.convert import convert

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from policy_gate.model.needs import TypeName
-from policy_gate.model.stack import AttributePath, Json
+from policy_gate.model.stack import AttributePath, Json, names_of
 from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.profile import BASE
-from policy_gate.terraform.provider.sisters.mapping import Names, TypeMapping, names_of, through_first
+from policy_gate.terraform.provider.sisters.mapping import Names, TypeMapping, through_first
 from policy_gate.terraform.provider.sisters.profiles import Sister
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
