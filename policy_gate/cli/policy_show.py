@@ -20,7 +20,7 @@ def command(rule_id: str, format_name: str, **given: Any) -> None:
     """Describe one rule."""
     from policy_gate.reports.wording import visible
 
-    target = "rfs" if rule_id.startswith("rfs-") else None
+    target = "rfs" if rule_id.startswith(("rfs-", "change-")) else None
     rules = {rule["id"]: rule for rule in described_rules({**given, "target": target})}
     if rule_id not in rules:
         raise UsageError(f'There is no rule "{rule_id}"', did_you_mean(rule_id, rules))

@@ -281,3 +281,8 @@ def test_an_address_is_in_doubt_only_where_a_module_could_make_it_match(judge, s
     files = {**APP, **rule(ON_IT, f"some c in input.{source}", f'c.address == "{address}"')}
     _, findings = judge([item("DELETE", "huaweicloud_vpc.v", drifted="drift" in source)], files)
     assert [status for name, _, status in findings if name == "own"] == expected
+
+
+def test_the_built_in_rules_can_be_looked_up(deploy):
+    run = gate("policy", "show", "change-data-loss", "-p", "rules", cwd=deploy.folder)
+    assert run.status == 0 and "critical" in run.out
