@@ -1,7 +1,5 @@
 """What all calls share: signatures, routing, faults and paging."""
 
-import hashlib
-import hmac
 import json
 import re
 import threading
@@ -10,9 +8,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
-from tests.support.minio import ACCESS_KEY, SECRET_KEY
+from tests.support.signatures import is_signed_with_keys
 
 PROJECT_ID = "0123456789abcdef0123456789abcdef"
 HANG_UP = object()
@@ -133,20 +131,9 @@ class Server:
         return Request(call, parts.get("name", ""), dict(parse_qsl(url.query)), headers, body, parts)
 
     def _check_signature(self, method, url, headers, content):
-        form = rf"SDK-HMAC-SHA256 Access={ACCESS_KEY}, SignedHeaders=(\S+), Signature=(\w+)"
-        given = re.fullmatch(form, headers["Authorization"] or "")
-        require(given and headers["X-Security-Token"] == self.token, "APIGW.0301", "Unknown keys", 401)
-        signed = "".join(f"{name}:{headers[name]}\n" for name in given[1].split(";"))
-        query = "&".join(f"{key}={quote(text, safe='')}" for key, text in sorted(parse_qsl(url.query)))
-        path = quote(unquote(url.path))  # an escaped slash is signed as a plain one
-        canonical = "\n".join((method, f"{path}/", query, signed, given[1], _sha256(content)))
-        text = f"SDK-HMAC-SHA256\n{headers['X-Sdk-Date']}\n{_sha256(canonical.encode())}"
-        signature = hmac.new(SECRET_KEY.encode(), text.encode(), "sha256").hexdigest()
-        require(given[2] == signature, "APIGW.0301", "The signature is wrong", 401)
-
-
-def _sha256(data):
-    return hashlib.sha256(data).hexdigest()
+        require(headers["X-Security-Token"] == self.token, "APIGW.0301", "Unknown keys", 401)
+        is_signed = is_signed_with_keys(method, url.path, parse_qsl(url.query), headers, content)
+        require(is_signed, "APIGW.0301", "The signature is wrong", 401)
 
 
 class _Handler(BaseHTTPRequestHandler):
