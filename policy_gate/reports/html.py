@@ -10,9 +10,6 @@ from string import Template
 from policy_gate.model.result import Problem, Result, StackReport
 from policy_gate.reports import changes
 from policy_gate.reports.coverage import Tally
-from policy_gate.reports.html_findings import causes, chart, listing
-from policy_gate.reports.html_markup import code, muted, source_line, table, tag, text
-from policy_gate.reports.html_stacks import by_stack
 from policy_gate.reports.language import (
     LANGUAGES,
     clauses,
@@ -25,6 +22,9 @@ from policy_gate.reports.language import (
     tr,
 )
 from policy_gate.reports.markdown import sentence
+from policy_gate.reports.page.findings import causes, chart, listing
+from policy_gate.reports.page.markup import code, muted, source_line, table, tag, text
+from policy_gate.reports.page.stacks import by_stack
 from policy_gate.reports.wording import (
     assumptions,
     counted,

@@ -5,8 +5,8 @@ from importlib.resources import files
 
 from policy_gate.model.result import Control, ControlStatus, Judged, Result
 from policy_gate.reports.controls import wording
-from policy_gate.reports.html_markup import code, muted, table, text
 from policy_gate.reports.language import later, look_up, tr
+from policy_gate.reports.page.markup import code, muted, table, text
 from policy_gate.reports.wording import excuse, place
 
 _SHARE = later("{count:,} of {total:,}")

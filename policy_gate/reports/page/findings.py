@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from policy_gate.model.policy import SEVERITIES
 from policy_gate.model.result import Finding, Result
 from policy_gate.reports import grouping, summaries
-from policy_gate.reports.html_markup import code, muted, prose, source_line, table, tag, text
 from policy_gate.reports.language import clauses, later, listed, tr
+from policy_gate.reports.page.markup import code, muted, prose, source_line, table, tag, text
 from policy_gate.reports.wording import excuse, place, rule_of, step_text, term, translated_title, worst_first
 
 _WORST_FIRST = SEVERITIES[::-1]

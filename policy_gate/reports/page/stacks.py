@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from policy_gate.model.result import Finding, Result
 from policy_gate.reports import grouping, summaries
 from policy_gate.reports.coverage import Tally
-from policy_gate.reports.html_markup import code, muted, table, tag, text
 from policy_gate.reports.language import sentences, tr
+from policy_gate.reports.page.markup import code, muted, table, tag, text
 from policy_gate.reports.wording import label, place, problem_text, term
 
 _WORST_FIRST = ("error", "fail", "pass")

@@ -6,7 +6,7 @@ import click
 
 from policy_gate.cli import options
 from policy_gate.cli.console import print_line
-from policy_gate.cli.policy_list import described_rules, echo_json, format_option
+from policy_gate.cli.policy.list import described_rules, echo_json, format_option
 from policy_gate.errors import UsageError, did_you_mean
 
 

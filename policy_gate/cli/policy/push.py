@@ -7,7 +7,7 @@ import click
 
 from policy_gate.cli import options
 from policy_gate.cli.console import print_line, show_problem
-from policy_gate.cli.policy_pack import compiled_set, signer_for, signing_alg_option, signing_key_option
+from policy_gate.cli.policy.pack import compiled_set, signer_for, signing_alg_option, signing_key_option
 from policy_gate.cli.recording import INCOMPLETE, close_record, complain, record_options, say
 from policy_gate.errors import RfsError, UsageError
 
