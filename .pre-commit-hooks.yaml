@@ -5,4 +5,4 @@
   language: python
   entry: policy-gate check --recursive
   pass_filenames: false
-  files: '\.(tf|tofu|tfvars)(\.json)?$|\.(hcl|hcl\.json|tftpl|tpl|rego)$|(^|/)policy-gate[^/]*\.(toml|json)$'
+  files: '\.(tf|tofu|tfvars)(\.json)?$|\.(hcl|hcl\.json|tftpl|tpl|rego)$|(^|/)policy-gate[^/]*\.(toml|json|lock)$'

@@ -15,4 +15,4 @@ configMapGenerator: # its name carries a hash, so a changed config rolls the pod
 images: # built from the Dockerfile, and pushed to your own SWR organisation
   - name: policy-gate
     newName: swr.cn-north-4.myhuaweicloud.com/acme/policy-gate
-    newTag: 0.1.0
+    newTag: 0.2.0

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from pydantic import ValidationError
 
@@ -30,7 +30,6 @@ _TABLES = {
     "limits",
     "serve",
 }
-_LISTS = {"policies", "frameworks", "exclude", "allow_data_loss"}
 _AS_OPTIONS = {"policies": "POLICY", "frameworks": "FRAMEWORK"}
 _PATHS = (
     *("verify_key", "baseline", "root", "provider_schema", "cache_dir", "record_dir"),
@@ -102,9 +101,10 @@ def _providers_region(environment: Environment) -> str | None:
 def _from_variables(environment: Environment) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name in Settings.model_fields.keys() - _TABLES:
+        is_list = get_origin(Settings.model_fields[name].annotation) is tuple
         aliases = [PREFIX + _AS_OPTIONS[name]] if name in _AS_OPTIONS else []
         if text := environment.get(PREFIX + name.upper(), *aliases):
-            values[name] = text.split(",") if name in _LISTS else text
+            values[name] = text.split(",") if is_list else text
     return values
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import unicodedata
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -28,8 +29,10 @@ class TomlFile(NamedTuple):
         try:
             return cls(name, text, tomllib.loads(text))
         except tomllib.TOMLDecodeError as error:
-            line = re.search(r"at line (\d+)", str(error))
-            raise UsageError(f"Invalid TOML: {error}", None, name, int(line[1]) if line else None) from None
+            place = re.search(r"at line (\d+), column (\d+)", str(error))
+            line = int(place[1]) if place else None
+            hint = _on_lookalike(text, int(place[1]), int(place[2])) if place else None
+            raise UsageError(f"Invalid TOML: {error}", hint, name, line) from None
 
     def validate(self, model: type[Model]) -> Model:
         try:
@@ -64,6 +67,15 @@ class TomlFile(NamedTuple):
             offset = matches[0].start()
             found = self.text.count("\n", 0, offset) + 1
         return found
+
+
+def _on_lookalike(text: str, line: int, column: int) -> str | None:
+    """A pasted no-break space, curly quote or full-width sign looks like the plain one that TOML wants."""
+    character = text.split("\n")[line - 1][column - 1 : column]
+    if character.isascii() or character.isalnum():
+        return None
+    kind = unicodedata.name(character, "special character").lower()
+    return f"That is U+{ord(character):04X} ({kind}). Type the plain character in its place."
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> tuple[Place, str, str | None]:

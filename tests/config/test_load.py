@@ -26,6 +26,11 @@ def test_a_flag_beats_a_variable_which_beats_the_file(load):
     assert load(text, variables, fail_on="critical").fail_on == "critical"
 
 
+@pytest.mark.parametrize("name", ["exclude", "frameworks", "allow_data_loss", "terragrunt_env"])
+def test_a_variable_gives_a_list_with_commas(load, name):
+    assert getattr(load("", {f"POLICY_GATE_{name.upper()}": "a,b"}), name) == ("a", "b")
+
+
 def test_huaweis_region_variable_comes_after_the_file(load):
     variables = {"HW_REGION_NAME": "cn-east-3"}
     assert load("", variables).region == "cn-east-3"
@@ -85,6 +90,9 @@ WAIVER = '[[waivers]]\nrule = "a"\naddress = "b"\n'
         ('policies = "rules"', 1, "expected a list", ""),
         ('opa = "./evil"', 1, "cannot be set here", "POLICY_GATE_OPA"),
         ("a = 1\nb = = 2", 2, "Invalid TOML", ""),
+        ('a = 1\r\nfail_on =\xa0"low"', 2, "Invalid TOML", "no-break space"),
+        ("fail_on = “low”", 1, "Invalid TOML", "left double quotation mark"),
+        ('exclude = ["a"，"b"]', 1, "Invalid TOML", "fullwidth comma"),
         ("region = 1".encode("utf-16"), 1, "UTF-16", ""),
     ],
 )
