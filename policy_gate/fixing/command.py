@@ -49,7 +49,9 @@ class Fixer:
         result = self._check()
         groups = self._mended(result, for_patch=True)
         drafts = {key: draft for mended in groups for key, draft in mended.drafts.items()}
-        patch = "".join(patch_of(name_of(key), drafts[key]) for key in sorted(drafts))
+        named = filter(None, [self.pipeline.settings.root, *map(native, self.templates)])
+        folders = [Path(each).resolve() for each in named]
+        patch = "".join(patch_of(name_of(key, folders), drafts[key]) for key in sorted(drafts))
         at_once = (each for mended in groups for findings in mended.fixed[:1] for each in findings)
         verified = {(each.stack, Subject.of(each)): each for each in at_once}
         return _annotated(result, groups, verified), _fixed(groups), patch

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -34,8 +34,10 @@ def write_together(drafts: Mapping[FileKey, Draft], read: Mapping[FileKey, bytes
         raise InputError(f"The fixes cannot be written: {error.strerror}", hint, name_of(str(path))) from None
 
 
-def name_of(key: FileKey) -> str:
-    return shown_path(Path(key), Path(key).parent)
+def name_of(key: FileKey, folders: Iterable[Path] = ()) -> str:
+    """From the repository or the working directory, or else from the first of the folders that holds it."""
+    path = Path(key)
+    return shown_path(path, next(filter(path.parent.is_relative_to, folders), path.parent))
 
 
 def _staged(path: Path, content: bytes, cleaning: ExitStack) -> Path:

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from policy_gate.fixing import command
-from tests.support.cli import write
+from tests.support.cli import gate, write
 
 BUCKET = 'resource "huaweicloud_obs_bucket" "a" {\n  bucket = "a"\n  acl    = "public-read"\n}\n'
 VERSIONED = BUCKET.replace("}", "\n  versioning = true\n}")
@@ -123,6 +123,12 @@ def test_the_patch_gives_what_the_fix_writes(repository):
     assert path.read_bytes() == patched
     assert patched.startswith(content[:40])
     assert patched.count(b"\n") == patched.count(b"\r\n")
+
+
+def test_a_patch_for_a_folder_elsewhere_starts_from_that_folder(tmp_path):
+    write(tmp_path, {"here/x": "", "there/a/main.tf": BUCKET})
+    done = gate("fix", "-r", "../there", "--diff", "--select", "obs-versioning", cwd=tmp_path / "here")
+    assert done.out.startswith("diff --git a/a/main.tf b/a/main.tf\n")
 
 
 def test_no_secret_is_in_a_patch_or_a_report(repository):
