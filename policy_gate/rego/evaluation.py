@@ -20,7 +20,9 @@ from policy_gate.rego.program.model import Program
 from policy_gate.rego.program.printer import PRINT_PREFIX
 from policy_gate.rego.results import SHAPE_HINT, ResultReader
 
-_LARGE_STACK = 500  # entities, from which a second core gains more than sending the input twice costs
+# In entities. The input is sent twice, which costs a smaller stack more time than it gains, and a larger
+# one too much memory.
+_WORTH_TWO_CORES = range(500, 3000)
 
 
 class StackRun:
@@ -44,8 +46,8 @@ class StackRun:
         printers = self._printers(rule_ids) if printing else []
         for group in filter(None, (printers, [rule_id for rule_id in rule_ids if rule_id not in printers])):
             question = Question(group, given.document, printing=group is printers)
-            is_large = len(given.stack.entities) >= _LARGE_STACK and len(group) > 1 and group is not printers
-            answers = self._ask_in_halves(question) if is_large else self._ask(question)
+            is_split = len(given.stack.entities) in _WORTH_TWO_CORES and group[1:] and not question.printing
+            answers = self._ask_in_halves(question) if is_split else self._ask(question)
             self.evaluation.printed += answers.printed
             aborted = [rule_id for rule_id, fault in answers.faults.items() if fault.kind == "aborted"]
             if aborted and group is printers:  # an error comes without what was printed before it

@@ -85,7 +85,7 @@ def hits_of(evaluation, rule):
 
 
 def test_a_large_stack_is_asked_in_halves_with_the_same_outcome(engine, program, evaluation, monkeypatch):
-    monkeypatch.setattr("policy_gate.rego.evaluation._LARGE_STACK", 1)
+    monkeypatch.setattr("policy_gate.rego.evaluation._WORTH_TWO_CORES", range(10))
     halved = engine.evaluate(
         program, STACK, program.rules.keys() - {"endless", "policy.hook_result"}, CONTEXT
     )

@@ -32,7 +32,7 @@ class OwnOpa:
         self._python_environment = {name: value for name in _PYTHON_NEEDS if (value := environment.get(name))}
         variables = {
             "TOKEN_SHA256": hashlib.sha256(self.token.encode()).hexdigest(),
-            "GOGC": "200",
+            "GOGC": "150",
             "GOMEMLIMIT": str(memory_bytes * 3 // 4),
         }
         with _starting():
