@@ -10,7 +10,6 @@ from policy_gate.gate.targets import Target
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
 from policy_gate.model.variables import GivenVariables, VariableFile
-from policy_gate.preflight.variables import names_in
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, repository_of, shown_path
 from policy_gate.terraform.provider.facts import ProviderFacts
@@ -48,6 +47,7 @@ class UnitReader(NamedTuple):
     modules: ModuleSources
 
     def evaluate(self, place: UnitPlace, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
+        from policy_gate.preflight.variables import names_in
         from policy_gate.terragrunt.repository import Repository
         from policy_gate.terragrunt.session import Variables
         from policy_gate.terragrunt.unit import Units

@@ -18,9 +18,7 @@ _IN_ANY_RESOURCE = ("timeouts",)  # providers add it without declaring it
 def likely_meant(name: str, known: Iterable[str]) -> str | None:
     """Far stricter than `did_you_mean`, since the name may well be right."""
     words = re.split("[_-]", name.lower())
-    letters = sum(map(len, words))
-    near = (one for one in known if abs(len(one) - one.count("_") - letters) <= _MOST_SLIPS and one != name)
-    return next((one for one in near if _is_slip(words, one.split("_"))), None)
+    return next((one for one in known if one != name and _is_slip(words, one.split("_"))), None)
 
 
 def _is_slip(words: list[str], known: list[str]) -> bool:
@@ -56,7 +54,25 @@ def likely_type(type: str, section: str) -> str | None:
     table = builtin_table()
     if (section, type) in table.lookalikes or (section, type) in table.aliases:
         return None
-    return likely_meant(type, (name for its, name in table.lines if its == section))
+    words = re.split("[_-]", type.lower())
+    index = _types_by_outline(section)
+    near = {each for outline in _outlines(words) for each in index.get(outline, ())}
+    return likely_meant(type, (name for _, name in sorted(near)))
+
+
+@cache
+def _types_by_outline(section: str) -> Mapping[object, list[tuple[int, str]]]:
+    """Each with its place in the table."""
+    index: dict[object, list[tuple[int, str]]] = {}
+    for place, (its, name) in enumerate(builtin_table().lines):
+        for outline in _outlines(name.split("_")) if its == section else ():
+            index.setdefault(outline, []).append((place, name))
+    return index
+
+
+def _outlines(words: list[str]) -> tuple[object, ...]:
+    """A slip is in the underscores or in one word, so it leaves at least one of these as it was."""
+    return "".join(words), tuple(words[:-1]), (len(words), words[-1])
 
 
 def misspellings(stack: Stack) -> list[TemplateError]:
