@@ -1,4 +1,4 @@
-"""The lines of docs/ci.md that turn completion on, in the real shells."""
+"""The lines of docs/installing.md that turn completion on, in the real shells."""
 
 import os
 import re
@@ -23,7 +23,7 @@ ASK = {
 @pytest.mark.parametrize("shell", ASK)
 def test_the_documented_line_completes_a_format(tmp_path, shell):
     (line,) = re.findall(
-        rf"^(.*={shell}_source .*?) +#", (REPOSITORY / "docs/ci.md").read_text(), re.MULTILINE
+        rf"^(.*={shell}_source .*?) +#", (REPOSITORY / "docs/installing.md").read_text(), re.MULTILINE
     )
     start = "autoload -U compinit; compinit -u -D\n" if shell == "zsh" else ""
     command = {"bash": ["bash"], "zsh": [program("zsh"), "-f"], "fish": [program("fish"), "--no-config"]}[
