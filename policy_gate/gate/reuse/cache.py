@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import sysconfig
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
@@ -20,6 +21,7 @@ from policy_gate.gate.reuse.store import SealedStore
 from policy_gate.gate.reuse.witness import Answer, Witness
 from policy_gate.gate.targets import Target
 from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
+from policy_gate.limits import Limits
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.rego.opa.binary import find_opa, identity_of
 from policy_gate.storage.address import is_remote
@@ -45,8 +47,11 @@ class _Entry(NamedTuple):
 class ResultCache:
     """`basis` is the digest of what all stacks depend on."""
 
-    def __init__(self, store: SealedStore, reader: TemplateReader, basis: bytes, today: date) -> None:
+    def __init__(
+        self, store: SealedStore, reader: TemplateReader, basis: bytes, today: date, limits: Limits
+    ) -> None:
         self._store, self._reader, self._basis, self._today = store, reader, basis, today
+        self._limits = limits
 
     @classmethod
     def open(
@@ -60,9 +65,9 @@ class ResultCache:
         chosen = repr(settings.model_dump(exclude=_WITHOUT_EFFECT))
         opa = identity_of(find_opa(settings, environment))
         store = SealedStore.open(files, state)
-        return (
-            cls(store, reader, store.digest([[*_our_code()], opa, chosen, schema]), today) if store else None
-        )
+        if store is None:
+            return None
+        return cls(store, reader, store.digest([[*_our_code()], opa, chosen, schema]), today, settings.limits)
 
     def for_checker(self, checker: StackChecker) -> Self | None:
         """None if a rule may answer differently next time."""
@@ -74,7 +79,7 @@ class ResultCache:
         basis = self._store.digest(
             [self._basis, policies.program.digest, sets, baseline.digest(), frameworks]
         )
-        return type(self)(self._store, self._reader, basis, today)
+        return type(self)(self._store, self._reader, basis, today, self._limits)
 
     def created_by(self, target: Target) -> set[str]:
         """As `TemplateReader.created_by`."""
@@ -87,7 +92,9 @@ class ResultCache:
     def check(self, target: Target, checker: StackChecker) -> StackOutcome:
         def work(evaluated: EvaluatedTarget) -> tuple[StackOutcome, date | None]:
             outcome = checker.check(evaluated)
-            return outcome, _last_day(outcome, self._today)
+            # A source address may hold a token, and only `pr` compares them.
+            modules = [use._replace(calls={}) for use in outcome.modules]
+            return replace(outcome, modules=modules), _last_day(outcome, self._today)
 
         return self._work_out(target, work)
 
@@ -110,8 +117,12 @@ class ResultCache:
         if not _is_local(target):
             return work(self._reader.evaluate(target))[0]
         witness = Witness(self._reader.open(target), self._store.digest)
+        started = time.monotonic()
         evaluated = self._reader.evaluate(witness.watched)
         value, last_day = work(evaluated)
+        # A step may have run out of time without an error, as the search of allowed values does.
+        if time.monotonic() - started >= min(self._limits.evaluation_seconds, self._limits.policy_seconds):
+            return value
         # A template can make a path of a secret, as `fileexists(var.private_key)` does.
         subjects = {each for answer in witness.answers for each in answer.subject if each}
         if last_day and all(mask_credentials(evaluated.stack.masker.mask(each)) == each for each in subjects):
@@ -138,9 +149,9 @@ def _created_folders(target: EvaluatedTarget) -> tuple[set[str], date | None]:
 def _last_day(outcome: StackOutcome, today: date) -> date | None:
     if any(problem.kind not in _LASTING_ERRORS for problem in outcome.errors):
         return None
-    findings = (each for finding in outcome.findings for each in (finding, *finding.conceals))
-    ends = (finding.waiver.until for finding in findings if finding.waiver)
-    return min((end for end in ends if end), default=date.max)
+    # Not by the findings: an unknown that is waived beside a waived failure leaves none.
+    ends = (waiver.until for waiver, has_matched in outcome.waivers.items() if has_matched)
+    return min((end for end in ends if end and end >= today), default=date.max)
 
 
 def _our_code() -> Iterator[object]:

@@ -3,11 +3,15 @@
 import hashlib
 import shutil
 import stat
+from datetime import date
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
+from policy_gate.gate import pipeline
 from policy_gate.gate.reuse import cache, store
-from tests.support.cli import bucket, gate, write
+from tests.support.cli import PUBLIC_ACL_RULE, bucket, gate, write
 from tests.support.clone import CONFIG
 from tests.support.module_hosts import web_server
 
@@ -155,3 +159,34 @@ def test_a_fetched_module_is_still_held_to_its_pin(repository):
         assert repository.check().status == 2
         (repository.folder / "policy-gate.lock").unlink()
         assert repository.check().status == 1
+
+
+def test_it_holds_no_token_of_a_module_that_is_not_fetched(repository):
+    source = f"git::https://ci:{SECRET}@example.invalid/m.git"
+    config = CONFIG + '[modules]\nallow_missing = ["*"]\n'
+    write(repository.folder, {"main.tf": f'module "m" {{ source = "{source}" }}', "policy-gate.toml": config})
+    repository.check()
+    [entry] = repository.results.iterdir()
+    assert SECRET.encode() not in entry.read_bytes()
+
+
+def test_a_waiver_that_left_no_finding_runs_out_too(repository, monkeypatch):
+    rule = PUBLIC_ACL_RULE + (
+        '\ndeny contains {"resource": r.address, "path": ["policy"], "message": "Open"} if {\n'
+        '\tsome r in input.resources.huaweicloud_obs_bucket\n\tr.values.policy == "open"\n}\n'
+    )
+    waived = "policy = var.p # policy-gate:waive public-acl until=2030-01-31 For now\n"
+    template = bucket("b", '"public-read" # policy-gate:waive public-acl It is a website', waived)
+    [path] = (repository.folder / "rules").glob("*.rego")
+    write(repository.folder, {"main.tf": 'variable "p" {}\n' + template, path: rule})
+    monkeypatch.setattr(pipeline, "_today", lambda: date(2030, 1, 31))
+    assert repository.check().status == 0
+    monkeypatch.setattr(pipeline, "_today", lambda: date(2030, 2, 1))
+    assert repository.check().status == 1
+
+
+def test_a_stack_that_took_as_long_as_a_time_limit_is_checked_again(repository, monkeypatch):
+    monkeypatch.setattr(cache, "time", SimpleNamespace(monotonic=count(step=60).__next__))
+    write(repository.folder, STACKS)
+    assert repository.check().status == 1
+    assert not repository.results.exists()
