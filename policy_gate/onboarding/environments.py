@@ -1,9 +1,11 @@
 """Which stack each loose variable file is for, and which environment it describes."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +42,7 @@ def assign(
 ) -> tuple[list[StackEntry], list[Path]]:
     """Each file comes with the names that it sets. Gives the entries, and the files that suit no stack."""
     given: dict[Path, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    spellings: dict[Path, tuple[str, ...]] = {}
     left = []
     for file, names in sorted(files.items()):
         if file.parent in stacks and AUTOMATIC_VARIABLES.fullmatch(file.name):
@@ -50,9 +53,42 @@ def assign(
             left.append(file)
             continue
         for owner in owners:
-            given[owner][_environment(words, owner.relative_to(top).parts)].append(file)
-    entries = [_entry(path, found, stacks[path], files) for path, found in sorted(given.items())]
+            name = _environment(words, owner.relative_to(top).parts)
+            given[owner][name].append(file)
+            spellings[file] = _spelling(file.relative_to(top), name)
+    entries = [
+        _entry(path, _told_apart(path, found, spellings, files), stacks[path], files)
+        for path, found in sorted(given.items())
+    ]
     return entries, left
+
+
+def workspace_of(environment: str) -> str:
+    """Without the file's path, which tells namesakes apart."""
+    return environment.partition("@")[0]
+
+
+def _spelling(file: Path, name: str) -> tuple[str, ...]:
+    """What stands between the words of the environment's name in the file's path."""
+    found = re.search("(.+?)".join(map(re.escape, name.split("-"))), file.as_posix())
+    return found.groups() if found else ()
+
+
+def _told_apart(
+    stack: Path,
+    found: dict[str, list[Path]],
+    spellings: Mapping[Path, tuple[str, ...]],
+    files: Mapping[Path, frozenset[str]],
+) -> dict[str, list[Path]]:
+    """`eu-prod.tfvars` and `eu/prod.tfvars` stay apart, and so do files that would hide each other."""
+    apart: dict[str, list[Path]] = {}
+    for name, group in found.items():
+        pairs = combinations(group, 2)
+        if name and any(spellings[one] != spellings[two] or files[one] & files[two] for one, two in pairs):
+            apart |= {f"{name}@{Path(os.path.relpath(file, stack)).as_posix()}": [file] for file in group}
+        else:
+            apart[name] = group
+    return apart
 
 
 def _owners(file: Path, names: frozenset[str], stacks: Mapping[Path, StackFacts]) -> tuple[Path, list[Path]]:

@@ -180,3 +180,19 @@ def test_a_lone_variable_file_does_not_hide_defaults_that_can_be_deployed(reposi
     template = 'variable "acl" { default = "public-read" }\n' + bucket("b", "var.acl")
     repository.init({"main.tf": template, "dev.tfvars": PRIVATE})
     assert repository.verdicts() == {".:default": "fail", ".:dev": "pass"}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "second"),
+    [
+        ("eu-prod.tfvars", "eu/prod.tfvars", 'team = "a"'),
+        ("eu-prod.tfvars", "eu_prod.tfvars", 'team = "a"'),
+        ("eu-prod.tfvars", "envs/eu-prod.tfvars", PUBLIC),
+    ],
+)
+def test_files_that_suggest_one_name_do_not_hide_each_other(repository, one, other, second):
+    template = STACK.replace("{}", '{ default = "public-read" }')
+    template += 'output "o" { value = terraform.workspace }'
+    [stack] = repository.init({"main.tf": template, one: PRIVATE, other: second})["stacks"]
+    assert {each["workspace"] for each in stack["environments"].values()} == {"eu-prod"}
+    assert repository.verdicts() == {f".:eu-prod@{one}": "pass", f".:eu-prod@{other}": "fail"}
