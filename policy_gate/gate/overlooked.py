@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,12 +20,14 @@ from policy_gate.gate.discovery import (
     holds_templates,
     is_excluded,
 )
-from policy_gate.gate.roots import AUTOMATIC_VARIABLES
+from policy_gate.gate.roots import AUTOMATIC_VARIABLES, could_be_deployed
 from policy_gate.gate.targets import VariableOption
+from policy_gate.inputs.load import snapshot_of_folder
+from policy_gate.limits import enforcing
 from policy_gate.model.snapshot import is_template_name
 from policy_gate.model.stack import ModuleUse
 from policy_gate.storage.address import is_remote
-from policy_gate.storage.local import native, shown_path
+from policy_gate.storage.local import native, relative, shown_path
 
 _MOST_LISTED = 10
 _MOST_RESOURCES = 3
@@ -72,6 +75,12 @@ _FOLDERS = _Kind(
     "The templates in these {} folders were not checked, since no checked stack calls them",
     "To check every stack below a folder, add --recursive.",
 )
+_SHARED = _Kind(
+    "{} was checked only as part of the stacks that link to its files or include them",
+    "These {} folders were checked only as part of the stacks that link to their files or include them",
+    "If a folder is deployed too, list it under [[stacks]]. Otherwise, add a linked one to `exclude`, "
+    "and rename an included terragrunt.hcl to root.hcl.",
+)
 _RULE_TESTS = _Kind(
     "The templates in {} were not checked, since they test rules that this run does not use",
     "The templates in these {} folders were not checked, since they test rules that this run does not use",
@@ -115,18 +124,23 @@ def uncreated_notes(uses: Sequence[ModuleUse], *, recursive: bool) -> list[GateE
 
 
 class Survey:
-    """`uses` are the folders that the stacks read, or None if some stack was not read to its end."""
+    """`uses` are the folders that the stacks read, or None if some stack was not read to its end.
+
+    `checked` are the stacks' templates.
+    """
 
     def __init__(
         self,
         settings: Settings,
         variables: Sequence[VariableOption],
         uses: Sequence[ModuleUse] | None,
+        checked: Iterable[object],
         *,
         recursive: bool,
     ) -> None:
         self._settings, self._recursive = settings, recursive
         self._read = None if uses is None else {use.folder for use in uses}
+        self._checked = list(checked)
         self._passed = {name for use in uses or () for name in use.variable_files}
         tables = [table for stack in settings.stacks for table in (stack, *stack.environments.values())]
         self._given = _places([*variables, *(name for table in tables for name in table.var_files)])
@@ -177,11 +191,25 @@ class Survey:
             elif folder in elsewhere or folder.parent in elsewhere:
                 elsewhere.add(folder)
                 continue
-            for file in files:
-                if kind := self._kind_of(folder / file):
-                    add(kind, folder / file)
+            kinds = {folder / file: self._kind_of(folder / file) for file in files}
+            kinds[folder] = _SHARED if is_stack and self._is_only_shared(folder, boundary) else None
+            for path, kind in kinds.items():
+                if kind:
+                    add(kind, path)
             for link in self._blind_links(folder, subfolders if self._recursive else (), tops):
                 add(_LINKS, link)
+
+    def _is_only_shared(self, folder: Path, boundary: Path) -> bool:
+        if not self._recursive or self._read is None or shown_path(folder, boundary) in self._read:
+            return False
+        if folder in self._checked_folders:
+            return False
+        with enforcing(limits := self._settings.limits):
+            return could_be_deployed(snapshot_of_folder(boundary, limits), relative(folder, boundary))
+
+    @cached_property
+    def _checked_folders(self) -> set[Path]:
+        return _places(self._checked)
 
     def _blind_links(self, folder: Path, names: Sequence[str], tops: Sequence[Path]) -> Iterator[Path]:
         links = filter(os.path.islink, (folder / name for name in names))

@@ -110,7 +110,8 @@ class Pipeline:
             is_whole = total == 1 and not environment and not any(outcome.errors for outcome in outcomes)
             declared.update(*(outcome.variables for outcome in outcomes))
             if number == 1 and is_searched:  # every shard would say the same
-                survey = Survey(settings, variables, uses if is_whole else None, recursive=recursive)
+                checked = (target.template for target in targets)
+                survey = Survey(settings, variables, uses if is_whole else None, checked, recursive=recursive)
                 yield from survey.notes(templates)
             yield from unused_module_notes(target.name for target in targets if target.is_unused)
             if is_whole:

@@ -124,16 +124,31 @@ def _names_its_state(snapshot: Snapshot) -> bool:
 
 
 def _is_whole_stack(snapshot: Snapshot) -> bool:
-    """Whether it keeps state, and can be deployed with no further file or value."""
     with suppress(GateError), enforcing(active_limits()):
-        if keeps_state(snapshot):
-            stack = evaluate_stack(snapshot, GivenVariables(), facts=ProviderFacts())
-            entities = stack.entities.values()
-            return (
-                not any(error.kind == "template" for error in stack.errors)
-                and not any(one.section == "variables" and one.values["required"] for one in entities)
-                and any(use.declared or use.calls for use in stack.modules)
-            )
+        return keeps_state(snapshot) and _needs_nothing(snapshot)
+    return False
+
+
+def _needs_nothing(snapshot: Snapshot) -> bool:
+    """Whether it creates something with no further file or value."""
+    stack = evaluate_stack(snapshot, GivenVariables(), facts=ProviderFacts())
+    return (
+        not any(error.kind == "template" for error in stack.errors)
+        and not any(one.section == "variables" and one.values["required"] for one in stack.entities.values())
+        and any(use.declared or use.calls for use in stack.modules)
+    )
+
+
+def could_be_deployed(top: Snapshot, folder: str) -> bool:
+    """Of a folder that was taken to serve other stacks only."""
+    snapshot = replace(top, root=folder)
+    with suppress(GateError):
+        if not snapshot.is_terragrunt:
+            return _needs_nothing(snapshot)
+        from policy_gate.terragrunt.repository import Repository
+        from policy_gate.terragrunt.unit import use_of
+
+        return use_of(Repository(top, is_whole=True), folder).has_source
     return False
 
 

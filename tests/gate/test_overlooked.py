@@ -94,3 +94,26 @@ def test_tofu_files_alone_are_a_stack(project, arguments):
     assert project.check({"main.tofu": bucket("b")}, *arguments).status == 1
     run = project.check({}, *arguments, "--target", "rfs")
     assert "rfs-file-type" in {finding["rule"] for finding in run.findings}
+
+
+@pytest.mark.parametrize(("default", "is_named"), [('default = "public-read"', True), ("", False)])
+def test_linked_files_that_could_be_deployed_where_they_lie_are_named(project, default, is_named):
+    template = f'variable "acl" {{ {default} }}\n' + bucket("b", "var.acl")
+    write(project.folder, {"dev/main.tf": template, "prod/terraform.tfvars": 'acl = "private"'})
+    (project.folder / "prod/main.tf").symlink_to("../dev/main.tf")
+    assert ("dev was checked only as part of" in notes(project.check({}, "-r"))) == is_named
+    assert messages(project.check({}, "-r", "--exclude", "dev")) == []
+
+
+@pytest.mark.parametrize("has_source", [True, False])
+def test_an_included_unit_with_a_source_is_named(project, has_source):
+    source = 'terraform {\n source = "${get_repo_root()}/app"\n}\n'
+    child = 'include {\n path = "../terragrunt.hcl"\n}\ninputs = { acl = "private" }\n'
+    files = {
+        "app/main.tf": STACK["main.tf"],
+        "live/terragrunt.hcl": source * has_source + 'inputs = { acl = "public-read" }',
+        "live/eu/terragrunt.hcl": child + source * (not has_source),
+    }
+    assert ("live was checked only as part of" in notes(project.check(files, "-r"))) == has_source
+    listed = project.check({"policy-gate.toml": '[[stacks]]\npath = "live"\n' * has_source}, "-r")
+    assert (listed.status, messages(listed)) == (int(has_source), [])
