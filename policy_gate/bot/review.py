@@ -189,6 +189,8 @@ class _Comparison:
                 pair.before.target.name for pair in self._split.affected if pair.before and not pair.after
             ],
         )
+        described = {**{each.rule: base.rules[each.rule] for each in fixed}, **result.rules}
+        result = result.model_copy(update={"rules": dict(sorted(described.items()))})
         review, settings = Review(**dict(result), change=report), self._pipeline.settings
         if policies and policies.assessor:
             is_share = bool(self._split.unaffected or self._unchecked)

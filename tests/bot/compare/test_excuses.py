@@ -289,3 +289,11 @@ def test_all_else_that_a_units_unknown_input_rests_on_counts_too(clone):
         "new": ["deep", "default", "fallback", "mock", "path", "secret"],
         "existing": ["same"],
     }
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_rule_whose_findings_are_all_fixed_is_still_described(clone, lang):
+    before = "".join(bucket(f"b{number}", f'"public-{number}"') for number in range(12))
+    clone.propose({"main.tf": before}, {"main.tf": bucket("b", PRIVATE)})
+    run = clone.preview("--lang", lang)
+    assert (run.status, "public-acl" in run.out) == (0, True)
