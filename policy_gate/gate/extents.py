@@ -17,6 +17,9 @@ from policy_gate.model.stack import AttributePath, Entity, Json
 from policy_gate.rego.reads.inspected import Bodies, Names, inspected_by
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.terraform.literals import as_hcl
+from policy_gate.terraform.provider.names import value_at
+from policy_gate.terraform.secrets.nature import embedded_secrets
+from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.verdict.fingerprint import block_fingerprint
 
 _INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
@@ -36,7 +39,24 @@ class Extents:
 
     def of(self, hit: Hit, severity: int | None) -> Extent:
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
-        return extent.model_copy(update={"bounds": bounds}) if bounds else extent
+        more = {"bounds": bounds, "failing": dict(self._failing(hit)), "secrets": self._secrets_at(hit)}
+        update = {name: value for name, value in more.items() if value}
+        return extent.model_copy(update=update) if update else extent
+
+    def _failing(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
+        """With no stated extent, any further value that fails may be a worse one."""
+        for name in sorted({name for each in hit.whenever for name in each}) if hit.extent is None else ():
+            yield name, sorted({_digest(each[name]) for each in hit.whenever if name in each})
+
+    def _secrets_at(self, hit: Hit) -> int:
+        """Their number is all that may be kept of them, and shows when one is added."""
+        entity = self._stack.entities.get(hit.address or "")
+        if entity is None or not hit.path:
+            return 0
+        texts = [as_sent(hole.pieces) for hole in entity.holes if hole.pieces and hole.path == hit.path]
+        if hit.path in entity.sensitive and isinstance(text := value_at(entity.values, hit.path), str):
+            texts.append(text)
+        return sum(secret not in FILLINGS for text in texts for secret in embedded_secrets(text))
 
     def _bounds(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
         """What confines the finding, each with digests of the values that it may have."""
@@ -61,9 +81,11 @@ class Extents:
             as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
             return self._of_translated(seen.stack)._reach(as_seen, severity)
         message = _digest(self._mask(hit.message))
+        entity = self._stack.entities.get(hit.address or "")
         if hit.extent == ([],):  # it has no degrees
-            return Extent(severity=severity, stated=[], message=message)
-        entity, inspected = self._stack.entities.get(hit.address or ""), self._inspected(hit.rule)
+            seal = _seal_of_secret(entity, hit.path)
+            return Extent(severity=severity, stated=[], message=message, seal=seal)
+        inspected = self._inspected(hit.rule)
         bodies = inspected.bodies_of(hit, entity) if entity else frozenset()
         subjects = list(self._subjects(hit, entity, bodies)) if entity else []
         has_secret = any(_holds_secret(entity, names) for _, entity, names in subjects)
@@ -84,7 +106,7 @@ class Extents:
         listed = inspected.itemised(bodies) & attributes.keys() if hit.status == "fail" else set()
         lists = {name: attributes.pop(name) for name in sorted(listed)}
         unhidden = hit.extent or {name: sorted(full[name]) for name in full.keys() - listed}
-        seal = hmac.digest(_SEAL_KEY, json.dumps(unhidden, sort_keys=True).encode(), "sha256")
+        seal = _seal(unhidden)
         return Extent(severity=severity, attributes=attributes, lists=lists, message=message, seal=seal)
 
     def _subjects(self, hit: Hit, entity: Entity, bodies: Bodies) -> Iterator[tuple[str, Entity, Names]]:
@@ -122,6 +144,18 @@ class Extents:
                 _put(public, hole.path, recipe.public)
                 _put(full, hole.path, recipe.full)
         return public, full
+
+
+def _seal(data: Json) -> bytes:
+    return hmac.digest(_SEAL_KEY, json.dumps(data, sort_keys=True).encode(), "sha256")
+
+
+def _seal_of_secret(entity: Entity | None, path: AttributePath) -> bytes | None:
+    """Another password in the same place is another leak. A text that only holds some has them counted."""
+    path = ("value",) if entity and entity.section == "variables" else path
+    value = value_at(entity.values, path) if entity and path in entity.sensitive else None
+    is_one = isinstance(value, str) and embedded_secrets(value) in ([], [value.strip()])
+    return _seal(value) if is_one else None
 
 
 def _holds_secret(entity: Entity, names: Names) -> bool:

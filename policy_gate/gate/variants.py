@@ -16,6 +16,7 @@ from policy_gate.diagnostics import FailedConditionError
 from policy_gate.errors import UsageError
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.limits import Limits
+from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import SEVERITIES, Evaluation, Hit
 from policy_gate.model.stack import ANY_KEY, Entity, Json
 from policy_gate.rego.program.model import Program
@@ -37,6 +38,7 @@ class Variant(NamedTuple):
     given: Given
     target: EvaluatedTarget
     hits: list[Hit]
+    applied: Mapping[str, frozenset[ResourceKind]] = {}
 
 
 class _Subject(NamedTuple):
@@ -82,6 +84,7 @@ class Variants:
         self._indexed: dict[int, _HitIndex] = {}  # by the id of the hits of a variant that was tried
         self._choices: dict[str, Sequence[Value]] = {}
         self._opened: dict[str, Value] = {}
+        self.widest: Variant | None = None  # with the defaults open too, so with all that any value creates
         self._certain = {_identity(hit) for hit in base.hits if hit.status == "fail"}
 
     def decided(self) -> list[Hit]:
@@ -111,7 +114,7 @@ class Variants:
         self._left += 1  # without this one, nothing could even be called undecided
         opened = None
         with suppress(_GivingUpError):
-            opened = self._evaluate({})
+            self.widest = opened = self._evaluate({})
         if opened is None:
             raise UsageError(
                 "--all-values cannot be used on this stack: it cannot be checked while these are unknown: "
@@ -125,10 +128,15 @@ class Variants:
         reach: dict[tuple[object, ...], list[Json]] = defaultdict(list)  # of the failures so far
         for hit in known:
             reach[_place(hit)] += hit.extent or ()
+        # Another value may be worse than a default that fails, and no extent says so. One stands for all.
+        ungraded = {_place(hit) for hit in known if hit.status == "fail" and hit.extent is None}
         for subject, hits in sorted(self._by_subject(doubts).items(), key=lambda item: str(item[0])):
             for variant, hit in self._further(subject, hits, opened):
                 stated = list(hit.extent or ()) if hit.status == "fail" else []
                 goes_further = not contains(reach[_place(hit)], stated)
+                if hit.status == "fail" and _place(hit) in ungraded and _identity(hit) not in reported:
+                    goes_further = True
+                    ungraded.remove(_place(hit))
                 if goes_further or reported.isdisjoint((_place(hit), _identity(hit))):
                     reach[_place(hit)] += stated
                     reported |= {_identity(hit), _place(hit)} if hit.status == "fail" else {_identity(hit)}
@@ -189,9 +197,9 @@ class Variants:
             if all(each.extent for _, each in found):  # it goes as far as any value takes it
                 stated = {repr(item): item for _, each in found for item in each.extent or ()}
                 hit = replace(hit, extent=tuple(stated.values()))
+            hit = replace(hit, whenever=tuple(_when(each.given) for each, _ in found))
             if len({id(each) for each, _ in found}) < len(leaves):
-                whenever = tuple(_when(each.given) for each, _ in found)
-                yield replace(hit, when=_when(leaf.given), whenever=whenever)
+                yield replace(hit, when=_when(leaf.given))
             else:
                 yield replace(
                     hit, remark=f"It fails for every allowed value of {', '.join(_when(leaf.given))}."
@@ -239,7 +247,7 @@ class Variants:
                     ", ".join(f"var.{name} = {text}" for name, text in sorted(key)) or "its variables open"
                 )
                 raise _GivingUpError(f"The stack cannot be checked with {shown}.")
-            self._tried[key] = Variant(given, target, evaluation.hits)
+            self._tried[key] = Variant(given, target, evaluation.hits, evaluation.applied)
         tried = self._tried[key]
         return tried and tried._replace(given=given)
 

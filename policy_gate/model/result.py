@@ -95,6 +95,8 @@ class Extent(ReportModel):
     message: str = Field("", description="A digest, for where the rest cannot tell.")
     block: str | None = Field(None, description="Identifies its nested block while only the extent changes.")
     bounds: dict[str, list[str]] = Field({}, description="Digests of the values that it is confined to.")
+    failing: dict[str, list[str]] = Field({}, description="If none is stated, digests of values that fail.")
+    secrets: int | None = Field(None, description="How many lie within its text, such as a script.")
     # Covers the secrets too, under a key that dies with the process. Both ends of a pull request share it.
     seal: SkipJsonSchema[bytes | None] = Field(None, exclude=True, repr=False)
 

@@ -15,6 +15,10 @@ def is_within(new: Extent, old: Extent) -> bool:
         return False
     if new.seal and old.seal and new.seal != old.seal:
         return False
+    if any(not set(new.failing.get(name, ())) <= set(each) for name, each in old.failing.items()):
+        return False
+    if old.secrets and (new.secrets or 0) > old.secrets:
+        return False
     if not all(
         name in new.bounds and set(new.bounds[name]) <= set(each) for name, each in old.bounds.items()
     ):

@@ -201,3 +201,17 @@ def test_a_refused_default_that_is_not_empty_and_an_empty_value_that_is_given_ar
     test = "length(var.acl) > 2"
     assert project.check({"main.tf": variable("acl", test, 'default = "x"')}).status == 2
     assert project.check({"main.tf": variable("acl", test, 'default = ""')}, "--var", "acl=").status == 2
+
+
+@pytest.mark.parametrize(
+    ("default", "options"), [((), ()), ((f"default = {PUBLIC}",), ("--all-values",))], ids=["open", "default"]
+)
+def test_a_further_failing_value_is_new_where_the_rule_states_no_extent(project, default, options):
+    def allowing(*more):
+        test = f"contains([{', '.join([PUBLIC, *more])}], var.acl)"
+        return {"main.tf": variable("acl", test, *default) + bucket("b", "var.acl")}
+
+    project.check(allowing('"public-list"'), *options, "-o", "baseline=old.json")
+    excused = (*options, "--baseline", "old.json")
+    assert project.check({}, *excused).status == 0
+    assert project.check(allowing('"public-list"', '"public-write"'), *excused).status == 1

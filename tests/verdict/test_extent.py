@@ -492,3 +492,44 @@ def test_an_unknown_that_may_be_null_does_not_excuse_leaving_the_argument_out(ch
     chosen = 'variable "by_name" {}\n' + ingress("").replace('""', 'lookup(var.by_name, "a", null)')
     assert {each.status for each in check(chosen).findings if each.rule == "sg-all-ports-open"} == {"unknown"}
     assert is_new(check, "sg-all-ports-open", chosen, every_port)
+
+
+@pytest.mark.parametrize(
+    ("head", "first", "second"),
+    [
+        ("", "DB_PASSWORD=Xk29-fq7", "MQ_PASSWORD=Lm41-zr8"),
+        ("HOST=${huaweicloud_vpc.v.id}\\n", "DB_PASSWORD=Xk29-fq7", "echo root:Lm41-zr8 | chpasswd"),
+        ("#cloud-config\\nchpasswd:\\n  list: |\\n", "    root:Xk29-fq7", "    admin:Lm41-zr8"),
+    ],
+)
+def test_a_further_secret_in_a_script_is_new(check, head, first, second):
+    def server(*lines):
+        script = head + "\\n".join(lines)
+        return 'resource "huaweicloud_vpc" "v" {}\n' + resource("compute_instance", f'user_data = "{script}"')
+
+    assert is_new(check, "ecs-user-data-secret", server(first), server(first, second))
+    assert not is_new(check, "ecs-user-data-secret", server(first, second), server(first, "reboot"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "type", "body", "edit"),
+    [
+        (
+            "iam-policy-admin",
+            "identity_role_v3",
+            'statement {\neffect = "Allow"\naction = var.a\n}\n'
+            'statement {\neffect = "Allow"\naction = ["ecs:*:get"]\n}',
+            ("ecs:*:get", "*:*:*"),
+        ),
+        (
+            "sg-ssh-open",
+            "networking_secgroup_rule_v2",
+            'direction = "ingress"\nprotocol = "tcp"\nports = "80"',
+            ("80", "22"),
+        ),
+    ],
+)
+def test_the_known_part_of_a_sisters_unknown_counts(check, rule, type, body, edit):
+    template = f'variable "a" {{}}\nresource "opentelekomcloud_{type}" "r" {{\n{body}\n}}\n'
+    assert not is_new(check, rule, template, f"# Moved\n{template}")
+    assert is_new(check, rule, template, template.replace(*edit))

@@ -55,8 +55,9 @@ _CREDENTIALS = (
     r"""\becho\s{1,8}["']?([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?passwd\b""",
     r"""(?i)\b(?:identified by|with password) ['"]([^'"\n]{1,256})['"]""",
     r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
-    r"(?m)^chpasswd:(?:\s{1,40}[\w-]{1,20}:[^\n]{0,20}){0,3}?\s{1,40}(?:- )?[\w.-]{1,64}:(\S{1,256})",
 )
+_PASSWORD_LIST = r"(?m)^chpasswd:((?:[^\n]*+\n(?=\s))*+[^\n]*+)"  # of cloud-init, with what is indented
+_LISTED_PASSWORD = r"(?<=\s)[\w.-]{1,64}:(\S{1,256})"
 _SHORTEST_WITH_SECRET = 7
 _DEEPEST_ENCODING = 3
 
@@ -133,6 +134,9 @@ def embedded_secrets(text: str, depth: int = 0) -> list[str]:
     if (in_json := _secrets_in_json(text, depth)) is not None:
         return in_json
     found = [match[1] for pattern in _CREDENTIALS for match in re.finditer(pattern, text)]
+    found += [
+        each for lines in re.findall(_PASSWORD_LIST, text) for each in re.findall(_LISTED_PASSWORD, lines)
+    ]
     for match in re.finditer(_ASSIGNMENT, text):
         if is_secret_name(match[1]):
             found.append(match[2] or match[3] or match[4])

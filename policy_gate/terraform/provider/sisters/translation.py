@@ -1,7 +1,9 @@
 """A stack as the built-in rules see one sister's part of it, and the way back to what the user wrote."""
 
+import json
 from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
+from hashlib import sha256
 from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
@@ -215,7 +217,7 @@ class Translation:
 
 class _Explainer:
     def __init__(self, stack: Stack, originals: Mapping[str, Original]) -> None:
-        self._explainer, self._originals = stack.explainer, originals
+        self._explainer, self._originals, self._mask = stack.explainer, originals, stack.masker.mask
 
     def _back(self, address: str, path: AttributePath) -> tuple[str, AttributePath]:
         original = self._originals.get(address)
@@ -240,9 +242,17 @@ class _Explainer:
             holes = self._originals[address].entity.holes if own else ()
             paths = [hole.path for hole in holes if hole.path[: len(own)] == own[: len(hole.path)]]
             parts = [recipe(written, one) for one in paths or [own]]
+            if path and address in self._originals and own not in paths:
+                parts.append(self._known_part(self._originals[address].entity, own or path))
             return Recipe(*("".join(side) for side in zip(*parts, strict=True)))
 
         return of_unknown
+
+    def _known_part(self, entity: Entity, path: AttributePath) -> Recipe:
+        """Such as the other statements of a policy, or an argument that the profile cannot interpret."""
+        value = value_at(entity.values, path)
+        sides = entity.without_secrets(value, path, self._mask), value
+        return Recipe(*(sha256(json.dumps(each, sort_keys=True).encode()).hexdigest() for each in sides))
 
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         return self._explainer.enclosing(*self._back(address, path))
