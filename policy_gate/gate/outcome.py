@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from policy_gate.config.settings import Settings
-from policy_gate.errors import GateError
+from policy_gate.errors import CoverageError, GateError
 from policy_gate.gate.excerpts import Excerpts
 from policy_gate.gate.extents import Extents
 from policy_gate.gate.findings import build_findings
@@ -85,7 +85,7 @@ class StackChecker(NamedTuple):
         evaluation = self._evaluate(target)
         for line in evaluation.printed:
             log.info("%s: print: %s", target.name, stack.masker.mask(line))
-        hits, varied = self._with_allowed_values(target, evaluation.hits)
+        hits, varied, widest = self._with_allowed_values(target, evaluation.hits)
         with enforcing(self.settings.limits):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
             waivers = StackWaivers(stack, target.name, self.settings, self.today)
@@ -105,10 +105,10 @@ class StackChecker(NamedTuple):
         for type, rules in coverage.rules_by_type().items():
             log.info("%s: %s is covered by %s", target.name, type, ", ".join(rules))
         if self.settings.on_uncovered == "fail":
-            for resource, error in coverage.refusals(self.policies.knows):
-                place = stack.explainer.place(resource.address, ())
-                location = excerpts.location(place.block) if place else None
-                errors.append(excerpts.problem(error).model_copy(update={"location": location}))
+            errors += self._refusals([coverage, *widest], excerpts)
+        if further := sorted({type for each in widest for type in each.gaps()} - coverage.gaps().keys()):
+            message = f"With other values, the stack also has types that no rule covers: {', '.join(further)}"
+            warnings.append(excerpts.problem(CoverageError(message)))
         findings = self.baseline.apply(findings)
         if noting is not None:
             noting += hits
@@ -150,6 +150,17 @@ class StackChecker(NamedTuple):
         own = [] if target.fetched else files  # one from OBS cannot be told from the others by its name
         return planner_for(target.stack, target.snapshot, own, target.context["parameters"])
 
+    def _refusals(self, coverages: Sequence[StackCoverage], excerpts: Excerpts) -> list[Problem]:
+        """One for each type."""
+        found: dict[str, Problem] = {}
+        for coverage in coverages:
+            for resource, error in coverage.refusals(partial(self.policies.knows, settings=self.settings)):
+                place = coverage.stack.explainer.place(resource.address, ())
+                location = excerpts.location(place.block) if place else None
+                problem = excerpts.problem(error).model_copy(update={"location": location})
+                found.setdefault(resource.written_type or resource.type, problem)
+        return list(found.values())
+
     def _with_fixes(
         self, target: EvaluatedTarget, findings: list[Finding], hits: list[Hit]
     ) -> tuple[list[Finding], list[GateError]]:
@@ -171,17 +182,18 @@ class StackChecker(NamedTuple):
 
     def _with_allowed_values(
         self, target: EvaluatedTarget, hits: list[Hit]
-    ) -> tuple[list[Hit], list[Variant]]:
-        """The hits once allowed values have been tried, and what is found beyond the defaults."""
+    ) -> tuple[list[Hit], list[Variant], list[StackCoverage]]:
+        """The hits once allowed values have been tried, and what is found and covered beyond the defaults."""
         is_open = self.settings.all_values or any(hit.status == "unknown" for hit in hits)
         if not is_open or target.stack.extras is None:
-            return hits, []
+            return hits, [], []
         program = self.policies.program
-
         rules = self.policies.rego_rule_ids
         variants = Variants(Variant({}, target, hits), rules, program, self._ask, self.settings.limits)
         hits = variants.decided()
-        return hits, variants.beyond_defaults(hits) if self.settings.all_values else []
+        varied = variants.beyond_defaults(hits) if self.settings.all_values else []
+        widest = variants.widest
+        return hits, varied, [StackCoverage(widest.target.stack, widest.applied)] if widest else []
 
     def _ask(self, target: EvaluatedTarget, rules: Sequence[str], *, printing: bool = False) -> Evaluation:
         program = self.policies.program

@@ -10,13 +10,14 @@ from policy_gate.errors import GateError, PolicyError, did_you_mean
 from policy_gate.gate.sisters import is_known_as_sister, sister_types
 from policy_gate.model.policy import BUILTIN, PolicySet, Rule
 from policy_gate.model.result import PolicyReport
+from policy_gate.model.stack import Entity
 from policy_gate.policysets.builtin import library_set
 from policy_gate.preflight import RULES as PREFLIGHT_RULES
 from policy_gate.rego.compile.stored import shown_path
 from policy_gate.rego.engine import Engine
 from policy_gate.rego.program.model import Program
 from policy_gate.terraform.provider.facts import ProviderFacts
-from policy_gate.verdict.selection import Selection, select_rules
+from policy_gate.verdict.selection import Selection, missing_parameters, select_rules
 
 if TYPE_CHECKING:
     from policy_gate.frameworks.assess import Assessor
@@ -47,10 +48,15 @@ class Policies(NamedTuple):
             selection=select_rules(self.program.rules, PREFLIGHT_RULES, settings, with_changes=True)
         )
 
-    def knows(self, type: str) -> bool:
-        """Whether any rule names the type, even one that is off or that only consults it."""
-        is_named = any(type in reads.names for reads in self.program.reads.values())
-        return is_named or is_known_as_sister(self.program, type)
+    def knows(self, resource: Entity, settings: Settings) -> bool:
+        """Whether any rule names its type, even one that is turned off or that only consults it.
+
+        One that waits for a parameter does not count: the rule on tags names most types, and is seldom on.
+        """
+        types, program = {resource.type, resource.written_type}, self.program
+        ready = [name for name, rule in program.rules.items() if not missing_parameters(rule, settings)]
+        is_named = any(type in program.reads[name].names for name in ready for type in types)
+        return is_named or is_known_as_sister(program, ready, resource)
 
     def describe(self) -> list[dict[str, Any]]:
         """Each rule as JSON, sorted by id, with whether it runs and the sisters' types that it applies to."""

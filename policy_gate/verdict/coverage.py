@@ -14,7 +14,7 @@ _HINT = "Write a rule for the type, or set `on_uncovered` to `warn`."
 class StackCoverage:
     def __init__(self, stack: Stack, applied: Mapping[str, frozenset[ResourceKind]]) -> None:
         """`applied` has, by rule, what each applied to."""
-        self._applied = applied
+        self.stack, self._applied = stack, applied
         self._counts: Counter[ResourceKind] = Counter()
         self._first: dict[ResourceKind, Entity] = {}
         for entity in stack.entities.values():
@@ -36,10 +36,21 @@ class StackCoverage:
             uncovered[kind.type] += self._counts[kind]
         return Coverage(covered=self._counts.total() - uncovered.total(), uncovered=dict(uncovered))
 
-    def refusals(self, is_known: Callable[[str], bool]) -> Iterator[tuple[Entity, CoverageError]]:
-        """For each uncovered type of a cloud provider that no rule knows, an error and its first resource."""
+    def gaps(self) -> dict[str, Entity]:
+        """Each uncovered type of a cloud provider, with its first resource."""
         firsts = {kind.type: one for kind, one in reversed(self._first.items()) if kind not in self._covered}
-        for type, count in self.report().uncovered.items():
-            if not (is_utility(type) or is_known(type) or is_known(firsts[type].type)):
-                resources = "1 resource is" if count == 1 else f"{count:,} resources are"
-                yield firsts[type], CoverageError(f"No rule knows {type}, so {resources} not checked", _HINT)
+        return {type: firsts[type] for type in sorted(firsts) if not _is_utility(firsts[type])}
+
+    def refusals(self, is_known: Callable[[Entity], bool]) -> Iterator[tuple[Entity, CoverageError]]:
+        """For each gap that no rule knows, its first resource and an error."""
+        counts = self.report().uncovered
+        for type, first in self.gaps().items():
+            if not is_known(first):
+                resources = "1 resource is" if counts[type] == 1 else f"{counts[type]:,} resources are"
+                yield first, CoverageError(f"No rule knows {type}, so {resources} not checked", _HINT)
+
+
+def _is_utility(resource: Entity) -> bool:
+    """A type's first word says nothing if its provider's source names another."""
+    provider = (resource.provider_source or resource.type).rpartition("/")[2].lower()
+    return is_utility(resource.type) and is_utility(provider)

@@ -285,3 +285,23 @@ def test_a_misspelling_gets_one_note_at_its_line(project):
     ]
     assert 'no argument "logging.target_buckt"' in notes(run)
     assert "hunter2" not in run.out
+
+
+def test_what_only_other_values_create_is_a_gap_too(project):
+    switch, count = 'variable "on" {\n type = bool\n default = false\n}\n', "count = var.on ? 1 : 0\n"
+    files = {"main.tf": switch + bucket("b", '"private"', count) + f'resource "{S3}" "b" {{\n{count}}}\n'}
+    assert project.check(files, "--on-uncovered", "fail").status == 0
+    run = project.check({}, "--all-values")
+    assert (run.status, run.report["warnings"][0]["message"].endswith(f"covers: {S3}")) == (0, True)
+    [error] = project.check({}, "--all-values", "--on-uncovered", "fail").report["errors"]
+    assert error["message"].startswith(f"No rule knows {S3}")
+
+
+def test_a_type_is_not_accepted_for_its_first_word_alone(tmp_path):
+    sources = 'acme = { source = "acme/cloud" }\ndice = { source = "hashicorp/random" }'
+    providers = {"local_network": "acme", "sbercloud_obs_bucket": "acme", "random_id": "dice"}
+    blocks = (f'resource "{type}" "r" {{ provider = {name} }}\n' for type, name in providers.items())
+    template = f"terraform {{\nrequired_providers {{\n{sources}\n}}\n}}\n" + "".join(blocks)
+    run = built_in(tmp_path, {"main.tf": template}, "--on-uncovered", "fail")
+    refused = [each["message"].split()[3] for each in run.report["errors"]]
+    assert refused == ["local_network,", "sbercloud_obs_bucket,"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.policy import Evaluation, Hit, Rule
-from policy_gate.model.stack import Json, Stack
+from policy_gate.model.stack import Entity, Json, Stack
 from policy_gate.rego.program.model import Program
 from policy_gate.terraform.provider.profile import BASE, has_sister_prefix
 
@@ -38,13 +38,13 @@ def sister_types(program: Program, rule_id: str) -> dict[str, list[str]]:
     return types_of(program, rule_id)
 
 
-def is_known_as_sister(program: Program, type: str) -> bool:
-    """Whether any built-in rule applies to a sister's type or consults it, even a rule that is off."""
-    if not has_sister_prefix(type):
+def is_known_as_sister(program: Program, rule_ids: Iterable[str], resource: Entity) -> bool:
+    """Whether a built-in rule among these applies to a sister's type, or consults it."""
+    if not has_sister_prefix(resource.type):
         return False
     from policy_gate.gate.sisters.reach import is_known
 
-    return is_known(program, type)
+    return is_known(program, rule_ids, resource)
 
 
 def advice_in(hits: Iterable[Hit], stack: Stack) -> set[Advice]:

@@ -1,10 +1,12 @@
 """Which built-in rules reach which types of the sister providers."""
 
-from policy_gate.model.coverage import provider_of
+from collections.abc import Iterable
+
 from policy_gate.model.policy import BUILTIN
+from policy_gate.model.stack import Entity
 from policy_gate.rego.judge.needs import needs_of
 from policy_gate.rego.program.model import Program
-from policy_gate.terraform.provider.sisters.profiles import all_sisters, sister_named
+from policy_gate.terraform.provider.sisters.profiles import all_sisters, sister_of
 from policy_gate.terraform.provider.sisters.scope import applies, names_type
 
 
@@ -26,11 +28,12 @@ def types_of(program: Program, rule_id: str) -> dict[str, list[str]]:
     return {name: types for name, types in found.items() if types}
 
 
-def is_known(program: Program, type: str) -> bool:
-    sister = sister_named(provider_of(type))
-    if sister is None or (mapping := sister.mappings.get(("resources", type))) is None:
+def is_known(program: Program, rule_ids: Iterable[str], resource: Entity) -> bool:
+    sister = sister_of(resource)
+    if sister is None or (mapping := sister.mappings.get(("resources", resource.type))) is None:
         return False
-    for rule_id, reads in program.reads.items():
+    for rule_id in rule_ids:
+        reads = program.reads[rule_id]
         if program.rules[rule_id].source == BUILTIN and mapping.base in reads.names:
             bodies = needs_of(reads)
             subjects = [mapping] if names_type(bodies, mapping) else sister.mappings.values()
