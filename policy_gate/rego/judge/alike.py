@@ -8,12 +8,12 @@ sees nothing of `r` but that it is there, and those two values. Wherever they ar
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from weakref import WeakKeyDictionary
 
 from policy_gate.model.stack import Json
 from policy_gate.rego.judge.guards import GuardEvaluator, Pins
-from policy_gate.rego.reads.readset import ReadSet
+from policy_gate.rego.reads.readset import ReadSet, Row
 
 _known: WeakKeyDictionary[ReadSet, Mapping[int, list[int]]] = WeakKeyDictionary()
 
@@ -72,4 +72,17 @@ def _sights(reads: ReadSet) -> Mapping[int, list[int]]:
             sights[arguments[0]].append(row)
         else:
             pending += arguments
-    return sights
+    return {variable: _outermost(found, rows, plain) for variable, found in sights.items()}
+
+
+def _outermost(sights: list[int], rows: Sequence[Row], plain: Mapping[int, frozenset[int]]) -> list[int]:
+    """Where `r.values.policy` is seen whole, `r.values.policy.Statement` adds nothing."""
+    whole = set(sights)
+
+    def is_within_another(row: int) -> bool:
+        op, _, arguments = rows[row]
+        if op == "defined" or (op == "get" and not plain[arguments[1]]):
+            return arguments[0] in whole or is_within_another(arguments[0])
+        return False
+
+    return [row for row in sights if not is_within_another(row)]

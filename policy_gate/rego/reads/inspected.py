@@ -65,7 +65,8 @@ class Inspected:
         found = {names for head in bodies for names in self._of_body(head, *kind)}
         # Below a map, a name may follow a key that was left out of the path.
         return frozenset(
-            names[: 1 if names and isinstance(entity.values.get(names[0]), dict) else 2] for names in found
+            names[:1] if names[1:] and isinstance(entity.values.get(names[0]), dict) else names
+            for names in found
         )
 
     def _read_by(
@@ -93,7 +94,7 @@ class Inspected:
                     found.add(())
         named = ReadSet(in_views, self._rows).attributes()
         found.update(names for _, type_name, names in named if type_name in types)
-        return found | {()} if in_views and not named else found
+        return {names[:2] for names in found} | ({()} if in_views and not named else set())
 
     def itemised(self, bodies: Bodies) -> set[str]:
         """The collections for whose items each body has a finding apiece, with the item in its message."""
