@@ -126,3 +126,13 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
             assert path.exists(), (page.name, target)
             assert not anchor or anchor in anchors(path), (page.name, target, anchor)
     assert [page.name for page in MANUAL if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+
+
+def test_the_readmes_headline_figures_are_those_of_the_pages():
+    readme = PAGES[0].read_text("utf-8")
+    [count] = re.findall(r"\d+ built-in rules", readme)
+    assert f"The {count}" in (REPOSITORY / "docs/rule-reference.md").read_text("utf-8")
+    figures = re.findall(r"\[([\d.]+%|\d+ of \d+) [^]]*\]\(([^)#]*)", readme)
+    assert figures
+    for figure, page in figures:
+        assert figure in (REPOSITORY / page).read_text("utf-8"), page
