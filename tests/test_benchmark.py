@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from tools.benchmark import tables, workloads
-from tools.benchmark.contestants import AFTER_EDIT, ALL_VALUES, FETCHING, LIBRARY, ONE_RULE
+from tools.benchmark.contestants import AFTER_EDIT, ALL_VALUES, FETCHING, FIX, LIBRARY, ONE_RULE
 from tools.benchmark.measure import Run, measure
 from tools.benchmark.race import Pace, Score, race
 from tools.benchmark.realistic import realistic
@@ -15,7 +15,8 @@ from tools.benchmark.realistic import realistic
 def test_the_gate_finds_what_each_workload_plants(tmp_path):
     workloads.buckets(tmp_path / "one", 0)
     for write, ours, planted in (
-        (partial(realistic, count=17), LIBRARY, 1),
+        (partial(workloads.unknown_buckets, count=1), LIBRARY, 0),
+        (partial(realistic, count=17), FIX, 1),
         (partial(workloads.stacks, count=2), ONE_RULE, 2),
         (partial(workloads.modules, count=41), ONE_RULE, 3),
         (partial(workloads.examples, source=tmp_path), AFTER_EDIT, 1),

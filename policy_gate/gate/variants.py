@@ -18,7 +18,7 @@ from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.limits import Limits
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import SEVERITIES, Evaluation, Hit
-from policy_gate.model.stack import ANY_KEY, Entity, Json
+from policy_gate.model.stack import ANY_KEY, INSTANCE_KEY, Entity, Json
 from policy_gate.rego.program.model import Program
 from policy_gate.terraform.export import export
 from policy_gate.terraform.literals import as_hcl
@@ -28,8 +28,6 @@ from policy_gate.verdict.extent import contains
 
 Ask: TypeAlias = Callable[[EvaluatedTarget, Sequence[str]], Evaluation]
 Given: TypeAlias = Mapping[str, Value]
-
-_KEYS = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
 
 
 class Variant(NamedTuple):
@@ -56,7 +54,7 @@ class _HitIndex:
         self._positions: dict[tuple[str, str | None], list[int]] = defaultdict(list)
         self._of_rule: dict[str, list[Hit]] = defaultdict(list)
         for position, hit in enumerate(hits):
-            for address in {hit.address, hit.address and _KEYS.sub("", hit.address)}:
+            for address in {hit.address, hit.address and INSTANCE_KEY.sub("", hit.address)}:
                 self._positions[hit.rule, address].append(position)
             self._of_rule[hit.rule].append(hit)
 
@@ -64,7 +62,7 @@ class _HitIndex:
         rule, address = subject
         if address is None:
             return self._of_rule[rule]
-        own = self._positions[rule, _KEYS.sub("", address) if ANY_KEY in address else address]
+        own = self._positions[rule, INSTANCE_KEY.sub("", address) if ANY_KEY in address else address]
         hits = (self._hits[position] for position in sorted([*own, *self._positions[rule, None]]))
         return [hit for hit in hits if hit.address is None or _is_about(hit, address)]
 

@@ -1,5 +1,6 @@
 """A stack after evaluation: plain data for the policies, and a way back to the source."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
@@ -18,6 +19,7 @@ ValueOrigin: TypeAlias = Literal["template", "deployment", "computed"]
 
 MASK = "(sensitive)"
 ANY_KEY = "[*]"  # in the address of a stand-in
+INSTANCE_KEY = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
 
 
 def names_of(path: AttributePath) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Excuse findings by the waivers in the config and in the template."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -14,14 +13,12 @@ from policy_gate.hcl.annotations import annotated_lines
 from policy_gate.model.changes import DATA_LOSS
 from policy_gate.model.policy import Hit, Rule
 from policy_gate.model.result import AppliedWaiver, Location, Problem
-from policy_gate.model.stack import AttributePath, Stack
+from policy_gate.model.stack import INSTANCE_KEY, AttributePath, Stack
 from policy_gate.source import Span
 from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
 from policy_gate.verdict.selection import names_rule
 
 AnyWaiver = Waiver | InlineWaiver
-
-_INSTANCE_KEY = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
 
 
 class WaiverDecision(NamedTuple):
@@ -194,7 +191,7 @@ def _covers(pattern: str, address: str) -> bool:
 
 
 def _forms(address: str) -> set[str]:
-    return {address, _INSTANCE_KEY.sub("", address)}
+    return {address, INSTANCE_KEY.sub("", address)}
 
 
 def _matches(pattern: str, text: str) -> bool:
