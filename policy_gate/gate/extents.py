@@ -40,7 +40,9 @@ class Extents:
     def of(self, hit: Hit, severity: int | None) -> Extent:
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
         more = {"bounds": bounds, "failing": dict(self._failing(hit)), "secrets": self._secrets_at(hit)}
-        update = {name: value for name, value in more.items() if value}
+        update: dict[str, object] = {name: value for name, value in more.items() if value}
+        if secret := _secret_at(self._stack.entities.get(hit.address or ""), hit.path):
+            update["seal"] = _seal([secret, (extent.seal or b"").hex()])
         return extent.model_copy(update=update) if update else extent
 
     def _failing(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
@@ -83,8 +85,7 @@ class Extents:
         message = _digest(self._mask(hit.message))
         entity = self._stack.entities.get(hit.address or "")
         if hit.extent == ([],):  # it has no degrees
-            seal = _seal_of_secret(entity, hit.path)
-            return Extent(severity=severity, stated=[], message=message, seal=seal)
+            return Extent(severity=severity, stated=[], message=message)
         inspected = self._inspected(hit.rule)
         bodies = inspected.bodies_of(hit, entity) if entity else frozenset()
         subjects = list(self._subjects(hit, entity, bodies)) if entity else []
@@ -150,12 +151,12 @@ def _seal(data: Json) -> bytes:
     return hmac.digest(_SEAL_KEY, json.dumps(data, sort_keys=True).encode(), "sha256")
 
 
-def _seal_of_secret(entity: Entity | None, path: AttributePath) -> bytes | None:
+def _secret_at(entity: Entity | None, path: AttributePath) -> str | None:
     """Another password in the same place is another leak. A text that only holds some has them counted."""
     path = ("value",) if entity and entity.section == "variables" else path
     value = value_at(entity.values, path) if entity and path in entity.sensitive else None
     is_one = isinstance(value, str) and embedded_secrets(value) in ([], [value.strip()])
-    return _seal(value) if is_one else None
+    return value if is_one else None
 
 
 def _holds_secret(entity: Entity, names: Names) -> bool:

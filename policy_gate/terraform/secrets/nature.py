@@ -51,13 +51,18 @@ _CREDENTIALS = (
     r"://[^\s/:@]{0,128}:([^\s/]{1,256})@",
     r"https?://((?=[^@]{0,255}\d)[\w.~%+=-]{12,256})@",  # a token in place of a user's name
     r"""(?i)[?&](?:sshkey|sig|(?:x-\w{1,8}-)?signature)=([^\s&"']+)""",
-    r"""\becho\s{1,8}(?:-\w\s)?["']?[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?chpasswd""",
+    r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?chpasswd""",
+    # Whatever the rule on scripts takes for a secret, or its own finding would show it.
+    r"""(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|[_-]pass|[_-]pwd)["']?[ \t]{0,8}[:=][ \t]{0,8}["']?"""
+    r"""([^\s"'$<{(\[`/%*][^\s"']{3,512})""",
+    r"""(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:(?:access|secret|api)[_-]?key(?:_id)?|secret|token|(?<![a-z\d])[as]k)"""
+    r"""["']?[ \t]{0,8}[:=][ \t]{0,8}["']?([a-z\d][\w+/.-]{15,512})""",
     r"""\becho\s{1,8}["']?([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?passwd\b""",
     r"""(?i)\b(?:identified by|with password) ['"]([^'"\n]{1,256})['"]""",
     r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
 )
 _PASSWORD_LIST = r"(?m)^chpasswd:((?:[^\n]*+\n(?=\s))*+[^\n]*+)"  # of cloud-init, with what is indented
-_LISTED_PASSWORD = r"(?<=\s)[\w.-]{1,64}:(\S{1,256})"
+_LISTED_PASSWORD = re.compile(r"(?<=\s)[\w.-]{1,64}:(\S{1,256})")
 _SHORTEST_WITH_SECRET = 7
 _DEEPEST_ENCODING = 3
 
@@ -98,7 +103,7 @@ def secret_paths(values: Json, harmless: set[str], depth: int = 0) -> list[Attri
         for step, value in container.items() if isinstance(container, dict) else enumerate(container):
             if value is None or type(value) is bool or value == "":
                 continue
-            if isinstance(step, str) and _names_secret(step, container) and not _holds_blocks(value):
+            if isinstance(step, str) and _names_secret(step, container, depth) and not _holds_blocks(value):
                 found.append((*path, step))
             elif type(value) is str:
                 if step == "description" or value in harmless:
@@ -112,10 +117,19 @@ def secret_paths(values: Json, harmless: set[str], depth: int = 0) -> list[Attri
     return found
 
 
-def _names_secret(key: str, mapping: dict[str, Json]) -> bool:
+def _names_secret(key: str, mapping: dict[str, Json], depth: int) -> bool:
     if key in _PAIR_VALUES:
-        return any(isinstance(name, str) and is_secret_name(name) for name in map(mapping.get, _PAIR_NAMES))
-    return is_secret_name(key)
+        names = map(mapping.get, _PAIR_NAMES)
+        return any(isinstance(name, str) and _is_secret_setting(name, mapping[key], depth) for name in names)
+    return _is_secret_setting(key, mapping[key], depth)
+
+
+def _is_secret_setting(name: str, value: Json, depth: int) -> bool:
+    """REQUIRE_PASS is named like a switch. Unless the name is a provider's, its value may show otherwise."""
+    if is_secret_name(name):
+        return True
+    is_text = isinstance(value, str) and len(value) >= _SHORTEST_WITH_SECRET
+    return is_text and (depth > 0 or not name.islower()) and is_secret_name(_WORD.sub("", name, count=1))
 
 
 def _holds_blocks(value: Json) -> bool:
@@ -133,18 +147,20 @@ def embedded_secrets(text: str, depth: int = 0) -> list[str]:
         return []
     if (in_json := _secrets_in_json(text, depth)) is not None:
         return in_json
-    found = [match[1] for pattern in _CREDENTIALS for match in re.finditer(pattern, text)]
-    found += [
-        each for lines in re.findall(_PASSWORD_LIST, text) for each in re.findall(_LISTED_PASSWORD, lines)
-    ]
+    # By their places, since several patterns may find one.
+    found = {match.span(1): match[1] for each in _CREDENTIALS for match in re.finditer(each, text)}
+    for lines in re.finditer(_PASSWORD_LIST, text):
+        listed = _LISTED_PASSWORD.finditer(text, *lines.span(1))
+        found |= {match.span(1): match[1] for match in listed}
     for match in re.finditer(_ASSIGNMENT, text):
         if is_secret_name(match[1]):
-            found.append(match[2] or match[3] or match[4])
-    return [secret for secret in found if not _is_placeholder(secret)]
+            group = next(number for number in (2, 3, 4) if match[number])
+            found[match.span(group)] = match[group]
+    return [secret for secret in found.values() if not _is_placeholder(secret)]
 
 
 def _is_placeholder(text: str) -> bool:
-    return text.lower() in ("true", "false", "yes", "no", "null", "|") or bool(
+    return text.lower() in ("true", "false", "yes", "no", "null", "none", "|") or bool(
         re.match(r"\$[({A-Z]|{{", text)
     )
 

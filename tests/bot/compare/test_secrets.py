@@ -24,9 +24,10 @@ def test_the_jobs_own_file_may_hold_a_secret(clone):
 
 def test_another_secret_in_the_same_place_is_new(clone):
     user = 'resource "huaweicloud_identity_user" "u" {\n name = "u"\n password = "dummy-Passw0rd-2"\n}\n'
-    files = {**VALUES, "main.tf": START["main.tf"] + user}
+    provider = 'provider "huaweicloud" {\n secret_key = "dummy-key"\n}\n'
+    files = {**VALUES, "main.tf": START["main.tf"] + user + provider}
     clone.propose({**START, **files}, {name: f"# Moved\n{text}" for name, text in files.items()})
     assert clone.review().report["change"]["new"] == []
     clone.commit({name: text.replace("dummy", "other") for name, text in files.items()})
     new = {each["rule"] for each in clone.review().report["change"]["new"]}
-    assert new == {"committed-secret", "hardcoded-password"}
+    assert new == {"committed-secret", "hardcoded-password", "provider-hardcoded-credentials"}
