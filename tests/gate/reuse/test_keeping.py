@@ -163,11 +163,17 @@ def test_a_fetched_module_is_still_held_to_its_pin(repository):
 
 def test_it_holds_no_token_of_a_module_that_is_not_fetched(repository):
     source = f"git::https://ci:{SECRET}@example.invalid/m.git"
-    config = CONFIG + '[modules]\nallow_missing = ["*"]\n'
-    write(repository.folder, {"main.tf": f'module "m" {{ source = "{source}" }}', "policy-gate.toml": config})
+    files = {
+        "policy-gate.toml": CONFIG + f'[modules.sources]\n"{source}" = "vendor"\n',
+        "vendor/main.tf": bucket("b"),
+        "stack/main.tf": f'module "m" {{ source = "{source}" }}',
+        "unit/terragrunt.hcl": f'terraform {{ source = "{source}" }}',
+    }
+    write(repository.folder, files)
     repository.check()
-    [entry] = repository.results.iterdir()
-    assert SECRET.encode() not in entry.read_bytes()
+    entries = [each.read_bytes() for each in repository.results.iterdir()]
+    assert len(entries) >= 2
+    assert not any(SECRET.encode() in entry for entry in entries)
 
 
 def test_a_waiver_that_left_no_finding_runs_out_too(repository, monkeypatch):
