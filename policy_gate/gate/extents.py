@@ -99,8 +99,9 @@ class Extents:
         full: dict[str, list[str]] = defaultdict(list)
         for name, entity, names in subjects if hit.extent is None else ():
             within = hit.path if entity.address == hit.address else ()
-            for side, content in zip((public, full), self._content(entity, names[:1]), strict=True):
-                side[name].append(_digest(_selected(content, names, within)))
+            shown, whole = self._content(entity, names[:1])
+            public[name].append(digest := _digest(_selected(shown, names, within)))
+            full[name].append(digest if whole == shown else _digest(_selected(whole, names, within)))
         attributes = {self._mask(name): _digest(sorted(each)) for name, each in sorted(public.items())}
         if has_secret and hit.status == "fail":
             attributes["(message)"] = message  # all that may be kept of what the rule saw
