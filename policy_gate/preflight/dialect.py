@@ -46,8 +46,8 @@ def check_dialect(module: UploadedModule) -> Iterator[Hit]:
     for body in module.bodies:
         for owner, expression in expressions_of(body):
             for call in (node for node in nodes_in(expression) if isinstance(node, Call)):
-                if needs := _needed_for(call.name):
-                    yield _doubt(f"{call.name}()", needs, owner, call.span)
+                if newer := _newer_function(call.name):
+                    yield _doubt(*newer, owner, call.span)
         for block in body.blocks:
             yield from _check_syntax(block, (block.type,), _name(block))
     for block in module.blocks("resource", "data", "ephemeral", "module"):
@@ -61,11 +61,14 @@ def check_dialect(module: UploadedModule) -> Iterator[Hit]:
             yield objection("rfs-terraform-version", message, "required_version", wanted.span)
 
 
-def _needed_for(function: str) -> str | None:
+def _newer_function(function: str) -> tuple[str, str] | None:
+    """What to call it, and what it needs. A name that we do not know may be a password that lacks quotes."""
     plain = function.removeprefix("core::")
+    if plain in _FUNCTIONS:
+        return f"{function}()", _FUNCTIONS[plain]
     if plain.startswith("assume"):
-        return _OPENTOFU
-    return _FUNCTIONS.get(plain) or ("Terraform 1.8" if "::" in function else None)
+        return "An assume function", _OPENTOFU
+    return ("A function with a namespace", "Terraform 1.8") if "::" in function else None
 
 
 def _check_syntax(block: Block, path: tuple[str, ...], owner: str) -> Iterator[Hit]:
