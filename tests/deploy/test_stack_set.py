@@ -156,6 +156,16 @@ def test_a_secret_override_is_masked_in_what_rfs_says(deploy, rfs, fleet):
     assert set(outcomes(deploy).values()) == {"not_deployed"}
 
 
+def test_an_instance_whose_last_failure_quotes_its_secret_can_be_deployed_again(deploy, fleet):
+    failed = fleet.instances[0]
+    failed.overrides = {"vars_body": 'password = "Their-0wn-secret"'}
+    failed.status, failed.failure = "OPERATION_FAILED", "Bad value Their-0wn-secret"
+    main = APP["app/main.tf"] + 'variable "password" {}'
+    run = deploy({"app/main.tf": main}, *SET, "--var", "password=0ur-own-secret")
+    assert run.status == 0, run.err
+    assert "-secret" not in run.out + run.err + str(deploy.record)
+
+
 @pytest.mark.parametrize(
     ("ending", "options", "status", "operation", "expected"),
     [

@@ -77,7 +77,7 @@ class SetDeployment(Deployment):
         self._announce()
         content = self.clearance.stage(self.watch.tell)
         state = self._require_idle()
-        if self._set.instances() != self._states:
+        if _progress(self._set.instances()) != _progress(self._states):
             raise RfsError(
                 f"The instances of {self.name} changed while they were being checked", "Deploy again."
             )
@@ -159,3 +159,8 @@ class SetDeployment(Deployment):
     def _note(self, **fields: Any) -> None:
         assert self.journal.record.stack_set is not None
         self.journal.note(stack_set=self.journal.record.stack_set.model_copy(update=fields))
+
+
+def _progress(states: Mapping[Place, InstanceState]) -> dict[Place, tuple[str, str | None]]:
+    """Without the messages: once the overrides have been read, more of one may be masked."""
+    return {place: (each.status, each.operation_id) for place, each in states.items()}

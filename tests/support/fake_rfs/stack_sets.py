@@ -18,13 +18,14 @@ class Instance:
     ending: str | None = "OPERATION_COMPLETE"  # None if an operation passes it over
     status: str = "OPERATION_COMPLETE"
     operation_id: str = "an earlier one"
+    failure: str = "Quota exceeded"
 
     def shown(self):
         return {
             "region": self.region,
             "stack_domain_id": self.account,
             "status": self.status,
-            "status_message": "Quota exceeded" if self.status == "OPERATION_FAILED" else None,
+            "status_message": self.failure if self.status == "OPERATION_FAILED" else None,
             "latest_stack_set_operation_id": self.operation_id,
         }
 
