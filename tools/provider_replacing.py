@@ -4,6 +4,7 @@
 
 SCHEMA is the digest that `tools.provider_facts` takes, which marks `ForceNew`. CHECKOUT is the provider's
 source at the same version: only there can one see the arguments that it refuses to update in place.
+Without CHECKOUT nothing is written, and the table is checked for all that SCHEMA marks.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from policy_gate.terraform.provider.replacing import TABLE_PATH
+from policy_gate.terraform.provider.replacing import TABLE_PATH, replaces
 from tools.provider_facts import read_schema
 
 HEADER = """\
@@ -64,10 +65,22 @@ def table(schema: dict[str, Any], checkout: Path) -> Iterator[str]:
             yield " ".join([name.removeprefix("huaweicloud_"), *sorted({*forced(block), *fixed})])
 
 
+def unlisted(schema: dict[str, Any]) -> Iterator[str]:
+    """A type that the table lacks is no gap, since every fix to it is unsafe."""
+    for name, block in sorted(schema["resources"].items()):
+        for path in forced(block):
+            if replaces(name, tuple(path.split("."))) is False:
+                yield f"{name}.{path}"
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("schema", type=Path)
-    parser.add_argument("checkout", type=Path)
+    parser.add_argument("checkout", type=Path, nargs="?")
     options = parser.parse_args()
+    if options.checkout is None:
+        missing = ", ".join(unlisted(read_schema(options.schema)))
+        print(f"{TABLE_PATH.name} {f'lacks {missing} of' if missing else 'agrees with'} {options.schema}")
+        raise SystemExit(bool(missing))
     lines = table(read_schema(options.schema), options.checkout)
     TABLE_PATH.write_text(HEADER + "".join(f"{line}\n" for line in lines), "utf-8")

@@ -3,6 +3,7 @@
 import json
 
 from tools import provider_lists, relatives
+from tools.provider_replacing import unlisted
 
 
 def block(*names, **blocks):
@@ -49,3 +50,9 @@ def test_each_kind_of_relative_is_named_until_it_has_a_reason(tmp_path, capsys):
     assert named([]) == expected
     assert named(expected) == []
     assert named([*expected, "huaweicloud_gone"]) == ["huaweicloud_gone"]
+
+
+def test_an_argument_that_newly_replaces_its_resource_is_missed_in_the_table():
+    block = {"attributes": {name: {"force_new": True} for name in ("bucket", "versioning")}}
+    schema = {"resources": {"huaweicloud_obs_bucket": block, "huaweicloud_not_in_the_table": block}}
+    assert list(unlisted(schema)) == ["huaweicloud_obs_bucket.versioning"]
