@@ -46,6 +46,7 @@ class Fixer:
 
     def diff(self) -> tuple[Result, list[Finding], str]:
         """The check of the files as they are, the findings that the patch fixes, and the patch."""
+        self.pipeline.reader.modules.keep_lock_unwritten()
         result = self._check()
         groups = self._mended(result, for_patch=True)
         drafts = {key: draft for mended in groups for key, draft in mended.drafts.items()}

@@ -46,6 +46,14 @@ class ModuleFinder:
         """The next check asks the sources again."""
         vars(self).pop("_fetcher", None)
 
+    def keep_lock_unwritten(self) -> None:
+        """Its pins still hold, unless they are to be updated. New ones are not stored."""
+        if self._settings.fetches_modules:
+            from policy_gate.modules.lock import FixedLock, read_lock
+
+            path, updates = self._lock_path, self._settings.update_modules
+            self._lock = FixedLock(str(path), lambda: read_lock(path), "stale" if updates else "accepted")
+
     @cached_property
     def _fetcher(self) -> "Fetcher":
         from policy_gate.modules.fetcher import Fetcher

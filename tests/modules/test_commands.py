@@ -33,6 +33,20 @@ def test_without_the_flag_nothing_is_fetched_and_the_hint_names_it(project, serv
     assert project.check({}, "--fetch-modules").status == 0
 
 
+@pytest.mark.parametrize("flag", ["--fetch-modules", "--update-modules"])
+def test_a_patch_pins_nothing(project, server, flag):
+    main = call(server.put_zip("/m.zip", PRIVATE)) + bucket("own", '"private"')
+    write(project.folder, {"policy-gate.toml": CONFIG, "main.tf": main})
+    lock, arguments = project.folder / "policy-gate.lock", (flag, "--select", "obs-versioning")
+    patch = gate("fix", "--diff", *arguments, cwd=project.folder)
+    assert "+  versioning = true" in patch.out and not lock.exists()
+    gate("check", *arguments, cwd=project.folder)
+    pinned = lock.read_bytes()
+    server.put_zip("/m.zip", PUBLIC)
+    again = gate("fix", "--diff", *arguments, cwd=project.folder)
+    assert (again.status == 2, lock.read_bytes()) == (flag == "--fetch-modules", pinned)
+
+
 def test_a_check_without_the_flag_does_not_import_the_fetcher():
     code = (
         "import sys, policy_gate.gate.api, policy_gate.cli.check; "
