@@ -49,4 +49,6 @@ def _spelt(file: SourceFile, changes: Collection[Change]) -> Iterator[tuple[Spli
 def _may_shift_columns(text: str, splice: Splice) -> bool:
     """Most edits cannot, and a check is spared the look at their neighbours."""
     around = line_start(text, max(splice.start - 1, 0)), line_end(text, splice.end)
+    if splice.text.endswith(("\n\n", "\n\r\n")) and "=" in text[splice.end : around[1]]:
+        return True  # it parts lines that shared a column
     return not splice.text or "\n" in text[splice.start : splice.end] or bool(_COMMENT.search(text, *around))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from policy_gate.edits.planner import Plan
 from policy_gate.edits.proposals import Subject, is_failure
@@ -14,6 +14,8 @@ from policy_gate.model.stack import AttributePath, Entity, Json, Stack, names_of
 from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.explain.origins import Opening, Origins
 from policy_gate.terraform.loading.declarations import Resource
+
+_Kind: TypeAlias = tuple[str, str | None, tuple[str, ...], bool]
 
 
 class Spot(NamedTuple):
@@ -49,9 +51,12 @@ def _in_findings(
     for subject in plans:
         by_resource[subject.address].append(subject)
     staying = (each for each in old if not is_failure(each) or Subject.of(each) not in plans)
-    for rule, address, _, is_undecided in _counted(new) - _counted(staying):
+    messages = {_kind(each): each.message for each in new}
+    for kind in _counted(new) - _counted(staying):
+        rule, address, _, is_undecided = kind
         if own := [each for each in by_resource[address] if each.rule == rule]:
-            yield Fault(f"The rule would {'be undecided' if is_undecided else 'still fail'}.", own)
+            outcome = "be undecided." if is_undecided else f"still fail: {messages[kind]}"
+            yield Fault(f"The rule would {outcome}", own)
     blocking, waived = (
         [_counted(filter(test, side)) for side in (old, new)]
         for test in (lambda each: each.blocking, lambda each: each.status == "waived")
@@ -72,11 +77,13 @@ def _every_finding(checked: Checked) -> list[Finding]:
     return [each for finding in checked.outcome.findings for each in (finding, *finding.conceals)]
 
 
-def _counted(findings: Iterable[Finding]) -> Counter[tuple[str, str | None, tuple[str, ...], bool]]:
+def _counted(findings: Iterable[Finding]) -> Counter[_Kind]:
+    return Counter(map(_kind, findings))
+
+
+def _kind(finding: Finding) -> _Kind:
     """Not by fingerprint: that of a finding in a block changes with the block's other arguments."""
-    return Counter(
-        (each.rule, each.resource, names_of(tuple(each.path)), each.undecided) for each in findings
-    )
+    return finding.rule, finding.resource, names_of(tuple(finding.path)), finding.undecided
 
 
 class _Values:
@@ -101,6 +108,8 @@ class _Values:
                     yield Fault(f"{wish.name} would not get that value.", [subject])
         if (before.settings, before.region) != (after.settings, after.region):
             yield Fault(f"It would also change the terraform block or the region of {self._name}.")
+        if list(_origins(before).imports()) != list(_origins(after).imports()):
+            yield Fault(f"It would also change what {self._name} imports.")
         for address in {**before.entities, **after.entities}:
             promised = self._promised.get(address, set())
             for path in self._moved(address):

@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from policy_gate.edits.changes import is_data
+from policy_gate.edits.changes import is_data, is_json
 from policy_gate.edits.text import Lines, Splice, changed_lines, spliced, split_lines
 from policy_gate.errors import InputError
 from policy_gate.model.stack import Masker
@@ -13,6 +13,8 @@ from policy_gate.source import SourceFile
 from policy_gate.terraform.secrets.masking import is_secret_name
 
 _DATA_KEY = re.compile(r"""([\w.-]+)["']?[ \t]*:""")
+_NAMED_PAIR = re.compile(r"""(?:name|key)[ \t]*:[ \t]*["']?([\w.-]+)""")
+_OPENS_TEXT = re.compile(r"(?<!\S)[|>][\d+-]{0,2}[ \t]*+(?:#.*)?\r?$")
 
 
 @dataclass
@@ -66,4 +68,21 @@ def lines_with_secrets(files: Iterable[tuple[SourceFile, Masker]]) -> set[int]:
             keys = _DATA_KEY.findall(line) if is_data(file) else []  # it may have secrets that no stack uses
             if masker.mask(line) != line or any(map(is_secret_name, keys)):
                 found.add(number)
+        found.update(_below_secret_keys(file) if is_data(file) and not is_json(file) else ())
     return found
+
+
+def _below_secret_keys(file: SourceFile) -> Iterator[int]:
+    """In YAML, a value can be on the lines after its key. Any block of text may be a secret."""
+    outer: int | None = None  # the lines indented more than this belong to the secret
+    for number, line in enumerate(split_lines(file.text)):
+        content = line.lstrip(" -")
+        column = len(line) - len(content)
+        if outer is not None and (column > outer or not content.strip()):
+            yield from [number] if line.strip() else []
+        elif (pair := _NAMED_PAIR.match(content)) and is_secret_name(pair[1]):
+            outer = column - 1  # its value stands beside it
+        elif _OPENS_TEXT.search(content):
+            outer = column if _DATA_KEY.search(content) else len(line) - len(line.lstrip())
+        else:
+            outer = column if any(map(is_secret_name, _DATA_KEY.findall(content))) else None

@@ -48,7 +48,7 @@ def test_only_the_fixes_that_hold_are_kept(repository):
     done = repository.fix({**RULES, **files, "x.tf": 'variable "x" {}'}, "*", "-p", "rules")
     assert done.changed == {"n6.tf": data(6).replace("= 6", "= 8")}
     assert {each["rule"]: each["unfixable"] for each in done.findings} == {
-        "stays": "The rule would still fail.",
+        "stays": "The rule would still fail: no",
         "leads": "Then blocks would block on terraform_data.n4 in the stack.",
         "misspelt": "A terraform_data has no argument imput.",
         "doubts": "The rule would be undecided.",
@@ -144,6 +144,23 @@ def test_no_secret_is_in_a_patch_or_a_report(repository):
     beside = repository.run("fix", {"terraform.tfvars": f"on = false\n{secret}"}, *arguments)
     assert (beside.out, "A patch would show a secret" in beside.err) == ("", True)
     assert "hunter2" not in apart.err + beside.err + files["a.json"] + files["a.sarif"]
+
+
+def test_no_secret_that_yaml_spreads_over_lines_is_in_a_patch(repository):
+    secrets = [
+        "password: |\n  hunter2\n\n  hunter2\n",
+        "tls: >- # folded\n  hunter2\n",
+        "db_password:\n  prod: hunter2\n",
+        "api_token:\n- hunter2\n",
+        "env:\n  - name: DB_PASSWORD\n    value: hunter2\n",
+    ]
+    main = BUCKET.replace("}", '  versioning = yamldecode(file("a.yaml")).keep\n}')
+    files = {f"{number}/main.tf": main for number in range(len(secrets))}
+    files |= {f"{number}/a.yaml": f"{text}a: 1\nkeep: false\nb: 2\n" for number, text in enumerate(secrets)}
+    done = repository.run("fix", files, "-r", "--diff", "--select", "obs-versioning")
+    assert done.out.count(" a: 1\n-keep: false\n+keep: true\n b: 2\n") == len(secrets)
+    assert "hunter2" not in done.out + done.err
+    subprocess.run(["git", "apply"], input=done.out.encode(), cwd=repository.folder, check=True)
 
 
 def test_a_file_keeps_its_mode_and_a_link_stays_a_link(repository):

@@ -22,6 +22,10 @@ EDITS = {
         BUCKET + '{\n  storage_class = "WARM"\n  tags = {\n  }\n}\n',
         BUCKET + '{\n  storage_class = "WARM"\n  versioning    = true\n  tags = {\n  }\n}\n',
     ),
+    "a heredoc is parted from the line above": (
+        BUCKET + '{\n  bucket = "a"\n  acl    = <<E\nE\n}\n',
+        BUCKET + '{\n  bucket = "a"\n\n  versioning = true\n\n  acl = <<E\nE\n}\n',
+    ),
     "tabs and no alignment": (
         BUCKET + '{\n\tbucket="a"\n\tversioning=false   # c\n}\n',
         BUCKET + '{\n\tbucket="a"\n\tversioning=true   # c\n}\n',
@@ -79,6 +83,9 @@ FILLERS = [
     "# a = 1",
     "/* a\n = 1 */",
     "for_each = { a = 1 }",
+    "depends_on = []",
+    "user_data = <<E\nE",
+    "zone = 1 /* a */",
     "",
     " ",
 ]

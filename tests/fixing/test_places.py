@@ -122,6 +122,21 @@ def test_a_place_that_feeds_more_is_left_for_one_nearer_the_resource(repository)
     assert done.changed == {name: bucket("true") for name in files if name.endswith("main.tf")}
 
 
+def test_a_fix_does_not_change_what_is_imported(repository):
+    to = "  to = huaweicloud_obs_bucket.a\n"
+    imports = {
+        "id": f'import {{\n{to}  id = var.on ? "a" : "b"\n}}\n',
+        "each": f'import {{\n  for_each = {{ a = var.on }}\n{to}  id = each.value ? "a" : "b"\n}}\n',
+        "unmoved": f"import {{\n  for_each = {{ a = var.on }}\n{to}  id = each.key\n}}\n",
+    }
+    files = {f"{name}/main.tf": ON + bucket("var.on") + text for name, text in imports.items()}
+    done = repository.fix(files, RULE, "-r")
+    assert done.changed == {
+        name: text.replace("false", "true") if "unmoved" in name else text.replace("= var.on\n", "= true\n")
+        for name, text in files.items()
+    }
+
+
 def test_a_unit_is_given_an_input_where_another_relies_on_the_default(repository):
     inputs = {
         "a": ("", "\ninputs = { on = true }\n"),

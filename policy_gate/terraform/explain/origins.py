@@ -1,6 +1,8 @@
 """The places where a value could be set otherwise, from its resource back to where its trace ends."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from policy_gate.hcl.syntax import (
@@ -26,7 +28,8 @@ from policy_gate.terraform.explain.routes import Route, Wildcard, plain, value_a
 from policy_gate.terraform.explain.sites import Frame, Hop, Part
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.literals import as_hcl
-from policy_gate.terraform.loading.declarations import Variable
+from policy_gate.terraform.loading.declarations import Aside, Variable
+from policy_gate.values.access import entries
 from policy_gate.values.deep import causes_in
 from policy_gate.values.value import Value
 
@@ -137,6 +140,21 @@ class Origins:
                 seen.update(further)
                 hops += further
         return found
+
+    def imports(self) -> Iterator[str]:
+        """The keys and ids of the import blocks, which no entity holds."""
+        root, value_of = self._subjects.root, self._subjects.replay.value
+        for aside in root.node.config.declarations.values() if root else ():
+            if not (root and isinstance(aside, Aside) and aside.expressions):
+                continue
+            scopes = [root.scope]
+            if aside.repetition:
+                whole = plain(value_of(aside.repetition.value, Frame(root.scope, {})))
+                items = list(entries(whole)) if isinstance(whole, tuple | dict) else []
+                scopes = [root.scope.child({"each": {"key": key, "value": item}}) for key, item in items]
+                yield from (as_hcl(key) for key, _ in items)
+            for scope, expression in product(scopes, aside.expressions):
+                yield as_hcl(plain(value_of(expression, Frame(scope, {}))))
 
     def _way_from(self, start: Part, wanted: Value) -> Way:
         way, value = Way(), value_at(self._subjects.replay.value(*start[:2]), start.route)

@@ -31,7 +31,7 @@ def _written(block: Block, attribute: Attribute | None) -> Subject:
 
 class Subjects:
     def __init__(self, root: ModuleInstance | None, entities: Entities, variables: RootVariables) -> None:
-        self._root, self._entities, self.variables = root, entities, variables
+        self.root, self._entities, self.variables = root, entities, variables
         self._subjects: dict[tuple[str, AttributePath], Subject | None] = {}
         self.replay = Replay()
         self.definitions = Definitions(self.replay, variables)
@@ -44,22 +44,22 @@ class Subjects:
 
     def declared(self, address: str) -> Variable | Output | None:
         kind, _, name = address.partition(".")
-        declaration = self._root.node.config.declarations.get((kind, name)) if self._root else None
+        declaration = self.root.node.config.declarations.get((kind, name)) if self.root else None
         return declaration if isinstance(declaration, Variable | Output) else None
 
     def _look_up(self, address: str, path: AttributePath) -> Subject | None:
         if instance := self._entities.instances.get(address):
             return self._in_instance(instance, path)
         declaration = self.declared(address)
-        if self._root is None or declaration is None:
+        if self.root is None or declaration is None:
             return None
         name, block, field = declaration.name, declaration.block, path[0] if path else None
         if field == "committed_secret" and name in self.variables.given:
             return _written(block, self.variables.given[name].attribute)
         attribute = block.body.attributes.get(str(field))
-        start = self.start(attribute, self._root, path[1:]) if attribute else None
+        start = self.start(attribute, self.root, path[1:]) if attribute else None
         if isinstance(declaration, Variable) and field == "value":
-            start = self.definitions.variable(self._root, declaration, path[1:])
+            start = self.definitions.variable(self.root, declaration, path[1:])
             given = declaration.name in self.variables.given
             attribute = None if given else block.body.attributes.get("default")
         if attribute is None:
