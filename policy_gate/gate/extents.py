@@ -13,12 +13,13 @@ from functools import cache
 from policy_gate.gate.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
-from policy_gate.model.stack import AttributePath, Entity, Json
+from policy_gate.model.stack import AttributePath, Entity, Json, names_of
 from policy_gate.rego.reads.inspected import Bodies, Names, inspected_by
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.provider.names import value_at
-from policy_gate.terraform.secrets.nature import embedded_secrets
+from policy_gate.terraform.secrets.masking import texts_in
+from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.verdict.fingerprint import block_fingerprint
 
@@ -39,10 +40,13 @@ class Extents:
 
     def of(self, hit: Hit, severity: int | None) -> Extent:
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
-        more = {"bounds": bounds, "failing": dict(self._failing(hit)), "secrets": self._secrets_at(hit)}
+        more = {
+            "bounds": bounds,
+            "failing": dict(self._failing(hit)),
+            "secrets": len(self._embedded_at(hit)),  # all that may be stored of them
+            "secret_seals": frozenset(map(_seal, self._secrets_at(hit))),
+        }
         update: dict[str, object] = {name: value for name, value in more.items() if value}
-        if secret := _secret_at(self._stack.entities.get(hit.address or ""), hit.path):
-            update["seal"] = _seal([secret, (extent.seal or b"").hex()])
         return extent.model_copy(update=update) if update else extent
 
     def _failing(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
@@ -50,15 +54,31 @@ class Extents:
         for name in sorted({name for each in hit.whenever for name in each}) if hit.extent is None else ():
             yield name, sorted({_digest(each[name]) for each in hit.whenever if name in each})
 
-    def _secrets_at(self, hit: Hit) -> int:
-        """Their number is all that may be kept of them, and shows when one is added."""
+    def _embedded_at(self, hit: Hit) -> list[str]:
         entity = self._stack.entities.get(hit.address or "")
         if entity is None or not hit.path:
-            return 0
+            return []
         texts = [as_sent(hole.pieces) for hole in entity.holes if hole.pieces and hole.path == hit.path]
         if hit.path in entity.sensitive and isinstance(text := value_at(entity.values, hit.path), str):
             texts.append(text)
-        return sum(secret not in FILLINGS for text in texts for secret in embedded_secrets(text))
+        return [secret for text in texts for secret in embedded_secrets(text) if secret not in FILLINGS]
+
+    def _secrets_at(self, hit: Hit) -> Iterator[str]:
+        """Another secret in the same place is another leak. An edit to the script around one is not."""
+        entity = self._stack.entities.get(hit.address or "")
+        if entity is None or not hit.path:
+            return
+        yield from self._embedded_at(hit)
+        is_variable = entity.section == "variables"
+        path = ("value",) if is_variable else hit.path
+        is_named = any(map(is_secret_name, [entity.name] if is_variable else names_of(path)[-1:]))
+        if is_variable or path in entity.sensitive:
+            for text in texts_in([value_at(entity.values, path)]):
+                if self._mask(text) != text or path in entity.sensitive:
+                    yield from [text] if is_named else embedded_secrets(text) or [text]
+        for hole in entity.holes if hit.status == "fail" else ():  # it may fall back on a literal
+            if hole.path == path and (is_named or (path in entity.sensitive and not hole.pieces)):
+                yield self._recipe(entity.address, path).full
 
     def _bounds(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
         """What confines the finding, each with digests of the values that it may have."""
@@ -150,14 +170,6 @@ class Extents:
 
 def _seal(data: Json) -> bytes:
     return hmac.digest(_SEAL_KEY, json.dumps(data, sort_keys=True).encode(), "sha256")
-
-
-def _secret_at(entity: Entity | None, path: AttributePath) -> str | None:
-    """Another password in the same place is another leak. A text that only holds some has them counted."""
-    path = ("value",) if entity and entity.section == "variables" else path
-    value = value_at(entity.values, path) if entity and path in entity.sensitive else None
-    is_one = isinstance(value, str) and embedded_secrets(value) in ([], [value.strip()])
-    return value if is_one else None
 
 
 def _holds_secret(entity: Entity, names: Names) -> bool:

@@ -99,9 +99,10 @@ class Extent(ReportModel):
     secrets: int | None = Field(None, description="How many lie within its text, such as a script.")
     # Covers the secrets too, under a key that dies with the process. Both ends of a pull request share it.
     seal: SkipJsonSchema[bytes | None] = Field(None, exclude=True, repr=False)
+    secret_seals: SkipJsonSchema[frozenset[bytes]] = Field(frozenset(), exclude=True, repr=False)
 
     def __eq__(self, other: object) -> bool:
-        """Without the seal, so that a result equals the one that its JSON report gives."""
+        """Without the seals, so that a result equals the one that its JSON report gives."""
         return isinstance(other, Extent) and self.model_dump() == other.model_dump()
 
 

@@ -12,7 +12,7 @@ from policy_gate.errors import InputError
 from policy_gate.model.changes import DATA_LOSS
 from policy_gate.model.result import Extent, Finding, Status
 from policy_gate.source import decode_text
-from policy_gate.verdict.extent import is_within
+from policy_gate.verdict.extent import has_other_secrets, is_within
 
 _WORSE = "An earlier finding here is excused, but this one goes further or rests on other values."
 _EDITED = "An earlier finding here is excused, but what it rests on has been edited since."
@@ -132,8 +132,9 @@ def _block(finding: Finding | _Entry) -> str:
 
 
 def _is_same(old: Finding | _Entry, new: Finding) -> bool:
-    seals = {each.extent.seal for each in (old, new) if each.extent} - {None}
-    return old.undecided == new.undecided and old.extent == new.extent and len(seals) <= 1
+    if old.extent and new.extent and has_other_secrets(new.extent, old.extent):
+        return False
+    return old.undecided == new.undecided and old.extent == new.extent
 
 
 def _covers(old: Finding | _Entry, new: Finding) -> bool:

@@ -13,7 +13,7 @@ _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
 def is_within(new: Extent, old: Extent) -> bool:
     if new.severity is not None and old.severity is not None and new.severity > old.severity:
         return False
-    if new.seal and old.seal and new.seal != old.seal:
+    if has_other_secrets(new, old):
         return False
     if any(not set(new.failing.get(name, ())) <= set(each) for name, each in old.failing.items()):
         return False
@@ -31,6 +31,13 @@ def is_within(new: Extent, old: Extent) -> bool:
         return (old.attributes, old.lists) == (new.attributes, new.lists)
     # An attribute that only one of them has is one that the rule has begun or ceased to read.
     return all(old.attributes.get(name, digest) == digest for name, digest in new.attributes.items())
+
+
+def has_other_secrets(new: Extent, old: Extent) -> bool:
+    """Only the seals can tell, and an extent that was read from a file has none."""
+    if new.seal and old.seal and new.seal != old.seal:
+        return True
+    return bool(old.secret_seals and new.secret_seals - old.secret_seals)
 
 
 def contains(old: Json, new: Json) -> bool:

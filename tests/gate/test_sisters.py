@@ -345,3 +345,29 @@ def test_the_list_says_where_a_rule_applies(tmp_path):
     rules = {rule["id"]: rule["sisters"] for rule in listed.report}
     assert rules["obs-encryption"][OTC] == [f"{OTC}_obs_bucket"]
     assert "obs-multi-az" not in rules
+
+
+def statuses(folder, template, rule):
+    run = gate("check", "-f", "json", "--select", rule, cwd=write(folder, {"main.tf": template}))
+    return {each["resource"].partition(".")[2]: each["status"] for each in run.report["findings"]}
+
+
+@pytest.mark.parametrize("provider", [OTC, "flexibleengine"])
+def test_a_key_in_a_volumes_metadata_needs_its_switch(tmp_path, provider):
+    switches = {"on": '"1"', "number": "1", "off": '"0"', "omitted": "null", "open": "var.switch"}
+    template = 'variable "switch" {}\n' + "".join(
+        f'resource "{provider}_blockstorage_volume_v2" "{name}" {{\n'
+        f'  metadata = {{ __system__cmkid = "k", __system__encrypted = {switch} }}\n}}\n'
+        for name, switch in switches.items()
+    )
+    assert statuses(tmp_path, template, "evs-encryption") == {
+        "off": "fail",
+        "omitted": "fail",
+        "open": "unknown",
+    }
+
+
+def test_a_newer_argument_is_unknown_to_a_rule_that_would_not_apply_without_it(tmp_path):
+    template = f'resource "{OTC}_obs_bucket" "newer" {{ policy = "{{}}" }}\n'
+    template += f'resource "{OTC}_obs_bucket" "plain" {{}}\n'
+    assert statuses(tmp_path, template, "obs-policy-public-write") == {"newer": "unknown"}

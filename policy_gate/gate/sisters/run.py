@@ -55,7 +55,8 @@ class _Run:
             rule_id: {one for one in mappings if applies(rule_id, needs_of(read_set), self._sister, one)}
             for rule_id, read_set in reads.items()
         }
-        self.rule_ids = [rule_id for rule_id, scope in self._scope.items() if scope]
+        # An argument that is newer than the profile may be all that a rule lacked in order to apply.
+        self.rule_ids = [rule_id for rule_id, scope in self._scope.items() if scope or translation.newer]
 
     def merge(self, evaluation: Evaluation, into: Evaluation) -> None:
         known = set(into.hits)
@@ -79,13 +80,18 @@ class _Run:
         """An undecided hit stands where the unknown is, which may be a resource that is only consulted."""
         if mapping in self._scope[hit.rule]:
             return True
-        return hit.status == "unknown" and not names_type(needs_of(self._program.reads[hit.rule]), mapping)
+        if hit.status != "unknown":
+            return False
+        if hit.causes & self.translation.newer:
+            return hit.rule not in mapping.except_rules
+        needs = needs_of(self._program.reads[hit.rule])
+        return bool(self._scope[hit.rule]) and not names_type(needs, mapping)
 
     def _as_written(self, hit: Hit) -> Hit | None:
         """None if the rule does not apply to what the hit is on."""
         originals = self.translation.originals
         if hit.address is None:
-            return hit
+            return hit if self._scope[hit.rule] else None
         original = originals.get(hit.address)
         holder = originals.get(hit.related[0]) if hit.status == "unknown" and hit.related else None
         if original is None or not self._counts(hit, original.mapping):

@@ -15,7 +15,7 @@ from policy_gate.terraform.secrets.source import secret_stretches
 from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.values.value import Value
 
-__all__ = ["Secrets", "is_secret_name"]
+__all__ = ["Secrets", "is_secret_name", "texts_in"]
 
 _HELD_VALUES = ("value", "default")  # of a variable or output
 _SHORTEST_TOKEN = 12
@@ -49,7 +49,7 @@ class Secrets:
     def add_among(self, values: dict[str, Json], sensitive: Iterable[AttributePath] = ()) -> None:
         """Hide what lies at these paths of the values, and what else in them is a secret by its nature."""
         paths = (*sensitive, *secret_paths(values, set()))
-        for text in _texts([value_at(values, path) for path in paths]):
+        for text in texts_in([value_at(values, path) for path in paths]):
             self.add(text)
 
     def add_address(self, address: str) -> None:
@@ -92,7 +92,7 @@ class Secrets:
         for entity in self._entities.values():
             values += [value_at(entity.values, path) for path in entity.sensitive]
             values += _secrets_among_unknowns(entity)
-        texts = set(_texts(values))
+        texts = set(texts_in(values))
         return SecretSearch(texts.union(*map(embedded_secrets, texts)))
 
 
@@ -134,7 +134,7 @@ def _is_within(path: AttributePath, paths: set[AttributePath]) -> bool:
     return any(path[:length] in paths for length in range(len(path) + 1))
 
 
-def _texts(values: list[Json]) -> Iterator[str]:
+def texts_in(values: list[Json]) -> Iterator[str]:
     """Every string and number in the values. Hiding `true` everywhere would protect nothing."""
     while values:
         value = values.pop()

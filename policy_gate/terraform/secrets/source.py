@@ -10,7 +10,7 @@ from policy_gate.model.credentials import credentials_in
 from policy_gate.source import SourceFile
 from policy_gate.terraform.provider.profile import provider_names
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
-from policy_gate.terraform.secrets.search import Stretch
+from policy_gate.terraform.secrets.search import SecretSearch, Stretch
 
 # `name =` anywhere; `"name":`; and `name:` or `name "` where an attribute or key would begin.
 _ASSIGNMENT = (
@@ -42,6 +42,7 @@ _HELD_VALUE = r"""\b(?:default|value)"?\s{0,40}[=:][ \t]*"""
 _PAIR = r"""\b(?:name|key)"?[ \t]*[=:][ \t]*"([\w.-]+)"[\s,]{1,200}"?value"?[ \t]*[=:][ \t]*"""
 _BEFORE_PROSE = r"""(?:description|error_message)"?\s*[=:]\s*$"""
 _TEXT = r"""(?s)<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"(?:[^"\\\n]|\\[^\n])*+"?"""
+_COMMENT = r"(?:#|(?<![:/])//|/\*)[ \t]*+([^\r\n]++)"
 _ADDRESS = r"""\bsource"?[ \t]*+[=:][ \t]*+"([^"\n]++)|\b((?:git|hg|s3|gcs|https?)::[^"\s]++)"""
 
 
@@ -61,6 +62,7 @@ def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iter
     if "value" in text:
         yield from _paired(text)
     yield from _embedded(text)
+    yield from _in_comments(text)
     if "source" in text or "::" in text:
         yield from _in_addresses(text)
 
@@ -137,6 +139,15 @@ def _embedded(text: str) -> Iterator[Stretch]:
             content = match[0].strip('"').replace("\\n", "\n").replace('\\"', '"')
         if embedded_secrets(content) and not re.search(_BEFORE_PROSE, text[max(start - 40, 0) : start]):
             yield from _unless_harmless(text, start, position)
+
+
+def _in_comments(text: str) -> Iterator[Stretch]:
+    """A line is shown with its comment, which may be `# old password: ...`."""
+    for match in re.finditer(_COMMENT, text):
+        if secrets := embedded_secrets(match[1]):
+            offset = match.start(1)
+            found = SecretSearch(set(secrets)).find(match[1])
+            yield from ((offset + start, offset + end) for start, end in found)
 
 
 def _in_addresses(text: str) -> Iterator[Stretch]:

@@ -31,3 +31,37 @@ def test_another_secret_in_the_same_place_is_new(clone):
     clone.commit({name: text.replace("dummy", "other") for name, text in files.items()})
     new = {each["rule"] for each in clone.review().report["change"]["new"]}
     assert new == {"committed-secret", "hardcoded-password", "provider-hardcoded-credentials"}
+
+
+def test_another_secret_in_a_script_is_new(clone):
+    def servers(*lines):
+        server = 'resource "huaweicloud_compute_instance" "{}" {{\n user_data = "{}"\n}}\n'
+        heads = {"known": "#!/bin/sh", "partly": "ID=${huaweicloud_vpc.v.id}"}
+        text = "".join(server.format(name, "\\n".join([head, *lines])) for name, head in heads.items())
+        return {"main.tf": text + 'resource "huaweicloud_vpc" "v" {}\n'}
+
+    database, queue = "DB_PASSWORD=Xk29-fq7", "MQ_PASSWORD=Lm41-zr8"
+    clone.propose({**START, **servers(database, queue)}, servers("reboot", queue))
+    assert clone.review().report["change"]["new"] == []
+    clone.commit(servers(database, "MQ_PASSWORD=Qw77-hh2"))
+    assert [each["rule"] for each in clone.review().report["change"]["new"]] == ["ecs-user-data-secret"] * 2
+
+
+def test_another_secret_within_a_value_or_as_a_fallback_is_new(clone):
+    files = {
+        "terraform.tfvars": 'db = { password = "dummy-Passw0rd", port = 3306 }\n',
+        "main.tf": """variable "db" {}
+variable "given" {}
+resource "huaweicloud_identity_user" "u" { password = coalesce(var.given, "dummy-Passw0rd-2") }
+resource "huaweicloud_csms_secret" "s" {
+  secret_text = jsonencode({ seed = "dummy-Passw0rd-3", password = "kept-Passw0rd" })
+}
+""",
+    }
+    clone.propose(
+        {**START, **files}, {name: "\n" + text.replace("3306", "1") for name, text in files.items()}
+    )
+    assert clone.review().report["change"]["new"] == []
+    clone.commit({name: text.replace("dummy", "other") for name, text in files.items()})
+    new = {each["rule"] for each in clone.review().report["change"]["new"]}
+    assert new == {"committed-secret", "hardcoded-password", "csms-literal-secret"}

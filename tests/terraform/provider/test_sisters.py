@@ -70,7 +70,12 @@ def test_a_rule_applies_only_if_the_profile_speaks_of_all_that_it_reads(needs, e
         ("evs_volume_v3", ("cascade",), None, None),
         ("s3_bucket", ("versioning",), True, [(("versioning", 0, "enabled"), True)]),
         ("ecs_instance_v1", ("data_disks", 1, "kms_key_id"), "k", [(("data_disks", 1, "kms_id"), "k")]),
-        ("blockstorage_volume_v2", ("kms_id",), "k", [(("metadata", "__system__cmkid"), "k")]),
+        (
+            "blockstorage_volume_v2",
+            ("kms_id",),
+            "k",
+            [(("metadata", "__system__cmkid"), "k"), (("metadata", "__system__encrypted"), "1")],
+        ),
         ("cts_tracker_v3", ("enabled",), True, [(("status",), "enabled")]),
         ("identity_role_v3", ("policy",), "{}", None),
         (

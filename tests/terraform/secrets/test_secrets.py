@@ -252,6 +252,8 @@ def shown(text):
         ('x = sensitive("a")', 'x = sensitive("*")'),
         ('e = { name = "DB_PASSWORD", value = "a" }', 'e = { name = "DB_PASSWORD", value = "*" }'),
         ('url = "redis://:Xk29@host"', 'url = "*"'),
+        ('acl = "a" # old password: Xk29-fq7\r\nb = 1 # c', 'acl = "a" # old password: *\r\nb = 1 # c'),
+        ('acl = "a" // see redis://:Xk29@host', 'acl = "a" // see redis://:*@host'),
     ],
 )
 def test_secrets_are_hidden_in_source_text_that_need_not_parse(text, expected):

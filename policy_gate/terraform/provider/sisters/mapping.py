@@ -36,6 +36,7 @@ class Counterpart(NamedTuple):
     only_if: Names = ()  # a switch without which it counts as omitted
     keys: Mapping[str, str] = {}  # of a statement, and the argument that holds each
     key: Names = ()  # if it is one entry of a map
+    only_with: Mapping[str, str] = {}  # other entries of that map, without which it counts as omitted
 
     @property
     def steps(self) -> AttributePath:
@@ -138,7 +139,8 @@ class TypeMapping:
             meanings = (text for text, meaning in counterpart.values.items() if meaning == value)
             value = _as_own(next(meanings, value), counterpart.own)
         switch: list[Setting] = [((*block, *through_first(counterpart.only_if)), True)]
-        return [(own, value), *(switch if counterpart.only_if else ())]
+        entries: list[Setting] = [((*own[:-1], key), text) for key, text in counterpart.only_with.items()]
+        return [(own, value), *(switch if counterpart.only_if else ()), *entries]
 
     def _follow(self, path: AttributePath) -> tuple[AttributePath | None, Counterpart | None, AttributePath]:
         """The sister's path, the last counterpart on the way, and the block that holds it."""
@@ -187,7 +189,8 @@ class TypeMapping:
             members = self._members(facts, facts, base.blocks[name], f"{prefix}{name}.")
             return Counterpart("blocks", source, members=members)
         if "key" in how:
-            return Counterpart("value", source, AttributeFacts(STRING), declared, key=(how["key"],))
+            entry = Counterpart("value", source, AttributeFacts(STRING), declared, key=(how["key"],))
+            return entry._replace(only_with=how.get("only_with", {}))
         only_if = tuple(how["only_if"].split(".")) if "only_if" in how else ()
         values = {**how.get("values", {}), **dict.fromkeys(how.get("unset", ()))}
         return Counterpart("value", source, facts, declared, values=values, only_if=only_if)

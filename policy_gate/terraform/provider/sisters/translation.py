@@ -77,6 +77,7 @@ class Translation:
     def __init__(self, stack: Stack, sister: Sister) -> None:
         self.sister = sister
         self.originals: dict[str, Original] = {}  # by their addresses in the translated stack
+        self.newer: set[Cause] = set()  # for each argument that is written although the profile lacks it
         self._written = stack
         self._entities: dict[str, Entity] = {}
         own = {one.address: one for one in stack.entities.values() if sister_of(one) is sister}
@@ -108,6 +109,7 @@ class Translation:
         doubt = is_there.causes if isinstance(is_there, Hole) else frozenset()
         address = self._addresses.get(address, address)
         self.originals[address] = Original(entity, mapping, doubt)
+        self.newer |= respelt.newer
         mapped = mapping.base_names.keys()
         others = [] if mapping.is_part else _unmapped_holes(entity, mapped)
         self._entities[address] = replace(

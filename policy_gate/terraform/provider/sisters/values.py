@@ -45,6 +45,7 @@ class Respelt:
             self._holes_by_name.setdefault(hole.path[0] if hole.path else "", []).append(hole)
         self.holes: list[Hole] = []
         self.sensitive: list[AttributePath] = []
+        self.newer: set[Cause] = set()  # for each argument that is written although the profile lacks it
         self.values = self._body(mapping.members, mapping.base_facts, (), ())
 
     def is_on(self, names: Names, block: AttributePath = ()) -> bool | Hole:
@@ -110,7 +111,7 @@ class Respelt:
                     hole._replace(path=(*to, name), pieces=()) for hole in self._holes_within(path)
                 ]
                 continue
-            elif not counterpart.only_if or self._known(self.is_on(counterpart.only_if, block), (*to, name)):
+            elif self._known(self._takes_effect(counterpart, block, path), (*to, name)):
                 value = self._value(counterpart, path, (*to, name))
             else:
                 continue
@@ -119,14 +120,22 @@ class Respelt:
                 self._note_secrets(path, (*to, name), is_copy=counterpart.form == "value")
         return body
 
+    def _takes_effect(self, how: Counterpart, block: AttributePath, path: AttributePath) -> bool | Hole:
+        for key, text in how.only_with.items():
+            if hole := self._unknown_at(entry := (*path[:-1], key)):
+                return hole
+            if as_text(value_at(self._entity.values, entry)) != text:
+                return False
+        return not how.only_if or self.is_on(how.only_if, block)
+
     def _doubt_if_written(self, path: AttributePath, to: AttributePath) -> bool:
         """A later release may have what the profile says is lacking. Nothing tells what it means there."""
         is_written = value_at(self._entity.values, path) not in (None, []) or path in self._hole_at
         if not is_written or facts_at(self._mapping.facts, names_of(path)):
             return False
-        self.holes.append(
-            Hole(to, self._cause(path, "which is newer than the gate's profile of its provider"))
-        )
+        causes = self._cause(path, "which is newer than the gate's profile of its provider")
+        self.holes.append(Hole(to, causes))
+        self.newer |= causes
         return True
 
     def _cause(self, path: AttributePath, why: str) -> frozenset[Cause]:
