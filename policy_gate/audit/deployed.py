@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from policy_gate.archives.zips import read_zip
 from policy_gate.errors import InputError, RfsError
-from policy_gate.gate.targets import Target, VariableOption
+from policy_gate.gate.search.targets import Target, VariableOption
 from policy_gate.inputs.load import snapshot_of_bytes
 from policy_gate.inputs.recognise import require_template
 from policy_gate.inputs.trees import MemoryTree

@@ -8,9 +8,9 @@ from policy_gate.audit.deployed import Deployed, read_stack
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, RfsError
-from policy_gate.gate.modules import lock_path
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
+from policy_gate.gate.reading.modules import lock_path
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.pin import Lock
 from policy_gate.model.result import Problem, Result
 from policy_gate.rfs.account import find_account, unread_variables

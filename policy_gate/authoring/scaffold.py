@@ -5,7 +5,7 @@ from pathlib import Path
 from string import Template
 
 from policy_gate.errors import UsageError
-from policy_gate.gate.discovery import TEST_SUFFIX
+from policy_gate.gate.search.discovery import TEST_SUFFIX
 
 _RULE = Template("""\
 # METADATA

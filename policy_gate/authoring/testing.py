@@ -6,10 +6,10 @@ from pathlib import Path
 
 from policy_gate.authoring.expectations import differences, read_expectations, read_parameters
 from policy_gate.errors import GateError, PolicyError
-from policy_gate.gate.discovery import TEST_SUFFIX
+from policy_gate.gate.checking.policies import missing_attributes
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.policies import missing_attributes
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.discovery import TEST_SUFFIX
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.policy import Rule
 from policy_gate.policysets.builtin import library_set
 from policy_gate.rego.program.model import Program

@@ -23,9 +23,9 @@ from policy_gate.bot.git.repository import Repository
 from policy_gate.bot.report import ChangeReport, Review
 from policy_gate.config.environment import Environment
 from policy_gate.errors import GateError, UsageError
-from policy_gate.gate.policies import Policies
-from policy_gate.gate.targets import Target, VariableOption
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.checking.policies import Policies
+from policy_gate.gate.reading.templates import EvaluatedTarget
+from policy_gate.gate.search.targets import Target, VariableOption
 from policy_gate.model.result import Finding, Problem, Result
 from policy_gate.reports.wording import worst_first
 from policy_gate.verdict.baseline import Baseline

@@ -13,7 +13,7 @@ from policy_gate.cli.output import ReportOutput, output_options
 
 if TYPE_CHECKING:
     from policy_gate.config.settings import Settings
-    from policy_gate.gate.targets import VariableOption
+    from policy_gate.gate.search.targets import VariableOption
     from policy_gate.model.result import Result
 
 _STANDARD_INPUT = ("-", "/dev/stdin")

@@ -13,7 +13,7 @@ from policy_gate.cli.output import ReportOutput, deliver, is_printed, starts_bas
 from policy_gate.errors import GateError, UsageError
 
 if TYPE_CHECKING:
-    from policy_gate.gate.targets import VariableOption
+    from policy_gate.gate.search.targets import VariableOption
     from policy_gate.model.result import Finding, Result
 
 

@@ -8,7 +8,7 @@ from policy_gate.cli import options
 from policy_gate.errors import UsageError
 
 if TYPE_CHECKING:
-    from policy_gate.gate.targets import VariableOption
+    from policy_gate.gate.search.targets import VariableOption
 
 
 @click.command("inspect", cls=options.VariableCommand)
@@ -28,9 +28,9 @@ def command(
 ) -> int:
     """Print the input document that policies see."""
     from policy_gate.cli.console import show_problem, write_out
-    from policy_gate.gate.excerpts import Excerpts
+    from policy_gate.gate.checking.excerpts import Excerpts
     from policy_gate.gate.pipeline import Pipeline
-    from policy_gate.gate.targets import plan_targets
+    from policy_gate.gate.search.targets import plan_targets
     from policy_gate.model.result import EXIT_STATUS
     from policy_gate.rego.input.document import full_document
     from policy_gate.reports.json import to_json

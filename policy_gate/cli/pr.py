@@ -23,7 +23,7 @@ from policy_gate.config.environment import Environment
 if TYPE_CHECKING:
     from policy_gate.bot.post.comment import Comments
     from policy_gate.bot.report import Review
-    from policy_gate.gate.targets import VariableOption
+    from policy_gate.gate.search.targets import VariableOption
 
 
 def _label(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:

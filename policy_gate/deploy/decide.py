@@ -11,8 +11,8 @@ from policy_gate.deploy.replay import require_same_stack, unchecked_modules
 from policy_gate.deploy.staging import StagedObject, objects_to_stage
 from policy_gate.errors import InputError, UsageError
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target, VariableOption, plan_targets
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
+from policy_gate.gate.search.targets import Target, VariableOption, plan_targets
 from policy_gate.model.result import Problem, Result
 from policy_gate.model.variables import VariableFile
 from policy_gate.rfs.account import find_account, require_named_cloud, rfs_endpoint, unread_variables

@@ -9,8 +9,8 @@ from policy_gate.deploy.follow import Ending
 from policy_gate.deploy.record import Journal
 from policy_gate.deploy.watch import Watch
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.result import Problem, Result
 
 

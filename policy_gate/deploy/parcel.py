@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from policy_gate.archives.zips import write_zip
 from policy_gate.deploy.variables import Variables, share_out
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.preflight.packing import files_to_pack
 from policy_gate.preflight.upload import MOST_INLINE_BYTES

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from policy_gate.deploy.parcel import Parcel
 from policy_gate.errors import UsageError
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target, VariableOption
-from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.search.targets import Target, VariableOption
 from policy_gate.inputs.load import snapshot_of_bytes
 from policy_gate.model.pin import Lock, Pin
 from policy_gate.model.result import Problem

@@ -10,8 +10,8 @@ from policy_gate.deploy.follow import Before, Ending, Follower, newest_events
 from policy_gate.deploy.order import DeployOrder
 from policy_gate.errors import RfsError, UsageError
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.result import Problem, Result
 from policy_gate.preflight.templates import import_blocks
 from policy_gate.rfs.account import NoAccountError

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.stack import GivenValue
 from policy_gate.model.variables import GivenVariables, VariableAssignment
 from policy_gate.preflight.upload import MOST_INLINE_BYTES

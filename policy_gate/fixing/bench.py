@@ -10,9 +10,9 @@ from policy_gate.edits.proposals import Subject, is_download, mendable
 from policy_gate.edits.wishes import NoFixError
 from policy_gate.errors import GateError
 from policy_gate.fixing.overlay import FileKey, Overlay, Resolve
-from policy_gate.gate.outcome import StackChecker, StackOutcome
-from policy_gate.gate.targets import Target
-from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.checking.outcome import StackChecker, StackOutcome
+from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.search.targets import Target
 from policy_gate.limits import enforcing
 from policy_gate.model.policy import Hit
 

@@ -15,7 +15,7 @@ from policy_gate.fixing.search import Reader, Wanted
 from policy_gate.fixing.writing import name_of, write_together
 from policy_gate.gate.parallel import in_parallel
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target, VariableOption
+from policy_gate.gate.search.targets import Target, VariableOption
 from policy_gate.model.fixed import FixResult
 from policy_gate.model.result import Finding, Problem, Result
 from policy_gate.storage.local import native

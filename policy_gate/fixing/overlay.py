@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from policy_gate.gate.targets import Target, VariableOption
-from policy_gate.gate.templates import OpenedTarget
+from policy_gate.gate.reading.templates import OpenedTarget
+from policy_gate.gate.search.targets import Target, VariableOption
 from policy_gate.model.snapshot import EntryKind, Snapshot
 from policy_gate.model.variables import VariableFile
 from policy_gate.storage.address import is_remote

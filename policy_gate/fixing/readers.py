@@ -6,7 +6,7 @@ from pathlib import Path
 from policy_gate.fixing.overlay import FileKey
 from policy_gate.fixing.search import Reader
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, repository_of
 

@@ -13,7 +13,7 @@ from policy_gate.fixing.bench import Bench, Checked
 from policy_gate.fixing.comparing import Spot, faults_of
 from policy_gate.fixing.drafts import Draft, lines_with_secrets
 from policy_gate.fixing.overlay import FileKey
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.limits import enforcing
 from policy_gate.source import SourceFile
 

@@ -10,10 +10,10 @@ from policy_gate.fixing.bench import Bench, Checked
 from policy_gate.fixing.drafts import Draft
 from policy_gate.fixing.overlay import FileKey, Resolve
 from policy_gate.fixing.search import Reader, Search, ladders_of
-from policy_gate.gate.outcome import StackChecker
+from policy_gate.gate.checking.outcome import StackChecker
+from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.policies import Policies
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.result import Finding, Fix
 from policy_gate.verdict.baseline import Baseline
 

@@ -9,7 +9,7 @@ from policy_gate.config.load import load_settings
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import VariableOption
+from policy_gate.gate.search.targets import VariableOption
 from policy_gate.model.result import Problem, Result
 from policy_gate.model.variables import VariableAssignment
 from policy_gate.verdict.decide import conclude

@@ -11,15 +11,15 @@ from policy_gate.config.load import load_settings
 from policy_gate.config.settings import PolicySource, Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import GateError, RegionError, did_you_mean
-from policy_gate.gate.ambient import ARGUMENTS_HINT
-from policy_gate.gate.modules import ModuleFinder, data_folder_patterns
-from policy_gate.gate.outcome import StackChecker, StackOutcome
-from policy_gate.gate.overlooked import Survey, uncreated_notes, unused_module_notes
-from policy_gate.gate.policies import Policies, compile_policies
-from policy_gate.gate.shared import sharing_assignments, undeclared
+from policy_gate.gate.checking.outcome import StackChecker, StackOutcome
+from policy_gate.gate.checking.policies import Policies, compile_policies
+from policy_gate.gate.reading.ambient import ARGUMENTS_HINT
+from policy_gate.gate.reading.modules import ModuleFinder, data_folder_patterns
+from policy_gate.gate.reading.shared import sharing_assignments, undeclared
+from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.search.overlooked import Survey, uncreated_notes, unused_module_notes
+from policy_gate.gate.search.targets import Target, VariableOption, plan_targets
 from policy_gate.gate.sisters import with_advice
-from policy_gate.gate.targets import Target, VariableOption, plan_targets
-from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem, Result
 from policy_gate.model.snapshot import Snapshot

@@ -9,7 +9,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from policy_gate.gate.roots import AUTOMATIC_VARIABLES
+from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES
 
 # Words of a file's or folder's name. These say nothing of an environment, so a file of only them is for all.
 _GENERIC = frozenset(

@@ -6,8 +6,8 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError
-from policy_gate.gate.modules import ModuleFinder
-from policy_gate.gate.targets import Target
+from policy_gate.gate.reading.modules import ModuleFinder
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.pin import FetchedModule
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.modules.addresses import parse_source

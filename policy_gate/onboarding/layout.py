@@ -12,8 +12,11 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError
-from policy_gate.gate.ambient import reads_workspace
-from policy_gate.gate.discovery import (
+from policy_gate.gate.reading.ambient import reads_workspace
+from policy_gate.gate.reading.modules import data_folder_patterns
+from policy_gate.gate.reading.shared import declared_by
+from policy_gate.gate.reading.templates import TemplateReader
+from policy_gate.gate.search.discovery import (
     TOOL_FOLDERS,
     VARIABLE_SUFFIXES,
     boundary_of,
@@ -21,11 +24,8 @@ from policy_gate.gate.discovery import (
     holds_templates,
     is_excluded,
 )
-from policy_gate.gate.modules import data_folder_patterns
-from policy_gate.gate.roots import AUTOMATIC_VARIABLES, keeps_state
-from policy_gate.gate.shared import declared_by
-from policy_gate.gate.targets import Target, plan_targets
-from policy_gate.gate.templates import TemplateReader
+from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES, keeps_state
+from policy_gate.gate.search.targets import Target, plan_targets
 from policy_gate.limits import Limits, enforcing
 from policy_gate.model.variables import VariableFile
 from policy_gate.onboarding.environments import StackEntry, StackFacts, assign

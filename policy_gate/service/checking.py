@@ -9,11 +9,11 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError, StorageError, UsageError
-from policy_gate.gate.modules import LOCK_NAME
+from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.policies import Policies
-from policy_gate.gate.targets import Target, VariableOption
-from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.reading.modules import LOCK_NAME
+from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.search.targets import Target, VariableOption
 from policy_gate.inputs.load import snapshot_of_bytes
 from policy_gate.limits import enforcing
 from policy_gate.model.result import Problem

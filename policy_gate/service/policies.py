@@ -12,8 +12,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from policy_gate.errors import GateError, OpaError, PolicyError, StorageError
+from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.policies import Policies
 from policy_gate.model.policy import PolicySet
 from policy_gate.model.result import Problem
 from policy_gate.rego.opa.process import OwnOpa

@@ -14,8 +14,8 @@ from pydantic import SecretStr
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, UsageError
-from policy_gate.gate.modules import lock_path
 from policy_gate.gate.pipeline import Pipeline
+from policy_gate.gate.reading.modules import lock_path
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.modules.lock import parse_lock, read_lock
 from policy_gate.rego.opa.binary import find_opa

@@ -13,7 +13,7 @@ from http import HTTPStatus
 from typing import Any, BinaryIO
 
 from policy_gate.errors import OpaError
-from policy_gate.gate.policies import Policies
+from policy_gate.gate.checking.policies import Policies
 from policy_gate.service.answers import Answer, RequestRefusedError, refusal
 from policy_gate.service.checking import Checker, Setup
 from policy_gate.service.frames import LENGTH, Job, WorkerReply, frame

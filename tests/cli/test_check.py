@@ -118,7 +118,7 @@ def test_a_bug_is_an_error_that_shows_no_value(project, monkeypatch):
     def broken(*arguments, **keywords):
         raise ValueError("hunter2")
 
-    monkeypatch.setattr("policy_gate.gate.templates.evaluate_stack", broken)
+    monkeypatch.setattr("policy_gate.gate.reading.templates.evaluate_stack", broken)
     run = project.check({"main.tf": ""})
     assert (run.status, run.report["errors"][0]["kind"]) == (2, "internal")
     assert "hunter2" not in run.out + run.err

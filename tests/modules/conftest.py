@@ -5,7 +5,7 @@ import pytest
 
 from policy_gate.config.load import load_settings
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.modules import web
 from tests.support.cli import write
 from tests.support.clone import GIT_VARIABLES

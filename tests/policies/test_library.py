@@ -3,7 +3,7 @@
 import re
 
 from policy_gate.config.parameters import Parameters
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.hcl.annotations import annotations
 from policy_gate.source import SourceFile
 from tests.support.cli import gate

@@ -8,9 +8,9 @@ from policy_gate.edits.proposals import mendable
 from policy_gate.edits.wishes import NoFixError
 from policy_gate.fixing.bench import Bench
 from policy_gate.fixing.search import Reader, Search, ladders_of
-from policy_gate.gate.outcome import StackChecker
+from policy_gate.gate.checking.outcome import StackChecker
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.verdict.baseline import Baseline
 from tests.support.programs import REPOSITORY
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from itertools import chain
 
 from policy_gate.authoring.expectations import read_parameters
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.hcl import syntax
 from policy_gate.hcl.native import parse_body
 from policy_gate.source import SourceFile

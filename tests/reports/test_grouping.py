@@ -59,7 +59,7 @@ def test_a_report_is_made_from_the_json_alone(one_variable):
 
 @pytest.mark.parametrize("name", FOR_PEOPLE)
 def test_a_report_that_has_no_causes_still_renders(name):
-    result = Result.model_validate_json((REPOSITORY / "tests/gate/report-0.1.0.json").read_bytes())
+    result = Result.model_validate_json((REPOSITORY / "tests/gate/checking/report-0.1.0.json").read_bytes())
     report = render(result, name)
     assert result.findings
     assert all(each.rule in report for each in result.findings)

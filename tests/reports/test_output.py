@@ -111,6 +111,6 @@ def test_a_full_disk_during_a_check_is_no_bug(project, monkeypatch):
     def fill(*arguments, **options):
         raise OSError(errno.ENOSPC, "with a path that may be a secret")
 
-    monkeypatch.setattr("policy_gate.gate.templates.evaluate_stack", fill)
+    monkeypatch.setattr("policy_gate.gate.reading.templates.evaluate_stack", fill)
     (error,) = project.check(CLEAN).report["errors"]
     assert error["message"] == "This machine cannot finish the check: No space left on device"

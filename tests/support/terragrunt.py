@@ -8,7 +8,7 @@ from pathlib import Path
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from tests.support import tofu
 from tests.support.cli import write
 from tests.support.clone import Clone

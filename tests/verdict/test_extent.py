@@ -7,7 +7,7 @@ import pytest
 
 from policy_gate import Settings
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.reports import baseline as compact
 from policy_gate.reports import json as report
 from policy_gate.verdict.baseline import Baseline

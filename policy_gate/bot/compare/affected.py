@@ -14,8 +14,8 @@ from policy_gate.bot.compare.stacks import Pair
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import folder_of
 from policy_gate.errors import GateError
-from policy_gate.gate.discovery import holds_templates
-from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.search.discovery import holds_templates
 from policy_gate.model.result import Problem
 from policy_gate.model.snapshot import Snapshot
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from policy_gate.bot.git.change import Change
 from policy_gate.errors import GateError
-from policy_gate.gate.targets import Target
-from policy_gate.gate.templates import TemplateReader
+from policy_gate.gate.reading.templates import TemplateReader
+from policy_gate.gate.search.targets import Target
 from policy_gate.limits import enforcing
 from policy_gate.model.result import Finding
 from policy_gate.model.stack import Stack

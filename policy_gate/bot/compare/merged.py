@@ -9,7 +9,7 @@ from policy_gate.bot.compare.stacks import Side, StackFinder
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit
 from policy_gate.errors import GateError
-from policy_gate.gate.templates import TemplateReader
+from policy_gate.gate.reading.templates import TemplateReader
 from policy_gate.model.result import Finding, Fix, Location, Problem
 from policy_gate.model.variables import VariableFile
 

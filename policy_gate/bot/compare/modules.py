@@ -13,7 +13,7 @@ from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import is_under
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError
-from policy_gate.gate.templates import TemplateReader
+from policy_gate.gate.reading.templates import TemplateReader
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.terraform.loading.sources import ModuleSources, is_local
 

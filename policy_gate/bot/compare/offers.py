@@ -8,9 +8,9 @@ from policy_gate.bot.compare.anchors import Anchor
 from policy_gate.bot.compare.merged import at_head
 from policy_gate.bot.git.change import Change
 from policy_gate.errors import GateError
+from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.policies import Policies
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.result import Finding, Fix
 from policy_gate.reports import grouping
 from policy_gate.reports.wording import worst_first

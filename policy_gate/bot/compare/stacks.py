@@ -11,10 +11,10 @@ from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.git.trees import StackTree
 from policy_gate.config.settings import StackSettings
 from policy_gate.errors import GateError, InputError, UsageError
-from policy_gate.gate.discovery import TOOL_FOLDERS, holds_templates, is_excluded
-from policy_gate.gate.roots import Root, root_modules
-from policy_gate.gate.targets import Target, VariableOption, environments_of, plan_targets
-from policy_gate.gate.templates import TemplateReader
+from policy_gate.gate.reading.templates import TemplateReader
+from policy_gate.gate.search.discovery import TOOL_FOLDERS, holds_templates, is_excluded
+from policy_gate.gate.search.roots import Root, root_modules
+from policy_gate.gate.search.targets import Target, VariableOption, environments_of, plan_targets
 from policy_gate.inputs.load import snapshot_of_bytes
 from policy_gate.inputs.recognise import kind_of_file
 from policy_gate.limits import enforcing

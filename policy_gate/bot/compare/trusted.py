@@ -14,8 +14,8 @@ from policy_gate.config.load import CONFIG_NAME, PREFIX, merge_settings, parse_c
 from policy_gate.config.settings import PolicySource, Settings, StackSettings, is_framework_file
 from policy_gate.disk import read_named_file
 from policy_gate.errors import GateError, InputError, UsageError
-from policy_gate.gate.modules import DATA_VARIABLE, data_folder, lock_path
 from policy_gate.gate.pipeline import Pipeline
+from policy_gate.gate.reading.modules import DATA_VARIABLE, data_folder, lock_path
 from policy_gate.model.pin import Lock
 from policy_gate.model.policy import BUILTIN, PolicySet
 from policy_gate.policysets.files import belongs

@@ -9,7 +9,7 @@ from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, is_under
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError
-from policy_gate.gate.roots import AUTOMATIC_VARIABLES
+from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES
 from policy_gate.inputs.trees import FolderTree
 from policy_gate.model.snapshot import EntryKind, FileTree
 

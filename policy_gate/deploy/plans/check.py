@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from policy_gate.deploy.plans.placing import place_changes
 from policy_gate.errors import did_you_mean
-from policy_gate.gate.excerpts import Excerpts
+from policy_gate.gate.checking.excerpts import Excerpts
+from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.policies import Policies
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.changes import DATA_LOSS, Change
 from policy_gate.model.result import ChangeReport, Problem, Result
 from policy_gate.model.stack import Stack

@@ -11,10 +11,10 @@ from policy_gate.deploy.record import PlanRecord
 from policy_gate.deploy.send import StackDeployment
 from policy_gate.deploy.watch import GaveUpError
 from policy_gate.errors import GateError, RfsError
+from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.policies import Policies
-from policy_gate.gate.targets import Target
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.changes import Change
 from policy_gate.model.result import Problem, Result
 from policy_gate.rfs.errors import RfsNoAnswerError, RfsRefusedError

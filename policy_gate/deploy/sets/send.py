@@ -14,8 +14,8 @@ from policy_gate.deploy.sets.follow import SetFollower
 from policy_gate.deploy.sets.variants import Variant, variants_of
 from policy_gate.errors import RfsError, UsageError
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.result import Problem, Result
 from policy_gate.rfs.errors import RfsNoAnswerError
 from policy_gate.rfs.names import require_name

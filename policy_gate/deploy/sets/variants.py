@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from policy_gate.errors import UsageError
 from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.targets import Target
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.stack import Stack
 from policy_gate.model.variables import GivenVariables, VariableFile
 from policy_gate.rfs.stack_sets import Overrides, Place

@@ -12,15 +12,15 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
-import policy_gate
+from policy_gate import version
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache, read_named_file
-from policy_gate.gate.outcome import StackChecker, StackOutcome
+from policy_gate.gate.checking.outcome import StackChecker, StackOutcome
+from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
 from policy_gate.gate.reuse.store import SealedStore
 from policy_gate.gate.reuse.witness import Answer, Witness
-from policy_gate.gate.targets import Target
-from policy_gate.gate.templates import EvaluatedTarget, TemplateReader
+from policy_gate.gate.search.targets import Target
 from policy_gate.limits import Limits
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.rego.opa.binary import find_opa, identity_of
@@ -157,7 +157,7 @@ def _last_day(outcome: StackOutcome, today: date) -> date | None:
 def _our_code() -> Iterator[object]:
     """A version number would miss an edited checkout. Installing any package touches the last folder."""
     yield sys.version
-    for folder, subfolders, names in os.walk(Path(policy_gate.__file__).parent):
+    for folder, subfolders, names in os.walk(Path(version.__file__).parent):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(names):
             status = os.stat(f"{folder}/{name}")  # noqa: PTH116 (slower)

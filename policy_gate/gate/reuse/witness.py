@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from policy_gate.config.environment import Environment
 from policy_gate.errors import GateError
-from policy_gate.gate.templates import OpenedTarget
+from policy_gate.gate.reading.templates import OpenedTarget
 from policy_gate.model.snapshot import EntryKind, Snapshot
 from policy_gate.terraform.loading.files import Folder
 from policy_gate.terraform.loading.sources import RemoteModules

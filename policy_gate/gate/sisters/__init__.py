@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Evaluation, Hit, Rule
 from policy_gate.model.stack import Entity, Json, Stack
 from policy_gate.rego.program.model import Program

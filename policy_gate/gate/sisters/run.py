@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import BUILTIN, Evaluation, Hit, Translated
 from policy_gate.model.stack import Json, Stack

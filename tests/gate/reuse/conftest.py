@@ -1,6 +1,6 @@
 import pytest
 
-from policy_gate.gate.outcome import StackChecker
+from policy_gate.gate.checking.outcome import StackChecker
 from tests.support.cli import gate
 from tests.support.clone import GATE_FILES, Clone
 

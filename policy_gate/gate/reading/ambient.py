@@ -7,7 +7,7 @@ from typing import NamedTuple
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError, UsageError
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
 from policy_gate.source import decode_text

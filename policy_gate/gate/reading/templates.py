@@ -9,12 +9,12 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import UsageError
-from policy_gate.gate.ambient import Workspace, choose_workspace, unread_arguments
-from policy_gate.gate.committed import TrackedFiles, mark_committed_secrets
-from policy_gate.gate.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
-from policy_gate.gate.modules import ModuleFinder
-from policy_gate.gate.targets import Target
-from policy_gate.gate.units import UnitPlace, UnitReader
+from policy_gate.gate.reading.ambient import Workspace, choose_workspace, unread_arguments
+from policy_gate.gate.reading.committed import TrackedFiles, mark_committed_secrets
+from policy_gate.gate.reading.modules import ModuleFinder
+from policy_gate.gate.reading.units import UnitPlace, UnitReader
+from policy_gate.gate.search.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
+from policy_gate.gate.search.targets import Target
 from policy_gate.inputs.load import load_template, load_variable_file
 from policy_gate.limits import enforcing
 from policy_gate.model.origin import RegionEvidence

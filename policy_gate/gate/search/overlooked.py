@@ -12,7 +12,7 @@ from typing import NamedTuple
 from policy_gate.config.load import CONFIG_NAME, find_config
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError
-from policy_gate.gate.discovery import (
+from policy_gate.gate.search.discovery import (
     TOOL_FOLDERS,
     VARIABLE_SUFFIXES,
     boundary_of,
@@ -20,8 +20,8 @@ from policy_gate.gate.discovery import (
     holds_templates,
     is_excluded,
 )
-from policy_gate.gate.roots import AUTOMATIC_VARIABLES, could_be_deployed
-from policy_gate.gate.targets import VariableOption
+from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES, could_be_deployed
+from policy_gate.gate.search.targets import VariableOption
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import enforcing
 from policy_gate.model.snapshot import is_template_name

@@ -10,13 +10,13 @@ import pytest
 
 from policy_gate import Settings
 from policy_gate.gate.pipeline import Pipeline
+from policy_gate.gate.search.targets import Target
 from policy_gate.gate.sisters import check_sisters
-from policy_gate.gate.targets import Target
 from policy_gate.model.policy import Evaluation
 from policy_gate.terraform.provider.model import AttributeFacts
 from policy_gate.terraform.provider.sisters.mapping import facts_at
 from policy_gate.terraform.provider.sisters.profiles import all_sisters
-from tests.gate.sister_cases import CASES, KEY, PARAMETERS, SECRET, Ref
+from tests.gate.sisters.cases import CASES, KEY, PARAMETERS, SECRET, Ref
 
 PREFIXES = {"resources": "", "data_sources": "data.", "providers": "provider."}
 

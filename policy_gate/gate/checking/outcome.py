@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import CoverageError, GateError
-from policy_gate.gate.excerpts import Excerpts
-from policy_gate.gate.extents import Extents
-from policy_gate.gate.findings import build_findings
-from policy_gate.gate.policies import Policies
-from policy_gate.gate.shared import declared_by
+from policy_gate.gate.checking.excerpts import Excerpts
+from policy_gate.gate.checking.extents import Extents
+from policy_gate.gate.checking.findings import build_findings
+from policy_gate.gate.checking.policies import Policies
+from policy_gate.gate.checking.variants import Variant, Variants
+from policy_gate.gate.reading.shared import declared_by
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.gate.sisters import Advice, advice_in, check_sisters
-from policy_gate.gate.templates import EvaluatedTarget
-from policy_gate.gate.variants import Variant, Variants
 from policy_gate.limits import enforcing
 from policy_gate.model.policy import Evaluation, Hit
 from policy_gate.model.result import Finding, Problem, StackReport

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.errors import UsageError
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
 from policy_gate.model.variables import GivenVariables, VariableFile

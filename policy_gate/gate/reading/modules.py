@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import Limits
 from policy_gate.model.pin import Lock

@@ -10,7 +10,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
 from policy_gate.model.stack import AttributePath, Entity, Json, names_of

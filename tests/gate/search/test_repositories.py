@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from policy_gate.gate.discovery import is_excluded
+from policy_gate.gate.search.discovery import is_excluded
 from tests.support.cli import bucket
 
 CALL = 'module "m" {\n  source = "../../modules/bucket"\n  acl = "public-read"\n}\n'

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from policy_gate.config.settings import Settings
 from policy_gate.errors import InputError
-from policy_gate.gate.roots import Root, root_modules
+from policy_gate.gate.search.roots import Root, root_modules
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import enforcing
 from policy_gate.model.policy import BUILTIN

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from policy_gate.config.settings import Settings
-from policy_gate.gate.excerpts import Excerpts
-from policy_gate.gate.extents import Extents
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.checking.excerpts import Excerpts
+from policy_gate.gate.checking.extents import Extents
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.assumptions import WORKING_FOLDER
 from policy_gate.model.policy import SEVERITIES, Hit
 from policy_gate.model.result import Finding, Location, MissingValue, Status, TraceStep

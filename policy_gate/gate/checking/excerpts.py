@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from policy_gate.diagnostics import ParseError, TemplateError
 from policy_gate.errors import GateError
-from policy_gate.gate.outline import unvouched
+from policy_gate.gate.checking.outline import unvouched
 from policy_gate.model.pin import FetchedModule
 from policy_gate.model.result import Location, Problem, Snippet
 from policy_gate.model.snapshot import Snapshot

@@ -10,7 +10,7 @@ from typing import Any
 
 from policy_gate.config.environment import Environment
 from policy_gate.errors import InputError
-from policy_gate.gate.targets import Target
+from policy_gate.gate.search.targets import Target
 from policy_gate.model.stack import AttributePath, Entity, Explainer, Hole, Json, Stack
 from policy_gate.model.variables import GivenVariables, VariableFile
 from policy_gate.storage.address import is_remote

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from policy_gate.errors import GateError, UsageError, did_you_mean
-from policy_gate.gate.targets import Target, VariableOption
-from policy_gate.gate.templates import TemplateReader
+from policy_gate.gate.reading.templates import TemplateReader
+from policy_gate.gate.search.targets import Target, VariableOption
 from policy_gate.model.stack import Stack
 from policy_gate.model.variables import VariableAssignment
 from policy_gate.terraform.literals import is_identifier

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from policy_gate.diagnostics import FailedConditionError
 from policy_gate.errors import UsageError
-from policy_gate.gate.templates import EvaluatedTarget
+from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.limits import Limits
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import SEVERITIES, Evaluation, Hit

@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from policy_gate.config.settings import Settings, StackEnvironment, StackSettings
 from policy_gate.errors import GateError, UsageError, did_you_mean
-from policy_gate.gate.discovery import find_root_modules, holds_templates
-from policy_gate.gate.roots import Root
+from policy_gate.gate.search.discovery import find_root_modules, holds_templates
+from policy_gate.gate.search.roots import Root
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.pin import Lock
 from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot

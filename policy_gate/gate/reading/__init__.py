@@ -1,0 +1,1 @@
+"""From a target to its evaluated stack. No policy is involved yet."""
