@@ -13,16 +13,11 @@ from policy_gate.rego.judge.coverage import Applicability
 from policy_gate.rego.judge.decide import decide, without_holes
 from policy_gate.rego.judge.stakes import Stakes
 from policy_gate.rego.opa.asking import Answers, Fault, ask_all
-from policy_gate.rego.opa.background import in_background
 from policy_gate.rego.opa.sidecar import Question, Sidecar
 from policy_gate.rego.program.assemble import Assembly
 from policy_gate.rego.program.model import Program
 from policy_gate.rego.program.printer import PRINT_PREFIX
 from policy_gate.rego.results import SHAPE_HINT, ResultReader
-
-# In entities. The input is sent twice, which costs a smaller stack more time than it gains, and a larger
-# one too much memory.
-_WORTH_TWO_CORES = range(500, 3000)
 
 
 class StackRun:
@@ -45,9 +40,7 @@ class StackRun:
         # Capturing makes OPA trace every step, so only the rules that print pay for it.
         printers = self._printers(rule_ids) if printing else []
         for group in filter(None, (printers, [rule_id for rule_id in rule_ids if rule_id not in printers])):
-            question = Question(group, given.document, printing=group is printers)
-            is_split = len(given.stack.entities) in _WORTH_TWO_CORES and group[1:] and not question.printing
-            answers = self._ask_in_halves(question) if is_split else self._ask(question)
+            answers = self._ask(Question(group, given.document, printing=group is printers))
             self.evaluation.printed += answers.printed
             aborted = [rule_id for rule_id, fault in answers.faults.items() if fault.kind == "aborted"]
             if aborted and group is printers:  # an error comes without what was printed before it
@@ -74,12 +67,6 @@ class StackRun:
         files = {rule_id: self._program.rules[rule_id].file for rule_id in question.wanted}
         question = question._replace(conftest=self._conftest)
         return ask_all(self._sidecar, self._assembly, question, self._limits.policy_seconds, files)
-
-    def _ask_in_halves(self, question: Question) -> Answers:
-        """OPA gives one query one core."""
-        other = in_background(lambda: self._ask(question._replace(wanted=question.wanted[1::2])))
-        own = self._ask(question._replace(wanted=question.wanted[::2]))
-        return Answers(own.values | other.result().values, own.faults | other.result().faults)
 
     def _settle(self, given: PolicyInput, rule: Rule, values: list[list[Json]]) -> None:
         entry = self._program.entries[rule.id]

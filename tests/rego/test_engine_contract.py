@@ -84,15 +84,6 @@ def hits_of(evaluation, rule):
     return [(hit.address, hit.message) for hit in evaluation.hits if hit.rule == rule]
 
 
-def test_a_large_stack_is_asked_in_halves_with_the_same_outcome(engine, program, evaluation, monkeypatch):
-    monkeypatch.setattr("policy_gate.rego.evaluation._WORTH_TWO_CORES", range(10))
-    halved = engine.evaluate(
-        program, STACK, program.rules.keys() - {"endless", "policy.hook_result"}, CONTEXT
-    )
-    assert (halved.hits, halved.applied) == (evaluation.hits, evaluation.applied)
-    assert list(map(str, halved.errors)) == list(map(str, evaluation.errors))
-
-
 def test_a_finding_keeps_every_field(evaluation):
     expected = Hit("ours", "fail", "Public", "bucket.a", ("acl",), "7", ("bucket.b",), severity="low")
     assert [hit for hit in evaluation.hits if hit.rule == "ours"] == [expected]
