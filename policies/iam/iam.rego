@@ -37,6 +37,19 @@ administrator_grants(types, argument) := {[grant, name] |
 	some grant in tf.referrers(lookup, types, argument)
 }
 
+# Where a role's assignment holds, as an extent. Read within a comprehension, an unknown ID adds no undecided finding.
+scope(assignment) := [places | places := _places(assignment)]
+
+_places(assignment) := "*" if {
+	assignment.values.project_id == "all"
+} else := places if {
+	places := [sprintf("%s=%v", [argument, tf.value(assignment, argument, "(unknown)")]) |
+		some argument in ["domain_id", "project_id", "enterprise_project_id"]
+		tf.is_set(assignment, argument)
+	]
+	places != []
+} else := "(unknown)"
+
 # The policy that an attachment gives by a literal name, if it is an administrator's.
 named_administrator(attachment) := attachment.values.policy_id if {
 	not attachment.refs.policy_id

@@ -14,12 +14,13 @@ package rules.iam_group_admin
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.graded(assignment, argument, sprintf("The group is given %q", [name]), name) if {
-	some type, argument in {
-		"huaweicloud_identity_group_role_assignment": "role_id",
-		"huaweicloud_identityv5_policy_group_attach": "policy_id",
-	}
-	some [assignment, name] in iam.administrator_grants(type, argument)
+deny contains tf.graded(assignment, "role_id", sprintf("The group is given %q", [name]), extent) if {
+	some [assignment, name] in iam.administrator_grants("huaweicloud_identity_group_role_assignment", "role_id")
+	extent := {"role": name, "scope": iam.scope(assignment)}
+}
+
+deny contains tf.graded(attachment, "policy_id", sprintf("The group is given %q", [name]), name) if {
+	some [attachment, name] in iam.administrator_grants("huaweicloud_identityv5_policy_group_attach", "policy_id")
 }
 
 deny contains tf.graded(attachment, "policy_id", sprintf("The group is given %q", [name]), name) if {

@@ -14,12 +14,13 @@ package rules.iam_user_admin
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.graded(assignment, argument, sprintf("The user is given %q", [name]), name) if {
-	some type, argument in {
-		"huaweicloud_identity_user_role_assignment": "role_id",
-		"huaweicloud_identityv5_policy_user_attach": "policy_id",
-	}
-	some [assignment, name] in iam.administrator_grants(type, argument)
+deny contains tf.graded(assignment, "role_id", sprintf("The user is given %q", [name]), extent) if {
+	some [assignment, name] in iam.administrator_grants("huaweicloud_identity_user_role_assignment", "role_id")
+	extent := {"role": name, "scope": [id | id := tf.value(assignment, "enterprise_project_id", "(unknown)")]}
+}
+
+deny contains tf.graded(attachment, "policy_id", sprintf("The user is given %q", [name]), name) if {
+	some [attachment, name] in iam.administrator_grants("huaweicloud_identityv5_policy_user_attach", "policy_id")
 }
 
 deny contains tf.graded(attachment, "policy_id", sprintf("The user is given %q", [name]), name) if {

@@ -26,7 +26,8 @@ def is_within(new: Extent, old: Extent) -> bool:
     if new.stated is not None and old.stated is not None:
         return contains(old.stated, new.stated)
     if new.stated is not None or old.stated is not None:  # the rule has begun or ceased to state one
-        return new.message == old.message
+        is_withheld = "(message)" in (*old.attributes, *new.attributes)  # or one of them rests on a secret
+        return new.message == old.message and not is_withheld
     if new.message != old.message:  # it has been reworded, or else it is about something else
         return (old.attributes, old.lists) == (new.attributes, new.lists)
     # An attribute that only one of them has is one that the rule has begun or ceased to read.

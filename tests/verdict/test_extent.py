@@ -113,6 +113,20 @@ def public_search(allowed):
     return resource("css_cluster", f'public_access {{\nwhitelist_enabled = true\nwhitelist = "{allowed}"\n}}')
 
 
+def administrator(scope, provider="huaweicloud", suffix=""):
+    lookup = f"{provider}_identity_role{suffix}"
+    body = f'group_id = "g"\nrole_id = data.{lookup}.a.id\n{scope}'
+    return (
+        f'data "{lookup}" "a" {{ name = "te_admin" }}\n'
+        f'resource "{provider}_identity_project{suffix}" "p" {{}}\n'
+        f'resource "{provider}_identity_role_assignment{suffix}" "r" {{\n{body}\n}}\n'
+    )
+
+
+ONE_PROJECT, ALL_PROJECTS, DOMAIN = 'project_id = "0a1b"', 'project_id = "all"', 'domain_id = "9f8e"'
+NEW_PROJECT = "project_id = huaweicloud_identity_project.p.id"
+
+
 def setting(kind, name, *values):
     return [resource(kind, f"{name} = {json.dumps(value)}") for value in values]
 
@@ -155,6 +169,13 @@ def setting(kind, name, *values):
         ("sg-address-group-open", group_of("8.0.0.0/8"), group_of("8.0.0.0/8", "0.0.0.0/0")),
         ("obs-acl-public-read", *setting("obs_bucket", "acl", "public-read", "public-read-write")),
         ("obs-cors-any-origin", cors("PUT"), cors("PUT", "DELETE")),
+        ("iam-group-admin", administrator(ONE_PROJECT), administrator(ALL_PROJECTS)),
+        ("iam-group-admin", administrator(NEW_PROJECT), administrator(ALL_PROJECTS)),
+        (
+            "iam-group-admin",
+            administrator(DOMAIN, "opentelekomcloud", "_v3"),
+            administrator(f"{DOMAIN}\nall_projects = true", "opentelekomcloud", "_v3"),
+        ),
         ("rds-backup", backups(5), backups(1)),
         ("lts-retention", *setting("lts_group", "ttl_in_days", 30, 7)),
         ("elb-custom-policy-weak-tls", *setting("elb_security_policy", "protocols", ["TLSv1.1"], ["TLSv1"])),
@@ -168,6 +189,32 @@ def setting(kind, name, *values):
 def test_a_finding_is_new_if_it_got_worse_and_not_if_it_got_better(check, rule, milder, worse):
     assert is_new(check, rule, milder, worse)
     assert not is_new(check, rule, worse, milder)
+
+
+@pytest.mark.parametrize("cloud", [(), ("flexibleengine", "_v3"), ("opentelekomcloud", "_v3")])
+def test_an_administrators_role_is_new_when_it_moves_to_the_domain(check, cloud):
+    assert is_new(check, "iam-group-admin", administrator(ONE_PROJECT, *cloud), administrator(DOMAIN, *cloud))
+
+
+def test_an_extent_that_a_secret_hides_is_not_taken_to_be_the_same(check):
+    hidden = administrator('project_id = sensitive("0a1b2c3d")')
+    assert is_new(check, "iam-group-admin", hidden, administrator(ALL_PROJECTS))
+    assert not is_new(check, "iam-group-admin", hidden, hidden)
+
+
+def test_an_unknown_project_leaves_an_administrators_role_a_definite_failure(check):
+    found = [each for each in check(administrator(NEW_PROJECT)).findings if each.rule == "iam-group-admin"]
+    assert [(each.status, each.conceals) for each in found] == [("fail", [])]
+
+
+def test_a_users_administrator_role_is_new_in_another_enterprise_project(check):
+    before, after = (
+        administrator(f'enterprise_project_id = "{each}"')
+        .replace("identity_role_assignment", "identity_user_role_assignment")
+        .replace("group_id", "user_id")
+        for each in ("0a1b", "0")
+    )
+    assert is_new(check, "iam-user-admin", before, after)
 
 
 @pytest.mark.parametrize(

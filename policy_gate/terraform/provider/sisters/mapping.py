@@ -34,6 +34,7 @@ class Counterpart(NamedTuple):
     members: Mapping[str, "Counterpart"] = {}
     values: Mapping[str, Json] = {}  # by the sister's value as text, what it means where that differs
     only_if: Names = ()  # a switch without which it counts as omitted
+    switches: Mapping[str, Json] = {}  # other arguments, and the value that each stands for when it is on
     keys: Mapping[str, str] = {}  # of a statement, and the argument that holds each
     key: Names = ()  # if it is one entry of a map
     only_with: Mapping[str, str] = {}  # other entries of that map, without which it counts as omitted
@@ -193,7 +194,8 @@ class TypeMapping:
             return entry._replace(only_with=how.get("only_with", {}))
         only_if = tuple(how["only_if"].split(".")) if "only_if" in how else ()
         values = {**how.get("values", {}), **dict.fromkeys(how.get("unset", ()))}
-        return Counterpart("value", source, facts, declared, values=values, only_if=only_if)
+        plain = Counterpart("value", source, facts, declared, values=values, only_if=only_if)
+        return plain._replace(switches=how.get("switches", {}))
 
 
 def _own_names(members: Mapping[str, Counterpart], base: Names, own: Names) -> Iterator[tuple[Names, Names]]:

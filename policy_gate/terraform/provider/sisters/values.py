@@ -111,6 +111,9 @@ class Respelt:
                     hole._replace(path=(*to, name), pieces=()) for hole in self._holes_within(path)
                 ]
                 continue
+            elif switch := next((one for one in counterpart.switches if self.is_on((one,), block)), None):
+                is_on = self._known(self.is_on((switch,), block), (*to, name))
+                value = counterpart.switches[switch] if is_on else None
             elif self._known(self._takes_effect(counterpart, block, path), (*to, name)):
                 value = self._value(counterpart, path, (*to, name))
             else:
