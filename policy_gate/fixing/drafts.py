@@ -13,7 +13,8 @@ from policy_gate.source import SourceFile
 from policy_gate.terraform.secrets.masking import is_secret_name
 
 _DATA_KEY = re.compile(r"""([\w.-]+)["']?[ \t]*:""")
-_NAMED_PAIR = re.compile(r"""(?:name|key)[ \t]*:[ \t]*["']?([\w.-]+)""")
+_NAMED_PAIR = re.compile(r"""(?i)(?<![\w-])(?:name|(?:var_)?key)["']?[ \t]*[:=][ \t]*["']?([\w.-]+)""")
+_PAIRED_VALUE = re.compile(r"""(?i)(?:^|[{,])[ \t-]*+["']?(?:var_)?value["']?[ \t]*[:=]""")
 _OPENS_TEXT = re.compile(r"(?<!\S)[|>][\d+-]{0,2}[ \t]*+(?:#.*)?\r?$")
 
 
@@ -69,7 +70,39 @@ def lines_with_secrets(files: Iterable[tuple[SourceFile, Masker]]) -> set[int]:
             if masker.mask(line) != line or any(map(is_secret_name, keys)):
                 found.add(number)
         found.update(_below_secret_keys(file) if is_data(file) and not is_json(file) else ())
+        found.update(_paired_with_secret_names(split_lines(file.text)))
     return found
+
+
+def _paired_with_secret_names(lines: Sequence[str]) -> Iterator[int]:
+    """The `value` that goes with `name: DB_PASSWORD`, in any syntax and on either side of it."""
+    for number, line in enumerate(lines):
+        if any(map(is_secret_name, _NAMED_PAIR.findall(line))):
+            column, is_value = _column(line), False
+            for other in _mapping_around(lines, number):
+                if _column(lines[other]) <= column and not _is_remark(lines[other]):
+                    is_value = _PAIRED_VALUE.search(lines[other]) is not None
+                yield from [other] if is_value and lines[other].strip() else []
+
+
+def _mapping_around(lines: Sequence[str], number: int) -> range:
+    """By indentation. A dash further out than the keys begins an item of a list."""
+    column = _column(lines[number])
+
+    def is_outside(line: str) -> bool:
+        return not _is_remark(line) and len(line) - len(line.lstrip()) < column
+
+    start = next((each for each in range(number, -1, -1) if is_outside(lines[each])), 0)
+    end = next((each for each in range(number + 1, len(lines)) if is_outside(lines[each])), len(lines))
+    return range(start, end)
+
+
+def _column(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t-{"))
+
+
+def _is_remark(line: str) -> bool:
+    return not line.strip() or line.lstrip().startswith(("#", "//"))
 
 
 def _below_secret_keys(file: SourceFile) -> Iterator[int]:

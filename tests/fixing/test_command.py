@@ -153,6 +153,10 @@ def test_no_secret_that_yaml_spreads_over_lines_is_in_a_patch(repository):
         "db_password:\n  prod: hunter2\n",
         "api_token:\n- hunter2\n",
         "env:\n  - name: DB_PASSWORD\n    value: hunter2\n",
+        "env:\n  - value: hunter2\n    name: DB_PASSWORD\n",
+        "env:\n- value:\n    hunter2\n# rotated yearly\n  'name': DB_PASSWORD\n",
+        "env:\n  - {value: hunter2, name: DB_PASSWORD}\n",
+        "env:\n  - {name: DB_PASSWORD, value: hunter2}\n",
     ]
     main = BUCKET.replace("}", '  versioning = yamldecode(file("a.yaml")).keep\n}')
     files = {f"{number}/main.tf": main for number in range(len(secrets))}
@@ -161,6 +165,19 @@ def test_no_secret_that_yaml_spreads_over_lines_is_in_a_patch(repository):
     assert done.out.count(" a: 1\n-keep: false\n+keep: true\n b: 2\n") == len(secrets)
     assert "hunter2" not in done.out + done.err
     subprocess.run(["git", "apply"], input=done.out.encode(), cwd=repository.folder, check=True)
+
+
+def test_no_value_that_stands_before_its_secret_name_is_in_a_patch(repository):
+    main = BUCKET.replace("}", "  versioning = %s\n}")
+    files = {
+        "json/main.tf": main % 'jsondecode(file("a.json")).keep',
+        "json/a.json": json.dumps({"keep": False, "env": {"value": "hunter2", "name": "TOKEN"}}, indent=1),
+        "hcl/main.tf": main % "local.keep",
+        "hcl/a.tf": 'locals {\n keep = false\n env = {\n  value = "hunter2"\n  name = "DB_PASSWORD"\n }\n}\n',
+    }
+    done = repository.run("fix", files, "-r", "--diff", "--select", "obs-versioning")
+    assert done.out.count("true") == 2
+    assert "hunter2" not in done.out + done.err
 
 
 def test_a_file_keeps_its_mode_and_a_link_stays_a_link(repository):

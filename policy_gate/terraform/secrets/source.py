@@ -39,7 +39,12 @@ _SENSITIVE_FLAG = r"""\bsensitive"?\s{0,40}[=:]\s{0,40}"?true"""
 _DECLARATION_KEY = r"""\s*"(?:default|type|description|sensitive|value|validation|nullable)"\s*:"""
 _JSON_SECTIONS = frozenset({"variable", "output", "resource", "data", "module", "provider", "locals"})
 _HELD_VALUE = r"""\b(?:default|value)"?\s{0,40}[=:][ \t]*"""
-_PAIR = r"""\b(?:name|key)"?[ \t]*[=:][ \t]*"([\w.-]+)"[\s,]{1,200}"?value"?[ \t]*[=:][ \t]*"""
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_PAIR_NAME = r"""(?i:name|(?:var_)?key)"?[ \t]*[=:][ \t]*"([\w.-]+)\""""
+_PAIR_VALUE = r"""(?i:(?:var_)?value)"?[ \t]*[=:][ \t]*"""
+_BETWEEN = rf"""(?:[\s,]{{1,200}}+"?\w++"?[ \t]*[=:][ \t]*(?:{_STRING}|[\w.]++)){{0,3}}?[\s,]{{1,200}}+"?"""
+# Each ends where the value begins.
+_PAIRS = (rf"\b{_PAIR_NAME}{_BETWEEN}{_PAIR_VALUE}", rf"\b{_PAIR_VALUE}(?={_STRING}{_BETWEEN}{_PAIR_NAME})")
 _BEFORE_PROSE = r"""(?:description|error_message)"?\s*[=:]\s*$"""
 _TEXT = r"""(?s)<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"(?:[^"\\\n]|\\[^\n])*+"?"""
 _COMMENT = r"(?:#|(?<![:/])//|/\*)[ \t]*+([^\r\n]++)"
@@ -59,8 +64,8 @@ def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iter
     if has_secret_name or "sensitive" in text:
         yield from _declared(text)
         yield from _following(text, r"(?<![\w-])sensitive\(")
-    if "value" in text:
-        yield from _paired(text)
+    for pair in _PAIRS if "value" in text or "Value" in text else ():
+        yield from _paired(text, pair)
     yield from _embedded(text)
     yield from _in_comments(text)
     if "source" in text or "::" in text:
@@ -118,8 +123,8 @@ def _following(text: str, opening: str, position: int = 0, end: int | None = Non
         yield from _unless_harmless(text, match.end(), position)
 
 
-def _paired(text: str) -> Iterator[Stretch]:
-    pattern, position = re.compile(_PAIR), 0
+def _paired(text: str, pair: str) -> Iterator[Stretch]:
+    pattern, position = re.compile(pair), 0
     while match := pattern.search(text, position):
         position = match.end()
         if is_secret_name(match[1]):
