@@ -1,7 +1,7 @@
 """Read and evaluate one target. No policy is involved yet."""
 
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -14,12 +14,13 @@ from policy_gate.gate.reading.committed import TrackedFiles, mark_committed_secr
 from policy_gate.gate.reading.modules import ModuleFinder
 from policy_gate.gate.reading.units import UnitPlace, UnitReader
 from policy_gate.gate.search.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
+from policy_gate.gate.search.overlooked import is_misnamed
 from policy_gate.gate.search.targets import Target
 from policy_gate.inputs.load import load_template, load_variable_file
 from policy_gate.limits import enforcing
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.pin import FetchedModule
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import Snapshot, is_template_name
 from policy_gate.model.stack import Json, Stack
 from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
 from policy_gate.storage.client import Storage
@@ -145,9 +146,7 @@ class TemplateReader:
         stack.warnings += workspace.notes_for(stack)
         if snapshot.kind != "plan" and settings.target != "rfs":
             stack.warnings += unread_arguments(opened.environment)
-        if unread := _variable_files_in_zip(snapshot):
-            message = f"The stack is not given these variable files of the zip: {', '.join(unread)}"
-            stack.warnings.append(UsageError(message, "Unpack one, and give it with --var-file."))
+        stack.warnings += _unread_in_zip(snapshot) if snapshot.members else []
         region = opened.stated_region or stack.region
         if stack.region not in (None, region):
             message = f"The stack's region is {region}, but its provider deploys to {stack.region}"
@@ -216,7 +215,17 @@ class TemplateReader:
         )
 
 
-def _variable_files_in_zip(snapshot: Snapshot) -> list[str]:
-    names = (posixpath.normpath(member.name.replace("\\", "/")) for member in snapshot.members)
-    found = (name for name in names if name.endswith(VARIABLE_SUFFIXES) and name not in snapshot.files_read)
-    return sorted(name for name in found if TOOL_FOLDERS.isdisjoint(name.split("/")))[:_MOST_NAMED]
+def _unread_in_zip(snapshot: Snapshot) -> Iterator[UsageError]:
+    names = {
+        posixpath.normpath(each.name.replace("\\", "/")) for each in snapshot.members if not each.is_folder
+    }
+    unread = sorted(
+        name for name in names - snapshot.files_read.keys() if TOOL_FOLDERS.isdisjoint(name.split("/"))
+    )
+    if found := [name for name in unread if name.endswith(VARIABLE_SUFFIXES)][:_MOST_NAMED]:
+        message = f"The stack is not given these variable files of the zip: {', '.join(found)}"
+        yield UsageError(message, "Unpack one, and give it with --var-file.")
+    files = ((name, posixpath.basename(name)) for name in unread)
+    if found := [name for name, file in files if is_template_name(file) or is_misnamed(file)][:_MOST_NAMED]:
+        message = f"These files of the zip are no part of its stack, and were not checked: {', '.join(found)}"
+        yield UsageError(message, "Look at their endings, or unpack the zip and add --recursive.")

@@ -89,6 +89,14 @@ def test_a_variable_file_in_a_zip_is_named(project):
     assert message.endswith("of the zip: envs/prod.tfvars")
 
 
+def test_a_template_in_a_zip_that_is_not_read_is_named(project):
+    files = dict.fromkeys(
+        ["main.tf", "prod/main.tf", "b.TF", "__MACOSX/._main.tf"], STACK["main.tf"].encode()
+    )
+    [message] = messages(project.check({"a.zip": write_zip(files)}, "a.zip"))
+    assert message.endswith("were not checked: b.TF, prod/main.tf")
+
+
 @pytest.mark.parametrize("arguments", [[], ["-r"], ["main.tofu"]])
 def test_tofu_files_alone_are_a_stack(project, arguments):
     assert project.check({"main.tofu": bucket("b")}, *arguments).status == 1
