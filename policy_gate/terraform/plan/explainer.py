@@ -7,7 +7,7 @@ from policy_gate.model.stack import AttributePath, Entity, Json, Masker, Place, 
 from policy_gate.source import Span
 from policy_gate.terraform.plan.sources import DrawnOn
 from policy_gate.terraform.provider.names import strings_in, value_at
-from policy_gate.terraform.secrets.masking import Secrets
+from policy_gate.terraform.secrets.masking import Secrets, is_secret_name, texts_in
 
 _MOST_STEPS = 8
 _SHORTEST_PART = 4  # a shorter text lies within others by chance
@@ -95,12 +95,20 @@ def hide_earlier(change: Json, secrets: Secrets) -> None:
 
 
 def hide_sources(root: Json, secrets: Secrets) -> None:
-    """A plan keeps the credentials in the source of each module call, even one with no instance."""
+    """What only the configuration has: credentials in sources, and the secret constants of modules."""
     modules = [root]
     while modules:
         for call in ((modules.pop() or {}).get("module_calls") or {}).values():
             secrets.add_address(str(call.get("source")))
-            modules.append(call.get("module"))
+            module = call.get("module") or {}
+            modules.append(module)
+            arguments = call.get("expressions") or {}
+            for name, declared in [*module.get("variables", {}).items(), *module.get("outputs", {}).items()]:
+                if declared.get("sensitive") or is_secret_name(name):
+                    written = (declared.get("expression", {}), arguments.get(name, {}))
+                    held = [declared.get("default"), *(value_at(one, ("constant_value",)) for one in written)]
+                    for text in texts_in(held):
+                        secrets.add(text)
 
 
 def _flagged(flags: Json, path: AttributePath) -> Iterator[AttributePath]:

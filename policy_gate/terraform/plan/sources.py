@@ -5,7 +5,11 @@ functions, locals or dynamic blocks.
 """
 
 import re
+from base64 import b64decode
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from hashlib import sha1
 from typing import NamedTuple, TypeVar
 
 from policy_gate.limits import check_deadline
@@ -18,6 +22,7 @@ from policy_gate.terraform.plan.document import (
     PlannedResource,
     parse_key,
 )
+from policy_gate.terraform.provider.names import strings_in, value_at
 
 _Instance = TypeVar("_Instance")
 
@@ -110,6 +115,15 @@ class SourceFinder:
             self._found[memo] = joined(part for part in found if part is not None)
         return self._found[memo]
 
+    def text_with_digest(self, digest: str, written: Json) -> str | None:
+        """The constant or root variable whose SHA-1 this is, as it stands or decoded from Base64."""
+        constants = [value_at(each, ("constant_value",)) for each in written or ()]
+        return _by_digest(["", *constants]).get(digest, self._variables_by_digest.get(digest))
+
+    @cached_property
+    def _variables_by_digest(self) -> dict[str, str]:
+        return _by_digest(self._variables)
+
     def _follow(self, text: str, choice: _Choice) -> DrawnOn | None:
         names, context = _NAMES.findall(text), choice.context
         if names[0] == "var":
@@ -161,6 +175,16 @@ class SourceFinder:
             expression = outputs.get(name, {}).get("expression")
             parts.append(OPAQUE if expression is None else self.of(expression, PlanScope(instance)))
         return joined(parts) if parts else OPAQUE
+
+
+def _by_digest(values: Json) -> dict[str, str]:
+    found = {}
+    for _, text in strings_in(values, ()):
+        forms = [text.encode(errors="replace")]
+        with suppress(ValueError):
+            forms.append(b64decode(text, validate=True))
+        found |= {sha1(form, usedforsecurity=False).hexdigest(): text for form in forms}
+    return found
 
 
 def _longest(references: Iterable[str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ A plan flags as unknown both what the template leaves open and what it leaves ou
 to choose. Only the first is a hole; the configuration tells the two apart.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -22,6 +23,9 @@ from policy_gate.values.marks import UNDETERMINED, Cause, Reference
 Bodies: TypeAlias = list[dict[str, Json]] | None
 
 _FEW = 32  # comparing all with all is affordable up to here
+# The providers plan the SHA-1 of these, and of some secrets, in place of the text.
+_SCRIPTS = frozenset({"user_data", "preinstall", "postinstall", "func_code"})
+_DIGEST = re.compile(r"[0-9a-f]{40}")
 _UNDETERMINED = frozenset({UNDETERMINED})
 
 
@@ -76,12 +80,17 @@ class ValueReader:
         self._hides_blocks = hides_blocks
         self._open: dict[AttributePath, _Open] = defaultdict(_Open)
         self._sensitive: list[AttributePath] = []
+        self._hashed: list[AttributePath] = []
         self._references: References = {}
         self.sources: dict[AttributePath, DrawnOn] = {}  # of each argument that the template sets
 
     def read(self, planned: Planned, facts: BlockFacts | None, bodies: Bodies) -> Exported:
         values = self._body(planned, facts, bodies, ())
         holes = [hole for name, found in self._open.items() for hole in self._holes(name, found)]
+        for path in self._hashed:
+            subject = ".".join([self._address, *map(str, _names(path))])
+            cause = Cause("function", f"{subject}, of which a plan keeps only a digest,")
+            holes.append(Hole(path, frozenset({cause}), is_set=True))
         return Exported(values, holes, self._sensitive, self._references)
 
     def _body(self, planned: Planned, facts: BlockFacts | None, bodies: Bodies, path: AttributePath) -> Json:
@@ -142,6 +151,13 @@ class ValueReader:
         may_be_chosen = attribute is not None and attribute.computed
         if planned.unknown is True and may_be_chosen and _is_null(sources):
             return None
+        if _is_digest(planned.value):
+            if (text := self._finder.text_with_digest(planned.value, written)) is not None:
+                planned = planned._replace(value=text)
+            elif path[-1] in _SCRIPTS:
+                self._hashed.append(path)
+                self.sources[path] = sources
+                return None
         unknown: list[AttributePath] = []
         value = self._plain(planned, path, unknown)
         if is_secret and planned.sensitive is not True:
@@ -198,6 +214,10 @@ class ValueReader:
                 yield Hole(path, frozenset(causes[:_FEW] or {own}), is_set)
 
 
+def _is_digest(value: Json) -> bool:
+    return type(value) is str and _DIGEST.fullmatch(value) is not None
+
+
 def _is_collection(planned: Planned) -> bool:
     return isinstance(planned.value, (dict, list))
 
@@ -244,6 +264,8 @@ def _bodies_like(block: Json, bodies: list[Json], index: int) -> Bodies:
 def _agrees(block: Json, body: Json) -> bool:
     for name, expression in body.items():
         constant = expression.get("constant_value") if isinstance(expression, dict) else None
+        if _is_digest(block.get(name)):
+            continue
         if isinstance(constant, str | int | float) and str(block.get(name)).lower() != str(constant).lower():
             return False
     return True

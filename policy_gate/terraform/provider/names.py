@@ -68,9 +68,13 @@ class NameDirectory:
     def __init__(self, entities: Mapping[str, Entity]) -> None:
         # By type, name and module; under the module None stand those of every module.
         self._named: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
-        self._by_id: dict[str, list[str]] = defaultdict(list)
+        self._by_id: dict[str, list[Reference]] = defaultdict(list)
+        looked_up: dict[str, list[Reference]] = defaultdict(list)
         self._unnamed: dict[str, Link] = {}  # by type, one whose name is unknown
         for entity in entities.values():
+            if entity.section == "data_sources":
+                for found, attribute in _found_ids(entity):
+                    looked_up[found].append(Reference(entity.address, attribute))
             if entity.section != "resources":
                 continue
             if entity.type in NAMING_ATTRIBUTES and entity.open_name(NAMING_ATTRIBUTES[entity.type]):
@@ -82,7 +86,9 @@ class NameDirectory:
                 self._named[entity.type, name, None].append(entity.address)
             identifier = entity.values.get("id")
             if isinstance(identifier, str) and identifier != name and not _borrows_id(entity):
-                self._by_id[identifier].append(entity.address)
+                self._by_id[identifier].append(Reference(entity.address, "id"))
+        # A plan loses a reference that passes through a local, and then only the ID shows the lookup.
+        self._by_id = {**{text: found[:_MOST_NAMESAKES] for text, found in looked_up.items()}, **self._by_id}
 
     @staticmethod
     def expects_name(path: AttributePath) -> bool:
@@ -103,7 +109,7 @@ class NameDirectory:
         for path, text in strings_in(entity.values, ()) if self._by_id else ():
             owners = self._by_id.get(text, ())
             if owners and len(owners) <= _MOST_NAMESAKES and _can_be_id(path, text):
-                yield from ((path, Reference(address, "id")) for address in owners)
+                yield from ((path, owner) for owner in owners)
 
     def _with_name(self, entity: Entity, path: AttributePath, text: str) -> Iterator[Reference]:
         prefix, types = _NAME_ARGUMENTS[last_name(path)]
@@ -132,6 +138,16 @@ def _name_arguments(body: dict[str, Json], path: AttributePath) -> Iterator[tupl
             for index, block in enumerate(value):
                 if type(block) is dict:
                     yield from _name_arguments(block, (*path, argument, index))
+
+
+def _found_ids(lookup: Entity) -> Iterator[tuple[str, str]]:
+    """The ID of what a data source found, or of each item that it lists, with the attribute that has it."""
+    for name, value in lookup.values.items():
+        if name == "id" and isinstance(value, str) and value:
+            yield value, name
+        for item in value if isinstance(value, list) else ():
+            if isinstance(found := value_at(item, ("id",)), str) and found:
+                yield found, name
 
 
 def _borrows_id(entity: Entity) -> bool:

@@ -1,5 +1,6 @@
 """Plans written in the shape that the Huawei Cloud provider gives them, since it cannot plan offline."""
 
+import hashlib
 import json
 
 import pytest
@@ -155,3 +156,49 @@ def test_providers_give_the_region_and_the_origin_of_their_credentials():
     origins = [stack.explainer.origin(provider.address, (name,)) for name in ("access_key", "secret_key")]
     assert origins == ["template", "deployment"]
     assert "AKID0000" not in stack.masker.mask("AKID0000")
+
+
+@pytest.mark.parametrize(
+    ("kind", "found"),
+    [("identity_role", {"id": "0a1b"}), ("identity_permissions", {"permissions": [{"id": "0a1b"}]})],
+)
+def test_a_known_id_links_to_its_lookup_although_it_came_through_a_local(kind, found):
+    address, grant = f"data.huaweicloud_{kind}.admin", "huaweicloud_identity_group_role_assignment.g"
+    lookup = [each | {"address": address, "mode": "data"} for each in resource(address[5:], found)]
+    lookup[0]["change"]["after_unknown"] = {}
+    stack = stack_of(lookup, resource(grant, {"role_id": "0a1b"}, role_id=refers("local.role")))
+    assert [link.address for link in stack.entities[address].referrers] == [grant]
+
+
+SCRIPT = "#!/bin/sh\nexport DB_PASSWORD=Xk29-fq7"
+
+
+@pytest.mark.parametrize(
+    ("expression", "variables", "expected"),
+    [(constant(SCRIPT), {}, SCRIPT), (refers("var.a"), {"a": SCRIPT}, SCRIPT), ({}, {"a": "other"}, None)],
+)
+def test_a_scripts_digest_is_not_taken_for_its_text(expression, variables, expected):
+    address, after = (
+        "huaweicloud_compute_instance.a",
+        {"user_data": hashlib.sha1(SCRIPT.encode()).hexdigest()},
+    )
+    server = stack_of(resource(address, after, user_data=expression), variables=variables).entities[address]
+    assert server.values.get("user_data") == expected
+    assert holes(server) == ({} if expected else {("user_data",): (True, False)})
+
+
+@pytest.mark.parametrize("script", [SCRIPT, ""])
+def test_a_script_in_a_nested_block_is_found_by_its_digest(script):
+    address, written = "huaweicloud_cce_node.a", [{"postinstall": constant(script) if script else {}}]
+    after = {"extend_params": [{"postinstall": hashlib.sha1(script.encode()).hexdigest()}]}
+    node = stack_of(resource(address, after, extend_params=written)).entities[address]
+    assert node.values == {"extend_params": [{"postinstall": script}]}
+
+
+def test_the_secret_constants_of_a_module_are_masked():
+    module = {
+        "variables": {"a": {"default": "Xk29-fq7", "sensitive": True}, "b": {"default": "ordinary"}},
+        "outputs": {"c": {"expression": constant("Lm41-zr8"), "sensitive": True}},
+    }
+    stack = stack_of(configuration={"root_module": {"module_calls": {"m": {"module": module}}}})
+    assert stack.masker.mask("Xk29-fq7 Lm41-zr8 ordinary") == "(sensitive) (sensitive) ordinary"
