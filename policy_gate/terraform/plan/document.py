@@ -147,7 +147,7 @@ class PlanDocument:
                         for key in islice(missing, _MOST_KEYS)
                     ]
         named = set(sure)
-        for _, record in _records((self.raw.get("prior_state") or {}).get("values") or {}):
+        for _, record in state_records((self.raw.get("prior_state") or {}).get("values") or {}):
             address = record["address"]
             is_named = address in named or address.rpartition("[")[0] in named
             if record["mode"] != "data" and address not in mentioned and not is_named:
@@ -173,7 +173,7 @@ class PlanDocument:
 
     def _add_settled(self, part: str, values: Json) -> None:
         """What has no change of its own: above all, the data sources that were read while planning."""
-        for module_address, record in _records(values):
+        for module_address, record in state_records(values):
             address, is_data = record["address"], record.get("mode") == "data"
             if address in self.resources or address in self._leaving:
                 continue
@@ -244,7 +244,7 @@ def _surely_makes_resource(call: Json) -> bool:
     )
 
 
-def _records(values: Json) -> Iterator[tuple[str, Json]]:
+def state_records(values: Json) -> Iterator[tuple[str, Json]]:
     """Each resource of a state, with its module's address."""
     pending = [values.get("root_module") or {}]
     while pending:

@@ -1,13 +1,12 @@
 """What can be said afterwards about a plan's values. A plan has no source text, so there are no places."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from policy_gate.model.stack import AttributePath, Entity, Json, Masker, Place, Recipe, Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.plan.sources import DrawnOn
 from policy_gate.terraform.provider.names import strings_in, value_at
-from policy_gate.terraform.secrets.masking import Secrets, is_secret_name, texts_in
 
 _MOST_STEPS = 8
 _SHORTEST_PART = 4  # a shorter text lies within others by chance
@@ -86,34 +85,3 @@ class PlanExplainer:
             for path, text in strings_in(entity.values, ())
             if self._sources_at(entity.address, path) is None
         }
-
-
-def hide_earlier(change: Json, secrets: Secrets) -> None:
-    """Plan policies also see what a change replaces or deletes."""
-    if (before := change.get("before")) not in (None, change.get("after")):
-        secrets.add_among({"before": before}, _flagged(change.get("before_sensitive"), ("before",)))
-
-
-def hide_sources(root: Json, secrets: Secrets) -> None:
-    """What only the configuration has: credentials in sources, and the secret constants of modules."""
-    modules = [root]
-    while modules:
-        for call in ((modules.pop() or {}).get("module_calls") or {}).values():
-            secrets.add_address(str(call.get("source")))
-            module = call.get("module") or {}
-            modules.append(module)
-            arguments = call.get("expressions") or {}
-            for name, declared in [*module.get("variables", {}).items(), *module.get("outputs", {}).items()]:
-                if declared.get("sensitive") or is_secret_name(name):
-                    written = (declared.get("expression", {}), arguments.get(name, {}))
-                    held = [declared.get("default"), *(value_at(one, ("constant_value",)) for one in written)]
-                    for text in texts_in(held):
-                        secrets.add(text)
-
-
-def _flagged(flags: Json, path: AttributePath) -> Iterator[AttributePath]:
-    if flags is True:
-        yield path
-    elif isinstance(flags, dict | list):
-        for step, item in flags.items() if isinstance(flags, dict) else enumerate(flags):
-            yield from _flagged(item, (*path, step))

@@ -11,7 +11,8 @@ from policy_gate.terraform.export import Exported, References, export
 from policy_gate.terraform.links import link
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.plan.document import HOW_TO_PLAN, PlanDocument, PlannedModule, PlannedResource
-from policy_gate.terraform.plan.explainer import PlanExplainer, hide_earlier, hide_sources
+from policy_gate.terraform.plan.explainer import PlanExplainer
+from policy_gate.terraform.plan.leftovers import hide_leftovers
 from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder, context_of
 from policy_gate.terraform.plan.values import Planned, ValueReader, is_block
 from policy_gate.terraform.provider.conform import conform
@@ -71,11 +72,7 @@ class _PlanReader:
         }
         link(entities, self._references)
         secrets = Secrets(entities)
-        hide_sources(document.configuration.get("root_module"), secrets)
-        for record in document.raw.get("resource_changes") or ():
-            hide_earlier(record["change"], secrets)
-        for change in (document.raw.get("output_changes") or {}).values():
-            hide_earlier(change, secrets)
+        hide_leftovers(document, secrets)
         return Stack(
             entities,
             PlanExplainer(entities, self._sources, secrets),

@@ -178,7 +178,7 @@ class SourceFinder:
 
 
 def _by_digest(values: Json) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for _, text in strings_in(values, ()):
         forms = [text.encode(errors="replace")]
         with suppress(ValueError):

@@ -202,3 +202,29 @@ def test_the_secret_constants_of_a_module_are_masked():
     }
     stack = stack_of(configuration={"root_module": {"module_calls": {"m": {"module": module}}}})
     assert stack.masker.mask("Xk29-fq7 Lm41-zr8 ordinary") == "(sensitive) (sensitive) ordinary"
+
+
+SECRET = "Xk29-fq7"
+_, SWITCHED_OFF = resource("huaweicloud_rds_instance.a", {}, db=[{"password": constant(SECRET)}])
+PROVISIONED = resource("a_b.c", {})[1] | {"provisioners": [{"expressions": {"command": constant(SCRIPT)}}]}
+STORED = {"address": "a_b.c", "values": {"a": SECRET}, "sensitive_values": {"a": True}}
+PROVIDER = {
+    "name": "huaweicloud",
+    "module_address": "module.m",
+    "expressions": {"secret_key": constant(SECRET)},
+}
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"configuration": {"root_module": {"resources": [SWITCHED_OFF]}}},
+        {"configuration": {"root_module": {"resources": [PROVISIONED]}}},
+        {"configuration": {"provider_config": {"module.m:huaweicloud": PROVIDER}}},
+        {"prior_state": {"values": {"outputs": {"a": {"value": SECRET, "sensitive": True}}}}},
+        {"prior_state": {"values": {"root_module": {"resources": [STORED]}}}},
+        {"resource_drift": [{"change": {"before": {"a": SECRET}, "before_sensitive": {"a": True}}}]},
+    ],
+)
+def test_a_secret_that_no_entity_holds_is_masked(part):
+    assert stack_of(**part).masker.mask(SECRET) == "(sensitive)"
