@@ -155,8 +155,8 @@ def _last_day(outcome: StackOutcome, today: date) -> date | None:
 
 
 def _our_code() -> Iterator[object]:
-    """A version number would miss an edited checkout. Installing any package touches the last folder."""
-    yield sys.version
+    """The version alone would miss an edited checkout. Installing any package touches the last folder."""
+    yield sys.version, version.__version__
     for folder, subfolders, names in os.walk(Path(version.__file__).parent):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(names):

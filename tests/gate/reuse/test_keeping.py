@@ -47,8 +47,8 @@ def test_these_options_check_everything(repository, first, option):
 
 
 def test_another_version_of_the_gate_checks_everything(repository, first, monkeypatch):
-    monkeypatch.setattr(cache.sys, "version", "another")
-    assert (repository.check(), repository.checked) == (first, ["a", "b"])
+    monkeypatch.setattr(cache.version, "__version__", "another")
+    assert (repository.check().findings, repository.checked) == (first.findings, ["a", "b"])
 
 
 def test_a_pull_request_neither_reads_nor_fills_it(repository, first):
