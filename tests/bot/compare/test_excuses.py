@@ -49,6 +49,14 @@ def test_more_ports_are_new_even_under_a_baseline_without_extents_and_fewer_are_
     assert clone.review().status == 0
 
 
+def test_an_administrators_role_in_all_projects_is_new(clone):
+    lookup = block('data "huaweicloud_identity_role" "a"', 'name = "te_admin"')
+    grant = "role_id = data.huaweicloud_identity_role.a.id\nproject_id = %s"
+    main = lookup + block('resource "huaweicloud_identity_group_role_assignment" "a"', grant)
+    clone.propose({**BUILT_IN, "main.tf": main % '"0a1b"'}, {"main.tf": main % '"all"'})
+    assert new_rules(clone.review()) == ["iam-group-admin"]
+
+
 def test_a_statement_added_to_a_partly_known_policy_is_new(clone):
     clone.propose(
         {**BUILT_IN, "main.tf": ROLE % ""}, {"main.tf": ROLE % '{ Effect = "Allow", Action = ["*:*:*"] },'}
