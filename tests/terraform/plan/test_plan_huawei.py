@@ -228,3 +228,58 @@ PROVIDER = {
 )
 def test_a_secret_that_no_entity_holds_is_masked(part):
     assert stack_of(**part).masker.mask(SECRET) == "(sensitive)"
+
+
+@pytest.mark.parametrize(
+    ("drawn_on", "variables", "expected"),
+    [
+        (["local.passwords", "var.stage"], {"stage": "prod"}, "template"),
+        (["var.stage"], {"stage": "prod"}, "template"),
+        (["local.password"], {"stage": "prod"}, "template"),
+        (["var.generate_password"], {"generate_password": False}, "template"),
+        (["var.server"], {"server": {"name": "web", "password": None}}, "template"),
+        (["var.server"], {"server": {"login": "Xk29-prod-fq7"}}, "deployment"),
+        (["local.password"], {"login": "Xk29-prod-fq7\n"}, "deployment"),
+        (["local.password"], {"password": "Xk29"}, "deployment"),
+        (["var.password"], {"password": "WGsyOS1wcm9kLWZxNw=="}, "deployment"),
+    ],
+)
+def test_a_variable_that_only_chooses_a_password_does_not_give_it(drawn_on, variables, expected):
+    address = "huaweicloud_compute_instance.a"
+    server = resource(address, {"admin_pass": "Xk29-prod-fq7"}, admin_pass=refers(*drawn_on))
+    assert stack_of(server, variables=variables).explainer.origin(address, ("admin_pass",)) == expected
+
+
+def test_a_providers_key_from_a_local_may_be_hard_coded():
+    provider = {"name": "huaweicloud", "expressions": {"secret_key": refers("local.key")}}
+    stack = stack_of(providers={"huaweicloud": provider})
+    assert stack.explainer.origin("provider.huaweicloud", ("secret_key",)) == "template"
+
+
+@pytest.mark.parametrize(
+    ("argument", "value", "is_linked"),
+    [("port_id", "0a1b", True), ("fixed_ip", "10.0.0.5", True), ("fixed_ip", "10.0.0.50", False)],
+)
+def test_a_known_port_or_address_links_although_it_came_through_a_local(argument, value, is_linked):
+    address, binding = "huaweicloud_compute_instance.a", "huaweicloud_vpc_eip_associate.a"
+    stack = stack_of(
+        resource(address, {"network": [{"port": "0a1b", "fixed_ip_v4": "10.0.0.5"}]}),
+        resource(binding, {argument: value}, **{argument: refers("local.server")}),
+    )
+    assert [link.address for link in stack.entities[address].referrers] == [binding] * is_linked
+
+
+@pytest.mark.parametrize(
+    ("name", "found", "expected"),
+    [
+        ("name", "acme", "template"),
+        ("body", '{"a": "Xk29-fq7"}', "computed"),
+        ("hex", "Xk29", "computed"),
+        ("password", "WGsyOS1mcTc=", "computed"),
+    ],
+)
+def test_an_attribute_that_only_chooses_a_password_does_not_compute_it(name, found, expected):
+    address = "huaweicloud_compute_instance.a"
+    server = resource(address, {"admin_pass": SECRET}, admin_pass=refers(f"a_b.c.{name}"))
+    stack = stack_of(resource("a_b.c", {name: found}), server)
+    assert stack.explainer.origin(address, ("admin_pass",)) == expected

@@ -1,0 +1,46 @@
+"""Finds again the references to ports and addresses that a plan lost in a local, by their known values."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from policy_gate.limits import check_deadline
+from policy_gate.model.stack import AttributePath, Entity
+from policy_gate.terraform.export import References
+from policy_gate.terraform.plan.sources import DrawnOn
+from policy_gate.terraform.provider.names import last_name, strings_in, value_at
+from policy_gate.values.marks import Reference
+
+_HOLDS_ONE = re.compile(r"(^|_)(port(_id)?|v?ips?(_v[46])?|address(es)?)$")
+_TAKES_ONE = re.compile(r"(port_id|fixed_ip|ip_address|instance_id)$")
+_MOST_HOLDERS = 8  # linking all to all would not be linear
+
+
+def restore_links(
+    entities: Mapping[str, Entity],
+    sources: Mapping[str, Mapping[AttributePath, DrawnOn]],
+    references: Mapping[str, References],
+) -> None:
+    lost = [
+        (entities[address], path, text)
+        for address, arguments in sources.items()
+        for path, drawn in arguments.items()
+        if drawn.opaque and _TAKES_ONE.search(last_name(path))
+        if isinstance(text := value_at(entities[address].values, path), str) and text
+    ]
+    holders: dict[str, set[Reference]] = defaultdict(set)
+    for entity in entities.values() if lost else ():
+        check_deadline()
+        for path, text in _held(entity):
+            holders[text].add(Reference(entity.address, str(path[0])))
+    for entity, path, text in lost:
+        if found := holders.get(text):
+            marked = references[entity.address]
+            marked[path] = marked.get(path, frozenset()) | frozenset(sorted(found)[:_MOST_HOLDERS])
+
+
+def _held(entity: Entity) -> Iterator[tuple[AttributePath, str]]:
+    """A binding only repeats the port or address of what it binds."""
+    if entity.section == "resources" and "_associate" not in entity.type:
+        found = strings_in(entity.values, ())
+        yield from ((path, text) for path, text in found if _HOLDS_ONE.search(last_name(path)))
