@@ -1,18 +1,28 @@
 """What can be said afterwards about a plan's values. A plan has no source text, so there are no places."""
 
-from collections.abc import Callable, Mapping
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from hashlib import sha1
 
 from policy_gate.model.stack import AttributePath, Entity, Json, Masker, Place, Recipe, Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.plan.sources import DrawnOn
-from policy_gate.terraform.plan.values import has_flag
+from policy_gate.terraform.plan.values import has_flag, is_digest
 from policy_gate.terraform.provider.names import last_name, strings_in, value_at
 from policy_gate.terraform.secrets.nature import is_secret_name
 
 _MOST_STEPS = 8
 _SHORTEST_PART = 4  # a shorter text lies within others by chance
+_KEY = re.compile(r"[A-Za-z0-9+/=]{20,}")
+_KEY_NAME = re.compile(r"(^|_)(ak|sk|key)($|_)", re.IGNORECASE)
+
+
+def is_key(variable: str, text: str) -> bool:
+    """Whether a variable that is not marked as a secret holds a provider's key, by its name or its form."""
+    return bool(text and _KEY_NAME.search(variable)) or _KEY.fullmatch(text) is not None
 
 
 class PlanExplainer:
@@ -54,13 +64,12 @@ class PlanExplainer:
         sources, value = self._sources_at(address, path), value_at(entity.values, path)
         if sources is None:
             return "computed"
-        if value is None and entity.section == "providers" and sources.opaque and not sources.attributes:
-            # The value is not kept, and a local may well be a literal.
-            return "deployment" if self._has_given_secret(sources) else "template"
+        is_secret = _may_be_secret(path) or path in entity.sensitive
+        if value is None and entity.section == "providers" and is_secret:
+            return self._origin_of_unkept(sources)
         if value is None and not sources.variables:
             return "computed"
         texts = [text for _, text in strings_in(value, ())]
-        is_secret = is_secret_name(last_name(path)) or path in entity.sensitive
         if texts and is_secret:
             if self._is_given_secret(texts, sources):
                 return "deployment"
@@ -72,9 +81,32 @@ class PlanExplainer:
             return "computed"
         if sources.attributes or sources.opaque:
             # The plan keeps neither locals nor conditions, so the value itself has to tell.
-            is_drawn = not sources.steered and (not (texts and is_secret) or _may_supply(sources, texts))
+            is_drawn = not sources.steered and (not (texts and is_secret) or self._may_supply(sources, texts))
             return "computed" if is_drawn or self._provided.intersection(texts) else "template"
         return "template"
+
+    def _origin_of_unkept(self, sources: DrawnOn) -> ValueOrigin:
+        """Of a provider's key. Whatever else takes part may choose a literal, or be one."""
+        if sources.attributes:
+            return "template" if sources.steered else "computed"
+        given = [self._given.get(name) for name in sources.variables]
+        is_lone = len(given) == 1 and not sources.steered and not sources.varies
+        has_key = any(is_key(last_name(path), text) for path, text in strings_in(given, ()))
+        return "deployment" if is_lone and (has_key or self._has_given_secret(sources)) else "template"
+
+    def _may_supply(self, sources: DrawnOn, texts: list[str]) -> bool:
+        """Whether a secret can come from the attributes. Otherwise they only chose among literals."""
+        for resource, name in sources.attributes:
+            read = (name,) if name else ()
+            own = self._sources_at(resource.address, read)
+            if own is not None and not own.attributes and self.origin(resource.address, read) == "template":
+                continue
+            flags = resource.sensitive if resource.sensitive is True else value_at(resource.sensitive, read)
+            for _, part in strings_in(value_at(resource.after, read), ()):
+                is_secret = bool(part) and (has_flag(flags) or is_secret_name(name))
+                if any(_shows(part, text) or (is_secret and is_digest(text)) for text in texts):
+                    return True
+        return False
 
     def _sources_at(self, address: str, path: AttributePath) -> DrawnOn | None:
         known = self._sources.get(address, {})
@@ -86,18 +118,20 @@ class PlanExplainer:
 
     def _is_given_secret(self, texts: list[str], sources: DrawnOn) -> bool:
         """A given variable may only choose among literals, as in `local.passwords[var.environment]`."""
-        if self._has_given_secret(sources):
+        is_lone = not (sources.steered or sources.varies or sources.attributes) and all(
+            isinstance(self._given.get(name), str) for name in sources.variables
+        )
+        # The text need not show: it may have been transformed, and a digest shows nothing.
+        if (is_lone or all(map(is_digest, texts))) and self._has_given_secret(sources):
             return True
         for name in self._given if sources.opaque else sources.variables:
             for path, part in strings_in(self._given.get(name), (name,)):
                 for text in texts:
-                    is_telling = self._names_secret(path) or 2 * len(part) > len(text)
-                    if text in part or (is_telling and len(part) >= _SHORTEST_PART and part in text):
+                    if (self._names_secret(path) or 2 * len(part) > len(text)) and _shows(part, text):
                         return True
         return False
 
     def _has_given_secret(self, sources: DrawnOn) -> bool:
-        """Such a variable counts even if its text does not show, since it may have been decoded."""
         given = {name: self._given.get(name) for name in sources.variables}
         return any(text and self._names_secret(path) for path, text in strings_in(given, ()))
 
@@ -114,25 +148,32 @@ class PlanExplainer:
     @cached_property
     def _provided(self) -> set[str]:
         """The texts that providers made, such as a data source's results or a generated password."""
-        return {
-            text
-            for entity in self._entities.values()
-            if entity.section in ("resources", "data_sources")
-            for path, text in strings_in(entity.values, ())
-            if self._sources_at(entity.address, path) is None
-        }
+        provided: set[str] = set()
+        for entity in self._entities.values():
+            if entity.section in ("resources", "data_sources"):
+                made, written = set[str](), set[str]()
+                for path, text in strings_in(entity.values, ()):
+                    (made if self._sources_at(entity.address, path) is None else written).add(text)
+                provided |= made - written  # a result may only repeat an argument
+        return provided
 
 
-def _may_supply(sources: DrawnOn, texts: list[str]) -> bool:
-    """Whether a secret can come from the attributes. Otherwise they only chose among literals."""
-    for resource, name in sources.attributes:
-        read = (name,) if name else ()
-        flags = resource.sensitive if resource.sensitive is True else value_at(resource.sensitive, read)
-        if has_flag(flags) or is_secret_name(name):
-            return True
-        for _, part in strings_in(value_at(resource.after, read), ()):
-            digest = sha1(part.encode(errors="replace"), usedforsecurity=False).hexdigest()
-            is_telling = len(part) >= _SHORTEST_PART
-            if any(text in part or text == digest or (is_telling and part in text) for text in texts):
-                return True
-    return False
+def _may_be_secret(path: AttributePath) -> bool:
+    """An environment variable's value and a Kubernetes secret's entry may be one under any name."""
+    name = last_name(path)
+    return is_secret_name(name) or name == "value" or path[:1] in (("data",), ("string_data",))
+
+
+def _shows(part: str, text: str) -> bool:
+    """Whether the text is cut from the part or holds it, perhaps encoded or decoded."""
+    return bool(part) and any(
+        text in form or (len(part) >= _SHORTEST_PART and len(form) >= _SHORTEST_PART and form in text)
+        for form in _forms(part)
+    )
+
+
+def _forms(text: str) -> Iterator[str]:
+    data = text.encode(errors="replace")
+    yield from (text, text.strip(), b64encode(data).decode(), sha1(data, usedforsecurity=False).hexdigest())
+    with suppress(ValueError):
+        yield b64decode(text, validate=True).decode()

@@ -11,7 +11,7 @@ from policy_gate.terraform.export import Exported, References, export
 from policy_gate.terraform.links import link
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.plan.document import HOW_TO_PLAN, PlanDocument, PlannedModule, PlannedResource
-from policy_gate.terraform.plan.explainer import PlanExplainer
+from policy_gate.terraform.plan.explainer import PlanExplainer, is_key
 from policy_gate.terraform.plan.leftovers import hide_leftovers
 from policy_gate.terraform.plan.lost_links import restore_links
 from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder, context_of
@@ -81,7 +81,7 @@ class _PlanReader:
             secrets,
             self._settings(),
             region=region_of(entities),
-            warnings=self._warnings(shown),
+            warnings=[*self._warnings(shown), *self._inference_note(entities, shown)],
             plan=document.raw,
         )
 
@@ -92,6 +92,22 @@ class _PlanReader:
         named = ", ".join(left_out[:_MOST_NAMED]) + (" and more" if len(left_out) > _MOST_NAMED else "")
         hint = "It was made with -target, -exclude or -refresh-only, or those resources are not enabled."
         return [InputError(f"The plan leaves out {named}; only what it holds was checked", hint, shown)]
+
+    def _inference_note(self, entities: dict[str, Entity], shown: str) -> Iterator[GateError]:
+        """Some guesses can pass what the template fails, and refusing them would block most good plans."""
+        if any(
+            drawn != DrawnOn(null=drawn.null)
+            for address, arguments in self._sources.items()
+            if (entity := entities[address]).section in ("resources", "providers")
+            and entity.type != "terraform_data"
+            for drawn in arguments.values()
+        ):
+            yield InputError(
+                "A plan keeps no locals, conditions or variable files, so links, unknown values "
+                "and the origins of secrets were inferred",
+                "Check the template too: it can fail where its plan passes.",
+                shown,
+            )
 
     def _is_open_collection(self, relevant: Json) -> bool:
         """Whether something in the plan reads an unknown that a dynamic block could iterate over.
@@ -223,12 +239,15 @@ class _PlanReader:
         """A lone variable's text, where an expression could hardly be doing more than passing it on."""
         if len(sources.variables) != 1 or sources.steered or sources.attributes:
             return None
-        value = self._variables.get(min(sources.variables), {}).get("value")
-        if isinstance(value, str) and (
-            is_secret_name(name) or (name == "region" and re.fullmatch(_REGION, value))
-        ):
-            return value
-        return None
+        variable = min(sources.variables)
+        value = self._variables.get(variable, {}).get("value")
+        if not isinstance(value, str) or not value:  # an empty one may give way to a fallback
+            return None
+        if name == "region":
+            return value if re.fullmatch(_REGION, value) else None
+        declared = self._document.root.declared("variables").get(variable, {})
+        is_secret = declared.get("sensitive") or is_secret_name(variable) or is_key(variable, value)
+        return value if is_secret_name(name) and is_secret else None
 
     def _settings(self) -> dict[str, Json]:
         required = {

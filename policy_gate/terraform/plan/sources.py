@@ -40,6 +40,7 @@ class DrawnOn(NamedTuple):
     null: bool = False  # one of the values is null
     steered: bool = False  # something besides the attributes takes part, and may be a condition
     opaque: bool = False  # the plan did not keep all of it
+    varies: bool = False  # the workspace or the instance's key takes part, other than as an index
 
 
 OPAQUE = DrawnOn(steered=True, opaque=True)
@@ -57,6 +58,7 @@ def joined(parts: Iterable[DrawnOn]) -> DrawnOn:
         any(part.null for part in parts),
         any(part.steered or not part.attributes for part in parts),
         any(part.opaque for part in parts),
+        any(part.varies for part in parts),
     )
 
 
@@ -111,8 +113,12 @@ class SourceFinder:
             self._found[memo] = OPAQUE  # what a cycle meets
             references = list(_longest(written))
             choice = _Choice(context, is_keyed, not _OWN_KEY.isdisjoint(references))
-            found = (self._follow(text, choice) for text in references)
-            self._found[memo] = joined(part for part in found if part is not None)
+            found = {text: self._follow(text, choice) for text in references}
+            sources = joined(part for text in references if (part := found[text]) is not None)
+            keys = sum(found[text] is None and not text.startswith("path.") for text in references)
+            if keys > sum(_takes_index(text, context.module) for text in references):
+                sources = sources._replace(varies=True)
+            self._found[memo] = sources
         return self._found[memo]
 
     def text_with_digest(self, digest: str, written: Json) -> str | None:
@@ -175,6 +181,12 @@ class SourceFinder:
             expression = outputs.get(name, {}).get("expression")
             parts.append(OPAQUE if expression is None else self.of(expression, PlanScope(instance)))
         return joined(parts) if parts else OPAQUE
+
+
+def _takes_index(reference: str, module: PlannedModule) -> bool:
+    """Whether it names a repeated block as a whole, as it does when the plan dropped an index."""
+    instances = module.resources.get(reference) or module.children.get(reference.removeprefix("module."))
+    return instances is not None and None not in instances
 
 
 def _by_digest(values: Json) -> dict[str, str]:

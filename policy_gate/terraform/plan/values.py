@@ -151,7 +151,7 @@ class ValueReader:
         may_be_chosen = attribute is not None and attribute.computed
         if planned.unknown is True and may_be_chosen and _is_null(sources):
             return None
-        if _is_digest(planned.value):
+        if is_digest(planned.value):
             if (text := self._finder.text_with_digest(planned.value, written)) is not None:
                 planned = planned._replace(value=text)
             elif path[-1] in _SCRIPTS:
@@ -201,7 +201,8 @@ class ValueReader:
         has_choice = len(causes) > len(found.paths)
         one_place = len(causes) == 1 or len(set(map(_names, found.paths))) == 1
         is_definite = bool(causes) and not has_choice and not sources.opaque and one_place
-        may_be_null = found.may_be_chosen and (sources.steered or not causes)
+        has_condition = sources.steered or sources.varies or len(causes) < len(sources.attributes)
+        may_be_null = found.may_be_chosen and (has_condition or not causes)
         # A known variable's choice falls on one of the unknowns; an unknown's choice may fall on null.
         is_open_choice = has_choice and (not sources.steered or any(cause.kind == "data" for cause in causes))
         is_set = not may_be_null and not (is_open_choice and found.paths[0][-1] == name[-1])
@@ -214,7 +215,7 @@ class ValueReader:
                 yield Hole(path, frozenset(causes[:_FEW] or {own}), is_set)
 
 
-def _is_digest(value: Json) -> bool:
+def is_digest(value: Json) -> bool:
     return type(value) is str and _DIGEST.fullmatch(value) is not None
 
 
@@ -264,7 +265,7 @@ def _bodies_like(block: Json, bodies: list[Json], index: int) -> Bodies:
 def _agrees(block: Json, body: Json) -> bool:
     for name, expression in body.items():
         constant = expression.get("constant_value") if isinstance(expression, dict) else None
-        if _is_digest(block.get(name)):
+        if is_digest(block.get(name)):
             continue
         if isinstance(constant, str | int | float) and str(block.get(name)).lower() != str(constant).lower():
             return False

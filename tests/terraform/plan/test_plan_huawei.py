@@ -283,3 +283,65 @@ def test_an_attribute_that_only_chooses_a_password_does_not_compute_it(name, fou
     server = resource(address, {"admin_pass": SECRET}, admin_pass=refers(f"a_b.c.{name}"))
     stack = stack_of(resource("a_b.c", {name: found}), server)
     assert stack.explainer.origin(address, ("admin_pass",)) == expected
+
+
+@pytest.mark.parametrize(
+    ("drawn_on", "variables", "expected"),
+    [
+        (["var.env"], {"env": "prod"}, "template"),
+        (["var.is_prod"], {"is_prod": True}, "template"),
+        (["var.env", "var.sk"], {"env": "prod", "sk": SECRET}, "template"),
+        (["var.env", "a_b.c.name"], {"env": "prod"}, "template"),
+        (["var.secret_key"], {"secret_key": ""}, "template"),
+        ([], {}, "template"),
+        (["var.hw_ak"], {"hw_ak": SECRET}, "deployment"),
+        (["var.login"], {"login": "A1" * 10}, "deployment"),
+        (["var.account"], {"account": {"secret_key": SECRET}}, "deployment"),
+        (["a_b.c.name"], {}, "computed"),
+    ],
+)
+def test_a_variable_that_may_only_choose_a_providers_key_does_not_give_it(drawn_on, variables, expected):
+    provider = {"name": "huaweicloud", "expressions": {"secret_key": refers(*drawn_on) if drawn_on else {}}}
+    stack = stack_of(resource("a_b.c", {}), variables=variables, providers={"huaweicloud": provider})
+    assert stack.explainer.origin("provider.huaweicloud", ("secret_key",)) == expected
+    assert stack.entities["provider.huaweicloud"].values.get("secret_key") not in ("prod", "")
+
+
+@pytest.mark.parametrize(
+    ("drawn_on", "variables", "expected"),
+    [
+        (["var.own", "var.password"], {"own": False, "password": "Lm41-zr8"}, "template"),
+        (["var.passwords"], {"passwords": {"prod": "Lm41-zr8"}}, "template"),
+        (["a_b.c.password"], {}, "template"),
+        (["a_b.c.input"], {}, "template"),
+        (["local.password"], {}, "template"),
+        (["var.own", "var.password"], {"own": True, "password": SECRET}, "deployment"),
+        (["var.own", "var.password"], {"own": True, "password": "WGsyOS1mcTc="}, "deployment"),
+    ],
+)
+def test_a_literal_is_not_excused_by_an_unused_secret_or_by_a_copy(drawn_on, variables, expected):
+    address = "huaweicloud_compute_instance.a"
+    server = resource(address, {"admin_pass": SECRET}, admin_pass=refers(*drawn_on))
+    other = resource("a_b.c", {"password": "", "input": SECRET, "output": SECRET}, input=constant(SECRET))
+    stack = stack_of(other, server, variables=variables)
+    assert stack.explainer.origin(address, ("admin_pass",)) == expected
+
+
+@pytest.mark.parametrize("path", [("env", "value"), ("string_data", "login")])
+def test_an_entry_is_not_given_because_it_holds_a_variables_text_by_chance(path):
+    holder = resource("a_b.c", {path[0]: {path[1]: "Xk29-prod-fq7"}}, **{path[0]: refers("local.entries")})
+    assert stack_of(holder, variables={"stage": "prod"}).explainer.origin("a_b.c", path) == "template"
+
+
+@pytest.mark.parametrize("condition", ["terraform.workspace", "count.index", "each.key", "a_b.c.name"])
+def test_any_condition_may_leave_an_argument_to_the_provider(condition):
+    written = {"references": [condition, *refers("huaweicloud_kms_key.k.id")["references"]]}
+    bucket = resource(BUCKET, {}, {"policy": True}, policy=written)
+    [hole] = stack_of(KEY, resource("a_b.c", {"name": "dev"}), bucket).entities[BUCKET].holes
+    assert not hole.is_set
+
+
+@pytest.mark.parametrize(("expression", "notes"), [(constant("logs"), 0), (refers("local.name"), 1)])
+def test_a_note_says_when_something_was_inferred(expression, notes):
+    stack = stack_of(resource(BUCKET, {"bucket": "logs"}, bucket=expression))
+    assert ["were inferred" in each.message for each in stack.warnings] == [True] * notes
