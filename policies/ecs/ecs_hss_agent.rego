@@ -5,6 +5,8 @@
 #   id: ecs-hss-agent
 #   severity: low
 #   fix: Add `hss` to `agent_list`, or cover the server with a `huaweicloud_hss_host_protection`.
+#   remedy:
+#     set: {agent_list: {with: hss}}
 package rules.ecs_hss_agent
 
 import data.gate.tf

@@ -5,6 +5,9 @@
 #   id: elb-custom-policy-weak-tls
 #   severity: high
 #   fix: Keep only `TLSv1.2` and `TLSv1.3` in `protocols`.
+#   remedy:
+#     set: {protocols: {without: [TLSv1, TLSv1.0, TLSv1.1]}}
+#     risk: Clients that cannot use TLS 1.2 can no longer connect.
 package rules.elb_custom_policy_weak_tls
 
 import data.gate.tf

@@ -5,6 +5,9 @@
 #   id: kms-grant-delegation
 #   severity: high
 #   fix: Take `create-grant` out of `operations`.
+#   remedy:
+#     set: {operations: {without: [create-grant]}}
+#     risk: The grantee can no longer make grants of the key.
 package rules.kms_grant_delegation
 
 import data.gate.tf

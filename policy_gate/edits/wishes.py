@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from policy_gate.edits.changes import Blocks, Code, Content
 from policy_gate.edits.native import expression
 from policy_gate.model.policy import Hit
-from policy_gate.model.remedy import OWN_PATH, PARAMETER, Remedy, stand_in
+from policy_gate.model.remedy import OWN_PATH, PARAMETER, WITH, Remedy, item_change, stand_in
 from policy_gate.model.stack import AttributePath, Entity, Json, names_of
 from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.replacing import replaces
@@ -34,13 +34,16 @@ class Wish(NamedTuple):
 
 def remedy_text(remedy: Remedy) -> str:
     """For the manual, with a parameter's name in the place of its value."""
-    settings = (
-        Wish("set", (path,), Code(name) if (name := stand_in(value, PARAMETER)) else value)
-        for path, value in remedy.set.items()
-    )
+    settings = (Wish("set", (path,), _as_described(value)) for path, value in remedy.set.items())
     others = (Wish(kind, (path,)) for kind in ("add", "remove", "create") for path in getattr(remedy, kind))
     said = sentence([*settings, *others]).replace(f" {OWN_PATH}", " the reported argument")
     return " ".join(filter(None, [f"{said}.", remedy.risk and f"Unsafe: {remedy.risk.strip()}"]))
+
+
+def _as_described(value: Json) -> Content:
+    if change := item_change(value):
+        return Code(f"its items {change[0]} {expression(change[1])}")
+    return Code(name) if (name := stand_in(value, PARAMETER)) else value
 
 
 def sentence(wishes: Iterable[Wish]) -> str:
@@ -63,7 +66,7 @@ def wishes_of(remedy: Remedy, hit: Hit, entity: Entity, parameters: Mapping[str,
         *(("remove", path, None) for path in remedy.remove),
     ]
     wishes = [
-        Wish(kind, path, _filled(value, parameters))  # type: ignore[arg-type]
+        Wish(kind, path, _with_items(_filled(value, parameters), seen, path))  # type: ignore[arg-type]
         for kind, dotted, value in asked
         for path in ([own] if dotted == OWN_PATH else _paths(dotted.split("."), seen.values, own))
         if path
@@ -158,6 +161,28 @@ def _filled(value: Json, parameters: Mapping[str, Json]) -> Json:
     if isinstance(value, dict):
         return {key: _filled(item, parameters) for key, item in value.items()}
     return [_filled(item, parameters) for item in value] if isinstance(value, list) else value
+
+
+def _with_items(value: Json, entity: Entity, path: AttributePath) -> Json:
+    """The argument's new value, if the remedy adds or takes out items. Text is comma-separated."""
+    if not (change := item_change(value)):
+        return value
+    name, items = ".".join(names_of(path)), _items(change[1])
+    hidden = (*entity.sensitive, *(hole.path for hole in entity.holes))
+    if any(each[: len(path)] == path[: len(each)] for each in hidden):
+        raise NoFixError(f"The other items of {name} are unknown or secret, so they cannot be written out.")
+    held = _items(value_in(entity.values, path))
+    kept = [each for each in held if change[0] == WITH or each not in items]
+    kept += [each for each in items if change[0] == WITH and each not in held]
+    if not kept:
+        raise NoFixError(f"Nothing would be left in {name}.")
+    return ",".join(map(str, kept)) if isinstance(change[1], str) else kept
+
+
+def _items(value: Json) -> list[Json]:
+    if isinstance(value, str):
+        return [item for each in value.split(",") if (item := each.strip())]
+    return value if isinstance(value, list) else []
 
 
 def _in_sisters_names(wish: Wish, entity: Entity, seen: Entity) -> list[Wish]:

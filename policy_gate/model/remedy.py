@@ -6,6 +6,7 @@ from typing import Any
 OWN_PATH = "."  # stands for the path of the finding
 PARAMETER = "parameter"  # {parameter: NAME} is the value of one of the rule's parameters
 ATTRIBUTE = "attribute"  # {attribute: NAME} refers to the resource that the finding is on
+WITH, WITHOUT = "with", "without"  # {with: ITEMS} is what the argument holds, and those items too
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,3 +26,9 @@ class Remedy:
 def stand_in(value: Any, kind: str) -> str | None:
     """The name in `{parameter: NAME}` or `{attribute: NAME}`, if the value is of that kind."""
     return str(value[kind]) if isinstance(value, dict) and value.keys() == {kind} else None
+
+
+def item_change(value: Any) -> tuple[str, Any] | None:
+    """The key and the items of `{with: ITEMS}` or `{without: ITEMS}`."""
+    is_one = isinstance(value, dict) and value.keys() in ({WITH}, {WITHOUT})
+    return next(iter(value.items())) if is_one else None

@@ -78,3 +78,33 @@ def test_each_kind_of_change(repository):
         name: wanted if wanted.endswith(".") else bucket(name, wanted) for name, (*_, wanted) in CASES.items()
     }
     assert contents["overridden/override.tf"] == bucket("overridden", 'tags = { owner = "a" }\n')
+
+
+def test_items_are_added_and_taken_out_and_the_others_stay(repository):
+    def template(unset, listed, mixed):
+        return f"""variable "other" {{}}
+resource "huaweicloud_compute_instance" "unset" {{
+  name = "a"{unset}
+}}
+resource "huaweicloud_compute_instance" "listed" {{
+  agent_list = {listed}
+}}
+resource "huaweicloud_elb_security_policy" "mixed" {{
+  protocols = {mixed}
+}}
+resource "huaweicloud_elb_security_policy" "only_old" {{
+  protocols = ["TLSv1"]
+}}
+resource "huaweicloud_elb_security_policy" "partly_known" {{
+  protocols = ["TLSv1", "TLSv1.2", var.other]
+}}
+"""
+
+    before = template("", '"ces"', '["TLSv1", "TLSv1.1", "TLSv1.2"]')
+    done = repository.fix({"main.tf": before}, "ecs-hss-agent,elb-custom-policy-weak-tls", "--unsafe")
+    after = template('\n\n  agent_list = "hss"', '"ces,hss"', '["TLSv1.2"]')
+    assert done.changed == {"main.tf": after}
+    assert done.reasons == [
+        "Nothing would be left in protocols.",
+        "The other items of protocols are unknown or secret, so they cannot be written out.",
+    ]

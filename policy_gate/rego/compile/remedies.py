@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from policy_gate.errors import did_you_mean
-from policy_gate.model.remedy import ATTRIBUTE, OWN_PATH, PARAMETER, Remedy, stand_in
+from policy_gate.model.remedy import ATTRIBUTE, OWN_PATH, PARAMETER, Remedy, item_change, stand_in
 
 _CHANGES = ("set", "add", "remove", "create")
 _KEYS = (*_CHANGES, "types", "at", "risk", "in_place")
@@ -89,6 +89,11 @@ def _check_value(key: str, value: Any, depth: int) -> None:
         if key != "create":
             raise ValueError("only a remedy's create can refer to an attribute")
         _check_path("types", value[ATTRIBUTE])
+    elif change := item_change(value):
+        if key != "set" or depth or not isinstance(change[1], str | list):
+            hint = f"Write it as `set: {{PATH: {{{change[0]}: [ITEM]}}}}`."
+            raise ValueError(f'"{change[0]}" takes a list or text, directly under a path of set', hint)
+        _check_value(key, change[1], depth + 1)
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             _check_value(key, item, depth + 1)

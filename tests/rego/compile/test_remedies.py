@@ -39,6 +39,8 @@ def test_alternatives_keep_their_order(remedies):
         ("{set: {a: null}}", "cannot set null"),
         ("{set: {a: {attribute: id}}}", "only a remedy's create"),
         ("{set: {a: {parameter: weeks}}}", 'the parameter "weeks"'),
+        ("{set: {a: {with: 1}}}", "takes a list or text"),
+        ("{add: {a: {b: {without: [c]}}}}", "directly under a path of set"),
         ("{add: {a: 1}}", "mapping of its arguments"),
         ("{remove: a, in_place: maybe}", "true or false"),
     ],
