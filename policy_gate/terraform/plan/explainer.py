@@ -17,12 +17,13 @@ from policy_gate.terraform.secrets.nature import is_secret_name
 _MOST_STEPS = 8
 _SHORTEST_PART = 4  # a shorter text lies within others by chance
 _KEY = re.compile(r"[A-Za-z0-9+/=]{20,}")
-_KEY_NAME = re.compile(r"(^|_)(ak|sk|key)($|_)", re.IGNORECASE)
+_KEY_NAME = re.compile(r"(^|_)(ak|sk|key|key_id)$", re.IGNORECASE)
 
 
-def is_key(variable: str, text: str) -> bool:
-    """Whether a variable that is not marked as a secret holds a provider's key, by its name or its form."""
-    return bool(text and _KEY_NAME.search(variable)) or _KEY.fullmatch(text) is not None
+def holds_secret(variable: str, text: str) -> bool:
+    """By its form, or by the end of its name: `token_kind` and `key_source` only choose."""
+    is_named = _KEY_NAME.search(variable) or is_secret_name(variable.rpartition("_")[2])
+    return bool(text and is_named) or _KEY.fullmatch(text) is not None
 
 
 class PlanExplainer:
@@ -88,18 +89,23 @@ class PlanExplainer:
     def _origin_of_unkept(self, sources: DrawnOn) -> ValueOrigin:
         """Of a provider's key. Whatever else takes part may choose a literal, or be one."""
         if sources.attributes:
-            return "template" if sources.steered else "computed"
-        given = [self._given.get(name) for name in sources.variables]
-        is_lone = len(given) == 1 and not sources.steered and not sources.varies
-        has_key = any(is_key(last_name(path), text) for path, text in strings_in(given, ()))
-        return "deployment" if is_lone and (has_key or self._has_given_secret(sources)) else "template"
+            is_copy = any(self._is_literal(each.address, name) for each, name in sources.attributes)
+            return "template" if sources.steered or sources.varies or is_copy else "computed"
+        if len(sources.variables) != 1 or sources.opaque or sources.varies:
+            return "template"
+        # A text may be tested before it is passed on. Of an object, one member may choose for another.
+        is_lone = not sources.steered or isinstance(self._given.get(min(sources.variables)), str)
+        return "deployment" if is_lone and self._has_given_secret(sources) else "template"
+
+    def _is_literal(self, address: str, name: str) -> bool:
+        own = self._sources_at(address, (name,))
+        return own is not None and not own.attributes and self.origin(address, (name,)) == "template"
 
     def _may_supply(self, sources: DrawnOn, texts: list[str]) -> bool:
         """Whether a secret can come from the attributes. Otherwise they only chose among literals."""
         for resource, name in sources.attributes:
             read = (name,) if name else ()
-            own = self._sources_at(resource.address, read)
-            if own is not None and not own.attributes and self.origin(resource.address, read) == "template":
+            if self._is_literal(resource.address, name):
                 continue
             flags = resource.sensitive if resource.sensitive is True else value_at(resource.sensitive, read)
             for _, part in strings_in(value_at(resource.after, read), ()):
@@ -133,7 +139,11 @@ class PlanExplainer:
 
     def _has_given_secret(self, sources: DrawnOn) -> bool:
         given = {name: self._given.get(name) for name in sources.variables}
-        return any(text and self._names_secret(path) for path, text in strings_in(given, ()))
+        return any(
+            holds_secret(last_name(path), text)
+            or (text and self._entities[f"var.{path[0]}"].values["sensitive"])
+            for path, text in strings_in(given, ())
+        )
 
     def _names_secret(self, path: AttributePath) -> bool:
         """Of a path that starts with a root variable's name."""

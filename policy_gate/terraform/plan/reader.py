@@ -11,7 +11,7 @@ from policy_gate.terraform.export import Exported, References, export
 from policy_gate.terraform.links import link
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.plan.document import HOW_TO_PLAN, PlanDocument, PlannedModule, PlannedResource
-from policy_gate.terraform.plan.explainer import PlanExplainer, is_key
+from policy_gate.terraform.plan.explainer import PlanExplainer, holds_secret
 from policy_gate.terraform.plan.leftovers import hide_leftovers
 from policy_gate.terraform.plan.lost_links import restore_links
 from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder, context_of
@@ -237,7 +237,7 @@ class _PlanReader:
 
     def _passed_on(self, name: str, sources: DrawnOn) -> str | None:
         """A lone variable's text, where an expression could hardly be doing more than passing it on."""
-        if len(sources.variables) != 1 or sources.steered or sources.attributes:
+        if len(sources.variables) != 1 or sources.steered or sources.varies or sources.attributes:
             return None
         variable = min(sources.variables)
         value = self._variables.get(variable, {}).get("value")
@@ -246,7 +246,7 @@ class _PlanReader:
         if name == "region":
             return value if re.fullmatch(_REGION, value) else None
         declared = self._document.root.declared("variables").get(variable, {})
-        is_secret = declared.get("sensitive") or is_secret_name(variable) or is_key(variable, value)
+        is_secret = declared.get("sensitive") or holds_secret(variable, value)
         return value if is_secret_name(name) and is_secret else None
 
     def _settings(self) -> dict[str, Json]:

@@ -18,7 +18,8 @@ def constant(value):
 def refers(*texts):
     """As a plan lists references: each is followed by its resource."""
     listed = [
-        [text] if text.startswith(("var.", "local.")) else [text, text.rpartition(".")[0]] for text in texts
+        [text] if text.startswith(("var.", "local.", "terraform.")) else [text, text.rpartition(".")[0]]
+        for text in texts
     ]
     return {"references": [text for each in listed for text in each]}
 
@@ -289,6 +290,10 @@ def test_an_attribute_that_only_chooses_a_password_does_not_compute_it(name, fou
     ("drawn_on", "variables", "expected"),
     [
         (["var.env"], {"env": "prod"}, "template"),
+        (["var.token_kind"], {"token_kind": "static"}, "template"),
+        (["terraform.workspace", "var.sk"], {"sk": SECRET}, "template"),
+        (["a_b.c.input"], {}, "template"),
+        (["var.sk", "var.sk"], {"sk": SECRET}, "deployment"),
         (["var.is_prod"], {"is_prod": True}, "template"),
         (["var.env", "var.sk"], {"env": "prod", "sk": SECRET}, "template"),
         (["var.env", "a_b.c.name"], {"env": "prod"}, "template"),
@@ -302,7 +307,8 @@ def test_an_attribute_that_only_chooses_a_password_does_not_compute_it(name, fou
 )
 def test_a_variable_that_may_only_choose_a_providers_key_does_not_give_it(drawn_on, variables, expected):
     provider = {"name": "huaweicloud", "expressions": {"secret_key": refers(*drawn_on) if drawn_on else {}}}
-    stack = stack_of(resource("a_b.c", {}), variables=variables, providers={"huaweicloud": provider})
+    other = resource("a_b.c", {"input": SECRET}, input=constant(SECRET))
+    stack = stack_of(other, variables=variables, providers={"huaweicloud": provider})
     assert stack.explainer.origin("provider.huaweicloud", ("secret_key",)) == expected
     assert stack.entities["provider.huaweicloud"].values.get("secret_key") not in ("prod", "")
 
@@ -312,6 +318,7 @@ def test_a_variable_that_may_only_choose_a_providers_key_does_not_give_it(drawn_
     [
         (["var.own", "var.password"], {"own": False, "password": "Lm41-zr8"}, "template"),
         (["var.passwords"], {"passwords": {"prod": "Lm41-zr8"}}, "template"),
+        (["var.token_kind"], {"token_kind": "static"}, "template"),
         (["a_b.c.password"], {}, "template"),
         (["a_b.c.input"], {}, "template"),
         (["local.password"], {}, "template"),
