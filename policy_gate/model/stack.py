@@ -211,6 +211,7 @@ class Stack:
     outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)  # of a template, not masked
     workspace: str | None = None  # of a template
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
+    backend_secrets: Mapping[AttributePath, Span] = field(default_factory=dict)  # written in the template
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
 
     def types(self) -> set[str]:

@@ -37,6 +37,7 @@ class Results(NamedTuple):
 class ResultReader:
     def __init__(self, stack: Stack) -> None:
         self._entities, self._plan = stack.entities, stack.plan
+        self._in_backend = stack.backend_secrets
         self._changed = {change.address for change in stack.changes or ()}  # some are not in the template
 
     def read(self, rule: Rule, entry: Entry, values: list[list[Json]]) -> Results:
@@ -92,16 +93,17 @@ class ResultReader:
             raise MalformedError('returned a finding whose "related" is not a list of addresses')
         if (severity := item.get("severity", severity)) not in (None, *SEVERITIES):
             raise MalformedError(f'returned a finding whose "severity" is not one of {", ".join(SEVERITIES)}')
-        key = item.get("key")
+        key, path = item.get("key"), _path(item.get("path", []))
         return Hit(
             rule.id,
             "fail",
             item["message"],
             self._required_address(item["resource"], "resource") if "resource" in item else None,
-            _path(item.get("path", [])),
+            path,
             key if key is None or isinstance(key, str) else json.dumps(key, sort_keys=True),
             tuple(self._required_address(other, "related") for other in related),
             severity=severity,
+            span=None if "resource" in item else self._in_backend.get(path),
             extent=(item["extent"],) if "extent" in item else None,
         )
 

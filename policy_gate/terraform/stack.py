@@ -8,15 +8,15 @@ from types import MappingProxyType
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import GivenValue, Json, ModuleUse, Stack, Steps
+from policy_gate.model.stack import AttributePath, GivenValue, Json, ModuleUse, Stack, Steps
 from policy_gate.model.variables import GivenVariables
-from policy_gate.source import SourceFile
+from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.evaluation.assumptions import Assumptions
 from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
 from policy_gate.terraform.evaluation.instances import ModuleInstance
-from policy_gate.terraform.evaluation.settings import read_settings
+from policy_gate.terraform.evaluation.settings import backend_secrets, read_settings
 from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.explain.masker import TemplateMasker
 from policy_gate.terraform.explain.subjects import Subjects
@@ -68,6 +68,7 @@ def evaluate_stack(
     launch = launch or Launch()
     problems, sources = launch.problems, launch.sources
     settings: dict[str, Json] = {}
+    exposed: dict[AttributePath, Span] = {}
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
     root_instance, is_evaluated = None, False
@@ -89,6 +90,9 @@ def evaluate_stack(
         root_instance = evaluator.root
         evaluator.run(evaluation_order(loader.nodes, problems))
         settings = read_settings(root.config, root_instance.scope, problems)
+        if "backend" in settings or "cloud" in settings:
+            supplied = (each.hcl for each in _given_values(variables).values())
+            exposed = backend_secrets(root.config, root_instance.scope, sources.values(), supplied)
         entities.collect(root_instance)
         uses = module_uses(loader.nodes, root_instance)
         is_evaluated = True
@@ -125,6 +129,7 @@ def evaluate_stack(
         modules=uses,
         outputs=_outputs(root_instance) if root_instance else {},
         workspace=workspace,
+        backend_secrets=exposed,
     )
 
 

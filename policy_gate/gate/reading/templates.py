@@ -154,13 +154,15 @@ class TemplateReader:
         fetched = [snapshot.region, *opened.fetched] if snapshot.region else opened.fetched
         for evidence in fetched:
             require_region(evidence, opened.home_region or region, settings.allow_unverified_region)
-        context = {
+        context: dict[str, Json] = {
             "stack": opened.name,
             "region": region,
             "target": settings.target,
             "workspace": stack.workspace or workspace.name,
             "parameters": settings.parameters.as_input(),
         }
+        if stack.backend_secrets:
+            context["backend_secrets"] = [list(path) for path in stack.backend_secrets]
         remote = modules.remote.fetched if modules.remote else []
         return EvaluatedTarget(
             opened.name,

@@ -1,16 +1,25 @@
 """The root module's `terraform` block, as plain data."""
 
+from collections.abc import Iterable
+from functools import reduce
+from operator import getitem
+
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Block
-from policy_gate.model.stack import MASK, Json
+from policy_gate.model.stack import MASK, AttributePath, Json
+from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.export import export
+from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import ModuleConfig
 from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.terraform.secrets.nature import embedded_secrets, secret_paths
 from policy_gate.values.marks import SENSITIVE
 from policy_gate.values.value import Value, unmark
+
+_STATE_BLOCKS = ("backend", "cloud")
 
 
 def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dict[str, Json]:
@@ -33,10 +42,45 @@ def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dic
     return export(settings).values
 
 
+def backend_secrets(
+    config: ModuleConfig, scope: Scope, sources: Iterable[SourceFile], given: Iterable[str]
+) -> dict[AttributePath, Span]:
+    """The arguments of each backend or `cloud` block that hold a secret which stands in a template.
+
+    One that an override file replaces is as exposed as any. `given` are the variables' values, as HCL.
+    """
+    found: dict[AttributePath, Span] = {}
+    templates = [file.text for file in sources if not file.path.endswith((".tfvars", ".tfvars.json"))]
+    supplied = list(given)
+
+    def is_written(secret: str, place: Span) -> bool:
+        """In the argument itself, or else in a local or a default that no given variable could stand for."""
+        spelt = as_hcl(secret)[1:-1]
+        texts = [place.text] if any(spelt in text for text in supplied) else templates
+        return any(secret in text or spelt in text for text in texts)
+
+    backends = (each for block in config.settings for each in block.body.blocks if each.type in _STATE_BLOCKS)
+    for block in backends:
+        values: Json = export(_evaluated(block, scope)).values
+        for path in secret_paths(values, set()):
+            text, attribute = reduce(getitem, path, values), block.body.attributes.get(str(path[0]))
+            if not isinstance(text, str):
+                continue
+            place = attribute.value.span if attribute else block.header
+            is_whole = is_secret_name(str(path[-1])) and path[-1] != "credentials"  # that may name a file
+            if any(is_written(each, place) for each in ([text] if is_whole else embedded_secrets(text))):
+                found[(block.type, *block.labels, *path)] = place
+    return found
+
+
 def _arguments(block: Block, scope: Scope) -> Value:
+    return _masked(_evaluated(block, scope))
+
+
+def _evaluated(block: Block, scope: Scope) -> dict[str, Value]:
     """A backend is no part of a plan, so an argument that cannot be evaluated is only left out."""
     ignored = Problems()
-    return _masked(ContentEvaluator(ignored).values(forms.content_of(block.body, ignored), scope))
+    return ContentEvaluator(ignored).values(forms.content_of(block.body, ignored), scope)
 
 
 def _masked(value: Value) -> Value:

@@ -90,3 +90,41 @@ def test_no_report_shows_the_secrets(repository, output):
     run = gate("check", "-f", output, *ONLY, cwd=repository)
     assert all(address in run.out for address in ("var.login", "var.users"))
     assert "dummy" not in run.out + run.err
+
+
+def test_a_backends_secret_fails_only_where_the_template_holds_it(tmp_path):
+    def backend(kind, argument):
+        return f'terraform {{\n  backend "{kind}" {{\n    {argument}\n  }}\n}}\n'
+
+    files = {
+        "address/main.tf": backend("pg", f'conn_str = "postgres://state:{SECRET}@db/state"'),
+        "default/main.tf": backend("s3", "secret_key = var.k") + f'variable "k" {{ default = "{SECRET}" }}',
+        "cloud/main.tf": f'terraform {{\n  cloud {{\n    token = "{SECRET}"\n  }}\n}}\n',
+        "sister/main.tf": backend("s3", f'secret_key = "{SECRET}"') + 'resource "sbercloud_vpc" "v" {}',
+        "unit/main.tf": backend("s3", 'bucket = "state"'),
+        "unit/terragrunt.hcl": f'remote_state {{\n  backend = "s3"\n  config = {{ token = "{SECRET}" }}\n}}',
+        "given/main.tf": backend("s3", "secret_key = var.k") + 'variable "k" {}',
+        "given/terraform.tfvars": f'k = "{SECRET}"',
+        "both/main.tf": backend("s3", f'secret_key = "{SECRET}"') + 'variable "k" {}',
+        "both/terraform.tfvars": f'k = "{SECRET}"',
+        "missing/main.tf": backend("s3", "secret_key = var.k") + 'variable "k" {}',
+        "file/main.tf": backend("gcs", 'credentials = "account.json"'),
+        "plain/main.tf": backend("pg", 'conn_str = "postgres://db/state"'),
+        "waived/main.tf": backend(
+            "s3", 'token = "dummy-token" # policy-gate:waive backend-hardcoded-credentials It is a fake'
+        ),
+    }
+    options = ("-r", "--select", "backend-hardcoded-credentials", "-f", "json")
+    run = gate("check", *options, cwd=write(tmp_path, files))
+    assert sorted(
+        (each["location"]["file"], each["location"]["line"], each["status"]) for each in run.findings
+    ) == [
+        ("address/main.tf", 3, "fail"),
+        ("both/main.tf", 3, "fail"),
+        ("cloud/main.tf", 3, "fail"),
+        ("default/main.tf", 3, "fail"),
+        ("sister/main.tf", 3, "fail"),
+        ("unit/terragrunt.hcl", 3, "fail"),
+        ("waived/main.tf", 3, "waived"),
+    ]
+    assert "dummy" not in run.out + run.err
