@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import InputError, did_you_mean
 from policy_gate.hcl.scope import Lazy, Scope
-from policy_gate.hcl.syntax import Body, Call
+from policy_gate.hcl.syntax import Body, Call, Expression
 from policy_gate.terraform.explain.routes import Route, Wildcard, plain
 from policy_gate.terraform.explain.sites import Definition, Frame, Hop, Outside, Replay
 from policy_gate.terraform.functions import Functions
@@ -25,7 +25,7 @@ from policy_gate.values.deep import type_of
 from policy_gate.values.value import Value
 
 _VALUES_FILE = "terragrunt.values.hcl"
-_NAMES = ("local", "include", "dependency", "feature", "values")
+NAMES = ("local", "include", "dependency", "feature", "values")
 
 
 class Outputs(Protocol):
@@ -73,6 +73,7 @@ class Files:
         )
         self.read: dict[str, Config] = {}
         self.all: list[Config] = []
+        self.refused: list[Body | Expression] = []  # those whose values may be under any name
 
 
 class Config(Outside):
@@ -84,7 +85,12 @@ class Config(Outside):
         self.snapshot = self.session.repository.seen_from(folder_of(path))
         self.functions = Functions(self.snapshot)
         self.frame = Frame(Scope(self, {}), {})
-        self._body = checked_body(self.session.parse(path))
+        tree = self.session.parse(path)
+        try:
+            self._body = checked_body(tree)
+        except TemplateError:
+            files.refused.append(tree)
+            raise
         files.all.append(self)
         if includer and (nested := next(iter(self._sections("include").values()), None)):
             message = f"An included file cannot include another, and {includer.shown} includes this one"
@@ -228,7 +234,7 @@ class Config(Outside):
                 if self._has_bare_include and exposed:
                     return exposed[""]()
                 return Members("include, with expose = true,", exposed)
-        hint = did_you_mean(name, _NAMES) or f"It knows {', '.join(_NAMES)}. If this is text, quote it."
+        hint = did_you_mean(name, NAMES) or f"It knows {', '.join(NAMES)}. If this is text, quote it."
         raise TemplateError(f'A Terragrunt file cannot refer to "{name}"', hint=hint)
 
     @cached_property

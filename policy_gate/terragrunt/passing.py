@@ -86,7 +86,7 @@ class ExtraArguments:
         self.environment: list[tuple[str, Given]] = []
         self.arguments: list[tuple[str, Given] | str] = []
         self.workspace: str | None = None
-        self._config, self._copy = config, copy
+        self._config, self._copy, self._problems = config, copy, problems
         for name, section in config.launching.extra_arguments.items() if config.launching else ():
             commands = [each for each in _DEPLOYING if each in section.texts("commands")]
             before = len(self.environment) + len(self.arguments)
@@ -143,6 +143,7 @@ class ExtraArguments:
                 unknown = Unknown(causes_in(item), ANY, not_null=True)
                 self.arguments.append((name, _given(name, unknown if unknown.causes else text, span)))
             else:
+                self._problems.withheld += _spans(written, len(items))
                 raise TemplateError("-var takes NAME=VALUE", span)
 
     def _add_file(self, written: str, span: Span, *, is_optional: bool) -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from policy_gate.errors import did_you_mean
 from policy_gate.hcl import syntax
 from policy_gate.hcl.walk import children
 from policy_gate.source import Span
 from policy_gate.terraform.explain.routes import is_hidden, plain
 from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.terragrunt.config import NAMES
 from policy_gate.terragrunt.written import Written
 from policy_gate.values.value import Value
 
@@ -27,14 +29,24 @@ def secrets_among(data: Iterable[Written]) -> Iterator[Value]:
             pending += value.items() if isinstance(value, dict) else ((name, item) for item in value)
 
 
-def texts_among(data: Iterable[Written]) -> Iterator[Span]:
-    """The strings that are written as values, and not as keys or as a function's arguments."""
-    pending = [written.expression for written in data]
+def texts_among(trees: Iterable[syntax.Body | syntax.Expression]) -> Iterator[Span]:
+    """The strings, quoted or not, that are written as values, and not as keys or a function's arguments."""
+    pending = list(trees)
     while pending:
         node = pending.pop()
-        if type(node) is syntax.Literal and type(node.value) is str and node.value:
+        if (type(node) is syntax.Literal and type(node.value) is str and node.value) or _lacks_quotes(node):
             yield node.span
+        elif isinstance(node, syntax.Body):
+            pending += (attribute.value for attribute in node.attributes.values())
+            pending += (block.body for block in node.blocks)
         elif type(node) is syntax.ObjectOf:
             pending += (value for _, value in node.items)
         elif isinstance(node, _HOLDING) or (type(node) is syntax.Call and node.name == "merge"):
             pending += children(node)
+
+
+def _lacks_quotes(node: syntax.Body | syntax.Expression) -> bool:
+    """A name that means nothing here, and is no slip for one that does."""
+    while isinstance(node, syntax.GetAttribute | syntax.Index):
+        node = node.target
+    return type(node) is syntax.Name and node.name not in NAMES and not did_you_mean(node.name, NAMES)

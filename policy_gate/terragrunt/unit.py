@@ -79,7 +79,7 @@ class Units:
         data = [written for config in files.all for written in config.data()]
         launch.secrets = list(secrets_among(data))
         if launch.passed is None:  # then the module has not said which of its variables are sensitive
-            launch.problems.withheld += texts_among(data)
+            launch.problems.withheld += texts_among([*(each.expression for each in data), *files.refused])
         stack = evaluate_stack(
             snapshot,
             given,

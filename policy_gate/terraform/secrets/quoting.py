@@ -26,9 +26,13 @@ def without_hidden_names(error: TemplateError, hidden: Sequence[Span]) -> Templa
         return error
     code = _STRING.sub(lambda string: " ".join(_INTERPOLATION.findall(string[0])), error.span.text)
     names = (_words(code) & _words(" ".join(span.text for span in hidden))) - _KEYWORDS
+    # In code that Terragrunt generates, the name may be the value of an interpolation.
+    file, start, _ = error.span
+    is_interpolated = "${" in code or file.text[:start].rstrip().endswith("${")
+    is_generated = is_interpolated and file.path.endswith((".hcl", ".hcl.json"))
 
     def masked(mention: re.Match[str]) -> str:
-        is_hidden = not is_reference(mention[0]) and _words(mention[0]) <= names
+        is_hidden = not is_reference(mention[0]) and (is_generated or _words(mention[0]) <= names)
         return MASK if is_hidden else mention[0]
 
     message = _MENTION.sub(masked, error.message)
