@@ -16,6 +16,7 @@ from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json, Stack
 from policy_gate.rego.input.uncertain import UNKNOWN, Vague
+from policy_gate.rego.input.views.builder import provider_address
 from policy_gate.rego.judge.guards import GuardEvaluator
 from policy_gate.rego.reads.readset import Read, ReadSet, Row
 from policy_gate.rego.reads.shape import Key, Pattern
@@ -54,7 +55,7 @@ _known: WeakKeyDictionary[ReadSet, _Reach] = WeakKeyDictionary()
 
 class Applicability:
     def __init__(self, stack: Stack, context: Mapping[str, Json]) -> None:
-        self._entities = stack.entities
+        self._stack, self._entities = stack, stack.entities
         self._context = {key: UNKNOWN if value is None else value for key, value in context.items()}
         is_trimmed = stack.plan is not None and not stack.plan.get("configuration")
         self._absent = ("configuration",) if is_trimmed else ()  # the other views are always made
@@ -106,7 +107,10 @@ class Applicability:
         else:
             assert entity is not None
             path = tuple(0 if key is None else key for key in read.pattern[: loop.length])
-            item = _partly({"type": type, "mode": "managed", "address": entity.address, "name": entity.name})
+            planned = entity.provider_source if self._stack.plan else None
+            provider = planned or provider_address(self._stack, type.partition("_")[0])
+            names = {"type": type, "address": entity.address, "name": entity.name, "provider_name": provider}
+            item = _partly({"mode": "managed", **names})
         for step in reversed(path[1:]):
             item = _partly({step: item}) if isinstance(step, str) else [item, UNKNOWN]
         guards = GuardEvaluator(rows, _partly({path[0]: item, "context": self._context}))

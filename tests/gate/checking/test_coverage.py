@@ -93,6 +93,7 @@ SHAPES = {
         {S3, POLICY},
     ),
     "plan, data": (deny(f'{CHANGE}r.mode == "data"\n{BAD_CHANGE}'), set()),
+    "plan, a provider": (deny(f'{CHANGE}endswith(r.provider_name, "/aws")\n{BAD_CHANGE}'), {S3}),
     "plan, actions only": (deny(f'{CHANGE}"delete" in r.change.actions'), set()),
     "plan, actions of a type": (deny(f'{CHANGE}r.type == "{S3}"\n"delete" in r.change.actions'), {S3}),
     "plan, a test that we lack": (

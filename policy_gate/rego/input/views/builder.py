@@ -77,17 +77,8 @@ class Views:
             "type": _written_type(entity),
             "name": entity.name,
             **({} if entity.key is None else {"index": entity.key}),
-            "provider_name": self._provider_name(_written_type(entity).partition("_")[0]),
+            "provider_name": provider_address(self._stack, _written_type(entity).partition("_")[0]),
         }
-
-    def _provider_name(self, name: str) -> str:
-        """The source address as the root module requires it, or as Terraform would assume it."""
-        required = self._stack.settings.get("required_providers")
-        for block in required if isinstance(required, list) else [required]:
-            entry = block.get(name) if isinstance(block, dict) else None
-            if isinstance(entry, dict) and isinstance(source := entry.get("source"), str):
-                return "/".join([*_DEFAULT_SOURCE[: 2 - source.count("/")], source])
-        return "/".join([*_DEFAULT_SOURCE, name])
 
     def _planned_values(self) -> dict[str, Json]:
         root: dict[str, Json] = {}
@@ -141,7 +132,7 @@ class Views:
             self._mounts.append(Mount(entity, ("configuration", "provider_config", key), _as_expression))
             providers[key] = {
                 "name": entity.type,
-                "full_name": self._provider_name(entity.type),
+                "full_name": provider_address(self._stack, entity.type),
                 **({"alias": alias} if alias else {}),
                 "expressions": _expressions(entity.values),
             }
@@ -220,3 +211,13 @@ def _flags(value: Json, paths: Iterable[AttributePath]) -> Json:
         return False
     keys = [*(key for key, item in value.items() if isinstance(item, dict | list)), *below]
     return {key: _flags(value.get(key), below.get(key, ())) for key in keys}
+
+
+def provider_address(stack: Stack, name: str) -> str:
+    """The source address as the root module requires it, or as Terraform would assume it."""
+    required = stack.settings.get("required_providers")
+    for block in required if isinstance(required, list) else [required]:
+        entry = block.get(name) if isinstance(block, dict) else None
+        if isinstance(entry, dict) and isinstance(source := entry.get("source"), str):
+            return "/".join([*_DEFAULT_SOURCE[: 2 - source.count("/")], source])
+    return "/".join([*_DEFAULT_SOURCE, name])
