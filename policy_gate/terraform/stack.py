@@ -16,7 +16,7 @@ from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
 from policy_gate.terraform.evaluation.instances import ModuleInstance
-from policy_gate.terraform.evaluation.settings import backend_secrets, read_settings
+from policy_gate.terraform.evaluation.settings import backend_secrets, cloud_workspace, read_settings
 from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.explain.masker import TemplateMasker
 from policy_gate.terraform.explain.subjects import Subjects
@@ -81,6 +81,8 @@ def evaluate_stack(
             raise _NotStartedError
         functions = Functions(loader.files.as_snapshot() if modules.lie_apart else snapshot)
         root = loader.load_root()
+        if workspace == "default":
+            workspace = cloud_workspace(root.config) or workspace
         choices = Choices(root, functions, workspace)
         choices.require_placeholders()
         variables.load(root.config, snapshot, given, launch.passed)

@@ -28,7 +28,16 @@ class Workspace(NamedTuple):
     note: GateError | None = None  # if the name may come as a surprise
 
     def notes_for(self, stack: Stack) -> list[GateError]:
-        return [self.note] if self.note and reads_workspace(stack) else []
+        note = self.note or _remote_workspace(stack)
+        return [note] if note and reads_workspace(stack) else []
+
+
+def _remote_workspace(stack: Stack) -> GateError | None:
+    is_remote_run = "cloud" in stack.settings or "remote" in stack.settings.get("backend", ())
+    if not is_remote_run or stack.workspace != "default":
+        return None
+    message = 'The stack was checked in the workspace "default", but its backend may run it in another'
+    return UsageError(message, "To check another, give --workspace.")
 
 
 def reads_workspace(stack: Stack) -> bool:

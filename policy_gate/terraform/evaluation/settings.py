@@ -42,6 +42,17 @@ def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dic
     return export(settings).values
 
 
+def cloud_workspace(config: ModuleConfig) -> str | None:
+    """The workspace that a `cloud` block names with a constant. The stack can run in no other."""
+    blocks = [each for block in config.settings for each in block.body.blocks if each.type in _STATE_BLOCKS]
+    if not blocks or blocks[-1].type != "cloud":
+        return None
+    match export(_evaluated(blocks[-1], forms.CONSTANTS)).values.get("workspaces"):
+        case [{"name": str(name)}] | {"name": str(name)}:
+            return name
+    return None
+
+
 def backend_secrets(
     config: ModuleConfig, scope: Scope, sources: Iterable[SourceFile], given: Iterable[str]
 ) -> dict[AttributePath, Span]:

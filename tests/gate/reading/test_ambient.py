@@ -81,3 +81,26 @@ def test_variables_in_extra_arguments_are_noted_once(project, monkeypatch, name,
     run = project.check({"a/main.tf": "", "b/main.tf": ""}, "-r")
     assert notes(run).count(f"{name} sets variables") == count
     assert "Xk29" not in run.out
+
+
+def _terraform(block, workspaces):
+    return {"state.tf": f"terraform {{\n{block} {{\nworkspaces {{\n{workspaces}\n}}\n}}\n}}\n"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        _terraform("cloud", 'name = "prod"'),
+        {"state.tf.json": json.dumps({"terraform": {"cloud": {"workspaces": {"name": "prod"}}}})},
+    ],
+)
+def test_a_cloud_block_names_the_workspace(project, files):
+    assert project.check(PUBLIC_IN_PROD | files).status == 1
+
+
+@pytest.mark.parametrize(
+    "files", [_terraform("cloud", 'tags = ["shop"]'), _terraform('backend "remote"', 'name = "prod"')]
+)
+def test_a_workspace_that_the_server_chooses_gets_a_note(project, files):
+    assert "may run it in another" in notes(project.check(PUBLIC_IN_PROD | files))
+    assert notes(project.check({}, "--workspace", "dev")) == ""
