@@ -580,3 +580,38 @@ def test_the_known_part_of_a_sisters_unknown_counts(check, rule, type, body, edi
     template = f'variable "a" {{}}\nresource "opentelekomcloud_{type}" "r" {{\n{body}\n}}\n'
     assert not is_new(check, rule, template, f"# Moved\n{template}")
     assert is_new(check, rule, template, template.replace(*edit))
+
+
+ITEM = 'object({ acl = optional(string, "ONE") })'
+
+
+@pytest.mark.parametrize(
+    ("declared", "body"),
+    [
+        (f"map({ITEM})", "for_each = var.a\nacl = each.value.acl"),
+        (f"list({ITEM})", "count = length(var.a)\nacl = var.a[count.index].acl"),
+        (f"set({ITEM})", "for_each = { for i in var.a : i.acl => i }\nacl = each.value.acl"),
+        ('object({ acl = optional(string, "ONE") })', "acl = values(var.a)[0]"),
+        (
+            'object({ b = optional(object({ acl = optional(string, "x") }), { acl = "ONE" }) })',
+            "acl = var.a.b.acl",
+        ),
+    ],
+)
+def test_a_default_within_an_unknown_variable_is_part_of_the_expression(check, declared, body):
+    before = f'variable "a" {{ type = {declared} }}\n' + resource("obs_bucket", body)
+    assert is_new(check, "obs-acl-public-read", before, before.replace("ONE", "public-read"))
+    assert not is_new(check, "obs-acl-public-read", before, f"# a remark\n{before}")
+
+
+def test_what_is_drawn_from_is_part_of_the_expression(check):
+    before = 'resource "random_shuffle" "s" { input = ["private"] }\n'
+    before += resource("obs_bucket", "acl = random_shuffle.s.result[0]")
+    assert is_new(check, "obs-acl-public-read", before, before.replace("private", "public-read"))
+
+
+def test_a_default_password_of_an_unknown_collections_items_blocks(check):
+    text = 'variable "a" { type = map(object({ word = optional(string, "Zq8!plum2X") })) }\n'
+    result = check(text + resource("rds_instance", "for_each = var.a\ndb { password = each.value.word }"))
+    assert [each.blocking for each in result.findings if each.rule == "hardcoded-password"] == [True]
+    assert "plum2X" not in report.render(result)

@@ -13,7 +13,7 @@ from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.evaluation.places import Expanded, Located, locate
 from policy_gate.terraform.explain.arguments import FileUse
 from policy_gate.terraform.explain.documents import line_of
-from policy_gate.terraform.explain.routes import EVERY, Route, Turn, Wildcard, item_of, plain, value_at
+from policy_gate.terraform.explain.routes import EVERY, KEY, Route, Turn, Wildcard, item_of, plain, value_at
 from policy_gate.terraform.explain.sites import FAILED, Definition, Frame, Hop, Iteration, Part, Replay
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.loading.declarations import Key, Local, Output, Resource, Variable
@@ -21,6 +21,7 @@ from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.provider.conform import written_path
 from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.values.deep import causes_in
 from policy_gate.values.marks import Cause
 from policy_gate.values.presence import presence_of
 from policy_gate.values.value import Presence, Unknown, Value, is_null
@@ -110,7 +111,8 @@ class Definitions:
         declaration = module.node.config.declarations.get(key)
         if isinstance(declaration, Variable):
             given = self.variable(module, declaration, rest)
-            return list({given: None, self.variable(module, declaration, rest, may_fill=True): None})
+            filled = self.variable(module, declaration, rest, may_fill=True)
+            return list(dict.fromkeys([given, filled, *self._possible_defaults(module, declaration, rest)]))
         if isinstance(declaration, Local):
             return [Hop(self._written(module, key, f"local.{key[1]}", declaration.attribute), rest)]
         return self._instances(module.blocks[key], rest) if key in module.blocks else []
@@ -139,13 +141,31 @@ class Definitions:
         default = (
             self._optional_default(declared.value, definition.value, route, may_fill) if declared else None
         )
-        if default is None:
-            return Hop(definition, route)
+        return Hop(definition, route) if default is None else self._default(variable, default)
+
+    def _default(self, variable: Variable, default: Part) -> Hop:
         part, value = Part(default.expression, self._constants), self._replay.value(*default[:2])
-        optional = Definition(
-            f"var.{variable.name}", part.expression.span, value, part, secret=definition.secret
-        )
+        secret = variable.sensitive or variable.ephemeral or is_secret_name(variable.name)
+        optional = Definition(f"var.{variable.name}", part.expression.span, value, part, secret=secret)
         return Hop(self.once(part, optional), default.route)
+
+    def _possible_defaults(self, module: ModuleInstance, variable: Variable, route: Route) -> Iterator[Hop]:
+        """Each `optional()` default, on the route or beyond its end, that an unknown may leave to apply."""
+        declared = variable.block.body.attributes.get("type")
+        final = module.values.get(("var", variable.name), FAILED)
+        pending: list[tuple[Expression, Value, Route]] = [(declared.value, final, route)] if declared else []
+        while pending:
+            node, value, rest = pending.pop()
+            if not causes_in(value) or rest[:1] == (KEY,):
+                continue
+            if type(node) is Call and node.name == "optional" and node.arguments:
+                if len(node.arguments) > 1 and type(plain(value)) is Unknown:
+                    yield self._default(variable, Part(node.arguments[1], self._constants, rest))
+                node = node.arguments[0]
+            is_named = rest and not isinstance(rest[0], Wildcard)
+            for turn in rest[:1] if is_named else _turns_into(node, value):
+                if inner := _inner_type(node, turn):
+                    pending.append((inner, value if turn is EVERY else item_of(value, turn), rest[1:]))
 
     def _may_fall_back(self, module: ModuleInstance, variable: Variable) -> bool:
         """With `nullable = false`, an argument that turns out null gives way to the default."""
@@ -266,6 +286,16 @@ class Definitions:
 
 def _keeps_lines(template: str, rendered: str) -> bool:
     return "%{" not in template and template.count("\n") == rendered.count("\n")
+
+
+def _turns_into(declared: Expression, value: Value) -> list[Turn]:
+    """To each part of a value of this type."""
+    if isinstance(items := plain(value), dict | tuple):
+        return [*items] if isinstance(items, dict) else [*range(len(items))]
+    inner = declared.arguments[0] if type(declared) is Call and declared.arguments else None
+    if type(inner) is ObjectOf:
+        return [str(key.value) for key, _ in inner.items if type(key) is Literal]
+    return [*range(len(inner.items))] if type(inner) is TupleOf else [EVERY]
 
 
 def _inner_type(declared: Expression, turn: Turn) -> Expression | None:

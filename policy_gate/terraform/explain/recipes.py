@@ -31,6 +31,7 @@ from policy_gate.values.deep import causes_in
 from policy_gate.values.value import OpenObject, SetValue, Value
 
 _SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
+_DERIVING = ("terraform_data", "random_shuffle", "random_integer")  # their arguments bound their results
 _LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at each turn
 
 
@@ -199,7 +200,7 @@ class Recipes(Reader):
         name = self._moved.get(address, address) + definition.what.removeprefix(address)
         entity = self._entities.by_address.get(address)
         # A data source's result follows from its arguments. What the cloud assigns to a resource does not.
-        has_arguments = entity and (entity.section != "resources" or entity.type == "terraform_data")
+        has_arguments = entity and (entity.section != "resources" or entity.type in _DERIVING)
         return _Node(
             [self._mask(" ".join([name, *_turns(route)]))], [_Item(address)] if has_arguments else []
         )
