@@ -11,7 +11,7 @@ from policy_gate.hcl.syntax import Attribute, Body, Literal, Name, TupleOf
 from policy_gate.source import Span
 from policy_gate.terraform.explain.routes import Route
 from policy_gate.terraform.explain.sites import Hop, Outside
-from policy_gate.terraform.loading.variables import Given
+from policy_gate.terraform.loading.variables import Given, Setting
 from policy_gate.terraform.problems import Problems
 from policy_gate.terragrunt.config import Config
 from policy_gate.terragrunt.generate import constants
@@ -24,6 +24,11 @@ from policy_gate.values.value import Unknown, Value, is_null
 
 _NULLS_FILE = ".terragrunt-null-vars.auto.tfvars.json"
 _DEPLOYING = ("plan", "apply")
+_CHECKED = {
+    "plan": "They were checked only where apply gets no other value",
+    "apply": "They were checked, but a saved plan would deploy without them",
+}
+_LIST_BOTH = 'List both "plan" and "apply" in its commands.'
 _INTERPOLATION = re.compile(r"(?<!\$)\$\{")
 _OPTION = re.compile(r"--?(var-file|var)(?:=(.*))?", re.DOTALL)
 
@@ -83,20 +88,24 @@ class ExtraArguments:
     """What the blocks for `plan` and `apply` add to Terraform's command line and environment."""
 
     def __init__(self, config: Config, copy: WorkingCopy, problems: Problems) -> None:
-        self.environment: list[tuple[str, Given]] = []
-        self.arguments: list[tuple[str, Given] | str] = []
+        self.environment: list[Setting] = []
+        self.arguments: list[Setting] = []
         self.workspace: str | None = None
         self._config, self._copy, self._problems = config, copy, problems
+        self._only_for: str | None = None  # of the block that is being read
+        self._planned_workspace: Written | None = None
         for name, section in config.launching.extra_arguments.items() if config.launching else ():
             commands = [each for each in _DEPLOYING if each in section.texts("commands")]
+            self._only_for = commands[0] if len(commands) == 1 else None
             before = len(self.environment) + len(self.arguments)
             if commands:
                 self._add(section)
-            if len(commands) == 1 and len(self.environment) + len(self.arguments) > before:
-                message = (
-                    f'The unit was checked with the variables of "{name}", which only {commands[0]} gets'
-                )
-                problems.warn(message, section.span, 'List both "plan" and "apply" in its commands.')
+            if self._only_for and len(self.environment) + len(self.arguments) > before:
+                message = f'Only {self._only_for} gets the variables of "{name}". {_CHECKED[self._only_for]}'
+                problems.warn(message, section.span, _LIST_BOTH)
+        if self._planned_workspace and self.workspace is None:
+            message = "Only plan gets this workspace, so apply may deploy another"
+            raise located(InputError(message, _LIST_BOTH), self._planned_workspace.span)
 
     def _add(self, section: Section) -> None:
         if written := section.get("arguments"):
@@ -107,7 +116,10 @@ class ExtraArguments:
         for name, each in written.members().items() if (written := section.get("env_vars")) else ():
             if name.startswith("TF_VAR_"):
                 variable = name.removeprefix("TF_VAR_")
-                self.environment.append((variable, _given(variable, each.as_type(STRING), each.span)))
+                given = _given(variable, each.as_type(STRING), each.span)
+                self.environment.append(Setting((variable, given), self._only_for))
+            elif name == "TF_WORKSPACE" and self._only_for == "plan":
+                self._planned_workspace = each
             elif name == "TF_WORKSPACE":
                 self.workspace = str(each.known(STRING))
             elif name.startswith("TF_CLI_ARGS") and "-var" in str(each.known(STRING)):
@@ -141,7 +153,8 @@ class ExtraArguments:
                 self._add_file(value, span, is_optional=False)
             elif equals:
                 unknown = Unknown(causes_in(item), ANY, not_null=True)
-                self.arguments.append((name, _given(name, unknown if unknown.causes else text, span)))
+                given = _given(name, unknown if unknown.causes else text, span)
+                self.arguments.append(Setting((name, given), self._only_for))
             else:
                 self._problems.withheld += _spans(written, len(items))
                 raise TemplateError("-var takes NAME=VALUE", span)
@@ -158,7 +171,7 @@ class ExtraArguments:
                 raise InputError(f"There is no variable file {copy.shown(path) if path else written}")
         except InputError as error:
             raise located(error, span) from None
-        self.arguments.append(path)
+        self.arguments.append(Setting(path, self._only_for))
 
 
 def _start(text: Value) -> str:

@@ -14,7 +14,7 @@ from policy_gate.model.snapshot import STACK_FILE, Snapshot
 from policy_gate.model.stack import Json, Stack
 from policy_gate.model.variables import GivenVariables
 from policy_gate.terraform.loading.files import Folder, template_paths
-from policy_gate.terraform.loading.variables import Given, Passed
+from policy_gate.terraform.loading.variables import Given, Passed, Setting
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import Launch, ModuleSources, evaluate_stack
 from policy_gate.terragrunt.config import Config, Files, Outputs
@@ -126,7 +126,7 @@ class Units:
         unknowns = [
             (name, Given(Unknown(frozenset({Cause("variable", f"var.{name}")})), "")) for name in withheld
         ]
-        launch.passed = Passed(inputs.given, extra.environment, [*extra.arguments, *unknowns])
+        launch.passed = Passed(inputs.given, extra.environment, [*extra.arguments, *map(Setting, unknowns)])
         return copy, extra.workspace or self.workspace
 
     def _module(self, config: Config, launch: Launch) -> Folder | None:

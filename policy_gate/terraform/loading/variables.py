@@ -20,6 +20,7 @@ from policy_gate.terraform.loading.files import Folder, generated_tree, parse
 from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.problems import Problems, failed
 from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.values.deep import causes_in, unmark_deep
 from policy_gate.values.marks import Cause
 from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING
@@ -37,13 +38,18 @@ class Given(NamedTuple):
     scope: Scope | None = None  # if the attribute only names a value that another program worked out
 
 
+class Setting(NamedTuple):
+    source: tuple[str, Given] | str  # a string is the path of a variable file
+    only_for: str | None = None  # "plan" or "apply", if the other command does not get it
+
+
 class Passed(NamedTuple):
     """What a program that starts Terraform adds to its environment and command line. Strings are text."""
 
     # Takes a variable's name, and whether Terraform parses text for it. Any other source wins over it.
     input_for: Callable[[str, bool], Given | None] = lambda name, takes_expression: None
-    environment: Sequence[tuple[str, Given]] = ()
-    arguments: Sequence[tuple[str, Given] | str] = ()  # a string is the path of a variable file
+    environment: Sequence[Setting] = ()
+    arguments: Sequence[Setting] = ()
 
 
 def received(variable: Variable, value: Value) -> Value:
@@ -84,6 +90,7 @@ class RootVariables:
         self._sources = sources
         self._problems = problems
         self._unparsed: set[str] = set()
+        self._added: list[str] = []  # by the source that is being read
         self._faults: dict[str, TemplateError] = {}  # reported only if no later source wins
 
     def is_secret(self, name: str) -> bool:
@@ -97,12 +104,17 @@ class RootVariables:
             if found := passed.input_for(name, _takes_expression(variable)):
                 self._add_text(name, found)
         texts = [(name, Given(nfc(text), f"TF_VAR_{name}")) for name, text in given.environment.items()]
-        for source in (*texts, *passed.environment, *self._automatic_files(snapshot), *passed.arguments):
-            with self._problems.collecting():
-                if isinstance(source, str):
-                    self._add_stored(snapshot, source)
-                elif source[0] in self._declared:
-                    self._add_text(*source)
+        files = map(Setting, self._automatic_files(snapshot))
+        planned = RootVariables(self._sources, self._problems)  # what only `plan` gets
+        planned._declared, planned._complete = self._declared, self._complete
+        beaten: dict[str, Given | None] = {}  # what each of those takes the place of
+        for_apply: set[str] = set()
+        for source, only_for in (*map(Setting, texts), *passed.environment, *files, *passed.arguments):
+            names = (planned if only_for == "plan" else self)._add_source(snapshot, source)
+            if only_for == "plan":
+                beaten |= {name: self.given.get(name) for name in names}
+            elif only_for == "apply":
+                for_apply.update(names)
         for option in given.options:
             with self._problems.collecting():
                 if isinstance(option, VariableFile):
@@ -113,6 +125,34 @@ class RootVariables:
             self._add(name, Given(value, f"--var {name}"))
         for name, variable in self._declared.items():
             self.values[name] = self._final(variable) if name in self.given else defaulted(variable)
+        self.overridden += [
+            *planned.overridden,
+            *((name, each.value) for name, each in planned.given.items()),
+        ]
+        for name, before in beaten.items():
+            if name not in for_apply and self.given.get(name) is before:
+                self._take_planned(self._declared[name], planned)
+
+    def _take_planned(self, variable: Variable, planned: "RootVariables") -> None:
+        """A saved plan deploys its own value and a plain `apply` another, so neither stands for both."""
+        name, value = variable.name, planned._final(variable)
+        given = planned.given[name]
+        if variable.required and name not in self.given:
+            self.given[name], self.values[name] = given, value
+        elif causes_in(value) or unmark_deep(value)[0] != unmark_deep(self.values[name])[0]:
+            message = f"Only plan gets this value of var.{name}, so apply may deploy another"
+            hint = 'List both "plan" and "apply" in the commands of its extra_arguments.'
+            self._problems.add(UsageError(message, hint), given.attribute.span if given.attribute else None)
+
+    def _add_source(self, snapshot: Snapshot, source: tuple[str, Given] | str) -> list[str]:
+        """Returns the names that it sets."""
+        self._added = []
+        with self._problems.collecting():
+            if isinstance(source, str):
+                self._add_stored(snapshot, source)
+            elif source[0] in self._declared:
+                self._add_text(*source)
+        return self._added
 
     def _automatic_files(self, snapshot: Snapshot) -> Iterator[str]:
         root = Folder(snapshot, snapshot.root)
@@ -133,6 +173,7 @@ class RootVariables:
         if name in self.given:
             self.overridden.append((name, self.given[name].value))
         self.given[name] = given
+        self._added.append(name)
         self._unparsed.discard(name)
         self._faults.pop(name, None)
 

@@ -263,3 +263,45 @@ def test_a_pull_request_reads_only_the_variables_that_the_base_branch_allows(tmp
     found = {each["stack"]: each["status"] for each in run.report["change"]["new"]}
     assert found == {"live/PRIVATE_NOTE": "unknown", "live/STAGE": "fail", "live/TG_STAGE": "fail"}
     assert "value-of-PRIVATE_NOTE" not in run.out
+
+
+def only(command, line):
+    return f'extra_arguments "{command}" {{\ncommands = ["{command}"]\n{line}\n}}\n'
+
+
+OPEN, CLOSED = (f'arguments = ["-var=acl={acl}"]' for acl in ("public-read", "private"))
+
+
+@pytest.mark.parametrize(
+    ("blocks", "inputs", "default", "status"),
+    [
+        (only("apply", OPEN) + only("plan", CLOSED), "", "", 1),
+        (only("plan", CLOSED) + only("apply", OPEN), "", "", 1),
+        (only("apply", 'env_vars = { TF_VAR_acl = "public-read" }') + only("plan", CLOSED), "", "", 1),
+        (only("plan", CLOSED), 'acl = "public-read"', "", 2),
+        (only("plan", CLOSED), "", 'default = "public-read"', 2),
+        (only("plan", OPEN), 'acl = "private"', "", 2),
+        (only("plan", 'env_vars = { TF_WORKSPACE = "dev" }'), 'acl = "private"', "", 2),
+        (only("plan", OPEN), "", "", 1),
+        (only("plan", CLOSED), 'acl = "private"', "", 0),
+    ],
+)
+def test_what_only_plan_gets_does_not_hide_what_apply_deploys(project, blocks, inputs, default, status):
+    files = {
+        "live/prod/main.tf": bucket("b", "var.acl") + f'variable "acl" {{ {default} }}',
+        UNIT: f"terraform {{\n{blocks}}}\ninputs = {{ {inputs} }}",
+    }
+    assert project.check(files, "-r").status == status
+
+
+def test_a_secret_that_only_plan_gets_is_not_quoted(project):
+    blocks = only("plan", 'arguments = ["-var=word=Zq8plum2X"]')
+    files = {
+        "live/prod/main.tf": bucket("b", '"private"')
+        + 'variable "word" {\nsensitive = true\ndefault = ""\n}',
+        UNIT: f"terraform {{\n{blocks}}}",
+    }
+    result = project.run(files, "-r")
+    assert result.status == 2
+    assert "Only plan gets this value" in result.out
+    assert "plum2X" not in result.out + result.err
