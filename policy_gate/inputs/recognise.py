@@ -7,6 +7,7 @@ from typing import Literal
 
 from policy_gate.errors import GateError, InputError
 from policy_gate.model.snapshot import TEMPLATE_SUFFIXES, TERRAGRUNT_FILES, FileTree, is_template_name
+from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.source import decode_text
 
 _TOSCA_KEY = "tosca_definitions_version"
@@ -27,7 +28,7 @@ def kind_of_file(name: str, data: bytes) -> Literal["file", "zip", "plan"]:
     if posixpath.basename(name) in TERRAGRUNT_FILES:
         hint = "Give the unit's folder, or a zip that holds it at the top with all that it reads."
         raise InputError("A Terragrunt file cannot be checked alone", hint, name)
-    if name.endswith((".tfvars", ".tfvars.json")):
+    if name.endswith(VARIABLE_SUFFIXES):
         raise InputError("This is a variable file, not a template", "Give it with --var-file.", name)
     if name.lower().endswith(".json"):
         decode_text(data, name)  # PowerShell's `>` writes a plan as UTF-16

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from policy_gate.values.value import Value
 
+VARIABLE_SUFFIXES = (".tfvars", ".tfvars.json")
+
 
 @dataclass(frozen=True, slots=True)
 class VariableFile:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES
+from policy_gate.model.variables import VARIABLE_SUFFIXES
 
 # Words of a file's or folder's name. These say nothing of an environment, so a file of only them is for all.
 _GENERIC = frozenset(
@@ -99,7 +100,7 @@ def _owners(file: Path, names: frozenset[str], stacks: Mapping[Path, StackFacts]
     for top in file.parents:
         near = [top] if top in stacks else [path for path in stacks if path.is_relative_to(top)]
         if near:
-            if not file.name.endswith((".tfvars", ".tfvars.json")):  # plain JSON must leave no doubt
+            if not file.name.endswith(VARIABLE_SUFFIXES):  # plain JSON must leave no doubt
                 return top, [top] if file.parent in stacks and names and names <= stacks[top].declared else []
             least = 1 if top in stacks else len(names) // 2 + 1
             named = [path for path in near if path != top and path.name in (*file.parts, *_words(file.name))]

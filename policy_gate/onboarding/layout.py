@@ -18,7 +18,6 @@ from policy_gate.gate.reading.shared import declared_by
 from policy_gate.gate.reading.templates import TemplateReader
 from policy_gate.gate.search.discovery import (
     TOOL_FOLDERS,
-    VARIABLE_SUFFIXES,
     boundary_of,
     holds_rule_tests,
     holds_templates,
@@ -27,7 +26,7 @@ from policy_gate.gate.search.discovery import (
 from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES, keeps_state
 from policy_gate.gate.search.targets import Target, plan_targets
 from policy_gate.limits import Limits, enforcing
-from policy_gate.model.variables import VariableFile
+from policy_gate.model.variables import VARIABLE_SUFFIXES, VariableFile
 from policy_gate.onboarding.environments import StackEntry, StackFacts, assign
 from policy_gate.onboarding.hosts import HostRecorder
 from policy_gate.preflight.variables import names_in

@@ -8,6 +8,7 @@ from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import InputError
 from policy_gate.hcl.syntax import Attribute, Block, Body, Literal
 from policy_gate.model.snapshot import is_template_name
+from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.source import Span
 from policy_gate.terraform.loading.files import Folder, read_template, template_paths
 from policy_gate.terragrunt.merging import Generating
@@ -70,7 +71,7 @@ def _is_signed(tree: WorkingTree, path: str) -> bool:
 
 def _file(section: Section, name: str) -> Generated:
     written = section.require("contents")
-    is_parsed = is_template_name(name) or name.endswith((".tfvars", ".tfvars.json"))
+    is_parsed = is_template_name(name) or name.endswith(VARIABLE_SUFFIXES)
     contents = Contents(written)
     first_line = (
         "" if section.flag("disable_signature") else f"{section.text('comment_prefix', '# ')}{_SIGNATURE}\n"

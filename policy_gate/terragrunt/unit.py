@@ -12,7 +12,7 @@ from policy_gate.errors import GateError, InputError, LimitError
 from policy_gate.limits import active_limits
 from policy_gate.model.snapshot import STACK_FILE, Snapshot
 from policy_gate.model.stack import Json, Stack
-from policy_gate.model.variables import GivenVariables
+from policy_gate.model.variables import VARIABLE_SUFFIXES, GivenVariables
 from policy_gate.terraform.loading.files import Folder, template_paths
 from policy_gate.terraform.loading.variables import Given, Passed, Setting
 from policy_gate.terraform.provider.facts import ProviderFacts
@@ -89,7 +89,7 @@ class Units:
             launch=launch,
             values=values,
         )
-        read = frozenset(name for name in stack.sources if name.endswith((".tfvars", ".tfvars.json")))
+        read = frozenset(name for name in stack.sources if name.endswith(VARIABLE_SUFFIXES))
         stack.modules = [
             use if use.is_called else use._replace(variable_files=read, calls={**use.calls, **launch.calls})
             for use in stack.modules

@@ -6,9 +6,10 @@ from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import folder_of
 from policy_gate.bot.report import Unchecked
-from policy_gate.gate.search.discovery import VARIABLE_SUFFIXES, holds_templates
+from policy_gate.gate.search.discovery import holds_templates
 from policy_gate.gate.search.overlooked import is_misnamed
 from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES
+from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.reports.language import later
 from policy_gate.terraform.loading.files import tofu_twin
 

@@ -13,7 +13,7 @@ from policy_gate.gate.reading.ambient import Workspace, choose_workspace, unread
 from policy_gate.gate.reading.committed import TrackedFiles, mark_committed_secrets
 from policy_gate.gate.reading.modules import ModuleFinder
 from policy_gate.gate.reading.units import UnitPlace, UnitReader
-from policy_gate.gate.search.discovery import TOOL_FOLDERS, VARIABLE_SUFFIXES
+from policy_gate.gate.search.discovery import TOOL_FOLDERS
 from policy_gate.gate.search.overlooked import is_misnamed
 from policy_gate.gate.search.targets import Target
 from policy_gate.inputs.load import load_template, load_variable_file
@@ -22,7 +22,7 @@ from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.pin import FetchedModule
 from policy_gate.model.snapshot import Snapshot, is_template_name
 from policy_gate.model.stack import Json, Stack
-from policy_gate.model.variables import GivenVariables, VariableAssignment, VariableFile
+from policy_gate.model.variables import VARIABLE_SUFFIXES, GivenVariables, VariableAssignment, VariableFile
 from policy_gate.storage.client import Storage
 from policy_gate.storage.region import require_region
 from policy_gate.terraform.provider.facts import ProviderFacts

@@ -19,7 +19,6 @@ from policy_gate.storage.local import relative, repository_of, shown_path
 
 TOOL_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules", "__MACOSX"})
 TEST_SUFFIX = "_test.tf"
-VARIABLE_SUFFIXES = (".tfvars", ".tfvars.json")
 
 
 def boundary_of(folder: Path, settings: Settings) -> Path:

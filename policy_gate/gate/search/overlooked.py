@@ -14,7 +14,6 @@ from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError
 from policy_gate.gate.search.discovery import (
     TOOL_FOLDERS,
-    VARIABLE_SUFFIXES,
     boundary_of,
     holds_rule_tests,
     holds_templates,
@@ -26,6 +25,7 @@ from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import enforcing
 from policy_gate.model.snapshot import is_template_name
 from policy_gate.model.stack import ModuleUse
+from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, relative, shown_path
 

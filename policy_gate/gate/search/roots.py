@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot, is_template_name
-from policy_gate.model.variables import GivenVariables
+from policy_gate.model.variables import VARIABLE_SUFFIXES, GivenVariables
 from policy_gate.terraform.calls import Outline, backends_of, local_calls, outline_of
 from policy_gate.terraform.loading.files import Folder, template_paths
 from policy_gate.terraform.provider.facts import ProviderFacts
@@ -169,7 +169,7 @@ def _fragments(top: Snapshot, folders: Collection[str]) -> set[str]:
             linked.update(
                 each for each in map(tree.resolve, paths) if (posixpath.dirname(each) or ".") != folder
             )
-            if not any(name.endswith((".tfvars", ".tfvars.json")) for name in top.tree.names(folder)):
+            if not any(name.endswith(VARIABLE_SUFFIXES) for name in top.tree.names(folder)):
                 templates[folder] = paths
     shared = (folder for folder, paths in templates.items() if paths and linked.issuperset(paths))
     return {folder for folder in shared if not _is_whole_stack(replace(top, root=folder))}

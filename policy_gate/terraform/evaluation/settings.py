@@ -7,6 +7,7 @@ from operator import getitem
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Block
 from policy_gate.model.stack import MASK, AttributePath, Json
+from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.export import export
@@ -61,7 +62,7 @@ def backend_secrets(
     One that an override file replaces is as exposed as any. `given` are the variables' values, as HCL.
     """
     found: dict[AttributePath, Span] = {}
-    templates = [file.text for file in sources if not file.path.endswith((".tfvars", ".tfvars.json"))]
+    templates = [file.text for file in sources if not file.path.endswith(VARIABLE_SUFFIXES)]
     supplied = list(given)
 
     def is_written(secret: str, place: Span) -> bool:
