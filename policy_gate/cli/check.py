@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from policy_gate.gate.search.targets import VariableOption
     from policy_gate.model.result import Result
 
-_STANDARD_INPUT = ("-", "/dev/stdin")
+STANDARD_INPUT = ("-", "/dev/stdin")
 
 
 def _standard_input() -> BinaryIO:
@@ -67,7 +67,7 @@ def command(
     from policy_gate.inputs.load import snapshot_of_stream
 
     def judge(settings: "Settings") -> "Result":
-        named = [template for template in templates if template not in _STANDARD_INPUT]
+        named = [template for template in templates if template not in STANDARD_INPUT]
         piped = snapshot_of_stream(_standard_input(), settings.limits) if named != list(templates) else None
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
             return pipeline.check(

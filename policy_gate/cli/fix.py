@@ -9,7 +9,8 @@ import click
 from click.core import ParameterSource
 
 from policy_gate.cli import check, options
-from policy_gate.cli.output import ReportOutput, deliver, is_printed, starts_baseline, write_reports
+from policy_gate.cli.judging import settings_for
+from policy_gate.cli.output import ReportOutput, deliver, is_printed, write_reports
 from policy_gate.errors import GateError, UsageError
 
 if TYPE_CHECKING:
@@ -52,12 +53,10 @@ def command(
         raise UsageError("With --diff, standard output holds the patch", "Use -o NAME=FILE for a report.")
     full, fixed, patch = False, list["Finding"](), ""
     try:
-        if {"-", "/dev/stdin"}.intersection(templates):
+        if any(template in check.STANDARD_INPUT for template in templates):
             raise UsageError("A plan cannot be fixed", "Name the folder that it was made from.")
-        settings = options.settings_from(given)
+        settings = settings_for(given, format_name, outputs)
         full = settings.full
-        if starts_baseline(settings.baseline, format_name, outputs):
-            settings = settings.model_copy(update={"baseline": None})
         with showing_progress() as progress, Pipeline(settings, progress=progress) as pipeline:
             fixer = Fixer(pipeline, templates, variables, recursive, environment, shard, progress)
             result, fixed, patch = fixer.diff() if diff else (fixer.fix(), [], "")

@@ -1,4 +1,4 @@
-"""What `check` and `audit` share: from the options to the reports, whatever goes wrong in between."""
+"""What `check`, `fix` and `audit` share: from the options to the reports, whatever goes wrong in between."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from policy_gate.model.result import Result
 
 
+def settings_for(given: dict[str, Any], format_name: str, outputs: list[ReportOutput]) -> "Settings":
+    """Without the baseline, if this run is to write the first one."""
+    settings = settings_from(given)
+    if starts_baseline(settings.baseline, format_name, outputs):
+        return settings.model_copy(update={"baseline": None})
+    return settings
+
+
 def judge_and_report(
     judge: Callable[["Settings"], "Result"],
     given: dict[str, Any],
@@ -23,10 +31,8 @@ def judge_and_report(
 
     full = False
     try:
-        settings = settings_from(given)
+        settings = settings_for(given, format_name, outputs)
         full = settings.full
-        if starts_baseline(settings.baseline, format_name, outputs):
-            settings = settings.model_copy(update={"baseline": None})
         result = judge(settings)
     except GateError as error:
         result = conclude(errors=[Problem.from_error(error)])

@@ -45,7 +45,7 @@ def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dic
 
 def cloud_workspace(config: ModuleConfig) -> str | None:
     """The workspace that a `cloud` block names with a constant. The stack can run in no other."""
-    blocks = [each for block in config.settings for each in block.body.blocks if each.type in _STATE_BLOCKS]
+    blocks = _state_blocks(config)
     if not blocks or blocks[-1].type != "cloud":
         return None
     match export(_evaluated(blocks[-1], forms.CONSTANTS)).values.get("workspaces"):
@@ -71,8 +71,7 @@ def backend_secrets(
         texts = [place.text] if any(spelt in text for text in supplied) else templates
         return any(secret in text or spelt in text for text in texts)
 
-    backends = (each for block in config.settings for each in block.body.blocks if each.type in _STATE_BLOCKS)
-    for block in backends:
+    for block in _state_blocks(config):
         values: Json = export(_evaluated(block, scope)).values
         for path in secret_paths(values, set()):
             text, attribute = reduce(getitem, path, values), block.body.attributes.get(str(path[0]))
@@ -83,6 +82,10 @@ def backend_secrets(
             if any(is_written(each, place) for each in ([text] if is_whole else embedded_secrets(text))):
                 found[(block.type, *block.labels, *path)] = place
     return found
+
+
+def _state_blocks(config: ModuleConfig) -> list[Block]:
+    return [each for block in config.settings for each in block.body.blocks if each.type in _STATE_BLOCKS]
 
 
 def _arguments(block: Block, scope: Scope) -> Value:
