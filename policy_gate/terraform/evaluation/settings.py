@@ -1,11 +1,9 @@
 """The root module's `terraform` block, as plain data."""
 
 from collections.abc import Iterable
-from functools import reduce
-from operator import getitem
 
 from policy_gate.hcl.scope import Scope
-from policy_gate.hcl.syntax import Block
+from policy_gate.hcl.syntax import Block, Call, Conditional, Expression, Literal, Parentheses
 from policy_gate.model.stack import MASK, AttributePath, Json
 from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.source import SourceFile, Span
@@ -15,6 +13,7 @@ from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import ModuleConfig
 from policy_gate.terraform.problems import Problems
+from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terraform.secrets.nature import embedded_secrets, secret_paths
 from policy_gate.values.marks import SENSITIVE
@@ -72,16 +71,39 @@ def backend_secrets(
         return any(secret in text or spelt in text for text in texts)
 
     for block in _state_blocks(config):
-        values: Json = export(_evaluated(block, scope)).values
+        values, attributes = export(_evaluated(block, scope)).values, block.body.attributes
         for path in secret_paths(values, set()):
-            text, attribute = reduce(getitem, path, values), block.body.attributes.get(str(path[0]))
+            text, attribute = value_at(values, path), attributes.get(str(path[0]))
             if not isinstance(text, str):
                 continue
             place = attribute.value.span if attribute else block.header
-            is_whole = is_secret_name(str(path[-1])) and path[-1] != "credentials"  # that may name a file
-            if any(is_written(each, place) for each in ([text] if is_whole else embedded_secrets(text))):
+            secrets = [text] if _takes_a_secret(str(path[-1])) else embedded_secrets(text)
+            if any(is_written(each, place) for each in secrets):
                 found[(block.type, *block.labels, *path)] = place
+        for name, attribute in attributes.items():
+            if _takes_a_secret(name) and _may_give_a_literal(attribute.value):
+                found[(block.type, *block.labels, name)] = attribute.value.span
     return found
+
+
+def _takes_a_secret(argument: str) -> bool:
+    return is_secret_name(argument) and argument != "credentials"  # that may name a file
+
+
+def _may_give_a_literal(node: Expression) -> bool:
+    """A fallback is exposed even where it is not chosen, and Base64 hides nothing."""
+    match node:
+        case Literal(value=str(text)):
+            return bool(text)
+        case Parentheses():
+            return _may_give_a_literal(node.inner)
+        case Conditional():
+            return _may_give_a_literal(node.if_true) or _may_give_a_literal(node.if_false)
+        case Call(name="try" | "coalesce" | "sensitive" | "base64decode"):
+            return any(map(_may_give_a_literal, node.arguments))
+        case Call(name="lookup"):
+            return any(map(_may_give_a_literal, node.arguments[2:]))
+    return False
 
 
 def _state_blocks(config: ModuleConfig) -> list[Block]:

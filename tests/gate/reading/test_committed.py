@@ -107,6 +107,9 @@ def test_a_backends_secret_fails_only_where_the_template_holds_it(tmp_path):
         "given/terraform.tfvars": f'k = "{SECRET}"',
         "both/main.tf": backend("s3", f'secret_key = "{SECRET}"') + 'variable "k" {}',
         "both/terraform.tfvars": f'k = "{SECRET}"',
+        "fallback/main.tf": backend("s3", f'token = var.k != "" ? var.k : "{SECRET}"') + 'variable "k" {}',
+        "encoded/main.tf": backend("s3", 'token = base64decode("ZHVtbXk=")'),
+        "chosen/main.tf": backend("s3", 'token = var.k == "none" ? "" : var.k') + 'variable "k" {}',
         "missing/main.tf": backend("s3", "secret_key = var.k") + 'variable "k" {}',
         "file/main.tf": backend("gcs", 'credentials = "account.json"'),
         "plain/main.tf": backend("pg", 'conn_str = "postgres://db/state"'),
@@ -123,8 +126,11 @@ def test_a_backends_secret_fails_only_where_the_template_holds_it(tmp_path):
         ("both/main.tf", 3, "fail"),
         ("cloud/main.tf", 3, "fail"),
         ("default/main.tf", 3, "fail"),
+        ("encoded/main.tf", 3, "fail"),
+        ("fallback/main.tf", 3, "fail"),
         ("sister/main.tf", 3, "fail"),
         ("unit/terragrunt.hcl", 3, "fail"),
         ("waived/main.tf", 3, "waived"),
     ]
+    assert "ZHVtbXk" not in run.out + run.err
     assert "dummy" not in run.out + run.err
