@@ -27,7 +27,7 @@ repos:
 """
 
 
-def test_the_hook_refuses_a_commit_that_breaks_a_stack_through_its_variables(tmp_path):
+def test_the_hook_refuses_a_commit_that_breaks_a_stack_through_any_file_that_it_reads(tmp_path):
     variables = {
         **os.environ,
         **{f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")},
@@ -60,7 +60,13 @@ def test_the_hook_refuses_a_commit_that_breaks_a_stack_through_its_variables(tmp
 
     first = commit({"app/main.tf": 'variable "acl" { default = "private" }\n' + bucket("b", "var.acl")})
     assert (first.returncode, "Passed" in first.stdout) == (0, True), first.stdout
-    assert "Skipped" in commit({"notes.txt": "No template changes."}).stdout
+    reading = {
+        "web/main.tf": bucket("b", 'yamldecode(file("site.yaml")).acl'),
+        "web/site.yaml": "acl: private",
+    }
+    assert commit(reading).returncode == 0
+    assert "FAIL obs-acl-public-read" in commit({"web/site.yaml": "acl: public-read"}).stdout
+    write(tmp_path / "user", reading)
     refused = commit({"app/terraform.tfvars": 'acl = "public-read"\n'})
     assert refused.returncode == 1
     assert "FAIL obs-acl-public-read" in refused.stdout
