@@ -16,16 +16,17 @@ import data.gate.tf
 import data.huawei.firewalls
 import data.huawei.security_groups
 
-deny contains tf.graded(rule, "source_addresses", _message(source, open), _extent(source, open)) if {
+deny contains tf.graded(rule, "source_addresses", _message(source, open), extent) if {
 	some rule in input.resources.huaweicloud_cfw_acl_rule
 	firewalls.admits(rule)
 	some source in rule.values.source_addresses
 	cidr.is_open(source)
 	open := {port | some service in rule.values.custom_services; some port in firewalls.reached(service, _sensitive)}
 	count(open) > 0
+	extent := _extent(rule, source, _reach(rule.values.custom_services))
 }
 
-deny contains tf.graded(rule, "source_addresses", _everything(source), {"from": source, "ports": "*"}) if {
+deny contains tf.graded(rule, "source_addresses", _everything(source), _extent(rule, source, "*")) if {
 	some rule in input.resources.huaweicloud_cfw_acl_rule
 	firewalls.admits(rule)
 	some source in rule.values.source_addresses
@@ -34,13 +35,18 @@ deny contains tf.graded(rule, "source_addresses", _everything(source), {"from": 
 	_has_sensitive_application(rule)
 }
 
-deny contains tf.graded(rule, "source", _message(source, open), _extent(source, open)) if {
+deny contains tf.graded(rule, "source", _message(source, open), extent) if {
 	some rule in input.resources.huaweicloud_cfw_protection_rule
 	firewalls.admits(rule)
-	some source in _sources(rule.values.source[0])
+	some source in _addresses(rule.values.source[0])
 	cidr.is_open(source)
 	open := {port | some service in _services(rule); some port in firewalls.reached(service, _sensitive)}
 	count(open) > 0
+	extent := {
+		"from": source,
+		"to": [address | some end in rule.values.destination; some address in _addresses(end)],
+		"services": _reach(_services(rule)),
+	}
 }
 
 _sensitive := security_groups.sensitive_ports
@@ -52,7 +58,7 @@ _has_sensitive_application(rule) if {
 	application in {"ANY", "MYSQL", "RDP", "RDPS", "SSH", "VNC"}
 }
 
-_sources(source) := array.concat([object.get(source, "address", "")], object.get(source, "ip_address", []))
+_addresses(end) := array.concat([object.get(end, "address", "")], object.get(end, "ip_address", []))
 
 _services(rule) := array.concat(rule.values.service, tf.value(rule, ["service", 0, "custom_service"], []))
 
@@ -60,4 +66,19 @@ _everything(source) := sprintf("The rule admits %s, and names no port", [source]
 
 _message(source, open) := sprintf("The rule lets %s reach port %s", [source, ports.describe(sort(open))])
 
-_extent(source, open) := {"from": source, "ports": ports.extent(open)}
+_extent(rule, source, services) := {
+	"from": source,
+	"to": _listed(rule, "destination_addresses"),
+	"services": services,
+	"applications": [replace(name, "ANY", "*") | some name in _listed(rule, "applications")],
+}
+
+_listed(rule, argument) := rule.values[argument] if {
+	count(rule.values[argument]) > 0
+} else := ["*"]
+
+# One item a port, so that splitting or joining services changes nothing.
+_reach(services) := {{"protocol": ports.protocol_extent(service.protocol), "port": port} |
+	some service in services
+	some port in ports.extent(firewalls.reached(service, _sensitive))
+}

@@ -18,7 +18,7 @@ import data.gate.tf
 import data.huawei.addresses
 import data.huawei.security_groups
 
-deny contains tf.graded(listener, "protocol_port", message, ports.extent(open)) if {
+deny contains tf.graded(listener, "protocol_port", message, security_groups.published(listener, open)) if {
 	some balancer in tf.resources({"huaweicloud_elb_loadbalancer", "huaweicloud_lb_loadbalancer"})
 	_is_public(balancer)
 	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
@@ -28,7 +28,7 @@ deny contains tf.graded(listener, "protocol_port", message, ports.extent(open)) 
 	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
 }
 
-deny contains tf.graded(listener, ["port_ranges", i], message, ports.extent(open)) if {
+deny contains tf.graded(listener, ["port_ranges", i], message, security_groups.published(listener, open)) if {
 	some listener in input.resources.huaweicloud_ga_listener
 	tf.referrers(listener, "huaweicloud_ga_address_group", "listeners.id") == []
 	some i, range in listener.values.port_ranges

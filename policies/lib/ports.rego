@@ -39,3 +39,9 @@ describe(wanted) := concat(", ", [sprintf("%v", [port]) | some port in wanted])
 # METADATA
 # description: Ports as a finding's extent. As numbers, a higher port would count as worse, and not as another.
 extent(open) := [sprintf("%v", [port]) | some port in open]
+
+# METADATA
+# description: A protocol's name or number as a finding's extent, in which any protocol holds each of the others.
+protocol_extent(protocol) := object.get(_protocols, name, name) if name := lower(sprintf("%v", [protocol]))
+
+_protocols := {"": "*", "-1": "*", "all": "*", "any": "*", "6": "tcp", "17": "udp"}

@@ -17,5 +17,5 @@ deny contains tf.graded(rule, argument, sprintf("Internal port %s is published",
 	some argument in ["internal_service_port", "internal_service_port_range"]
 	open := ports.among(rule.values[argument], security_groups.sensitive_ports)
 	open != []
-	extent := ports.extent(open)
+	extent := security_groups.published(rule, open)
 }

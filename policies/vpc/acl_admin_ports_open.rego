@@ -26,7 +26,11 @@ deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], _message
 		not network_acls.is_shadowed(acl, i, port)
 	}
 	count(open) > 0
-	extent := {"destination_port": ports.extent(open), "source_ip_address": _sources(entry)}
+	extent := {
+		"destination_port": ports.extent(open),
+		"protocol": ports.protocol_extent(entry.protocol),
+		"source_ip_address": _sources(entry),
+	}
 }
 
 deny contains tf.graded(rule, "source_ip_address", _message(open, rule.values), extent) if {
@@ -39,7 +43,12 @@ deny contains tf.graded(rule, "source_ip_address", _message(open, rule.values), 
 	count(open) > 0
 	_may_be_inbound(rule)
 	not _is_outbound_at_edge(rule)
-	extent := {"ports": ports.extent(open), "from": _sources(rule.values), "to": _destination(rule.values)}
+	extent := {
+		"ports": ports.extent(open),
+		"protocol": ports.protocol_extent(rule.values.protocol),
+		"from": _sources(rule.values),
+		"to": _destination(rule.values),
+	}
 }
 
 _admin_ports := [22, 3389]

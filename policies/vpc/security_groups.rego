@@ -70,11 +70,17 @@ port_list(rule) := rule.values.ports if {
 
 inline_port_list(rule) := _range(rule.from_port, rule.to_port)
 
-# How far a rule goes that opens these ports, counting only the given protocols.
-extent(rule, open, protocols) := {
+# How far a rule goes that opens these ports.
+extent(rule, open) := {
 	"ports": ports.extent(open),
-	"protocols": [protocol | some protocol in protocols; carries(rule, {protocol})],
+	"protocol": ports.protocol_extent(object.get(rule.values, "protocol", "any")),
 	"from": [range | some range in _sources(rule)],
+}
+
+# The same for a listener or a DNAT rule. It must name a protocol, so one that is missing is not known.
+published(holder, open) := {
+	"ports": ports.extent(open),
+	"protocol": ports.protocol_extent(object.get(holder.values, "protocol", "unknown")),
 }
 
 _sources(rule) := cidr.extent(rule.values.remote_ip_prefix) if {
@@ -105,7 +111,7 @@ _rule_exposures(wanted, protocols) := {tf.graded(rule, "remote_ip_prefix", messa
 	open := ports.among(port_list(rule), wanted)
 	open != []
 	message := _message(open, remote(rule))
-	reach := extent(rule, open, protocols)
+	reach := extent(rule, open)
 }
 
 _inline_exposures(wanted, protocols) := {tf.graded(group, ["rule", i, "cidr"], message, reach) |

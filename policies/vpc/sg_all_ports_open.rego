@@ -19,7 +19,7 @@ deny contains tf.graded(rule, "remote_ip_prefix", message, extent) if {
 	security_groups.carries(rule, {"tcp", "udp"})
 	ports.covers_all(security_groups.port_list(rule))
 	message := sprintf("Every port is open to %s", [security_groups.remote(rule)])
-	extent := security_groups.extent(rule, [], {"tcp", "udp"})
+	extent := security_groups.extent(rule, [])
 }
 
 deny contains tf.finding(group, ["rule", i, "cidr"], sprintf("Every port is open to %s", [rule.cidr])) if {

@@ -62,6 +62,41 @@ def acl_entry(ports, destination="10.0.0.1/32"):
     return resource("vpc_network_acl", f"ingress_rules {{\n{entry}\n}}")
 
 
+def single_acl_rule(protocol, kind="network_acl_rule"):
+    return resource(kind, f'action = "allow"\ndirection = "ingress"\nprotocol = "{protocol}"')
+
+
+def forwarded(protocol):
+    return resource("nat_dnat_rule", f'protocol = "{protocol}"\ninternal_service_port = 22')
+
+
+def firewall(*lines, to="10.0.0.1"):
+    start = 'status = 1\naction_type = 0\nsource_addresses = ["0.0.0.0/0"]'
+    return resource("cfw_acl_rule", "\n".join([start, f'destination_addresses = ["{to}"]', *lines]))
+
+
+def service(protocol, port, name="custom_services"):
+    return block(name, f'protocol = {protocol}\ndest_port = "{port}"')
+
+
+def older_firewall(protocol, to="10.0.0.1"):
+    ends = block("source", 'address = "0.0.0.0/0"') + block("destination", f'address = "{to}"')
+    body = f"status = 1\naction_type = 0\n{ends}{service(protocol, 22, 'service')}"
+    return resource("cfw_protection_rule", body)
+
+
+def balanced(protocol):
+    listener = (
+        f'loadbalancer_id = huaweicloud_elb_loadbalancer.r.id\nprotocol = "{protocol}"\nprotocol_port = 3389'
+    )
+    return resource("elb_loadbalancer", 'iptype = "5_bgp"') + resource("elb_listener", listener)
+
+
+def accelerated(protocol):
+    ranges = block("port_ranges", "from_port = 3389\nto_port = 3389")
+    return resource("ga_listener", f'protocol = "{protocol}"\n{ranges}')
+
+
 def allowing(kind, **statement):
     document = json.dumps({"Statement": [{"Effect": "Allow", **statement}]})
     return resource(kind, f"policy = jsonencode({document})")
@@ -139,7 +174,23 @@ def setting(kind, name, *values):
         ("sg-risky-ports-open", ingress("23"), ingress("23,445,2375")),
         ("sg-risky-ports-open", ingress("23"), ingress("23", "null")),
         ("sg-ssh-open", ingress("22"), ingress("22", remote='"0.0.0.0/0,::/0"')),
+        ("sg-ssh-open", ingress("22"), ingress("22", "null")),
+        ("sg-database-ports-open", ingress("11211"), ingress("11211", "null")),
+        ("sg-database-ports-open", ingress("11211", '"udp"'), ingress("11211", "null")),
+        ("sg-address-group-open", group_of("::/0"), group_of("::/0").replace('"tcp"', "null")),
         ("acl-admin-ports-open", acl_entry("22"), acl_entry("22-3389")),
+        ("acl-admin-ports-open", acl_entry("22"), acl_entry("22").replace("tcp", "any")),
+        *(
+            ("acl-admin-ports-open", single_acl_rule("tcp", kind), single_acl_rule("any", kind))
+            for kind in ("network_acl_rule", "fw_rule_v2", "iec_network_acl_rule")
+        ),
+        ("nat-dnat-admin-port", forwarded("tcp"), forwarded("any")),
+        ("cfw-inbound-open", firewall(service(6, "1-65535")), firewall(service(-1, "1-65535"))),
+        ("cfw-inbound-open", firewall(service(6, 22)), firewall(service(6, 22), service(17, 22))),
+        ("cfw-inbound-open", firewall(service(6, 22)), firewall(service(6, 22), to="10.0.0.0/8")),
+        ("cfw-inbound-open", firewall('applications = ["SSH"]'), firewall('applications = ["ANY"]')),
+        ("cfw-inbound-open", firewall('applications = ["SSH"]'), firewall("applications = []")),
+        ("cfw-inbound-open", older_firewall(6), older_firewall(6, "10.0.0.0/8")),
         ("nat-dnat-admin-port", *setting("nat_dnat_rule", "internal_service_port_range", "20-25", "20-4000")),
         ("iam-policy-service-wildcard", role("ecs:*:*"), role("ecs:*:*", "iam:*:*")),
         ("iam-policy-admin", role("*:*:*", Resource=["obs:*:*:bucket:a"]), role("*:*:*")),
@@ -221,6 +272,15 @@ def test_a_users_administrator_role_is_new_in_another_enterprise_project(check):
     ("rule", "before", "after", "expected"),
     [
         ("sg-ssh-open", ingress("22"), ingress("22,443"), False),
+        ("sg-ssh-open", ingress("22"), ingress("22", '"6"'), False),
+        ("sg-rdp-open", ingress("3389"), ingress("3389", '"udp"'), True),
+        ("sg-database-ports-open", ingress("11211"), ingress("11211", '"udp"'), True),
+        ("nat-dnat-admin-port", forwarded("tcp"), forwarded("udp"), True),
+        ("nat-dnat-admin-port", forwarded("tcp"), forwarded("TCP"), False),
+        ("nat-dnat-admin-port", forwarded("tcp"), 'variable "a" {}\n' + forwarded("${var.a}"), True),
+        ("cfw-inbound-open", older_firewall(6), older_firewall(17), True),
+        ("elb-sensitive-port-public", balanced("TCP"), balanced("UDP"), True),
+        ("elb-sensitive-port-public", accelerated("TCP"), accelerated("UDP"), True),
         ("sg-database-ports-open", ingress("5432"), ingress("3306"), True),
         ("acl-admin-ports-open", acl_entry("22"), acl_entry("22", "10.0.0.0/8"), True),
         ("iam-policy-service-wildcard", role("ecs:*:*"), role("ecs:*:*", "vpc:ports:get"), False),
