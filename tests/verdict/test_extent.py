@@ -383,6 +383,31 @@ def test_which_key_has_which_value_is_part_of_an_unknown_choice(check, before, a
     assert is_new(check, "sg-ssh-open", *ends) is expected
 
 
+@pytest.mark.parametrize(
+    ("root", "argument", "nullable", "expected"),
+    [
+        ("", "var.a", "false", True),
+        ("type = string", "var.a", "false", True),
+        ("type = object({ range = string })", "var.a.range", "false", True),
+        ("", "data.huaweicloud_vpc.v.cidr", "false", True),
+        ("nullable = false", "var.a", "false", False),
+        ("", '"${var.a}/32"', "false", False),
+        ("", "var.a", "true", False),
+    ],
+)
+def test_a_default_is_part_of_an_unknown_if_null_could_bring_it_in(check, root, argument, nullable, expected):
+    def calling(default):
+        call = block('module "m"', f'source = "./m"\nrange = {argument}')
+        variable = block('variable "range"', f'nullable = {nullable}\ndefault = "{default}"')
+        return {
+            "main.tf": block('variable "a"', root) + block('data "huaweicloud_vpc" "v"') + call,
+            "m/main.tf": variable + ingress("22", remote="var.range"),
+        }
+
+    assert is_new(check, "sg-ssh-open", calling("10.0.0.0/8"), calling("0.0.0.0/0")) is expected
+    assert not is_new(check, "sg-ssh-open", calling("10.0.0.0/8"), calling("10.0.0.0/8"))
+
+
 OPEN = 'variable "a" {}\nvariable "b" {}\n'
 ENTRIES = """dynamic "ingress_rules" {
 for_each = var.a

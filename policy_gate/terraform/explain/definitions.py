@@ -189,8 +189,10 @@ class Definitions:
             elif given.attribute:
                 part = Part(given.attribute.value, self._constants)
                 found = Definition(what, given.attribute.span, given.value, part, "deployment")
-            if found and type(plain(given.value)) is Unknown and not variable.required:
-                # Terragrunt's `inputs` may turn out to lack it.
+        if found and type(unknown := plain(found.value)) is Unknown:
+            # Terragrunt's `inputs` may turn out to lack it, and even a required variable may be given null.
+            may_give_way = caller is None or not (variable.nullable or unknown.not_null)
+            if may_give_way and not variable.required:
                 found.also_from = lambda: [Hop(self._supplier(module, variable, falls_back=True), ())]
         if found and not falls_back and (variable.nullable or not is_null(found.value)):
             return found
