@@ -209,7 +209,7 @@ class Stack:
     moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
     modules: Sequence[ModuleUse] = ()  # of a template that was evaluated to its end
     outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)  # of a template, not masked
-    workspace: str | None = None  # of a template
+    workspace: str | None = None  # of a template, if it is known
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
     backend_secrets: Mapping[AttributePath, Span] = field(default_factory=dict)  # written in the template
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give

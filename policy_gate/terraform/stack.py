@@ -16,7 +16,7 @@ from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
 from policy_gate.terraform.evaluation.instances import ModuleInstance
-from policy_gate.terraform.evaluation.settings import backend_secrets, cloud_workspace, read_settings
+from policy_gate.terraform.evaluation.settings import backend_secrets, read_settings, workspace_of
 from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.explain.masker import TemplateMasker
 from policy_gate.terraform.explain.subjects import Subjects
@@ -59,7 +59,7 @@ def evaluate_stack(
     given: GivenVariables,
     *,
     facts: ProviderFacts,
-    workspace: str = "default",
+    workspace: str | None = None,
     modules: ModuleSources = _NO_MODULES,
     launch: Launch | None = None,
     values: Mapping[str, Json] = MappingProxyType({}),
@@ -76,19 +76,19 @@ def evaluate_stack(
     loader = TreeLoader(snapshot, facts, modules, sources, problems)
     uses: list[ModuleUse] = []
     assumptions = Assumptions(values, sources)
+    in_use: str | Unknown = workspace or "default"
     try:
         if launch.passed is None:
             raise _NotStartedError
         functions = Functions(loader.files.as_snapshot() if modules.lie_apart else snapshot)
         root = loader.load_root()
-        if workspace == "default":
-            workspace = cloud_workspace(root.config) or workspace
-        choices = Choices(root, functions, workspace)
+        in_use = workspace_of(root.config, workspace)
+        choices = Choices(root, functions, in_use)
         choices.require_placeholders()
         variables.load(root.config, snapshot, given, launch.passed)
-        loader.load_children(root, EarlyEvaluator(variables.values, functions, workspace))
+        loader.load_children(root, EarlyEvaluator(variables.values, functions, in_use))
         moves = {node.names: node.config.moves for node in loader.nodes if node.config.moves}
-        evaluator = Evaluator(root, variables, facts, functions, workspace, assumptions, problems)
+        evaluator = Evaluator(root, variables, facts, functions, in_use, assumptions, problems)
         root_instance = evaluator.root
         evaluator.run(evaluation_order(loader.nodes, problems))
         settings = read_settings(root.config, root_instance.scope, problems)
@@ -130,7 +130,7 @@ def evaluate_stack(
         assumable=assumptions.known_addresses,
         modules=uses,
         outputs=_outputs(root_instance) if root_instance else {},
-        workspace=workspace,
+        workspace=in_use if isinstance(in_use, str) else None,
         backend_secrets=exposed,
     )
 

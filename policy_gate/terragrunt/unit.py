@@ -56,7 +56,7 @@ class Units:
     variables: Variables
     facts: ProviderFacts
     modules: ModuleSources
-    workspace: str = "default"
+    workspace: str | None = None
     # What the user gives the checked unit may be meant for its dependencies too, so there it is unknown.
     withheld: Collection[str] = ()
     has_own_values: Callable[[str], bool] = lambda folder: False  # which only its own check is given
@@ -96,7 +96,7 @@ class Units:
         ]
         return stack
 
-    def _prepare(self, files: Files, launch: Launch) -> tuple[Snapshot, str] | None:
+    def _prepare(self, files: Files, launch: Launch) -> tuple[Snapshot, str | None] | None:
         folder = files.session.unit
         config = _unit_config(files, folder)
         module = self._module(config, launch)

@@ -24,7 +24,7 @@ _VARIABLE = "TF_WORKSPACE"
 
 
 class Workspace(NamedTuple):
-    name: str
+    name: str | None  # None if nothing selects one
     note: GateError | None = None  # if the name may come as a surprise
 
     def notes_for(self, stack: Stack) -> list[GateError]:
@@ -33,11 +33,10 @@ class Workspace(NamedTuple):
 
 
 def _remote_workspace(stack: Stack) -> GateError | None:
-    is_remote_run = "cloud" in stack.settings or "remote" in stack.settings.get("backend", ())
-    if not is_remote_run or stack.workspace != "default":
+    if stack.workspace or stack.plan is not None:
         return None
-    message = 'The stack was checked in the workspace "default", but its backend may run it in another'
-    return UsageError(message, "To check another, give --workspace.")
+    message = "The stack's backend chooses its workspace, so terraform.workspace is unknown"
+    return UsageError(message, "Give it with --workspace.")
 
 
 def reads_workspace(stack: Stack) -> bool:
@@ -56,7 +55,7 @@ def choose_workspace(
         source = "$TF_DATA_DIR/environment" if folder else ".terraform/environment"
         name = decode_text(_selection(target, snapshot, folder, source, settings), source).strip()
     if not name or name == "default":
-        return Workspace("default")
+        return Workspace("default" if settings.target == "rfs" else None)
     if not _WORKSPACE_NAME.fullmatch(name):
         raise InputError(f"{source} does not hold a valid name of a workspace")
     if settings.target == "rfs":

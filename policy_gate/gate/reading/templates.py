@@ -158,7 +158,7 @@ class TemplateReader:
             "stack": opened.name,
             "region": region,
             "target": settings.target,
-            "workspace": stack.workspace or workspace.name,
+            "workspace": (workspace.name or "default") if snapshot.kind == "plan" else stack.workspace,
             "parameters": settings.parameters.as_input(),
         }
         if stack.backend_secrets:

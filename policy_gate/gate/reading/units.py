@@ -46,7 +46,9 @@ class UnitReader(NamedTuple):
     facts: ProviderFacts
     modules: ModuleSources
 
-    def evaluate(self, place: UnitPlace, snapshot: Snapshot, given: GivenVariables, workspace: str) -> Stack:
+    def evaluate(
+        self, place: UnitPlace, snapshot: Snapshot, given: GivenVariables, workspace: str | None
+    ) -> Stack:
         from policy_gate.preflight.variables import names_in
         from policy_gate.terragrunt.repository import Repository
         from policy_gate.terragrunt.session import Variables

@@ -96,8 +96,9 @@ def build_input(
         gaps.look_at(mount)
     for lack in dialect.lacks:
         gaps.look_for(lack)
-    if context.get("region") is None and "region" in root.step("context").named:
-        gaps.doubt_region(reads)
+    for name in ("region", "workspace"):
+        if context.get(name) is None and name in root.step("context").named:
+            gaps.doubt_context(name, reads)
     documents = gaps.documents()
     for wrapper in root.named.intersection(PLAN_WRAPPERS):
         documents.sent[str(wrapper)] = {

@@ -111,10 +111,10 @@ class GapFinder:
                 gap = Gap("lack", (*path, key), _WHOLE_STACK, hole, Vague(), reason=reason)
                 self._expose(gap, self._reach(gap).by_rule)
 
-    def doubt_region(self, reads: Mapping[str, ReadSet]) -> None:
-        """A region that is not known is null, which only some rules are ready for."""
-        reason = "the stack's region is not known: give it with --region"
-        gap = Gap("lack", ("context", "region"), _WHOLE_STACK, Hole((), frozenset()), Vague(), reason=reason)
+    def doubt_context(self, name: str, reads: Mapping[str, ReadSet]) -> None:
+        """A region or workspace that is not known is null, which only some rules are ready for."""
+        reason = f"the stack's {name} is not known: give it with --{name}"
+        gap = Gap("lack", ("context", name), _WHOLE_STACK, Hole((), frozenset()), Vague(), reason=reason)
         by_rule = self._reach(gap).by_rule
         self._expose(gap, {rule: by_rule[rule] for rule in by_rule if not reads[rule].knows_null()})
 

@@ -56,7 +56,7 @@ class Evaluator:
         variables: RootVariables,
         facts: ProviderFacts,
         functions: Functions,
-        workspace: str,
+        workspace: Value,
         assumptions: Assumptions,
         problems: Problems,
     ) -> None:

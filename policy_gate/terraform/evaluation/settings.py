@@ -16,10 +16,14 @@ from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terraform.secrets.nature import embedded_secrets, secret_paths
-from policy_gate.values.marks import SENSITIVE
-from policy_gate.values.value import Value, unmark
+from policy_gate.values.marks import SENSITIVE, Cause
+from policy_gate.values.types import STRING
+from policy_gate.values.value import Presence, Unknown, Value, unmark
 
 _STATE_BLOCKS = ("backend", "cloud")
+_ANY_WORKSPACE = Unknown(
+    frozenset({Cause("environment", "terraform.workspace")}), STRING, not_null=True, presence=Presence.SET
+)
 
 
 def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dict[str, Json]:
@@ -42,15 +46,17 @@ def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dic
     return export(settings).values
 
 
-def cloud_workspace(config: ModuleConfig) -> str | None:
-    """The workspace that a `cloud` block names with a constant. The stack can run in no other."""
+def workspace_of(config: ModuleConfig, selected: str | None) -> str | Unknown:
+    """A `cloud` block or the `remote` backend runs a stack in a workspace of the server's."""
     blocks = _state_blocks(config)
-    if not blocks or blocks[-1].type != "cloud":
-        return None
-    match export(_evaluated(blocks[-1], forms.CONSTANTS)).values.get("workspaces"):
-        case [{"name": str(name)}] | {"name": str(name)}:
-            return name
-    return None
+    if selected not in (None, "default") or not blocks:
+        return selected or "default"
+    if blocks[-1].type == "cloud":
+        match export(_evaluated(blocks[-1], forms.CONSTANTS)).values.get("workspaces"):
+            case [{"name": str(name)}] | {"name": str(name)}:
+                return name
+    is_remote = blocks[-1].type == "cloud" or "remote" in blocks[-1].labels
+    return selected or (_ANY_WORKSPACE if is_remote else "default")
 
 
 def backend_secrets(

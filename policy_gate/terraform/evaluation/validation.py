@@ -63,7 +63,7 @@ class _Locals(Lazy):
 
 
 class Validator:
-    def __init__(self, functions: Functions, content: ContentEvaluator, workspace: str) -> None:
+    def __init__(self, functions: Functions, content: ContentEvaluator, workspace: Value) -> None:
         self.call = functions.call
         self._content = content
         self._workspace = workspace

@@ -25,7 +25,7 @@ _ANCHORED = re.compile(rf"\^{_WORD}\$(?:\|\^{_WORD}\$)*")  # ^a$|^b$
 
 
 class Choices:
-    def __init__(self, root: ModuleNode, functions: Functions, workspace: str) -> None:
+    def __init__(self, root: ModuleNode, functions: Functions, workspace: Value) -> None:
         self._root, self._functions, self._workspace = root, functions, workspace
         declarations = root.config.declarations.values()
         self._variables = {each.name: each for each in declarations if type(each) is Variable}

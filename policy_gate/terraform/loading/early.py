@@ -20,14 +20,14 @@ _APPLYING = Marked(
 )
 
 
-def fixed_names(node: ModuleNode, workspace: str, working_folder: Value = None) -> dict[str, Value]:
+def fixed_names(node: ModuleNode, workspace: Value, working_folder: Value = None) -> dict[str, Value]:
     run: Value = {"workspace": workspace, "applying": _APPLYING}
     path: Value = {"module": node.path, "root": ".", "cwd": working_folder or _WORKING_FOLDER}
     return {"path": path, "terraform": run, "tofu": run}
 
 
 class EarlyEvaluator:
-    def __init__(self, root_values: Mapping[str, Value], functions: Functions, workspace: str) -> None:
+    def __init__(self, root_values: Mapping[str, Value], functions: Functions, workspace: Value) -> None:
         self.functions = functions
         self.workspace = workspace
         self._root_values = root_values

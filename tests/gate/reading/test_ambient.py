@@ -7,7 +7,7 @@ import pytest
 from tests.support import tofu
 from tests.support.cli import bucket, gate, write
 from tests.support.hcl_text import data
-from tests.support.project import notes
+from tests.support.project import notes, statuses
 
 PUBLIC_IN_PROD = {"main.tf": bucket("b", 'terraform.workspace == "prod" ? "public-read" : "private"')}
 
@@ -98,9 +98,38 @@ def test_a_cloud_block_names_the_workspace(project, files):
     assert project.check(PUBLIC_IN_PROD | files).status == 1
 
 
+TAGGED = _terraform("cloud", 'tags = ["shop"]')
+
+
 @pytest.mark.parametrize(
-    "files", [_terraform("cloud", 'tags = ["shop"]'), _terraform('backend "remote"', 'name = "prod"')]
+    "files",
+    [
+        TAGGED,
+        _terraform('backend "remote"', 'prefix = "shop-"'),
+        _terraform('backend "remote"', 'name = "prod"'),
+        {"state.tf": "terraform {\ncloud {}\n}"},
+        TAGGED | {"terragrunt.hcl": ""},
+    ],
 )
-def test_a_workspace_that_the_server_chooses_gets_a_note(project, files):
-    assert "may run it in another" in notes(project.check(PUBLIC_IN_PROD | files))
-    assert notes(project.check({}, "--workspace", "dev")) == ""
+def test_a_workspace_that_the_server_chooses_is_unknown_until_it_is_given(project, monkeypatch, files):
+    run = project.check(PUBLIC_IN_PROD | files)
+    assert (run.status, statuses(run)) == (1, {"b": "unknown"})
+    assert "terraform.workspace is not set" in run.findings[0]["hint"]
+    assert "--workspace" in notes(run)
+    for name in ("dev", "default"):
+        run = project.check({}, "--workspace", name)
+        assert (run.status, notes(run)) == (0, "")
+    monkeypatch.setenv("TF_WORKSPACE", "prod")
+    assert statuses(project.check({})) == {"b": "fail"}
+
+
+def test_an_unknown_workspace_blocks_nothing_that_does_not_hang_on_it(project):
+    named = bucket("b", '"private"', "tags = { stage = terraform.workspace }\n")
+    assert project.check(TAGGED | {"main.tf": named}).status == 0
+
+
+def test_a_rule_that_reads_an_unknown_workspace_is_undecided(project):
+    rule = 'package rules.frozen\n\ndeny contains "It is frozen" if input.context.workspace == "prod"\n'
+    files = {"main.tf": bucket("b", '"private"'), "rules/frozen.rego": rule}
+    assert project.check(files).status == 0
+    assert [each["status"] for each in project.check(TAGGED).findings] == ["unknown"]
