@@ -213,6 +213,7 @@ class Stack:
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
     backend_secrets: Mapping[AttributePath, Span] = field(default_factory=dict)  # written in the template
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
+    varies_by_command: bool = False  # Terragrunt may give `plan` other values than `apply`
 
     def types(self) -> set[str]:
         """Every type that a rule can meet, under any of its names. A plan also has those that it deletes."""

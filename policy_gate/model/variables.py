@@ -33,3 +33,4 @@ class GivenVariables:
     options: tuple[VariableFile | VariableAssignment, ...] = ()  # the last one wins
     tried: Mapping[str, Value] = field(default_factory=dict)  # by the gate, for variables that none gives
     for_callers: bool = False  # the stack is a module, and need not declare what its callers are given
+    command: str = "apply"  # or "plan": whose values count, where Terragrunt gives each its own

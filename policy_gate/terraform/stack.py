@@ -52,6 +52,7 @@ class Launch:
     addresses: list[str] = field(default_factory=list)  # of modules, with their credentials
     calls: dict[str, tuple[str, str | None]] = field(default_factory=dict)  # its own, as in `ModuleUse`
     secrets: Sequence[Value] = ()  # even those that no variable gets
+    varies_by_command: bool = False
 
 
 def evaluate_stack(
@@ -132,6 +133,7 @@ def evaluate_stack(
         outputs=_outputs(root_instance) if root_instance else {},
         workspace=in_use if isinstance(in_use, str) else None,
         backend_secrets=exposed,
+        varies_by_command=launch.varies_by_command,
     )
 
 

@@ -24,11 +24,6 @@ from policy_gate.values.value import Unknown, Value, is_null
 
 _NULLS_FILE = ".terragrunt-null-vars.auto.tfvars.json"
 _DEPLOYING = ("plan", "apply")
-_CHECKED = {
-    "plan": "They were checked only where apply gets no other value",
-    "apply": "They were checked, but a saved plan would deploy without them",
-}
-_LIST_BOTH = 'List both "plan" and "apply" in its commands.'
 _INTERPOLATION = re.compile(r"(?<!\$)\$\{")
 _OPTION = re.compile(r"--?(var-file|var)(?:=(.*))?", re.DOTALL)
 
@@ -90,22 +85,20 @@ class ExtraArguments:
     def __init__(self, config: Config, copy: WorkingCopy, problems: Problems) -> None:
         self.environment: list[Setting] = []
         self.arguments: list[Setting] = []
-        self.workspace: str | None = None
+        self.workspaces: dict[str, str] = {}  # by command
         self._config, self._copy, self._problems = config, copy, problems
         self._only_for: str | None = None  # of the block that is being read
-        self._planned_workspace: Written | None = None
-        for name, section in config.launching.extra_arguments.items() if config.launching else ():
+        for section in config.launching.extra_arguments.values() if config.launching else ():
             commands = [each for each in _DEPLOYING if each in section.texts("commands")]
             self._only_for = commands[0] if len(commands) == 1 else None
-            before = len(self.environment) + len(self.arguments)
             if commands:
                 self._add(section)
-            if self._only_for and len(self.environment) + len(self.arguments) > before:
-                message = f'Only {self._only_for} gets the variables of "{name}". {_CHECKED[self._only_for]}'
-                problems.warn(message, section.span, _LIST_BOTH)
-        if self._planned_workspace and self.workspace is None:
-            message = "Only plan gets this workspace, so apply may deploy another"
-            raise located(InputError(message, _LIST_BOTH), self._planned_workspace.span)
+
+    @property
+    def differ(self) -> bool:
+        """Whether the two commands may get other values."""
+        is_split = any(each.only_for for each in (*self.environment, *self.arguments))
+        return is_split or self.workspaces.get("plan") != self.workspaces.get("apply")
 
     def _add(self, section: Section) -> None:
         if written := section.get("arguments"):
@@ -118,10 +111,9 @@ class ExtraArguments:
                 variable = name.removeprefix("TF_VAR_")
                 given = _given(variable, each.as_type(STRING), each.span)
                 self.environment.append(Setting((variable, given), self._only_for))
-            elif name == "TF_WORKSPACE" and self._only_for == "plan":
-                self._planned_workspace = each
             elif name == "TF_WORKSPACE":
-                self.workspace = str(each.known(STRING))
+                commands = [self._only_for] if self._only_for else _DEPLOYING
+                self.workspaces |= dict.fromkeys(commands, str(each.known(STRING)))
             elif name.startswith("TF_CLI_ARGS") and "-var" in str(each.known(STRING)):
                 hint = "Move them to `arguments`."
                 raise located(

@@ -60,7 +60,7 @@ class Units:
     # What the user gives the checked unit may be meant for its dependencies too, so there it is unknown.
     withheld: Collection[str] = ()
     has_own_values: Callable[[str], bool] = lambda folder: False  # which only its own check is given
-    _stacks: dict[str, Stack] = field(default_factory=dict)
+    _stacks: dict[str, list[Stack]] = field(default_factory=dict)  # for apply, and for plan if it varies
     _waiting: list[str] = field(default_factory=list)
 
     def evaluate(self, folder: str, given: GivenVariables, values: Mapping[str, Json]) -> Stack:
@@ -69,7 +69,7 @@ class Units:
         session = Session(self.repository, folder, self.variables, launch.sources)
         files = Files(session, lambda *dependency: self._outputs(launch, *dependency))
         try:
-            snapshot, workspace = self._prepare(files, launch) or (snapshot, workspace)
+            snapshot, workspace = self._prepare(files, launch, given.command) or (snapshot, workspace)
         except GateError as error:
             launch.problems.add(error)
         except RecursionError:
@@ -96,7 +96,7 @@ class Units:
         ]
         return stack
 
-    def _prepare(self, files: Files, launch: Launch) -> tuple[Snapshot, str | None] | None:
+    def _prepare(self, files: Files, launch: Launch, command: str) -> tuple[Snapshot, str | None] | None:
         folder = files.session.unit
         config = _unit_config(files, folder)
         module = self._module(config, launch)
@@ -127,7 +127,8 @@ class Units:
             (name, Given(Unknown(frozenset({Cause("variable", f"var.{name}")})), "")) for name in withheld
         ]
         launch.passed = Passed(inputs.given, extra.environment, [*extra.arguments, *map(Setting, unknowns)])
-        return copy, extra.workspace or self.workspace
+        launch.varies_by_command = extra.differ
+        return copy, extra.workspaces.get(command) or self.workspace
 
     def _module(self, config: Config, launch: Launch) -> Folder | None:
         """None if it is missing, and may be."""
@@ -179,13 +180,18 @@ class Units:
                 for name, text in self.variables.values.items()
                 if name.startswith("TF_VAR_")
             }
-            self._stacks[folder] = self.evaluate(folder, GivenVariables(environment), {})
-        stack = self._stacks[folder]
-        for error in stack.errors:
+            stacks = [self.evaluate(folder, GivenVariables(environment), {})]
+            if stacks[0].varies_by_command:
+                stacks.append(self.evaluate(folder, GivenVariables(environment, command="plan"), {}))
+            self._stacks[folder] = stacks
+        stack, planned = self._stacks[folder][0], self._stacks[folder][-1]
+        for error in (*stack.errors, *planned.errors):
             if isinstance(error, LimitError | RingError):
                 raise error.replaced()
-        if stack.errors or not stack.modules:
+        if stack.errors or planned.errors or not stack.modules:
             return None, f"{shown(folder)} cannot be evaluated"
+        if planned is not stack and planned.outputs != stack.outputs:
+            return None, f"{shown(folder)} has other outputs with plan's extra_arguments than with apply's"
         return stack, ""
 
 

@@ -215,10 +215,9 @@ def test_an_argument_that_is_partly_unknown_leaves_only_its_variable_unknown(liv
     assert live.values({**MODULE, UNIT: unit + 'inputs = { a = "lost" }'}) == {"a": "?run_cmd()"}
 
 
-def test_variables_that_only_one_of_plan_and_apply_gets_are_noted(live):
+def test_variables_that_only_one_of_plan_and_apply_gets_are_traced(live):
     files = {**MODULE, UNIT: extra('arguments = [\n"-var=a=x",\n]', commands='["apply"]')}
     assert live.trace(files, "a") == [f"var.a {UNIT}:6"]
-    assert ["Only apply gets" in each.message for each in live.stack(files).warnings] == [True]
 
 
 def test_the_units_arguments_replace_included_ones_of_the_same_name(live):

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_PLANNED = "A saved plan would deploy this, since extra_arguments gives plan other values than apply."
+
 
 @dataclass(frozen=True)
 class StackOutcome:
@@ -72,6 +74,13 @@ class StackOutcome:
         )
 
 
+class _Planned(NamedTuple):
+    findings: list[Finding]
+    errors: list[Problem]
+    warnings: list[Problem]
+    coverages: list[StackCoverage]
+
+
 class StackChecker(NamedTuple):
     engine: Engine
     policies: Policies
@@ -90,16 +99,19 @@ class StackChecker(NamedTuple):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
             waivers = StackWaivers(stack, target.name, self.settings, self.today)
             findings = self._findings(target, hits, waivers, excerpts)
-            for variant in varied:
-                shown = Excerpts(variant.target.stack.masker, target.snapshot, target.name, target.modules)
-                own = StackWaivers(variant.target.stack, target.name, self.settings, self.today)
-                findings += self._findings(variant.target, variant.hits, own, shown)
-                waivers.matched |= own.matched
+            findings += self._findings_in(varied, waivers)
             errors = [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)]
             warnings = [excerpts.problem(warning) for warning in stack.warnings]
         warnings += [
             excerpts.problem(each).model_copy(update={"kind": "waiver"}) for each in waivers.malformed
         ]
+        if target.planned:
+            planned = self._check_planned(replace(target.planned, moved=target.moved), waivers)
+            reported = set(map(_substance, findings))
+            findings += [each for each in planned.findings if _substance(each) not in reported]
+            errors += [each for each in planned.errors if each not in errors]
+            warnings += [each for each in planned.warnings if each not in warnings]
+            widest += planned.coverages
         warnings += [_without_source(excerpts.problem(each)) for each in misspellings(stack)]
         coverage = StackCoverage(stack, evaluation.applied)
         for type, rules in coverage.rules_by_type().items():
@@ -180,6 +192,34 @@ class StackChecker(NamedTuple):
             hits, target, self.policies.selection, waivers, excerpts, extents, self.settings
         )
 
+    def _findings_in(self, variants: Sequence[Variant], waivers: StackWaivers) -> list[Finding]:
+        findings = []
+        for _, target, hits, _ in variants:
+            shown = Excerpts(target.stack.masker, target.snapshot, target.name, target.modules)
+            own = StackWaivers(target.stack, target.name, self.settings, self.today)
+            findings += self._findings(target, hits, own, shown)
+            waivers.matched |= own.matched
+        return findings
+
+    def _check_planned(self, target: EvaluatedTarget, waivers: StackWaivers) -> "_Planned":
+        """A saved plan deploys what `plan` was given, and a plain `apply` its own, so both must pass."""
+        stack, evaluation = target.stack, self._evaluate(target)
+        hits, varied, widest = self._with_allowed_values(target, evaluation.hits)
+        variants = [
+            each._replace(
+                hits=[replace(hit, remark=f"{hit.remark} {_PLANNED}".lstrip()) for hit in each.hits]
+            )
+            for each in (Variant({}, target, hits), *varied)
+        ]
+        with enforcing(self.settings.limits):
+            excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
+            return _Planned(
+                self._findings_in(variants, waivers),
+                [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)],
+                [excerpts.problem(warning) for warning in stack.warnings],
+                [StackCoverage(stack, evaluation.applied), *widest],
+            )
+
     def _with_allowed_values(
         self, target: EvaluatedTarget, hits: list[Hit]
     ) -> tuple[list[Hit], list[Variant], list[StackCoverage]]:
@@ -238,3 +278,10 @@ def _variables_digest(target: EvaluatedTarget) -> str | None:
     mask = target.stack.masker.mask
     lines = "".join(f"{name} = {'' if value.sensitive else mask(value.hcl)}\n" for name, value in given)
     return hashlib.sha256(lines.encode("utf-8", "surrogateescape")).hexdigest() if given else None
+
+
+def _substance(finding: Finding) -> tuple[object, ...]:
+    """Equal for two findings of which one says all that the other does."""
+    extent = finding.extent
+    reach = extent and (extent.model_dump_json(), extent.seal, extent.secret_seals)
+    return finding.fingerprint, finding.status, finding.message, reach, *map(_substance, finding.conceals)

@@ -67,6 +67,7 @@ class EvaluatedTarget:
     moved: dict[str, str] = field(default_factory=dict)  # the addresses that a later commit gives
     home_region: str | None = None
     label: str | None = None
+    planned: "EvaluatedTarget | None" = None  # if a saved plan may have other values
 
     def created_folders(self) -> set[str]:
         return {use.folder for use in self.stack.modules if use.is_created}
@@ -164,6 +165,9 @@ class TemplateReader:
         if stack.backend_secrets:
             context["backend_secrets"] = [list(path) for path in stack.backend_secrets]
         remote = modules.remote.fetched if modules.remote else []
+        planned = None
+        if stack.varies_by_command and opened.given.command != "plan":
+            planned = self.evaluate(replace(opened, given=replace(opened.given, command="plan")))
         return EvaluatedTarget(
             opened.name,
             snapshot,
@@ -176,6 +180,7 @@ class TemplateReader:
             remote,
             home_region=opened.home_region,
             label=opened.label,
+            planned=planned,
         )
 
     def created_by(self, target: Target) -> set[str]:

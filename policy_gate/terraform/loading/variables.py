@@ -20,7 +20,6 @@ from policy_gate.terraform.loading.files import Folder, generated_tree, parse
 from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.problems import Problems, failed
 from policy_gate.terraform.secrets.masking import is_secret_name
-from policy_gate.values.deep import causes_in, unmark_deep
 from policy_gate.values.marks import Cause
 from policy_gate.values.text import nfc
 from policy_gate.values.types import ANY, BOOL, NUMBER, STRING
@@ -90,7 +89,6 @@ class RootVariables:
         self._sources = sources
         self._problems = problems
         self._unparsed: set[str] = set()
-        self._added: list[str] = []  # by the source that is being read
         self._faults: dict[str, TemplateError] = {}  # reported only if no later source wins
 
     def is_secret(self, name: str) -> bool:
@@ -105,16 +103,10 @@ class RootVariables:
                 self._add_text(name, found)
         texts = [(name, Given(nfc(text), f"TF_VAR_{name}")) for name, text in given.environment.items()]
         files = map(Setting, self._automatic_files(snapshot))
-        planned = RootVariables(self._sources, self._problems)  # what only `plan` gets
-        planned._declared, planned._complete = self._declared, self._complete
-        beaten: dict[str, Given | None] = {}  # what each of those takes the place of
-        for_apply: set[str] = set()
+        other = RootVariables(self._sources, self._problems)  # what only the other command gets
+        other._declared, other._complete = self._declared, self._complete
         for source, only_for in (*map(Setting, texts), *passed.environment, *files, *passed.arguments):
-            names = (planned if only_for == "plan" else self)._add_source(snapshot, source)
-            if only_for == "plan":
-                beaten |= {name: self.given.get(name) for name in names}
-            elif only_for == "apply":
-                for_apply.update(names)
+            (self if only_for in (None, given.command) else other)._add_source(snapshot, source)
         for option in given.options:
             with self._problems.collecting():
                 if isinstance(option, VariableFile):
@@ -125,34 +117,19 @@ class RootVariables:
             self._add(name, Given(value, f"--var {name}"))
         for name, variable in self._declared.items():
             self.values[name] = self._final(variable) if name in self.given else defaulted(variable)
-        self.overridden += [
-            *planned.overridden,
-            *((name, each.value) for name, each in planned.given.items()),
-        ]
-        for name, before in beaten.items():
-            if name not in for_apply and self.given.get(name) is before:
-                self._take_planned(self._declared[name], planned)
+        self.overridden += [*other.overridden, *((name, each.value) for name, each in other.given.items())]
+        for name in other.given:
+            # This command would stop for want of a value, so only the other's can be deployed.
+            if self._declared[name].required and name not in self.given:
+                self.values[name] = other._final(self._declared[name])
+                self.given[name] = other.given[name]
 
-    def _take_planned(self, variable: Variable, planned: "RootVariables") -> None:
-        """A saved plan deploys its own value and a plain `apply` another, so neither stands for both."""
-        name, value = variable.name, planned._final(variable)
-        given = planned.given[name]
-        if variable.required and name not in self.given:
-            self.given[name], self.values[name] = given, value
-        elif causes_in(value) or unmark_deep(value)[0] != unmark_deep(self.values[name])[0]:
-            message = f"Only plan gets this value of var.{name}, so apply may deploy another"
-            hint = 'List both "plan" and "apply" in the commands of its extra_arguments.'
-            self._problems.add(UsageError(message, hint), given.attribute.span if given.attribute else None)
-
-    def _add_source(self, snapshot: Snapshot, source: tuple[str, Given] | str) -> list[str]:
-        """Returns the names that it sets."""
-        self._added = []
+    def _add_source(self, snapshot: Snapshot, source: tuple[str, Given] | str) -> None:
         with self._problems.collecting():
             if isinstance(source, str):
                 self._add_stored(snapshot, source)
             elif source[0] in self._declared:
                 self._add_text(*source)
-        return self._added
 
     def _automatic_files(self, snapshot: Snapshot) -> Iterator[str]:
         root = Folder(snapshot, snapshot.root)
@@ -173,7 +150,6 @@ class RootVariables:
         if name in self.given:
             self.overridden.append((name, self.given[name].value))
         self.given[name] = given
-        self._added.append(name)
         self._unparsed.discard(name)
         self._faults.pop(name, None)
 

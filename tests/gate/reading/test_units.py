@@ -8,6 +8,7 @@ import pytest
 from tests.support.archives import zip_of
 from tests.support.cli import bucket, gate, write
 from tests.support.clone import CONFIG, Clone
+from tests.support.hcl_text import block, condition
 from tests.support.project import Project, notes
 from tests.support.terragrunt import BUCKET, ROOT, SOURCE
 
@@ -278,30 +279,79 @@ OPEN, CLOSED = (f'arguments = ["-var=acl={acl}"]' for acl in ("public-read", "pr
         (only("apply", OPEN) + only("plan", CLOSED), "", "", 1),
         (only("plan", CLOSED) + only("apply", OPEN), "", "", 1),
         (only("apply", 'env_vars = { TF_VAR_acl = "public-read" }') + only("plan", CLOSED), "", "", 1),
-        (only("plan", CLOSED), 'acl = "public-read"', "", 2),
-        (only("plan", CLOSED), "", 'default = "public-read"', 2),
-        (only("plan", OPEN), 'acl = "private"', "", 2),
-        (only("plan", 'env_vars = { TF_WORKSPACE = "dev" }'), 'acl = "private"', "", 2),
+        (only("plan", OPEN) + only("apply", CLOSED), "", "", 1),
+        (only("apply", CLOSED) + only("plan", OPEN), "", "", 1),
+        (only("apply", CLOSED), 'acl = "public-read"', "", 1),
+        (only("apply", CLOSED), "", 'default = "public-read"', 1),
+        (only("apply", CLOSED), 'acl = run_cmd("x")', "", 1),
+        (only("plan", CLOSED), 'acl = "public-read"', "", 1),
+        (only("plan", CLOSED), "", 'default = "public-read"', 1),
+        (only("plan", OPEN), 'acl = "private"', "", 1),
+        (only("plan", OPEN), 'acl = "private"', condition("validation", 'var.acl == "private"'), 2),
+        (only("plan", CLOSED), 'acl = "log-delivery-write"', "", 0),
+        (only("plan", CLOSED), "", "", 0),
+        (only("apply", CLOSED), "", "", 0),
         (only("plan", OPEN), "", "", 1),
         (only("plan", CLOSED), 'acl = "private"', "", 0),
     ],
 )
-def test_what_only_plan_gets_does_not_hide_what_apply_deploys(project, blocks, inputs, default, status):
+def test_what_plan_gets_and_what_apply_gets_must_both_pass(project, blocks, inputs, default, status):
     files = {
-        "live/prod/main.tf": bucket("b", "var.acl") + f'variable "acl" {{ {default} }}',
+        "live/prod/main.tf": bucket("b", "var.acl") + block('variable "acl"', default),
         UNIT: f"terraform {{\n{blocks}}}\ninputs = {{ {inputs} }}",
     }
     assert project.check(files, "-r").status == status
 
 
-def test_a_secret_that_only_plan_gets_is_not_quoted(project):
-    blocks = only("plan", 'arguments = ["-var=word=Zq8plum2X"]')
+@pytest.mark.parametrize("command", ["plan", "apply"])
+def test_a_secret_that_only_one_command_gets_is_not_quoted(project, command):
+    blocks = only(command, 'arguments = ["-var=word=Zq8plum2X", "-var=acl=public-read"]')
     files = {
-        "live/prod/main.tf": bucket("b", '"private"')
-        + 'variable "word" {\nsensitive = true\ndefault = ""\n}',
+        "live/prod/main.tf": bucket("b", "var.acl")
+        + block('variable "acl"', 'default = "public-read-write"')
+        + block('variable "word"', 'sensitive = true\ndefault = ""'),
         UNIT: f"terraform {{\n{blocks}}}",
     }
     result = project.run(files, "-r")
-    assert result.status == 2
-    assert "Only plan gets this value" in result.out
+    assert result.status == 1
     assert "plum2X" not in result.out + result.err
+
+
+@pytest.mark.parametrize(("planned", "applied"), [("prod", "dev"), ("dev", "prod")])
+def test_the_workspaces_of_plan_and_apply_are_both_checked(project, planned, applied):
+    selecting = 'env_vars = { TF_WORKSPACE = "%s" }'
+    blocks = only("plan", selecting % planned) + only("apply", selecting % applied)
+    main = bucket("b", 'terraform.workspace == "prod" ? "public-read" : "private"')
+    assert project.check({"live/prod/main.tf": main, UNIT: f"terraform {{\n{blocks}}}"}, "-r").status == 1
+
+
+def test_a_finding_is_reported_once_and_says_if_only_a_saved_plan_has_it(project):
+    main = bucket("a") + bucket("b", "var.acl") + block('variable "acl"', 'default = "private"')
+    run = project.check({"live/prod/main.tf": main, UNIT: f"terraform {{\n{only('plan', OPEN)}}}"}, "-r")
+    assert [(each["resource"][-1], "saved plan" in (each["hint"] or "")) for each in run.findings] == [
+        ("a", False),
+        ("b", True),
+    ]
+
+
+@pytest.mark.parametrize(("line", "found"), [(OPEN, ["unknown"]), (CLOSED, [])])
+def test_outputs_that_differ_between_plan_and_apply_are_unknown(project, line, found):
+    files = {
+        **MODULE,
+        "live/base/main.tf": 'variable "acl" { default = "private" }\noutput "acl" { value = var.acl }',
+        "live/base/terragrunt.hcl": f"terraform {{\n{only('plan', line)}}}",
+        UNIT: unit("dependency.base.outputs.acl", 'dependency "base" { config_path = "../base" }\n'),
+    }
+    assert [each["status"] for each in project.check(files, "-r").findings] == found
+
+
+@pytest.mark.parametrize("change", [{"plan.tfvars": 'list = "c.txt"'}, {"b.txt": "public-read"}])
+def test_a_change_to_what_only_plan_reads_is_new(tmp_path, change):
+    blocks = only("plan", 'required_var_files = ["plan.tfvars"]')
+    base = {
+        "main.tf": bucket("b", "file(var.list)") + block('variable "list"', 'default = "a.txt"'),
+        "terragrunt.hcl": f"terraform {{\n{blocks}}}",
+        "plan.tfvars": 'list = "b.txt"',
+        **{"a.txt": "private", "b.txt": "private", "c.txt": "public-read"},
+    }
+    assert Clone(tmp_path).propose(base, change).review().status == 1
