@@ -192,6 +192,13 @@ class ModuleUse(NamedTuple):
         return bool(self.created) if self.declared else self.has_instance
 
 
+class BackendSecret(NamedTuple):
+    """An argument of a backend that holds secrets which are written in the template."""
+
+    place: Span
+    texts: frozenset[str]
+
+
 @dataclass(eq=False)
 class Stack:
     entities: dict[str, Entity]  # by address, in a stable order
@@ -211,7 +218,7 @@ class Stack:
     outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)  # of a template, not masked
     workspace: str | None = None  # of a template, if it is known
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
-    backend_secrets: Mapping[AttributePath, Span] = field(default_factory=dict)  # written in the template
+    backend_secrets: Mapping[AttributePath, BackendSecret] = field(default_factory=dict, repr=False)
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
     varies_by_command: bool = False  # Terragrunt may give `plan` other values than `apply`
 

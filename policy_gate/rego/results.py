@@ -37,7 +37,7 @@ class Results(NamedTuple):
 class ResultReader:
     def __init__(self, stack: Stack) -> None:
         self._entities, self._plan = stack.entities, stack.plan
-        self._in_backend = stack.backend_secrets
+        self._in_backend = {path: each.place for path, each in stack.backend_secrets.items()}
         self._changed = {change.address for change in stack.changes or ()}  # some are not in the template
 
     def read(self, rule: Rule, entry: Entry, values: list[list[Json]]) -> Results:

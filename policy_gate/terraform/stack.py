@@ -8,17 +8,18 @@ from types import MappingProxyType
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import AttributePath, GivenValue, Json, ModuleUse, Stack, Steps
+from policy_gate.model.stack import AttributePath, BackendSecret, GivenValue, Json, ModuleUse, Stack, Steps
 from policy_gate.model.variables import GivenVariables
-from policy_gate.source import SourceFile, Span
+from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.assumptions import Assumptions
 from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
 from policy_gate.terraform.evaluation.extras import TemplateExtras
 from policy_gate.terraform.evaluation.instances import ModuleInstance
-from policy_gate.terraform.evaluation.settings import backend_secrets, read_settings, workspace_of
+from policy_gate.terraform.evaluation.settings import read_settings, workspace_of
 from policy_gate.terraform.explain.explainer import TemplateExplainer
 from policy_gate.terraform.explain.masker import TemplateMasker
+from policy_gate.terraform.explain.sites import Hop
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions import Functions
 from policy_gate.terraform.literals import as_hcl, from_json
@@ -69,7 +70,8 @@ def evaluate_stack(
     launch = launch or Launch()
     problems, sources = launch.problems, launch.sources
     settings: dict[str, Json] = {}
-    exposed: dict[AttributePath, Span] = {}
+    exposed: dict[AttributePath, BackendSecret] = {}
+    behind_exposed: list[Hop] = []
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
     root_instance, is_evaluated = None, False
@@ -94,8 +96,11 @@ def evaluate_stack(
         evaluator.run(evaluation_order(loader.nodes, problems))
         settings = read_settings(root.config, root_instance.scope, problems)
         if "backend" in settings or "cloud" in settings:
+            from policy_gate.terraform.explain.backend import BackendSecrets
+
             supplied = (each.hcl for each in _given_values(variables).values())
-            exposed = backend_secrets(root.config, root_instance.scope, sources.values(), supplied)
+            search = BackendSecrets(Subjects(root_instance, entities, variables), sources.values(), supplied)
+            exposed, behind_exposed = search.find(root_instance)
         entities.collect(root_instance)
         uses = module_uses(loader.nodes, root_instance)
         is_evaluated = True
@@ -111,6 +116,7 @@ def evaluate_stack(
         masker = TemplateMasker(root_instance, entities, variables, subjects, problems)
         masker.hide_credentials({*loader.addresses, *launch.addresses})
         masker.hide_whole(launch.secrets)
+        masker.hide_behind(behind_exposed)
         errors = [masker.mask_error(error) for error in problems.errors]
         warnings = [masker.mask_error(warning) for warning in problems.warnings]
     return Stack(

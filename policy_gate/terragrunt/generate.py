@@ -10,6 +10,7 @@ from policy_gate.hcl.syntax import Attribute, Block, Body, Literal
 from policy_gate.model.snapshot import is_template_name
 from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.source import Span
+from policy_gate.terraform.explain.sites import GeneratingFile, Interpolated, Part
 from policy_gate.terraform.loading.files import Folder, read_template, template_paths
 from policy_gate.terragrunt.merging import Generating
 from policy_gate.terragrunt.placing import Contents
@@ -86,7 +87,7 @@ def _file(section: Section, name: str) -> Generated:
 def _add_backend(state: Section, copy: WorkingCopy) -> None:
     """Policies see it among the stack's settings. A backend is no part of a plan, so it may be unknown."""
     kind, config, target = state.text("backend"), state.get("config"), state.get("generate")
-    arguments = constants(dict(_backend_arguments(config)))
+    arguments = dict(_backend_arguments(config))
     if target is None:
         path = copy.files.module.join(_BACKEND_OVERRIDE)
         for block in _backends(copy):
@@ -101,10 +102,15 @@ def _add_backend(state: Section, copy: WorkingCopy) -> None:
     copy.files.generated[path] = Generated(b"", Body(*span, {}, [settings]), span.file.path)
 
 
-def _backend_arguments(config: Written | None) -> Iterator[tuple[str, tuple[Span, Value]]]:
+def _backend_arguments(config: Written | None) -> Iterator[tuple[str, Attribute]]:
+    """Each is a constant, which leads back to the expression that made it."""
     if config and (isinstance(config.value, dict) or not causes_in(config.value)):
         for name, written in config.members().items():
-            yield name, (written.span, unmark_deep(written.value)[0])
+            file, start, end = written.span
+            place = Span(generating := GeneratingFile(file), start, end)
+            value = Literal(*place, unmark_deep(written.value)[0])
+            generating.interpolated[value] = Interpolated([Part(written.expression, written.frame)], True)
+            yield name, Attribute(*place, name, value)
 
 
 def _backends(copy: WorkingCopy) -> Iterator[Block]:

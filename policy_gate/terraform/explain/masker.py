@@ -41,6 +41,7 @@ class TemplateMasker:
         self._problems = problems
         self._found_secrets = Secrets(entities.by_address)
         self._spans: dict[SourceFile, list[Span]] = {}
+        self._other_starts: list[Hop] = []
 
     def mask(self, text: str) -> str:
         return self._secrets.mask(text)
@@ -61,6 +62,10 @@ class TemplateMasker:
             with suppress(GateError):
                 survey(value)
                 self._found_secrets.add(value)
+
+    def hide_behind(self, starts: Iterable[Hop]) -> None:
+        """The literals that flow into secrets which no entity holds."""
+        self._other_starts += starts
 
     def hide_credentials(self, addresses: Iterable[str]) -> None:
         for address in sorted(addresses):
@@ -130,7 +135,7 @@ class TemplateMasker:
                 starts += self._subjects.definitions.named(module, kind, (name,))
             if isinstance(declaration, Variable) and not declaration.required:
                 starts.append(self._subjects.start(declaration.block.body.attributes["default"], module, ()))
-        return starts
+        return starts + self._other_starts
 
 
 def _failed_secrets(entity: Entity) -> Iterator[AttributePath]:

@@ -5,6 +5,8 @@ import subprocess
 import pytest
 
 from tests.support.cli import gate, write
+from tests.support.clone import Clone
+from tests.support.hcl_text import block
 
 SECRET = "dummy-Passw0rd"
 TEMPLATE = """variable "login" {}
@@ -134,3 +136,83 @@ def test_a_backends_secret_fails_only_where_the_template_holds_it(tmp_path):
     ]
     assert "ZHVtbXk" not in run.out + run.err
     assert "dummy" not in run.out + run.err
+
+
+def state(argument, *more, kind="s3"):
+    return "\n".join([block("terraform", block(f'backend "{kind}"', argument)), 'variable "k" {}', *more])
+
+
+def key(expression, local="null"):
+    return state(f"secret_key = {expression}", block("locals", f"a = {local}"))
+
+
+def remote_state(expression):
+    config = f'backend = "s3"\nconfig = {{ secret_key = {expression} }}'
+    generate = 'generate = { path = "b.tf", if_exists = "overwrite" }'
+    return {"main.tf": 'variable "k" {}', "terragrunt.hcl": block("remote_state", f"{config}\n{generate}")}
+
+
+WRITTEN = [
+    key('"Zq8plum"'),
+    key("local.a", 'var.k != "" ? var.k : "Zq8plum"'),
+    key("local.a.key", '{ key = coalesce(var.k, "Zq8plum") }'),
+    key("local.a[var.k]", '{ dev = "", prod = "Zq8plum" }'),
+    key("trimspace(local.a)", 'try(var.k.key, "Zq8plum")'),
+    key('join("", ["Zq8plum", "7Yw"])'),
+    key('"${local.a}7Yw"', '"Zq8plum"'),
+    key("coalesce(var.k, local.a)", 'format("%s%s", "Zq8plum", "7Yw")'),
+    state('secret_key = "${var.j}7Yw"', 'variable "j" { default = "Zq8plum" }'),
+    state('conn_str = "postgres://state:Zq8plum@${var.k}/state"', kind="pg"),
+    state('conn_str = coalesce(var.k, "postgres://state:Zq8plum@db/state")', kind="pg"),
+    state('assume_role_with_web_identity = { web_identity_token = coalesce(var.k, "Zq8plum") }'),
+]
+BACKEND = ("--select", "backend-hardcoded-credentials")
+
+
+IN_UNITS = ['"Zq8plum"', 'get_env("KEY", "Zq8plum")', 'join("", ["Zq8plum", "7Yw"])']
+
+
+@pytest.mark.parametrize("files", [*({"main.tf": each} for each in WRITTEN), *map(remote_state, IN_UNITS)])
+def test_a_backends_secret_fails_however_it_is_written_and_another_is_new(tmp_path, files):
+    clone = Clone(tmp_path).propose(
+        {"policy-gate.toml": "", **files},
+        {name: f"# Moved\n{text}" for name, text in files.items()},
+    )
+    assert clone.review().status == 0
+    runs = [gate("check", "-f", each, cwd=clone.folder) for each in ("json", "html", "baseline")]
+    assert [each["status"] for each in runs[0].findings] == ["fail"]
+    clone.commit({name: text.replace("Zq8plum", "Vb3plum") for name, text in files.items()})
+    assert (review := clone.review()).status == 1
+    assert not any("plum" in each.out + each.err for each in (*runs, review))
+    assert gate("check", "-f", "baseline", cwd=clone.folder).out == runs[-1].out
+
+
+@pytest.mark.parametrize("given", [{}, {"TF_VAR_k": "Zq8plum", "KEY": "Zq8plum"}])
+@pytest.mark.parametrize(
+    "files",
+    [
+        *(
+            {"main.tf": each, "key.txt": "Vb3plum", "keys.json": '{"key": "Vb3plum"}'}
+            for each in (
+                key("local.a", 'var.k == "none" ? "" : var.k'),
+                key("local.a.key", '{ key = var.k, region = "eu" }'),
+                key('"${var.k}=="'),
+                key('replace(var.k, " ", "+")'),
+                key('trimspace(file("key.txt"))'),
+                key('jsondecode(file("keys.json"))["key"]'),
+                key('lookup({ key = var.k }, "key", null)'),
+                key('join("", [for each in split(",", var.k) : each])'),
+                state('conn_str = "postgres://state:${var.k}@db/state"', kind="pg"),
+                state('key = "${local.a}/state"', 'locals { a = "prod" }'),
+            )
+        ),
+        remote_state('get_env("KEY", "")'),
+        remote_state('get_env("KEY")') | {"policy-gate.toml": 'terragrunt_env = ["KEY"]'},
+        remote_state('run_cmd("vault", "read")'),
+    ],
+)
+def test_a_backends_secret_that_comes_from_elsewhere_passes(tmp_path, monkeypatch, files, given):
+    for name, value in given.items():
+        monkeypatch.setenv(name, value)
+    run = gate("check", *BACKEND, cwd=write(tmp_path, files))
+    assert run.status == 0, run.out

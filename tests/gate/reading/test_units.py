@@ -352,6 +352,8 @@ def test_a_change_to_what_only_plan_reads_is_new(tmp_path, change):
         "main.tf": bucket("b", "file(var.list)") + block('variable "list"', 'default = "a.txt"'),
         "terragrunt.hcl": f"terraform {{\n{blocks}}}",
         "plan.tfvars": 'list = "b.txt"',
-        **{"a.txt": "private", "b.txt": "private", "c.txt": "public-read"},
+        "a.txt": "private",
+        "b.txt": "private",
+        "c.txt": "public-read",
     }
     assert Clone(tmp_path).propose(base, change).review().status == 1
