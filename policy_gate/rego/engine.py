@@ -35,7 +35,7 @@ _engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
 
 
 class Engine:
-    """Safe to use from threads, and from children forked after `start`, which never stop OPA."""
+    """Safe to use from threads, and from children forked after `preload`, which never stop OPA."""
 
     def __init__(self, settings: Settings, environment: Environment, cache: Cache) -> None:
         self._settings, self._environment, self._cache = settings, environment, cache
@@ -52,7 +52,7 @@ class Engine:
         self.close()
 
     def start(self) -> None:
-        """Start the gate's own OPA, unless a sidecar is configured. It comes up in the background."""
+        """Get the gate's own OPA ready to start, unless a sidecar is configured."""
         self._started()
 
     def compile(self, sets: Sequence[PolicySet], library: PolicySet, *, need_rules: bool = True) -> Program:
@@ -132,7 +132,7 @@ class Engine:
                     self._own = OwnOpa(self._opa, self._environment, settings.limits.opa_bytes)
                     endpoint = Endpoint(self._own.url, self._own.token)
                 client = Client(endpoint, max(settings.limits.policy_seconds, _SHORTEST_LOAD_SECONDS))
-                self._sidecar = Sidecar(client, self._own.revive if self._own else None)
+                self._sidecar = Sidecar(client, self._own)
             return self._sidecar
 
     def _assembly(self, program: Program, rule_ids: Iterable[str]) -> Assembly:

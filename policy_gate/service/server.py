@@ -45,6 +45,7 @@ def serve(settings: Settings, environment: Environment, *, verbose: bool = False
         if not settings.opa_url:  # the service's own OPA is then its workers' sidecar
             opa = OwnOpa(find_opa(settings, environment), environment, settings.limits.opa_bytes)
             stack.callback(opa.close)
+            opa.launch()
             settings = settings.model_copy(update={"opa_url": opa.url, "opa_token": SecretStr(opa.token)})
         metrics = Metrics()
         pipeline = stack.enter_context(Pipeline(settings, environment=environment))

@@ -106,7 +106,7 @@ class Client:
 
     def __init__(self, endpoint: Endpoint, seconds: float) -> None:
         self._endpoint = endpoint
-        self._seconds = seconds
+        self.seconds = seconds
         self._local = threading.local()
 
     def is_healthy(self) -> bool:
@@ -120,26 +120,26 @@ class Client:
         self, package: str, rule: str, document: Json, seconds: float | None = None, **flags: str
     ) -> dict[str, Json]:
         """OPA's whole reply, which has no `result` if the rule is undefined."""
-        with self._calling(seconds or self._seconds) as client:
+        with self._calling(seconds or self.seconds) as client:
             reply = client.query_rule(document, package, rule, query_params=flags)
         if not isinstance(reply, dict):
             raise self._not_opa()
         return reply
 
     def put_policy(self, name: str, text: str) -> None:
-        with self._calling(self._seconds) as client:
+        with self._calling(self.seconds) as client:
             client.update_policy_from_string(text, name, rego_compat=False)
 
     def put_data(self, path: str, document: dict[str, Json]) -> None:
-        with self._calling(self._seconds) as client:
+        with self._calling(self.seconds) as client:
             client.update_or_create_data(document, path)
 
     def delete_policy(self, name: str) -> None:
-        with self._calling(self._seconds, may_be_missing=True) as client:
+        with self._calling(self.seconds, may_be_missing=True) as client:
             client.delete_policy(name)
 
     def delete_data(self, path: str) -> None:
-        with self._calling(self._seconds, may_be_missing=True) as client:
+        with self._calling(self.seconds, may_be_missing=True) as client:
             client.delete_data(path)
 
     def close(self) -> None:

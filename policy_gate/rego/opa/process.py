@@ -9,7 +9,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from policy_gate.config.environment import Environment
@@ -23,7 +23,10 @@ _running: "weakref.WeakSet[OwnOpa]" = weakref.WeakSet()
 
 
 class OwnOpa:
-    """A supervised OPA on loopback. Its address and token outlast restarts, so forked children keep up."""
+    """A supervised OPA on loopback. Its address and token outlast restarts, so forked children keep up.
+
+    Only the supervisor starts at once. OPA follows on `launch` or `revive`.
+    """
 
     def __init__(self, opa: Path, environment: Environment, memory_bytes: int) -> None:
         self.token = os.urandom(32).hex()
@@ -43,7 +46,7 @@ class OwnOpa:
             *("--authentication=token", "--authorization=basic", "--skip-known-schema-check"),
             *("--log-level=error", "--shutdown-grace-period=0", "authz.rego"),
         ]
-        self._orders = marshal.dumps((command, variables, memory_bytes))
+        self._orders = (command, variables, memory_bytes)
         self._supervise()
         _running.add(self)
 
@@ -59,8 +62,21 @@ class OwnOpa:
                 stderr=subprocess.PIPE,
                 start_new_session=True,  # Ctrl-C is for the gate, which then ends OPA in good order
             )
-            assert self._supervisor.stdin is not None
-            self._supervisor.stdin.write(self._orders)
+        self._is_launched = False
+
+    def launch(self, module: str = "") -> bool:
+        """Start OPA with this module. False if it had been started already."""
+        with self._lock:
+            return self in _running and self._launch(module)
+
+    def _launch(self, module: str = "") -> bool:
+        if self._is_launched:
+            return False
+        self._is_launched = True
+        assert self._supervisor.stdin is not None
+        with suppress(BrokenPipeError):  # `revive` will find the supervisor dead
+            self._supervisor.stdin.write(marshal.dumps((self._orders, module.encode())))
+        return True
 
     def revive(self) -> None:
         """Replace a supervisor that was killed. Raise if it gave up, so that nobody waits in vain."""
@@ -69,10 +85,12 @@ class OwnOpa:
         with self._lock:
             if self not in _running:
                 raise OpaError("OPA has been shut down")
+            self._launch()
             if self._supervisor.poll() is None:
                 return
             _, said = self._supervisor.communicate()
             self._supervise()
+            self._launch()
         if said:
             reason = said.decode(errors="replace").strip()
             raise OpaError(f"OPA could not be started: {reason}", "policy-gate needs OPA 1.0 or later.")
@@ -83,6 +101,7 @@ class OwnOpa:
             if self in _running:
                 self._supervisor.communicate()  # closes the lifeline, and waits
                 self._supervise()
+                self._launch()
 
     def close(self) -> None:
         if os.getpid() == self._owner:

@@ -2,14 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from policy_gate.errors import OpaError
 from policy_gate.model.stack import Json
-from policy_gate.rego.opa.background import in_background
 from policy_gate.rego.opa.client import Client, OpaNoAnswerError, OpaRefusedError, UnreachableError
-from policy_gate.rego.program.assemble import ANSWER, PACKAGES, STAMP, Assembly, Complaint
+from policy_gate.rego.opa.process import OwnOpa
+from policy_gate.rego.program.assemble import ANSWER, FIRST_POLICY, PACKAGES, STAMP, Assembly, Complaint
 from policy_gate.rego.program.printer import PRINT_PREFIX
 
 log = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ _STALE_SECONDS = 24 * 3600
 _LOAD_ATTEMPTS = 5
 _START_SECONDS = 30
 _RESTART_SECONDS = 5
+_SHORTEST_PAUSE_SECONDS = 0.005
 
 
 class AbortedError(Exception):
@@ -50,20 +51,21 @@ class OpaReply(NamedTuple):
 
 
 class Sidecar:
-    def __init__(self, client: Client, revive: Callable[[], None] | None) -> None:
-        """`revive` is given for the gate's own OPA, which is worth waiting for."""
+    def __init__(self, client: Client, own: OwnOpa | None) -> None:
+        """The gate's own OPA is worth waiting for."""
         self._client = client
-        self._revive = revive
+        self._own = own
+        self._first: str | None = None  # the name of the module that it was started with
         self._has_answered = False
         self._leased: dict[str, float] = {}
         self._lasting: set[str] = set()  # never renewed: all queries would queue behind that waiting write
 
     def is_healthy(self) -> bool:
         try:
-            if self._revive and not self._has_answered:
+            if self._own and not self._has_answered:
                 self._await_health()
-            elif self._revive:
-                self._revive()
+            elif self._own:
+                self._own.revive()
         except OpaError:
             return False
         return self._client.is_healthy()
@@ -75,30 +77,32 @@ class Sidecar:
         self._client.close()
 
     def remove(self, name: str) -> None:
-        self._client.delete_policy(f"{PACKAGES}/{name}")
+        self._client.delete_policy(self._policy_id(name))
         self._client.delete_data(f"{PACKAGES}/{name}")
         self._client.delete_data(f"{_LEASES}/{name}")
         self._leased.pop(name, None)
 
     def load(self, assembly: Assembly, *, lasting: bool = False, chores: Iterable[object] = ()) -> None:
-        """`chores` is a generator of optional work, which is run only for as long as OPA is compiling."""
+        """`chores` is a generator of optional work, which is run only for as long as OPA is starting."""
         if lasting:
             self._lasting.add(assembly.name)
+        # OPA compiles a module once if it starts with it, and twice if it is sent one.
+        if self._own and self._own.launch(assembly.text):
+            self._first = assembly.name
+            self._await_health(chores)
         try:
-            self.ask(assembly, Question((), {}), None, chores)
+            self.ask(assembly, Question((), {}), None)
         except CrashedError:
             raise OpaError("OPA stopped again and again while the policies were being loaded") from None
 
-    def ask(
-        self, assembly: Assembly, question: Question, seconds: float | None, chores: Iterable[object] = ()
-    ) -> OpaReply:
+    def ask(self, assembly: Assembly, question: Question, seconds: float | None) -> OpaReply:
         """Whatever OPA has lost since the last question is loaded again."""
-        if self._revive and not self._has_answered:
+        if self._own and not self._has_answered:
             self._await_health()
         outages = 0
         for _ in range(_LOAD_ATTEMPTS):
             try:
-                self._ensure_loaded(assembly, chores)
+                self._ensure_loaded(assembly)
                 if reply := self._query(assembly, question, seconds):
                     return reply
             except UnreachableError:
@@ -114,18 +118,18 @@ class Sidecar:
             "Give the address of one OPA, not of a load balancer in front of several.",
         )
 
-    def _await_health(self) -> bool:
-        deadline = time.monotonic() + (_START_SECONDS if self._revive else _RESTART_SECONDS)
-        pause = 0.004
+    def _await_health(self, chores: Iterable[object] = ()) -> bool:
+        patience = max(_START_SECONDS, self._client.seconds) if self._own else _RESTART_SECONDS
+        started, pending = time.monotonic(), iter(chores)
         while not self._client.is_healthy():
-            if self._revive:
-                self._revive()
-            if time.monotonic() > deadline:
-                if self._revive:
-                    raise OpaError(f"OPA did not come up within {_START_SECONDS} seconds")
+            if self._own:
+                self._own.revive()
+            waited = time.monotonic() - started
+            if waited > patience:
+                if self._own:
+                    raise OpaError(f"OPA did not come up within {patience:g} seconds")
                 return False
-            time.sleep(pause)
-            pause = min(pause * 1.2, 0.1)
+            _pause(max(waited / 32, _SHORTEST_PAUSE_SECONDS), pending)
         self._has_answered = True
         return True
 
@@ -152,12 +156,18 @@ class Sidecar:
         printed = [note.removeprefix(PRINT_PREFIX) for note in notes if note.startswith(PRINT_PREFIX)]
         return OpaReply(answer["values"], printed)
 
-    def _ensure_loaded(self, assembly: Assembly, chores: Iterable[object]) -> None:
+    def _holds(self, assembly: Assembly) -> bool:
+        return self._query(assembly, Question((), {}), None) is not None
+
+    def _policy_id(self, name: str) -> str:
+        return FIRST_POLICY if name == self._first else f"{PACKAGES}/{name}"
+
+    def _ensure_loaded(self, assembly: Assembly) -> None:
         name, now = assembly.name, time.time()
         if now - self._leased.get(name, 0) < _LEASE_SECONDS:
             return
         try:
-            is_loaded = self._query(assembly, Question((), {}), None) is not None
+            is_loaded = self._holds(assembly)
             self._has_answered = True
             if not (is_loaded and name in self._lasting):
                 self._client.put_data(f"{_LEASES}/{name}", {"used": now})
@@ -165,11 +175,8 @@ class Sidecar:
                 self._clear_old_modules(now)
                 log.info("Loading %d rules into OPA", len(assembly.entries))
                 self._client.put_data(f"{PACKAGES}/{name}", assembly.data)
-                compiled = in_background(lambda: self._client.put_policy(f"{PACKAGES}/{name}", assembly.text))
-                for _ in chores:
-                    if compiled.done():
-                        break
-                compiled.result()
+                if name != self._first or not self._holds(assembly):
+                    self._client.put_policy(self._policy_id(name), assembly.text)
         except OpaRefusedError as error:
             raise _load_failure(error, assembly) from None
         except OpaNoAnswerError as error:  # no rule is to blame yet
@@ -184,6 +191,14 @@ class Sidecar:
             is_crowded_out = rank >= _KEPT_MODULES and (seconds > _GRACE_SECONDS or rank >= 2 * _KEPT_MODULES)
             if is_crowded_out or seconds > _STALE_SECONDS:
                 self.remove(name)
+
+
+def _pause(seconds: float, chores: Iterator[object]) -> None:
+    end = time.monotonic() + seconds
+    for _ in chores:
+        if time.monotonic() > end:
+            return
+    time.sleep(max(end - time.monotonic(), 0))
 
 
 def _is_answer_to(answer: Json, assembly: Assembly, question: Question) -> bool:

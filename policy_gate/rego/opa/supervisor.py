@@ -1,8 +1,8 @@
 """A program of its own: it keeps OPA running for exactly as long as its standard input stays open.
 
 The gate holds the other end of that pipe, so however the gate ends, OPA ends too. The pipe first
-brings OPA's command, environment and memory limit. This runs without site-packages, in a session of
-its own, and imports nothing from policy-gate.
+brings OPA's command, environment and memory limit, and a module to start with. This runs without
+site-packages, in a session of its own, and imports nothing from policy-gate.
 """
 
 import marshal
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 _PR_SET_PDEATHSIG = 1
 _GO_FATAL_ERROR = 2  # such as running out of memory
@@ -27,15 +28,18 @@ class Supervisor:
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
 
-    def run(self) -> str:
-        """Restart OPA whenever it stops. If it keeps failing at once, give up with its last words."""
+    def run(self, module: bytes) -> str:
+        """Restart OPA whenever it stops. If it keeps failing at once, give up with its last words.
+
+        A restarted OPA is empty, since the module may be what stopped it.
+        """
         threading.Thread(target=self._end_with_the_gate, daemon=True).start()
         failed_starts = 0
         while True:
             started = time.monotonic()
             with self._lock:
-                child = self._child = self._start()
-            said = _last_words(child)
+                child = self._child = self._start(["/dev/stdin"] if module else [])
+            said, module = _last_words(child, module), b""
             crashed = child.returncode < 0 or child.returncode == _GO_FATAL_ERROR
             failed = not crashed and time.monotonic() - started < _FAILED_START_SECONDS
             failed_starts = failed_starts + 1 if failed else 0
@@ -43,11 +47,11 @@ class Supervisor:
                 return said or f"it ended with status {child.returncode}"
             time.sleep(0.02)
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self, files: list[str]) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            self._command,
+            self._command + files,
             env=self._environment,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             preexec_fn=self._confine if sys.platform == "linux" else None,
@@ -77,9 +81,12 @@ class Supervisor:
             os._exit(0)
 
 
-def _last_words(child: "subprocess.Popen[bytes]") -> str:
+def _last_words(child: "subprocess.Popen[bytes]", given: bytes) -> str:
     last = b""
     with child:
+        assert child.stdin is not None
+        with suppress(BrokenPipeError), child.stdin:
+            child.stdin.write(given)
         for line in child.stdout or ():
             last = line.strip() or last
     return last[:300].decode(errors="replace")
@@ -87,7 +94,8 @@ def _last_words(child: "subprocess.Popen[bytes]") -> str:
 
 if __name__ == "__main__":
     try:
-        reason = Supervisor(*marshal.load(sys.stdin.buffer)).run()
+        orders, first_module = marshal.load(sys.stdin.buffer)
+        reason = Supervisor(*orders).run(first_module)
     except (OSError, EOFError) as error:
         reason = str(error)
     os.write(2, reason.encode(errors="replace"))

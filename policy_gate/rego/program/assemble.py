@@ -12,6 +12,7 @@ from policy_gate.rego.program.printer import ROOT, helpers_for, path_text
 from policy_gate.rego.tree import DataPath
 
 PACKAGES = "policy_gate"
+FIRST_POLICY = "dev/stdin"  # OPA's id for the module that it is started with
 ANSWER = f"{ROOT}_answer"
 STAMP = f"{ROOT}_stamp"  # lies in the data, so an answer that echoes it saw both the module and its data
 
@@ -36,7 +37,8 @@ class Assembly(NamedTuple):
     def translate(self, problem: Mapping[str, Any]) -> Complaint:
         message = _INTERNAL_NAMES.sub("data", problem["message"]).replace("data.data", "data")
         place = problem.get("location") or {}
-        row = place.get("row", 0) if self.name in place.get("file", "") else 0
+        is_ours = any(name in place.get("file", "") for name in (self.name, FIRST_POLICY))
+        row = place.get("row", 0) if is_ours else 0
         origin = self.origins[row - 1] if 0 < row <= len(self.origins) else None
         return Complaint(message, *origin) if origin else Complaint(message)
 

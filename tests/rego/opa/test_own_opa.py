@@ -15,6 +15,7 @@ from policy_gate.config.settings import Settings
 from policy_gate.errors import OpaError
 from policy_gate.limits import MIB, Limits
 from policy_gate.rego.opa import binary
+from policy_gate.rego.opa.client import Client
 from tests.support.opa import engine_with, is_running, opa_processes, policy_set, wait_until
 from tests.support.policy_input import CONTEXT, stack_from
 from tests.support.programs import REPOSITORY, program
@@ -132,6 +133,36 @@ def test_opa_is_private_and_holds_only_the_rules_that_are_needed(started, compil
         loaded = session.get(url, headers={"Authorization": f"Bearer {token}"}).text
     assert "small" in loaded
     assert "greedy" not in loaded
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The ids of the modules that go through OPA's API."""
+    ids, put_policy = [], Client.put_policy
+    monkeypatch.setattr(Client, "put_policy", lambda *given: (ids.append(given[1]), put_policy(*given)))
+    return ids
+
+
+@linux_only
+def test_opa_starts_with_the_first_rules_and_can_lose_them(compiled, sent):
+    others = set(opa_processes())
+    with engine_with() as engine:
+        engine.preload(compiled)
+        assert (rules_that_fire(engine, compiled), sent) == (["small"], [])
+        engine.unload(compiled)
+        assert (rules_that_fire(engine, compiled), len(sent)) == (["small"], 1)
+        (pid,) = set(opa_processes()) - others
+        os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: not is_running(pid))
+        assert (rules_that_fire(engine, compiled), len(sent)) == (["small"], 2)
+
+
+def test_rules_that_opa_cannot_start_with_are_sent_to_it(tmp_path, compiled, sent):
+    script = tmp_path / "opa"
+    script.write_text(f'#!/bin/sh\ncase "$*" in *stdin) exit 1;; esac\nexec "{program("opa")}" "$@"\n')
+    script.chmod(0o755)
+    with engine_with(opa=script) as engine:
+        assert (rules_that_fire(engine, compiled), len(sent)) == (["small"], 1)
 
 
 @linux_only
