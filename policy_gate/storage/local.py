@@ -14,7 +14,10 @@ _WIDEN = "To let the gate read it, give --root with a folder that holds both."
 
 
 class FolderTree:
-    """The files under one folder. Symbolic links are followed as long as they stay inside it."""
+    """The files under one folder. Symbolic links are followed as long as they stay inside it.
+
+    A folder is listed once, and keeps that listing.
+    """
 
     def __init__(self, boundary: Path, limits: Limits | None = None, shown_under: str = ".") -> None:
         self._boundary = Path(os.path.realpath(boundary))
@@ -23,21 +26,29 @@ class FolderTree:
         self._shown_under = shown_under
         self._sizes: dict[str, int] = {}
         self._total = 0
+        self._listings: dict[str, list[str]] = {}
+        self._kinds: dict[str, EntryKind] = {}  # of what a listing has shown to be no link
+        self._real: dict[str, str] = {}
 
     def kind(self, path: str) -> EntryKind | None:
         """A dangling link or a special file counts as a file, so that it is refused and not overlooked."""
+        if path in self._kinds:
+            return self._kinds[path]
         try:
             return "folder" if stat.S_ISDIR(os.stat(self._resolve(path)).st_mode) else "file"  # noqa: PTH116
         except PermissionError as error:
             raise _unreadable(error, self._shown(path)) from None
         except OSError:
-            return "file" if os.path.lexists(self._boundary / native(path)) else None
+            return "file" if self._is_there(path) else None
 
     def names(self, folder: str) -> list[str]:
-        try:
-            return sorted(map(portable, os.listdir(self._resolve(folder))))  # noqa: PTH208 (slower)
-        except OSError as error:
-            raise _unreadable(error, self._shown(folder)) from None
+        if folder not in self._listings:
+            try:
+                with os.scandir(self._resolve(folder)) as entries:
+                    self._listings[folder] = sorted(self._note(folder, entry) for entry in entries)
+            except OSError as error:
+                raise _unreadable(error, self._shown(folder)) from None
+        return [*self._listings[folder]]
 
     def read(self, path: str) -> bytes:
         shown = self._shown(path)
@@ -46,7 +57,7 @@ class FolderTree:
             raise InputError(
                 "Files under .git are not read: in CI they hold the checkout's token", file=shown
             )
-        if not os.path.lexists(target) and os.path.lexists(self._boundary / native(path)):
+        if path not in self._kinds and not os.path.lexists(target) and self._is_there(path):
             raise InputError("The symbolic link points to nothing", file=shown)
         data = read_file(target, shown, self._limits)
         self._total += len(data) - self._sizes.get(path, 0)
@@ -63,12 +74,30 @@ class FolderTree:
         """The same for every tree that holds the file."""
         return Path(self._resolve(path))
 
+    def _note(self, folder: str, entry: os.DirEntry[str]) -> str:
+        """Its name. A listing tells what each entry is, which saves asking again for each."""
+        name = portable(entry.name)
+        if not entry.is_symlink():
+            path = name if folder == "." else f"{folder}/{name}"
+            self._kinds[path], self._real[path] = "folder" if entry.is_dir() else "file", entry.path
+        return name
+
+    def _is_there(self, path: str) -> bool:
+        return os.path.lexists(self._prefix + native(path))
+
     def _within(self, target: str) -> str:
         return target[len(self._prefix) :].replace(os.sep, "/") or "."
 
     def _resolve(self, path: str) -> str:
+        if path not in self._real:
+            self._real[path] = self._follow(path)
+        return self._real[path]
+
+    def _follow(self, path: str) -> str:
         if leaves_boundary(path):
             raise InputError(f'The path "{path}" lies outside the folder that may be read', _WIDEN)
+        if path == ".":
+            return str(self._boundary)
         if os.name == "posix" and ".." not in path:
             places = [*accumulate(posixpath.normpath(native(path)).split("/"), "{}/{}".format)]
             if not any(os.path.islink(self._prefix + place) for place in places):  # noqa: PTH114
@@ -156,7 +185,7 @@ def native(text: str) -> str:
 def portable(name: str) -> str:
     """A name from the system, read as UTF-8 whatever the locale."""
     try:
-        return os.fsencode(name).decode("utf-8")
+        return name if name.isascii() else os.fsencode(name).decode("utf-8")
     except UnicodeError:
         return name
 
