@@ -16,10 +16,11 @@ import data.huawei.secrets
 
 deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]), kind) if {
 	some [holder, path, text] in _user_data
+	some line in split(_decoded(text), "\n")
+	bare := _without_settings(line)
 	some kind, patterns in _patterns
 	some pattern in patterns
-	some line in split(_decoded(text), "\n")
-	regex.match(pattern, _without_settings(line))
+	regex.match(pattern, bare)
 }
 
 deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {

@@ -39,7 +39,8 @@ class CompiledSet:
 
     def to_bytes(self) -> bytes:
         """A line of JSON, then one for each read set."""
-        first = json.dumps({**vars(self), "reads": [reads.needs_types for reads in self.reads]}).encode()
+        needs = [None if types is None else sorted(types) for types, _ in self.reads]
+        first = json.dumps({**vars(self), "reads": needs}).encode()
         return b"\n".join([first, *(reads.content for reads in self.reads)])
 
     @classmethod
@@ -51,7 +52,10 @@ class CompiledSet:
                 Found(fields, has_own_id, _entry(*entry), remarks)
                 for fields, has_own_id, entry, remarks in saved["rules"]
             ],
-            reads=[SavedReads(*pair) for pair in zip(saved["reads"], read_sets, strict=True)],
+            reads=[
+                SavedReads(None if types is None else frozenset(types), content)
+                for types, content in zip(saved["reads"], read_sets, strict=True)
+            ],
             tests=[RegoTest(name, file, line, _entry(*entry)) for name, file, line, entry in saved["tests"]],
             units=[
                 Unit(tuple(path), text, file, rows, _paths(needs), is_test)

@@ -18,7 +18,7 @@ from policy_gate.model.stack import AttributePath, Entity, Json, Stack
 from policy_gate.rego.input.uncertain import UNKNOWN, Vague
 from policy_gate.rego.input.views.builder import provider_address
 from policy_gate.rego.judge.guards import GuardEvaluator
-from policy_gate.rego.reads.readset import Read, ReadSet, Row
+from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
 from policy_gate.rego.reads.shape import Key, Pattern
 from policy_gate.rego.reads.state import Depth
 
@@ -96,7 +96,7 @@ class Applicability:
         is_doubtful = not loop.reads_arguments or _is_opaque(reads.rows, loop.read.guards)
         return not (is_doubtful and self._can_hold(reads.rows, loop, _FOREIGN.type, _FOREIGN))
 
-    def _can_hold(self, rows: Sequence[Row], loop: _Loop, type: str, entity: Entity | None) -> bool:
+    def _can_hold(self, rows: Rows, loop: _Loop, type: str, entity: Entity | None) -> bool:
         """Whether the conditions around the loop can hold for the entity, or else for any of the type."""
         read = loop.read
         path: AttributePath

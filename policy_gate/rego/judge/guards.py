@@ -40,7 +40,7 @@ from policy_gate.rego.reads.builtins import (
     order,
     under_lens,
 )
-from policy_gate.rego.reads.readset import Row
+from policy_gate.rego.reads.readset import Rows
 from policy_gate.rego.reads.terms import LENSES, SPELT, RegoSet
 
 Bindings: TypeAlias = Mapping[int, Json]  # by the variable's row
@@ -71,7 +71,7 @@ class GuardEvaluator:
     # Addresses from an execution plan that lack their module, each with the part that is sure to end it.
     address_ends: Mapping[str, str] = {}
 
-    def __init__(self, rows: Sequence[Row], document: Json, marked: "GuardEvaluator | None" = None) -> None:
+    def __init__(self, rows: Rows, document: Json, marked: "GuardEvaluator | None" = None) -> None:
         """For the document that OPA was sent, `marked` evaluates the marked one, and answers `is_set`."""
         self._rows = rows
         self._document = document
@@ -79,7 +79,6 @@ class GuardEvaluator:
         self._allowance = 0
         self._steps = _STEPS_FOR_EACH_ENTRY
         self._memory: dict[object, _Remembered] = {}
-        self._variables: dict[int, frozenset[int]] = {}
         self._operations: dict[str, Callable[[Json, tuple[int, ...], Bindings], Json]] = {
             "call": self._call,
             "text": self._text,
@@ -141,7 +140,7 @@ class GuardEvaluator:
         self, compute: Callable[[int, Bindings], Json], row: int, bound: Bindings, default: Json
     ) -> Json:
         """Terms share their parts, so without this the work would double with each level of helper."""
-        used = self._variables_in(row)
+        used = self._rows.variables_in(row)
         key = (
             row,
             *[(v, k) if type(k) in (str, int) else (v, id(k), None) for v, k in bound.items() if v in used],
@@ -155,16 +154,8 @@ class GuardEvaluator:
             self._memory[key] = _Remembered(compute(row, bound), bound)
         return self._memory[key].value
 
-    def _variables_in(self, row: int) -> frozenset[int]:
-        if row not in self._variables:
-            op, _, arguments = self._rows[row]
-            self._variables[row] = frozenset([row] if op == "var" else ()).union(
-                *map(self._variables_in, arguments)
-            )
-        return self._variables[row]
-
     def _truth(self, condition: int, bound: Bindings) -> Truth:
-        used = self._variables_in(condition)
+        used = self._rows.variables_in(condition)
         if any(key is UNKNOWN and variable in used for variable, key in bound.items()):
             return None  # the entry could be anything, so the answer could too
         truth: Truth = self._remembered(self._work_out_truth, condition, bound, None)

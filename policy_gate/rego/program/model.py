@@ -108,13 +108,12 @@ class Code:
 
 
 class SavedReads(NamedTuple):
-    needs_types: list[str] | None
+    needs_types: frozenset[str] | None
     content: bytes
 
     @classmethod
     def of(cls, reads: ReadSet) -> "SavedReads":
-        types = None if reads.needs_types is None else sorted(reads.needs_types)
-        return cls(types, json.dumps(reads.to_json(), separators=(",", ":")).encode())
+        return cls(reads.needs_types, json.dumps(reads.to_json(), separators=(",", ":")).encode())
 
 
 class ReadSets(Mapping[str, ReadSet]):
@@ -130,7 +129,7 @@ class ReadSets(Mapping[str, ReadSet]):
         return {
             rule_id: self[rule_id]
             for rule_id, one_of in needs
-            if one_of is None or types.intersection(one_of)
+            if one_of is None or not types.isdisjoint(one_of)
         }
 
     def __getitem__(self, rule_id: str) -> ReadSet:

@@ -8,9 +8,9 @@ and conditions (see `terms`) are kept in a table of rows, and everything else re
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile, zip_longest
+from itertools import repeat, takewhile, zip_longest
 from typing import NamedTuple, Self
 
 from policy_gate.model.stack import Json
@@ -31,6 +31,23 @@ class Row(NamedTuple):
 
     def pairs(self) -> list[tuple[int, int]]:
         return list(zip(self.arguments[::2], self.arguments[1::2], strict=True))
+
+
+class Rows(list[Row]):
+    """One rule's table."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        super().__init__(rows)
+        self._variables: dict[int, frozenset[int]] = {}
+
+    def variables_in(self, row: int) -> frozenset[int]:
+        if row not in self._variables:
+            op, _, arguments = self[row]
+            own = frozenset([row] if op == "var" else ())
+            parts = {own, *map(self.variables_in, arguments)}
+            largest = max(parts, key=len)  # most rows add no variable, and can share a set
+            self._variables[row] = largest if all(map(largest.issuperset, parts)) else own.union(*parts)
+        return self._variables[row]
 
 
 class KeyTest(NamedTuple):
@@ -71,14 +88,14 @@ class ReadSet:
         self.warnings = tuple(warnings)
         self.names_severity = names_severity  # its set has the word, so a finding may state its own
         # Most rules of a large set do not apply to a given stack, so loading one leaves this as text.
-        self._content: tuple[Sequence[Read], Sequence[Row]] | str = (reads, rows)
+        self._content: tuple[Sequence[Read], Rows] | str = (reads, Rows(rows))
 
     @property
     def reads(self) -> Sequence[Read]:
         return self._unpacked()[0]
 
     @property
-    def rows(self) -> Sequence[Row]:
+    def rows(self) -> Rows:
         return self._unpacked()[1]
 
     @cached_property
@@ -119,13 +136,13 @@ class ReadSet:
                 return False
         return True
 
-    def _unpacked(self) -> tuple[Sequence[Read], Sequence[Row]]:
+    def _unpacked(self) -> tuple[Sequence[Read], Rows]:
         content = self._content
         if isinstance(content, str):
             reads, rows = json.loads(content)
             content = self._content = (
-                [*map(Read, *_columns(reads, tuple, Depth, bool, tuple, tuple))],
-                [*map(Row, *_columns(rows, str, _decode, tuple))],
+                [*_records(Read, reads, tuple, Depth, bool, tuple, tuple)],
+                Rows(_records(Row, rows, str, _decode, tuple)),
             )
         return content
 
@@ -235,11 +252,13 @@ def _packed(records: Sequence[tuple[Json, ...]], kind: type[Read | Row]) -> Json
     return fields
 
 
-def _columns(fields: Json, *decoders: Callable[[Json], Json]) -> Iterator[Iterator[Json]]:
-    """The values of each field, in the order of the records. The last fields may need no decoder."""
+def _records(kind: type[Read | Row], fields: Json, *decoders: Callable[[Json], Json]) -> Iterator[Json]:
+    """What `_packed` was given. The last fields may need no decoder."""
+    columns = []
     for (values, chosen), decode in zip_longest(fields, decoders):
         distinct = list(map(decode, values)) if decode else values
-        yield map(distinct.__getitem__, chosen)
+        columns.append(map(distinct.__getitem__, chosen))
+    return map(tuple.__new__, repeat(kind), zip(*columns, strict=True))  # thrice as quick as calling `kind`
 
 
 def _encode(value: Json) -> Json:
