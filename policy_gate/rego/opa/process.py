@@ -74,8 +74,10 @@ class OwnOpa:
             return False
         self._is_launched = True
         assert self._supervisor.stdin is not None
+        unsent = memoryview(marshal.dumps((self._orders, module.encode())))
         with suppress(BrokenPipeError):  # `revive` will find the supervisor dead
-            self._supervisor.stdin.write(marshal.dumps((self._orders, module.encode())))
+            while unsent:  # a signal can cut a write short
+                unsent = unsent[self._supervisor.stdin.write(unsent) :]
         return True
 
     def revive(self) -> None:

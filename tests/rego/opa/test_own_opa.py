@@ -157,6 +157,28 @@ def test_opa_starts_with_the_first_rules_and_can_lose_them(compiled, sent):
         assert (rules_that_fire(engine, compiled), len(sent)) == (["small"], 2)
 
 
+def test_a_signal_does_not_cut_the_first_module_short():
+    """A write to a full pipe ends early when one comes, as after Ctrl-Z."""
+    script = """if True:
+        import signal, sys
+        from pathlib import Path
+        from policy_gate.config.environment import Environment
+        from policy_gate.rego.opa.client import Client, Endpoint
+        from policy_gate.rego.opa.process import OwnOpa
+        from tests.support.opa import wait_until
+
+        opa = OwnOpa(Path(sys.argv[1]), Environment({}), 2**31)
+        signal.signal(signal.SIGALRM, lambda *_: None)
+        signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+        opa.launch("package big\\n#" + "x" * 500_000 + "\\nlast := 1")
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        client = Client(Endpoint(opa.url, opa.token), 5)
+        wait_until(client.is_healthy)
+        assert client.query("big", "last", None) == {"result": 1}
+    """
+    subprocess.run([sys.executable, "-c", script, program("opa")], cwd=REPOSITORY, check=True)
+
+
 def test_rules_that_opa_cannot_start_with_are_sent_to_it(tmp_path, compiled, sent):
     script = tmp_path / "opa"
     script.write_text(f'#!/bin/sh\ncase "$*" in *stdin) exit 1;; esac\nexec "{program("opa")}" "$@"\n')
