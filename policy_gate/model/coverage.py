@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from policy_gate.model.stack import Entity
 
-_MODULE_CALL = re.compile(r'module\.[^.\[]+(?:\["(?:[^"\\]|\\.)*"\])?')
+_MODULE_CALL = re.compile(r'module\.([^.\[]+)(?:\["(?:[^"\\]|\\.)*"\])?')
 # They make values, files or pauses where Terraform runs, and nothing in a cloud.
 _UTILITIES = frozenset(
     {
@@ -32,11 +32,13 @@ class ResourceKind(NamedTuple):
     """What decides whether a rule applies to a resource."""
 
     type: str  # as the template spells it
-    depth: int  # of module calls: some views of a plan show the root module's resources apart
+    calls: tuple[str, ...]  # the names of the module calls that lead to it
+    provider: str  # the address of its provider configuration
 
     @classmethod
     def of(cls, resource: Entity) -> Self:
-        return cls(resource.written_type or resource.type, len(_MODULE_CALL.findall(resource.module)))
+        calls = tuple(_MODULE_CALL.findall(resource.module))
+        return cls(resource.written_type or resource.type, calls, resource.provider)
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ every type applies to those that its conditions let through, when all their argu
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json, Stack
-from policy_gate.rego.input.uncertain import UNKNOWN, Vague
+from policy_gate.rego.input.uncertain import UNDEFINED, UNKNOWN, Vague
 from policy_gate.rego.input.views.builder import provider_address
 from policy_gate.rego.judge.guards import GuardEvaluator
 from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
@@ -26,7 +27,8 @@ _ALLOWANCE = 256
 _MOST_TRIED = 4  # resources of one kind, for a rule that tells them apart by address
 _BY_TYPE = ("resources", "resource")  # the views that file resources under their type
 _FOREIGN = Entity("resources", "zz_zz.zz", "zz_zz", "zz", "", {})  # of a type that no rule means
-_IDENTITY = ("address", "type", "name", "module", "module_address", "mode", "index", "provider_name")
+_PLACE = ("address", "module", "module_address", "provider")
+_IDENTITY = (*_PLACE, "type", "name", "mode", "index", "provider_name")
 
 
 class _Loop(NamedTuple):
@@ -48,6 +50,7 @@ class _Reach(NamedTuple):
     sweeps: list[_Loop]  # over every type
     reads_context: bool  # so a parameter, say, may keep it from applying
     takes_all_at_once: bool  # as `walk(input)` does, so that only the types it names tell what it is about
+    tests_place: bool  # so a sweep may take a type in one module or provider configuration, and not another
 
 
 _known: WeakKeyDictionary[ReadSet, _Reach] = WeakKeyDictionary()
@@ -63,15 +66,19 @@ class Applicability:
         for entity in stack.entities.values():
             if entity.section == "resources":
                 self._members[ResourceKind.of(entity)].append(entity)
+        # Some views of a plan show the resources of each depth apart.
+        self._alike: dict[tuple[str, int], list[ResourceKind]] = defaultdict(list)
+        for kind in self._members:
+            self._alike[kind.type, len(kind.calls)].append(kind)
 
     def kinds(self, reads: ReadSet, parts: int, hits: Iterable[Hit]) -> frozenset[ResourceKind]:
         """`parts` is how many of the rule's documents hold findings. What it fails, it applies to."""
         reach = loops_of(reads, parts)
         failed = (self._entities.get(hit.address or "") for hit in hits if hit.status == "fail")
         found = {ResourceKind.of(one) for one in failed if one and one.section == "resources"}
-        found.update(
-            kind for kind in self._members if kind not in found and self._reaches(reads, reach, kind)
-        )
+        for kinds in ([kind] for kind in self._members) if reach.tests_place else self._alike.values():
+            if not found.isdisjoint(kinds) or self._reaches(reads, reach, kinds[0]):
+                found.update(kinds)
         return frozenset(found)
 
     def _reaches(self, reads: ReadSet, reach: _Reach, kind: ResourceKind) -> bool:
@@ -84,7 +91,7 @@ class Applicability:
         return (reach.takes_all_at_once and kind.type in reads.names) or any(
             self._sweeps_up(reads, loop, present_name if loop.view == "resources" else kind.type, members)
             for loop in reach.sweeps
-            if loop.depth in (None, kind.depth) and loop.view not in self._absent
+            if loop.depth in (None, len(kind.calls)) and loop.view not in self._absent
         )
 
     def _sweeps_up(self, reads: ReadSet, loop: _Loop, type: str, members: Sequence[Entity]) -> bool:
@@ -94,7 +101,10 @@ class Applicability:
             return True
         # Counting every resource checks none of them, and a test that we cannot evaluate may be on the type.
         is_doubtful = not loop.reads_arguments or _is_opaque(reads.rows, loop.read.guards)
-        return not (is_doubtful and self._can_hold(reads.rows, loop, _FOREIGN.type, _FOREIGN))
+        if not is_doubtful:
+            return True
+        beside = (_foreign_beside(one) for one in members[:_MOST_TRIED])
+        return not any(self._can_hold(reads.rows, loop, one.type, one) for one in beside)
 
     def _can_hold(self, rows: Rows, loop: _Loop, type: str, entity: Entity | None) -> bool:
         """Whether the conditions around the loop can hold for the entity, or else for any of the type."""
@@ -104,15 +114,24 @@ class Applicability:
         if loop.view in _BY_TYPE:
             key = () if entity is None else (entity.address if loop.view == "resources" else entity.name,)
             path, item = (str(loop.view), type, *key), UNKNOWN
+            if entity and loop.view == "resources":
+                item = _partly(
+                    {"address": entity.address, "module": entity.module, "provider": entity.provider}
+                )
         else:
             assert entity is not None
-            path = tuple(0 if key is None else key for key in read.pattern[: loop.length])
+            path = _path_to(entity, read.pattern[: loop.length])
+            if any(key not in (None, step) for key, step in zip(read.pattern, path, strict=False)):
+                return False
             planned = entity.provider_source if self._stack.plan else None
             provider = planned or provider_address(self._stack, type.partition("_")[0])
             names = {"type": type, "address": entity.address, "name": entity.name, "provider_name": provider}
-            item = _partly({"mode": "managed", **names})
-        for step in reversed(path[1:]):
-            item = _partly({step: item}) if isinstance(step, str) else [item, UNKNOWN]
+            item = _partly({"mode": "managed", "module_address": entity.module or UNDEFINED, **names})
+        for at in range(len(path) - 1, 0, -1):
+            step = path[at]
+            is_own_module = at == len(path) - 2 and path[at - 2] == "child_modules"
+            module = {"address": entity.module} if entity and is_own_module else {}
+            item = _partly({**module, step: item}) if isinstance(step, str) else [item, UNKNOWN]
         guards = GuardEvaluator(rows, _partly({path[0]: item, "context": self._context}))
         keys = list(zip(read.keys, path, strict=False))
         pins = {row: (key,) for row, key in keys if rows[row].op == "var"}
@@ -121,6 +140,21 @@ class Applicability:
             all(guards.result(row, bound) == key for row, key in computed)
             for bound, _ in guards.solve(read.guards, pins, _ALLOWANCE)
         )
+
+
+def _foreign_beside(resource: Entity) -> Entity:
+    address = f"{resource.module}.{_FOREIGN.address}".lstrip(".")
+    return replace(_FOREIGN, address=address, module=resource.module, provider=resource.provider)
+
+
+def _path_to(resource: Entity, pattern: Pattern) -> AttributePath:
+    """Where a view of a plan would have it, if it were the first of each list."""
+    calls = iter(ResourceKind.of(resource).calls)
+    is_configuration = pattern[0] == "configuration"  # in which it is module_calls[name].module
+    return tuple(
+        next(calls) if is_configuration and at % 3 == 0 and 0 < at < len(pattern) - 1 else key or 0
+        for at, key in enumerate(pattern)
+    )
 
 
 def _partly(known: dict[Json, Json]) -> Vague:
@@ -150,7 +184,11 @@ def _reach_of(reads: ReadSet, parts: int) -> _Reach:
             (by_type[loop.read.pattern[:2]] if is_typed else sweeps).append(loop)
         takes_all_at_once |= not found and any(map(_holds_resources, body))
     reads_context = any(pattern[:1] == ("context",) for pattern, _ in reads.shapes)
-    return _Reach(by_type, sweeps, reads_context, takes_all_at_once)
+    tested = (reads.rows[row] for loop in sweeps for row in _rows_in(reads.rows, loop.read.guards))
+    tests_place = any(loop.view == "configuration" and loop.depth for loop in sweeps) or any(
+        row.op == "const" and row.value in _PLACE for row in tested
+    )
+    return _Reach(by_type, sweeps, reads_context, takes_all_at_once, tests_place)
 
 
 def _loops_in(body: Sequence[Read], rows: Sequence[Row]) -> Iterator[_Loop]:
@@ -211,14 +249,18 @@ def _holds_resources(read: Read) -> bool:
 
 def _is_opaque(rows: Sequence[Row], bodies: Iterable[int]) -> bool:
     """Whether any of the bodies tests the result of a built-in that the guards lack."""
+    conditions = (
+        rows[one] for row in _rows_in(rows, bodies) if rows[row].op == "all" for one in rows[row].arguments
+    )
+    return any(
+        test.op in ("holds", "defined") and rows[test.arguments[0]].op == "unknown" for test in conditions
+    )
+
+
+def _rows_in(rows: Sequence[Row], bodies: Iterable[int]) -> set[int]:
     pending, seen = list(bodies), set()
     while pending:
-        if (row := pending.pop()) in seen:
-            continue
-        seen.add(row)
-        op, _, arguments = rows[row]
-        tests = (rows[one] for one in arguments if op == "all" and rows[one].op in ("holds", "defined"))
-        if any(rows[test.arguments[0]].op == "unknown" for test in tests):
-            return True
-        pending += arguments
-    return False
+        if (row := pending.pop()) not in seen:
+            seen.add(row)
+            pending += rows[row].arguments
+    return seen

@@ -306,3 +306,44 @@ def test_a_type_is_not_accepted_for_its_first_word_alone(tmp_path):
     run = built_in(tmp_path, {"main.tf": template}, "--on-uncovered", "fail")
     refused = [each["message"].split()[3] for each in run.report["errors"]]
     assert refused == ["local_network,", "sbercloud_obs_bucket,"]
+
+
+ANY = "r := input.resources[_][_]\n"
+PLANNED = "some m in input.planned_values.root_module.child_modules\n"
+PLACES = {
+    "main.tf": 'provider "acme" {}\nprovider "acme" { alias = "prod" }\n'
+    + 'resource "acme_disk" "plain" {}\nresource "acme_disk" "prod" { provider = acme.prod }\n'
+    + 'module "net" {\nsource = "./m"\ncount = 3\n}\nmodule "app" { source = "./m" }\n',
+    "m/main.tf": resources("acme_disk"),
+}
+
+
+@pytest.mark.parametrize(
+    ("body", "covered"),
+    [
+        (f'{ANY}r.module == "module.app"\n{BAD}', 1),
+        (f'{ANY}r.module == ""\n{BAD}', 2),
+        (f'{ANY}r.module == "module.none"\n{BAD}', 0),
+        (f'{ANY}startswith(r.module, "module.net")\n{BAD}', 3),
+        (f'{ANY}startswith(r.address, "module.net")\n{BAD}', 3),
+        (f'{ANY}r.module == "module.app"\nr.name != "bad"\nr.name == "bad"', 0),
+        (f'{ANY}r.provider == "provider.acme.prod"\n{BAD}', 1),
+        (f'{ANY}r.provider == "provider.acme.prod"\nr.name != "prod"', 0),
+        (f'{CHANGE}r.module_address == "module.app"\n{BAD_CHANGE}', 1),
+        (f'{CHANGE}object.get(r, "module_address", "") == "module.app"\n{BAD_CHANGE}', 1),
+        (f"{CHANGE}not r.module_address\n{BAD_CHANGE}", 2),
+        (f'{PLANNED}m.address == "module.app"\nsome r in m.resources\n{BAD}', 1),
+        ("some r in input.configuration.root_module.module_calls.app.module.resources\nr.expressions.acl", 1),
+        (f'{ANY}r.module != "module.none"\n{BAD}', 6),
+    ],
+)
+def test_a_rule_for_one_module_or_provider_configuration_covers_no_other(project, body, covered):
+    run = project.check(PLACES | {"rules/public_acl.rego": deny(body)}, "--on-uncovered", "fail")
+    assert (coverage(run)["covered"], run.status) == (covered, 0 if covered == 6 else 2)
+
+
+def test_a_failure_in_one_module_does_not_cover_its_type_in_another(project):
+    finding = '{"resource": r.address, "message": "bad"}'
+    rule = f'package r\nwarn contains {finding} if {{\n{ANY}r.module == "module.app"\nnot r.values.acl\n}}'
+    run = project.check(PLACES | {"rules/public_acl.rego": rule})
+    assert (len(run.findings), coverage(run)["covered"]) == (1, 1)
