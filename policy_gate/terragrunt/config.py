@@ -72,7 +72,7 @@ class Files:
             outputs_of  # takes a dependency's name, its block, and the folder that it is seen from
         )
         self.read: dict[str, Config] = {}
-        self.all: list[Config] = []
+        self.all: list[Config] = []  # the unit's own is the first
         self.refused: list[Body | Expression] = []  # those whose values may be under any name
 
 
@@ -105,6 +105,7 @@ class Config(Outside):
             self._includes = {}  # as the functions in an `include` block see it
             sections = self._sections("include")
             self._includes = {name: self._include(section) for name, section in sections.items()}
+            vars(self).pop("_declared_features", None)  # those functions saw none of the included ones
         return self._includes
 
     def _include(self, section: Section) -> Include:
@@ -201,8 +202,13 @@ class Config(Outside):
             self._outputs[name] = self._files.outputs_of(name, self.dependencies[name], self.folder)
         return self._outputs[name]
 
-    @cached_property
+    @property
     def _features(self) -> dict[str, Written]:
+        """In a run, though not in `render`, the unit's flags hold in every file that it includes or reads."""
+        return {**self._declared_features, **self._files.all[0]._declared_features}
+
+    @cached_property
+    def _declared_features(self) -> dict[str, Written]:
         sections = self._merged_sections("feature")
         return {name: section.arguments["default"] for name, section in sections.items()}
 

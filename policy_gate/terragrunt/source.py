@@ -73,3 +73,13 @@ def module_folder(config: Config, source: Source, modules: ModuleSources) -> Fol
     if folder.snapshot.tree.kind(path) != "folder":
         raise InputError(f"There is no folder {folder.snapshot.shown(path)}")
     return Folder(folder.snapshot, path)
+
+
+def copied_root(config: Config, source: Source | None) -> str | None:
+    """The folder that Terragrunt copies for a local source: what stands before any `//`."""
+    if source is None:
+        return config.folder
+    if source.is_remote:
+        return None
+    path = source.address.partition("?")[0].replace("\\", "/")
+    return posixpath.normpath(config.session.repository.resolve(config.folder, path.partition("//")[0]))

@@ -24,7 +24,7 @@ from policy_gate.terragrunt.passing import ExtraArguments, PassedInputs
 from policy_gate.terragrunt.repository import Repository, folder_of
 from policy_gate.terragrunt.secrets import secrets_among, texts_among
 from policy_gate.terragrunt.session import Session, Variables
-from policy_gate.terragrunt.source import module_folder, source_of
+from policy_gate.terragrunt.source import copied_root, module_folder, source_of
 from policy_gate.terragrunt.workdir import WorkingCopy, WorkingTree
 from policy_gate.terragrunt.written import Section
 from policy_gate.values.marks import Cause
@@ -108,8 +108,10 @@ class Units:
             [pattern for section in copying for pattern in section.texts(name)]
             for name in ("include_in_copy", "exclude_from_copy")
         )
-        copy = WorkingCopy.of(WorkingTree(self.repository, folder, module, included, excluded))
-        copy.called_at = source.span if (source := source_of(config)) else None
+        source = source_of(config)
+        root = copied_root(config, source)
+        copy = WorkingCopy.of(WorkingTree(self.repository, folder, module, included, excluded, root))
+        copy.called_at = source.span if source else None
         generate(config.generating, copy)
         if not any(map(copy.files.holds_code, template_paths(Folder(copy, copy.root)))):
             raise _no_template(config, module)

@@ -1,6 +1,7 @@
 """Where Terragrunt runs Terraform: the module, the unit's files over it, and what is generated."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -9,11 +10,14 @@ from typing import NamedTuple
 
 from policy_gate.errors import GateError, InputError
 from policy_gate.hcl.syntax import Body, Expression
+from policy_gate.limits import check_deadline
 from policy_gate.model.snapshot import EntryKind, Snapshot
 from policy_gate.terraform.loading.files import Assembled, Folder
 from policy_gate.terragrunt.repository import Repository, way
 
 _REPOSITORY = ".terragrunt-repository"  # where absolute paths lead
+_LOCK_FILE = ".terraform.lock.hcl"  # hidden, and yet always copied
+_BRACES = re.compile(r"\{([^{}]*)\}")
 
 
 class Generated(NamedTuple):
@@ -31,15 +35,17 @@ class WorkingTree:
     repository: Repository
     unit: str
     module: Folder
-    included: Sequence[str] = ()  # the hidden files of the unit that are copied
+    included: Sequence[str] = ()  # the hidden files that are copied
     excluded: Sequence[str] = ()
+    copied_root: str | None = None  # of a local source, whose files those two lists filter as well
     generated: dict[str, Generated | None] = field(default_factory=dict)  # None for a file that is removed
 
     def kind(self, path: str) -> EntryKind | None:
         if path in self.generated:
             return "file" if self.generated[path] else None
         snapshot, inner = self.holder(path)
-        return snapshot.tree.kind(inner) or ("folder" if self._generated_in(path) else None)
+        kind = None if self._is_left_out(path) else snapshot.tree.kind(inner)
+        return kind or ("folder" if self._generated_in(path) else None)
 
     def names(self, folder: str) -> list[str]:
         snapshot, inner = self.holder(folder)
@@ -47,7 +53,8 @@ class WorkingTree:
             return snapshot.tree.names(inner)
         found = self._generated_in(folder)
         if self.module.snapshot.tree.kind(folder) == "folder":
-            found.update(self.module.snapshot.tree.names(folder))
+            names = self.module.snapshot.tree.names(folder)
+            found.update(name for name in names if not self._is_left_out(_join(folder, name)))
         elif self.kind(folder) != "folder":
             raise InputError("Cannot be read: no such folder", file=snapshot.shown(inner))
         if (own := self._copied_from(folder)) and self.repository.kind(own) == "folder":
@@ -62,6 +69,9 @@ class WorkingTree:
                 raise generated.content.replaced()
             return generated.content
         snapshot, inner = self.holder(path)
+        if self._is_left_out(path):
+            hint = "Take it out of exclude_from_copy or, if it is hidden, add it to include_in_copy."
+            raise InputError("Cannot be read: it is not copied", hint, snapshot.shown(inner))
         return snapshot.read(inner)
 
     def holds_code(self, path: str) -> bool:
@@ -87,15 +97,24 @@ class WorkingTree:
 
     def _copied_from(self, path: str) -> str | None:
         """The place in the unit's folder from which Terragrunt would copy something to this path."""
-        below = way(self.module.path, path)
+        below = _below(self.module.path, path)
+        return _join(self.unit, below) if below and self._is_copied(below) else None
+
+    def _is_left_out(self, path: str) -> bool:
+        """Whether the source's file at this path is not copied, and none of the unit's takes its place."""
+        if self.copied_root is None or self._in_repository(path):
+            return False
+        below = _below(self.copied_root, path)
+        if below is None or self._is_copied(below):
+            return False
+        own = self._copied_from(path)
+        return not (own and self.repository.kind(own))
+
+    def _is_copied(self, below: str) -> bool:
         steps = [] if below == "." else below.split("/")
-        if path.partition("/")[0] == ".." or steps[:1] == [".."]:
-            return None
         places = list(accumulate(steps, "{}/{}".format))
-        is_hidden = any(step.startswith(".") for step in steps)
-        if _matches(places, self.excluded) or (is_hidden and not _matches(places, self.included)):
-            return None
-        return _join(self.unit, below)
+        is_hidden = any(step.startswith(".") and step != _LOCK_FILE for step in steps)
+        return not _matches(places, self.excluded) and (not is_hidden or _matches(places, self.included))
 
     def _generated_in(self, folder: str) -> set[str]:
         ways = (way(folder, path).partition("/")[0] for path, file in self.generated.items() if file)
@@ -138,11 +157,29 @@ def _join(folder: str, name: str) -> str:
     return posixpath.normpath(f"{folder}/{name}")
 
 
+def _below(folder: str, path: str) -> str | None:
+    below = way(folder, path)
+    return None if ".." in (path.partition("/")[0], below.partition("/")[0]) else below
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """`{a,b}.tf` is `a.tf` and `b.tf`."""
+    patterns, done = [pattern], []
+    while patterns:
+        check_deadline()
+        if group := _BRACES.search(each := patterns.pop()):
+            patterns += (each[: group.start()] + one + each[group.end() :] for one in group[1].split(","))
+        else:
+            done.append(posixpath.normpath(each))
+    return done
+
+
 def _matches(places: list[str], patterns: Sequence[str]) -> bool:
     """Whether a pattern names the path or a folder that holds it. Only `**` spans folders."""
     return any(
         fnmatchcase(place, spelling) and ("**" in pattern or place.count("/") == pattern.count("/"))
-        for pattern in map(posixpath.normpath, patterns)
+        for written in patterns
+        for pattern in _alternatives(written)
         for spelling in {pattern, pattern.replace("**/", "")}
         for place in places
     )

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from policy_gate.model.variables import VariableAssignment
+from tests.support.hcl_text import block
 from tests.support.terragrunt import ROOT, SOURCE, echo
 
 PATHS = """{
@@ -195,3 +196,63 @@ def test_a_dependency_gives_what_its_state_would_hold(live):
     live.ask("run", "--", "apply", "-auto-approve", unit="live/net")
     assert ours == live.rendered()["inputs"]
     assert ours["first"] == {"plan": {"cidr": "10.3.0.0/16", "ports": [22, 443]}}
+
+
+def feature(default, name="f"):
+    return f'feature "{name}" {{\n  default = {json.dumps(default)}\n}}\n'
+
+
+@pytest.mark.parametrize(("own", "expected"), [(feature("unit"), "unit"), ("", "last")])
+def test_the_units_feature_flags_hold_in_every_file_that_it_includes_or_reads(live, own, expected):
+    flag = "feature.f.value"
+    files = {
+        "modules/m/main.tf": echo(first=None, local=None, last=None, read=None, own=None),
+        "root.hcl": f"{feature('first')}locals {{\n  f = {flag}\n}}\n"
+        f"inputs = {{ first = {flag}, local = local.f }}",
+        "last.hcl": f"{feature('last')}inputs = {{ last = {flag} }}",
+        "read.hcl": f"{feature('read')}locals {{\n  f = {flag}\n}}",
+        "live/prod/terragrunt.hcl": f'{ROOT}include "last" {{\n  path = "../../last.hcl"\n}}\n{SOURCE}{own}'
+        f'inputs = {{ own = {flag}, read = read_terragrunt_config("../../read.hcl").locals.f }}',
+    }
+    assert live.values(files) == live.planned()
+    assert list(live.values(files).values()) == [expected] * 5
+
+
+@pytest.mark.parametrize(
+    ("source", "lists"),
+    [
+        ("../../modules/m", ""),
+        ("../../modules/m", 'exclude_from_copy = ["*.tfvars", "sub/"]'),
+        ("../../modules/m", 'exclude_from_copy = ["**/*.{txt,json}"]\ninclude_in_copy = [".h*"]'),
+        ("../../modules//m", 'exclude_from_copy = ["*.tfvars", "m/sub/**"]'),
+        ("../../modules//m", 'exclude_from_copy = ["m/*.tfvars", "m/both.txt"]\ninclude_in_copy = ["m/.d"]'),
+        (None, 'exclude_from_copy = ["*.tfvars"]'),
+    ],
+)
+def test_the_lists_of_files_to_copy_filter_a_local_module_too(live, source, lists):
+    names = ["terraform.tfvars", ".h.auto.tfvars", ".d/a.md", "sub/a.txt", "sub/b.md", "a.json", "both.txt"]
+    module = "modules/m" if source else "live/prod"
+    there = f"[for name in {json.dumps(names)} : name if fileexists(name)]"
+    files = {
+        **{f"{module}/{name}": 'a = "file"' for name in names},
+        f"{module}/main.tf": echo(a=None).replace(
+            "var.a", f'var.a, there = {there}, md = fileset(".", "*/*.md")'
+        ),
+        "live/prod/both.txt": "",
+        "live/prod/terragrunt.hcl": block("terraform", f'source = "{source}"' * bool(source), lists)
+        + 'inputs = { a = "input" }',
+    }
+    assert live.values(files) == live.planned()
+
+
+@pytest.mark.parametrize("strategy", ["shallow", "deep"])
+@pytest.mark.parametrize("lower", ["", "terraform {\n}", 'terraform {\n exclude_from_copy = ["a"]\n}'])
+def test_the_lists_of_files_to_copy_merge_alike(live, strategy, lower):
+    files = {
+        "modules/m/main.tf": echo(a=None).replace("var.a", '[fileexists("a"), fileexists("b")]'),
+        **{f"modules/m/{name}": "" for name in "ab"},
+        "root.hcl": lower,
+        "live/prod/terragrunt.hcl": ROOT.replace("}", f'merge_strategy = "{strategy}"\n}}')
+        + 'terraform {\n source = "../../modules/m"\n exclude_from_copy = ["b"]\n}',
+    }
+    assert live.values(files) == live.planned()
