@@ -33,6 +33,9 @@ class NewWaivers:
         paths.update(file for file, _ in self._reasons if file)
         with enforcing(settings.limits):
             self._new = {(each.file, each.line): each for path in paths for each in _new_in(change, path)}
+        # In a file that has moved, a waiver goes on only for the stacks that it served.
+        self._former = {path: change.former(path) for path in paths if change.former(path) != path}
+        self._served = {(each.stack, each.waiver.file) for each in base.findings if each.waiver}
         # A zip has no lines to compare, so all the waivers of a changed one are new.
         self._archives = {each.location.archive for each in head.findings if each.location} & change.paths
         # Nor has a fetched module that the stack did not have before.
@@ -77,6 +80,8 @@ class NewWaivers:
             return False
         if self._came_with_module(finding):
             return True
+        if (former := self._former.get(waiver.file or "")) and (finding.stack, former) not in self._served:
+            return True
         return (waiver.file, waiver.line) in self._new or bool(
             location and location.archive in self._archives
         )
@@ -115,4 +120,15 @@ def _waivers(commit: Commit, path: str) -> Iterator[tuple[InlineWaiver, tuple[ob
             subject = file.line_span(waiver.subject_line).text.split()
             # Two blocks may well have the same line.
             block = max((each for each in headers if each[0] <= waiver.subject_line), default=(0, []))[1]
-            yield waiver, (waiver.rule, waiver.until, waiver.reason, waiver.cut_off, *subject, *block)
+            yield (
+                waiver,
+                (
+                    waiver.rule,
+                    waiver.until,
+                    waiver.reason,
+                    waiver.cut_off,
+                    *subject,
+                    *block,
+                    bool(waiver.item),
+                ),
+            )

@@ -271,3 +271,23 @@ def test_removing_what_no_rule_knows_leaves_an_undecided_finding_as_it_was(clone
     clone.propose({"main.tf": kept + 'resource "aws_s3_bucket" "b" {}\n'}, {"main.tf": kept})
     run = clone.review("--on-uncovered", "fail")
     assert (run.status, run.report["warnings"]) == (0, [])
+
+
+@pytest.mark.parametrize("former", ["dev/site.tf", "old/site.tf", "prod/site.tf.disabled"])
+def test_a_waiver_that_moves_into_a_stack_is_new_there(clone, former):
+    site = WAIVE + bucket("site")
+    base = {f"{stack}/main.tf": bucket(stack, '"private"') for stack in ("dev", "prod")}
+    base |= {"policy-gate.toml": f'{CONFIG}exclude = ["old"]\n', former: site}
+    run = clone.propose(base, {former: None, "prod/site.tf": site}).review()
+    assert (run.status, sorted_names(run)) == (1, {"new": ["site"]})
+    assert [each["location"]["file"] for each in run.report["change"]["new_waivers"]] == ["prod/site.tf"]
+
+
+@pytest.mark.parametrize("moved", ["app", "m"])
+def test_a_waiver_that_moves_with_its_stack_or_its_module_is_not_new(clone, moved):
+    def files(app="app", m="m"):
+        call = f'module "m" {{\n  source = "../{m}"\n}}\n'
+        return {f"{app}/main.tf": WAIVE + bucket("own") + call, f"{m}/main.tf": WAIVE + bucket("inner")}
+
+    run = clone.propose(files(), dict.fromkeys(files()) | files(**{moved: "new"})).review()
+    assert (run.status, run.report["change"]["new_waivers"]) == (0, [])
