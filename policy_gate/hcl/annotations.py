@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from policy_gate.hcl.native import comments
+from policy_gate.hcl.native import comments, parse_body
+from policy_gate.hcl.syntax import Body, Call, Expression, ObjectOf, TupleOf
+from policy_gate.hcl.walk import walk
 from policy_gate.source import SourceFile, Span
 
 # A line that opens a block, sets an attribute or closes either, after any comment marks.
@@ -35,6 +37,36 @@ def annotations(file: SourceFile, keyword: str) -> Iterator[Annotation]:
 def annotated_lines(span: Span) -> list[int]:
     """The subject lines that stand for an attribute or block: its first and its last."""
     return sorted({span.line, span.file.position(max(span.start, span.end - 1))[0]})
+
+
+def trailed_items(file: SourceFile) -> dict[int, Span]:
+    """By line, the items that start on it, of a list, an object or a call that has others on other lines.
+
+    A comment at the end of such a line is about those items, and not about all that the line opens or closes.
+    """
+    found: dict[int, Span] = {}
+    for node in _expressions(parse_body(file)):
+        by_line: dict[int, list[Span]] = {}
+        for item in _items(node):
+            by_line.setdefault(item.line, []).append(item)
+        for line, items in by_line.items() if len(by_line) > 1 else ():
+            if line not in found or found[line].start <= items[0].start:  # the nearest to the comment
+                found[line] = Span(file, items[0].start, items[-1].end)
+    return found
+
+
+def _expressions(body: Body) -> Iterator[Expression]:
+    for attribute in body.attributes.values():
+        yield from walk(attribute.value)
+    for block in body.blocks:
+        yield from _expressions(block.body)
+
+
+def _items(node: Expression) -> list[Span]:
+    if type(node) is ObjectOf:
+        return [Span(key.file, key.start, value.end) for key, value in node.items]
+    items = node.items if type(node) is TupleOf else node.arguments if type(node) is Call else []
+    return [item.span for item in items]
 
 
 def _subjects(found: list[Span]) -> dict[int, tuple[int, str | None]]:

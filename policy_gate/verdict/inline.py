@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from policy_gate.errors import GateError, UsageError
-from policy_gate.hcl.annotations import annotations
+from policy_gate.hcl.annotations import annotations, trailed_items
 from policy_gate.source import SourceFile
 
 _FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
@@ -21,12 +21,14 @@ class InlineWaiver(NamedTuple):
     line: int  # of the comment
     subject_line: int  # of the code that it stands on or above
     cut_off: str | None  # why it has no subject after all, and so excuses nothing
+    item: tuple[int, int] | None = None  # the offsets of the items that it trails, if it is for those alone
 
 
 def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
     """Each waiver in a file of native syntax, or what is wrong with it."""
     try:
         found = list(annotations(file, "policy-gate"))
+        items = trailed_items(file) if any(each.line == each.subject_line for each in found) else {}
     except GateError:
         return  # the file does not parse, which is reported already
     for annotation in found:
@@ -36,7 +38,9 @@ def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
             yield UsageError(f"Malformed waiver: {error.message}", _FORM, file.path, annotation.line)
         else:
             place = (file.path, annotation.line, annotation.subject_line, annotation.cut_off)
-            yield from (InlineWaiver(rule, reason, until, *place) for rule in rules)
+            span = items.get(annotation.line) if annotation.line == annotation.subject_line else None
+            item = (span.start, span.end) if span else None
+            yield from (InlineWaiver(rule, reason, until, *place, item) for rule in rules)
 
 
 def _parse(words: list[str]) -> tuple[list[str], str, date | None]:

@@ -79,8 +79,24 @@ class StackWaivers:
             spans += self._stack.explainer.enclosing(hit.address, hit.path)
             spans += self._module_arguments(hit.address, hit.path)
         for span in spans:
-            for line in annotated_lines(span):
-                yield from self._inline.get((span.file.path, line), ())
+            yield from (each for each in self._beside(span) if not each.item or _is_on_item(each, span))
+        for span in self._items(hit.address, hit.path) if hit.address in self._stack.entities else ():
+            yield from (each for each in self._beside(span) if _is_on_item(each, span))
+
+    def _beside(self, span: Span) -> Iterator[InlineWaiver]:
+        for line in annotated_lines(span):
+            yield from self._inline.get((span.file.path, line), ())
+
+    def _items(self, address: str, path: AttributePath) -> Iterator[Span]:
+        """Where the value itself is written, in the resource or in an argument of a call around it."""
+        if (place := self._stack.explainer.place(address, path)) and place.value:
+            yield place.value
+        for step in self._stack.explainer.trace(address, path):
+            if step.span and self._is_around(step.what.rpartition(".")[0], address):
+                yield step.span
+
+    def _is_around(self, call: str, address: str) -> bool:
+        return call in self._stack.entities and address.startswith(f"{call}.")
 
     def _module_arguments(self, address: str, path: AttributePath) -> Iterator[Span]:
         """Where the calls that lead to the resource, and a Terragrunt unit, hand it the value."""
@@ -90,7 +106,7 @@ class StackWaivers:
             if step.span and step.what.startswith("inputs."):
                 yield step.span
             call, _, argument = step.what.rpartition(".")
-            if step.span and call in self._stack.entities and address.startswith(f"{call}."):
+            if step.span and self._is_around(call, address):
                 place = self._stack.explainer.place(call, ("arguments", argument))
                 if place and place.attribute:
                     yield place.attribute
@@ -139,6 +155,10 @@ def review_waiver(
     return Problem(
         kind="waiver", message=f"The waiver of {waiver.rule} {state}", hint=hint, location=location
     )
+
+
+def _is_on_item(waiver: InlineWaiver, span: Span) -> bool:
+    return waiver.item is not None and waiver.item[0] <= span.start and span.end <= waiver.item[1]
 
 
 def _is_unwaivable(rule: Rule, settings: Settings) -> bool:

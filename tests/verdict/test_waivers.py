@@ -6,7 +6,7 @@ from policy_gate.errors import GateError
 from policy_gate.source import SourceFile
 from policy_gate.verdict import waivers
 from policy_gate.verdict.inline import read_inline_waivers
-from tests.support.cli import PUBLIC_ACL_RULE, bucket
+from tests.support.cli import PUBLIC_ACL_RULE, bucket, gate, write
 from tests.support.project import notes, statuses
 
 WAIVE = "# policy-gate:waive public-acl"
@@ -202,3 +202,34 @@ def test_a_waiver_that_outlives_its_attribute_does_not_cover_the_block(project):
     run = project.check({"main.tf": bucket("b", extra=f"  {WAIVE} for an attribute that is gone\n")})
     assert statuses(run) == {"b": "fail"}
     assert "is unused: no block or attribute follows it" in notes(run)
+
+
+@pytest.mark.parametrize(
+    ("argument", "waived"),
+    [
+        ("{ a = P HERE\n b = P\n c = P\n}", "a"),
+        ("{\n a = P\n b = P HERE\n c = P\n}", "b"),
+        ("{\n a = P\n b = P\n c = P } HERE", "c"),
+        ("{ a = P, b = P HERE\n c = P\n}", "ab"),
+        ("merge({ a = P }, HERE\n { b = P, c = P })", "a"),
+        ('zipmap(["a", "b", "c"], [P, HERE\n P, P])', "a"),
+        ("{ a = P, b = P, c = P } HERE", "abc"),
+        ("tomap({ HERE\n a = P\n b = P\n c = P\n})", "abc"),
+        ("{\n a = P\n b = P\n c = P\n} HERE", "abc"),
+    ],
+)
+def test_a_waiver_that_trails_one_of_several_items_covers_only_that(project, argument, waived):
+    argument = argument.replace("P", '"public-read"').replace("HERE", f"{WAIVE} A website")
+    module = 'variable "o" {}\n' + bucket("b", "each.value", "for_each = var.o\n")
+    run = project.check(
+        {"main.tf": f'module "m" {{\n source = "./m"\n o = {argument}\n}}\n', "m/main.tf": module}
+    )
+    found = {each["resource"][-3]: each["status"] for each in run.findings}
+    assert found == {name: "waived" if name in waived else "fail" for name in "abc"}
+
+
+def test_so_does_one_in_a_resources_own_list(tmp_path):
+    protocols = 'protocols = ["TLSv1.1", # policy-gate:waive elb One old client\n "TLSv1"]'
+    write(tmp_path, {"main.tf": f'resource "huaweicloud_elb_security_policy" "p" {{\n{protocols}\n}}\n'})
+    run = gate("check", "-f", "json", "--select", "elb-custom-policy-weak-tls", cwd=tmp_path)
+    assert {each["path"][1]: each["status"] for each in run.findings} == {0: "waived", 1: "fail"}
