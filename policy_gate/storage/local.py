@@ -151,8 +151,12 @@ def locate(text: str, what: str) -> Path:
 
 
 def repository_of(folder: Path) -> Path | None:
-    places = [*accumulate(folder.parts, os.path.join, initial=folder.anchor or ".")]
-    return next((Path(each) for each in reversed(places) if os.path.lexists(f"{each}/.git")), None)
+    place = str(folder)  # this is asked several times for each stack, and `Path.parents` is slow
+    while not os.path.lexists(f"{place}/.git"):
+        if (parent := os.path.dirname(place) or ".") == place:  # noqa: PTH120
+            return None
+        place = parent
+    return Path(place)
 
 
 def shown_path(path: Path, boundary: Path) -> str:

@@ -184,25 +184,23 @@ class Survey:
                 elsewhere.add(folder)
                 if self._read is not None:
                     add(_FOLDERS, folder)
-            if is_stack:
-                self._given.update(
-                    _real(folder / each) for each in files if AUTOMATIC_VARIABLES.fullmatch(each)
-                )
-            elif folder in elsewhere or folder.parent in elsewhere:
+            if not is_stack and (folder in elsewhere or folder.parent in elsewhere):
                 elsewhere.add(folder)
                 continue
-            kinds = {folder / file: self._kind_of(folder / file) for file in files}
-            kinds[folder] = _SHARED if is_stack and self._is_only_shared(folder, boundary) else None
-            for path, kind in kinds.items():
-                if kind:
-                    add(kind, path)
+            for file in files:
+                if is_stack and AUTOMATIC_VARIABLES.fullmatch(file):
+                    self._given.add(_real(folder / file))
+                elif kind := self._kind_of(folder, file):
+                    add(kind, folder / file)
+            if is_stack and self._is_only_shared(folder, boundary):
+                add(_SHARED, folder)
             for link in self._blind_links(folder, subfolders if self._recursive else (), tops):
                 add(_LINKS, link)
 
     def _is_only_shared(self, folder: Path, boundary: Path) -> bool:
-        if not self._recursive or self._read is None or shown_path(folder, boundary) in self._read:
+        if not self._recursive or self._read is None or folder in self._checked_folders:
             return False
-        if folder in self._checked_folders:
+        if shown_path(folder, boundary) in self._read:
             return False
         with enforcing(limits := self._settings.limits):
             return could_be_deployed(snapshot_of_folder(boundary, limits), relative(folder, boundary))
@@ -230,12 +228,12 @@ class Survey:
             exclude and is_excluded(shown_path(folder, boundary), exclude)
         )
 
-    def _kind_of(self, file: Path) -> _Kind | None:
-        if file.name == CONFIG_NAME:
-            return None if _real(file) in self._configs else _CONFIGS
-        if file.name.endswith(VARIABLE_SUFFIXES):
+    def _kind_of(self, folder: Path, name: str) -> _Kind | None:
+        if name == CONFIG_NAME:
+            return None if _real(folder / name) in self._configs else _CONFIGS
+        if name.endswith(VARIABLE_SUFFIXES):
             return _VARIABLES
-        return _MISNAMED if is_misnamed(file.name) and _real(file) not in self._given else None
+        return _MISNAMED if is_misnamed(name) and _real(folder / name) not in self._given else None
 
     def _hides_templates(self, target: Path, tops: Sequence[Path]) -> bool:
         for top in filter(target.is_relative_to, tops):

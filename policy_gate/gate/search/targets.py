@@ -122,7 +122,8 @@ def _named(template: str, settings: Settings) -> Target:
 
 def _told_apart(targets: list[Target]) -> Iterator[Target]:
     """Stacks of different repositories may have one name, and would then share fingerprints."""
-    places = {(target.name, Path(native(str(target.template))).resolve()) for target in targets}
+    names = Counter(target.name for target in targets)
+    places = {(one.name, Path(native(str(one.template))).resolve()) for one in targets if names[one.name] > 1}
     uses = Counter(name for name, _ in places)
     for target in targets:
         path = str(target.template)
