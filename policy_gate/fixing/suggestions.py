@@ -1,7 +1,6 @@
 """Fixes for a pull request. Each is verified alone, since the author may accept any one of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from policy_gate.edits.proposals import Subject
@@ -10,7 +9,6 @@ from policy_gate.fixing.bench import Bench, Checked
 from policy_gate.fixing.drafts import Draft
 from policy_gate.fixing.overlay import FileKey, Resolve
 from policy_gate.fixing.search import Reader, Search, ladders_of
-from policy_gate.gate.checking.outcome import StackChecker
 from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.search.targets import Target
@@ -48,8 +46,7 @@ def suggestions_for(
     asked = {(each.stack, Subject.of(each)): each for each in findings if each.fix and each.status == "fail"}
     if not asked:
         return {}
-    pipeline.engine.start()
-    checker = StackChecker(pipeline.engine, policies, baseline, pipeline.settings, datetime.now(UTC).date())
+    checker = pipeline.checker([], policies, baseline)
     bench, names = Bench(pipeline.reader, checker, resolve), {name for name, _ in asked}
     known: dict[str, Checked] = {each.name: bench.check(each, {}) for each in targets if each.name in names}
     readers = [

@@ -142,11 +142,17 @@ class Pipeline:
             plan_targets(templates, settings, variables, environment=environment, created_by=created_by)
         )
 
-    def checker(self, targets: Sequence[Target]) -> StackChecker:
-        """With the settings' policies and baseline."""
+    def checker(
+        self,
+        targets: list[Target | EvaluatedTarget],
+        policies: Policies | None = None,
+        baseline: Baseline | None = None,
+    ) -> StackChecker:
+        """The policies and baseline default to the settings'. See `policies_for` for the targets."""
         self.engine.start()
-        policies = self.policies_for(list(targets))
-        return StackChecker(self.engine, policies, self.load_baseline(), self.settings, _today())
+        baseline = baseline or self.load_baseline()
+        policies = policies or self.policies_for(targets)
+        return StackChecker(self.engine, policies, baseline, self.settings, _today())
 
     def run(
         self,
@@ -165,10 +171,7 @@ class Pipeline:
         """
         pending = list(targets)
         try:
-            self.engine.start()
-            baseline = baseline or self.load_baseline()
-            policies = policies or self.policies_for(pending)
-            checker = StackChecker(self.engine, policies, baseline, self.settings, _today())
+            checker = self.checker(pending, policies, baseline)
             outcomes = []
             for outcome in self._outcomes(checker, pending, cache and cache.for_checker(checker)):
                 outcomes.append(outcome)
@@ -177,7 +180,8 @@ class Pipeline:
         except Exception as error:
             return conclude(errors=[Problem.from_error(error)])
         result = _gather(outcomes, checker, partial, noted)
-        return policies.assessor.assess(result, is_share=is_share) if policies.assessor else result
+        assessor = checker.policies.assessor
+        return assessor.assess(result, is_share=is_share) if assessor else result
 
     def fetch_policies(self, region: str | None) -> list[PolicySet]:
         self._progress("Reading the policies")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 _WIDE = "\u2e80-\u9fff\uff00-\uff60"
 _OPENING, _CLOSING = "（“《", "，。、；：！？）”》"
 # A line may break at a space or beside a wide character, but punctuation stays with its word.
-_UNBROKEN = re.compile(rf"( *)([{_OPENING}]*(?:[{_WIDE}]|[^ {_WIDE}]+)[{_CLOSING}]*)")
+_UNBROKEN = rf"( *)([{_OPENING}]*(?:[{_WIDE}]|[^ {_WIDE}]+)[{_CLOSING}]*)"
 
 
 def width(text: str) -> int:
@@ -26,7 +26,7 @@ def padded(text: str, cells: int) -> str:
 def wrapped(text: str, cells: int) -> Iterator[str]:
     """A word that is longer than a line is left whole."""
     line = ""
-    for gap, word in _UNBROKEN.findall(text):
+    for gap, word in re.findall(_UNBROKEN, text):
         if line and width(line + gap + word) > cells:
             yield line
             line = ""
