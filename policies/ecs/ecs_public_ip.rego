@@ -39,13 +39,6 @@ deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [b
 	some binding in addresses.bindings(interface)
 }
 
-deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [binding.address])) if {
-	some port in input.data_sources.huaweicloud_networking_port
-	some binding in addresses.bindings(port)
-	some server in tf.refs(port, "fixed_ip")
-	server.type == "huaweicloud_compute_instance"
-}
-
 deny contains tf.finding(template, ["template_data", 0, "internet_access"], "Every server is given an EIP") if {
 	some template in input.resources.huaweicloud_compute_template
 	tf.is_set(template, ["template_data", 0, "internet_access", 0, "publicip"])

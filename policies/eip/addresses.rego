@@ -5,6 +5,7 @@ package huawei.addresses
 import data.gate.tf
 
 # The resources that bind an EIP to a resource, by its port, its private address or its ID.
+# The gate links them to it through lookups, and through a port or an address that both are given.
 bindings(target) := [binding |
 	some [type, argument] in [
 		["huaweicloud_global_eip_associate", "associate_instance.instance_id"],
@@ -17,13 +18,8 @@ bindings(target) := [binding |
 	some binding in tf.referrers(target, type, argument)
 ]
 
-# A finding for each EIP that is bound to a resource of these types, or to a port that is looked up from it.
+# A finding for each EIP that is bound to a resource of these types.
 bound(types) := {tf.finding(target, [], sprintf("%s binds an EIP to it", [binding.address])) |
 	some target in tf.resources(types)
-	some binding in array.concat(bindings(target), _through_ports(target))
+	some binding in bindings(target)
 }
-
-_through_ports(target) := [binding |
-	some link in target.referrers.huaweicloud_networking_port
-	some binding in bindings(input.data_sources.huaweicloud_networking_port[link.address])
-]

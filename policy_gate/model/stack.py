@@ -82,12 +82,12 @@ class Entity:
     stand_in: frozenset[Cause] = frozenset()  # why the number of instances is unknown, if it is
     refs: dict[str, list[Link]] = field(default_factory=dict)  # by this entity's dotted attribute
     referrers: list[Link] = field(default_factory=list)
-    # Dotted attributes whose literal may be the unknown name of a resource, each with one such resource.
+    # Dotted attributes whose literal may be a resource's unknown name or address, each with one such.
     may_name: Sequence[tuple[str, Link]] = ()
 
     def open_name(self, attribute: str) -> Hole | None:
         """The unknown at the attribute, if a literal could equal it. None can foretell a computed value."""
-        holes = (hole for hole in self.holes if hole.path == (attribute,))
+        holes = (hole for hole in self.holes if ".".join(names_of(hole.path)) == attribute)
         return next((hole for hole in holes if any(cause.kind != "computed" for cause in hole.causes)), None)
 
     def without_secrets(self, item: Json, path: AttributePath, mask: Callable[[str], str]) -> Json:

@@ -4,26 +4,32 @@ Only what is certain becomes a link. An unknown that might refer to something st
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from policy_gate.limits import check_deadline
-from policy_gate.model.stack import AttributePath, Entity, Hole, Link
+from policy_gate.model.stack import AttributePath, Entity, Hole, Link, names_of
 from policy_gate.terraform.export import References
 from policy_gate.terraform.provider.names import (
     ID_ATTRIBUTES,
     NAMING_ATTRIBUTES,
     NameDirectory,
+    assigns_ids,
     strings_in,
     value_at,
+    values_at,
 )
 from policy_gate.values.marks import UNDETERMINED, Cause, Marks, Reference
 
 _FEW_REFERENCES = 16  # more than this on one value came from the collection that it was taken out of
+# What these give is made of their arguments, so a reference to one says nothing of what is meant.
+_RELAYS = frozenset({"terraform_data", "null_data_source", "random_shuffle", "template_file"})
 
 
-def link(entities: Mapping[str, Entity], references: Mapping[str, References]) -> None:
-    """Fill in `refs`, `referrers` and `Hole.linked`. Both mappings are by address."""
+def link(
+    entities: Mapping[str, Entity], references: Mapping[str, References], waiting: Container[str] = ()
+) -> None:
+    """Fill in `refs`, `referrers` and `Hole.linked`. `waiting` has the data sources under a `depends_on`."""
     linker = _Linker(entities)
     names = NameDirectory(entities)
     for entity in entities.values():
@@ -35,6 +41,48 @@ def link(entities: Mapping[str, Entity], references: Mapping[str, References]) -
         found += names.named_by(entity, {path for path, target in found if linker.is_name(target)})
         if found:
             _record(entity, found, entities)
+    _open_indirect(entities, waiting)
+    if any("eip" in type or "floatingip" in type for type in {one.type for one in entities.values()}):
+        from policy_gate.terraform.provider.owners import Owners
+
+        for binder, attribute, owners in Owners(entities).bound():
+            _record(binder, [((attribute,), owner) for owner in owners], entities)
+
+
+def _open_indirect(entities: Mapping[str, Entity], waiting: Container[str]) -> None:
+    """What a data source finds may be a resource of this very stack, so a link to it settles nothing."""
+    lookups = [one for one in entities.values() if one.section == "data_sources" and one.referrers]
+    names: dict[str, set[object]] = defaultdict(set)
+    for entity in entities.values() if lookups else ():
+        if entity.section == "resources":
+            names[entity.type].add(_name_of(entity))
+    indirect = {one.address for one in lookups if _may_find_own(one, names, one.address in waiting)}
+    for address in {link.address for lookup in indirect for link in entities[lookup].referrers}:
+        check_deadline()
+        entity = entities[address]
+        opened = {name for name, links in entity.refs.items() if any(to.address in indirect for to in links)}
+        entity.holes = [
+            hole._replace(linked=False) if ".".join(names_of(hole.path)) in opened else hole
+            for hole in entity.holes
+        ]
+
+
+def _may_find_own(lookup: Entity, names: Mapping[str, set[object]], waits: bool) -> bool:
+    """`names` has the names of the stack's resources, by type."""
+    used = {link.type for links in lookup.refs.values() for link in links}
+    if not assigns_ids(lookup.type) and used:  # such as a program, which may hand back what it is given
+        return True
+    name = _name_of(lookup)
+    return any(
+        kind in used or (name in names[kind] if name else waits)
+        for kind in (lookup.type, lookup.type.removesuffix("s"))
+        if kind in names
+    )
+
+
+def _name_of(entity: Entity) -> str | None:
+    name = entity.values.get(NAMING_ATTRIBUTES.get(entity.type, "name"))
+    return name if isinstance(name, str) else None
 
 
 def _record(
@@ -106,6 +154,8 @@ class _Linker:
             kinds = {(self._entities[target.address].type, target.attribute) for target in passing_on}
             explained = list(passing_on) if len(kinds) == len(passing_on) else []
             if computed := self._computed_attribute(cause):
+                if self._entities[computed.address].type in _RELAYS and computed.attribute != "id":
+                    return []
                 explained.append(computed)
             if not explained:
                 return []
@@ -159,13 +209,13 @@ class _Linker:
         for mark in marks:
             if not isinstance(mark, Reference) or (target := self._entities.get(mark.address)) is None:
                 continue
-            value = target.values.get(self._holder_of(mark))
-            if value is not None:
+            if values := values_at(target.values, self._holder_of(mark)):
                 candidates.known.append(mark)
-                for text in {text for _, text in strings_in(value, ()) if text}:
+                for text in {text for _, text in strings_in(values, ()) if text}:
                     candidates.by_text[text].append(mark)
+            names = tuple(mark.attribute.split("."))
             for hole in target.holes:
-                if hole.path[:1] == (mark.attribute,):
+                if hole.path[:1] == names[:1] and names_of(hole.path)[: len(names)] == names:
                     for cause in hole.causes:
                         candidates.by_cause[cause].append(mark)
         return candidates

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from policy_gate.diagnostics import TemplateError
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import causes_in, surveyed_type
-from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Marks, Reference
+from policy_gate.values.marks import SENSITIVE, SEVERAL, UNDETERMINED, Cause, Marks, Reference
 from policy_gate.values.numbers import format_number
 from policy_gate.values.pieces import pieces_within
 from policy_gate.values.presence import presence_of_part
@@ -47,7 +47,8 @@ def get_attribute(value: Value, name: str) -> Value:
     if isinstance(value, dict):
         return value[name] if name in value else _absent(value, name, secret=False)
     if type(value) is Marked:
-        return with_marks(get_attribute(value.value, name), value.marks)
+        part = with_marks(get_attribute(value.value, name), value.marks)
+        return of_one_part(part) if type(value.value) is Unknown else part
     if is_null(value):
         raise TemplateError(f'Cannot read the attribute "{name}" of null')
     found = outer_type(value)
@@ -87,7 +88,22 @@ def index(value: Value, key: Value) -> Value:
     item = _index(value, key, secret=SENSITIVE in key_marks, secret_length=SENSITIVE in marks)
     if isinstance(outer_type(value), ObjectType):
         key_marks = references(key_marks)  # as in Terraform, a secret name does not make an attribute secret
-    return with_marks(item, marks | key_marks)
+    item = with_marks(item, marks | key_marks)
+    return of_one_part(item) if type(value) is Unknown else item
+
+
+def of_one_part(part: Value) -> Value:
+    """What is taken out of an unknown has all of its causes and references, but stems from only some."""
+    plain, marks = unmark(part)
+    if type(plain) is not Unknown or (len(plain.causes) < 2 and SEVERAL not in marks):
+        return part
+    may_refer = bool(references(marks) - {SEVERAL}) or bool(attribute_causes(plain))
+    return with_marks(part, frozenset({UNDETERMINED})) if may_refer else part
+
+
+def attribute_causes(value: Unknown) -> list[Cause]:
+    """Those of its causes that are attributes of resources or data sources."""
+    return [cause for cause in value.causes if cause.kind in ("computed", "data")]
 
 
 def references(marks: Marks) -> Marks:

@@ -7,7 +7,7 @@ from policy_gate.diagnostics import TemplateError
 from policy_gate.values.access import references
 from policy_gate.values.convert import convert, null_of
 from policy_gate.values.deep import PLAIN_TYPES, causes_in, survey, type_of
-from policy_gate.values.marks import UNDETERMINED
+from policy_gate.values.marks import SEVERAL, UNDETERMINED
 from policy_gate.values.presence import presence_as
 from policy_gate.values.refine import bounded, is_never_null, length_bounds, number_bounds
 from policy_gate.values.types import ANY, COLLECTION_TYPES, NUMBER, Type, describe, inner_types
@@ -64,6 +64,8 @@ def attempted(value: Value, fallbacks: Sequence[Value]) -> Value:
     marks |= references(inner_marks)
     if fallbacks and type(plain) is Unknown and plain.type is ANY:
         marks |= {UNDETERMINED}
+    if isinstance(plain, tuple | dict) and len(plain) > 1:
+        marks |= {SEVERAL}
     presence = min(presence_as(candidate, ANY) for candidate in (plain, *fallbacks))
     pieces = plain.pieces if type(plain) is Unknown and not fallbacks else ()
     return with_marks(Unknown(causes, presence=presence, pieces=pieces), marks)

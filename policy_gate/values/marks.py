@@ -22,6 +22,8 @@ class Reference(NamedTuple):
 
 # An unknown condition, index or key chose this value, so nothing that it refers to is certain.
 UNDETERMINED = Reference("", "")
+# Several things were gathered into this unknown, so a part of it may refer to any of them.
+SEVERAL = Reference("", "*")
 
 Mark: TypeAlias = Sensitivity | Reference
 Marks: TypeAlias = frozenset[Mark]

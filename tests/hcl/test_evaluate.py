@@ -5,7 +5,7 @@ import pytest
 from policy_gate.diagnostics import TemplateError
 from policy_gate.hcl.scope import Lazy
 from policy_gate.values.deep import causes_in, survey
-from policy_gate.values.marks import SENSITIVE, UNDETERMINED, Reference
+from policy_gate.values.marks import SENSITIVE, SEVERAL, UNDETERMINED, Reference
 from policy_gate.values.presence import presence_of
 from policy_gate.values.types import BOOL, STRING
 from policy_gate.values.value import Marked, Presence, unmark
@@ -57,7 +57,7 @@ def test_an_unknown_result_has_every_cause(text):
         ("u ? a : b", {A, B, UNDETERMINED}),
         ("[a, b][u]", {UNDETERMINED}),
         ("[for x in [a, b] : x if x == a || u]", {A, B, UNDETERMINED}),
-        ("try([a, u], b)", {A}),
+        ("try([a, u], b)", {A, SEVERAL}),
         ("{ x = 1 }[a]", {A}),
     ],
 )

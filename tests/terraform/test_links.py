@@ -155,3 +155,79 @@ def test_a_stand_in_refers_but_an_index_into_one_is_no_link():
     [referrer] = entities["huaweicloud_vpc.one"].referrers
     assert entities[referrer.address].stand_in
     assert entities["huaweicloud_vpc_flow_log.first"].refs == {}
+
+
+def user_of(expression):
+    return valid_stack(f"""
+        resource "huaweicloud_vpc" "v" {{ count = 2 }}
+        resource "terraform_data" "relay" {{ input = local.ids[0] }}
+        locals {{ ids = huaweicloud_vpc.v[*].id }}
+        resource "acme_user" "u" {{ of = {expression} }}
+    """).entities["acme_user.u"]
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "compact(local.ids)[0]",
+        "sort(local.ids)[0]",
+        "tolist(toset(local.ids))[0]",
+        "element(distinct(local.ids), 1)",
+        'split(",", join(",", local.ids))[0]',
+        'split(",", "${local.ids[0]},other")[1]',
+        'sort([local.ids[0], "other"])[0]',
+        "slice(sort(local.ids), 0, 1)",
+        "setsubtract(local.ids, [local.ids[0]])",
+        'substr(join("", local.ids), 0, 36)',
+        'try({ a = local.ids[0], b = "" }, {}).b',
+        "jsondecode(jsonencode({ a = local.ids[0], b = local.ids[1] })).a",
+        "terraform_data.relay.output",
+    ],
+)
+def test_what_may_be_any_of_several_is_no_link(expression):
+    user = user_of(expression)
+    assert user.refs == {}
+    assert [hole.linked for hole in user.holes] == [False]
+
+
+@pytest.mark.parametrize(
+    ("expression", "indices"),
+    [
+        ("compact(local.ids)", [0, 1]),
+        ("distinct(local.ids)", [0, 1]),
+        ('join(",", local.ids)', [0, 1]),
+        ("slice(local.ids, 1, 2)", [1]),
+        ('compact([local.ids[1], ""])[0]', [1]),
+        ('split("/", local.ids[0])[1]', [0]),
+        ('element(concat(local.ids, [""]), 1)', [1]),
+    ],
+)
+def test_what_keeps_all_of_its_items_links_to_them(expression, indices):
+    user = user_of(expression)
+    assert targets(user, "of") == [f"huaweicloud_vpc.v[{index}]" for index in indices]
+    assert all(hole.linked for hole in user.holes)
+
+
+def test_a_nested_argument_links_to_its_own_instance_among_many():
+    entities = valid_stack("""
+        resource "huaweicloud_compute_instance" "s" {
+          count = 40
+          network { fixed_ip_v4 = "10.0.0.${count.index}" }
+        }
+        locals { all = sort(huaweicloud_compute_instance.s[*].network[0].fixed_ip_v4) }
+        resource "acme_user" "u" {
+          for_each = toset(local.all)
+          of       = each.value
+        }
+    """).entities
+    assert targets(entities['acme_user.u["10.0.0.7"]'], "of") == ["huaweicloud_compute_instance.s[7]"]
+
+
+def test_a_name_that_is_cut_to_length_still_links_to_its_bucket():
+    entities = valid_stack("""
+        variable "prefix" {}
+        resource "random_id" "r" {}
+        resource "huaweicloud_obs_bucket" "a" { bucket = substr("${var.prefix}-${random_id.r.hex}", 0, 63) }
+        resource "huaweicloud_obs_bucket_policy" "p" { bucket = huaweicloud_obs_bucket.a.bucket }
+    """).entities
+    assert A in targets(entities[POLICY], "bucket")

@@ -52,6 +52,18 @@ def module_uses(nodes: Sequence[ModuleNode], root: ModuleInstance) -> list[Modul
     ]
 
 
+def _waits(instance: Configured) -> bool:
+    """Whether a `depends_on` puts off the reading of a data source, which may then find what is made."""
+    if not isinstance(instance.declaration, Resource) or instance.declaration.mode == "resource":
+        return False
+    owner: Configured | None = instance
+    while owner and not (
+        isinstance(owner.declaration, Resource | ModuleCall) and owner.declaration.depends_on
+    ):
+        owner = owner.module.caller
+    return owner is not None
+
+
 def _source_of(node: ModuleNode, local_name: str) -> str | None:
     requirement = node.config.requirements.get(local_name)
     return requirement.source if requirement else None
@@ -78,7 +90,8 @@ class Entities:
                         self._add_variable(declaration, module.values[key])
                     elif isinstance(declaration, Output):
                         self._add_output(declaration, module.values[key])
-        link(self.by_address, self._references)
+        waiting = {address for address, instance in self.instances.items() if _waits(instance)}
+        link(self.by_address, self._references, waiting)
 
     def _add(self, entity: Entity, values: dict[str, Value], header: Span) -> None:
         while True:

@@ -5,7 +5,7 @@ A collection made from 10,000 resources refers to them all, and so would each it
 
 from collections.abc import Hashable, Iterator
 
-from policy_gate.values.marks import UNDETERMINED, Mark, Marks, Reference
+from policy_gate.values.marks import Mark, Marks, Reference
 from policy_gate.values.value import ListValue, MapValue, Marked, Unknown, Value, unmark, with_marks
 
 _FEW = 32
@@ -45,12 +45,25 @@ class Narrower:
         by_trait: dict[Hashable, list[Mark]] = {}
         others: set[Mark] = set()
         for mark in marks:
-            if not isinstance(mark, Reference) or mark == UNDETERMINED:
+            if not isinstance(mark, Reference) or not mark.address:
                 others.add(mark)
                 continue
-            for trait in set(_traits(self.configured.get(mark.address, {}).get(mark.attribute))):
+            values = _values_at(self.configured.get(mark.address, {}), mark.attribute.split("."))
+            for trait in {trait for value in values for trait in _traits(value)}:
                 by_trait.setdefault(trait, []).append(mark)
         return frozenset(others), by_trait
+
+
+def _values_at(value: Value, names: list[str]) -> Iterator[Value]:
+    """What the names lead to, in each of the blocks on the way."""
+    value = unmark(value)[0]
+    if not names or type(value) is Unknown:
+        yield value
+    elif isinstance(value, dict):
+        yield from _values_at(value.get(names[0]), names[1:])
+    elif isinstance(value, tuple):
+        for block in value:
+            yield from _values_at(block, names)
 
 
 def _traits(value: Value, depth: int = 3) -> Iterator[Hashable]:

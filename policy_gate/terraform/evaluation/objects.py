@@ -9,7 +9,7 @@ from policy_gate.terraform.provider.facts import BlockFacts
 from policy_gate.terraform.provider.names import ID_ATTRIBUTES, assigns_ids
 from policy_gate.values.convert import null_of
 from policy_gate.values.deep import type_of
-from policy_gate.values.marks import EPHEMERAL, SENSITIVE, UNDETERMINED, Blank, Cause, Reference
+from policy_gate.values.marks import EPHEMERAL, SENSITIVE, SEVERAL, UNDETERMINED, Blank, Cause, Reference
 from policy_gate.values.pieces import is_assigned
 from policy_gate.values.presence import presence_as
 from policy_gate.values.types import ANY, STRING
@@ -100,7 +100,7 @@ class _View:
     def _linked(self, value: Value, attribute: str) -> Value:
         value, marks = unmark(value)
         if len(marks) > _MOST_INHERITED:
-            marks &= {SENSITIVE, EPHEMERAL, UNDETERMINED}
+            marks &= {SENSITIVE, EPHEMERAL, SEVERAL, UNDETERMINED}
         if type(value) is Unknown and len(value.causes) > _MOST_INHERITED:
             value = replace(value, causes=self._causes(attribute), pieces=())
         return Marked(value, marks | {Reference(self._address, attribute)})

@@ -71,9 +71,11 @@ class Functions:
             result = function.call(arguments, self)
         if type(unmark(result)[0]) is not Unknown:
             return result
+        from policy_gate.terraform.functions.choosing import with_doubt
         from policy_gate.terraform.functions.text.pieces import with_known_pieces
 
-        return with_known_pieces(function.name, arguments, with_presence(function.name, arguments, result))
+        result = with_known_pieces(function.name, arguments, with_presence(function.name, arguments, result))
+        return with_doubt(function.name, arguments, result)
 
     def _call_once(self, function: Function, arguments: Sequence[Value]) -> Value:
         """Keeps `keys(local.big)[count.index]` or `yamldecode(file(...))` in a loop from being quadratic."""

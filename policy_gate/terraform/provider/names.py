@@ -56,6 +56,21 @@ def strings_in(value: Json, path: AttributePath) -> Iterator[tuple[AttributePath
                 yield from strings_in(item, (*path, step))
 
 
+def values_at(values: Json, attribute: str) -> list[Json]:
+    """What a dotted attribute holds, in each of the blocks on the way."""
+    found = [values]
+    for name in attribute.split("."):
+        blocks = (block for each in found for block in (each if type(each) is list else (each,)))
+        found = [block[name] for block in blocks if type(block) is dict and name in block]
+    return found
+
+
+def texts_at(values: dict[str, Json], attribute: str) -> list[str]:
+    if attribute.partition(".")[0] not in values:
+        return []
+    return [value for value in values_at(values, attribute) if type(value) is str]
+
+
 def last_name(path: AttributePath) -> str:
     """The attribute or key at the end of a path, ignoring list indices."""
     for step in reversed(path):

@@ -287,7 +287,10 @@ def slice_(items: tuple[Value, ...], start: int, end: int) -> Value:
 @function(Parameter(STRINGS, known="nothing"))
 def sort(items: ListValue | Unknown) -> Value:
     if isinstance(items, Unknown) or causes_in(items):
-        return bounded(causes_in(items), STRINGS, True, *length_bounds(items))
+        result = bounded(causes_in(items), STRINGS, True, *length_bounds(items))
+        if isinstance(result, ListValue) and len(result) > 1:  # any item may end up in any place
+            return ListValue([with_marks(item, frozenset({UNDETERMINED})) for item in result], STRING)
+        return result
     if any(map(is_null, items)):
         raise TemplateError("A null cannot be sorted")
     return ListValue(sorted(cast(Sequence[str], items)), STRING)

@@ -127,7 +127,11 @@ class Translation:
             stand_in=entity.stand_in | doubt,
             refs=self._refs(entity, mapping),
             referrers=[],
-            may_name=(),
+            may_name=[
+                (name, self._translated(link))
+                for attribute, link in entity.may_name
+                for name in _base_names(mapping, attribute)
+            ],
         )
 
     def _is_used_as(self, entity: Entity, mapping: TypeMapping) -> bool | Hole:

@@ -1,0 +1,44 @@
+"""When the unknown result of a function no longer tells which of the things in its arguments it refers to."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from policy_gate.values.access import attribute_causes, of_one_part
+from policy_gate.values.marks import SEVERAL, UNDETERMINED
+from policy_gate.values.value import Unknown, Value, unmark, with_marks
+
+# All that goes into these comes out again.
+_KEEPING = """
+    base64encode chomp compact concat distinct flatten format formatlist indent join jsonencode lower
+    nonsensitive reverse sensitive setunion sort split templatefile templatestring tolist tomap toset tostring
+    trimspace upper values yamlencode
+"""
+_KEEPS_ALL = frozenset(_KEEPING.split())
+_PICKS_ONE = frozenset({"coalesce", "coalescelist", "element", "lookup", "one"})
+_MAY_DROP_ANY = frozenset({"matchkeys", "setintersection", "setsubtract", "slice"})
+
+
+def with_doubt(name: str, arguments: Sequence[Value], result: Value) -> Value:
+    if name in _MAY_DROP_ANY:
+        return with_marks(result, frozenset({UNDETERMINED}))
+    if name in _PICKS_ONE:
+        is_from_unknown = name in ("element", "lookup") and type(unmark(arguments[0])[0]) is Unknown
+        return of_one_part(result) if is_from_unknown else result
+    gathered = [each for each in arguments if name == "format" or type(unmark(each)[0]) is not str]
+    if len(list(islice(_candidates(gathered), 2))) > 1:
+        result = with_marks(result, frozenset({SEVERAL}))
+    plain = unmark(result)[0]
+    may_drop_one = name not in _KEEPS_ALL and type(plain) is Unknown and len(attribute_causes(plain)) > 1
+    return of_one_part(result) if may_drop_one else result
+
+
+def _candidates(values: Sequence[Value]) -> Iterator[object]:
+    """The unknowns and the texts within the values."""
+    for value in values:
+        plain = unmark(value)[0]
+        if isinstance(plain, tuple | dict):
+            yield from _candidates(tuple(plain.values()) if isinstance(plain, dict) else plain)
+        elif type(plain) is Unknown:
+            yield from plain.pieces or (plain,)
+        elif type(plain) is str and plain:
+            yield plain
