@@ -52,4 +52,24 @@ _fault(text) := "is not valid JSON" if {
 	statements.all_of(text) == []
 } else := "has a statement whose Effect is neither Allow nor Deny" if {
 	count(statements.all_of(text)) > count(statements.allowing(text)) + count(statements.denying(text))
+} else := "has a key in the wrong case, such as action for Action" if {
+	_has_miscased_key(text)
+}
+
+# The provider and the cloud may read such a key, which the other rules do not.
+_has_miscased_key(text) if {
+	some key, _ in json.unmarshal(text)
+	_is_miscased(key)
+}
+
+_has_miscased_key(text) if {
+	some statement in statements.all_of(text)
+	some key, _ in statement
+	_is_miscased(key)
+}
+
+_is_miscased(key) if {
+	is_string(key)
+	regex.match(`(?i)^(Statement|Effect|Condition|(Not)?(Action|Principal|Resource))$`, key)
+	not regex.match(`^(Statement|Effect|Condition|(Not)?(Action|Principal|Resource))$`, key)
 }

@@ -106,3 +106,17 @@ resource "huaweicloud_vpc" "main" {}
 resource "huaweicloud_vpcep_endpoint" "with_id" {
   policy_statement = jsonencode([{ Effect = "Allow", Resource = ["obs:*:*:bucket:${huaweicloud_vpc.main.id}"] }])
 }
+
+# expect: fail
+resource "huaweicloud_identity_role" "lower_case" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", action = ["*:*:*"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "second_list" {
+  policy = jsonencode({ Statement = [{ Effect = "Deny" }], statement = [{ Effect = "Allow" }] })
+}
+
+resource "huaweicloud_identity_role" "unknown_resource" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["ecs:*:get"], Resource = [var.policy] }] })
+}

@@ -38,3 +38,18 @@ resource "huaweicloud_identity_role" "denies" {
 resource "huaweicloud_identity_role" "reported_elsewhere" {
   policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:*:*"] }] })
 }
+
+# expect: fail
+resource "huaweicloud_identity_role" "null_resource" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:agencies:assume"], Resource = null }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "blank_resource" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:agencies:assume"], Resource = [""] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "empty_resource" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:agencies:assume"], Resource = {} }] })
+}

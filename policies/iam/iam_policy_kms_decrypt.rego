@@ -40,4 +40,6 @@ _has_every_key(statement) if {
 _selects_keys(statement) if {
 	some condition in statements.conditions(statement)
 	regex.match(`^(resourcetag/|enterpriseprojectid|kms:(requestalias|resourcealiases))`, condition.key)
+	not regex.match(`not|ifexists|null|forallvalues`, condition.operator)
+	not "*" in condition.values
 }

@@ -80,3 +80,18 @@ resource "huaweicloud_identity_role" "undecided" {
   type        = "AX"
   policy      = var.policy
 }
+
+# expect: fail
+resource "huaweicloud_identity_role" "null_resource" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["kms:cmk:decrypt"], Resource = null }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "null_tag" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["kms:cmk:decrypt"], Condition = { StringEquals = { "g:ResourceTag/a" = null } } }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "all_but_a_tag" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["kms:cmk:decrypt"], Condition = { StringNotEquals = { "g:ResourceTag/a" = ["b"] } } }] })
+}

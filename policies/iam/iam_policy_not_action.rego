@@ -17,5 +17,6 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows every actio
 	some policy in input.resources[type]
 	some statement in statements.allowing(tf.any_id(policy.values[argument]))
 	excepted := statement.NotAction
+	excepted != null
 	extent := statements.extent_in(tf.any_id(policy.values[argument]), statement, "*")
 }

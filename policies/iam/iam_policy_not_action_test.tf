@@ -30,3 +30,7 @@ resource "huaweicloud_identityv5_policy" "undecided" {
   name            = "undecided"
   policy_document = var.policy
 }
+
+resource "huaweicloud_identity_role" "null_not_action" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["ecs:*:get"], NotAction = null }] })
+}

@@ -24,8 +24,8 @@ allowing(text) := _with_effect(text, "allow")
 denying(text) := _with_effect(text, "deny")
 
 # METADATA
-# description: A statement's field, such as `Resource`, as an array. It is empty if the field is absent.
-values(statement, field) := _listed(object.get(statement, field, []))
+# description: A statement's field, such as `Resource`, as an array. It is empty if the field is absent, null or empty.
+values(statement, field) := [value | some value in _listed(statement[field]); not _is_blank(value)]
 
 # METADATA
 # description: A statement's actions in lower case, less the prefix `s3:`, as a set.
@@ -51,7 +51,7 @@ names_everyone(statement) if {
 	regex.match(`^(\*|domain/\*(:.*)?|(arn:aws|urn:csp):iam::\*(:.*)?)$`, principal)
 }
 
-names_everyone(statement) if statement.NotPrincipal
+names_everyone(statement) if values(statement, "NotPrincipal") != []
 
 # METADATA
 # description: |
@@ -63,11 +63,14 @@ is_public(statement) if {
 }
 
 # METADATA
-# description: A statement's conditions, as an array of `operator`, `key` (both in lower case) and `values`.
+# description: |
+#   A statement's conditions, as an array of `operator`, `key` (both in lower case) and `values`.
+#   One that has no value is left out.
 conditions(statement) := [condition |
 	some operator, tests in object.get(statement, "Condition", {})
 	is_object(tests)
 	some key, given in tests
+	not given in {null, "", [], [null], [""]}
 	condition := {
 		"operator": lower(sprintf("%v", [operator])),
 		"key": regex.replace(lower(key), `^(g|aws|s3|obs):`, ""),
@@ -141,13 +144,20 @@ _with_effect(text, effect) := [statement |
 ]
 
 _actions(statement, field) := {trim_prefix(lower(action), "s3:") |
-	some action in values(statement, field)
+	some action in _listed(statement[field])
 	is_string(action)
 }
 
 _matches(patterns, action) if {
 	some pattern in patterns
 	glob.match(regex.replace(pattern, `[^a-z0-9:*]`, "?"), null, lower(action))
+}
+
+_is_blank(value) if value in {null, ""}
+
+_is_blank(value) if {
+	is_object(value)
+	count(value) == 0
 }
 
 _listed(value) := value if is_array(value)

@@ -42,3 +42,11 @@ test_only_a_condition_on_the_caller_limits if {
 		statements.is_public({"Principal": "*", "Condition": condition})
 	}
 }
+
+test_a_null_or_empty_key_counts_as_absent if {
+	every blank in [null, "", [], [null], [""]] {
+		statements.values({"Resource": blank}, "Resource") == []
+		not statements.names_everyone({"Principal": {"ID": "domain/a"}, "NotPrincipal": blank})
+		statements.is_public({"Principal": "*", "Condition": {"IpAddress": {"SourceIp": blank}}})
+	}
+}

@@ -18,8 +18,14 @@ deny contains tf.graded(endpoint, argument, "The policy allows every action on e
 	some statement in statements.allowing(endpoints.document(tf.any_id(endpoint.values[argument])))
 	some action in statements.actions(statement)
 	regex.match(`^(\w+:)?[*:]+$`, action)
-	some resource in statements.values(statement, "Resource")
-	regex.match(`^(\w+:)?[*:/]+$`, resource)
+	_has_every_resource(statement)
 	statements.conditions(statement) == []
 	extent := statements.extent_in(endpoints.document(tf.any_id(endpoint.values[argument])), statement, "*")
+}
+
+_has_every_resource(statement) if statements.values(statement, "Resource") == []
+
+_has_every_resource(statement) if {
+	some resource in statements.values(statement, "Resource")
+	regex.match(`^(\w+:)?[*:/]+$`, resource)
 }

@@ -13,3 +13,8 @@ resource "huaweicloud_vpcep_endpoint" "own_bucket" {
 }
 
 resource "huaweicloud_vpcep_endpoint" "none" {}
+
+# expect: fail
+resource "huaweicloud_vpcep_endpoint" "null_resource" {
+  policy_statement = jsonencode([{ Effect = "Allow", Action = ["*"], Resource = null }])
+}
