@@ -34,6 +34,14 @@ _controls_cluster(policy) if {
 
 # A list that refers to clusters holds their IDs.
 _has_every_cluster(policy) if {
-	not policy.refs.clusters
-	"*" in policy.values.clusters
+	not _is_linked(policy, ["clusters"])
+	some i, cluster in policy.values.clusters
+	not _is_linked(policy, ["clusters", i])
+	cluster == "*"
+}
+
+# A cluster's ID is no wildcard, but there may be one beside it.
+_is_linked(policy, path) if {
+	policy.refs.clusters
+	path in policy.unknown
 }

@@ -30,3 +30,12 @@ deny contains tf.ungraded(server, "security_group_ids", sprintf(`%s is the group
 	group.values.name == "default"
 	some server in tf.referrers(group, "huaweicloud_compute_instance", "security_group_ids")
 }
+
+deny contains tf.ungraded(server, "security_group_ids", sprintf(`%s has the group "default"`, [lookup.address])) if {
+	some lookup in input.data_sources.huaweicloud_networking_secgroups
+	contains("default", tf.value(lookup, "name", ""))
+	some server in tf.referrers(lookup, "huaweicloud_compute_instance", "security_group_ids")
+	some group in lookup.values.security_groups
+	group.name == "default"
+	group.id in server.values.security_group_ids
+}

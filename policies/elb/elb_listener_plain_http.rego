@@ -23,6 +23,7 @@ deny contains tf.ungraded(listener, "protocol", `protocol is "HTTP", and no poli
 _is_redirected(listener) if {
 	some policy in tf.referrers(listener, {"huaweicloud_elb_l7policy", "huaweicloud_lb_l7policy"}, "listener_id")
 	policy.values.action == "REDIRECT_TO_LISTENER"
+	not _is_limited(policy)
 }
 
 _is_redirected(listener) if {
@@ -30,4 +31,37 @@ _is_redirected(listener) if {
 	policy.values.action == "REDIRECT_TO_URL"
 	some target in policy.values.redirect_url_config
 	upper(target.protocol) == "HTTPS"
+	not _is_limited(policy)
+}
+
+# A policy applies only to the requests that match all of its rules.
+_is_limited(policy) if {
+	some rule in tf.referrers(policy, "huaweicloud_lb_l7rule", "l7policy_id")
+	not _matches_all(rule, rule.values.value)
+}
+
+_is_limited(policy) if {
+	some rule in tf.referrers(policy, "huaweicloud_elb_l7rule", "l7policy_id")
+	not _passes_all(rule)
+}
+
+_passes_all(rule) if {
+	not tf.is_set(rule, "conditions")
+	_matches_all(rule, rule.values.value)
+}
+
+_passes_all(rule) if {
+	some condition in rule.values.conditions
+	_matches_all(rule, condition.value)
+}
+
+_matches_all(rule, "/") if {
+	rule.values.type == "PATH"
+	rule.values.compare_type == "STARTS_WITH"
+}
+
+_matches_all(rule, pattern) if {
+	rule.values.type == "PATH"
+	rule.values.compare_type == "REGEX"
+	regex.match(`^\^?(/?\(?\.\*|\(?\.\+)\)?\$?$`, pattern)
 }

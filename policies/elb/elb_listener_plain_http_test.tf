@@ -76,3 +76,87 @@ resource "huaweicloud_elb_listener" "undecided" {
   loadbalancer_id = "lb"
   protocol        = var.protocol
 }
+
+# expect: fail
+resource "huaweicloud_elb_listener" "one_path" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "one_path" {
+  listener_id = huaweicloud_elb_listener.one_path.id
+  action      = "REDIRECT_TO_LISTENER"
+}
+
+resource "huaweicloud_elb_l7rule" "one_path" {
+  l7policy_id  = huaweicloud_elb_l7policy.one_path.id
+  type         = "PATH"
+  compare_type = "EQUAL_TO"
+  value        = "/login"
+}
+
+# expect: fail
+resource "huaweicloud_lb_listener" "one_folder" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_lb_l7policy" "one_folder" {
+  listener_id = huaweicloud_lb_listener.one_folder.id
+  action      = "REDIRECT_TO_LISTENER"
+}
+
+resource "huaweicloud_lb_l7rule" "one_folder" {
+  l7policy_id  = huaweicloud_lb_l7policy.one_folder.id
+  type         = "PATH"
+  compare_type = "STARTS_WITH"
+  value        = "/shop"
+}
+
+resource "huaweicloud_elb_listener" "every_path" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "every_path" {
+  listener_id = huaweicloud_elb_listener.every_path.id
+  action      = "REDIRECT_TO_LISTENER"
+}
+
+resource "huaweicloud_elb_l7rule" "every_path" {
+  l7policy_id  = huaweicloud_elb_l7policy.every_path.id
+  type         = "PATH"
+  compare_type = "STARTS_WITH"
+  value        = "/"
+}
+
+resource "huaweicloud_lb_listener" "any_path" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_lb_l7policy" "any_path" {
+  listener_id = huaweicloud_lb_listener.any_path.id
+  action      = "REDIRECT_TO_LISTENER"
+}
+
+resource "huaweicloud_lb_l7rule" "any_path" {
+  l7policy_id  = huaweicloud_lb_l7policy.any_path.id
+  type         = "PATH"
+  compare_type = "REGEX"
+  value        = "^/.*$"
+}
+
+resource "huaweicloud_elb_listener" "by_condition" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "by_condition" {
+  listener_id = huaweicloud_elb_listener.by_condition.id
+  action      = "REDIRECT_TO_LISTENER"
+}
+
+resource "huaweicloud_elb_l7rule" "by_condition" {
+  l7policy_id  = huaweicloud_elb_l7policy.by_condition.id
+  type         = "PATH"
+  compare_type = "STARTS_WITH"
+  conditions {
+    value = "/"
+  }
+}

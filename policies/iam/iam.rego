@@ -32,10 +32,62 @@ is_administrator(role) if regex.match(`^(IAM ?)?(Administrator|Full)Access(Polic
 is_every_action(action) if regex.match(`^\*+(:\**){0,2}$`, action)
 
 # Each resource of these types whose argument refers to the lookup of an administrator's role, with the role's name.
-administrator_grants(types, argument) := {[grant, name] |
+administrator_grants(types, argument) := _named_grants(types, argument) | _picked_grants(types, argument)
+
+_named_grants(types, argument) := {[grant, name] |
 	some [lookup, name] in _administrator_lookups
 	some grant in tf.referrers(lookup, types, argument)
 }
+
+# Only a plan has what a data source lists. In a template, a pick from a list that may hold such a role is undecided.
+_picked_grants(types, argument) := {[grant, name] |
+	some type, listing in _listings
+	some lookup in input.data_sources[type]
+	not _lists_no_administrator(lookup, type)
+	some grant in tf.referrers(lookup, types, argument)
+	some role in lookup.values[listing.list]
+	name := role[listing.name]
+	is_administrator(name)
+	_holds(grant.values[argument], role[listing.id])
+}
+
+_listings := {
+	"huaweicloud_identity_permissions": {"list": "permissions", "id": "id", "name": "name"},
+	"huaweicloud_identity_roles": {"list": "roles", "id": "id", "name": "display_name"},
+	"huaweicloud_identityv5_policies": {"list": "policies", "id": "policy_id", "name": "policy_name"},
+}
+
+_lists_no_administrator(lookup, "huaweicloud_identity_permissions") if lookup.values.type == "custom"
+
+_lists_no_administrator(lookup, "huaweicloud_identity_permissions") if _is_other_service(lookup.values.catalog)
+
+_lists_no_administrator(lookup, "huaweicloud_identity_permissions") if _matches_no_administrator(lookup.values.name)
+
+# That is a failure already.
+_lists_no_administrator(lookup, "huaweicloud_identity_permissions") if is_administrator(lookup.values.name)
+
+_lists_no_administrator(lookup, "huaweicloud_identity_roles") if _is_other_service(lookup.values.catalog)
+
+_lists_no_administrator(lookup, "huaweicloud_identity_roles") if {
+	some argument in ["name", "display_name"]
+	_matches_no_administrator(lookup.values[argument])
+}
+
+_lists_no_administrator(lookup, "huaweicloud_identityv5_policies") if lookup.values.policy_type == "custom"
+
+_is_other_service(catalog) if not upper(catalog) in {"", "BASE", "IAM"}
+
+# A filter also finds the names that it is a part of.
+_matches_no_administrator(filter) if not contains(_administrator_names, lower(filter))
+
+_administrator_names := concat("|", [
+	"te_admin|tenant administrator|secu_admin|security administrator",
+	"iam administratoraccesspolicy|iamadministratoraccesspolicy|iam fullaccesspolicy|iamfullaccesspolicy",
+])
+
+_holds(value, id) if value == id
+
+_holds(value, id) if id in value
 
 # Where a role's assignment holds, as an extent. Read within a comprehension, an unknown ID adds no undecided finding.
 scope(assignment) := [places | places := _places(assignment)]
@@ -52,8 +104,14 @@ _places(assignment) := "*" if {
 
 # The policy that an attachment gives by a literal name, if it is an administrator's.
 named_administrator(attachment) := attachment.values.policy_id if {
-	not attachment.refs.policy_id
+	not is_looked_up(attachment, "policy_id")
 	is_administrator(attachment.values.policy_id)
+}
+
+# Whether the argument refers to a policy of the stack, or to a lookup of one. Any other link may yield any name.
+is_looked_up(attachment, argument) if {
+	some link in attachment.refs[argument]
+	regex.match(`^huaweicloud_identity(v5)?_(roles?|custom_role|permissions|policy|policies)$`, link.type)
 }
 
 _administrator_lookups contains [role, name] if {

@@ -31,9 +31,31 @@ deny contains tf.graded(attachment, "policy_id", sprintf("The user is given %q",
 deny contains tf.finding(membership, argument, `The users join the account's group "admin"`) if {
 	some group in input.data_sources.huaweicloud_identity_group
 	group.values.name == "admin"
-	some type, argument in {
-		"huaweicloud_identity_group_membership": "group",
-		"huaweicloud_identityv5_group_membership": "group_id",
-	}
+	some type, argument in _memberships
 	some membership in tf.referrers(group, type, argument)
+}
+
+# Only a plan has what a data source lists, so in a template this is undecided.
+deny contains tf.finding(membership, argument, `The users join the account's group "admin"`) if {
+	some lookup in input.data_sources.huaweicloud_identity_groups
+	tf.value(lookup, "name", "") in {"", "admin"}
+	some type, argument in _memberships
+	some membership in tf.referrers(lookup, type, argument)
+	some group in lookup.values.groups
+	group.name == "admin"
+	group.id == membership.values[argument]
+}
+
+deny contains tf.finding(membership, argument, `The users join the account's group "admin"`) if {
+	some lookup in input.data_sources.huaweicloud_identityv5_groups
+	some type, argument in _memberships
+	some membership in tf.referrers(lookup, type, argument)
+	some group in lookup.values.groups
+	group.group_name == "admin"
+	group.group_id == membership.values[argument]
+}
+
+_memberships := {
+	"huaweicloud_identity_group_membership": "group",
+	"huaweicloud_identityv5_group_membership": "group_id",
 }

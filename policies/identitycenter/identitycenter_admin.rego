@@ -20,9 +20,15 @@ deny contains tf.graded(attachment, "policy_ids", sprintf("The permission set is
 
 deny contains tf.graded(attachment, "policy_ids", sprintf("The permission set is given %q", [name]), name) if {
 	some attachment in tf.resources(_attachments)
-	not attachment.refs.policy_ids
-	some name in attachment.values.policy_ids
+	not _is_linked(attachment, ["policy_ids"])
+	some i, name in attachment.values.policy_ids
+	not _is_linked(attachment, ["policy_ids", i])
 	iam.is_administrator(name)
+}
+
+_is_linked(attachment, path) if {
+	iam.is_looked_up(attachment, "policy_ids")
+	path in attachment.unknown
 }
 
 _attachments := {

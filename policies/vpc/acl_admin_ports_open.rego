@@ -14,7 +14,7 @@ import data.gate.ports
 import data.gate.tf
 import data.huawei.network_acls
 
-deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], _message(open, entry), extent) if {
+deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], message, extent) if {
 	some acl in input.resources.huaweicloud_vpc_network_acl
 	some i, entry in acl.values.ingress_rules
 	entry.action == "allow"
@@ -26,6 +26,7 @@ deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], _message
 		not network_acls.is_shadowed(acl, i, port)
 	}
 	count(open) > 0
+	message := _message(open, network_acls.entry_source(acl, i))
 	extent := {
 		"destination_port": ports.extent(open),
 		"protocol": ports.protocol_extent(entry.protocol),
@@ -33,7 +34,7 @@ deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], _message
 	}
 }
 
-deny contains tf.graded(rule, "source_ip_address", _message(open, rule.values), extent) if {
+deny contains tf.graded(rule, "source_ip_address", _message(open, network_acls.source(rule.values)), extent) if {
 	some rule in tf.resources(_single_rules)
 	rule.values.enabled
 	rule.values.action == "allow"
@@ -72,10 +73,7 @@ _is_outbound_at_edge(rule) if {
 	input.resources.huaweicloud_iec_network_acl_rule[rule.address].values.direction == "egress"
 }
 
-_message(open, entry) := sprintf("The entry lets %s reach port %s", [
-	network_acls.source(entry),
-	ports.describe(sort(open)),
-])
+_message(open, source) := sprintf("The entry lets %s reach port %s", [source, ports.describe(sort(open))])
 
 _sources(entry) := [range | some range in cidr.extent(object.get(entry, "source_ip_address", "0.0.0.0/0"))]
 

@@ -16,5 +16,5 @@ deny contains tf.finding(acl, ["ingress_rules", i, "protocol"], message) if {
 	entry.action == "allow"
 	lower(entry.protocol) == "any"
 	network_acls.is_open(acl, i)
-	message := sprintf(`protocol is "any" for traffic from %s`, [network_acls.source(entry)])
+	message := sprintf(`protocol is "any" for traffic from %s`, [network_acls.entry_source(acl, i)])
 }

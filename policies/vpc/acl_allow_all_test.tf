@@ -61,3 +61,29 @@ resource "huaweicloud_vpc_network_acl" "undecided" {
     source_ip_address = var.origin
   }
 }
+
+resource "huaweicloud_vpc_address_group" "world" {
+  addresses = ["0.0.0.0/0"]
+}
+
+resource "huaweicloud_vpc_address_group" "office" {
+  addresses = ["203.0.113.0/24"]
+}
+
+resource "huaweicloud_vpc_network_acl" "open_group" {
+  ingress_rules { # expect: fail
+    action                     = "allow"
+    ip_version                 = 4
+    protocol                   = "any"
+    source_ip_address_group_id = huaweicloud_vpc_address_group.world.id
+  }
+}
+
+resource "huaweicloud_vpc_network_acl" "narrow_group" {
+  ingress_rules {
+    action                     = "allow"
+    ip_version                 = 4
+    protocol                   = "any"
+    source_ip_address_group_id = huaweicloud_vpc_address_group.office.id
+  }
+}

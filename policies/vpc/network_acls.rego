@@ -5,10 +5,29 @@ package huawei.network_acls
 import data.gate.cidr
 import data.gate.ports
 import data.gate.tf
+import data.huawei.address_groups
 
 is_open(acl, i) if is_from_anywhere(acl, i)
 
 is_open(acl, i) if cidr.is_open(acl.values.ingress_rules[i].source_ip_address)
+
+is_open(acl, i) if {
+	_has(acl, i, "source_ip_address_group_id")
+	some group in input.resources.huaweicloud_vpc_address_group
+	address_groups.is_open(group)
+	some link in group.referrers.huaweicloud_vpc_network_acl
+	link.address == acl.address
+	link.attribute == "ingress_rules.source_ip_address_group_id"
+	_has_source(acl, i, group)
+}
+
+# A link does not say which entry makes it. Among several groups, only the IDs in a plan do.
+_has_source(acl, _, _) if count(acl.refs["ingress_rules.source_ip_address_group_id"]) == 1
+
+_has_source(acl, i, group) if {
+	count(acl.refs["ingress_rules.source_ip_address_group_id"]) > 1
+	acl.values.ingress_rules[i].source_ip_address_group_id == group.values.id
+}
 
 # No source at all means any address.
 is_from_anywhere(acl, i) if {
@@ -37,6 +56,11 @@ is_shadowed(acl, i, port) if {
 	not _has(acl, j, "source_port")
 	_has_every_destination(acl, j, i)
 }
+
+entry_source(acl, i) := "an address group that holds the internet" if {
+	_has(acl, i, "source_ip_address_group_id")
+	not _has(acl, i, "source_ip_address")
+} else := source(acl.values.ingress_rules[i])
 
 source(holder) := holder.source_ip_address if {
 	holder.source_ip_address != ""

@@ -13,11 +13,12 @@ package rules.sg_address_group_open
 import data.gate.cidr
 import data.gate.ports
 import data.gate.tf
+import data.huawei.address_groups
 import data.huawei.security_groups
 
 deny contains tf.graded(rule, "remote_address_group_id", message, extent) if {
 	some group in input.resources.huaweicloud_vpc_address_group
-	_is_open(group)
+	address_groups.is_open(group)
 	some rule in tf.referrers(group, security_groups.rule_type, "remote_address_group_id")
 	security_groups.allows(rule, "ingress")
 	security_groups.carries(rule, {"tcp", "udp"})
@@ -31,14 +32,3 @@ _open_ranges(group) := array.concat(
 	[cidr.extent(address) | some address in group.values.addresses; is_string(address)],
 	[cidr.extent(entry.ip) | some entry in group.values.ip_extra_set],
 )
-
-_is_open(group) if {
-	some address in group.values.addresses
-	is_string(address)
-	cidr.is_open(address)
-}
-
-_is_open(group) if {
-	some entry in group.values.ip_extra_set
-	cidr.is_open(entry.ip)
-}

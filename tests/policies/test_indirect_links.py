@@ -118,3 +118,106 @@ def test_a_sisters_server_is_found_by_its_port(tmp_path, bound):
         block('resource "opentelekomcloud_compute_instance_v2" "s"', nic),
         block('resource "opentelekomcloud_networking_floatingip_associate_v2" "f"', f"port_id = {bound}"),
     ) == ["fail"]
+
+
+def listing(type, *filters):
+    return block(f'data "huaweicloud_{type}" "l"', *filters)
+
+
+ASSIGNED = ("iam-group-admin", "identity_group_role_assignment", "role_id")
+ATTACHED = ("iam-group-admin", "identityv5_policy_group_attach", "policy_id")
+IN_SET = ("identitycenter-admin", "identitycenter_system_policy_attachment", "policy_ids")
+JOINED = ("iam-user-admin", "identity_group_membership", "group")
+SECURED = ("ecs-default-security-group", "compute_instance", "security_group_ids")
+PERMISSIONS = "data.huaweicloud_identity_permissions.l.permissions"
+FIRST, PICKED = (
+    f"{PERMISSIONS}[0].id",
+    f'[for p in {PERMISSIONS} : p.id if p.name == "Tenant Administrator"][0]',
+)
+ROLE, GROUP = "data.huaweicloud_identity_role.l.id", "data.huaweicloud_identity_groups.l.groups[0].id"
+LISTED_ROLE = "data.huaweicloud_identity_roles.l.roles[0].id"
+POLICY = "data.huaweicloud_identityv5_policies.l.policies[0].policy_id"
+SECURITY_GROUPS = "data.huaweicloud_networking_secgroups.l.security_groups[0].id"
+
+
+@pytest.mark.parametrize(
+    ("use", "value", "source", "expected"),
+    [
+        (ASSIGNED, PICKED, listing("identity_permissions"), "unknown"),
+        (ASSIGNED, FIRST, listing("identity_permissions", 'name = "Administrator"'), "unknown"),
+        (ASSIGNED, FIRST, listing("identity_permissions", 'name = "Tenant Administrator"'), "fail"),
+        (ASSIGNED, FIRST, listing("identity_permissions", 'name = "ECS FullAccess"'), None),
+        (ASSIGNED, FIRST, listing("identity_permissions", 'catalog = "ELB"'), None),
+        (ASSIGNED, FIRST, listing("identity_permissions", 'type = "custom"'), None),
+        (ASSIGNED, '"an-id"', listing("identity_permissions"), None),
+        (ASSIGNED, LISTED_ROLE, listing("identity_roles", 'name = "te_admin"'), "unknown"),
+        (ASSIGNED, LISTED_ROLE, listing("identity_roles", 'name = "readonly"'), None),
+        (
+            ASSIGNED,
+            "terraform_data.t.output",
+            listing("identity_role", 'name = "te_admin"') + relay(ROLE),
+            "unknown",
+        ),
+        (ATTACHED, POLICY, listing("identityv5_policies"), "unknown"),
+        (ATTACHED, POLICY, listing("identityv5_policies", 'policy_type = "custom"'), None),
+        (ATTACHED, "terraform_data.t.input", relay('"AdministratorAccessPolicy"'), "fail"),
+        (ATTACHED, REMOTE, "", "unknown"),
+        (IN_SET, f'[{ROLE}, "FullAccess"]', listing("identity_role", 'name = "readonly"'), "fail"),
+        (IN_SET, f'[{ROLE}, "Other"]', listing("identity_role", 'name = "readonly"'), None),
+        (IN_SET, f"compact([{ROLE}])", listing("identity_role", 'name = "readonly"'), None),
+        (JOINED, GROUP, listing("identity_groups"), "unknown"),
+        (JOINED, GROUP, listing("identity_groups", 'name = "readers"'), None),
+        (SECURED, f"[{SECURITY_GROUPS}]", listing("networking_secgroups", 'name = "default"'), "unknown"),
+        (SECURED, f"[{SECURITY_GROUPS}]", listing("networking_secgroups", 'name = "web"'), None),
+    ],
+)
+def test_a_lookup_is_harmless_only_if_it_cannot_find_what_the_rule_forbids(
+    tmp_path, use, value, source, expected
+):
+    rule, type, argument = use
+    user = block(f'resource "huaweicloud_{type}" "u"', f"{argument} = {value}")
+    assert set(statuses(tmp_path, rule, source, user)) == {expected} - {None}
+
+
+@pytest.mark.parametrize(("name", "expected"), [("Tenant Administrator", ["fail"]), ("Tenant Guest", [])])
+def test_a_pick_from_a_list_is_decided_once_the_list_is_given(tmp_path, name, expected):
+    grant = block('resource "huaweicloud_identity_group_role_assignment" "u"', f"role_id = {FIRST}")
+    write(tmp_path, {"main.tf": listing("identity_permissions") + grant})
+    rest = 'catalog = "", description = "", description_cn = "", policy = ""'
+    given = f'{PERMISSIONS}=[{{ id = "a1", name = "{name}", {rest} }}]'
+    run = gate("check", "-f", "json", "--select", "iam-group-admin", "--value", given, cwd=tmp_path)
+    assert (run.report["errors"], [each["status"] for each in run.findings]) == ([], expected)
+
+
+@pytest.mark.parametrize(("other", "expected"), [('"*"', ["fail"]), ('"an-id"', [])])
+def test_a_link_hides_no_wildcard_beside_it(tmp_path, other, expected):
+    lines = 'policy_type = "CCEAdminPolicy"', f"clusters = [huaweicloud_cce_cluster.c.id, {other}]"
+    policy = block('resource "huaweicloud_cce_access_policy" "p"', *lines)
+    cluster = block('resource "huaweicloud_cce_cluster" "c"')
+    assert statuses(tmp_path, "cce-access-policy-admin", cluster, policy) == expected
+
+
+@pytest.mark.parametrize(
+    ("sources", "expected"),
+    [
+        ({22: "world"}, "fail"),
+        ({22: "office"}, None),
+        ({443: "world"}, None),
+        ({22: "world", 80: "office"}, "unknown"),
+    ],
+)
+def test_an_acl_is_followed_to_its_address_group(tmp_path, sources, expected):
+    groups = [
+        block(f'resource "huaweicloud_vpc_address_group" "{name}"', f'addresses = ["{range}"]')
+        for name, range in {"world": "0.0.0.0/0", "office": "203.0.113.0/24"}.items()
+    ]
+    entries = [
+        block(
+            "ingress_rules",
+            f'action = "allow"\nip_version = 4\nprotocol = "tcp"\ndestination_port = "{number}"',
+            f"source_ip_address_group_id = huaweicloud_vpc_address_group.{group}.id",
+        )
+        for number, group in sources.items()
+    ]
+    acl = block('resource "huaweicloud_vpc_network_acl" "a"', *entries)
+    assert set(statuses(tmp_path, "acl-admin-ports-open", acl, *groups)) == {expected} - {None}

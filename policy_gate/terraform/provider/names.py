@@ -26,6 +26,8 @@ _NAME_ARGUMENTS: dict[str, tuple[str, list[str]]] = {
     argument: (kind["within"], kind["types"]) for kind in _NAMED for argument in kind["arguments"]
 }
 
+_ITEM_IDS = {"huaweicloud_identityv5_groups": "group_id", "huaweicloud_identityv5_policies": "policy_id"}
+
 _UUID_DIGITS = 32
 _MOST_NAMESAKES = 8  # beyond this a name tells nothing, and linking all to all would not be linear
 
@@ -161,7 +163,7 @@ def _found_ids(lookup: Entity) -> Iterator[tuple[str, str]]:
         if name == "id" and isinstance(value, str) and value:
             yield value, name
         for item in value if isinstance(value, list) else ():
-            if isinstance(found := value_at(item, ("id",)), str) and found:
+            if isinstance(found := value_at(item, (_ITEM_IDS.get(lookup.type, "id"),)), str) and found:
                 yield found, name
 
 

@@ -303,6 +303,21 @@ def _balancing(kind):
             listener_id=link(listener),
             action="REDIRECT_TO_LISTENER",
         ),
+        *(
+            case(
+                f"{kind}_l7rule",
+                "elb-listener-plain-http",
+                {
+                    listener: {"protocol": "HTTP"},
+                    f"{kind}_l7policy": {"listener_id": Ref(listener), "action": "REDIRECT_TO_LISTENER"},
+                },
+                type="PATH",
+                compare_type="STARTS_WITH",
+                value=("/login", "/"),
+                **{argument: Ref(f"{kind}_l7policy")},
+            )
+            for argument in (("l7policy_id", "policy_id") if kind == "elb" else ("l7policy_id",))
+        ),
         case(
             f"{kind}_member", "elb-sensitive-port-public", exposed, pool_id=Ref(pool), protocol_port=(22, 80)
         ),
