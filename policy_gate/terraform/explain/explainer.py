@@ -12,13 +12,15 @@ from policy_gate.terraform.explain.recipes import Recipes
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.explain.tracing import Tracer, as_step
 from policy_gate.terraform.loading.files import Assembled
+from policy_gate.terraform.provider.names import last_name
 from policy_gate.terraform.secrets.masking import is_secret_name
 
 
 class TemplateExplainer:
     def __init__(self, entities: Entities, subjects: Subjects, masker: Masker) -> None:
         self._entities, self._subjects, self._masker = entities, subjects, masker
-        self._tracer = Tracer(Reader(subjects.replay, subjects.definitions))
+        self._reader = Reader(subjects.replay, subjects.definitions)
+        self._tracer = Tracer(self._reader)
 
     def place(self, address: str, path: AttributePath) -> Place | None:
         subject = self._subjects.find(address, path)
@@ -39,7 +41,19 @@ class TemplateExplainer:
 
     def origin(self, address: str, path: AttributePath) -> ValueOrigin:
         subject = self._subjects.find(address, path)
-        return self._tracer.outcome(subject.start).origin if subject and subject.start else "computed"
+        if not (subject and subject.start):
+            return "computed"
+        origin = self._tracer.outcome(subject.start).origin
+        if origin == "template":
+            return origin
+        from policy_gate.terraform.explain.patchwork import has_written_secret
+
+        takes_secret = is_secret_name(last_name(path))
+        return (
+            "template"
+            if has_written_secret(subject.start, self._reader, takes_secret=takes_secret)
+            else origin
+        )
 
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         subject = self._subjects.find(address, path)
