@@ -187,10 +187,10 @@ class Survey:
             if not is_stack and (folder in elsewhere or folder.parent in elsewhere):
                 elsewhere.add(folder)
                 continue
+            automatic = set(filter(AUTOMATIC_VARIABLES.fullmatch, files)) if is_stack else set()
+            self._given.update(_real(folder / file) for file in automatic)
             for file in files:
-                if is_stack and AUTOMATIC_VARIABLES.fullmatch(file):
-                    self._given.add(_real(folder / file))
-                elif kind := self._kind_of(folder, file):
+                if file not in automatic and (kind := self._kind_of(folder, file)):
                     add(kind, folder / file)
             if is_stack and self._is_only_shared(folder, boundary):
                 add(_SHARED, folder)
