@@ -141,7 +141,7 @@ class _Comparison:
         broken = {error.stack for error in base.errors}
         # An error at the base can itself leave a value unknown, so what is undecided there excuses nothing.
         before = [each for each in base.findings if not (each.undecided and each.stack in broken)]
-        baseline = self._setup.baseline.bounded_by(before)
+        baseline = self._setup.baseline.bounded_by(before, is_complete=not broken)
         before = baseline.apply(before)
         after = baseline.apply(head.findings if accepted else waivers.withheld(before))
         findings, new, existing = sort_findings(before, after, self._request.block_all)

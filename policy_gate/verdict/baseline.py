@@ -16,6 +16,7 @@ from policy_gate.verdict.extent import has_other_secrets, is_within
 
 _WORSE = "An earlier finding here is excused, but this one goes further or rests on other values."
 _EDITED = "An earlier finding here is excused, but what it rests on has been edited since."
+_NO_SECRET = frozenset({b""})  # is the seal of none
 
 
 class _Entry(BaseModel):
@@ -65,13 +66,24 @@ class Baseline:
         entries = "\n".join(entry.model_dump_json() for entry in self._entries)
         return hashlib.sha256(entries.encode()).hexdigest()
 
-    def bounded_by(self, findings: Sequence[Finding]) -> "Baseline":
-        """With the extent of these findings wherever an entry that excuses one has none of its own."""
+    def bounded_by(self, findings: Sequence[Finding], *, is_complete: bool) -> "Baseline":
+        """With what these findings know and the entries that excuse them lack: an extent, or its seals.
+
+        If the findings are complete, an entry that excuses none of them knows of no secret that is there now.
+        """
         entries = [each.model_copy(update={"conceals": []}) for each in self._entries]
         everything = [each for finding in findings for each in (finding, *finding.conceals)]
-        for position, index in self._matches(everything).items():
-            if entries[index].extent is None:
-                entries[index] = everything[position].model_copy(update={"conceals": []})
+        excused = {index: everything[position] for position, index in self._matches(everything).items()}
+        for index, entry in enumerate(entries):
+            found = excused.get(index)
+            if entry.extent is None:
+                entries[index] = found.model_copy(update={"conceals": []}) if found else entry
+            elif found and found.extent:
+                entries[index] = _sealed(
+                    entry, seal=found.extent.seal, secret_seals=found.extent.secret_seals
+                )
+            elif is_complete:
+                entries[index] = _sealed(entry, secret_seals=_NO_SECRET)
         return Baseline(entries)
 
     def apply(self, findings: Sequence[Finding]) -> list[Finding]:
@@ -125,6 +137,10 @@ class Baseline:
                     for own in filter(None, (entry.fingerprint, _block(entry))):
                         del free.setdefault(own, dict.fromkeys(self._by_key[own]))[index]
         return matches
+
+
+def _sealed(entry: Finding | _Entry, **seals: object) -> Finding | _Entry:
+    return entry.model_copy(update={"extent": entry.extent and entry.extent.model_copy(update=seals)})
 
 
 def _block(finding: Finding | _Entry) -> str:

@@ -1,6 +1,8 @@
 """A variable file that a change commits is judged, and one that the job writes is not."""
 
-from tests.support.cli import write
+import pytest
+
+from tests.support.cli import gate, write
 
 START = {"policy-gate.toml": "", "main.tf": 'variable "db_password" {}\n'}
 VALUES = {"terraform.tfvars": 'db_password = "dummy-Passw0rd"\n'}
@@ -65,3 +67,26 @@ resource "huaweicloud_csms_secret" "s" {
     clone.commit({name: text.replace("dummy", "other") for name, text in files.items()})
     new = {each["rule"] for each in clone.review().report["change"]["new"]}
     assert new == {"committed-secret", "hardcoded-password", "csms-literal-secret"}
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        'resource "huaweicloud_identity_user" "u" { password = "%s" }',
+        'variable "a" {}\nresource "huaweicloud_identity_user" "u" { password = coalesce(var.a, "%s") }',
+        'resource "huaweicloud_compute_instance" "s" { user_data = "DB_PASSWORD=%s" }',
+        'provider "huaweicloud" { secret_key = "%s" }',
+        'terraform {\n backend "s3" { secret_key = "%s" }\n}',
+    ],
+)
+def test_a_baseline_excuses_only_the_secret_that_the_base_branch_has(clone, tmp_path, template):
+    def status(main):
+        clone.commit({"main.tf": main + "\n"})
+        return clone.review("--baseline", tmp_path / "old.json").status
+
+    clone.start({**START, "main.tf": template % "dummy-Passw0rd" + "\n"})
+    assert gate("check", "-o", f"baseline={tmp_path / 'old.json'}", cwd=clone.folder).status == 1
+    assert status("# Moved\n" + template % "dummy-Passw0rd") == 0
+    assert status(template % "other-Passw0rd") == 1
+    clone.git("branch", "--force", "main", clone.commit({"main.tf": 'variable "a" {}\n'}))
+    assert status(template % "other-Passw0rd") == 1
