@@ -93,7 +93,10 @@ class Definitions:
         span = file.line_span(min(line, file.position(len(file.text))[0]))
         return Hop(self.once(span, Definition("the file", span, None, secret=True)), ())
 
-    def named(self, module: ModuleInstance, root: str, route: Route) -> Iterable[Hop]:
+    def named(
+        self, module: ModuleInstance, root: str, route: Route, *, in_full: bool = False
+    ) -> Iterable[Hop]:
+        """Of instances whose number is unknown, a trace names only why. `in_full` goes into them too."""
         if root in ("path", "terraform", "tofu"):
             value = value_at(module.fixed[root], route[:1])
             what = f"{root}.{route[0] if route else ''}"
@@ -115,7 +118,7 @@ class Definitions:
             return list(dict.fromkeys([given, filled, *self._possible_defaults(module, declaration, rest)]))
         if isinstance(declaration, Local):
             return [Hop(self._written(module, key, f"local.{key[1]}", declaration.attribute), rest)]
-        return self._instances(module.blocks[key], rest) if key in module.blocks else []
+        return self._instances(module.blocks[key], rest, in_full) if key in module.blocks else []
 
     def _written(self, module: ModuleInstance, key: Key, what: str, attribute: Attribute) -> Definition:
         if (module, key) not in self._known:
@@ -219,12 +222,17 @@ class Definitions:
                 declared = declared.arguments[0]
         return found
 
-    def _instances(self, instances: Instances, route: Route) -> Iterator[Hop]:
+    def _instances(self, instances: Instances, route: Route, in_full: bool) -> Iterator[Hop]:
         members: Iterable[Configured] = instances.members.values()
         if instances.expansion.unknown:
             yield from self.repetition(instances.members[None])
-            return
-        if instances.expansion.form != "single" and route:
+            if not in_full:
+                return
+            if instances.expansion.form != "single":
+                which = Definition("an instance", None, FAILED, taken=route[:1])
+                yield Hop(self.once((which.what, which.taken), which), ())
+                route = route[1:]
+        elif instances.expansion.form != "single" and route:
             key, route = route[0], route[1:]
             if not isinstance(key, Wildcard):
                 is_count = instances.expansion.form == "count"
@@ -254,7 +262,8 @@ class Definitions:
         if call.child is None:
             missing = Unknown(frozenset({Cause("module", call.address)}))
             unread = Definition(call.address, call.declaration.block.header, missing, origin="computed")
-            yield Hop(self.once(call, unread), ())
+            unread.taken = route
+            yield Hop(self.once((call, route), unread), ())
             return
         config = call.child.node.config
         for name in [route[0]] if route and route[0] is not EVERY else config.names("output"):
@@ -272,18 +281,18 @@ class Definitions:
             written = Definition(what, located.attribute.span, value, Part(*part[:2]))
             written.secret = is_secret_name(located.attribute.name)
             return Hop(self.once((instance, written.part), written), (*part.route, *route[known:]))
-        if (instance, path) not in self._known:
+        if (instance, route) not in self._known:
             value = value_at(
                 resource_object(resource, instance.address, instance.values, instance.facts), path
             )
-            self._known[instance, path] = (
+            self._known[instance, route] = (
                 Definition(
                     f"--value {what}", None, value, origin="deployment", secret=is_secret_name(given[-1])
                 )
                 if (given := next((each for each in instance.assumed if path[: len(each)] == each), ()))
-                else Definition(what, located.place.block, value, origin="computed")
+                else Definition(what, located.place.block, value, origin="computed", taken=route)
             )
-        return Hop(self._known[instance, path], ())
+        return Hop(self._known[instance, route], ())
 
 
 def _keeps_lines(template: str, rendered: str) -> bool:

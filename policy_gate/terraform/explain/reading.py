@@ -32,6 +32,8 @@ class Reading:
 class Reader:
     """With `every_branch`, whatever other variables could select counts as selected."""
 
+    _in_full = False  # see `Definitions.named`
+
     def __init__(self, replay: Replay, definitions: Definitions, *, every_branch: bool = False) -> None:
         self._replay = replay
         self._definitions = definitions
@@ -127,7 +129,7 @@ class Reader:
                 return ArgumentSources((), selectors, own=True)
             hops[self._definitions.iterated(name, binding, route)] = None
         elif isinstance(module, ModuleInstance):
-            hops.update(dict.fromkeys(self._definitions.named(module, name, route)))
+            hops.update(dict.fromkeys(self._definitions.named(module, name, route, in_full=self._in_full)))
         elif isinstance(module, Outside):
             hops.update(dict.fromkeys(module.named(name, route)))
         return ArgumentSources((), selectors, own=True)

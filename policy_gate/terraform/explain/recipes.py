@@ -20,7 +20,16 @@ from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.evaluation.instances import ModuleInstance
 from policy_gate.terraform.explain.reading import Reader, Reading
-from policy_gate.terraform.explain.routes import EVERY, Route, Wildcard, is_hidden, item_of, plain, value_at
+from policy_gate.terraform.explain.routes import (
+    EVERY,
+    Route,
+    Wildcard,
+    is_hidden,
+    item_of,
+    plain,
+    turn_for,
+    value_at,
+)
 from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions.files import paths
@@ -28,7 +37,7 @@ from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.loading.declarations import Content
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
 from policy_gate.values.deep import causes_in
-from policy_gate.values.value import OpenObject, SetValue, Value
+from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
 
 _SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
 _DERIVING = ("terraform_data", "random_shuffle", "random_integer")  # their arguments bound their results
@@ -56,6 +65,8 @@ class _Made(NamedTuple):
 
 class Recipes(Reader):
     """`moved` gives the address that an entity counts under, where that is not its own."""
+
+    _in_full = True
 
     def __init__(
         self, entities: Entities, subjects: Subjects, mask: Callable[[str], str], moved: Mapping[str, str]
@@ -153,10 +164,7 @@ class Recipes(Reader):
         reading = Reading()
         sources = self._step(part, "whole", reading)
         hops = [hop for hop in reading.hops if hop.definition.what != "the file"]
-        # A known index or condition shows in what it chose.
-        selectors = [
-            each for each in sources.selectors if type(node) is syntax.For or not self._is_known(each)
-        ]
+        selectors = [each for each in sources.selectors if not self._shows_in_choice(each, part)]
         inputs = [_Item(each) for each in (*sources.values, *selectors)] + [_Item(hop) for hop in hops]
         if isinstance(node, syntax.Call):
             if (
@@ -169,7 +177,11 @@ class Recipes(Reader):
                 each.route[:1] == (EVERY,) != route[:1] for each in sources.values
             )
             is_followed = any(each.route for each in sources.values) and not is_widened
-            label = [node.name.removeprefix("core::"), node.expand_last, () if is_followed else _turns(route)]
+            label = [
+                node.name.removeprefix("core::"),
+                node.expand_last,
+                () if is_followed else self._turns(route),
+            ]
             is_secret = node.name.removeprefix("core::") == "sensitive" or self._formats_secret(node, frame)
             return _Node(label, [each._replace(is_secret=is_secret) for each in inputs])
         if isinstance(node, syntax.Unary | syntax.Binary):
@@ -182,7 +194,20 @@ class Recipes(Reader):
             return _Node("object", inputs, text=json.dumps(keys))
         if isinstance(node, syntax.For | syntax.TemplateFor | syntax.Splat) and not route:
             return _Node([type(node).__name__, getattr(node, "grouped", False)], inputs)
+        if route and isinstance(node, syntax.For | syntax.ObjectOf) and self._is_unknown(part):
+            if isinstance(node, syntax.ObjectOf) and isinstance(route[0], Wildcard):
+                inputs += [_Item(Part(key, frame)) for key, _ in node.items]
+            return _Node([type(node).__name__, getattr(node, "grouped", False), self._turns(route)], inputs)
         return _Node(None, inputs)
+
+    def _shows_in_choice(self, selector: Part, chooser: Part) -> bool:
+        """A known condition shows in the branch that it chose, and a known index in the route."""
+        node = chooser.expression
+        if type(node) is syntax.For or not self._is_known(selector):
+            return False
+        if type(node) is syntax.ObjectOf:
+            return not self._is_unknown(chooser)
+        return type(node) is syntax.Conditional or turn_for(self._replay.value(*selector[:2])) is not EVERY
 
     def _defined(self, hop: Hop) -> _Node:
         definition, route = hop
@@ -191,9 +216,11 @@ class Recipes(Reader):
             return _Node(None, [_Item(definition.part.at(*route)), *map(_Item, others)])
         if not causes_in(value := value_at(definition.value, route)):
             return _Node("given", known=(value,))
+        turns = self._turns((*definition.taken, *route))
         if definition.also_from:
-            label = self._mask(" ".join([definition.what, *_turns(route)]))
-            return _Node([label], [_Item(each) for each in definition.also_from()])
+            return _Node(
+                [self._mask(definition.what), turns], [_Item(each) for each in definition.also_from()]
+            )
         address = definition.what
         while address and address not in self._entities.instances:
             address = address.rpartition(".")[0]
@@ -201,9 +228,7 @@ class Recipes(Reader):
         entity = self._entities.by_address.get(address)
         # A data source's result follows from its arguments. What the cloud assigns to a resource does not.
         has_arguments = entity and (entity.section != "resources" or entity.type in _DERIVING)
-        return _Node(
-            [self._mask(" ".join([name, *_turns(route)]))], [_Item(address)] if has_arguments else []
-        )
+        return _Node([self._mask(name), turns], [_Item(address)] if has_arguments else [])
 
     def _arguments(self, address: str) -> _Node:
         entity = self._entities.by_address[address]
@@ -264,6 +289,13 @@ class Recipes(Reader):
 
     def _is_known(self, part: Part) -> bool:
         return not _is_in_splat(part.expression) and not causes_in(self._replay.value(*part[:2]))
+
+    def _is_unknown(self, part: Part) -> bool:
+        """As a whole, so that not even its keys or its length are known."""
+        return type(plain(self._replay.value(*part[:2]))) in (Unknown, OpenObject)
+
+    def _turns(self, route: Route) -> list[str]:
+        return [self._mask(str(turn)) for turn in route]
 
     def _without_secrets(self, value: Value) -> Json:
         if is_hidden(value):
@@ -341,10 +373,6 @@ def _is_in_splat(node: syntax.Expression) -> bool:
     while isinstance(node, syntax.GetAttribute | syntax.Index | syntax.Splat):
         node = node.target
     return type(node) is syntax.SplatItem
-
-
-def _turns(route: Route) -> list[str]:
-    return [str(turn) for turn in route]
 
 
 def _as_json(value: Value) -> Json:

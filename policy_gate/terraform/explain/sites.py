@@ -60,6 +60,7 @@ class Definition:
     origin: ValueOrigin = "template"  # of its literals, or of itself if it has no expression
     secret: bool = False
     also_from: Callable[[], list["Hop"]] | None = None  # what else an unknown may come from
+    taken: Route = ()  # the part of an unknown that it stands for, where `what` leaves some of that out
 
 
 class Hop(NamedTuple):
