@@ -46,6 +46,7 @@ deny contains tf.graded(rule, "source", _message(source, open), extent) if {
 		"from": source,
 		"to": [address | some end in rule.values.destination; some address in _addresses(end)],
 		"services": _reach(_services(rule)),
+		"covers": ["service"],
 	}
 }
 
@@ -71,6 +72,7 @@ _extent(rule, source, services) := {
 	"to": _listed(rule, "destination_addresses"),
 	"services": services,
 	"applications": [replace(name, "ANY", "*") | some name in _listed(rule, "applications")],
+	"covers": ["custom_services", "destination_addresses"],
 }
 
 _listed(rule, argument) := rule.values[argument] if {

@@ -89,6 +89,9 @@ _holds(value, id) if value == id
 
 _holds(value, id) if id in value
 
+# The arguments in which an agency lists its roles.
+agency_roles := ["all_resources_roles", "domain_roles", "enterprise_project_roles", "project_role"]
+
 # Where a role's assignment holds, as an extent. Read within a comprehension, an unknown ID adds no undecided finding.
 scope(assignment) := [places | places := _places(assignment)]
 

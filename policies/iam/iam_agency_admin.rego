@@ -12,14 +12,14 @@ package rules.iam_agency_admin
 import data.gate.tf
 import data.huawei.iam
 
-deny contains tf.graded(agency, argument, sprintf("The agency holds %q", [role]), role) if {
+deny contains tf.graded(agency, argument, sprintf("The agency holds %q", [role]), _extent(role)) if {
 	some agency in input.resources.huaweicloud_identity_agency
 	some argument in ["all_resources_roles", "domain_roles"]
 	some role in agency.values[argument]
 	iam.is_administrator(role)
 }
 
-deny contains tf.graded(agency, [block, i, "roles"], sprintf("The agency holds %q", [role]), role) if {
+deny contains tf.graded(agency, [block, i, "roles"], sprintf("The agency holds %q", [role]), _extent(role)) if {
 	some agency in input.resources.huaweicloud_identity_agency
 	some block in ["project_role", "enterprise_project_roles"]
 	some i, grant in agency.values[block]
@@ -37,3 +37,6 @@ deny contains tf.graded(attachment, "policy_id", sprintf("The agency holds %q", 
 	some attachment in input.resources.huaweicloud_identityv5_policy_agency_attach
 	name := iam.named_administrator(attachment)
 }
+
+# Each of the agency's other roles that matters has a finding of its own.
+_extent(role) := {"role": role, "covers": iam.agency_roles}

@@ -10,8 +10,9 @@
 package rules.iam_agency_never_expires
 
 import data.gate.tf
+import data.huawei.iam
 
-deny contains tf.graded(agency, "duration", message, account) if {
+deny contains tf.graded(agency, "duration", message, {"account": account, "covers": iam.agency_roles}) if {
 	some agency in input.resources.huaweicloud_identity_agency
 	upper(agency.values.duration) == "FOREVER"
 	account := agency.values.delegated_domain_name

@@ -16,7 +16,11 @@ import data.huawei.iam
 
 deny contains tf.graded(assignment, "role_id", sprintf("The group is given %q", [name]), extent) if {
 	some [assignment, name] in iam.administrator_grants("huaweicloud_identity_group_role_assignment", "role_id")
-	extent := {"role": name, "scope": iam.scope(assignment)}
+	extent := {
+		"role": name,
+		"scope": iam.scope(assignment),
+		"covers": ["domain_id", "enterprise_project_id", "project_id"],
+	}
 }
 
 deny contains tf.graded(attachment, "policy_id", sprintf("The group is given %q", [name]), name) if {

@@ -118,10 +118,18 @@ _or_any(collection) := collection if {
 _name(condition) := concat(" ", [condition.operator, condition.key])
 
 # Some values serve as shared secrets. Under a negated operator, more values admit fewer callers.
-_admitted(condition) := [] if {
-	regex.match(`referer|useragent|externalid`, condition.key)
-} else := {"except": condition.values} if {
+_admitted(condition) := {"except": _values(condition)} if {
 	regex.match(`not|^strn`, condition.operator)
+} else := _values(condition)
+
+# Of a secret, only how open its wildcard is may be stored: anywhere, before any path, or with nothing beside it.
+_values(condition) := {"secret": condition.values, "wildcards": wildcards} if {
+	regex.match(`referer|useragent|externalid`, condition.key)
+	wildcards := [kind |
+		some kind, pattern in {"some": `[*?]`, "host": `^([a-z*]+://)?[^/]*\*`, "all": `^([a-z*]+:/*)?[*./]*\*$`}
+		some value in condition.values
+		regex.match(pattern, value)
+	]
 } else := condition.values
 
 _limits_callers(condition) if {

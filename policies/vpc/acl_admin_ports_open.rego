@@ -49,6 +49,7 @@ deny contains tf.graded(rule, "source_ip_address", _message(open, network_acls.s
 		"protocol": ports.protocol_extent(rule.values.protocol),
 		"from": _sources(rule.values),
 		"to": _destination(rule.values),
+		"covers": ["destination_ip_address", "destination_port"],
 	}
 }
 

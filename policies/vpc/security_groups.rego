@@ -75,12 +75,17 @@ extent(rule, open) := {
 	"ports": ports.extent(open),
 	"protocol": ports.protocol_extent(object.get(rule.values, "protocol", "any")),
 	"from": [range | some range in _sources(rule)],
+	"covers": judged,
 }
+
+# The arguments of a rule that its extent answers for.
+judged := ["action", "ethertype", "port_range_max", "port_range_min", "ports", "protocol", "remote_ip_prefix"]
 
 # The same for a listener or a DNAT rule. It must name a protocol, so one that is missing is not known.
 published(holder, open) := {
 	"ports": ports.extent(open),
 	"protocol": ports.protocol_extent(object.get(holder.values, "protocol", "unknown")),
+	"covers": ["internal_service_port", "internal_service_port_range"],
 }
 
 _sources(rule) := cidr.extent(rule.values.remote_ip_prefix) if {

@@ -25,7 +25,7 @@ deny contains tf.graded(rule, "remote_address_group_id", message, extent) if {
 	open := ports.among(security_groups.port_list(rule), security_groups.sensitive_ports)
 	open != []
 	message := sprintf("%s lets the internet reach port %s", [group.address, ports.describe(open)])
-	extent := {"rule": security_groups.extent(rule, open), "from": _open_ranges(group)}
+	extent := {"rule": security_groups.extent(rule, open), "from": _open_ranges(group), "covers": security_groups.judged}
 }
 
 _open_ranges(group) := array.concat(

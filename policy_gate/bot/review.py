@@ -26,7 +26,7 @@ from policy_gate.errors import GateError, UsageError
 from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.gate.search.targets import Target, VariableOption
-from policy_gate.model.result import Finding, Problem, Result
+from policy_gate.model.result import Extent, Finding, Problem, Result
 from policy_gate.reports.wording import worst_first
 from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.decide import conclude, verdict_of
@@ -249,7 +249,7 @@ class _Comparison:
         edited = {
             each.stack
             for each in old.apply(head.findings)
-            if each.is_open and each.extent and each.extent.attributes
+            if each.is_open and each.extent and _names_resources(each.extent)
         }
         names, reader, followed = {name for name, _ in lost & gained} | edited, self._pipeline.reader, {}
         later = {target.name: target for target in self._targets}
@@ -278,6 +278,10 @@ class _Comparison:
             if anchor := finder.find(finding):
                 anchored.setdefault(anchor, []).append(at_head(finding, self._change))
         return anchored
+
+
+def _names_resources(extent: Extent) -> bool:
+    return bool(extent.attributes or extent.terms or extent.unknowns or extent.limits)
 
 
 def _joined(head: Result, extra: Result) -> Result:

@@ -96,6 +96,9 @@ class Extent(ReportModel):
     block: str | None = Field(None, description="Identifies its nested block while only the extent changes.")
     bounds: dict[str, list[str]] = Field({}, description="Digests of the values that it is confined to.")
     failing: dict[str, list[str]] = Field({}, description="If none is stated, digests of values that fail.")
+    terms: dict[str, list[str]] = Field({}, description="Of a grant, each other argument's items or digests.")
+    unknowns: dict[str, list[Any]] = Field({}, description="By argument, those beneath what the rule says.")
+    limits: list[str] = Field([], description="Digests of validations, and of unknowns that may confine it.")
     secrets: int | None = Field(None, description="How many lie within its text, such as a script.")
     # Covers the secrets too, under a key that dies with the process. Both ends of a pull request share it.
     seal: SkipJsonSchema[bytes | None] = Field(None, exclude=True, repr=False)

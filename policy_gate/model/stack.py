@@ -106,6 +106,11 @@ class Recipe(NamedTuple):
 
     public: str  # with its secrets left out
     full: str  # with them, so it must never be written anywhere
+    # Of JSON that is partly known: its text without secrets, and with `${DIGEST}` for each unknown.
+    document: str = ""
+    guards: str = (
+        ""  # a line for each condition that the unknown must meet: whose it is, a space and a digest
+    )
 
 
 class Step(NamedTuple):

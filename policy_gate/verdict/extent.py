@@ -1,12 +1,16 @@
 """Whether a finding goes no further than an earlier one did."""
 
+import hashlib
 import ipaddress
+import json
 import re
 from fnmatch import fnmatchcase
 
 from policy_gate.model.result import Extent
 from policy_gate.model.stack import Json
+from policy_gate.values.pieces import FILLINGS
 
+ANY_TERM = "*"  # for an argument that the provider has yet to choose
 _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
 
 
@@ -23,8 +27,10 @@ def is_within(new: Extent, old: Extent) -> bool:
         name in new.bounds and set(new.bounds[name]) <= set(each) for name, each in old.bounds.items()
     ):
         return False
+    if not (set(old.limits) <= set(new.limits) and _has_no_wider_terms(new, old)):
+        return False
     if new.stated is not None and old.stated is not None:
-        return contains(old.stated, new.stated)
+        return contains(old.stated, new.stated) and _has_no_other_unknowns(new, old)
     if new.stated is not None or old.stated is not None:  # the rule has begun or ceased to state one
         is_withheld = "(message)" in (*old.attributes, *new.attributes)  # or one of them rests on a secret
         return new.message == old.message and not is_withheld
@@ -32,6 +38,25 @@ def is_within(new: Extent, old: Extent) -> bool:
         return (old.attributes, old.lists) == (new.attributes, new.lists)
     # An attribute that only one of them has is one that the rule has begun or ceased to read.
     return all(old.attributes.get(name, digest) == digest for name, digest in new.attributes.items())
+
+
+def _has_no_wider_terms(new: Extent, old: Extent) -> bool:
+    """An argument that is left out may mean "any", or "none". So to add or remove one counts."""
+    return all(
+        old.terms.get(name) == [ANY_TERM]
+        or (name in old.terms and name in new.terms and contains(old.terms[name], new.terms[name]))
+        for name in old.terms.keys() | new.terms.keys()
+    )
+
+
+def _has_no_other_unknowns(new: Extent, old: Extent) -> bool:
+    """Where there was none, one that the rule states can lie only within a wildcard, which holds anything."""
+    return all(
+        contains(old.unknowns[name], each)
+        if name in old.unknowns
+        else any(filling in json.dumps(new.stated) for filling in FILLINGS)
+        for name, each in new.unknowns.items()
+    )
 
 
 def has_other_secrets(new: Extent, old: Extent) -> bool:
@@ -58,6 +83,15 @@ def contains(old: Json, new: Json) -> bool:
     if type(old) in (int, float) and type(new) in (int, float):
         return bool(new <= old)
     return isinstance(old, str) and isinstance(new, str) and _text_contains(old, new)
+
+
+def is_range(text: str) -> bool:
+    """Of several numbers, or of addresses. One number alone may well be an account's."""
+    return any(mark in text for mark in "-.:") and text[:1] in "0123456789:fF" and _bounds(text) is not None
+
+
+def digest(data: Json) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
 
 
 def _text_contains(old: str, new: str) -> bool:

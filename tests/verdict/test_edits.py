@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.verdict.test_extent import check, ingress, is_new  # noqa: F401
+from policy_gate.reports import baseline as compact
+from tests.support.excuses import ingress, is_new
+from tests.support.hcl_text import block, condition
 
 SOURCES = """
 variable "a" {}
@@ -92,3 +94,55 @@ def test_what_is_taken_from_instances_of_an_unknown_number_counts(check):
     assert not is_new(
         check, "sg-ssh-open", before, stack("module.m[var.b].k0", "", OUTPUTS.replace("/0", "/1"))
     )
+
+
+def validated(*tests, name="c"):
+    return block(f'variable "{name}"', *(condition("validation", each) for each in tests))
+
+
+PRIVATE, SMALL = 'startswith(var.c, "10.")', 'endswith(var.c, "/24")'
+
+
+@pytest.mark.parametrize(
+    ("tight", "loose"),
+    [
+        ([PRIVATE], []),
+        ([PRIVATE, SMALL], [SMALL]),
+        ([f"({PRIVATE}) && {SMALL}"], [SMALL]),
+        (['can(regex("^10", var.c))'], []),
+        (['var.c != "0.0.0.0/0"'], []),
+    ],
+)
+@pytest.mark.parametrize("place", ["root", "module", "resource", "lookup"])
+def test_an_unknown_is_new_once_a_condition_on_it_is_lifted(check, place, tight, loose):
+    def files(tests):
+        rule = ingress("22", remote="var.c")
+        if place == "root":
+            return validated(*tests) + rule
+        if place == "module":
+            call = block('module "m"', 'source = "./m"\nc = var.c')
+            return {"main.tf": validated() + call, "m/main.tf": validated(*tests) + rule}
+        if place == "resource":
+            lifecycle = block("lifecycle", *(condition("precondition", each) for each in tests))
+            return validated() + ingress("22", remote=f"var.c\n{lifecycle}")
+        own = (condition("postcondition", each.replace("var.c", "self.cidr")) for each in tests)
+        lookup = block('data "huaweicloud_vpc" "v"', block("lifecycle", *own))
+        return lookup + ingress("22", remote="data.huaweicloud_vpc.v.cidr")
+
+    assert is_new(check, "sg-ssh-open", files(tight), files(loose))
+    assert not is_new(check, "sg-ssh-open", files(loose), files(tight))
+
+
+def test_a_condition_counts_by_what_it_tests(check):
+    rule = ingress("22", remote="var.c")
+    before = validated(PRIVATE) + validated('var.d != ""', name="d") + rule
+    assert is_new(check, "sg-ssh-open", before, before.replace('"10."', '"1"'))
+    assert not is_new(check, "sg-ssh-open", before, validated(f"( {PRIVATE} )") + rule)
+
+
+def test_a_condition_on_a_secret_leaves_no_digest_of_it(check):
+    def stored(word):
+        main = validated(f'var.db_password != "{word}"', name="db_password")
+        return compact.render(check(main + ingress("22", remote="var.db_password")))
+
+    assert stored("Hunter2a") == stored("Tr0ub4dor")

@@ -5,53 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from policy_gate import Settings
-from policy_gate.gate.pipeline import Pipeline
-from policy_gate.gate.search.targets import Target
 from policy_gate.reports import baseline as compact
 from policy_gate.reports import json as report
-from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.extent import contains
 from tests.support.cli import bucket, gate, write
+from tests.support.excuses import ingress, is_new, resource
 from tests.support.hcl_text import block, condition
 
 RELEASE = Path(__file__).with_name("release")
-
-
-@pytest.fixture(scope="module")
-def check(tmp_path_factory):
-    """With the built-in rules."""
-    with Pipeline(Settings()) as pipeline:
-        policies = pipeline.compile_policies(pipeline.fetch_policies(None))
-
-        def run(files, baseline=None):
-            folder = write(
-                tmp_path_factory.mktemp("stack"), files if isinstance(files, dict) else {"main.tf": files}
-            )
-            result = pipeline.run([Target("stack", str(folder))], policies, baseline or Baseline())
-            assert result.errors == []
-            return result
-
-        yield run
-
-
-def is_new(check, rule, before, after):
-    """Whether the rule has an open finding against the earlier template's baseline. It finds some in both."""
-    earlier = check(before)
-    later = check(after, Baseline.parse(compact.render(earlier).encode(), "baseline"))
-    found = [each for each in later.findings if each.rule == rule]
-    assert found
-    assert rule in earlier.rules
-    return any(each.is_open for each in found)
-
-
-def resource(kind, body):
-    return f'resource "huaweicloud_{kind}" "r" {{\n{body}\n}}\n'
-
-
-def ingress(ports, protocol='"tcp"', remote='"0.0.0.0/0"'):
-    body = f'direction = "ingress"\nports = "{ports}"\nprotocol = {protocol}\nremote_ip_prefix = {remote}'
-    return resource("networking_secgroup_rule", body)
 
 
 def acl_entry(ports, destination="10.0.0.1/32"):

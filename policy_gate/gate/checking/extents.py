@@ -1,19 +1,19 @@
 """How far each finding goes, so that a baseline or a pull request can tell when it has got worse."""
 
-import hashlib
 import hmac
 import json
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
 from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
-from policy_gate.model.stack import AttributePath, Entity, Json, names_of
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, names_of
 from policy_gate.rego.reads.inspected import Bodies, Names, inspected_by
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.terraform.literals import as_hcl
@@ -21,9 +21,15 @@ from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.pieces import FILLINGS, as_sent
+from policy_gate.verdict.extent import digest
 from policy_gate.verdict.fingerprint import block_fingerprint
 
+if TYPE_CHECKING:
+    from policy_gate.gate.checking.terms import Terms
+
+_Subject = tuple[str, Entity, Names]
 _INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
+_COVERS, _SECRET = "covers", "secret"  # keys of a stated extent: see docs/writing-policies.md
 _NO_READS = ReadSet(())
 _SEAL_KEY = os.urandom(32)  # of this process and the workers that it forks
 
@@ -34,9 +40,15 @@ class Extents:
     def __init__(self, target: EvaluatedTarget, reads: Mapping[str, ReadSet]) -> None:
         self._target, self._stack, self._mask = target, target.stack, target.stack.masker.mask
         self._inspected = cache(lambda rule: inspected_by(reads.get(rule) or _NO_READS))
-        self._recipe = target.stack.explainer.recipes(target.moved)
+        self._recipe = cache(target.stack.explainer.recipes(target.moved))
         self._content, self._allowed = cache(self._with_recipes), cache(self._allowed_digests)
         self._of_translated = cache(lambda stack: Extents(replace(target, stack=stack), reads))
+
+    @cached_property
+    def _terms(self) -> "Terms":
+        from policy_gate.gate.checking.terms import Terms
+
+        return Terms(self._stack, self._recipe, self._target.moved, self._target.snapshot.kind == "plan")
 
     def of(self, hit: Hit, severity: int | None) -> Extent:
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
@@ -44,7 +56,7 @@ class Extents:
             "bounds": bounds,
             "failing": dict(self._failing(hit)),
             "secrets": len(self._embedded_at(hit)),  # all that may be stored of them
-            "secret_seals": frozenset(map(_seal, self._secrets_at(hit))),
+            "secret_seals": extent.secret_seals.union(map(_seal, self._secrets_at(hit))),
         }
         update: dict[str, object] = {name: value for name, value in more.items() if value}
         return extent.model_copy(update=update) if update else extent
@@ -52,7 +64,7 @@ class Extents:
     def _failing(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
         """With no stated extent, any further value that fails may be a worse one."""
         for name in sorted({name for each in hit.whenever for name in each}) if hit.extent is None else ():
-            yield name, sorted({_digest(each[name]) for each in hit.whenever if name in each})
+            yield name, sorted({digest(each[name]) for each in hit.whenever if name in each})
 
     def _embedded_at(self, hit: Hit) -> list[str]:
         entity = self._stack.entities.get(hit.address or "")
@@ -87,53 +99,94 @@ class Extents:
         entities = self._stack.entities
         for name in hit.whenever[0] if hit.whenever else ():
             if all(name in each for each in hit.whenever):
-                needed = sorted({_digest(each[name]) for each in hit.whenever})
+                needed = sorted({digest(each[name]) for each in hit.whenever})
                 if len(needed) < len(self._allowed(name.removeprefix("var."))):
                     yield name, needed
         for kind, subject in hit.causes if hit.status == "unknown" else ():
             if kind == "variable" and (allowed := self._allowed(subject.removeprefix("var."))):
                 yield subject, allowed
         if hit.status == "fail" and hit.address in entities and entities[hit.address].stand_in:
-            yield _INSTANCES[0], [_digest(self._recipe(hit.address, ()).public)]
+            yield _INSTANCES[0], [digest(self._recipe(hit.address, ()).public)]
 
     def _allowed_digests(self, name: str) -> list[str]:
         values = self._stack.extras and self._stack.extras.allowed_values(name)
-        return sorted(_digest(as_hcl(value)) for value in values or ())
+        return sorted(digest(as_hcl(value)) for value in values or ())
 
     def _reach(self, hit: Hit, severity: int | None) -> Extent:
         if seen := hit.translated:  # the rule's reads are in the names that it saw
             as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
             return self._of_translated(seen.stack)._reach(as_seen, severity)
-        message = _digest(self._mask(hit.message))
+        message = digest(self._mask(hit.message))
         entity = self._stack.entities.get(hit.address or "")
         if hit.extent == ([],):  # it has no degrees
-            return Extent(severity=severity, stated=[], message=message)
+            return Extent(
+                severity=severity, stated=[], message=message, **self._granted(hit, entity, _covered(hit))
+            )
         inspected = self._inspected(hit.rule)
         bodies = inspected.bodies_of(hit, entity) if entity else frozenset()
         subjects = list(self._subjects(hit, entity, bodies)) if entity else []
         has_secret = any(_holds_secret(entity, names) for _, entity, names in subjects)
+        holes = list(_holes_in(subjects, hit))
+        limits = self._guards(holes, subjects)
+        covered = (
+            _covered(hit) if hit.extent else {names[0] for _, of, names in subjects if names and of is entity}
+        )
         if hit.extent is not None and not has_secret:
-            stated = _masked(list(hit.extent), self._mask)
-            graded = {key for each in hit.extent if isinstance(each, dict) for key in each}
-            block = block_fingerprint(hit, graded, self._stack, self._target.name, self._target.moved)
-            return Extent(severity=severity, stated=stated, message=message, block=block)
+            secrets: list[Json] = []
+            stated = _stored(list(hit.extent), self._mask, secrets)
+            block = block_fingerprint(hit, covered, self._stack, self._target.name, self._target.moved)
+            unknowns, limiting = self._terms.unknowns(holes, stated) if holes else ({}, [])
+            return Extent(
+                severity=severity,
+                stated=stated,
+                message=message,
+                block=block,
+                unknowns=unknowns,
+                limits=sorted({*limits, *limiting}),
+                **self._granted(hit, entity, covered, secrets),
+            )
         public: dict[str, list[str]] = defaultdict(list)
         full: dict[str, list[str]] = defaultdict(list)
-        for name, entity, names in subjects if hit.extent is None else ():
-            within = hit.path if entity.address == hit.address else ()
-            shown, whole = self._content(entity, names[:1])
-            public[name].append(digest := _digest(_selected(shown, names, within)))
-            full[name].append(digest if whole == shown else _digest(_selected(whole, names, within)))
-        attributes = {self._mask(name): _digest(sorted(each)) for name, each in sorted(public.items())}
+        for name, holder, names in subjects if hit.extent is None else ():
+            within = hit.path if holder.address == hit.address else ()
+            shown, whole = self._content(holder, names[:1])
+            public[name].append(shown_digest := digest(_selected(shown, names, within)))
+            full[name].append(shown_digest if whole == shown else digest(_selected(whole, names, within)))
+        attributes = {self._mask(name): digest(sorted(each)) for name, each in sorted(public.items())}
         if has_secret and hit.status == "fail":
             attributes["(message)"] = message  # all that may be kept of what the rule saw
         listed = inspected.itemised(bodies) & attributes.keys() if hit.status == "fail" else set()
         lists = {name: attributes.pop(name) for name in sorted(listed)}
         unhidden = hit.extent or {name: sorted(full[name]) for name in full.keys() - listed}
         seal = _seal(unhidden)
-        return Extent(severity=severity, attributes=attributes, lists=lists, message=message, seal=seal)
+        return Extent(
+            severity=severity,
+            attributes=attributes,
+            lists=lists,
+            message=message,
+            seal=seal,
+            limits=sorted(limits),
+            **self._granted(hit, entity, covered),
+        )
 
-    def _subjects(self, hit: Hit, entity: Entity, bodies: Bodies) -> Iterator[tuple[str, Entity, Names]]:
+    def _granted(
+        self, hit: Hit, entity: Entity | None, covered: set[str], secrets: Sequence[Json] = ()
+    ) -> dict[str, Any]:
+        terms, hidden = self._terms.of_grant(entity, hit.path, covered) if entity else ({}, [])
+        return {"terms": terms, "secret_seals": frozenset(map(_seal, [*secrets, *hidden]))}
+
+    def _guards(self, holes: list[tuple[Entity, Hole]], subjects: list[_Subject]) -> set[str]:
+        """The conditions on these unknowns. Where a variable has a few allowed values, those say it all."""
+        places = [(entity.address, hole.path) for entity, hole in holes]
+        places += [(entity.address, ()) for _, entity, names in subjects if names == _INSTANCES]
+        lines = (
+            line.rpartition(" ") for place in places for line in self._recipe(*place).guards.splitlines()
+        )
+        return {
+            each for owner, _, each in lines if not (owner.startswith("var.") and self._allowed(owner[4:]))
+        }
+
+    def _subjects(self, hit: Hit, entity: Entity, bodies: Bodies) -> Iterator[_Subject]:
         """What the rule looks at for this hit, in its resource and the linked ones, each with a name."""
         entities, inspected = self._stack.entities, self._inspected(hit.rule)
         is_undecided = hit.status == "unknown"
@@ -174,6 +227,26 @@ def _seal(data: Json) -> bytes:
     return hmac.digest(_SEAL_KEY, json.dumps(data, sort_keys=True).encode(), "sha256")
 
 
+def _covered(hit: Hit) -> set[str]:
+    """The arguments that a stated extent answers for."""
+    objects = [each for each in hit.extent or () if isinstance(each, dict)]
+    listed = (name for each in objects for name in texts_in([each.get(_COVERS)]))
+    return {*map(str, hit.path[:1]), *listed, *(key for each in objects for key in each)}
+
+
+def _holes_in(subjects: list[_Subject], hit: Hit) -> Iterator[tuple[Entity, Hole]]:
+    """Not those in other blocks than the hit's own, nor those for which each allowed value was tried."""
+    tried = {name for each in hit.whenever for name in each}
+    for _, entity, names in subjects:
+        own = hit.path[:2] if entity.address == hit.address and hit.path[2:] else ()
+        for hole in entity.holes:
+            is_beside = own and hole.path[1:] and hole.path[0] == own[0] and hole.path[1] != own[1]
+            at = tuple(names_of(hole.path))
+            is_tried = tried and all(cause.subject in tried for cause in hole.causes)
+            if at and not (is_beside or is_tried) and at[: len(names)] == names[: len(at)]:
+                yield entity, hole
+
+
 def _holds_secret(entity: Entity, names: Names) -> bool:
     secrets = (tuple(step for step in path if isinstance(step, str)) for path in entity.sensitive)
     return any(secret[: len(names)] == names[: len(secret)] for secret in secrets)
@@ -194,7 +267,7 @@ def _selected(value: Json, names: Names, within: AttributePath) -> Json:
         if within and isinstance(within[0], int) and 0 <= within[0] < len(value):
             return _selected(value[within[0]], names, within[1:])
         items = [_selected(item, names, ()) for item in value]
-        return sorted(items, key=_digest) if any(isinstance(item, dict) for item in value) else items or None
+        return sorted(items, key=digest) if any(isinstance(item, dict) for item in value) else items or None
     if isinstance(value, dict) and names:
         return _selected(value.get(names[0]), names[1:], within[1:] if within[:1] == names[:1] else ())
     if isinstance(value, dict):
@@ -202,15 +275,18 @@ def _selected(value: Json, names: Names, within: AttributePath) -> Json:
     return None if value is False or value in ("", {}) else value  # each says as much as leaving it out
 
 
-def _masked(stated: Json, mask: Callable[[str], str]) -> Json:
+def _stored(stated: Json, mask: Callable[[str], str], secrets: list[Json]) -> Json:
+    """What may be kept of a stated extent. What it calls secret is counted, and added to `secrets`."""
     if isinstance(stated, dict):
-        return {mask(key): _masked(item, mask) for key, item in stated.items()}
+        hidden = list(texts_in([stated.get(_SECRET)]))
+        secrets += hidden
+        return {
+            mask(key): len(hidden) if key == _SECRET else _stored(item, mask, secrets)
+            for key, item in stated.items()
+            if key != _COVERS
+        }
     if isinstance(stated, list):
-        return [_masked(item, mask) for item in stated]
-    if type(stated) in (int, float) and (hidden := mask(str(abs(stated)))) != str(abs(stated)):
-        return hidden
+        return [_stored(item, mask, secrets) for item in stated]
+    if type(stated) in (int, float) and (masked := mask(str(abs(stated)))) != str(abs(stated)):
+        return masked
     return mask(stated) if isinstance(stated, str) else stated
-
-
-def _digest(data: Json) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]

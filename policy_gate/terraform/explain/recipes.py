@@ -18,7 +18,8 @@ from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Json, Recipe
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.entities import Entities
-from policy_gate.terraform.evaluation.instances import ModuleInstance
+from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
+from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.explain.reading import Reader, Reading
 from policy_gate.terraform.explain.routes import (
     EVERY,
@@ -34,13 +35,15 @@ from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, O
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.literals import as_hcl
-from policy_gate.terraform.loading.declarations import Content
+from policy_gate.terraform.loading.declarations import Content, Resource, Variable
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
 from policy_gate.values.deep import causes_in
+from policy_gate.values.marks import Cause
 from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
 
 _SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
 _DERIVING = ("terraform_data", "random_shuffle", "random_integer")  # their arguments bound their results
+_DEEPEST_OUTLINE = 60  # in steps, through names as well as into values
 _LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at each turn
 
 
@@ -74,6 +77,7 @@ class Recipes(Reader):
         super().__init__(subjects.replay, subjects.definitions)
         self._entities, self._subjects, self._mask, self._moved = entities, subjects, mask, moved
         self._made: dict[_Item, _Made] = {}
+        self._conditions: dict[Configured | ModuleInstance, list[tuple[frozenset[Cause], str]]] = {}
         self._templates: dict[str, syntax.Expression] = {}
 
     def of(self, address: str, path: AttributePath) -> Recipe:
@@ -81,7 +85,80 @@ class Recipes(Reader):
         node = self._unknown_at(address, path)
         for item in node.inputs:
             self._make(item)
-        return self._joined(node).recipe
+        recipe, entity = self._joined(node).recipe, self._entities.by_address.get(address)
+        if entity is None:
+            return recipe
+        hole = next((each for each in entity.holes if each.path == path), None)
+        is_json = hole and hole.pieces and str(hole.pieces[0]).lstrip().startswith("{") and node.inputs
+        return recipe._replace(
+            document=json.dumps(self._outline(node.inputs[0])) if is_json else "",
+            guards="".join(self._guards(address, hole.causes if hole else entity.stand_in)),
+        )
+
+    def _outline(self, item: _Item, depth: int = 0) -> Json:
+        """The value, or the one that it is the JSON of, with a digest in the place of each unknown."""
+        self._make(item)
+        made = self._made[item]
+        token = f"${{{made.recipe.public[:16]}}}"
+        node = self._node(item)
+        if node.is_secret or depth > _DEEPEST_OUTLINE:
+            return token
+        if node.known and node.label != "items":
+            return token if made.has_secret else self._without_secrets(node.known[0])
+        is_encoding = isinstance(node.label, list) and node.label[0] == "jsonencode"
+        if len(node.inputs) == 1 and (node.label is None or is_encoding):
+            return self._outline(node.inputs[0], depth + 1)
+        if node.label not in ("items", "template"):
+            return token
+        parts = [self._outline(each, depth + 1) for each in node.inputs]
+        if node.label == "template":
+            text = self._masked(node.text)
+            return _filled(json.loads(text) if _is_json(text) else text, parts)
+        return dict(zip(map(self._masked, json.loads(node.text)), parts, strict=True)) if node.text else parts
+
+    def _guards(self, address: str, causes: frozenset[Cause]) -> Iterator[str]:
+        """The conditions on these causes: of the variables on the way, the resource, and their sources."""
+        instances = self._entities.instances
+        named = {address, *(self._holder(cause.subject) for cause in causes)} & instances.keys()
+        owners: list[Configured | ModuleInstance] = [instances[each] for each in named]
+        module = instances[address].module if address in instances else None
+        while module:
+            owners.append(module)
+            module = module.caller.module if module.caller else None
+        for owner in owners:
+            if owner not in self._conditions:
+                self._conditions[owner] = list(self._open_conditions(owner))
+            yield from (line for rests_on, line in self._conditions[owner] if rests_on & causes)
+
+    def _open_conditions(self, owner: Configured | ModuleInstance) -> Iterator[tuple[frozenset[Cause], str]]:
+        """Those that are not known to hold. Each side of an `&&` is one, so that adding one removes none."""
+        frame, tests = self._definitions.frame(owner), []
+        if isinstance(owner, ModuleInstance):
+            for each in owner.node.config.declarations.values():
+                if isinstance(each, Variable) and each.conditions:
+                    is_secret = each.sensitive or each.ephemeral or is_secret_name(each.name)
+                    name = f"{'' if owner.caller is None else 'module.'}var.{each.name}"
+                    tests += [(name, condition.test, is_secret) for condition in each.conditions]
+        elif isinstance(resource := owner.declaration, Resource) and resource.conditions:
+            itself = resource_object(resource, owner.address, owner.values, owner.facts)
+            frame = frame.child(frame.scope.child({"self": itself}), {})
+            tests = [("resource", condition.test, False) for condition in resource.conditions]
+        while tests:
+            name, test, is_secret = tests.pop()
+            if isinstance(test, syntax.Parentheses):
+                tests.append((name, test.inner, is_secret))
+            elif isinstance(test, syntax.Binary) and test.operator == "&&":
+                tests += [(name, test.left, is_secret), (name, test.right, is_secret)]
+            elif causes := causes_in(self._replay.value(test, frame)):
+                item = _Item(Part(test, frame), is_secret or _names_secret(test))
+                self._make(item)
+                yield frozenset(causes), f"{name} {self._made[item].recipe.public[:16]}\n"
+
+    def _holder(self, subject: str) -> str:
+        """The instance whose attribute this is, or "" if none."""
+        while subject and subject not in self._entities.instances:
+            subject = subject.rpartition(".")[0]
+        return subject
 
     def _make(self, start: _Item) -> None:
         """Inputs first, and without recursion."""
@@ -221,9 +298,7 @@ class Recipes(Reader):
             return _Node(
                 [self._mask(definition.what), turns], [_Item(each) for each in definition.also_from()]
             )
-        address = definition.what
-        while address and address not in self._entities.instances:
-            address = address.rpartition(".")[0]
+        address = self._holder(definition.what)
         name = self._moved.get(address, address) + definition.what.removeprefix(address)
         entity = self._entities.by_address.get(address)
         # A data source's result follows from its arguments. What the cloud assigns to a resource does not.
@@ -343,6 +418,25 @@ def _template(node: syntax.Template, frame: Frame) -> _Node:
     text = "".join(pieces)
     secrets = " ".join(embedded_secrets(text))
     return _Node("template", [_Item(part, slot in secrets) for slot, part in slots.items()], text=text)
+
+
+def _filled(value: Json, parts: list[Json]) -> Json:
+    """With each part in its slot."""
+    if isinstance(value, dict):
+        return {str(_filled(key, parts)): _filled(item, parts) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, parts) for item in value]
+    for number, part in enumerate(parts):
+        if (slot := _SLOT.format(number)) == str(value):
+            return part
+        if isinstance(value, str):
+            value = value.replace(slot, part if isinstance(part, str) else json.dumps(part))
+    return value
+
+
+def _names_secret(test: syntax.Expression) -> bool:
+    """Then a literal in it, as in `var.db.password != "..."`, may be one."""
+    return any(type(node) is syntax.GetAttribute and is_secret_name(node.name) for node in walk(test))
 
 
 def _in_blocks(content: Content, names: Sequence[str], frame: Frame) -> Iterator[tuple[str, _Item]]:

@@ -305,3 +305,27 @@ def test_a_rule_whose_findings_are_all_fixed_is_still_described(clone, lang):
     clone.propose({"main.tf": before}, {"main.tf": bucket("b", PRIVATE)})
     run = clone.preview("--lang", lang)
     assert (run.status, "public-acl" in run.out) == (0, True)
+
+
+@pytest.mark.parametrize(("after", "new"), [("a", []), ("b", ["obs-policy-public-read"])])
+def test_another_referer_is_new_although_no_baseline_holds_one(clone, after, new):
+    main = block(
+        'resource "huaweicloud_obs_bucket_policy" "p"',
+        'policy = jsonencode({ Statement = [{ Effect = "Allow", Action = "GetObject", Principal = "*",',
+        'Condition = { StringLike = { Referer = "https://%s.example/*" } } }] })',
+    )
+    clone.propose({**BUILT_IN, "main.tf": main % "a"}, {"main.tf": "# Moved\n" + main % after})
+    assert new_rules(clone.review()) == new
+
+
+@pytest.mark.parametrize(("is_recorded", "new"), [(True, []), (False, ["sg-ssh-open"])])
+def test_a_rule_of_a_group_that_moved_is_not_new(clone, is_recorded, new):
+    group = "huaweicloud_networking_secgroup"
+    main = f'resource "{group}" "NAME" {{}}\n' + (PORTS % "22").replace(
+        "}", f"security_group_id = {group}.NAME.id\n}}"
+    )
+    moved = block("moved", f"from = {group}.old", f"to = {group}.new") * is_recorded
+    clone.propose(
+        {**BUILT_IN, "main.tf": main.replace("NAME", "old")}, {"main.tf": main.replace("NAME", "new") + moved}
+    )
+    assert new_rules(clone.review()) == new

@@ -1,0 +1,168 @@
+"""What a rule's extent leaves out: the other arguments of a grant, and which unknowns it rests on.
+
+No rule thinks of every way in which its finding can get worse. So these count unless the rule says otherwise.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Set
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
+from policy_gate.terraform.provider.model import BlockFacts
+from policy_gate.terraform.secrets.masking import texts_in
+from policy_gate.terraform.secrets.nature import is_secret_name
+from policy_gate.values.pieces import FILLINGS, as_sent
+from policy_gate.verdict.extent import ANY_TERM, digest, is_range
+
+# Types that exist only to give someone access to something.
+_GRANT = re.compile(
+    r"huaweicloud_(\w+_)?(rule|membership|role_assignment|agency|grant|permission|privilege|share|sharing"
+    r"|authorization|access_policy|bucket_policy|(bucket|object)_acl|white_?list|blacklist"
+    r"|policy_\w+_attach|(policy|role)_attachment|eip(v3)?_(associate|bind))(_v\d)?"
+)
+_LABELS = frozenset({"name", "display_name", "description", "tags", "enable_force_new"})
+_UNKNOWN = re.compile(r"\$\{[0-9a-f]{16}\}")  # in a recipe's document
+_LISTED = ("Action", "Principal", "Resource")  # where, in a statement that allows, fewer items allow less
+
+
+class Unknowns(NamedTuple):
+    granted: dict[str, list[Json]]  # by argument. There may be fewer of these, and no more
+    limiting: list[str]  # there may be more of these, and no fewer
+
+
+class Terms:
+    """For the hits on one stack."""
+
+    def __init__(
+        self,
+        stack: Stack,
+        recipe: Callable[[str, AttributePath], Recipe],
+        moved: Mapping[str, str],
+        is_plan: bool,
+    ) -> None:
+        self._entities, self._mask = stack.entities, stack.masker.mask
+        self._recipe, self._moved, self._is_plan = recipe, moved, is_plan
+
+    def of_grant(
+        self, entity: Entity, path: AttributePath, covered: Set[str]
+    ) -> tuple[dict[str, list[str]], list[Json]]:
+        """By dotted name, the items of each argument that the rule does not judge. Then the secret ones."""
+        own = str(path[0]) if path else ""
+        if not _GRANT.fullmatch(entity.type) or own in _LABELS or is_secret_name(own):
+            return {}, []
+        skipped = {"id", *covered, *_LABELS, *_not_chosen(entity)}
+        is_in_block = any(isinstance(step, int) for step in path[:-1])  # the other blocks grant other things
+        terms: dict[str, set[str]] = defaultdict(set)
+        secrets = []
+        for name in entity.values.keys() - skipped:
+            for at, value in _leaves(entity.values[name], (name,)):
+                if is_in_block and len(names_of(at)) > 1:
+                    continue
+                if is_secret_name(name) or entity.without_secrets(value, at, self._mask) != value:
+                    secrets.append([names_of(at), value])
+                    value = "(secret)"
+                terms[self._dotted(at)].add(self._known(entity, at, value))
+        for hole in entity.holes:
+            if hole.path and hole.path[0] not in skipped and not (is_in_block and names_of(hole.path)[1:]):
+                terms[self._dotted(hole.path)].add(self._unknown(entity, hole))
+        for name in entity.left_to_provider - skipped if self._is_plan else ():  # the next plan has it
+            terms[name].add(ANY_TERM)
+        return {name: sorted(terms[name]) for name in sorted(terms)}, secrets
+
+    def unknowns(self, holes: list[tuple[Entity, Hole]], stated: list[Json]) -> Unknowns:
+        """To a rule all unknowns look alike, if it sees them at all."""
+        shown = [text for text in texts_in([stated]) if any(each in text for each in FILLINGS)]
+        granted: dict[str, dict[str, Json]] = defaultdict(dict)
+        limiting: list[str] = []
+        for entity, hole in holes if shown or not self._is_plan else ():  # a later plan knows them
+            name = self._dotted(hole.path)
+            found: list[Json] = []
+            document = self._recipe(entity.address, hole.path).document if hole.pieces else ""
+            if (statements := _statements(document)) is not None:
+                for statement in statements:
+                    limiting += _limits(statement)
+                    found += _grants(statement, shown)
+            elif shown or not hole.pieces or '"Statement"' in as_sent(hole.pieces):
+                found.append(item := digest([entity.type, name, self._unknown(entity, hole)]))
+                if not isinstance(hole.path[-1], int):  # a rule may have taken it for "any"
+                    limiting.append(item)
+            granted[name].update((digest(each), each) for each in found)
+        listed = {name: [each[key] for key in sorted(each)] for name, each in sorted(granted.items()) if each}
+        return Unknowns(listed, limiting)
+
+    def _dotted(self, path: AttributePath) -> str:
+        return self._mask(".".join(names_of(path)))
+
+    def _known(self, entity: Entity, path: AttributePath, value: Json) -> str:
+        """A resource's ID counts as that resource, so that it is the same before and after an apply."""
+        for link in entity.refs.get(".".join(names_of(path)), ()) if self._is_plan else ():
+            if (other := self._entities.get(link.address)) and other.values.get("id") == value:
+                return self._resource(link.address)
+        return value if isinstance(value, str) and is_range(value) else f"#{digest(value)}"
+
+    def _unknown(self, entity: Entity, hole: Hole) -> str:
+        if len(hole.causes) == 1 and not hole.pieces:
+            [(kind, subject)] = hole.causes
+            if kind == "computed" and subject.endswith(".id") and subject[:-3] in self._entities:
+                return self._resource(subject[:-3])
+        return f"#{digest(self._recipe(entity.address, hole.path).public)}"
+
+    def _resource(self, address: str) -> str:
+        return f"#{digest(['id of', self._mask(self._moved.get(address, address))])}"
+
+
+def _not_chosen(entity: Entity) -> Iterator[str]:
+    """What the provider sets, and what is as by default. Either may come with its next version."""
+    if isinstance(facts := entity.schema, BlockFacts):
+        for name, value in entity.values.items():
+            if name in facts.read_only or (
+                name in facts.attributes and facts.attributes[name].default == value
+            ):
+                yield name
+
+
+def _leaves(value: Json, path: AttributePath) -> Iterator[tuple[AttributePath, Json]]:
+    """Without those that say as much as leaving them out."""
+    if isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _leaves(item, (*path, step))
+    elif value is not None and value is not False and value != "":
+        yield path, value
+
+
+def _statements(document: str) -> list[dict[str, Json]] | None:
+    """Of a policy, if it is known how many there are, and which keys each has."""
+    try:
+        listed = json.loads(document)["Statement"]
+    except (ValueError, LookupError, TypeError):
+        return None
+    listed = listed if isinstance(listed, list) else [listed]
+    return listed if all(isinstance(each, dict) for each in listed) else None
+
+
+def _allows(statement: dict[str, Json]) -> bool:
+    return str(statement.get("Effect")).lower() == "allow"
+
+
+def _limits(statement: dict[str, Json]) -> Iterator[str]:
+    """The unknowns of a Deny, a condition or an exception, each with the actions that it limits."""
+    for path, text in _leaves(statement, ()):
+        is_limit = path[0] != "Sid" and not (_allows(statement) and path[0] in _LISTED)
+        if is_limit and _UNKNOWN.search(str(text)):
+            actions = [] if _allows(statement) else texts_in([statement.get("Action")])
+            yield from (digest([names_of(path), text, action]) for action in list(actions) or [""])
+
+
+def _grants(statement: dict[str, Json], shown: list[str]) -> Iterator[Json]:
+    """A statement whose unknowns may be among those that the rule has stated, and each doubtful limit."""
+    unknown = [(path, text) for path, text in _leaves(statement, ()) if _UNKNOWN.search(str(text))]
+    if _allows(statement):
+        listed = (text.replace("[", "[[]") for path, text in unknown if path[0] in _LISTED)
+        if any(fnmatchcase(each, _UNKNOWN.sub("*", text)) for text in listed for each in shown):
+            yield {key: statement[key] for key in _LISTED if key in statement}
+    for path, text in unknown if shown else ():  # one more value of a condition may go either way
+        if path[0] not in (*_LISTED, "Sid"):
+            yield digest([names_of(path), text])

@@ -1,0 +1,254 @@
+"""What a rule's extent leaves out counts all the same: who is given what, and which unknowns."""
+
+import json
+
+import pytest
+
+from policy_gate.reports import baseline as compact
+from policy_gate.reports import json as report
+from tests.support.excuses import ingress, is_new, resource
+from tests.support.hcl_text import block
+
+AROUND = """
+variable "a" {}
+variable "b" {}
+data "huaweicloud_identity_group" "g" { name = "admin" }
+data "huaweicloud_identity_role" "a" { name = "te_admin" }
+data "huaweicloud_identity_users" "u" {}
+resource "huaweicloud_vpc" "a" {}
+resource "huaweicloud_vpc" "b" {}
+"""
+A, B = "huaweicloud_vpc.a.id", "huaweicloud_vpc.b.id"
+MEMBERS = resource("identity_group_membership", "group = data.huaweicloud_identity_group.g.id\nusers = %s")
+ASSIGNED = resource("identity_group_role_assignment", "role_id = data.huaweicloud_identity_role.a.id\n%s")
+AGENCY = resource("identity_agency", 'all_resources_roles = ["Tenant Administrator"]\n%s')
+CLUSTER = resource(
+    "cce_access_policy",
+    'policy_type = "CCEClusterAdminPolicy"\nclusters = ["c"]\n'
+    + block("principal", 'type = "user"\nids = %s'),
+)
+FIREWALL = resource("cfw_acl_rule", 'status = 1\naction_type = 0\nsource_addresses = ["0.0.0.0/0"]\n%s')
+OUTBOUND = resource(
+    "cfw_acl_rule",
+    'status = 1\naction_type = 0\ndirection = 1\ndestination_addresses = ["0.0.0.0/0"]\n'
+    "source_addresses = %s",
+)
+FORWARDED = resource("nat_dnat_rule", 'protocol = "any"\nprivate_ip = "%s"')
+SSH = ingress("22", remote='"0.0.0.0/0"\n%s')
+
+
+def policy(*statements, kind="obs_bucket_policy"):
+    return resource(kind, f"policy = jsonencode({{ Statement = [{', '.join(statements)}] }})")
+
+
+def to_users(*ids, actions='["*"]'):
+    users = ", ".join(f'"domain/d:user/${{{each}}}"' for each in ids)
+    return f'{{ Effect = "Allow", Action = {actions}, Resource = ["b/*"], Principal = {{ ID = [{users}] }} }}'
+
+
+def to_users_in_heredoc(*ids):
+    users = [f"domain/d:user/${{{each}}}" for each in ids]
+    statement = {"Effect": "Allow", "Action": ["*"], "Principal": {"ID": users}}
+    return resource("obs_bucket_policy", f"policy = <<EOT\n{json.dumps({'Statement': [statement]})}\nEOT")
+
+
+def all_keys_but(*ids):
+    keys = ", ".join(f'"kms:*:*:KeyId:${{{each}}}"' for each in ids)
+    denial = f'{{ Effect = "Deny", Action = ["kms:*:*"], Resource = [{keys}] }}'
+    return policy('{ Effect = "Allow", Action = ["kms:*:*"] }', denial, kind="identity_role")
+
+
+def public(rest):
+    return policy(f'{{ Effect = "Allow", Action = ["GetObject"], Principal = {{ ID = ["*"] }}, {rest} }}')
+
+
+def referred(*values, operator="StringLike"):
+    return public(f"Condition = {{ {operator} = {{ Referer = {json.dumps(values)} }} }}")
+
+
+SITE = "https://a.example/*"
+
+
+@pytest.mark.parametrize(
+    ("rule", "milder", "worse"),
+    [
+        ("iam-user-admin", MEMBERS % '["a"]', MEMBERS % '["a", "b"]'),
+        ("iam-user-admin", MEMBERS % f"[{A}]", MEMBERS % f"[{B}, {A}]"),
+        ("iam-user-admin", MEMBERS % "[var.a]", MEMBERS % "[var.a, var.b]"),
+        ("cce-access-policy-admin", CLUSTER % '["a"]', CLUSTER % '["a", "b"]'),
+        ("cfw-outbound-open", OUTBOUND % '["10.1.0.0/16"]', OUTBOUND % '["10.0.0.0/8"]'),
+        (
+            "cfw-inbound-open",
+            FIREWALL % 'destination_addresses = ["1.2.3.4/32"]',
+            FIREWALL % 'destination_addresses = ["0.0.0.0/0"]',
+        ),
+        (
+            "cfw-inbound-open",
+            FIREWALL % 'destination_addresses = ["1.2.3.4"]',
+            FIREWALL % 'destination_addresses = ["1.2.3.4", var.a]',
+        ),
+        (
+            "cfw-inbound-open",
+            FIREWALL % 'destination_address_groups = ["a"]',
+            FIREWALL % 'destination_address_groups = ["a", "b"]',
+        ),
+        ("obs-policy-wildcard-action", policy(to_users(A)), policy(to_users(A, B))),
+        ("obs-policy-wildcard-action", to_users_in_heredoc(A), to_users_in_heredoc(A, B)),
+        ("obs-policy-wildcard-action", policy(to_users(A)), policy(to_users('"*"'))),
+        ("iam-policy-service-wildcard", all_keys_but(A, B), all_keys_but(A)),
+        (
+            "obs-policy-public-read",
+            public('Resource = ["b/${var.a}/*"]'),
+            public('Resource = ["b/${var.a}/*", "b/${var.b}/*"]'),
+        ),
+        ("obs-policy-public-read", referred(SITE), referred("*")),
+        ("obs-policy-public-read", referred(SITE), referred("https://*")),
+        ("obs-policy-public-read", referred(SITE), referred("https://*.example/*")),
+        ("obs-policy-public-read", referred(SITE), referred(SITE, "https://b.example/*")),
+        ("obs-policy-public-read", *(referred(*each, operator="StringNotLike") for each in ("ab", "a"))),
+    ],
+)
+def test_more_is_new_and_less_is_not(check, rule, milder, worse):
+    assert is_new(check, rule, AROUND + milder, AROUND + worse)
+    assert not is_new(check, rule, AROUND + worse, AROUND + milder)
+
+
+@pytest.mark.parametrize(
+    ("rule", "before", "after"),
+    [
+        ("iam-agency-admin", *(AGENCY % f'delegated_domain_name = "{each}"' for each in ("ours", "theirs"))),
+        ("iam-group-admin", *(ASSIGNED % f"group_id = {each}" for each in (A, B))),
+        ("iam-group-admin", *(ASSIGNED % f"project_id = {each}" for each in (A, B))),
+        (
+            "rds-public-ip",
+            *(resource("rds_instance_eip_associate", f"instance_id = {each}") for each in (A, B)),
+        ),
+        ("nat-dnat-all-ports", FORWARDED % "10.0.0.1", FORWARDED % "10.0.0.2"),
+        ("sg-ssh-open", *(SSH % f"security_group_id = {each}" for each in (A, B))),
+        (
+            "obs-acl-public-read",
+            *(
+                resource(
+                    "obs_bucket_acl",
+                    f'bucket = "{each}"\n' + block("public_permission", 'access_to_bucket = ["READ"]'),
+                )
+                for each in "ab"
+            ),
+        ),
+        ("cfw-inbound-open", FIREWALL % 'destination_address_groups = ["a"]', FIREWALL % ""),
+        (
+            "cfw-inbound-open",
+            *(FIREWALL % f"destination_addresses = {each}" for each in ("var.a", '["0.0.0.0/0"]')),
+        ),
+        (
+            "obs-policy-wildcard-action",
+            *(policy(to_users(f"data.huaweicloud_identity_users.u.users[{n}].id")) for n in "01"),
+        ),
+        (
+            "obs-policy-wildcard-action",
+            *(policy(to_users(x), to_users(y, actions='["GetObject"]')) for x, y in ((A, B), (B, A))),
+        ),
+        (
+            "obs-policy-public-read",
+            public('Resource = [for p in var.a : "b/public/${p}"]'),
+            public('Resource = concat(var.a, ["b/*"])'),
+        ),
+        (
+            "iam-policy-admin",
+            *(
+                policy(
+                    f'{{ Effect = "Allow", Action = ["*:*:*"], Condition = {each} }}', kind="identity_role"
+                )
+                for each in ("var.a", "{}")
+            ),
+        ),
+    ],
+)
+def test_something_else_is_new(check, rule, before, after):
+    assert is_new(check, rule, AROUND + before, AROUND + after)
+
+
+@pytest.mark.parametrize(
+    ("rule", "before", "after"),
+    [
+        ("sg-ssh-open", SSH % "", SSH % 'description = "Why"\naction = "allow"\nethertype = "IPv4"'),
+        (
+            "sg-ssh-open",
+            SSH % "",
+            (SSH % "port_range_min = 22\nport_range_max = 22").replace('ports = "22"', ""),
+        ),
+        (
+            "sg-ssh-open",
+            SSH % f"security_group_id = {A}",
+            SSH % "security_group_id = local.g" + f"locals {{ g = {A} }}",
+        ),
+        ("iam-user-admin", MEMBERS % '["a", var.a]', MEMBERS % '[var.a, "a"]'),
+        (
+            "iam-agency-admin",
+            AGENCY % 'domain_roles = ["Security Administrator"]',
+            AGENCY % 'description = "Why"',
+        ),
+        ("cfw-inbound-open", FIREWALL % 'name = "a"', FIREWALL % 'name = "b"\ntags = { a = var.a }'),
+        (
+            "obs-policy-wildcard-action",
+            policy(to_users(A, B)),
+            policy(to_users(B, A).replace("{ E", '{ Sid = "S", E')),
+        ),
+        (
+            "obs-policy-wildcard-action",
+            policy(to_users(A)),
+            policy(f'{{ Effect = "Allow", Action = ["GetObject"], Resource = ["b/${{{B}}}"] }}', to_users(A)),
+        ),
+    ],
+)
+def test_an_edit_that_grants_nothing_stays_excused(check, rule, before, after):
+    assert not is_new(check, rule, AROUND + before, AROUND + after)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        referred("SECRET"),
+        referred("SECRET").replace('"GetObject"]', '"GetObject"], Resource = ["b/${var.a}"]'),
+        MEMBERS % '[sensitive("SECRET")]',
+        MEMBERS % '["${var.a}${sensitive("SECRET")}"]',
+        policy(to_users(A, 'sensitive("SECRET")')),
+    ],
+)
+def test_nothing_that_is_stored_depends_on_a_secret(check, template):
+    one, other = (check(AROUND + template.replace("SECRET", each)) for each in ("Hunter2a", "Tr0ub4dor"))
+    extents = [[each["extent"] for each in json.loads(report.render(r))["findings"]] for r in (one, other)]
+    assert (compact.render(one), extents[0]) == (compact.render(other), extents[1])
+
+
+def test_a_grant_in_a_plan_is_the_same_once_it_has_been_applied(check):
+    group, rule = (f"huaweicloud_networking_{each}" for each in ("secgroup", "secgroup_rule"))
+    ssh = {"direction": "ingress", "protocol": "tcp", "ports": "22", "remote_ip_prefix": "0.0.0.0/0"}
+
+    def plan(of, is_applied):
+        written = {name: {"constant_value": value} for name, value in ssh.items()}
+        written["security_group_id"] = {"references": [f"{group}.{of}.id", f"{group}.{of}"]}
+        assigned = {"id": "r-1", "priority": 1, "security_group_id": f"{of}-1"}
+        blocks = [(group, name, {}, {}, {"id": f"{name}-1"}) for name in "ab"]
+        changes, configured = [], []
+        for kind, name, expressions, known, later in [*blocks, (rule, "r", written, ssh, assigned)]:
+            head = {"address": f"{kind}.{name}", "mode": "managed", "type": kind, "name": name}
+            change = (
+                {"after": known | later}
+                if is_applied
+                else {"after": known, "after_unknown": dict.fromkeys(later, True)}
+            )
+            changes.append({**head, "change": {"actions": ["no-op" if is_applied else "create"], **change}})
+            configured.append({**head, "expressions": expressions})
+        return {
+            "format_version": "1.2",
+            "planned_values": {},
+            "resource_changes": changes,
+            "configuration": {"root_module": {"resources": configured}},
+        }
+
+    def files(*arguments):
+        return {"plan.json": json.dumps(plan(*arguments))}
+
+    assert not is_new(check, "sg-ssh-open", files("a", False), files("a", True))
+    assert is_new(check, "sg-ssh-open", files("a", False), files("b", True))
