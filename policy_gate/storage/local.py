@@ -14,10 +14,7 @@ _WIDEN = "To let the gate read it, give --root with a folder that holds both."
 
 
 class FolderTree:
-    """The files under one folder. Symbolic links are followed as long as they stay inside it.
-
-    A folder is listed once, and keeps that listing.
-    """
+    """The files under one folder. Symbolic links are followed as long as they stay inside it."""
 
     def __init__(self, boundary: Path, limits: Limits | None = None, shown_under: str = ".") -> None:
         self._boundary = Path(os.path.realpath(boundary))
@@ -26,7 +23,6 @@ class FolderTree:
         self._shown_under = shown_under
         self._sizes: dict[str, int] = {}
         self._total = 0
-        self._listings: dict[str, list[str]] = {}
         self._kinds: dict[str, EntryKind] = {}  # of what a listing has shown to be no link
         self._real: dict[str, str] = {}
 
@@ -42,13 +38,11 @@ class FolderTree:
             return "file" if self._is_there(path) else None
 
     def names(self, folder: str) -> list[str]:
-        if folder not in self._listings:
-            try:
-                with os.scandir(self._resolve(folder)) as entries:
-                    self._listings[folder] = sorted(self._note(folder, entry) for entry in entries)
-            except OSError as error:
-                raise _unreadable(error, self._shown(folder)) from None
-        return [*self._listings[folder]]
+        try:
+            with os.scandir(self._resolve(folder)) as entries:
+                return sorted([self._note(folder, entry) for entry in entries])
+        except OSError as error:
+            raise _unreadable(error, self._shown(folder)) from None
 
     def read(self, path: str) -> bytes:
         shown = self._shown(path)
