@@ -14,9 +14,11 @@ from pathlib import Path
 
 from policy_gate.config.environment import Environment
 from policy_gate.errors import OpaError
+from policy_gate.limits import MIB
 
 _HERE = Path(__file__).resolve().parent
 _HOST = "127.0.0.1"
+_LEAST_BYTES = 64 * MIB  # with less, OPA crashes as it starts, and would be restarted without end
 _PYTHON_NEEDS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 _running: "weakref.WeakSet[OwnOpa]" = weakref.WeakSet()
@@ -29,6 +31,9 @@ class OwnOpa:
     """
 
     def __init__(self, opa: Path, environment: Environment, memory_bytes: int) -> None:
+        if memory_bytes < _LEAST_BYTES and sys.platform == "linux":
+            hint = "The limit is in bytes. OPA needs about 100 MiB to start, and more for large stacks."
+            raise OpaError(f"OPA cannot start within opa_bytes = {memory_bytes:,}", hint)
         self.token = os.urandom(32).hex()
         self._owner = os.getpid()
         self._lock = threading.Lock()

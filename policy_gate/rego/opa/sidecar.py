@@ -127,7 +127,8 @@ class Sidecar:
             waited = time.monotonic() - started
             if waited > patience:
                 if self._own:
-                    raise OpaError(f"OPA did not come up within {patience:g} seconds")
+                    hint = "If you have lowered opa_bytes, it may be too little."
+                    raise OpaError(f"OPA did not come up within {patience:g} seconds", hint)
                 return False
             _pause(max(waited / 32, _SHORTEST_PAUSE_SECONDS), pending)
         self._has_answered = True

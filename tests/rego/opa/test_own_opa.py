@@ -195,6 +195,12 @@ def test_a_rule_that_exhausts_memory_is_named(compiled):
     assert [error.file for error in found.errors] == ["policy/greedy.rego"]
 
 
+@linux_only
+def test_too_little_memory_is_refused_at_once():
+    with pytest.raises(OpaError, match="cannot start within opa_bytes = 1,000"):
+        engine_with(limits=Limits(opa_bytes=1000)).start()
+
+
 def test_an_opa_that_cannot_start_says_why(tmp_path, compiled):
     broken = tmp_path / "opa"
     broken.write_text("#!/bin/sh\necho 'unknown flag' >&2\nexit 1\n")
