@@ -69,6 +69,9 @@ class _OverlaidTree:
     def names(self, folder: str) -> list[str]:
         return self._below.tree.names(folder)
 
+    def resolve(self, path: str) -> str:
+        return self._below.tree.resolve(path)
+
     def read(self, path: str) -> bytes:
         tree, stored = self._below.tree, self._below.read(path)
         on_disk = str(tree.real_path(path)) if isinstance(tree, FolderTree) else None

@@ -40,6 +40,9 @@ class MemoryTree:
             raise InputError("Cannot be read: no such file", file=path)
         return self._files[_inside(path)]
 
+    def resolve(self, path: str) -> str:
+        return _inside(path)
+
 
 def _inside(path: str) -> str:
     if leaves_boundary(path):

@@ -36,6 +36,9 @@ class FileTree(Protocol):
     def read(self, path: str) -> bytes:
         """Raises `InputError` or `LimitError`."""
 
+    def resolve(self, path: str) -> str:
+        """The path with every symbolic link followed."""
+
 
 class ArchiveMember(NamedTuple):
     """A zip member as stored, before its name is tidied."""

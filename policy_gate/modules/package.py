@@ -63,17 +63,17 @@ class PackageTree:
 
     def kind(self, path: str) -> EntryKind | None:
         """A dangling link counts as a file, so that it is refused and not overlooked."""
-        real = self._resolve(path)
+        real = self.resolve(path)
         if real in self._submodules:
             return "folder"
         folder, name = posixpath.split(path)
-        return self._tree.kind(real) or self._tree.kind(posixpath.join(self._resolve(folder), name))
+        return self._tree.kind(real) or self._tree.kind(posixpath.join(self.resolve(folder), name))
 
     def names(self, folder: str) -> list[str]:
-        return self._tree.names(self._resolve(f"{folder}/."))
+        return self._tree.names(self.resolve(f"{folder}/."))
 
     def read(self, path: str) -> bytes:
-        real = self._resolve(path)
+        real = self.resolve(path)
         if real in self._submodules or self._tree.kind(real) != "file":
             raise InputError(f"There is no file {self._name}/{path}")
         return self._tree.read(real)
@@ -95,7 +95,7 @@ class PackageTree:
                 )
         return posixpath.normpath(found[0])
 
-    def _resolve(self, path: str) -> str:
+    def resolve(self, path: str) -> str:
         pending, reached, links = [path], list[str](), 0
         while pending:
             name = pending.pop()

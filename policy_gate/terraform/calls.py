@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from policy_gate.errors import InputError
 from policy_gate.hcl.syntax import Block, Literal
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.terraform.loading.declarations import Declaration, ModuleCall, Provider, Resource
@@ -37,8 +39,9 @@ def local_calls(snapshot: Snapshot) -> Calls:
         source = call.source.value if isinstance(call, ModuleCall) and call.source else None
         are_computed |= source is not None and type(source) is not Literal
         if isinstance(call, ModuleCall) and type(source) is Literal and is_local(str(source.value)):
-            folder = local_folder(root, str(source.value)).path
-            folders[folder] = folders.get(folder, False) or call.repetition is None
+            with suppress(InputError):  # it lies outside, which the check will report
+                folder = local_folder(root, str(source.value)).path
+                folders[folder] = folders.get(folder, False) or call.repetition is None
     return Calls(folders, are_computed)
 
 

@@ -111,7 +111,7 @@ class Config(Outside):
     def _include(self, section: Section) -> Include:
         repository = self.session.repository
         try:
-            path = repository.resolve(self.folder, section.text("path"))
+            path = repository.locate(self.folder, section.text("path"))
             if repository.kind(path) != "file":
                 raise InputError(f"There is no file {self.snapshot.shown(path)} to include")
         except InputError as error:
@@ -352,7 +352,7 @@ class Config(Outside):
             return None
         repository = self.session.repository
         with suppress(InputError, TemplateError):
-            path = repository.config_at(repository.resolve(self.folder, first))
+            path = repository.config_at(repository.locate(self.folder, first))
             if inner is call and path in self._files.read:
                 return list(self._files.read[path]._view_hops(route))
             if inner is not call and path in self.session.variable_files:

@@ -135,7 +135,7 @@ def _get_env(caller: Caller, name: str, default: Value = None) -> Value:
 
 def _read_terragrunt_config(caller: Caller, written: str, *default: Value) -> Value:
     repository = caller.session.repository
-    place = repository.resolve(caller.folder, written)
+    place = repository.locate(caller.folder, written)
     if path := repository.config_at(place):
         return caller.read_config(path)
     if not default:
@@ -145,7 +145,7 @@ def _read_terragrunt_config(caller: Caller, written: str, *default: Value) -> Va
 
 def _read_tfvars_file(caller: Caller, written: str) -> Value:
     session = caller.session
-    path = session.repository.resolve(caller.folder, written)
+    path = session.repository.locate(caller.folder, written)
     shown = session.repository.snapshot.shown(path)
     if session.repository.kind(path) != "file":
         raise TemplateError(f"There is no variable file {shown}")
@@ -160,7 +160,7 @@ def _read_tfvars_file(caller: Caller, written: str) -> Value:
 def _mark_as_read(caller: Caller, written: str) -> Value:
     """Reading it makes a change to the file a change to the unit."""
     repository = caller.session.repository
-    if repository.kind(path := repository.resolve(caller.folder, written)) == "file":
+    if repository.kind(path := repository.locate(caller.folder, written)) == "file":
         repository.read(path)
     return written
 

@@ -45,7 +45,7 @@ def _destination(section: Section, copy: WorkingCopy) -> str:
     written, tree = section.text("path"), copy.files
     if written.startswith("/"):
         try:
-            written = posixpath.relpath(tree.repository.resolve(".", written), tree.unit)
+            written = posixpath.relpath(tree.repository.locate(".", written), tree.unit)
         except InputError as error:
             raise located(error, section.span) from None
     return tree.module.join(written)

@@ -155,7 +155,7 @@ class ExtraArguments:
         """Terraform looks for a relative path in the working folder, but Terragrunt in the unit's."""
         repository, copy = self._config.session.repository, self._copy
         try:
-            place = repository.resolve(self._config.folder, written)
+            place = repository.locate(self._config.folder, written)
             if is_optional and repository.kind(place) is None:
                 return
             path = copy.place_of(written) if written.startswith("/") else copy.files.module.join(written)

@@ -27,6 +27,9 @@ class Repository:
     def read(self, path: str) -> bytes:
         return self.snapshot.read(path)
 
+    def resolve(self, path: str) -> str:
+        return self.snapshot.tree.resolve(path)
+
     def absolute(self, path: str) -> str:
         return posixpath.normpath(f"{TOP}/{self.snapshot.shown(path)}")
 
@@ -36,7 +39,7 @@ class Repository:
             return None
         return posixpath.relpath(absolute, self.absolute("."))
 
-    def resolve(self, folder: str, written: str) -> str:
+    def locate(self, folder: str, written: str) -> str:
         """The place in the tree of a path that is absolute, or else relative to a folder."""
         if not written.startswith("/"):
             return posixpath.normpath(posixpath.join(folder, written))

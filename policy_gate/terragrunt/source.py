@@ -67,7 +67,7 @@ def module_folder(config: Config, source: Source, modules: ModuleSources) -> Fol
         repository = config.session.repository
         folder = Folder(
             repository.snapshot,
-            repository.resolve(config.folder, source.address.partition("?")[0].replace("\\", "/")),
+            repository.locate(config.folder, source.address.partition("?")[0].replace("\\", "/")),
         )
     path = posixpath.normpath(folder.path)
     if folder.snapshot.tree.kind(path) != "folder":
@@ -82,4 +82,4 @@ def copied_root(config: Config, source: Source | None) -> str | None:
     if source.is_remote:
         return None
     path = source.address.partition("?")[0].replace("\\", "/")
-    return posixpath.normpath(config.session.repository.resolve(config.folder, path.partition("//")[0]))
+    return posixpath.normpath(config.session.repository.locate(config.folder, path.partition("//")[0]))

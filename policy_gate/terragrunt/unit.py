@@ -151,7 +151,7 @@ class Units:
     def _outputs(self, launch: Launch, name: str, section: Section, seen_from: str) -> Outputs:
         def evaluate() -> Stack | None:
             try:
-                place = self.repository.resolve(seen_from, section.text("config_path"))
+                place = self.repository.locate(seen_from, section.text("config_path"))
                 if (path := self.repository.config_at(place)) is None:
                     raise InputError(f"There is no unit at {self.repository.snapshot.shown(place)}")
             except InputError as error:

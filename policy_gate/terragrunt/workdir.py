@@ -74,6 +74,11 @@ class WorkingTree:
             raise InputError("Cannot be read: it is not copied", hint, snapshot.shown(inner))
         return snapshot.read(inner)
 
+    def resolve(self, path: str) -> str:
+        """Copying turns a link into what it leads to. Only a remote source keeps its links."""
+        is_copy = self.copied_root is not None or self._in_repository(path)
+        return path if is_copy else self.module.snapshot.tree.resolve(path)
+
     def holds_code(self, path: str) -> bool:
         """A file that is only generated, such as a provider's, does not make a folder a module."""
         tree = generated.tree if (generated := self.generated.get(path)) else None

@@ -34,7 +34,7 @@ class _Stale:
             "that maps the whole source, with its new ref, to that version's code.",
         )
 
-    kind = names = read = _refuse
+    kind = names = read = resolve = _refuse
 
 
 def with_own_modules(pair: Pair, change: Change, reader: TemplateReader, settings: Settings) -> Pair:

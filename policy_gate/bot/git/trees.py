@@ -13,7 +13,7 @@ from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES
 from policy_gate.inputs.trees import FolderTree
 from policy_gate.model.snapshot import EntryKind, FileTree
 
-Question = tuple[Literal["kind", "names", "read"], str]
+Question = tuple[Literal["kind", "names", "read", "resolve"], str]
 
 
 class StackTree:
@@ -50,6 +50,9 @@ class StackTree:
         self._limits.check("unpacked_bytes", self._total, "The size of all the files read", path)
         return content
 
+    def resolve(self, path: str) -> str:
+        return self._holder(("resolve", path)).resolve(path)
+
     def files_read(self) -> set[str]:
         """In this process. A stack that a worker checks may read more."""
         return {self._commit.resolve(path) for path in self._sizes}
@@ -78,6 +81,8 @@ def _answer(commit: Commit, question: Question) -> object:
     try:
         if verb == "read":
             return commit.entry(path)
+        if verb == "resolve":
+            return commit.resolve(path)
         return commit.names(path) if verb == "names" else commit.kind(path)
     except GateError as error:
         return error.message

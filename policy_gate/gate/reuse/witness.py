@@ -70,7 +70,8 @@ class Witness:
     def _snapshot(self, name: str, snapshot: Snapshot) -> Snapshot:
         """A mapped module's name is a source address, which may hold a token."""
         tree, label = snapshot.tree, self._digest(name).hex()[:16]
-        asked = (self.watch(f"{label} {each.__name__}", each) for each in (tree.kind, tree.names, tree.read))
+        questions = (tree.kind, tree.names, tree.read, tree.resolve)
+        asked = (self.watch(f"{label} {each.__name__}", each) for each in questions)
         return replace(snapshot, tree=_Tree(*asked))
 
 
@@ -79,7 +80,8 @@ class _Tree:
         self.kind: Callable[[str], EntryKind | None]
         self.names: Callable[[str], list[str]]
         self.read: Callable[[str], bytes]
-        self.kind, self.names, self.read = questions
+        self.resolve: Callable[[str], str]
+        self.kind, self.names, self.read, self.resolve = questions
 
     def __repr__(self) -> str:
         return "a watched tree"  # its content is in the answers

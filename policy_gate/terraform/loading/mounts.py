@@ -37,6 +37,10 @@ class MountedTree:
         snapshot, inner = self._find(path)
         return snapshot.read(inner)
 
+    def resolve(self, path: str) -> str:
+        snapshot, inner = self._find(path)
+        return posixpath.normpath(f"{self._mounts.get(snapshot, '.')}/{snapshot.tree.resolve(inner)}")
+
     def _find(self, path: str) -> tuple[Snapshot, str]:
         for snapshot, mount in self._mounts.items():
             if path == mount or path.startswith(f"{mount}/"):

@@ -121,7 +121,12 @@ def is_local(source: str) -> bool:
 
 
 def local_folder(caller: Folder, source: str) -> Folder:
-    return Folder(caller.snapshot, caller.join(source.replace("\\", "/")))
+    """Terraform joins the path as text, then follows its links. So `..` in the module starts from there."""
+    return Folder(caller.snapshot, caller.snapshot.tree.resolve(_joined(caller, source)))
+
+
+def _joined(folder: Folder, path: str) -> str:
+    return folder.join(path.replace("\\", "/"))
 
 
 def split_subfolder(source: str) -> tuple[str, str]:
@@ -184,7 +189,7 @@ class Installed:
         if version and installed_version and not admits(version, installed_version):
             raise InputError(f"init installed version {installed_version}, which is not {version}")
         if self._data_folder is None:
-            return local_folder(self._root, path)
+            return Folder(self._root.snapshot, _joined(self._root, path))
         path = posixpath.normpath(path.replace("\\", "/"))
         for spelling in self._data_folder.spellings:
             if path.startswith(start := posixpath.normpath(spelling) + "/"):

@@ -375,3 +375,23 @@ def test_an_old_failure_does_not_excuse_a_new_unknown_on_its_resource(clone):
     )
     run = clone.review()
     assert (run.status, [each["status"] for each in run.findings]) == (1, ["baselined", "unknown"])
+
+
+def test_a_link_that_leads_to_another_module_affects_its_caller(clone):
+    files = {f"{name}/m/main.tf": bucket("b", 'file("${path.module}/../acl")') for name in ("shut", "open")}
+    clone.start(
+        {
+            **files,
+            "app/main.tf": call("./m"),
+            "app/acl": "private",
+            "shut/acl": "private",
+            "open/acl": "public-read",
+        }
+    )
+    (link := clone.folder / "app/m").symlink_to("../shut/m")
+    clone.git("branch", "--force", "main", clone.commit({}))
+    link.unlink()
+    link.symlink_to("../open/m")
+    clone.commit({})
+    run = clone.review()
+    assert (run.status, [each["stack"] for each in run.report["change"]["new"]]) == (1, ["app"])
