@@ -22,6 +22,7 @@ from policy_gate.bot.git.change import Change, Revisions
 from policy_gate.bot.git.repository import Repository
 from policy_gate.bot.report import ChangeReport, Review
 from policy_gate.config.environment import Environment
+from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, UsageError
 from policy_gate.gate.checking.policies import Policies
 from policy_gate.gate.reading.templates import EvaluatedTarget
@@ -98,7 +99,13 @@ class _Comparison:
     ) -> None:
         self._request, self._change, self._setup, self._pipeline = request, change, setup, pipeline
         self._gate_changes = setup.changes()
+        self._errors: list[Problem] = []
+        proposal = self._proposal()
         pairs = finder.pairs()
+        # The config comes from the base branch, so nothing else could ever mend or extend it.
+        is_config_alone = change.paths == {each.file for each in self._gate_changes if each.role == "config"}
+        dropped = finder.missing_but_dropped(pairs, proposal) if proposal and is_config_alone else []
+        pairs = [pair for pair in pairs if pair not in dropped]
         is_reconfigured = any(each.role in ("config", PINS_ROLE) for each in self._gate_changes)
         self._split = (
             Split(pairs, [], [])
@@ -106,6 +113,9 @@ class _Comparison:
             else split_by_effect(pairs, change, pipeline.reader, pipeline.settings.all_values)
         )
         self._notes = list(self._split.notes)
+        for side in filter(None, (pair.after for pair in dropped)):
+            message = f"The stack {side.target.name} is missing, and the change drops its entry"
+            self._notes.append(Problem(kind="input", message=message))
         if not change.paths:
             message = "The commits do not differ. Work that is not committed is not checked"
             self._notes.append(Problem(kind="input", message=message))
@@ -121,16 +131,23 @@ class _Comparison:
         ]
         self._for_terraform = finder.without_new_tofu_files(sides)
         self._proposed: list[Target] = []
+        for found in finder.proposed(proposal) if proposal else ():
+            if isinstance(found, Target):
+                self._proposed.append(found)
+            else:
+                (self._notes if is_config_alone else self._errors).append(found)
+        self._notes += map(Problem.from_error, finder.overlooked(proposal))
+        self._unchecked = unchecked_files(change, finder, pairs)
+
+    def _proposal(self) -> Settings | None:
+        if not any(each.role == "config" for each in self._gate_changes):
+            return None
         try:
-            for found in finder.proposed(setup.proposed_stacks()):
-                if isinstance(found, Target):
-                    self._proposed.append(found)
-                else:
-                    self._notes.append(found)
+            return self._setup.proposed_settings()
         except GateError as error:
             message = f"Once merged, this config will stop the gate: {error.message}"
-            self._notes.append(Problem.from_error(error).model_copy(update={"message": message}))
-        self._unchecked = unchecked_files(change, finder, pairs)
+            self._errors.append(Problem.from_error(error).model_copy(update={"message": message}))
+            return None
 
     def outcome(self, merge_errors: Sequence[Problem]) -> ReviewOutcome:
         change = self._change
@@ -141,7 +158,9 @@ class _Comparison:
         broken = {error.stack for error in base.errors}
         # An error at the base can itself leave a value unknown, so what is undecided there excuses nothing.
         before = [each for each in base.findings if not (each.undecided and each.stack in broken)]
-        baseline = self._setup.baseline.bounded_by(before, is_complete=not broken)
+        compared = {stack.name for stack in base.stacks} - broken
+        later = [each for each in head.findings if each.stack in compared]
+        baseline = self._setup.baseline.bounded_by(before, later, is_complete=not broken)
         before = baseline.apply(before)
         after = baseline.apply(head.findings if accepted else waivers.withheld(before))
         findings, new, existing = sort_findings(before, after, self._request.block_all)
@@ -158,7 +177,8 @@ class _Comparison:
             message = f"{change.base_name} has moved on, so it is the merge with it that was checked"
             self._notes.append(Problem(kind="usage", message=message))
 
-        errors = [*merge_errors, *head.errors, *(error for error in base.errors if error.stack is None)]
+        errors = [*merge_errors, *self._errors, *head.errors]
+        errors += [error for error in base.errors if error.stack is None]
         result = conclude(
             findings=findings,
             errors=errors,
@@ -226,14 +246,14 @@ class _Comparison:
         return base, head, policies
 
     def _as_before(self, pair: Pair) -> Target | EvaluatedTarget:
-        """A moved stack takes its new name, so that fingerprints match. Rules still see the old one."""
+        """A moved stack takes its new name, so that fingerprints match."""
         assert pair.before
         target = pair.before.target
         if pair.after is None or (name := pair.after.target.name) == target.name:
             return target
         self._notes.append(Problem(kind="usage", message=f"The stack {target.name} has moved to {name}"))
         with suppress(GateError):
-            return replace(self._pipeline.reader.evaluate(target), name=name)
+            return self._pipeline.reader.evaluate(target).renamed(name)
         return replace(target, name=name)
 
     def _following_moves(
@@ -290,6 +310,7 @@ def _joined(head: Result, extra: Result) -> Result:
     update = {
         "findings": [*head.findings, *beyond(head.findings, extra.findings)],
         "errors": [*head.errors, *(error for error in extra.errors if error not in head.errors)],
+        "warnings": [*head.warnings, *(note for note in extra.warnings if note not in head.warnings)],
         "stacks": [*head.stacks, *(stack for stack in extra.stacks if stack.name not in names)],
         "rules": {**head.rules, **extra.rules},
     }
@@ -305,7 +326,7 @@ def _as_terraforms(result: Result) -> Result:
         if not (each.undecided and each.stack in invalid)
     ]
     errors = [error for error in result.errors if error.kind != "template"]
-    return result.model_copy(update={"findings": findings, "errors": errors})
+    return result.model_copy(update={"findings": findings, "errors": errors, "warnings": []})
 
 
 def _verdict_for(stack: str, findings: Sequence[Finding], errors: Sequence[Problem]) -> str:

@@ -46,7 +46,7 @@ class Baseline:
         ]
         self._by_key: dict[str, list[int]] = defaultdict(list)
         for index, entry in enumerate(self._entries):
-            for key in filter(None, (entry.fingerprint, _block(entry))):
+            for key in _keys(entry):
                 self._by_key[key].append(index)
 
     @classmethod
@@ -66,25 +66,30 @@ class Baseline:
         entries = "\n".join(entry.model_dump_json() for entry in self._entries)
         return hashlib.sha256(entries.encode()).hexdigest()
 
-    def bounded_by(self, findings: Sequence[Finding], *, is_complete: bool) -> "Baseline":
-        """With what these findings know and the entries that excuse them lack: an extent, or its seals.
+    def bounded_by(
+        self, findings: Sequence[Finding], later: Sequence[Finding], *, is_complete: bool
+    ) -> "Baseline":
+        """Going no further than these findings do, so that what has been fixed or narrowed cannot return.
 
-        If the findings are complete, an entry that excuses none of them knows of no secret that is there now.
+        `later` are those of a later commit, in the stacks of which all the findings are given.
+        If all stacks' are, an entry that excuses none of them knows of no secret that is there now.
         """
-        entries = [each.model_copy(update={"conceals": []}) for each in self._entries]
         everything = [each for finding in findings for each in (finding, *finding.conceals)]
-        excused = {index: everything[position] for position, index in self._matches(everything).items()}
-        for index, entry in enumerate(entries):
-            found = excused.get(index)
-            if entry.extent is None:
-                entries[index] = found.model_copy(update={"conceals": []}) if found else entry
-            elif found and found.extent:
-                entries[index] = _sealed(
-                    entry, seal=found.extent.seal, secret_seals=found.extent.secret_seals
-                )
-            elif is_complete:
-                entries[index] = _sealed(entry, secret_seals=_NO_SECRET)
-        return Baseline(entries)
+        matches = self._matches(everything)
+        excused = {index: everything[position] for position, index in matches.items()}
+        compared = {key for finding in later for each in (finding, *finding.conceals) for key in _keys(each)}
+        worse = Baseline(each for position, each in enumerate(everything) if position not in matches)
+        entries: list[Finding | _Entry] = []
+        for index, entry in enumerate(self._entries):
+            if found := excused.get(index):
+                entries.append(found)
+            elif compared.isdisjoint(_keys(entry)) or worse._goes_as_far_as(entry):
+                entries.append(_without_secrets(entry) if is_complete else entry)
+        return Baseline(each.model_copy(update={"conceals": []}) for each in entries)
+
+    def _goes_as_far_as(self, entry: Finding | _Entry) -> bool:
+        indices = (index for key in _keys(entry) for index in self._by_key.get(key, ()))
+        return any(_covers(self._entries[index], entry) for index in indices)
 
     def apply(self, findings: Sequence[Finding]) -> list[Finding]:
         return self.judge(self.uncover(findings))
@@ -134,13 +139,18 @@ class Baseline:
                 if index is not None:
                     matches[position] = index
                     entry = self._entries[index]
-                    for own in filter(None, (entry.fingerprint, _block(entry))):
+                    for own in _keys(entry):
                         del free.setdefault(own, dict.fromkeys(self._by_key[own]))[index]
         return matches
 
 
-def _sealed(entry: Finding | _Entry, **seals: object) -> Finding | _Entry:
-    return entry.model_copy(update={"extent": entry.extent and entry.extent.model_copy(update=seals)})
+def _without_secrets(entry: Finding | _Entry) -> Finding | _Entry:
+    extent = entry.extent and entry.extent.model_copy(update={"secret_seals": _NO_SECRET})
+    return entry.model_copy(update={"extent": extent})
+
+
+def _keys(finding: Finding | _Entry) -> list[str]:
+    return list(filter(None, (finding.fingerprint, _block(finding))))
 
 
 def _block(finding: Finding | _Entry) -> str:
@@ -153,7 +163,7 @@ def _is_same(old: Finding | _Entry, new: Finding) -> bool:
     return old.undecided == new.undecided and old.extent == new.extent
 
 
-def _covers(old: Finding | _Entry, new: Finding) -> bool:
+def _covers(old: Finding | _Entry, new: Finding | _Entry) -> bool:
     is_as_far = old.extent is None or new.extent is None or is_within(new.extent, old.extent)
     return old.undecided == new.undecided and is_as_far
 

@@ -9,10 +9,12 @@ from policy_gate.bot.compare.trusted import TrustedSetup
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.git.trees import StackTree
-from policy_gate.config.settings import StackSettings
+from policy_gate.config.load import CONFIG_NAME
+from policy_gate.config.settings import Settings, StackSettings
 from policy_gate.errors import GateError, InputError, UsageError
 from policy_gate.gate.reading.templates import TemplateReader
 from policy_gate.gate.search.discovery import TOOL_FOLDERS, holds_templates, is_excluded
+from policy_gate.gate.search.overlooked import excluded_stack_notes, unread_config_notes
 from policy_gate.gate.search.roots import Root, root_modules
 from policy_gate.gate.search.targets import Target, VariableOption, environments_of, plan_targets
 from policy_gate.inputs.load import snapshot_of_bytes
@@ -61,6 +63,7 @@ class StackFinder:
         self._policy_paths = list(setup.policy_paths.values())
         self._scopes = [self._scope(path) for path in paths or ["."]]
         self._planned: list[Target] = []
+        self._missing: dict[str, list[Side]] = {}  # by the path in the config
         self.checked: set[str] = set()  # the paths of the head's stacks
         self.dropped: set[str] = set()  # those that a search of the head would no longer find
         self.variable_files: set[str] = set()  # that a stack is given, and where links among them lead
@@ -96,21 +99,74 @@ class StackFinder:
             raise UsageError("No root module was found", "Check the paths and the excludes.")
         return pairs
 
-    def proposed(self, stacks: Sequence[StackSettings]) -> Iterator[Target | Problem]:
+    def missing_but_dropped(self, pairs: Sequence[Pair], proposal: Settings) -> list[Pair]:
+        """The configured stacks that do not exist, and that the change's own config no longer names."""
+        kept = {stack.path for stack in proposal.stacks}
+        gone = [side for named, sides in self._missing.items() if named not in kept for side in sides]
+        return [pair for pair in pairs if any(pair.after is side for side in gone)]
+
+    def proposed(self, proposal: Settings) -> Iterator[Target | Problem]:
         """What the change's own config would check besides the pairs. It cannot name the job's files."""
-        change = self._change
+        change, settings = self._change, self._settings
         allowed = {name for target in self._planned for name in target.variables}
-        for stack in stacks:
-            path = self._in_scope(stack)
+        workspace = proposal.workspace if proposal.workspace != settings.workspace else None
+        region = proposal.region if proposal.region != settings.region else None
+        for path, stack in self._proposed_entries(proposal, anew=bool(workspace or region)):
             if path is None or not _holds_stack(change.after, path):
+                if stack not in settings.stacks:
+                    name = "an address" if path is None else path
+                    yield _unchecked(f"The new entry for {name} was not checked: its template")
                 continue
-            for target in environments_of(stack, Target(path, path)):
-                files = [str(name) for name in target.variables if name not in allowed]
-                if any(is_remote(name) or not change.committed(name) for name in files):
-                    message = f"The new entry {target.name} was not checked: a variable file is not committed"
-                    yield Problem(kind="input", message=message)
-                elif target not in self._planned:
-                    yield self._side(target, path, change.after).target
+            for each in environments_of(stack, Target(path, path)):
+                target = replace(each, workspace=each.workspace or workspace, region=each.region or region)
+                if target in self._planned:
+                    continue
+                readable = tuple(
+                    name
+                    for name in map(str, target.variables)
+                    if name in allowed or (not is_remote(name) and change.committed(name))
+                )
+                if readable != target.variables:
+                    yield _unchecked(f"The new entry {target.name} was not checked in full: a variable file")
+                yield self._side(replace(target, variables=readable), path, change.after).target
+
+    def overlooked(self, proposal: Settings | None) -> list[GateError]:
+        """Notes on the configs and entries that look as if they counted. Ask once the stacks are known."""
+        change = self._change
+        configs = (path for path in change.after.entries if path.rpartition("/")[2] == CONFIG_NAME)
+        unread = (
+            path
+            for path in configs
+            if self._is_wanted(path)
+            and not self.is_left_out(folder_of(path))
+            and self._setup.is_passed_over(path)
+        )
+        excluded = {path for path in self._paths_in(self._settings) if not self._is_wanted(path)}
+        removed = [
+            InputError(f"The config still names {path}, which the change removes", "Drop its entry too.")
+            for path in sorted(self._paths_in(proposal or self._settings) & self._declared.keys())
+            if _holds_stack(change.before, path) and not _holds_stack(change.after, path)
+        ]
+        return [*unread_config_notes(unread), *excluded_stack_notes(excluded - self.checked), *removed]
+
+    def _paths_in(self, settings: Settings) -> set[str]:
+        paths = (self._change.inside(stack.path) for stack in settings.stacks if not is_remote(stack.path))
+        return {path for path in paths if path and self.is_in_scope(path)}
+
+    def _proposed_entries(
+        self, proposal: Settings, *, anew: bool
+    ) -> Iterator[tuple[str | None, StackSettings]]:
+        """Its entries, and the stacks that it no longer excludes. With `anew`, all the others too."""
+        known = found = set(self.checked)
+        if not set(self._settings.exclude) <= set(proposal.exclude):
+            found = self._roots(self._change.after, exclude=proposal.exclude)
+        for path in sorted((found if anew else found - known) - self._paths_in(proposal)):
+            yield path, StackSettings(path=path)
+        for stack in proposal.stacks:
+            if is_remote(stack.path):
+                yield None, stack
+            elif (named := self._change.inside(stack.path)) and self._is_wanted(named, proposal.exclude):
+                yield named, stack
 
     def without_new_tofu_files(self, sides: Sequence[Side]) -> list[Target]:
         """The stacks as Terraform reads them, if the change adds a file that only OpenTofu reads.
@@ -155,8 +211,9 @@ class StackFinder:
         path = None if is_remote(stack.path) else self._change.inside(stack.path)
         return path if path and self._is_wanted(path) else None
 
-    def _is_wanted(self, path: str) -> bool:
-        return self.is_in_scope(path) and not is_excluded(path, self._settings.exclude)
+    def _is_wanted(self, path: str, exclude: Sequence[str] | None = None) -> bool:
+        patterns = self._settings.exclude if exclude is None else exclude
+        return self.is_in_scope(path) and not is_excluded(path, patterns)
 
     def _out_of_sight(self, folders: Collection[str]) -> set[str]:
         """Those that become a root module, wherever they lie."""
@@ -164,13 +221,15 @@ class StackFinder:
         added = {each for each in folders if _holds_stack(after, each) and not _holds_stack(before, each)}
         return added and added & self._roots(after, added)
 
-    def _roots(self, commit: Commit, further: Collection[str] = ()) -> set[str]:
+    def _roots(
+        self, commit: Commit, further: Collection[str] = (), exclude: Sequence[str] | None = None
+    ) -> set[str]:
         folders = [
             folder
             for folder, names in commit.folders.items()
             if holds_templates(names)
             and TOOL_FOLDERS.isdisjoint(folder.split("/"))
-            and self._is_wanted(folder)
+            and self._is_wanted(folder, exclude)
             and not self._holds_only_rule_tests(folder, names)
         ]
         named = [*self._declared, *(scope for scope in self._scopes if scope not in commit.folders)]
@@ -212,11 +271,21 @@ class StackFinder:
         change = self._change
         for named in dict.fromkeys(stack.path for stack in self._settings.stacks):
             path = None if is_remote(named) else change.inside(named)
-            is_made = path and self._is_wanted(path) and not change.is_committed(path)
-            if is_remote(named) or (is_made and os.path.lexists(named)):
-                for target in plan_targets([named], self._settings):
-                    before = self._side(target, None, change.before) if is_remote(named) else None
-                    yield Pair(before, self._side(target, None, change.after))
+            if not (is_remote(named) or (path and self._is_wanted(path))):
+                continue
+            is_committed = path is not None and change.is_committed(path)
+            commits = (change.before, change.after, change.base_branch)
+            if path and is_committed and any(_holds_stack(commit, path) for commit in commits):
+                continue
+            for target in plan_targets([named], self._settings):
+                before = self._side(target, None, change.before) if is_remote(named) else None
+                after = self._side(target, None, change.after)
+                if path and (is_committed or not os.path.lexists(named)):
+                    hint = "Have the job make it, or mend its entry in a change that edits only the config."
+                    error = InputError("There is no template at this path under [[stacks]]", hint, path)
+                    after = replace(after, target=replace(after.target, error=error))
+                    self._missing.setdefault(named, []).append(after)
+                yield Pair(before, after)
 
     def _side(
         self, planned: Target, path: str | None, commit: Commit, unlisted: Set[str] = frozenset()
@@ -265,6 +334,11 @@ class StackFinder:
             return None
         hint = "First merge a change that stops naming it."
         raise InputError("The change removes a variable file that the gate is told to read", hint, path)
+
+
+def _unchecked(subject: str) -> Problem:
+    hint = "A change cannot name the job's own files. First merge one that edits nothing but the config."
+    return Problem(kind="input", message=f"{subject} is not committed", hint=hint)
 
 
 def _holds_stack(commit: Commit, path: str) -> bool:

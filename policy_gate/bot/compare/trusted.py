@@ -11,7 +11,7 @@ from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.report import GateChange
 from policy_gate.config.environment import Environment
 from policy_gate.config.load import CONFIG_NAME, PREFIX, merge_settings, parse_config
-from policy_gate.config.settings import PolicySource, Settings, StackSettings, is_framework_file
+from policy_gate.config.settings import PolicySource, Settings, is_framework_file
 from policy_gate.disk import read_named_file
 from policy_gate.errors import GateError, InputError, UsageError
 from policy_gate.gate.pipeline import Pipeline
@@ -107,16 +107,22 @@ class TrustedSetup:
             raise InputError(f"{DATA_VARIABLE} leads to a committed folder", hint, path)
         return data_folder(folder, named, self.settings.limits)
 
-    def proposed_stacks(self) -> tuple[StackSettings, ...]:
-        """The stacks in the change's own config. They can only add to what is checked."""
-        change = self._change
+    def proposed_settings(self) -> Settings | None:
+        """By the change's own config, unless the job has one. They can only add to what is checked."""
+        change, values = self._change, {}
         for named in self._configs:
-            if (path := change.inside(named)) and path in change.after.entries:
-                if path not in change.paths:
-                    break
+            path = change.committed(named)
+            if path is None and os.path.lexists(named):
+                return None
+            if path and change.after.kind(path):
                 values = parse_config(change.after.read(path), path, named.parent)
-                return merge_settings(values, self._environment, self._overrides).stacks
-        return ()
+                break
+        return merge_settings(values, self._environment, self._overrides)
+
+    def is_passed_over(self, config: str) -> bool:
+        """The nearest file is passed over only on purpose."""
+        nearest = next(filter(self._is_in_force, self._nearest_configs()), None)
+        return config not in self._roles and not (nearest and config == self._change.inside(nearest))
 
     def changes(self) -> list[GateChange]:
         """The files of the change that would alter the gate once merged."""

@@ -97,7 +97,7 @@ class StackChecker(NamedTuple):
         hits, varied, widest = self._with_allowed_values(target, evaluation.hits)
         with enforcing(self.settings.limits):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
-            waivers = StackWaivers(stack, target.name, self.settings, self.today)
+            waivers = self._waivers(target)
             findings = self._findings(target, hits, waivers, excerpts)
             findings += self._findings_in(varied, waivers)
             errors = [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)]
@@ -162,6 +162,9 @@ class StackChecker(NamedTuple):
         own = [] if target.fetched else files  # one from OBS cannot be told from the others by its name
         return planner_for(target.stack, target.snapshot, own, target.context["parameters"])
 
+    def _waivers(self, target: EvaluatedTarget) -> StackWaivers:
+        return StackWaivers(target.stack, target.former_name or target.name, self.settings, self.today)
+
     def _refusals(self, coverages: Sequence[StackCoverage], excerpts: Excerpts) -> list[Problem]:
         """One for each type."""
         found: dict[str, Problem] = {}
@@ -196,7 +199,7 @@ class StackChecker(NamedTuple):
         findings = []
         for _, target, hits, _ in variants:
             shown = Excerpts(target.stack.masker, target.snapshot, target.name, target.modules)
-            own = StackWaivers(target.stack, target.name, self.settings, self.today)
+            own = self._waivers(target)
             findings += self._findings(target, hits, own, shown)
             waivers.matched |= own.matched
         return findings

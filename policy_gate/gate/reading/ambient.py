@@ -47,8 +47,19 @@ def choose_workspace(
     target: Target, snapshot: Snapshot, settings: Settings, environment: Environment
 ) -> Workspace:
     """The stack's own, else the setting, else the one that Terraform would use."""
-    if target.workspace or "workspace" in settings.model_fields_set:
-        return Workspace(target.workspace or settings.workspace)
+    setting = settings.workspace if "workspace" in settings.model_fields_set else None
+    if chosen := target.workspace or setting:
+        other, source = (setting, "the setting") if target.workspace else (None, "")
+        if other is None:
+            other, source = environment.get(_VARIABLE), _VARIABLE
+        if not other or other == chosen or not _WORKSPACE_NAME.fullmatch(other):
+            return Workspace(chosen)
+        message = (
+            f'The stack was checked in the workspace "{chosen}", and not in "{other}", which {source} names'
+        )
+        return Workspace(
+            chosen, UsageError(message, f"[[stacks]] comes first, then the setting, then {_VARIABLE}.")
+        )
     name, source = environment.get(_VARIABLE), _VARIABLE
     if name is None and snapshot.kind in ("directory", "file"):
         folder = environment.get("TF_DATA_DIR")

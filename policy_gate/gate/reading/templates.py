@@ -68,6 +68,12 @@ class EvaluatedTarget:
     home_region: str | None = None
     label: str | None = None
     planned: "EvaluatedTarget | None" = None  # if a saved plan may have other values
+    former_name: str | None = None  # by which waivers know it, if a later commit gives it `name`
+
+    def renamed(self, name: str) -> "EvaluatedTarget":
+        """For fingerprints and reports. Rules and waivers still see the name that it had."""
+        planned = self.planned and self.planned.renamed(name)
+        return replace(self, name=name, former_name=self.name, planned=planned)
 
     def created_folders(self) -> set[str]:
         return {use.folder for use in self.stack.modules if use.is_created}

@@ -60,6 +60,16 @@ _CONFIGS = _Kind(
     "These {} configuration files were not read",
     "A run has one configuration. Run the gate in that folder, or name the file with --config.",
 )
+_EXCLUDED = _Kind(
+    "{} is under [[stacks]], but was not checked, since it is excluded",
+    "These {} paths are under [[stacks]], but were not checked, since they are excluded",
+    "Narrow `exclude`, or drop the entry.",
+)
+_PARTS = _Kind(
+    "{} was checked alone, without its entry under [[stacks]]",
+    "These {} files were checked alone, without their entries under [[stacks]]",
+    "Name the folder, to check it with the variables and environments of its entry.",
+)
 _MISNAMED = _Kind(
     "{} was not read, since Terraform ignores a file with that ending",
     "These {} files were not read, since Terraform ignores files with such endings",
@@ -105,6 +115,14 @@ def is_misnamed(name: str) -> bool:
     )
 
 
+def unread_config_notes(paths: Iterable[str]) -> list[GateError]:
+    return _CONFIGS.notes(paths)
+
+
+def excluded_stack_notes(paths: Iterable[str]) -> list[GateError]:
+    return _EXCLUDED.notes(paths)
+
+
 def unused_module_notes(names: Iterable[str]) -> list[GateError]:
     return _UNUSED.notes(names)
 
@@ -144,7 +162,8 @@ class Survey:
         self._passed = {name for use in uses or () for name in use.variable_files}
         tables = [table for stack in settings.stacks for table in (stack, *stack.environments.values())]
         self._given = _places([*variables, *(name for table in tables for name in table.var_files)])
-        self._stacks = _places(stack.path for stack in settings.stacks)
+        self._declared = _places(stack.path for stack in settings.stacks)
+        self._stacks = set(self._declared)
         self._policies = _places(policy.source.partition("#")[0] for policy in settings.policies)
         # The nearest file is passed over only on purpose.
         self._configs = _places(str(path) for path in (settings.file, find_config(Path.cwd())) if path)
@@ -152,6 +171,9 @@ class Survey:
 
     def notes(self, templates: Sequence[str]) -> list[GateError]:
         tops = sorted(place for place in _places(templates or ["."]) if os.path.isdir(place))  # noqa: PTH112
+        for place in _places(templates) - self._declared if self._declared else ():
+            if place.parent in self._declared and is_template_name(place.name) and place not in tops:
+                self._found[_PARTS][shown_path(place, boundary_of(place.parent, self._settings))] = place
         self._stacks.update(tops)
         for top in tops:
             self._search(top, tops)
@@ -171,6 +193,7 @@ class Survey:
 
         if (config := find_config(top)) and _real(config) not in self._configs:
             add(_CONFIGS, _real(config.parent) / CONFIG_NAME)
+        self._note_excluded_stacks(top, boundary)
         elsewhere: set[Path] = set()  # other stacks, whose files are not this run's business
         for name, subfolders, files in os.walk(top):
             folder = Path(name)
@@ -196,6 +219,12 @@ class Survey:
                 add(_SHARED, folder)
             for link in self._blind_links(folder, subfolders if self._recursive else (), tops):
                 add(_LINKS, link)
+
+    def _note_excluded_stacks(self, top: Path, boundary: Path) -> None:
+        exclude = self._settings.exclude
+        for stack in self._declared - self._checked_folders if self._recursive and exclude else ():
+            if stack.is_relative_to(top) and is_excluded(shown := shown_path(stack, boundary), exclude):
+                self._found[_EXCLUDED][shown] = stack
 
     def _is_only_shared(self, folder: Path, boundary: Path) -> bool:
         if not self._recursive or self._read is None or folder in self._checked_folders:

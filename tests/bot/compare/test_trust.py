@@ -106,10 +106,10 @@ def test_policies_that_the_job_fetched_are_used_unless_the_change_adds_to_them(c
     assert "Cannot find the policy on main" in run.err
 
 
-def test_a_broken_config_is_not_read_but_is_warned_of(clone):
+def test_a_broken_config_is_not_read_but_is_an_error(clone):
     run = clone.propose({"main.tf": ""}, {"policy-gate.toml": "[oops"}).review()
-    assert (run.status, called_out(run)) == (0, [("policy-gate.toml", "config", "changed")])
-    assert "will stop the gate" in run.report["warnings"][0]["message"]
+    assert (run.status, called_out(run)) == (2, [("policy-gate.toml", "config", "changed")])
+    assert "will stop the gate" in run.report["errors"][0]["message"]
 
 
 def test_a_rules_own_tests_are_not_stacks(clone):
@@ -161,8 +161,9 @@ def test_the_changes_own_stacks_cannot_name_files_of_the_machine(clone, tmp_path
     write(tmp_path, {"secret.tfvars": 'acl = "public-secret"'})
     clone.propose({"app/main.tf": BY_VARIABLE}, {"policy-gate.toml": environments(spy="../secret.tfvars")})
     run = clone.review()
-    assert [each["name"] for each in run.report["stacks"]] == ["app"]
-    assert "app:spy was not checked" in run.report["warnings"][0]["message"]
+    assert [each["name"] for each in run.report["stacks"]] == ["app", "app:spy"]
+    assert run.report["findings"] == []
+    assert "app:spy was not checked in full" in run.report["warnings"][0]["message"]
     assert "public-secret" not in run.out
 
 
