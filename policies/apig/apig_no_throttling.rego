@@ -19,6 +19,9 @@ deny contains tf.ungraded(publication, [], "No throttling policy is bound to the
 
 _has_rate_limit_plugin(publication) if {
 	some api in tf.refs(publication, "api_id")
+
+	# A remote state or a search stands for many APIs, and the plugin may be bound to another of them.
+	api.type == "huaweicloud_apig_api"
 	some binding in tf.referrers(api, "huaweicloud_apig_plugin_batch_apis_associate", "api_ids")
 	some link in binding.refs.plugin_id
 	input.resources.huaweicloud_apig_plugin[link.address].values.type == "rate_limit"

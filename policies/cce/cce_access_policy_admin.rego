@@ -42,6 +42,9 @@ _has_every_cluster(policy) if {
 
 # A cluster's ID is no wildcard, but there may be one beside it.
 _is_linked(policy, path) if {
-	policy.refs.clusters
 	path in policy.unknown
+	count(policy.refs.clusters) > 0
+	every link in policy.refs.clusters {
+		regex.match(`(^|_)(ids?|clusters)$`, link.attribute)
+	}
 }

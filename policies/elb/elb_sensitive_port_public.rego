@@ -30,7 +30,7 @@ deny contains tf.graded(listener, "protocol_port", message, security_groups.publ
 
 deny contains tf.graded(listener, ["port_ranges", i], message, security_groups.published(listener, open)) if {
 	some listener in input.resources.huaweicloud_ga_listener
-	tf.referrers(listener, "huaweicloud_ga_address_group", "listeners.id") == []
+	not _admits_few(listener)
 	some i, range in listener.values.port_ranges
 	open := ports.among(sprintf("%v-%v", [range.from_port, range.to_port]), security_groups.sensitive_ports)
 	open != []
@@ -83,4 +83,33 @@ _has_open_group(listener) if {
 	some link in listener.refs.ip_group
 	some entry in input.resources.huaweicloud_elb_ipgroup[link.address].values.ip_list
 	cidr.is_open(entry.ip)
+}
+
+# A blacklist admits everyone else, and one open whitelist undoes the others.
+_admits_few(listener) if {
+	not _has_open_whitelist(listener)
+	some group in tf.referrers(listener, "huaweicloud_ga_address_group", "listeners.id")
+	_is_whitelist(group, listener)
+}
+
+_has_open_whitelist(listener) if {
+	some group in tf.referrers(listener, "huaweicloud_ga_address_group", "listeners.id")
+	some entry in group.values.ip_addresses
+	cidr.is_open(entry.cidr)
+	_is_whitelist(group, listener)
+}
+
+_is_whitelist(group, _) if not _is_blacklist_anywhere(group)
+
+# A link does not tell which of the blocks it comes from.
+_is_whitelist(group, listener) if {
+	_is_blacklist_anywhere(group)
+	some use in group.values.listeners
+	use.type == "WHITE"
+	use.id == listener.values.id
+}
+
+_is_blacklist_anywhere(group) if {
+	some use in group.values.listeners
+	use.type != "WHITE"
 }

@@ -44,6 +44,8 @@ _is_backed_up(volume) if {
 }
 
 _is_backed_up_with(volume, server) if {
+	# A remote state or a search stands for many servers, and the vault may list another of them.
+	regex.match(`_instance(_v2)?$`, server.type)
 	tf.referrers(server, "huaweicloud_cbr_vault", "resources.server_id") != []
 	tf.referrers(volume, "huaweicloud_cbr_vault", "resources.excludes") == []
 }

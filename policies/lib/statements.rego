@@ -137,7 +137,7 @@ _limits_callers(condition) if {
 	not regex.match(`not|^strn|ifexists|null|forallvalues`, condition.operator)
 	regex.match(_caller_keys, _bare(condition.key))
 	every value in condition.values {
-		not regex.match(`^\*+$|/0$`, value)
+		not regex.match(`^[*?]*\*[*?]*$|/0$`, value)
 		not cidr.is_open(value)
 	}
 }

@@ -24,10 +24,20 @@ _refuses_http(holder) if {
 	statements.names_everyone(statement)
 	statements.covers(statement, "GetObject")
 	statements.covers(statement, "PutObject")
+	_is_for_every_object(statement)
+	statements.values(statement, "NotPrincipal") == []
+	statements.values(statement, "NotResource") == []
 
 	# Any further condition would narrow the denial.
 	[condition] := statements.conditions(statement)
 	condition.operator in {"bool", "boolifexists"}
 	condition.key == "securetransport"
 	condition.values == ["false"]
+}
+
+_is_for_every_object(statement) if statements.values(statement, "Resource") == []
+
+_is_for_every_object(statement) if {
+	some resource in statements.values(statement, "Resource")
+	regex.match(`^[^/]*/?\*+$`, resource)
 }

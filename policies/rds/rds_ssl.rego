@@ -36,6 +36,12 @@ _is_mysql(replica) if {
 }
 
 _is_mysql(replica) if {
-	not replica.refs.primary_instance_id
+	not _has_primary_here(replica)
 	startswith(replica.values.flavor, "rds.mysql.")
+}
+
+_has_primary_here(replica) if {
+	some link in replica.refs.primary_instance_id
+	link.type == "huaweicloud_rds_instance"
+	link.section == "resources"
 }

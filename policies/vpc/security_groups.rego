@@ -40,24 +40,30 @@ is_from_anywhere(rule) if {
 	not tf.is_set(rule, "remote_ip_prefix")
 }
 
-is_from_anywhere(rule) if cidr.is_open(rule.values.remote_ip_prefix)
+# The argument takes one range, so its end can settle the matter where the address is unknown.
+is_from_anywhere(rule) if {
+	not endswith(rule.values.remote_ip_prefix, "/32")
+	not endswith(rule.values.remote_ip_prefix, "/128")
+	cidr.is_open(rule.values.remote_ip_prefix)
+}
 
 remote(rule) := rule.values.remote_ip_prefix if {
 	rule.values.remote_ip_prefix != ""
 } else := "any address (no remote is set)"
 
-# No protocol means all of them.
-carries(rule, _) if not tf.is_set(rule, "protocol")
+carries(rule, _) if _has_every_protocol(rule)
 
 carries(rule, protocols) if {
 	some protocol in protocols
 	lower(rule.values.protocol) in _spellings[protocol]
 }
 
-is_for_every_protocol(address) if {
-	rule := input.resources[rule_type][address]
-	not tf.is_set(rule, "protocol")
-}
+is_for_every_protocol(address) if _has_every_protocol(input.resources[rule_type][address])
+
+# No protocol means all of them, and so may the number 0.
+_has_every_protocol(rule) if not tf.is_set(rule, "protocol")
+
+_has_every_protocol(rule) if lower(rule.values.protocol) in {"0", "any"}
 
 # No ports means all of them.
 port_list(rule) := rule.values.ports if {

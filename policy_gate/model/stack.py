@@ -35,6 +35,7 @@ class Hole(NamedTuple):
     linked: bool = False  # every cause is an attribute of an entity listed in `refs`
     may_be_empty: bool = False  # it will not be null, but may be "", [] or {}
     pieces: Pieces = ()  # of a string, if some of its text is known
+    has_free_text: bool = False  # though linked, it may hold what was written beside the link, or elsewhere
 
     @property
     def is_there(self) -> bool:

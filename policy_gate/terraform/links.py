@@ -19,7 +19,7 @@ from policy_gate.terraform.provider.names import (
     value_at,
     values_at,
 )
-from policy_gate.values.marks import UNDETERMINED, Cause, Marks, Reference
+from policy_gate.values.marks import UNDETERMINED, WITH_TEXT, Cause, Marks, Reference
 
 _FEW_REFERENCES = 16  # more than this on one value came from the collection that it was taken out of
 # What these give is made of their arguments, so a reference to one says nothing of what is meant.
@@ -133,10 +133,14 @@ class _Linker:
         found, holes = [], []
         for hole in entity.holes:
             above = (hole.path[:length] for length in range(len(hole.path) + 1))
-            targets = self._targets(hole, [marked[path] for path in above if path in marked])
+            mark_sets = [marked[path] for path in above if path in marked]
+            targets = self._targets(hole, mark_sets)
             targets = [target for target in targets if target.address != entity.address]
             found += [(hole.path, target) for target in targets]
-            holes.append(hole._replace(linked=True) if targets else hole)
+            is_free = any(WITH_TEXT in marks for marks in mark_sets) or not all(
+                assigns_ids(self._entities[target.address].type) for target in targets
+            )
+            holes.append(hole._replace(linked=True, has_free_text=is_free) if targets else hole)
         if found:
             entity.holes = holes
         return found

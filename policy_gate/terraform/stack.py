@@ -88,6 +88,7 @@ def evaluate_stack(
         in_use = workspace_of(root.config, workspace)
         choices = Choices(root, functions, in_use)
         choices.require_placeholders()
+        choices.note_optional()
         variables.load(root.config, snapshot, given, launch.passed)
         loader.load_children(root, EarlyEvaluator(variables.values, functions, in_use))
         moves = {node.names: node.config.moves for node in loader.nodes if node.config.moves}

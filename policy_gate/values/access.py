@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from policy_gate.diagnostics import TemplateError
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import causes_in, surveyed_type
-from policy_gate.values.marks import SENSITIVE, SEVERAL, UNDETERMINED, Cause, Marks, Reference
+from policy_gate.values.marks import SENSITIVE, SEVERAL, UNDETERMINED, WITH_TEXT, Cause, Marks, Reference
 from policy_gate.values.numbers import format_number
-from policy_gate.values.pieces import pieces_within
+from policy_gate.values.pieces import is_often_empty, pieces_within
 from policy_gate.values.presence import presence_of_part
 from policy_gate.values.types import (
     ANY,
@@ -26,6 +26,7 @@ from policy_gate.values.value import (
     MapValue,
     Marked,
     OpenObject,
+    Presence,
     SetValue,
     Unknown,
     Value,
@@ -97,7 +98,7 @@ def of_one_part(part: Value) -> Value:
     plain, marks = unmark(part)
     if type(plain) is not Unknown or (len(plain.causes) < 2 and SEVERAL not in marks):
         return part
-    may_refer = bool(references(marks) - {SEVERAL}) or bool(attribute_causes(plain))
+    may_refer = bool(references(marks) - {SEVERAL, WITH_TEXT}) or bool(attribute_causes(plain))
     return with_marks(part, frozenset({UNDETERMINED})) if may_refer else part
 
 
@@ -111,12 +112,10 @@ def references(marks: Marks) -> Marks:
 
 
 def part_of(whole: Unknown, of_type: Type, attribute: str | None = None) -> Unknown:
-    return Unknown(
-        whole.causes,
-        of_type,
-        presence=presence_of_part(whole, of_type),
-        pieces=pieces_within(whole, attribute),
-    )
+    presence, pieces = presence_of_part(whole, of_type), pieces_within(whole, attribute)
+    if pieces and attribute and is_often_empty(attribute):
+        presence, pieces = min(presence, Presence.NOT_NULL), ()
+    return Unknown(whole.causes, of_type, presence=presence, pieces=pieces)
 
 
 def _index(value: Value, key: Value, *, secret: bool, secret_length: bool) -> Value:

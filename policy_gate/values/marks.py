@@ -24,6 +24,8 @@ class Reference(NamedTuple):
 UNDETERMINED = Reference("", "")
 # Several things were gathered into this unknown, so a part of it may refer to any of them.
 SEVERAL = Reference("", "*")
+# A known text was gathered into this unknown, so it holds more than what it refers to.
+WITH_TEXT = Reference("", "text")
 
 Mark: TypeAlias = Sensitivity | Reference
 Marks: TypeAlias = frozenset[Mark]

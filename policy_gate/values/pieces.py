@@ -14,6 +14,12 @@ FILLINGS = PLACEHOLDER, SOME_ID = "(unknown)", "<id>"
 
 _MOST_PIECES, _MOST_CHARACTERS = 2_000, 1 << 20  # a larger text is wholly unknown
 _ASSIGNED = re.compile(r"(.*_)?(id|urn|arn|ip|ip_v[46]|address)")
+_OFTEN_EMPTY = re.compile(r"remote_((address_)?group_id|ip_prefix)|(.*_)?kms(_key)?_id|disk_encryption_id")
+
+
+def is_often_empty(attribute: str) -> bool:
+    """Whether a provider gives "" for an attribute of this name where the thing has no such setting."""
+    return bool(_OFTEN_EMPTY.fullmatch(attribute))
 
 
 def is_assigned(attribute: str) -> bool:

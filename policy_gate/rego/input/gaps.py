@@ -80,7 +80,8 @@ class GapFinder:
         unflagged = Overlay(marked.document)
         for gap in self._reached:
             is_value = gap.kind == "value" or (gap.kind == "text" and set(LENSES).isdisjoint(gap.path))
-            if is_value and not (gap.hole.linked or self._is_final(gap)) and (flag := _flag_of(gap)):
+            is_accounted_for = gap.hole.linked and not gap.hole.has_free_text
+            if is_value and not (is_accounted_for or self._is_final(gap)) and (flag := _flag_of(gap)):
                 unflagged.put(flag, UNKNOWN)
         return Documents(self._sent.document, marked.document, unflagged.document)
 

@@ -9,8 +9,17 @@ from policy_gate.terraform.provider.facts import BlockFacts
 from policy_gate.terraform.provider.names import ID_ATTRIBUTES, assigns_ids
 from policy_gate.values.convert import null_of
 from policy_gate.values.deep import type_of
-from policy_gate.values.marks import EPHEMERAL, SENSITIVE, SEVERAL, UNDETERMINED, Blank, Cause, Reference
-from policy_gate.values.pieces import is_assigned
+from policy_gate.values.marks import (
+    EPHEMERAL,
+    SENSITIVE,
+    SEVERAL,
+    UNDETERMINED,
+    WITH_TEXT,
+    Blank,
+    Cause,
+    Reference,
+)
+from policy_gate.values.pieces import is_assigned, is_often_empty
 from policy_gate.values.presence import presence_as
 from policy_gate.values.types import ANY, STRING
 from policy_gate.values.value import Marked, OpenObject, Presence, Unknown, Value, is_null, unmark, with_marks
@@ -90,6 +99,8 @@ class _View:
         presence = Presence.SET if facts and not declared and not is_id else Presence.SUPPLIED
         causes = self._causes(path + name)
         pieces = (Blank("assigned" if is_assigned(name) else "record", causes),) if self._assigns else ()
+        if self._assigns and is_often_empty(name):
+            presence, pieces = Presence.NOT_NULL, ()
         unknown = Unknown(causes, of_type, not_null=is_id, presence=presence, pieces=pieces)
         secret = declared is not None and declared.secret
         return self._linked(with_marks(unknown, frozenset({SENSITIVE} if secret else ())), path + name)
@@ -100,7 +111,7 @@ class _View:
     def _linked(self, value: Value, attribute: str) -> Value:
         value, marks = unmark(value)
         if len(marks) > _MOST_INHERITED:
-            marks &= {SENSITIVE, EPHEMERAL, SEVERAL, UNDETERMINED}
+            marks &= {SENSITIVE, EPHEMERAL, SEVERAL, UNDETERMINED, WITH_TEXT}
         if type(value) is Unknown and len(value.causes) > _MOST_INHERITED:
             value = replace(value, causes=self._causes(attribute), pieces=())
         return Marked(value, marks | {Reference(self._address, attribute)})

@@ -1,10 +1,11 @@
 """When the unknown result of a function no longer tells which of the things in its arguments it refers to."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from policy_gate.values.access import attribute_causes, of_one_part
-from policy_gate.values.marks import SEVERAL, UNDETERMINED
+from policy_gate.values.marks import SEVERAL, UNDETERMINED, WITH_TEXT
 from policy_gate.values.value import Unknown, Value, unmark, with_marks
 
 # All that goes into these comes out again.
@@ -16,20 +17,30 @@ _KEEPING = """
 _KEEPS_ALL = frozenset(_KEEPING.split())
 _PICKS_ONE = frozenset({"coalesce", "coalescelist", "element", "lookup", "one"})
 _MAY_DROP_ANY = frozenset({"matchkeys", "setintersection", "setsubtract", "slice"})
+_ID_OR_SEPARATOR = re.compile(r"[0-9a-f-]{32,36}|[,; ]+")
 
 
 def with_doubt(name: str, arguments: Sequence[Value], result: Value) -> Value:
     if name in _MAY_DROP_ANY:
         return with_marks(result, frozenset({UNDETERMINED}))
+    gathered = [each for each in arguments if name == "format" or type(unmark(each)[0]) is not str]
+    if _mixes_in_text(arguments if name in _PICKS_ONE else gathered, result):
+        result = with_marks(result, frozenset({WITH_TEXT}))
     if name in _PICKS_ONE:
         is_from_unknown = name in ("element", "lookup") and type(unmark(arguments[0])[0]) is Unknown
         return of_one_part(result) if is_from_unknown else result
-    gathered = [each for each in arguments if name == "format" or type(unmark(each)[0]) is not str]
     if len(list(islice(_candidates(gathered), 2))) > 1:
         result = with_marks(result, frozenset({SEVERAL}))
     plain = unmark(result)[0]
     may_drop_one = name not in _KEEPS_ALL and type(plain) is Unknown and len(attribute_causes(plain)) > 1
     return of_one_part(result) if may_drop_one else result
+
+
+def _mixes_in_text(arguments: Sequence[Value], result: Value) -> bool:
+    plain = unmark(result)[0]
+    if type(plain) is not Unknown or not attribute_causes(plain):
+        return False
+    return any(type(each) is str and not _ID_OR_SEPARATOR.fullmatch(each) for each in _candidates(arguments))
 
 
 def _candidates(values: Sequence[Value]) -> Iterator[object]:

@@ -38,6 +38,21 @@ class Choices:
             if is_empty and not variable.required and self._refuses(variable, variable.default):
                 variable.has_placeholder = True
 
+    def note_optional(self) -> None:
+        """A required variable is taken to be set, unless its validation makes room for an empty value."""
+        for variable in self._variables.values():
+            if variable.required and any(
+                _spares_empty(each.test, variable.name) for each in variable.conditions
+            ):
+                empties: list[Value] = ["", (), {}, *([None] if variable.nullable else [])]
+                variable.may_be_empty = any(self._accepts(variable, each) for each in empties)
+
+    def _accepts(self, variable: Variable, value: Value) -> bool:
+        try:
+            return not self._refuses(variable, unmark(received(variable, value))[0])
+        except GateError:  # it does not suit the type
+            return False
+
     def of(self, name: str) -> list[Value] | None:
         """Every value that the variable may have, its default first. None if there are too many to list."""
         variable = self._variables.get(name)
@@ -128,6 +143,41 @@ def _spelt(word: str) -> list[Value]:
     if re.fullmatch(r"-?[0-9]{1,18}", word):
         return [word, int(word)]
     return [word, word == "true"] if word in ("true", "false") else [word]
+
+
+def _spares_empty(test: Expression, name: str) -> bool:
+    """Whether a way through the test is for an empty value, as in `var.key == "" || ...`."""
+    match test:
+        case syntax.Parentheses():
+            return _spares_empty(test.inner, name)
+        case syntax.Binary(operator="||" | "&&"):
+            return _spares_empty(test.left, name) or _spares_empty(test.right, name)
+        case syntax.Conditional():
+            ways = (test.condition, test.if_true, test.if_false)
+            return _asks_if_empty(test.condition, name) or any(_spares_empty(way, name) for way in ways)
+        case syntax.Call(name="contains", arguments=[syntax.TupleOf() as listed, subject]):
+            return _is_variable(subject, name) and any(map(_is_empty, listed.items))
+    return type(test) is syntax.Binary and test.operator == "==" and _asks_if_empty(test, name)
+
+
+def _asks_if_empty(test: Expression, name: str) -> bool:
+    match test:
+        case syntax.Parentheses():
+            return _asks_if_empty(test.inner, name)
+        case syntax.Binary(operator="&&" | "||"):
+            return _asks_if_empty(test.left, name) or _asks_if_empty(test.right, name)
+        case syntax.Binary(
+            left=syntax.Call(name="length", arguments=[subject]), right=syntax.Literal(value=0)
+        ):
+            return _is_variable(subject, name)
+        case syntax.Binary(operator="==" | "!="):
+            sides = ((test.left, test.right), (test.right, test.left))
+            return any(_is_variable(one, name) and _is_empty(other) for one, other in sides)
+    return False
+
+
+def _is_empty(node: Expression) -> bool:
+    return type(node) is syntax.Literal and node.value in ("", None)
 
 
 def _is_variable(node: Expression, name: str) -> bool:

@@ -74,6 +74,7 @@ class Variable:
     description: str | None = None
     conditions: list[Condition] = field(default_factory=list)
     has_placeholder: bool = False  # an empty default that its own validation refuses
+    may_be_empty: bool = False  # it is required, but its validation names an empty value and accepts one
 
     @property
     def required(self) -> bool:

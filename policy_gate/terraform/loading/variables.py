@@ -70,9 +70,8 @@ def defaulted(variable: Variable) -> Value:
         return _marked(variable, variable.default)
     causes = frozenset({Cause("variable", f"var.{variable.name}")})
     declared = variable.constraint.type if variable.constraint else ANY
-    return _marked(
-        variable, Unknown(causes, declared, not_null=not variable.nullable, presence=Presence.SUPPLIED)
-    )
+    presence = Presence.MAYBE_NULL if variable.may_be_empty else Presence.SUPPLIED
+    return _marked(variable, Unknown(causes, declared, not_null=not variable.nullable, presence=presence))
 
 
 def _marked(variable: Variable, value: Value) -> Value:

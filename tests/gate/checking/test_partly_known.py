@@ -148,7 +148,8 @@ def ssh_from(prefix):
         (ssh_from('"${data.huaweicloud_identity_projects.p.public_ip}/32"'), {}),
         (ssh_from('"${data.huaweicloud_identity_projects.p.public_ip}/0"'), {"sg-ssh-open": "fail"}),
         (ssh_from('"${data.huaweicloud_identity_projects.p.public_ip}/8"'), {"sg-ssh-open": "unknown"}),
-        (ssh_from('"${var.text}/32"'), {"sg-ssh-open": "unknown"}),
+        (ssh_from('"${var.text}/32"'), {}),
+        (ssh_from('"${var.text}/8"'), {"sg-ssh-open": "unknown"}),
     ],
 )
 def test_the_library_sees_what_is_known(library, tmp_path, resource, expected):
