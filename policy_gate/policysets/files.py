@@ -2,9 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 
-from policy_gate.errors import PolicyError
+from policy_gate.errors import InputError, PolicyError
 from policy_gate.limits import Limits
 from policy_gate.model.snapshot import FileTree
 
@@ -14,6 +16,9 @@ PACKED_COMMENT = b"policy-gate policy set"  # marks a zip whose paths are to be 
 
 _DATA_SUFFIXES = (".json", ".yaml", ".yml")
 _NEARLY_REGO = re.compile(r"(?i)(?!\._|\.#).*\.(rego|rego\.txt|rgo|reog) *")  # but no editor's litter
+# `..data` and its kin are how Kubernetes mounts the very files that are in sight.
+_TOOLS_FOLDER = re.compile(r"\.\..*|__MACOSX.*|\.(git|regal|terraform|terragrunt-cache|tox|venv)")
+_MOST_HIDDEN = 500  # names looked at in one hidden folder
 _TEST_FIXTURES = (".tf.json", ".tfvars.json")
 
 
@@ -27,10 +32,10 @@ def belongs(path: str) -> bool:
 
 
 def is_passed_over(path: str) -> bool:
-    """Rego under a name that OPA does not load either, such as `A.REGO`, `a.rego.txt` or `.a.rego`."""
+    """Rego under a name that OPA does not load either, such as `A.REGO`, `.a.rego` or `.team/a.rego`."""
     folder, name = posixpath.split(path)
-    is_in_sight = not any(part.startswith((".", "__MACOSX")) for part in folder.split("/"))
-    return is_in_sight and bool(_NEARLY_REGO.fullmatch(name)) and not belongs(path)
+    is_ours = not any(map(_TOOLS_FOLDER.fullmatch, folder.split("/")))
+    return is_ours and bool(_NEARLY_REGO.fullmatch(name)) and not belongs(path)
 
 
 def is_wanted(path: str) -> bool:
@@ -52,6 +57,7 @@ def files_in_tree(tree: FileTree, path: str, limits: Limits) -> dict[str, bytes]
         for name in names:
             inner = folder + name
             if name.startswith(".") and not is_wanted(inner):
+                files.update(dict.fromkeys(_hidden_rego(tree, path, inner), b""))
                 continue
             outer = posixpath.normpath(posixpath.join(path, inner))
             if tree.kind(outer) == "folder":
@@ -78,6 +84,18 @@ def files_in_object(name: str, data: bytes, limits: Limits, shown: str | None = 
         hint = "Give a .rego file, a directory, a zip, an OPA bundle (.tar.gz) or `builtin`."
         raise PolicyError("No rule loaded: this is not a kind of file that holds policies", hint, shown)
     return {path: content for path, content in files.items() if is_wanted(path)}
+
+
+def _hidden_rego(tree: FileTree, top: str, hidden: str) -> Iterator[str]:
+    """Only to be named in a note, so it is not read, and a folder that is large or unreadable is no error."""
+    found = [hidden]
+    for inner in islice(found, _MOST_HIDDEN):
+        outer = posixpath.normpath(posixpath.join(top, inner))
+        with suppress(InputError):
+            if is_passed_over(inner):
+                yield inner
+            elif not _TOOLS_FOLDER.fullmatch(posixpath.basename(inner)) and tree.kind(outer) == "folder":
+                found += (f"{inner}/{name}" for name in tree.names(outer))
 
 
 def _is_data(path: str) -> bool:

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from policy_gate.frameworks.assess import Assessor
     from policy_gate.frameworks.definition import Framework
 
-_FILE_NAME_HINT = "A policy's name ends in .rego, in lower case, and does not start with a dot."
+_FILE_NAME_HINT = (
+    "A policy's name ends in .rego, in lower case, and neither it nor a folder above it starts with a dot."
+)
 
 
 class Policies(NamedTuple):

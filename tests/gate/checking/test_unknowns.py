@@ -189,7 +189,9 @@ def test_an_unknown_is_as_severe_as_any_finding_that_the_rule_could_make(project
     assert [(each["status"], each["severity"]) for each in run.findings] == [("unknown", severity)]
 
 
-@pytest.mark.parametrize("name", ["pen_test.rego", "UPPER.REGO", "saved.rego.txt", ".hidden.rego"])
+@pytest.mark.parametrize(
+    "name", ["pen_test.rego", "UPPER.REGO", "saved.rego.txt", ".hidden.rego", ".team/deep/a.rego"]
+)
 def test_a_rego_file_whose_rule_never_runs_is_named(project, name):
     run = project.check(
         {f"rules/{name}": 'package p\ndeny contains "always"', "main.tf": bucket("b", '"private"')}
