@@ -96,7 +96,7 @@ class Engine:
         if not sidecar.has_loaded(assembly):
             sidecar.load(assembly, chores=_preparing(program, reads))
         run = StackRun(sidecar, assembly, program, stack, context, self._settings.limits)
-        for group in group_rules(stack, reads):
+        for group in group_rules(stack, context, reads):
             run.run(build_input(stack, context, group), list(group), printing=printing)
         return run.evaluation
 

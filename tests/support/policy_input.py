@@ -131,7 +131,7 @@ class Rules:
         outcomes = []
         for (name, stack), given, [raw] in zip(cases, inputs, answers, strict=True):
             hits = judged(given, name, raw)
-            assert group_rules(stack, given.reads) or not hits, f"{name} would have been skipped"
+            assert group_rules(stack, CONTEXT, given.reads) or not hits, f"{name} would have been skipped"
             outcomes.append((given, raw, hits))
         return outcomes
 

@@ -1,6 +1,6 @@
 """The input document: all of it for `inspect`, or just what some rules read."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -30,6 +30,7 @@ SCHEMA = 1
 
 _IN_VALUES = under("values")
 _AT_HAND = under()
+_BY_TYPE = [(section,) for section in LINKED_SECTIONS]
 
 
 class PolicyInput(NamedTuple):
@@ -59,7 +60,9 @@ def full_document(stack: Stack, context: Mapping[str, Json], *, masked: bool) ->
     return _Builder(_masked(stack) if masked else stack, (), Dialect()).build(context, everything)
 
 
-def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, ReadSet]]:
+def group_rules(
+    stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet]
+) -> list[dict[str, ReadSet]]:
     """The rules that can have something to say about the stack, in groups that can share one input.
 
     What is added to the input for one rule's sake must not show to another that lists everything.
@@ -69,7 +72,7 @@ def group_rules(stack: Stack, reads: Mapping[str, ReadSet]) -> list[dict[str, Re
     groups: dict[object, dict[str, ReadSet]] = {}
     for rule, read_set in reads.items():
         if read_set.needs_types is None or not read_set.needs_types.isdisjoint(present):
-            named = read_set.keys & old_names
+            named = old_names_asked(old_names, read_set, context)
             additions = read_set.keys & {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS} if read_set.sweeps else None
             dialect = dialect_of(read_set, is_plan=stack.plan is not None)
             groups.setdefault((named, additions, dialect), {})[rule] = read_set
@@ -87,13 +90,17 @@ def build_input(
     """The input for one of the groups of `group_rules`."""
     root = _root_of(tuple(reads.items()))
     old_names = _old_names(stack)
-    asked_for = {name for name in old_names if any(name in read_set.keys for read_set in reads.values())}
+    asked_for = {
+        name for read_set in reads.values() for name in old_names_asked(old_names, read_set, context)
+    }
     dialect = dialect_of(next(iter(reads.values())), is_plan=stack.plan is not None) if reads else Dialect()
     shown = dialect._replace(shows_omitted=dialect.shows_omitted and nulls, invents=invents)
     builder = _Builder(stack, asked_for, shown)
     gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
+        if stack.plan is None and mount.entity.schema is None and mount.entity.section in LINKED_SECTIONS:
+            gaps.doubt_types(mount, reads, context.get("parameters") or {})
     for lack in dialect.lacks:
         gaps.look_for(lack)
     for name in ("region", "workspace"):
@@ -113,8 +120,33 @@ def _root_of(reads: tuple[tuple[str, ReadSet], ...]) -> Cursor:
     return Cursor.at_root(dict(reads))
 
 
-def _old_names(stack: Stack) -> set[str]:
-    return {one.written_type for one in stack.entities.values() if one.written_type not in ("", one.type)}
+def _old_names(stack: Stack) -> dict[str, str]:
+    """Those that the template uses, each with the current name."""
+    entities = stack.entities.values()
+    return {one.written_type: one.type for one in entities if one.written_type not in ("", one.type)}
+
+
+def old_names_asked(
+    old_names: Mapping[str, str], reads: ReadSet, context: Mapping[str, Json]
+) -> frozenset[str]:
+    """A rule that goes through every type may have the name, or its start, as a constant or a parameter."""
+    named = {name for name in old_names if name in reads.keys}
+    if old_names and any(one[:1] in _BY_TYPE and one[1:2] == (None,) for one, _ in reads.shapes):
+        parameters = context.get("parameters") or {}
+        given = (value for name, value in parameters.items() if name in reads.keys or name in reads.names)
+        texts = {text.strip("^$*") for text in (*reads.names, *_texts_in(list(given))) if "_" in text}
+        for old, current in old_names.items():
+            if current not in texts and any(text in old and text not in current for text in texts):
+                named.add(old)
+    return frozenset(named)
+
+
+def _texts_in(value: Json) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _texts_in(item)
 
 
 class _Builder:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import ANY_KEY, AttributePath, Entity, Hole, Json, Stack
-from policy_gate.rego.input.links import Gap, Referrers, open_refs
+from policy_gate.rego.input.links import Gap, Referrers, dotted, open_refs
 from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
 from policy_gate.rego.input.reach import Outline, Reach, reach_of
@@ -101,6 +101,27 @@ class GapFinder:
                 self._sent.put(gap.path, PLACEHOLDER)
             elif reach.is_read:
                 self._expose(gap, reach.by_rule)
+
+    def doubt_types(self, mount: Mount, reads: Mapping[str, ReadSet], parameters: Json) -> None:
+        """For an entity of a type that we have no facts on."""
+        from policy_gate.rego.input.untyped import convertible, mistaking
+
+        entity = mount.entity
+        for name, whole in entity.values.items():
+            if (top := mount.place((name,))) is None or not (
+                start := self._root.follow((*mount.item, *top))
+            ).is_read:
+                continue
+            for path, value in convertible(whole, start, (name,)):
+                place = (*mount.item, *(mount.place(path) or ()))
+                if by_rule := mistaking(value, path, self._root.follow(place), reads, parameters):
+                    reason = (
+                        f"the rule takes {dotted(path)} for another type than it is given in, and only a "
+                        f"plan or a schema of {entity.type} tells if it is converted"
+                    )
+                    hole = Hole(path, frozenset(), is_set=True)
+                    marker = Vague(defined=True, is_set=True)
+                    self._expose(Gap("value", place, entity, hole, marker, reason=reason), by_rule)
 
     def look_for(self, lack: Lack) -> None:
         """Open a gap wherever a rule would look for what the input does not have."""

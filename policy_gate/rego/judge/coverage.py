@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json, Stack
+from policy_gate.rego.input.document import old_names_asked
 from policy_gate.rego.input.uncertain import UNDEFINED, UNKNOWN, Vague
 from policy_gate.rego.input.views.builder import provider_address
 from policy_gate.rego.judge.guards import GuardEvaluator
@@ -88,10 +89,13 @@ class Applicability:
             for loop in reach.by_type.get((view, type), ()):
                 if not reach.reads_context or self._can_hold(reads.rows, loop, type, None):
                     return True
+        is_old = kind.type != present_name and reach.sweeps
+        old = old_names_asked({kind.type: present_name}, reads, self._context) if is_old else ()
         return (reach.takes_all_at_once and kind.type in reads.names) or any(
-            self._sweeps_up(reads, loop, present_name if loop.view == "resources" else kind.type, members)
+            self._sweeps_up(reads, loop, type, members)
             for loop in reach.sweeps
             if loop.depth in (None, len(kind.calls)) and loop.view not in self._absent
+            for type in ((present_name, *old) if loop.view == "resources" else (kind.type,))
         )
 
     def _sweeps_up(self, reads: ReadSet, loop: _Loop, type: str, members: Sequence[Entity]) -> bool:
