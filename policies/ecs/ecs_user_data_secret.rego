@@ -28,6 +28,14 @@ deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path
 	regex.match(_password_list, _without_settings(_decoded(text)))
 }
 
+# An ID that the cloud assigns is no secret. One that is drawn at random is, where a password or a token belongs.
+deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
+	some [holder, path, text] in _user_data
+	regex.match(`(?i)(passw(or)?d|[_-](pass|pwd)|secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*["']?<id>`, _decoded(text))
+	some link in holder.refs[concat(".", [step | some step in path; is_string(step)])]
+	startswith(link.type, "random_")
+}
+
 deny contains object.union(finding, {"severity": "low"}) if {
 	some [holder, path, text] in _user_data
 	startswith(text, "H4sI") # gzip's first bytes, in base64
@@ -61,11 +69,20 @@ _patterns := {
 }
 
 # The one pattern that spans lines. The others go by line, so that a secret beside an unknown is still certain.
-_password_list := `chpasswd:\s+(expire:.*\s+)?list:\s*\|?\s+(- )?[\w-]+:[^\s<$]{4,}`
+# It passes over the block's other keys and its comments, and over the entries that hold no password.
+_password_list := concat("", [
+	`chpasswd["']?[ \t]*:(.*\n[ \t\r\n])*?.*?\blist["']?[ \t]*:`,
+	`((.*\n[ \t\r\n])*?.*?(\s|["'\[,]|\\n))??[\w.-]+:[^\s<$"'/(\\][^\s"'\\]{3,}`,
+])
 
 _decoded(text) := base64.decode(text) if base64.is_valid(text)
 
 _decoded(text) := text if not base64.is_valid(text)
 
-# Such as "lock_passwd: false", or cloud-init's "root:RANDOM".
-_without_settings(script) := regex.replace(script, `(?im)[:=][ \t]*["']?(true|false|none|null|random)["']?\s*$`, "")
+# Such as "lock_passwd: false", cloud-init's "root:RANDOM", or the tags of sudoers.
+_without_settings(script) := regex.replace(script, _settings, " ${end}")
+
+_settings := concat("|", [
+	`(?im:[:=][ \t]*["']?(true|false|yes|no|none|null|random)(?P<end>["']?([,;}\]]*(\s|$)|\\n)))`,
+	`\bNOPASSWD[ \t]*:|[ \t,)]PASSWD[ \t]*:[ \t]*ALL\b`,
+])

@@ -89,3 +89,61 @@ resource "huaweicloud_compute_template" "script" {
     }
   }
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_stripped" {
+  user_data = "#cloud-config\nchpasswd:\n  list: |-\n    root:dummy-Passw0rd\n  expire: false\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_encoded" {
+  user_data = "#cloud-config\n${yamlencode({ chpasswd = { list = "root:dummy-Passw0rd", expire = false } })}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_encoded_items" {
+  user_data = yamlencode({ chpasswd = { list = ["root:dummy-Passw0rd"] } })
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_in_json" {
+  user_data = jsonencode({ chpasswd = { expire = false, list = ["root:dummy-Passw0rd"] } })
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_in_flow" {
+  user_data = "chpasswd: { list: [root:dummy-Passw0rd], expire: false }"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_later_entry" {
+  user_data = "chpasswd:\n  # users\n  list: >\n    a:RANDOM\n\n    b.c:dummy-Passw0rd\n"
+}
+
+resource "huaweicloud_compute_instance" "list_random" {
+  user_data = "chpasswd:\n  list: |-\n    root:RANDOM\n    a:$6$salt$hash\nruncmd:\n  - chown root:root /a\n"
+}
+
+resource "huaweicloud_compute_instance" "setting_with_comment" {
+  user_data = "users:\n- name: a\n  lock_passwd: false # keep it\n- { name: b, lock_passwd: true, shell: sh }\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "setting_then_password" {
+  user_data = "lock_passwd: false # password=dummy-Passw0rd"
+}
+
+resource "huaweicloud_compute_instance" "sudoers" {
+  user_data = "printf 'a ALL=(ALL) NOPASSWD:ALL\\n' > /etc/sudoers.d/a\necho 'b ALL=NOPASSWD:SETENV:/bin/ls'"
+}
+
+resource "random_id" "drawn" {}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "random_id_as_password" {
+  user_data = "DB_PASSWORD=${random_id.drawn.id}"
+}
+
+resource "huaweicloud_compute_instance" "random_id_as_name" {
+  user_data = "HOST=web-${random_id.drawn.id}"
+}
