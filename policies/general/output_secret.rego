@@ -2,7 +2,7 @@
 # title: Outputs that hold a secret are marked sensitive
 # description: >-
 #   Terraform prints other outputs after each apply, so the secret ends up in the pipeline's log. It is recognised
-#   by the output's name.
+#   by the output's name, or by a sensitive password, key or token that `nonsensitive` lets into its value.
 # custom:
 #   id: output-secret
 #   severity: high
@@ -17,8 +17,19 @@ import data.huawei.secrets
 
 deny contains tf.ungraded(output, [], "The output is named like a secret, and sensitive is not true") if {
 	some name, output in input.outputs
-	secrets.is_secret_name(name)
+	_is_named(name)
 	not output.sensitive
+}
+
+deny contains tf.ungraded(output, [], "The output holds a secret, and sensitive is not true") if {
+	some name, output in input.outputs
+	output.holds_secret
+	not _is_named(name)
+	not output.sensitive
+}
+
+_is_named(name) if {
+	secrets.is_secret_name(name)
 
 	# These are as often the ID of a key, or of a secret in CSMS.
 	not regex.match(`(?i)((access|encryption|master|signing)_?key|(^|csms_)secret)$`, name)

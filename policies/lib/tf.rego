@@ -23,10 +23,17 @@ is_set(r, path) if _is_set(r, _steps(path)) # regal ignore:rule-shadows-builtin
 value(r, path, fallback) := object.get(r.values, _steps(path), fallback)
 
 # METADATA
+# scope: document
 # description: Whether the path is set to a value written in the template, not to one given at deployment.
 is_hard_coded(r, path) if {
 	object.get(r.origins, _steps(path), null) == "template"
 	_is_set(r, _steps(path))
+}
+
+# Only an unknown has this origin. Asking about its text leaves the rule undecided.
+is_hard_coded(r, path) if {
+	object.get(r.origins, _steps(path), null) == "unknown"
+	regex.match(`^[^(<]+$`, object.get(r.values, _steps(path), ""))
 }
 
 # METADATA

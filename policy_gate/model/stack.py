@@ -15,7 +15,7 @@ Json: TypeAlias = Any
 AttributePath: TypeAlias = tuple[str | int, ...]
 Steps: TypeAlias = tuple[str, ...]  # the names and bracketed keys of an address
 Section: TypeAlias = Literal["resources", "data_sources", "providers", "variables", "outputs", "modules"]
-ValueOrigin: TypeAlias = Literal["template", "deployment", "computed"]
+ValueOrigin: TypeAlias = Literal["template", "deployment", "computed", "unknown"]
 
 MASK = "(sensitive)"
 ANY_KEY = "[*]"  # in the address of a stand-in
@@ -139,6 +139,9 @@ class Explainer(Protocol):
 
     def origin(self, address: str, path: AttributePath) -> ValueOrigin:
         """Whether the value at the path is written in the template, given at deployment or computed."""
+
+    def given_secrets(self, address: str, path: AttributePath) -> list[tuple[Span, str]]:
+        """The given texts that the secrets at the path are made of, and where each is given."""
 
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         """The whole attribute, each block around it, then each module call that leads there."""

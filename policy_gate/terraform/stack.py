@@ -120,9 +120,13 @@ def evaluate_stack(
         masker.hide_behind(behind_exposed)
         errors = [masker.mask_error(error) for error in problems.errors]
         warnings = [masker.mask_error(warning) for warning in problems.warnings]
+        explainer = TemplateExplainer(entities, subjects, masker)
+        # Without that function, Terraform itself refuses to print what is sensitive.
+        if any("nonsensitive" in file.text for file in sources.values()):
+            explainer.mark_shown_secrets()
     return Stack(
         entities.by_address,
-        TemplateExplainer(entities, subjects, masker),
+        explainer,
         masker,
         settings,
         sources,

@@ -13,17 +13,17 @@ from policy_gate.errors import InputError
 from policy_gate.gate.search.targets import Target
 from policy_gate.model.stack import AttributePath, Entity, Explainer, Hole, Json, Stack
 from policy_gate.model.variables import GivenVariables, VariableFile
+from policy_gate.source import Span
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, reporting_root, repository_of
-from policy_gate.terraform.secrets.nature import embedded_secrets, secret_paths
+from policy_gate.terraform.secrets.nature import is_secret_at, secret_paths
 from policy_gate.values.marks import Cause
 
 FIELD = "committed_secret"
 
-Uses = dict[str, list[tuple[str, AttributePath]]]  # where each secret text stands in a resource or provider
-
 # Listing the index refreshes nothing, so no hook or filter runs. It could only start the monitor.
 _LIST_TRACKED = ("git", "-c", "core.fsmonitor=false", "ls-files", "-z")
+_NAMES_A_PASSWORD = re.compile(r"(?i)(passw(or)?d|pwd)$")
 _NAMES_A_KEY = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(~|\.{0,2})/[\w./-]*[./][\w-]+")
 
 
@@ -59,7 +59,7 @@ def mark_committed_secrets(stack: Stack, is_tracked: Callable[[str], bool]) -> N
             stack.warnings.append(error.replaced(file=source))
             return None
 
-    uses = cache(lambda: _uses_of_secrets(stack))
+    uses = cache(lambda: _given_secrets(stack))
     for name, value in stack.given.items():
         variable = stack.entities.get(f"var.{name}")
         if variable is None or value.source not in stack.sources:
@@ -80,31 +80,29 @@ def mark_committed_secrets(stack: Stack, is_tracked: Callable[[str], bool]) -> N
 
 def _named_secrets(variable: Entity) -> set[str]:
     """Under a name such as `encryption_key`, an ID or a path only says where the key is."""
-    texts = (text for _, text in _secrets_in({variable.name: variable.values.get("value")}))
+    value = variable.values.get("value")
+    if type(value) is int and _NAMES_A_PASSWORD.search(variable.name):  # but `max_tokens` is a count
+        value = str(value)
+    texts = (text for _, text in _secrets_in({variable.name: value}))
     is_key = variable.name.lower().endswith("key")
     return {text for text in texts if not (is_key and _NAMES_A_KEY.fullmatch(text))}
 
 
-def _used_secrets(variable: Entity, uses: Uses, explainer: Explainer) -> set[str]:
-    """Equal text finds the candidates. The trace then tells a password from a name that is spelt like it."""
-
-    def comes_from_variable(address: str, path: AttributePath) -> bool:
-        place = explainer.place(variable.address, (FIELD,))
-        line = place and place.attribute
-        spans = (step.span for step in explainer.trace(address, path) if step.span)
-        return any(line and at.file is line.file and line.start <= at.start < line.end for at in spans)
-
-    texts = _texts(variable.values.get("value"))
-    return {text for text in texts if any(comes_from_variable(*use) for use in uses.get(text, ()))}
+def _used_secrets(variable: Entity, used: list[tuple[Span, str]], explainer: Explainer) -> set[str]:
+    place = explainer.place(variable.address, (FIELD,)) if used else None
+    line = place and place.attribute
+    return {text for at, text in used if line and at.file is line.file and line.start <= at.start < line.end}
 
 
-def _uses_of_secrets(stack: Stack) -> Uses:
-    uses: Uses = {}
+def _given_secrets(stack: Stack) -> list[tuple[Span, str]]:
+    """What the secrets of resources and providers are made of, whatever the variables are named."""
+    found, harmless = [], set[str]()
     for user in stack.entities.values():
-        for path, text in _secrets_in(user.values) if user.section in ("resources", "providers") else ():
-            for secret in (text, *embedded_secrets(text)):
-                uses.setdefault(secret, []).append((user.address, path))
-    return uses
+        if user.section in ("resources", "providers"):
+            paths = secret_paths(user.values, harmless)
+            paths += [hole.path for hole in user.holes if hole.pieces or is_secret_at(user.values, hole.path)]
+            found += [each for path in paths for each in stack.explainer.given_secrets(user.address, path)]
+    return found
 
 
 def _secrets_in(values: dict[str, Json]) -> Iterator[tuple[AttributePath, str]]:

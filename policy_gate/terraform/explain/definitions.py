@@ -229,7 +229,7 @@ class Definitions:
             if not in_full:
                 return
             if instances.expansion.form != "single":
-                which = Definition("an instance", None, FAILED, taken=route[:1])
+                which = Definition("an instance", None, FAILED, only_counts=True, taken=route[:1])
                 yield Hop(self.once((which.what, which.taken), which), ())
                 route = route[1:]
         elif instances.expansion.form != "single" and route:
@@ -254,7 +254,8 @@ class Definitions:
                 value = self._replay.value(part.expression, part.frame)
                 if type(plain(value)) is not bool:
                     what = f"{owner.address.removesuffix('[*]')}.{argument.name}"
-                    hops.append(Hop(self.once(part, Definition(what, argument.span, value, part)), ()))
+                    counting = Definition(what, argument.span, value, part, only_counts=True)
+                    hops.append(Hop(self.once(part, counting), ()))
             owner = owner.module.caller
         return hops
 

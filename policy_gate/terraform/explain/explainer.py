@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from policy_gate.model.stack import AttributePath, Masker, Place, Recipe, Step, ValueOrigin
 from policy_gate.source import Span
@@ -9,18 +10,23 @@ from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.explain.origins import Origins
 from policy_gate.terraform.explain.reading import Reader
 from policy_gate.terraform.explain.recipes import Recipes
+from policy_gate.terraform.explain.sites import Hop
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.explain.tracing import Tracer, as_step
 from policy_gate.terraform.loading.files import Assembled
-from policy_gate.terraform.provider.names import last_name
 from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.terraform.secrets.nature import is_secret_at
+
+if TYPE_CHECKING:
+    from policy_gate.terraform.explain.makings import MakingsReader
+    from policy_gate.terraform.explain.provenance import Provenance
 
 
 class TemplateExplainer:
     def __init__(self, entities: Entities, subjects: Subjects, masker: Masker) -> None:
         self._entities, self._subjects, self._masker = entities, subjects, masker
-        self._reader = Reader(subjects.replay, subjects.definitions)
-        self._tracer = Tracer(self._reader)
+        self._tracer = Tracer(Reader(subjects.replay, subjects.definitions))
+        self._provenances: dict[tuple[Hop, bool], Provenance] = {}
 
     def place(self, address: str, path: AttributePath) -> Place | None:
         subject = self._subjects.find(address, path)
@@ -46,14 +52,36 @@ class TemplateExplainer:
         origin = self._tracer.outcome(subject.start).origin
         if origin == "template":
             return origin
-        from policy_gate.terraform.explain.patchwork import has_written_secret
+        found = self._provenance(subject.start, address, path)
+        return "template" if found.is_written else "unknown" if found.is_lost else origin
 
-        takes_secret = is_secret_name(last_name(path))
-        return (
-            "template"
-            if has_written_secret(subject.start, self._reader, takes_secret=takes_secret)
-            else origin
-        )
+    def given_secrets(self, address: str, path: AttributePath) -> list[tuple[Span, str]]:
+        subject = self._subjects.find(address, path)
+        return self._provenance(subject.start, address, path).given if subject and subject.start else []
+
+    def mark_shown_secrets(self) -> None:
+        from policy_gate.terraform.explain.provenance import shows_secret
+
+        for output in self._entities.by_address.values():
+            subject = self._subjects.find(output.address, ("value",)) if output.section == "outputs" else None
+            if subject and subject.start and shows_secret(subject.start, self._makings):
+                output.values["holds_secret"] = True
+                output.sensitive = list(dict.fromkeys([*output.sensitive, ("value",)]))
+
+    def _provenance(self, start: Hop, address: str, path: AttributePath) -> "Provenance":
+        from policy_gate.terraform.explain.provenance import provenance_of
+
+        takes_secret = is_secret_at(self._entities.by_address[address].values, path)
+        if (start, takes_secret) not in self._provenances:
+            found = provenance_of(start, self._makings, takes_secret=takes_secret)
+            self._provenances[start, takes_secret] = found
+        return self._provenances[start, takes_secret]
+
+    @cached_property
+    def _makings(self) -> "MakingsReader":
+        from policy_gate.terraform.explain.makings import MakingsReader
+
+        return MakingsReader(self._subjects.replay, self._subjects.definitions)
 
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         subject = self._subjects.find(address, path)

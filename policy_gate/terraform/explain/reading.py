@@ -25,7 +25,6 @@ class Reading:
     ends: dict[Expression, None] = field(default_factory=dict)  # the literals, and the names behind `hops`
     # What may be the whole value, as `"x"` is in `coalesce(var.a, "x")` and is not in `"${var.a}x"`.
     whole_hops: set[Hop] = field(default_factory=set)
-    has_whole_text: bool = False
     impure: bool = False  # it calls a function whose result a plan does not know
 
 
@@ -202,7 +201,6 @@ def _literal(node: syntax.Literal, role: _Role, reading: Reading) -> ArgumentSou
         reading.impure |= type(node.value) is Unknown  # only in generated code
     if made:
         return ArgumentSources(made.parts, own=True, combines=True)
-    reading.has_whole_text |= role == "whole" and type(node.value) is str and node.value != ""
     return ArgumentSources((), own=True)
 
 

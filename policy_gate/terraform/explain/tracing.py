@@ -29,9 +29,8 @@ class Hopped(NamedTuple):
 
 class Trace(NamedTuple):
     steps: tuple[Hopped, ...]
-    origin: ValueOrigin
+    origin: ValueOrigin  # "template" only if nothing else takes part
     missing: bool  # it ends at something unknown
-    may_be_written: bool  # text that is written in the template is, or may turn out to be, the whole value
 
 
 class Tracer:
@@ -78,15 +77,7 @@ class Tracer:
         if definition.secret or is_hidden(marked) or secret_key:
             steps = [step._replace(hop=None) for step in steps]
         origin = next(kind for kind in _STRONGEST_FIRST if kind in origins)
-        may_be_written = definition.origin == "template" and (
-            reading.has_whole_text
-            or any(
-                self._outcomes[item].may_be_written for item in reading.whole_hops if item in self._outcomes
-            )
-        )
-        if may_be_written and type(value) is Unknown:
-            origin = "template"
-        return Trace(tuple(steps), origin, bool(missing) or ends_unknown, may_be_written)
+        return Trace(tuple(steps), origin, bool(missing) or ends_unknown)
 
 
 def _read(reader: Reader, hop: Hop) -> Reading:

@@ -86,6 +86,9 @@ class PlanExplainer:
             return "computed" if is_drawn or self._provided.intersection(texts) else "template"
         return "template"
 
+    def given_secrets(self, address: str, path: AttributePath) -> list[tuple[Span, str]]:
+        return []  # a plan does not say where its variables were given
+
     def _origin_of_unkept(self, sources: DrawnOn) -> ValueOrigin:
         """Of a provider's key. Whatever else takes part may choose a literal, or be one."""
         if sources.attributes:

@@ -61,8 +61,11 @@ _CREDENTIALS = (
     r"""(?i)\b(?:identified by|with password) ['"]([^'"\n]{1,256})['"]""",
     r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
 )
-_PASSWORD_LIST = r"(?m)^chpasswd:((?:[^\n]*+\n(?=\s))*+[^\n]*+)"  # of cloud-init, with what is indented
-_LISTED_PASSWORD = re.compile(r"(?<=\s)[\w.-]{1,64}:(\S{1,256})")
+# Of cloud-init, with what is indented.
+_PASSWORD_LIST = r"""(?m)\bchpasswd["']?[ \t]*:((?:[^\n]*+\n(?=\s))*+[^\n]*+)"""
+_LISTED_PASSWORD = re.compile(
+    r"""(?<=[\s"'\[,])[\w.-]{1,64}:(?!//)([^\s"']\S{0,255}?)(?=["'\]},]*(?:\s|$))"""
+)
 _SHORTEST_WITH_SECRET = 7
 _DEEPEST_ENCODING = 3
 
@@ -115,6 +118,20 @@ def secret_paths(values: Json, harmless: set[str], depth: int = 0) -> list[Attri
             elif isinstance(value, dict | list):
                 pending.append(((*path, step), value))
     return found
+
+
+def is_secret_at(values: Json, path: AttributePath) -> bool:
+    """Whether the last name on the path is a secret's, or is the value of a pair that is named like one."""
+    name, holder = "", None
+    for step in path:
+        if isinstance(step, str):
+            name, holder = step, values
+            values = values.get(step) if isinstance(values, dict) else None
+        else:
+            values = values[step] if isinstance(values, list) and step < len(values) else None
+    if not isinstance(holder, dict):
+        return is_secret_name(name)
+    return _names_secret(name, {name: None, **holder}, 0)
 
 
 def _names_secret(key: str, mapping: dict[str, Json], depth: int) -> bool:

@@ -43,6 +43,31 @@ def test_a_secret_fails_once_git_tracks_its_file(repository):
     assert found(repository, *ONLY, "--var", "login=other") == []
 
 
+@pytest.mark.parametrize(
+    ("password", "value", "fails"),
+    [
+        ("base64decode(var.login)", '"ZHVtbXktUGFzc3cwcmQ="', True),
+        ('"${var.login}-prod"', f'"{SECRET}"', True),
+        ('"${var.login}-${terraform_data.a.id}"', f'"{SECRET}"', True),
+        ("substr(sha256(var.login), 0, 16)", f'"{SECRET}"', True),
+        ("jsondecode(var.login).word", f'"{{\\"word\\": \\"{SECRET}\\"}}"', True),
+        ("var.login", "83749261", True),
+        ('"${var.login}-${var.password}"', '"production"', False),
+        ('var.login == "production" ? var.password : null', '"production"', False),
+        ("jsonencode({ user = var.login, password = var.password })", '"production"', False),
+    ],
+)
+def test_a_secret_counts_however_it_is_changed_before_use(repository, password, value, fails):
+    others = 'variable "password" {}\nresource "terraform_data" "a" {}\n'
+    template = TEMPLATE.replace("var.login", password) + others
+    write(repository, {"main.tf": template, "terraform.tfvars": f"login = {value}\n"})
+    git(repository, "add", ".")
+    assert found(repository, *ONLY) == [("fail", "terraform.tfvars", 1)] * fails
+    shown = gate("check", *ONLY, cwd=repository).out
+    assert SECRET not in shown
+    assert value.strip('"') not in shown
+
+
 def test_a_named_file_is_judged_by_its_own_path(repository):
     write(repository, {"env/[a].tfvars": VALUES, "env/a.tfvars": VALUES})
     git(repository, "add", "main.tf", "env/a.tfvars")

@@ -235,6 +235,9 @@ class _Explainer:
     def trace(self, address: str, path: AttributePath) -> list[Step]:
         return self._explainer.trace(*self._back(address, path))
 
+    def given_secrets(self, address: str, path: AttributePath) -> list[tuple[Span, str]]:
+        return self._explainer.given_secrets(*self._back(address, path))
+
     def origin(self, address: str, path: AttributePath) -> ValueOrigin:
         address, path = self._back(address, path)
         return self._explainer.origin(address, path) if path else "computed"

@@ -1,0 +1,176 @@
+"""Where a secret came from, judged by its text.
+
+That a given value takes part proves nothing. It has to account for the secret, as it does in
+`"${var.password}!"` and does not in `"Sup3rS3cret-${var.env}"`.
+"""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import quote_plus
+
+from policy_gate.hcl.syntax import Literal
+from policy_gate.source import Span
+from policy_gate.terraform.explain.makings import (
+    BLANKS,
+    COMPUTED,
+    GIVEN,
+    SECRET,
+    Candidate,
+    Makings,
+    MakingsReader,
+    Supply,
+    fields_of,
+)
+from policy_gate.terraform.explain.routes import is_hidden, plain, value_at
+from policy_gate.terraform.explain.sites import Hop, Part
+from policy_gate.terraform.literals import from_json
+from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.terraform.secrets.nature import decoded_base64, embedded_secrets
+from policy_gate.values.value import Unknown, Value
+
+_SHORTEST = 6
+_BLANK = re.compile(f"[{''.join(BLANKS)}]")
+_DOCUMENT = re.compile(r"""["'\n]|://""")
+_ARMOUR = re.compile(r"-----[A-Z ]+-----|\s")
+_INTERPOLATION = re.compile(r"[$%]\{[^}]*\}|%[-+# .\d\[\]]*[a-z]")
+_WORD = re.compile(r"[^\W_]{5}")
+_LIKE_A_PASSWORD = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^/:]{8}")
+
+
+@dataclass(slots=True)
+class Provenance:
+    is_written: bool = False
+    is_lost: bool = False  # it may come from something that was not read
+    given: list[tuple[Span, str]] = field(default_factory=list)  # the secrets, and where each is given
+
+
+def provenance_of(start: Hop, reader: MakingsReader, *, takes_secret: bool) -> Provenance:
+    found = Provenance()
+    is_open = type(plain(reader.value(start))) is Unknown
+    for candidate in reader.candidates(start, takes_secret=takes_secret):
+        source = candidate.source
+        if isinstance(source, Part) and type(node := source.expression) is Literal:
+            may_be_whole = candidate.takes_secret if candidate.is_field else is_open
+            if may_be_whole and isinstance(node.value, str) and node.value:
+                found.is_written = True
+                continue
+        _judge(candidate, reader, found)
+    return found
+
+
+def shows_secret(start: Hop, reader: MakingsReader) -> bool:
+    """Whether something that is sensitive, and named like a secret, flows into the value."""
+    for source, reading in reader.behind(start, legibly=True):
+        for hop in reading.hops:
+            names = [*hop.definition.what.split("."), *map(str, hop.route)]
+            if "random_password" in names and names[-1] == "result":
+                return True
+            if is_secret_name(names[-1]) and is_hidden(reader.value(source)):
+                return True
+    return False
+
+
+def _judge(candidate: Candidate, reader: MakingsReader, found: Provenance) -> None:
+    makings = reader.makings(candidate.source)
+    value = reader.sketch(candidate.source, makings)
+    if isinstance(value, dict | tuple) and candidate.takes_secret:
+        texts = list(_texts(value))
+    else:
+        texts = [str(value)] if type(value) in (str, int) else []
+    for text in texts:
+        for secret, is_sure in _secrets_in(text, candidate.takes_secret, candidate.is_field):
+            _account_for(secret, is_sure, makings, found)
+    if not isinstance(unknown := plain(reader.value(candidate.source)), Unknown):
+        return
+    is_unread = any(cause.kind == "module" for cause in unknown.causes)
+    found.is_lost |= makings.has_unread_file or (is_unread and candidate.takes_secret)
+    if candidate.takes_secret and not texts:  # with no text to go by, whatever is written may be the secret
+        written = [_INTERPOLATION.sub(GIVEN, text) for text in makings.written]
+        inner = (secret for text in written for secret in embedded_secrets(text))
+        found.is_lost |= any(len(_BLANK.sub("", secret)) >= _SHORTEST for secret in inner)
+        if not _has_secret(makings):
+            words = (text for text in written if not _DOCUMENT.search(text) and " " not in text)
+            found.is_written |= any(map(_LIKE_A_PASSWORD.search, words))
+
+
+def _secrets_in(text: str, takes_secret: bool, is_field: bool) -> list[tuple[str, bool]]:
+    """Each secret, and whether it is sure to be one. If not, it has to look like a password."""
+    text = text.strip()
+    if text.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            document = from_json(json.loads(text))
+            return [
+                secret
+                for route, is_named in fields_of(document, takes_secret)
+                if type(item := value_at(document, route)) in (str, int)
+                for secret in _secrets_in(str(item), is_named, is_field=True)
+            ]
+    if inner := embedded_secrets(text):
+        return [(_ARMOUR.sub("", secret) if "-----" in secret else secret, True) for secret in inner]
+    if is_field:
+        return [(text, True)] if takes_secret and text else []
+    if _DOCUMENT.search(text) or not text:
+        return []
+    return [(text, takes_secret and " " not in text)] if takes_secret or " " not in text else []
+
+
+def _account_for(secret: str, is_sure: bool, makings: Makings, found: Provenance) -> None:
+    supplied = [(text, each) for each in makings.supplies for text in _texts(each.value)]
+    spelt = [(form, text, each) for text, each in supplied for form in _forms(text)]
+    if holders := [(text, each) for form, text, each in spelt if secret.lower() in form.lower()]:
+        _note_given([pair for pair in holders if pair[0] == secret] or holders, is_sure, found)
+        return
+    written = _ARMOUR.sub("", "\0".join(form for text in makings.written for form in _forms(text))).lower()
+    rest, parts = secret, []
+    if _ARMOUR.sub("", secret).lower() not in written:
+        for form, text, each in sorted(spelt, key=lambda entry: -len(entry[0])):
+            if (at := rest.lower().find(form.lower())) >= 0:
+                rest = f"{rest[:at]}{SECRET if each.is_secret else GIVEN}{rest[at + len(form) :]}"
+                parts.append((text, each))
+    if SECRET in rest:
+        _note_given([(text, each) for text, each in parts if each.is_secret], is_sure, found)
+        return
+    own = _BLANK.sub("", rest)
+    runs = (_ARMOUR.sub("", run).lower() for run in _BLANK.split(rest))
+    if len(own) >= _SHORTEST and not any(run in written for run in runs if len(run) > 2 or run == own):
+        # A function has changed it beyond recognition, so only its makings can tell.
+        parts = [(text, each) for text, each in supplied if each.is_secret or not _has_secret(makings)]
+        if _has_secret(makings) or not any(map(_WORD.search, makings.written)):
+            _note_given(parts, is_sure, found)
+            return
+        own = own if is_sure else ""
+    if is_sure and COMPUTED not in rest:
+        is_written = len(own) >= _SHORTEST or own == secret
+    else:
+        is_written = bool(_LIKE_A_PASSWORD.search(own))
+    found.is_written |= is_written
+    if not is_written and GIVEN not in secret:  # or else the part that is still to be given may be the secret
+        is_telling = _LIKE_A_PASSWORD.search if COMPUTED in rest else lambda text: len(text) >= _SHORTEST
+        _note_given([(text, each) for text, each in parts[:1] if is_telling(text)], is_sure, found)
+
+
+def _note_given(parts: list[tuple[str, Supply]], is_sure: bool, found: Provenance) -> None:
+    for text, supply in parts if is_sure else ():
+        if supply.hop.definition.origin == "deployment" and supply.hop.definition.span:
+            found.given.append((supply.hop.definition.span, text))
+
+
+def _has_secret(makings: Makings) -> bool:
+    return makings.is_random or any(each.is_secret for each in makings.supplies)
+
+
+def _forms(text: str) -> list[str]:
+    """As it stands, and through the plain encodings."""
+    data = text.encode(errors="replace")
+    forms = (text, text.strip(), decoded_base64(text), b64encode(data).decode(), quote_plus(data))
+    return list(dict.fromkeys(filter(None, (*forms, json.dumps(text)[1:-1]))))
+
+
+def _texts(value: Value) -> Iterator[str]:
+    for route, _ in fields_of(value, takes_secret=False):
+        if type(item := plain(value_at(value, route))) in (str, int) and item != "":
+            yield str(item)
