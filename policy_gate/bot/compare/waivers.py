@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from policy_gate.bot.git.change import Change
-from policy_gate.bot.git.commits import Commit
+from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.report import NewWaiver
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
 from policy_gate.limits import enforcing
 from policy_gate.model.result import Finding, Location, Result, Status
+from policy_gate.model.snapshot import UNIT_FILES, is_template_name
 from policy_gate.reports.wording import annotated_place
 from policy_gate.source import SourceFile, decode_text
 from policy_gate.verdict.decide import blocks
@@ -22,7 +23,7 @@ _NOT_YET = "Its inline waiver is new in this change, and takes effect only once 
 
 class NewWaivers:
     def __init__(self, change: Change, settings: Settings, base: Result, head: Result) -> None:
-        self._settings, self._head = settings, head
+        self._settings, self._head, self._commit = settings, head, change.after
         self._reasons = {
             (waiver.file, waiver.line): waiver.reason
             for waiver in (finding.waiver for finding in head.findings)
@@ -80,11 +81,24 @@ class NewWaivers:
             return False
         if self._came_with_module(finding):
             return True
+        if (finding.stack, waiver.file) not in self._served and self._is_another_units(finding):
+            return True
         if (former := self._former.get(waiver.file or "")) and (finding.stack, former) not in self._served:
             return True
         return (waiver.file, waiver.line) in self._new or bool(
             location and location.archive in self._archives
         )
+
+    def _is_another_units(self, finding: Finding) -> bool:
+        """A waiver among a unit's values was given for that unit, and not for others that read them."""
+        file = (finding.waiver and finding.waiver.file) or ""
+        folder = folder_of(file)
+        if is_template_name(file.rpartition("/")[2]) or is_under(finding.stack.partition(":")[0], folder):
+            return False
+        try:
+            return any(self._commit.kind(f"{folder}/{name}") for name in UNIT_FILES)
+        except GateError:  # it is no file of the repository
+            return False
 
     def _came_with_module(self, finding: Finding) -> bool:
         file = finding.waiver.file if finding.waiver else None
