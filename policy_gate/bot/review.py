@@ -119,10 +119,9 @@ class _Comparison:
         if not change.paths:
             message = "The commits do not differ. Work that is not committed is not checked"
             self._notes.append(Problem(kind="input", message=message))
-        self._affected = [
-            with_own_modules(pair, change, pipeline.reader, pipeline.settings)
-            for pair in self._split.affected
-        ]
+        self._affected = with_own_modules(
+            self._split.affected, pairs, change, pipeline.reader, pipeline.settings
+        )
         sides = [pair.after for pair in self._affected if pair.after]
         self._targets = [side.target for side in sides]
         unaffected = set(self._split.unaffected)

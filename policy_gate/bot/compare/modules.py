@@ -5,7 +5,9 @@ What `init` installed and what a mapping names is one copy, and nothing in it sa
 
 import posixpath
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NoReturn, TypeAlias
 
 from policy_gate.bot.compare.stacks import Pair, Side
@@ -14,10 +16,11 @@ from policy_gate.bot.git.commits import is_under
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError
 from policy_gate.gate.reading.templates import TemplateReader
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import Snapshot, is_template_name
 from policy_gate.terraform.loading.sources import ModuleSources, is_local
 
-_Calls: TypeAlias = dict[str, tuple[str, str | None]]  # each remote call's source and version, by its key
+_Call: TypeAlias = tuple[str, str | None]  # a remote call's source and version
+_Calls: TypeAlias = dict[str, _Call]  # by their keys
 _EXACT_VERSION = re.compile(r"\s*=?\s*v?\d[\w.+-]*\s*")
 
 
@@ -30,29 +33,51 @@ class _Stale:
     def _refuse(self, path: str) -> NoReturn:
         raise InputError(
             f"The change asks for another version, but does not change the folder {self.folder}",
-            "Update that folder in the same change. Or first merge an entry under [modules.sources] "
+            "Update that folder in the same change, with an edit to a template. "
+            "Or first merge an entry under [modules.sources] "
             "that maps the whole source, with its new ref, to that version's code.",
         )
 
     kind = names = read = resolve = _refuse
 
 
-def with_own_modules(pair: Pair, change: Change, reader: TemplateReader, settings: Settings) -> Pair:
-    """The pair, with each end denied the code that is the other's."""
+def with_own_modules(
+    affected: Sequence[Pair],
+    pairs: Sequence[Pair],
+    change: Change,
+    reader: TemplateReader,
+    settings: Settings,
+) -> list[Pair]:
+    """The affected pairs, with each end denied the code that is the other's."""
+
+    @cache
+    def everywhere() -> list[_Call]:
+        return [call for pair in pairs if pair.before for call in _calls(pair.before, reader).values()]
+
+    return [_with_own(pair, everywhere, change, reader, settings) for pair in affected]
+
+
+def _with_own(
+    pair: Pair,
+    everywhere: Callable[[], list[_Call]],
+    change: Change,
+    reader: TemplateReader,
+    settings: Settings,
+) -> Pair:
     before, after = pair.before, pair.after
-    if before is None or after is None or after.path is None:
+    if after is None or after.path is None or (before is None and not settings.modules.sources):
         return pair
     module_list = posixpath.normpath(f"{after.path}/.terraform/modules/modules.json")
     stack = after.path
     if not (settings.modules.sources or after.target.data_folder or _has_file(after, module_list)):
         return pair
     new = _calls(after, reader)
-    old = _calls(before, reader) if new else {}
+    old = _calls(before, reader) if new and before else {}
     changed = [key for key in new.keys() & old.keys() if new[key] != old[key]]
 
     is_committed = change.is_committed(module_list) and not after.target.data_folder
     is_for_head = module_list in change.paths if is_committed else change.is_checked_out
-    if not (is_for_head and is_committed):
+    if before and not (is_for_head and is_committed):
         keys = [key for key in changed if _release(new[key])[1] != _release(old[key])[1]]
         if is_for_head:
             before = _uninstalled(before, keys, old)
@@ -64,7 +89,10 @@ def with_own_modules(pair: Pair, change: Change, reader: TemplateReader, setting
         name
         for key, call in new.items()
         if (name := _loose_mapping(call[0], settings))
-        and (_is_upgraded(key, call, old, name, settings) or _was_out_of_sight(key, call, old, changed))
+        and (
+            _is_upgraded(key, call, old, everywhere, name, settings)
+            or _was_out_of_sight(key, call, old, changed)
+        )
         and not _is_updated(change.committed(folders[name]), stack, change)
     }
     refused = {
@@ -104,12 +132,16 @@ def _loose_mapping(source: str, settings: Settings) -> str | None:
     return folder.snapshot.name if folder and "?" not in folder.snapshot.name else None
 
 
-def _is_upgraded(key: str, call: tuple[str, str | None], old: _Calls, name: str, settings: Settings) -> bool:
-    """A call that is new or renamed is compared with all the calls that the entry served."""
-    served = {
-        each: old[each] for each in old if _loose_mapping(old[each][0].partition("?")[0], settings) == name
-    }
-    earlier = [served[key]] if key in served else served.values()
+def _is_upgraded(
+    key: str, call: _Call, old: _Calls, everywhere: Callable[[], list[_Call]], name: str, settings: Settings
+) -> bool:
+    """A call that is new or renamed is compared with all that the entry served: here, or else anywhere."""
+
+    def is_served(each: _Call) -> bool:
+        return _loose_mapping(each[0].partition("?")[0], settings) == name
+
+    served = {each: old[each] for each in old if is_served(old[each])}
+    earlier = [served[key]] if key in served else [*served.values()] or [*filter(is_served, everywhere())]
     return bool(earlier) and _release(call) not in map(_release, earlier)
 
 
@@ -133,4 +165,5 @@ def _is_updated(folder: str | None, stack: str, change: Change) -> bool:
     places = change.after.reach(folder)
     own = stack if is_under(stack, folder) and stack != folder else None
     paths = (path for path in change.paths if not (own and is_under(path, own)))
-    return any(is_under(path, place) for path in paths for place in places)
+    code = (path for path in paths if path in places or is_template_name(posixpath.basename(path)))
+    return any(is_under(path, place) for path in code for place in places)
