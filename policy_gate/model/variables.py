@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from policy_gate.values.value import Value
 
@@ -25,6 +26,13 @@ class VariableAssignment:
     origin: str = "--var"  # as traces and errors name it
     encrypted: bool = False  # the text is not the value, which only RFS can read
     is_shared: bool = False  # it is for several stacks, and only one of them need declare it
+
+
+class OwnValues(NamedTuple):
+    """What the configuration gives a stack in one of its environments."""
+
+    files: tuple[str | None, ...] = ()  # as reports show them, or None for one outside the repository
+    workspace: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

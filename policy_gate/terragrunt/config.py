@@ -10,6 +10,9 @@ from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import InputError, did_you_mean
 from policy_gate.hcl.scope import Lazy, Scope
 from policy_gate.hcl.syntax import Body, Call, Expression
+from policy_gate.model.snapshot import TEMPLATE_SUFFIXES
+from policy_gate.model.variables import VARIABLE_SUFFIXES
+from policy_gate.terraform.explain.recipes import contents
 from policy_gate.terraform.explain.routes import Route, Wildcard, plain
 from policy_gate.terraform.explain.sites import Definition, Frame, Hop, Outside, Replay
 from policy_gate.terraform.functions import Functions
@@ -22,9 +25,11 @@ from policy_gate.terragrunt.session import Session
 from policy_gate.terragrunt.written import Section, Written
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import type_of
-from policy_gate.values.value import Value
+from policy_gate.values.marks import Cause
+from policy_gate.values.value import Presence, Unknown, Value, is_null
 
 _VALUES_FILE = "terragrunt.values.hcl"
+_LAID_OVER = (*TEMPLATE_SUFFIXES, *VARIABLE_SUFFIXES)
 NAMES = ("local", "include", "dependency", "feature", "values")
 
 
@@ -162,6 +167,18 @@ class Config(Outside):
                 with suppress(InputError):
                     _ = local.value
 
+    def read_all(self) -> None:
+        """Every file that could give the module a value, although the module is not evaluated."""
+        sections = [*self.launching.extra_arguments.values()] if self.launching else []
+        with suppress(TemplateError, InputError):
+            sections += self.generating.files.values()
+        given = [each._own_inputs for each, _ in self._merged() if each._own_inputs]
+        for written in (*given, *(each for section in sections for each in section.arguments.values())):
+            with suppress(TemplateError, InputError):
+                functions.files_given(self, written.value)
+        names = self.session.repository.names(self.folder)
+        functions.files_given(self, tuple(each for each in names if each.endswith(_LAID_OVER)))
+
     @cached_property
     def _own_inputs(self) -> Written | None:
         attribute = self._body.attributes.get("inputs")
@@ -250,7 +267,16 @@ class Config(Outside):
     def _feature(self, name: str) -> Callable[[], Value]:
         def feature() -> Value:
             default, chosen = self._features[name].value, self.session.features.get(name)
-            return {"name": name, "value": default if chosen is None else convert(chosen, type_of(default))}
+            value = default if chosen is None else convert(chosen, type_of(default))
+            # A run turns any other type into its JSON, and `render` does not.
+            if not isinstance(plain(value), str | bool | Unknown):
+                causes = frozenset({Cause("feature", f"feature.{name}.value")})
+                value = Unknown(
+                    causes,
+                    not_null=not is_null(value),
+                    presence=Presence.MAYBE_NULL if is_null(value) else Presence.NOT_NULL,
+                )
+            return {"name": name, "value": value}
 
         return feature
 
@@ -316,6 +342,9 @@ class Config(Outside):
                     return _hops(self._values, route)
             case "feature", (str(flag), "value", *rest) if flag in self._features:
                 return [self._features[flag].hop(tuple(rest))]
+            case "dependency", (str(unit), str(argument), *rest) if argument != "outputs":
+                section = self.dependencies.get(unit)
+                return [each.hop(tuple(rest)) for each in section.every(argument)] if section else []
             case "dependency", (str(unit), "outputs", *rest) if unit in self._outputs:
                 return self._outputs[unit].hops(tuple(rest))
             case "include", _ if self._has_bare_include:
@@ -338,6 +367,8 @@ class Config(Outside):
     def returned(self, call: Call, frame: Frame, route: Route, replay: Replay) -> list[Hop] | None:
         if call.name in functions.NEVER_RUN:
             end = Definition(f"{call.name}()", call.span, replay.value(call, frame), origin="computed")
+            arguments = tuple(replay.value(each, frame) for each in call.arguments)
+            end.also_from = lambda: contents(functions.files_given(self, arguments))
             return [Hop(self._ends.setdefault(call, end), ())]
         inner = call.arguments[0] if call.name == "jsondecode" and call.arguments else call
         if type(inner) is not Call or not inner.arguments:

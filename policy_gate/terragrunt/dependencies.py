@@ -1,16 +1,18 @@
 """The outputs of a dependency: that unit's own where they can be worked out, and never the mocks."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import InputError
 from policy_gate.model.stack import Stack
+from policy_gate.terraform.explain.recipes import contents, counted
 from policy_gate.terraform.explain.routes import Route, is_hidden, plain
-from policy_gate.terraform.explain.sites import Definition, Hop
+from policy_gate.terraform.explain.sites import FAILED, Definition, Hop
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terragrunt.written import Section
 from policy_gate.values.deep import causes_in, type_of
@@ -27,43 +29,76 @@ from policy_gate.values.value import (
 )
 
 
+class Evaluated(NamedTuple):
+    """The unit that a dependency names."""
+
+    stacks: Sequence[Stack] = ()  # one for each set of values that it may be deployed with
+    doubt: str = "it was not read"  # why its outputs are not taken, or "" if they are
+    files: Mapping[str, bytes] = {}  # all that it reads
+    is_whole: bool = True  # if not, only the files say what its outputs rest on
+
+
 class DependencyOutputs:
-    def __init__(self, name: str, section: Section, evaluate: Callable[[], Stack | None]) -> None:
-        """`evaluate` gives None if the unit's outputs cannot be worked out."""
+    def __init__(self, name: str, section: Section, evaluate: Callable[[], Evaluated]) -> None:
         self._what, self._section, self._evaluate = f"dependency.{name}.outputs", section, evaluate
         self._definitions: dict[object, Definition] = {}
 
     @cached_property
-    def _stack(self) -> Stack | None:
+    def _unit(self) -> Evaluated:
         """Terragrunt gives the mocks for a dependency that is turned off, so its outputs are not used."""
-        enabled, skipped = (self._section.get(name) for name in ("enabled", "skip_outputs"))
-        if (enabled and plain(enabled.value) not in (True, "true")) or (
-            skipped and plain(skipped.value) not in (False, "false")
-        ):
-            return None
-        return self._evaluate()
+        enabled, skipped = self._argument("enabled", True), self._argument("skip_outputs", False)
+        if enabled in (True, "true") and skipped in (False, "false"):
+            return self._evaluate()
+        if enabled not in (False, "false") and skipped not in (True, "true"):
+            with suppress(TemplateError, InputError):
+                return self._evaluate()._replace(doubt="it may be turned off")
+        return Evaluated()
+
+    def _argument(self, name: str, default: Value) -> Value:
+        return plain(written.value) if (written := self._section.get(name)) else default
+
+    @property
+    def _stack(self) -> Stack | None:
+        return None if self._unit.doubt else self._unit.stacks[0]
 
     @cached_property
     def value(self) -> Value:
-        stack = self._stack
-        # For a unit with no outputs at all, Terragrunt takes the mocks.
-        if stack is None or (
-            all(map(is_null, stack.outputs.values())) and "mock_outputs" in self._section.arguments
-        ):
+        stack, mocks = self._stack, self._mocks()
+        strategies = self._strategies()
+        # A state holds no null output. For a unit with none at all, Terragrunt takes the mocks.
+        real = {name: value for name, value in stack.outputs.items() if not is_null(value)} if stack else {}
+        if stack is None or (mocks and not real) or (strategies and not all(map(_has_known_keys, mocks))):
             causes = frozenset({Cause("dependency", self._what)})
             return Unknown(causes, not_null=True, presence=Presence.SUPPLIED)
-        # A state holds no null output, and a mock may stand in for what it lacks.
-        outputs = {name: Unknown(self._causes(name, "dependency")) for name in self._mocked()}
-        return outputs | {
-            name: self._passed(name, value, stack, is_secret_name(name))
-            for name, value in stack.outputs.items()
-            if not is_null(value)
+        outputs = {
+            name: self._passed(name, value, stack, is_secret_name(name)) for name, value in real.items()
         }
+        for mock in mocks:
+            for name, item in mock.items() if isinstance(mock, dict) else ():
+                unknown = Unknown(self._causes(name, "dependency"))
+                if name not in outputs:
+                    outputs[name] = unknown
+                elif any(each != "shallow" for each in strategies):
+                    outputs[name] = _under_mock(outputs[name], plain(item), unknown)
+        return outputs
 
-    def _mocked(self) -> list[str]:
-        with suppress(TemplateError, InputError):
-            return list(mocks.members()) if (mocks := self._section.get("mock_outputs")) else []
-        return []
+    def _strategies(self) -> list[Value]:
+        """By which mocks may be merged in. An included block's holds even if the unit's names another."""
+        named, older = (
+            [plain(each.value) for each in self._section.every(name) if not is_null(each.value)]
+            for name in ("mock_outputs_merge_strategy_with_state", "mock_outputs_merge_with_state")
+        )
+        named += ["shallow" for each in older if each is not False]
+        return [each for each in named if each != "no_merge"]
+
+    def _mocks(self) -> list[Value]:
+        mocks: list[Value] = []
+        for written in self._section.every("mock_outputs"):
+            try:
+                mocks += [] if is_null(written.value) else [plain(written.value)]
+            except (TemplateError, InputError):
+                mocks.append(FAILED)
+        return mocks
 
     def _causes(self, name: str, kind: str) -> frozenset[Cause]:
         return frozenset({Cause("computed" if kind == "computed" else "dependency", f"{self._what}.{name}")})
@@ -129,22 +164,60 @@ class DependencyOutputs:
 
     def _made(self, name: str | None) -> list[Hop]:
         """So that an edit to the block, or in the other unit, counts as an edit of what is unknown here."""
-        stack = self._stack
-        arguments = ["config_path"] if stack else ["config_path", "mock_outputs"]
-        hops = [written.hop(()) for each in arguments if (written := self._section.get(each))]
-        if stack:
-            recipe = stack.explainer.recipes({})
-            outputs = [
-                one
-                for one in stack.entities.values()
-                if one.section == "outputs" and name in (None, one.name)
-            ]
-            recipes = [recipe(one.address, hole.path) for one in outputs for hole in one.holes]
-            public = " ".join(each.public for each in recipes)
-            full = json.dumps([[each.full for each in recipes], [one.values.get("value") for one in outputs]])
-            hops.append(Hop(Definition(self._what, None, public), ()))
-            hops.append(Hop(Definition(self._what, None, full, secret=True), ()))
+        hops = []
+        for argument in sorted(self._section.arguments):
+            for written in self._section.every(argument):
+                route: Route = ()
+                if argument == "mock_outputs" and name and _has_known_keys(mock := plain(written.evaluated)):
+                    if not (isinstance(mock, dict) and name in mock):
+                        continue
+                    route = (name,)
+                hops += [counted(argument), written.hop(route)]
+        for stack in self._unit.stacks:
+            hops += self._outputs_made(stack, name)
+        if not self._unit.is_whole:  # nothing has said which parts of them are secrets
+            hops += contents(self._unit.files, is_secret=True)
         return hops
+
+    def _outputs_made(self, stack: Stack, name: str | None) -> list[Hop]:
+        recipe, hops = stack.explainer.recipes({}), []
+        for each in sorted(stack.outputs) if name is None else {name} & stack.outputs.keys():
+            output = stack.entities.get(f"output.{each}")
+            if output is None:
+                continue
+            holes = sorted(output.holes, key=lambda hole: str(hole.path))
+            recipes = [recipe(output.address, hole.path) for hole in holes]
+            full = [[one.full for one in recipes], output.values.get("value")]
+            hops += [
+                counted(
+                    {each: _known_part(self._passed(each, stack.outputs[each], stack, is_secret_name(each)))}
+                ),
+                counted(tuple(one.public for one in recipes)),
+                counted(json.dumps(full, sort_keys=True), is_secret=True),
+            ]
+        return hops
+
+
+def _has_known_keys(value: Value) -> bool:
+    return isinstance(value, dict) and type(value) is not OpenObject
+
+
+def _under_mock(real: Value, mock: Value, unknown: Unknown) -> Value:
+    """In a deep merge, a mock fills in the keys of maps at any depth, and may replace what is empty."""
+    if isinstance(real, dict) and isinstance(mock, dict) and _has_known_keys(mock):
+        items = {**real, **{key: _under_mock(real.get(key), plain(mock[key]), unknown) for key in mock}}
+        return OpenObject(items, real.absent, real.causes) if type(real) is OpenObject else items
+    if type(real) is Unknown:
+        return Unknown(real.causes | unknown.causes)
+    return unknown if is_null(real) or not real or isinstance(real, dict) else real
+
+
+def _known_part(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: _known_part(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(map(_known_part, value))
+    return "(unknown)" if type(value) is Unknown else value
 
 
 def _renamed(pieces: Pieces, causes: frozenset[Cause]) -> Pieces:

@@ -1,7 +1,7 @@
 """Terragrunt's own functions. Those that would run a program or ask a server give an unknown."""
 
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from typing import Protocol
 
@@ -12,6 +12,7 @@ from policy_gate.source import SourceFile, decode_text
 from policy_gate.terraform.explain.routes import plain
 from policy_gate.terraform.explain.sites import Frame
 from policy_gate.terraform.functions import Functions
+from policy_gate.terraform.functions.files.paths import files_named
 from policy_gate.terraform.loading.files import parse
 from policy_gate.terraform.loading.forms import CONSTANTS
 from policy_gate.terraform.loading.variables import assignments
@@ -65,6 +66,7 @@ class Caller(Protocol):
 def call(caller: Caller, name: str, arguments: list[Value]) -> Value:
     # The name of a checkout's folder is no part of the repository.
     if name in NEVER_RUN or (name == "basename" and arguments in ([TOP], [f"{TOP}/"])):
+        files_given(caller, tuple(arguments))  # so that a change to one is a change to the unit
         causes = frozenset({Cause("function", f"{name}()")})
         presence = Presence.NOT_NULL if name == "run_cmd" else Presence.SET
         return Unknown(causes, NEVER_RUN.get(name, STRING), not_null=True, presence=presence)
@@ -88,6 +90,19 @@ def call(caller: Caller, name: str, arguments: list[Value]) -> Value:
         raise TemplateError(f"{name}() cannot take null")
     first = [convert(plain(each), STRING) for each in arguments[:1]]
     return with_marks(body(caller, *first, *arguments[1:]), marks)
+
+
+def files_given(caller: Caller, value: Value) -> dict[str, bytes]:
+    """The files that the value's texts name, for a program that starts in the unit's folder."""
+    return files_named(caller.session.repository.seen_from(caller.folder), _texts(value))
+
+
+def _texts(marked: Value) -> Iterator[str]:
+    value = plain(marked)
+    if isinstance(value, str):
+        yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ():
+        yield from _texts(item)
 
 
 def _find_in_parent_folders(caller: Caller, name: str = "", fallback: Value = None) -> Value:

@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError, located
@@ -12,16 +12,16 @@ from policy_gate.errors import GateError, InputError, LimitError
 from policy_gate.limits import active_limits
 from policy_gate.model.snapshot import STACK_FILE, Snapshot
 from policy_gate.model.stack import Json, Stack
-from policy_gate.model.variables import VARIABLE_SUFFIXES, GivenVariables
+from policy_gate.model.variables import VARIABLE_SUFFIXES, GivenVariables, OwnValues, VariableFile
 from policy_gate.terraform.loading.files import Folder, template_paths
 from policy_gate.terraform.loading.variables import Given, Passed, Setting
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import Launch, ModuleSources, evaluate_stack
 from policy_gate.terragrunt.config import Config, Files, Outputs
-from policy_gate.terragrunt.dependencies import DependencyOutputs
+from policy_gate.terragrunt.dependencies import DependencyOutputs, Evaluated
 from policy_gate.terragrunt.generate import generate
 from policy_gate.terragrunt.passing import ExtraArguments, PassedInputs
-from policy_gate.terragrunt.repository import Repository, folder_of
+from policy_gate.terragrunt.repository import TOP, Repository, folder_of
 from policy_gate.terragrunt.secrets import secrets_among, texts_among
 from policy_gate.terragrunt.session import Session, Variables
 from policy_gate.terragrunt.source import copied_root, module_folder, source_of
@@ -59,8 +59,9 @@ class Units:
     workspace: str | None = None
     # What the user gives the checked unit may be meant for its dependencies too, so there it is unknown.
     withheld: Collection[str] = ()
-    has_own_values: Callable[[str], bool] = lambda folder: False  # which only its own check is given
-    _stacks: dict[str, list[Stack]] = field(default_factory=dict)  # for apply, and for plan if it varies
+    own_values: Callable[[str], Sequence[OwnValues]] = lambda folder: ()  # that the config gives a unit
+    reads_all: bool = False  # even of a unit that cannot be started, to learn what a change can affect
+    _evaluated: dict[str, Evaluated] = field(default_factory=dict)
     _waiting: list[str] = field(default_factory=list)
 
     def evaluate(self, folder: str, given: GivenVariables, values: Mapping[str, Json]) -> Stack:
@@ -75,6 +76,9 @@ class Units:
         except RecursionError:
             launch.problems.add(active_limits().exceeded("nesting", "The depth of an expression or value"))
         finally:
+            if launch.passed is None and self.reads_all and files.all:
+                with suppress(GateError, RecursionError):
+                    files.all[0].read_all()
             self._waiting.pop()
         data = [written for config in files.all for written in config.data()]
         launch.secrets = list(secrets_among(data))
@@ -149,59 +153,92 @@ class Units:
             return None
 
     def _outputs(self, launch: Launch, name: str, section: Section, seen_from: str) -> Outputs:
-        def evaluate() -> Stack | None:
+        def evaluate() -> Evaluated:
             try:
                 place = self.repository.locate(seen_from, section.text("config_path"))
                 if (path := self.repository.config_at(place)) is None:
                     raise InputError(f"There is no unit at {self.repository.snapshot.shown(place)}")
             except InputError as error:
                 raise located(error, section.span) from None
-            stack, reason = self._dependency(path, section)
-            if stack is None:
-                message = f"The outputs of dependency.{name} are unknown: {reason}"
-                launch.problems.warn(message, section.span)
-            return stack
+            unit = self._dependency(path, section)
+            if unit.doubt:
+                launch.problems.warn(
+                    f"The outputs of dependency.{name} are unknown: {unit.doubt}", section.span
+                )
+            # A change of their versions is a change of what this unit is given.
+            for use in (use for stack in unit.stacks for use in stack.modules):
+                for key, (source, version) in use.calls.items():
+                    if source:
+                        launch.calls[f"(dependency {name}).{key}"] = source, version
+            return unit
 
         return DependencyOutputs(name, section, evaluate)
 
-    def _dependency(self, path: str, section: Section) -> tuple[Stack | None, str]:
+    def _dependency(self, path: str, section: Section) -> Evaluated:
         folder, shown = folder_of(path), self.repository.snapshot.shown
         if folder in self._waiting:
             ring = " -> ".join(map(shown, [*self._waiting[self._waiting.index(folder) :], folder]))
             raise located(RingError(f"These units depend on each other: {ring}"), section.span)
-        if path != self.repository.config_at(folder):
-            return None, f"{shown(path)} is not the file of its folder's unit"
-        if self.has_own_values(folder):
-            return None, f"{shown(folder)} gets values of its own from policy-gate.toml"
-        if folder not in self._stacks:
+        if path not in self._evaluated:
             active_limits().check(
                 "module_depth", len(self._waiting), "The chain of dependencies", shown(path)
             )
-            environment = {
-                name.removeprefix("TF_VAR_"): text
-                for name, text in self.variables.values.items()
-                if name.startswith("TF_VAR_")
-            }
-            stacks = [self.evaluate(folder, GivenVariables(environment), {})]
-            if stacks[0].varies_by_command:
-                stacks.append(self.evaluate(folder, GivenVariables(environment, command="plan"), {}))
-            self._stacks[folder] = stacks
-        stack, planned = self._stacks[folder][0], self._stacks[folder][-1]
-        for error in (*stack.errors, *planned.errors):
+            # A snapshot of its own tells what it reads, and reads through ours.
+            snapshot = replace(self.repository.snapshot, tree=self.repository)
+            apart = replace(self, repository=replace(self.repository, snapshot=snapshot))
+            self._evaluated[path] = apart._as_dependency(path)._replace(files=dict(snapshot.files_read))
+        unit = self._evaluated[path]
+        for each in unit.files:
+            self.repository.read(each)
+        for error in (error for stack in unit.stacks for error in stack.errors):
             if isinstance(error, LimitError | RingError):
                 raise error.replaced()
-        if stack.errors or planned.errors or not stack.modules:
-            return None, f"{shown(folder)} cannot be evaluated"
-        if planned is not stack and planned.outputs != stack.outputs:
-            return None, f"{shown(folder)} has other outputs with plan's extra_arguments than with apply's"
-        return stack, ""
+        return unit
+
+    def _as_dependency(self, path: str) -> Evaluated:
+        folder, shown = folder_of(path), self.repository.snapshot.shown
+        if path != self.repository.config_at(folder):
+            self.repository.read(path)
+            return Evaluated(doubt=f"{shown(path)} is not the file of its folder's unit", is_whole=False)
+        environment = {
+            name.removeprefix("TF_VAR_"): text
+            for name, text in self.variables.values.items()
+            if name.startswith("TF_VAR_")
+        }
+        stacks, is_whole, configured = [], True, self.own_values(folder)
+        for own in configured or [OwnValues()]:
+            files = self._variable_files(own)
+            given = GivenVariables(environment, files)
+            units = replace(self, workspace=own.workspace or self.workspace)
+            stacks.append(units.evaluate(folder, given, {}))
+            if stacks[-1].varies_by_command:
+                stacks.append(units.evaluate(folder, replace(given, command="plan"), {}))
+            is_whole &= len(files) == len(own.files)
+        is_whole &= all(stack.modules and not stack.errors for stack in stacks)
+        doubt = ""
+        if configured:
+            doubt = f"{shown(folder)} gets values of its own from policy-gate.toml"
+        elif not is_whole:
+            doubt = f"{shown(folder)} cannot be evaluated"
+        elif len(stacks) > 1 and stacks[0].outputs != stacks[1].outputs:
+            doubt = f"{shown(folder)} has other outputs with plan's extra_arguments than with apply's"
+        return Evaluated(stacks, doubt, is_whole=is_whole)
+
+    def _variable_files(self, own: OwnValues) -> tuple[VariableFile, ...]:
+        """Those that can be read."""
+        files = []
+        for shown in filter(None, own.files):
+            with suppress(InputError):
+                path = self.repository.locate(".", f"{TOP}/{shown}")
+                files.append(VariableFile(shown, self.repository.read(path)))
+        return tuple(files)
 
 
 def use_of(repository: Repository, folder: str) -> Use:
     """What is wrong with the unit is left for its check to report."""
     files = Files(
         Session(repository, folder, Variables(is_known=False), {}),
-        lambda name, section, _: DependencyOutputs(name, section, lambda: None),
+        lambda name, section, _: DependencyOutputs(name, section, Evaluated),
     )
 
     def folders(paths: Collection[str]) -> frozenset[str]:

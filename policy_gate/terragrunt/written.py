@@ -122,6 +122,7 @@ class Section:
 
     span: Span
     arguments: Mapping[str, Written]
+    layers: tuple["Section", ...] = ()  # those that it was merged from
 
     @classmethod
     def of_block(cls, block: Block, frame: Frame) -> Self:
@@ -167,4 +168,9 @@ class Section:
         return {name: written.value for name, written in self.arguments.items()}
 
     def over(self, lower: "Section | None") -> "Section":
-        return Section(self.span, {**lower.arguments, **self.arguments}) if lower else self
+        return Section(self.span, {**lower.arguments, **self.arguments}, (self, lower)) if lower else self
+
+    def every(self, name: str) -> list[Written]:
+        """The argument in each merged block, since a deep merge joins maps and does not replace them."""
+        found = [each for layer in self.layers for each in layer.every(name)]
+        return list(dict.fromkeys(found if self.layers else filter(None, [self.arguments.get(name)])))

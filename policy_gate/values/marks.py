@@ -36,7 +36,16 @@ class Cause(NamedTuple):
     """Why a value is unknown. The subject is such as `var.acl`, `huaweicloud_vpc.a.id` or `timestamp()`."""
 
     kind: Literal[
-        "variable", "computed", "data", "function", "module", "instance", "error", "environment", "dependency"
+        "variable",
+        "computed",
+        "data",
+        "function",
+        "module",
+        "instance",
+        "error",
+        "environment",
+        "dependency",
+        "feature",
     ]
     subject: str
 

@@ -109,3 +109,10 @@ def test_what_terragrunt_would_refuse(live):
     assert live.error(unit("cidr", path="../none")) == f"{UNIT}:1: There is no unit at live/none"
     ring = {"live/net/terragrunt.hcl": unit("x", path="../prod")[UNIT], **unit("cidr")}
     assert "depend on each other: live/prod -> live/net -> live/prod" in live.error(ring)
+
+
+def test_merged_mocks_whose_names_are_unknown_leave_any_name_unknown(live):
+    mocks = 'mock_outputs = jsondecode(run_cmd("x"))\n'
+    assert live.values({**NETWORK, **unit("cidr", mocks)}) == {"a": "10.0.0.0/8"}
+    merged = f'{mocks}mock_outputs_merge_strategy_with_state = "shallow"'
+    assert live.values(unit("any", merged)) == {"a": "?dependency.net.outputs"}

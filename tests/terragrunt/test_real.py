@@ -50,7 +50,7 @@ feature "big" {{
   default = false
 }}
 feature "size" {{
-  default = 1
+  default = "1"
 }}
 inputs = {{
   own   = {PATHS.replace("NAME", '"other"')}
@@ -256,3 +256,40 @@ def test_the_lists_of_files_to_copy_merge_alike(live, strategy, lower):
         + 'terraform {\n source = "../../modules/m"\n exclude_from_copy = ["b"]\n}',
     }
     assert live.values(files) == live.planned()
+
+
+@pytest.mark.parametrize("default", [1, ["a"], {"a": 1}])
+def test_a_flag_that_a_run_turns_into_json_is_unknown(live, default):
+    unit = f"{SOURCE}{feature(default)}inputs = {{ a = feature.f.value == {json.dumps(default)} }}"
+    files = {"modules/m/main.tf": echo(a="bool"), "live/prod/terragrunt.hcl": unit}
+    assert live.values(files) == {"a": "?feature.f.value"}
+    assert (live.planned(), live.rendered()["inputs"]) == ({"a": False}, {"a": True})
+
+
+def test_what_is_known_under_deeply_merged_mocks_is_what_is_deployed(live):
+    def dependency(mock, strategy):
+        merging = f'mock_outputs_merge_strategy_with_state = "{strategy}"'
+        return block('dependency "d"', 'config_path = "../d"', f"mock_outputs = {{ o = {mock} }}", merging)
+
+    real = '{ kept = "real", list = ["real"], none = null, empty = [], map = { kept = "real" } }'
+    mock = '{ kept = "m", list = ["m"], none = "m", empty = ["m"], added = "m", map = { added = "m" } }'
+    names = dict.fromkeys(["kept", "list", "none", "empty", "added", "map", "included"], "any")
+    names |= dict.fromkeys(["kept", "none", "added", "included"], "string")
+    ours = live.values(
+        {
+            "modules/m/main.tf": echo(**names),
+            "live/d/main.tf": f'output "o" {{ value = {real} }}',
+            "live/d/terragrunt.hcl": "",
+            "root.hcl": dependency('{ included = "m" }', "deep_map_only"),
+            "live/prod/terragrunt.hcl": block("include", 'path = "../../root.hcl"', 'merge_strategy = "deep"')
+            + dependency(mock, "no_merge")
+            + f"{SOURCE}inputs = dependency.d.outputs.o",
+        }
+    )
+    unknown = "?dependency.d.outputs.o"
+    known = {"kept": "real", "list": ["real"]}
+    assert ours == dict.fromkeys(names, unknown) | known | {"map": {"kept": "real", "added": unknown}}
+    live.ask("run", "--", "apply", "-auto-approve", unit="live/d")
+    theirs = live.planned()
+    assert {name: theirs[name] for name in known} == known
+    assert (theirs["added"], theirs["included"], theirs["map"]) == ("m", "m", {"kept": "real", "added": "m"})

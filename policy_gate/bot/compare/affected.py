@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from policy_gate.bot.compare.stacks import Pair
 from policy_gate.bot.git.change import Change
-from policy_gate.bot.git.commits import folder_of
+from policy_gate.bot.git.commits import folder_of, is_under
 from policy_gate.errors import GateError
 from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
 from policy_gate.gate.search.discovery import holds_templates
@@ -33,13 +33,14 @@ class Split(NamedTuple):
 def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReader, all_values: bool) -> Split:
     edited = {folder_of(path) for path in change.paths if holds_templates([path.rpartition("/")[2]])}
     split = Split([], [], [])
+    folders = {side.path for pair in pairs for side in (pair.before, pair.after) if side and side.path}
     for pair in pairs:
         errors = (
             _errors_if_unaffected(pair, change, edited, reader, all_values)
             if change.paths or not pair.before
             else []
         )
-        if errors is None:
+        if errors is None or (errors and _might_be_read(pair, change, folders)):
             split.affected.append(pair)
         elif pair.after:
             name = pair.after.target.name
@@ -70,6 +71,18 @@ def _errors_if_unaffected(
     if pair.after.tree.would_differ(change.after) or any(error.kind not in _REPEATABLE for error in errors):
         return None
     return errors
+
+
+def _might_be_read(pair: Pair, change: Change, stacks: set[str]) -> bool:
+    """Code that was not evaluated may read any file in the stack's folders, short of another stack's."""
+    assert pair.after
+    read = (path for path in pair.after.tree.files_read() if holds_templates([path.rpartition("/")[2]]))
+    own = {*map(folder_of, read), *filter(None, [pair.after.path])}
+    for path in change.paths:
+        holders = (folder for folder in own | stacks if is_under(path, folder))
+        if max(holders, key=lambda folder: len(folder.removeprefix(".")), default=None) in own:
+            return True
+    return False
 
 
 def _read_as_every_variant(target: EvaluatedTarget, all_values: bool) -> bool:

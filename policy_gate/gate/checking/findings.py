@@ -35,6 +35,7 @@ _ADVICE = {
     "module": "{subject} comes from a module that was not read.",
     "instance": "{subject} depends on an unknown count or for_each.",
     "environment": "{subject} is not set, or its value is not read.",
+    "feature": "Terragrunt may turn {subject} into a string. Make its default a string or a bool.",
     "dependency": "{subject} is known only once that unit is deployed.",
     "error": "{subject} could not be evaluated: see the errors.",
 }

@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.errors import UsageError
-from policy_gate.gate.search.targets import Target
+from policy_gate.gate.search.targets import Target, environments_of
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
-from policy_gate.model.variables import GivenVariables, VariableFile
+from policy_gate.model.variables import GivenVariables, OwnValues, VariableFile
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, repository_of, shown_path
 from policy_gate.terraform.provider.facts import ProviderFacts
@@ -24,7 +24,8 @@ class UnitPlace(NamedTuple):
 
     is_whole: bool  # its tree is the whole repository
     readable: tuple[str, ...]  # the environment variables whose values it may learn
-    configured: set[str]  # the stacks that the configuration gives values, as reports show their folders
+    configured: dict[str, list[OwnValues]]  # by the stacks' folders, as reports show them
+    on_disk: bool  # and not in a commit or a zip
 
     @classmethod
     def of(cls, target: Target, snapshot: Snapshot, settings: Settings) -> Self:
@@ -37,7 +38,7 @@ class UnitPlace(NamedTuple):
             or (root is not None and repository_of(root.resolve()) is None)
         )
         readable = ("*",) if on_disk else (*_FOR_TERRAGRUNT, *settings.terragrunt_env)
-        return cls(is_whole, readable, _configured_apart(settings))
+        return cls(is_whole, readable, _configured_apart(settings), on_disk)
 
 
 class UnitReader(NamedTuple):
@@ -71,7 +72,8 @@ class UnitReader(NamedTuple):
                 for option in given.options
                 for name in (names_in(option) if isinstance(option, VariableFile) else [option.name])
             ],
-            lambda folder: snapshot.shown(folder) in place.configured,
+            lambda folder: place.configured.get(snapshot.shown(folder), ()),
+            reads_all=not place.on_disk,
         )
         stack = units.evaluate(snapshot.root, given, self.settings.values)
         for name in (prefix + name for prefix in ("TG_", "TERRAGRUNT_") for name in _REDIRECTING):
@@ -81,11 +83,22 @@ class UnitReader(NamedTuple):
         return stack
 
 
-def _configured_apart(settings: Settings) -> set[str]:
-    places = (
-        Path(native(stack.path)).resolve()
-        for stack in settings.stacks
-        if (stack.var_files or stack.environments or stack.workspace) and not is_remote(stack.path)
-    )
+def _configured_apart(settings: Settings) -> dict[str, list[OwnValues]]:
     root = settings.root.resolve() if settings.root else None
-    return {shown_path(each, root if root and each.is_relative_to(root) else each) for each in places}
+    found: dict[str, list[OwnValues]] = {}
+    for stack in settings.stacks:
+        if (stack.var_files or stack.environments or stack.workspace) and not is_remote(stack.path):
+            place = Path(native(stack.path)).resolve()
+            top = root if root and place.is_relative_to(root) else place
+            for each in environments_of(stack, Target("", stack.path)):
+                files = tuple(_shown(str(file), top) for file in each.variables)
+                found.setdefault(shown_path(place, top), []).append(OwnValues(files, each.workspace))
+    return found
+
+
+def _shown(file: str, top: Path) -> str | None:
+    if is_remote(file):
+        return None
+    # A link keeps its own name, which is what a commit knows it by.
+    path = Path(native(file)).parent.resolve() / Path(native(file)).name
+    return shown_path(path, top) if path.is_relative_to(repository_of(top) or top) else None

@@ -6,6 +6,7 @@ from policy_gate.model.stack import Entity, ModuleUse, Section
 from policy_gate.source import Span
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
 from policy_gate.terraform.export import References, export
+from policy_gate.terraform.functions.files.paths import files_named
 from policy_gate.terraform.links import link
 from policy_gate.terraform.loading.declarations import ModuleCall, Output, Provider, Resource, Variable
 from policy_gate.terraform.loading.node import ModuleNode
@@ -14,6 +15,7 @@ from policy_gate.terraform.problems import Problems, failed_at
 from policy_gate.terraform.provider.conform import ArgumentError
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.provider.model import AttributeFacts, BlockFacts
+from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.values.marks import EPHEMERAL
 from policy_gate.values.types import ANY
 from policy_gate.values.value import Value, with_marks
@@ -73,6 +75,7 @@ class Entities:
     def __init__(self, variables: RootVariables, facts: ProviderFacts, problems: Problems) -> None:
         self.by_address: dict[str, Entity] = {}
         self.instances: dict[str, Configured] = {}
+        self.named_files: dict[str, dict[str, bytes]] = {}  # what each data source may read
         self._references: dict[str, References] = {}
         self._variables = variables
         self._facts = facts
@@ -146,6 +149,11 @@ class Entities:
             self._describe_resource(entity, instance, declaration)
         self.instances[entity.address] = instance
         self._add(entity, values, declaration.block.header)
+        if entity.section == "data_sources" and entity.schema is None:  # the cloud's own read no file
+            texts, folder = list(texts_in([entity.values])), entity.values.get("working_dir")
+            found = files_named(module.snapshot, texts)
+            found |= files_named(module.snapshot, texts, folder) if isinstance(folder, str) else {}
+            self.named_files[entity.address] = found
 
     def _describe_resource(self, entity: Entity, instance: Configured, resource: Resource) -> None:
         section: Section = "resources" if resource.mode == "resource" else "data_sources"

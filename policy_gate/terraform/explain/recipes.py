@@ -31,10 +31,10 @@ from policy_gate.terraform.explain.routes import (
     turn_for,
     value_at,
 )
-from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part
+from policy_gate.terraform.explain.sites import FAILED, Definition, Frame, Hop, Iteration, Outside, Part
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions.files import paths
-from policy_gate.terraform.literals import as_hcl
+from policy_gate.terraform.literals import as_hcl, from_json
 from policy_gate.terraform.loading.declarations import Content, Resource, Variable
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
 from policy_gate.values.deep import causes_in
@@ -306,10 +306,18 @@ class Recipes(Reader):
         return _Node([self._mask(name), turns], [_Item(address)] if has_arguments else [])
 
     def _arguments(self, address: str) -> _Node:
+        """All of a block: its arguments, the files that they name, and for a data source its provider's."""
         entity = self._entities.by_address[address]
-        inputs = [item for hole in entity.holes for item in self._unknown_at(address, hole.path).inputs]
-        known = entity.without_secrets(entity.values, (), self._mask)
-        return _Node(["arguments", known], inputs)
+        holes = sorted(entity.holes, key=lambda hole: str(hole.path))
+        inputs = [item for hole in holes for item in self._unknown_at(address, hole.path).inputs]
+        known = from_json(entity.without_secrets(entity.values, (), self._mask))
+        hops = [counted(known), counted(json.dumps(entity.values, sort_keys=True), is_secret=True)]
+        hops += contents(self._entities.named_files.get(address, {}), is_secret="sensitive" in entity.type)
+        inputs += map(_Item, hops)
+        provider = self._entities.by_address.get(entity.provider)
+        if entity.section == "data_sources" and provider and (provider.values or provider.holes):
+            inputs.append(_Item(provider.address))
+        return _Node(["arguments", [self._turns(hole.path) for hole in holes]], inputs)
 
     def _unknown_at(self, address: str, path: AttributePath) -> _Node:
         instance = self._entities.instances.get(address)
@@ -392,6 +400,25 @@ class Recipes(Reader):
                 return MASK
             text = text.replace(secret, MASK).replace(json.dumps(secret)[1:-1], MASK)
         return _compact(self._mask(text))
+
+
+def counted(value: Value, *, is_secret: bool = False) -> Hop:
+    """Makes a known value part of a recipe. A secret one is in the full digest alone."""
+    return Hop(Definition("", None, value, secret=is_secret), ())
+
+
+def contents(files: Mapping[str, bytes], *, is_secret: bool = False) -> list[Hop]:
+    """Likewise for files that another program reads. A lone line cannot be told from a password."""
+    hops = []
+    for name, data in sorted(files.items()):
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            text = data.hex()
+        is_bare = "\n" not in text.strip() and not _is_json(text)
+        is_named = any(map(is_secret_name, re.split(r"[/.]", name)))
+        hops.append(counted(text, is_secret=is_secret or is_bare or is_named))
+    return hops
 
 
 def _by_key(part: Part, value: Value) -> _Node | None:

@@ -6,8 +6,9 @@ snapshot is an `InputError`, which nothing catches: we cannot tell what Terrafor
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import PurePosixPath
 from typing import cast
 
@@ -26,6 +27,8 @@ from policy_gate.values.value import Value, unmark
 
 PATH = Parameter(STRING, lifts="show")
 _ROOTED = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
+_WORD = re.compile(r"""[^\s"'`=;|&<>()@]+""")
+_LONGEST_NAMING = 1000  # a longer text is a document, and no path or command line
 
 
 @contextmanager
@@ -75,6 +78,24 @@ def read_text(snapshot: Snapshot, path: Value) -> str:
         return nfc(_read(snapshot, path).decode())
     except UnicodeDecodeError:
         raise TemplateError("The file is not UTF-8", hint="Use filebase64() for other content.") from None
+
+
+def files_named(snapshot: Snapshot, texts: Iterable[str], folder: str = "") -> dict[str, bytes]:
+    """The files that a program may read if it is given these texts: as paths, or as command lines."""
+    found, names = {}, cache(snapshot.tree.names)
+
+    def is_listed(path: str) -> bool:
+        """A text may be a secret, and the result cache keeps each path that the tree is asked about."""
+        steps = path.split("/")
+        return all(step in names("/".join(steps[:at]) or ".") for at, step in enumerate(steps))
+
+    for text in (each for each in texts if 0 < len(each) <= _LONGEST_NAMING):
+        for word in dict.fromkeys([text, *_WORD.findall(text)]):
+            with suppress(GateError, ValueError):
+                path = locate(snapshot, posixpath.join(folder, word))
+                if is_listed(path) and snapshot.tree.kind(path) == "file":
+                    found[word] = snapshot.tree.read(path)
+    return found
 
 
 @function(PATH, returns=STRING, hosted=True)
