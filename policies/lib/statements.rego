@@ -82,10 +82,13 @@ conditions(statement) := [condition |
 # description: How far a statement reaches, as a finding's extent, if it is these of its actions that count.
 extent(statement, granted) := [reach |
 	limits := conditions(statement)
-	excepted := {text | some field in ["NotAction", "NotPrincipal", "NotResource"]; some text in _texts(statement, field)}
+	excepted := {concat(" ", [field, text]) |
+		some field in ["NotAction", "NotPrincipal", "NotResource"]
+		some text in _texts(statement, field)
+	}
 	reach := {
 		"actions": granted,
-		"principals": _texts(statement, "Principal"),
+		"principals": _principals(statement) | _all_if(statement, "NotPrincipal"),
 		"resources": _or_any(_texts(statement, "Resource")),
 		"conditions": _or_any([{_name(limit): _admitted(limit)} | some limit in limits]),
 		"except": excepted | {_name(limit) | some limit in limits},
@@ -94,7 +97,7 @@ extent(statement, granted) := [reach |
 
 # METADATA
 # description: How far the statements of a document reach that allow anyone anything, as a finding's extent.
-public_extent(text) := [extent_in(text, statement, actions(statement)) |
+public_extent(text) := [extent_in(text, statement, _or_any(actions(statement))) |
 	some statement in allowing(text)
 	is_public(statement)
 ]
@@ -103,13 +106,24 @@ public_extent(text) := [extent_in(text, statement, actions(statement)) |
 # description: As `extent`, for a statement of this document. It goes further once a Deny is removed or narrowed.
 extent_in(text, statement, granted) := {
 	"allows": extent(statement, granted),
-	"except": [extent(denial, _or_any(actions(denial))) | some denial in denying(text)],
+	"except": [extent(denial, actions(denial) | _all_if(denial, "NotAction")) | some denial in denying(text)],
 }
 
 _texts(statement, field) := {text |
 	walk(statement[field], [_, text])
 	is_string(text)
 }
+
+# A negated key stands for everything, and its items are among the exceptions.
+_all_if(statement, field) := {"*" | some _ in _texts(statement, field)}
+
+# Every service is not everyone, so that wildcard keeps its key.
+_principals(statement) := {regex.replace(sprintf("%v %s", [array.slice(path, 0, 1), text]), _keyed, "$1$2") |
+	walk(statement.Principal, [path, text])
+	is_string(text)
+}
+
+_keyed := `(?i)^\["(service|federated)"\] (\*)$|^\[[^\]]*\] `
 
 _or_any(collection) := collection if {
 	count(collection) > 0
@@ -130,7 +144,12 @@ _values(condition) := {"secret": condition.values, "wildcards": wildcards} if {
 		some value in condition.values
 		regex.match(pattern, value)
 	]
-} else := condition.values
+} else := [replace(value, "*", _star[regex.match(`equals|^strn?eq`, condition.operator)]) |
+	some value in condition.values
+]
+
+# To an operator of equality, it is no wildcard.
+_star := {true: "(star)", false: "*"}
 
 _limits_callers(condition) if {
 	# OBS abbreviates StringNotEquals and StringNotLike to strneq and strnl.

@@ -300,7 +300,7 @@ class _Comparison:
 
 
 def _names_resources(extent: Extent) -> bool:
-    return bool(extent.attributes or extent.terms or extent.unknowns or extent.limits)
+    return bool(extent.attributes or extent.terms or extent.denied or extent.unknowns or extent.limits)
 
 
 def _joined(head: Result, extra: Result) -> Result:

@@ -97,6 +97,8 @@ class Extent(ReportModel):
     bounds: dict[str, list[str]] = Field({}, description="Digests of the values that it is confined to.")
     failing: dict[str, list[str]] = Field({}, description="If none is stated, digests of values that fail.")
     terms: dict[str, list[str]] = Field({}, description="Of a grant, each other argument's items or digests.")
+    traffic: dict[str, list[str]] = Field({}, description="Of an entry that allows, what it is confined to.")
+    denied: list[dict[str, list[str]]] = Field([], description="What earlier entries deny of that.")
     unknowns: dict[str, list[Any]] = Field({}, description="By argument, those beneath what the rule says.")
     limits: list[str] = Field([], description="Digests of validations, and of unknowns that may confine it.")
     secrets: int | None = Field(None, description="How many lie within its text, such as a script.")

@@ -10,6 +10,8 @@ from policy_gate.model.result import Extent
 from policy_gate.model.stack import Json
 from policy_gate.values.pieces import FILLINGS
 
+Traffic = dict[str, list[str]]  # by field: ranges, words, and digests that begin with "#"
+
 ANY_TERM = "*"  # for an argument that the provider has yet to choose
 _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
 
@@ -29,6 +31,8 @@ def is_within(new: Extent, old: Extent) -> bool:
         return False
     if not (set(old.limits) <= set(new.limits) and _has_no_wider_terms(new, old)):
         return False
+    if not all(_is_kept_out(each, new) for each in old.denied):
+        return False
     if new.stated is not None and old.stated is not None:
         return contains(old.stated, new.stated) and _has_no_other_unknowns(new, old)
     if new.stated is not None or old.stated is not None:  # the rule has begun or ceased to state one
@@ -47,6 +51,27 @@ def _has_no_wider_terms(new: Extent, old: Extent) -> bool:
         or (name in old.terms and name in new.terms and contains(old.terms[name], new.terms[name]))
         for name in old.terms.keys() | new.terms.keys()
     )
+
+
+def _is_kept_out(traffic: Traffic, extent: Extent) -> bool:
+    """It is still denied, or else no longer allowed."""
+    return not may_overlap(traffic, extent.traffic) or any(
+        all(name in traffic and contains(items, traffic[name]) for name, items in denial.items())
+        for denial in extent.denied
+    )
+
+
+def may_overlap(one: Traffic, other: Traffic) -> bool:
+    return all(
+        any(_may_meet(first, second) for first in one[name] for second in other[name])
+        for name in one.keys() & other.keys()
+    )
+
+
+def _may_meet(one: str, other: str) -> bool:
+    if (first := _bounds(one)) and (second := _bounds(other)):
+        return first[0] == second[0] and first[1] <= second[2] and second[1] <= first[2]
+    return one == other or not (one.isalnum() and other.isalnum())
 
 
 def _has_no_other_unknowns(new: Extent, old: Extent) -> bool:

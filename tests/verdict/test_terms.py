@@ -34,6 +34,12 @@ OUTBOUND = resource(
     "source_addresses = %s",
 )
 FORWARDED = resource("nat_dnat_rule", 'protocol = "any"\nprivate_ip = "%s"')
+ALIASES = 'provider "huaweicloud" { alias = "dev" }\nprovider "huaweicloud" { alias = "prod" }\n'
+TOPIC = resource(
+    "smn_topic_attributes",
+    'topic_urn = "%s"\n'
+    'value = jsonencode({ Statement = [{ Effect = "Allow", Principal = "*", Action = "*" }] })',
+)
 SSH = ingress("22", remote='"0.0.0.0/0"\n%s')
 
 
@@ -117,6 +123,11 @@ def test_more_is_new_and_less_is_not(check, rule, milder, worse):
     ("rule", "before", "after"),
     [
         ("iam-agency-admin", *(AGENCY % f'delegated_domain_name = "{each}"' for each in ("ours", "theirs"))),
+        (
+            "iam-agency-admin",
+            *(ALIASES + AGENCY % f"provider = huaweicloud.{each}" for each in ("dev", "prod")),
+        ),
+        ("smn-topic-public", TOPIC % "a", TOPIC % "b"),
         ("iam-group-admin", *(ASSIGNED % f"group_id = {each}" for each in (A, B))),
         ("iam-group-admin", *(ASSIGNED % f"project_id = {each}" for each in (A, B))),
         (

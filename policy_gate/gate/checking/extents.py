@@ -25,6 +25,7 @@ from policy_gate.verdict.extent import digest
 from policy_gate.verdict.fingerprint import block_fingerprint
 
 if TYPE_CHECKING:
+    from policy_gate.gate.checking.denials import Denials
     from policy_gate.gate.checking.terms import Terms
 
 _Subject = tuple[str, Entity, Names]
@@ -49,6 +50,12 @@ class Extents:
         from policy_gate.gate.checking.terms import Terms
 
         return Terms(self._stack, self._recipe, self._target.moved, self._target.snapshot.kind == "plan")
+
+    @cached_property
+    def _denials(self) -> "Denials":
+        from policy_gate.gate.checking.denials import Denials
+
+        return Denials(self._stack.entities, self._terms)
 
     def of(self, hit: Hit, severity: int | None) -> Extent:
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
@@ -173,7 +180,10 @@ class Extents:
         self, hit: Hit, entity: Entity | None, covered: set[str], secrets: Sequence[Json] = ()
     ) -> dict[str, Any]:
         terms, hidden = self._terms.of_grant(entity, hit.path, covered) if entity else ({}, [])
-        return {"terms": terms, "secret_seals": frozenset(map(_seal, [*secrets, *hidden]))}
+        traffic, denied = self._denials.before(entity, hit.path) if entity else ({}, [])
+        seals = frozenset(map(_seal, [*secrets, *hidden]))
+        entries = {"traffic": traffic, "denied": denied} if traffic or denied else {}
+        return {"terms": terms, "secret_seals": seals, **entries}
 
     def _guards(self, holes: list[tuple[Entity, Hole]], subjects: list[_Subject]) -> set[str]:
         """The conditions on these unknowns. Where a variable has a few allowed values, those say it all."""

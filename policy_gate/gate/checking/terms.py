@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
 from policy_gate.terraform.provider.model import BlockFacts
+from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.terraform.secrets.nature import is_secret_name
 from policy_gate.values.pieces import FILLINGS, as_sent
@@ -20,10 +21,13 @@ from policy_gate.verdict.extent import ANY_TERM, digest, is_range
 # Types that exist only to give someone access to something.
 _GRANT = re.compile(
     r"huaweicloud_(\w+_)?(rule|membership|role_assignment|agency|grant|permission|privilege|share|sharing"
-    r"|authorization|access_policy|bucket_policy|(bucket|object)_acl|white_?list|blacklist"
+    r"|authorization|topic_attributes|access_policy|bucket_policy|(bucket|object)_acl|white_?list|blacklist"
     r"|policy_\w+_attach|(policy|role)_attachment|eip(v3)?_(associate|bind))(_v\d)?"
 )
-_LABELS = frozenset({"name", "display_name", "description", "tags", "enable_force_new"})
+_ACL, _SUBNETS = "huaweicloud_vpc_network_acl", "associated_subnets"  # each entry grants access to these
+_IMPLIED = {("huaweicloud_networking_secgroup_rule", "priority"): 1}  # by the API, and not by the provider
+_ALIAS = re.compile(r"(?:^|\.)provider\.[\w-]+\.(.+)")
+LABELS = frozenset({"name", "display_name", "description", "tags", "enable_force_new"})
 _UNKNOWN = re.compile(r"\$\{[0-9a-f]{16}\}")  # in a recipe's document
 _LISTED = ("Action", "Principal", "Resource")  # where, in a statement that allows, fewer items allow less
 
@@ -51,9 +55,11 @@ class Terms:
     ) -> tuple[dict[str, list[str]], list[Json]]:
         """By dotted name, the items of each argument that the rule does not judge. Then the secret ones."""
         own = str(path[0]) if path else ""
-        if not _GRANT.fullmatch(entity.type) or own in _LABELS or is_secret_name(own):
+        if entity.type == _ACL and path[1:]:
+            return {_SUBNETS: sorted(self.items(entity, (_SUBNETS,))), **self._provider(entity)}, []
+        if not _GRANT.fullmatch(entity.type) or own in LABELS or is_secret_name(own):
             return {}, []
-        skipped = {"id", *covered, *_LABELS, *_not_chosen(entity)}
+        skipped = {"id", *covered, *LABELS, *_not_chosen(entity)}
         is_in_block = any(isinstance(step, int) for step in path[:-1])  # the other blocks grant other things
         terms: dict[str, set[str]] = defaultdict(set)
         secrets = []
@@ -61,7 +67,7 @@ class Terms:
             for at, value in _leaves(entity.values[name], (name,)):
                 if is_in_block and len(names_of(at)) > 1:
                     continue
-                if is_secret_name(name) or entity.without_secrets(value, at, self._mask) != value:
+                if is_secret_name(name) or not self.is_plain(entity, at, value):
                     secrets.append([names_of(at), value])
                     value = "(secret)"
                 terms[self._dotted(at)].add(self._known(entity, at, value))
@@ -70,7 +76,27 @@ class Terms:
                 terms[self._dotted(hole.path)].add(self._unknown(entity, hole))
         for name in entity.left_to_provider - skipped if self._is_plan else ():  # the next plan has it
             terms[name].add(ANY_TERM)
-        return {name: sorted(terms[name]) for name in sorted(terms)}, secrets
+        return {name: sorted(terms[name]) for name in sorted(terms)} | self._provider(entity), secrets
+
+    def items(self, entity: Entity, path: AttributePath) -> list[str]:
+        """A term for the value at the path, or for each item of its list, in order. A block is one item."""
+        found = {hole.path: self._unknown(entity, hole) for hole in entity.holes if _meets(hole.path, path)}
+        for at, value in _leaves(value_at(entity.values, path), path):
+            found[at] = self._known(entity, at, value if self.is_plain(entity, at, value) else "(secret)")
+        by_item: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        for at, term in found.items():
+            step, *rest = at[len(path) :] or (0,)
+            by_item[step if isinstance(step, int) else 0].append((".".join(names_of(tuple(rest))), term))
+        return [
+            parts[0][1] if len(parts) == 1 and not parts[0][0] else f"#{digest(sorted(parts))}"
+            for _, parts in sorted(by_item.items())
+        ]
+
+    def is_plain(self, entity: Entity, path: AttributePath, value: Json) -> bool:
+        return bool(entity.without_secrets(value, path, self._mask) == value)
+
+    def instances(self, entity: Entity) -> str:
+        return f"#{digest(self._recipe(entity.address, ()).public)}"
 
     def unknowns(self, holes: list[tuple[Entity, Hole]], stated: list[Json]) -> Unknowns:
         """To a rule all unknowns look alike, if it sees them at all."""
@@ -93,6 +119,11 @@ class Terms:
         listed = {name: [each[key] for key in sorted(each)] for name, each in sorted(granted.items()) if each}
         return Unknowns(listed, limiting)
 
+    def _provider(self, entity: Entity) -> dict[str, list[str]]:
+        """Another configuration may be another account."""
+        alias = _ALIAS.search(entity.provider)
+        return {"(provider)": [f"#{digest(self._mask(alias[1]))}"]} if alias else {}
+
     def _dotted(self, path: AttributePath) -> str:
         return self._mask(".".join(names_of(path)))
 
@@ -100,28 +131,35 @@ class Terms:
         """A resource's ID counts as that resource, so that it is the same before and after an apply."""
         for link in entity.refs.get(".".join(names_of(path)), ()) if self._is_plan else ():
             if (other := self._entities.get(link.address)) and other.values.get("id") == value:
-                return self._resource(link.address)
+                return self.id_of(link.address)
         return value if isinstance(value, str) and is_range(value) else f"#{digest(value)}"
 
     def _unknown(self, entity: Entity, hole: Hole) -> str:
         if len(hole.causes) == 1 and not hole.pieces:
             [(kind, subject)] = hole.causes
             if kind == "computed" and subject.endswith(".id") and subject[:-3] in self._entities:
-                return self._resource(subject[:-3])
+                return self.id_of(subject[:-3])
         return f"#{digest(self._recipe(entity.address, hole.path).public)}"
 
-    def _resource(self, address: str) -> str:
+    def id_of(self, address: str) -> str:
         return f"#{digest(['id of', self._mask(self._moved.get(address, address))])}"
 
 
 def _not_chosen(entity: Entity) -> Iterator[str]:
     """What the provider sets, and what is as by default. Either may come with its next version."""
+    for (type, name), implied in _IMPLIED.items():
+        if entity.type == type and entity.values.get(name) == implied:
+            yield name
     if isinstance(facts := entity.schema, BlockFacts):
         for name, value in entity.values.items():
             if name in facts.read_only or (
                 name in facts.attributes and facts.attributes[name].default == value
             ):
                 yield name
+
+
+def _meets(one: AttributePath, other: AttributePath) -> bool:
+    return bool(one) and one[: len(other)] == other[: len(one)]
 
 
 def _leaves(value: Json, path: AttributePath) -> Iterator[tuple[AttributePath, Json]]:

@@ -1,0 +1,160 @@
+"""A finding on what allows was excused with what denies in place."""
+
+import json
+
+import pytest
+
+from policy_gate.reports import baseline as compact
+from tests.support.excuses import ingress, is_new, resource
+from tests.support.hcl_text import block
+
+AROUND = 'variable "a" {}\nvariable "b" {}\nresource "huaweicloud_networking_secgroup" "g" { name = "g" }\n'
+GROUP = "security_group_id = huaweicloud_networking_secgroup.g.id"
+
+
+def entry(action, ports=None, rest="", protocol="tcp"):
+    ports = f"destination_port = {ports}" if ports else ""
+    body = f'action = "{action}"\nip_version = 4\nprotocol = "{protocol}"\n{ports}\n{rest}'
+    return block("ingress_rules", body)
+
+
+def acl(*blocks):
+    return resource("vpc_network_acl", "\n".join(blocks))
+
+
+def named(name, template):
+    return template.replace('"r" {', f'"{name}" {{', 1)
+
+
+def group_rule(rest, ports="22"):
+    return ingress(ports, remote=f'"0.0.0.0/0"\n{GROUP}\n{rest}')
+
+
+def group(*denials):
+    others = (named(f"d{n}", group_rule(f'action = "deny"\n{each}')) for n, each in enumerate(denials))
+    return group_rule("priority = 10") + "".join(others)
+
+
+def listed(*order):
+    rules = (
+        named(each, resource("network_acl_rule", f'action = "{each}"\nprotocol = "tcp"')) for each in order
+    )
+    ids = ", ".join(f"huaweicloud_network_acl_rule.{each}.id" for each in order)
+    return "".join(rules) + resource("network_acl", f"inbound_rules = [{ids}]")
+
+
+def firewall(action, status=1):
+    body = f'object_id = "o"\nstatus = {status}\naction_type = {action}\nsource_addresses = ["0.0.0.0/0"]'
+    return named(f"r{action}", resource("cfw_acl_rule", body))
+
+
+def hba(*methods):
+    body = 'type = "host"\ndatabase = "all"\nuser = "all"\naddress = "0.0.0.0/0"\nmethod = "%s"'
+    return resource("rds_pg_hba", "\n".join(block("host_based_authentications", body % x) for x in methods))
+
+
+def listener(rest):
+    body = (
+        f'loadbalancer_id = huaweicloud_elb_loadbalancer.r.id\nprotocol = "TCP"\nprotocol_port = 22\n{rest}'
+    )
+    return resource("elb_loadbalancer", 'ipv4_eip_id = "e"') + resource("elb_listener", body)
+
+
+def policy(*denials, **allowed):
+    allow = {"Effect": "Allow", "Principal": {"ID": ["*"]}, **(allowed or {"Action": ["GetObject"]})}
+    deny = {"Effect": "Deny", "Action": ["GetObject"], "Resource": ["b/*"]}
+    document = {"Statement": [allow, *(deny | each for each in denials)]}
+    return resource("obs_bucket_policy", f"policy = jsonencode({json.dumps(document)})")
+
+
+def subnets(*ids):
+    return acl(SSH, *(block("associated_subnets", f'subnet_id = "{each}"') for each in ids))
+
+
+ANY, SSH, SQL = entry("allow", protocol="any"), entry("allow", '"22"'), entry("deny", '"3306"')
+EVERYONE = {"Principal": {"ID": ["*"]}}
+
+
+@pytest.mark.parametrize(
+    ("rule", "milder", "worse"),
+    [
+        ("acl-allow-all", acl(SQL, ANY), acl(ANY)),
+        ("acl-allow-all", acl(SQL, ANY), acl(ANY, SQL)),
+        ("acl-allow-all", acl(entry("deny", '"3306,6379"'), ANY), acl(SQL, ANY)),
+        ("acl-allow-all", acl(entry("deny", '"3000-4000"'), ANY), acl(SQL, ANY)),
+        ("acl-allow-all", acl(SQL, ANY), acl(entry("deny", '"3306"', 'source_port = "1"'), ANY)),
+        ("acl-allow-all", acl(entry("deny", "var.a"), ANY), acl(ANY)),
+        (
+            "acl-admin-ports-open",
+            *(acl(entry("deny", '"22"', f'destination_ip_address = "10.0.0.0/{n}"'), SSH) for n in (16, 24)),
+        ),
+        ("acl-admin-ports-open", subnets("a"), subnets("a", "b")),
+        ("acl-admin-ports-open", listed("deny", "allow"), listed("allow", "deny")),
+        ("sg-ssh-open", group(""), group()),
+        ("sg-ssh-open", group("priority = 10"), group("priority = 11")),
+        ("sg-ssh-open", group(""), group("count = var.a")),
+        ("sg-ssh-open", group(""), group("priority = var.a")),
+        ("cfw-inbound-open", firewall(0) + firewall(1), firewall(0) + firewall(1, status=0)),
+        ("rds-pg-hba-weak", hba("reject", "trust"), hba("trust", "reject")),
+        ("elb-sensitive-port-public", listener('access_policy = "black"\nip_group = "g"'), listener("")),
+        ("obs-policy-public-read", policy(EVERYONE), policy({"NotPrincipal": {"ID": ["app"]}})),
+        ("obs-policy-public-read", *(policy({"NotPrincipal": {"ID": list(each)}}) for each in ("a", "ab"))),
+        ("obs-policy-public-read", policy(EVERYONE), policy({"Principal": {"Service": ["*"]}})),
+        ("obs-policy-public-read", policy(EVERYONE), policy(EVERYONE | {"Action": []})),
+    ],
+)
+def test_to_deny_less_is_new_and_to_deny_more_is_not(check, rule, milder, worse):
+    assert is_new(check, rule, AROUND + milder, AROUND + worse)
+    assert not is_new(check, rule, AROUND + worse, AROUND + milder)
+
+
+@pytest.mark.parametrize(
+    ("rule", "before", "after"),
+    [
+        ("acl-allow-all", *(acl(entry("deny", each), ANY) for each in ("var.a", "var.b"))),
+        (
+            "obs-policy-public-read",
+            policy({"NotPrincipal": {"ID": ["app"]}}),
+            policy({"Principal": {"ID": ["leaver"]}}),
+        ),
+        ("obs-policy-public-read", policy(), policy(NotAction=["DeleteBucket"])),
+        (
+            "obs-policy-public-read",
+            *(policy(EVERYONE | {"Condition": {"StringEquals": {"UserName": each}}}) for each in "a*"),
+        ),
+    ],
+)
+def test_to_deny_something_else_is_new(check, rule, before, after):
+    assert is_new(check, rule, AROUND + before, AROUND + after)
+
+
+@pytest.mark.parametrize(
+    ("rule", "before", "after"),
+    [
+        ("acl-admin-ports-open", acl(SQL, SSH), acl(SSH)),
+        ("acl-admin-ports-open", acl(SQL, entry("allow", '"22,3306"')), acl(SSH)),
+        ("acl-allow-all", acl(ANY, SQL), acl(ANY)),
+        ("acl-allow-all", acl(entry("deny", '"3306,6379"'), ANY), acl(entry("deny", '"6379"'), SQL, ANY)),
+        (
+            "acl-allow-all",
+            acl(SQL, ANY),
+            acl(entry("deny", '"3306"', 'source_ip_address = "0.0.0.0/0"'), ANY),
+        ),
+        ("sg-ssh-open", group(""), group('description = "Why"').replace('"d0"', '"other"')),
+        (
+            "sg-ssh-open",
+            *(each.replace(GROUP, 'security_group_id = "x"', 1) for each in (group(""), group())),
+        ),
+        ("sg-ssh-open", group_rule(""), group_rule('action = "allow"\npriority = 1')),
+    ],
+)
+def test_an_edit_that_lets_nothing_in_stays_excused(check, rule, before, after):
+    assert not is_new(check, rule, AROUND + before, AROUND + after)
+
+
+@pytest.mark.parametrize("field", ["source_ip_address", "source_port", "source_ip_address_group_id"])
+def test_no_secret_of_a_denial_is_stored(check, field):
+    template = acl(entry("deny", '"3306"', f'{field} = sensitive("%s")'), ANY)
+    one, other = (compact.render(check(template % each)) for each in ("10.1.2.3", "10.4.5.6"))
+    assert "denied" in one
+    assert one == other
