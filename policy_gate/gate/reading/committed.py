@@ -16,8 +16,9 @@ from policy_gate.model.variables import GivenVariables, VariableFile
 from policy_gate.source import Span
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, reporting_root, repository_of
-from policy_gate.terraform.secrets.nature import is_secret_at, secret_paths
+from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_at, secret_paths
 from policy_gate.values.marks import Cause
+from policy_gate.values.pieces import as_sent
 
 FIELD = "committed_secret"
 
@@ -100,9 +101,13 @@ def _given_secrets(stack: Stack) -> list[tuple[Span, str]]:
     for user in stack.entities.values():
         if user.section in ("resources", "providers"):
             paths = secret_paths(user.values, harmless)
-            paths += [hole.path for hole in user.holes if hole.pieces or is_secret_at(user.values, hole.path)]
+            paths += [hole.path for hole in user.holes if _may_hold_secret(user, hole)]
             found += [each for path in paths for each in stack.explainer.given_secrets(user.address, path)]
     return found
+
+
+def _may_hold_secret(user: Entity, hole: Hole) -> bool:
+    return is_secret_at(user.values, hole.path) or bool(embedded_secrets(as_sent(hole.pieces)))
 
 
 def _secrets_in(values: dict[str, Json]) -> Iterator[tuple[AttributePath, str]]:
