@@ -9,7 +9,7 @@ package rules.as_disk_encryption
 
 import data.gate.tf
 
-deny contains tf.finding(configuration, path, sprintf("disk[%d] is a DATA disk with no kms_id", [j])) if {
+deny contains tf.graded(configuration, path, sprintf("disk[%d] is a DATA disk with no kms_id", [j]), _any_size) if {
 	some configuration in input.resources.huaweicloud_as_configuration
 	some i, instance in configuration.values.instance_config
 
@@ -20,3 +20,5 @@ deny contains tf.finding(configuration, path, sprintf("disk[%d] is a DATA disk w
 	path := ["instance_config", i, "disk", j, "kms_id"]
 	not tf.is_set(configuration, path)
 }
+
+_any_size := {"covers": ["size"]}

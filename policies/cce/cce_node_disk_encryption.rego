@@ -9,9 +9,11 @@ package rules.cce_node_disk_encryption
 
 import data.gate.tf
 
-deny contains tf.finding(node, [kind, i, "kms_key_id"], sprintf("%s has no kms_key_id", [kind])) if {
+deny contains tf.graded(node, [kind, i, "kms_key_id"], sprintf("%s has no kms_key_id", [kind]), _any_size) if {
 	some node in tf.resources({"huaweicloud_cce_node", "huaweicloud_cce_node_pool"})
 	some kind in ["root_volume", "data_volumes"]
 	some i, _ in node.values[kind]
 	not tf.is_set(node, [kind, i, "kms_key_id"])
 }
+
+_any_size := {"covers": ["size"]}

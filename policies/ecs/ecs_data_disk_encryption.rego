@@ -13,7 +13,7 @@ package rules.ecs_data_disk_encryption
 
 import data.gate.tf
 
-deny contains tf.finding(server, path, sprintf("data_disks[%d] has no kms_key_id", [i])) if {
+deny contains tf.graded(server, path, sprintf("data_disks[%d] has no kms_key_id", [i]), {"covers": ["size"]}) if {
 	some server in input.resources.huaweicloud_compute_instance
 	some i, _ in server.values.data_disks
 	path := ["data_disks", i, "kms_key_id"]

@@ -9,9 +9,11 @@ package rules.workspace_disk_encryption
 
 import data.gate.tf
 
-deny contains tf.finding(desktop, [kind, i, "kms_id"], sprintf("%s has no kms_id", [kind])) if {
+deny contains tf.graded(desktop, [kind, i, "kms_id"], sprintf("%s has no kms_id", [kind]), _any_size) if {
 	some desktop in input.resources.huaweicloud_workspace_desktop
 	some kind in ["root_volume", "data_volume"]
 	some i, _ in desktop.values[kind]
 	not tf.is_set(desktop, [kind, i, "kms_id"])
 }
+
+_any_size := {"covers": ["size"]}

@@ -263,3 +263,21 @@ def test_a_grant_in_a_plan_is_the_same_once_it_has_been_applied(check):
 
     assert not is_new(check, "sg-ssh-open", files("a", False), files("a", True))
     assert is_new(check, "sg-ssh-open", files("a", False), files("b", True))
+
+
+@pytest.mark.parametrize(
+    ("rule", "kind", "body"),
+    [
+        ("ecs-data-disk-encryption", "compute_instance", block("data_disks", "size = %s")),
+        ("cce-node-disk-encryption", "cce_node", block("data_volumes", "size = %s")),
+        ("workspace-disk-encryption", "workspace_desktop", block("data_volume", "size = %s")),
+        (
+            "as-disk-encryption",
+            "as_configuration",
+            block("instance_config", block("disk", 'disk_type = "DATA"\nsize = %s')),
+        ),
+    ],
+)
+def test_an_unencrypted_disk_may_grow_but_a_further_one_is_new(check, rule, kind, body):
+    assert not is_new(check, rule, resource(kind, body % 10), resource(kind, body % 20))
+    assert is_new(check, rule, resource(kind, body % 10), resource(kind, f"{body % 10}\n{body % 20}"))
