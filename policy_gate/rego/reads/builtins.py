@@ -199,10 +199,16 @@ def under_lens(value: Json, lens: str) -> list[Json]:
 
 
 def _replace_matches(text: str, pattern: str, new: str) -> str:
-    matches = [_filled(match.group()) for match in regex(pattern).finditer(text)]
-    if "$" in new or "\\" in new:
+    """Of Go's references to groups, only `${name}` is known here."""
+    compiled, pieces = regex(pattern), re.split(r"\$\{(\w+)\}", new)
+    if "$" in "".join(pieces) or not compiled.groupindex.keys() >= set(pieces[1::2]):
         raise ValueError
-    return str(regex(pattern).sub(new, text)) if matches else text
+
+    def replacement(match: Any) -> str:
+        _filled(match.group())
+        return "".join((match.group(piece) or "") if at % 2 else piece for at, piece in enumerate(pieces))
+
+    return str(compiled.sub(replacement, text))
 
 
 def _from_base64(text: str) -> bytes:

@@ -152,3 +152,13 @@ def test_the_built_ins_that_guards_use_agree_with_opa():
     ]
     for (name, group), [answers] in zip(by_name.items(), Rules(texts).evaluate(questions), strict=True):
         assert json.dumps(answers) == json.dumps([call[2] for call in group]), name
+
+
+def test_a_replacement_that_names_a_group_agrees_with_opa():
+    pattern, replace = "=(no|(?P<word>yes))(?P<end>;|$)", BUILTINS["regex.replace"].function
+    calls = [("a=no;é=yes", pattern, new) for new in (" ${end}", "${word}${end}!", "\\1", "")]
+    rules = Rules({"r": "deny := [regex.replace(a[0], a[1], a[2]) | some a in input]"})
+    assert list(rules.evaluate([(["r"], calls)])) == [[[replace(*call) for call in calls]]]
+    for new in ("$end", "${1}", "${other}", "$${end}"):
+        with pytest.raises(CANNOT_SAY):
+            replace("a=no", pattern, new)
