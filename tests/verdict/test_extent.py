@@ -352,7 +352,7 @@ def test_which_key_has_which_value_is_part_of_an_unknown_choice(check, before, a
         ("type = object({ range = string })", "var.a.range", "false", True),
         ("", "data.huaweicloud_vpc.v.cidr", "false", True),
         ("nullable = false", "var.a", "false", False),
-        ("", '"${var.a}/32"', "false", False),
+        ("", '"10.0.0.0/${var.a}"', "false", False),
         ("", "var.a", "true", False),
     ],
 )
