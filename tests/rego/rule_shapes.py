@@ -157,3 +157,8 @@ SHAPES = {
 }
 
 DATA = {"table": {"box": "acl", "crate": "acl"}}
+
+# Each level goes both ways at every use of the one below.
+FORKS = "f0(x) := x.a if x.p\nf0(x) := x.b if x.q\n" + "".join(
+    f"f{n + 1}(x) := f{n}(f{n}(x).c).d\n" for n in range(6)
+)

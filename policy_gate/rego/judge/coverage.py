@@ -196,7 +196,8 @@ def _reach_of(reads: ReadSet, parts: int) -> _Reach:
 
 
 def _loops_in(body: Sequence[Read], rows: Sequence[Row]) -> Iterator[_Loop]:
-    places = [(read, *place) for read in body if (place := _place_of(read.pattern))]
+    # A rule that could not be followed has reads without keys, and no loop that we know of.
+    places = [(read, *place) for read in body if read.keys and (place := _place_of(read.pattern))]
     examined = {read.keys[:length] for read, length, _ in places if _is_of_arguments(read, length)}
     seen = set()
     for read, length, depth in places:

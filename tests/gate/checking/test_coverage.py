@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 import policy_gate
+from tests.rego.rule_shapes import FORKS
 from tests.support.cli import bucket, gate, write
 from tests.support.project import notes
 
@@ -347,3 +348,10 @@ def test_a_failure_in_one_module_does_not_cover_its_type_in_another(project):
     rule = f'package r\nwarn contains {finding} if {{\n{ANY}r.module == "module.app"\nnot r.values.acl\n}}'
     run = project.check(PLACES | {"rules/public_acl.rego": rule})
     assert (len(run.findings), coverage(run)["covered"]) == (1, 1)
+
+
+def test_a_rule_that_is_too_intricate_to_follow_still_runs_and_covers_nothing_that_passes(project):
+    rule = deny(f"{ANY}not r.refs.key\nf6(r.values)", FORKS)
+    run = project.check({"main.tf": resources(BUCKET), "rules/public_acl.rego": rule})
+    assert (run.status, coverage(run)["covered"]) == (0, 0)
+    assert "too intricate" in notes(run)

@@ -10,7 +10,7 @@ from policy_gate.rego.program.resolve import resolve
 from policy_gate.rego.reads.analysis import analyse
 from policy_gate.rego.reads.builtins import BUILTINS, CANNOT_SAY
 from policy_gate.rego.reads.state import Depth
-from tests.rego.rule_shapes import DATA, SHAPES, each, whole
+from tests.rego.rule_shapes import DATA, FORKS, SHAPES, each, whole
 from tests.support.policy_input import Rules
 from tests.support.programs import program
 
@@ -28,11 +28,6 @@ MISSING = {
     "flat_list": ('input.resources[_].type == "box"', "input.resources[_].type,"),
     "dynamic": ("input.resource.box[_][_].dynamic", "Such blocks are expanded"),
 }
-
-# Each level goes both ways at every use of the one below.
-FORKS = "f0(x) := x.a if x.p\nf0(x) := x.b if x.q\n" + "".join(
-    f"f{n + 1}(x) := f{n}(f{n}(x).c).d\n" for n in range(6)
-)
 
 
 @pytest.fixture(scope="module")
