@@ -30,10 +30,13 @@ deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path
 
 # An ID that the cloud assigns is no secret. One that is drawn at random is, where a password or a token belongs.
 deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
-	some [holder, path, text] in _user_data
-	regex.match(`(?i)(passw(or)?d|[_-](pass|pwd)|secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*["']?<id>`, _decoded(text))
-	some link in holder.refs[concat(".", [step | some step in path; is_string(step)])]
+	some type, arguments in provider_lists.scripts
+	some holder in input.resources[type]
+	some argument in arguments
+	some link in holder.refs[argument]
 	startswith(link.type, "random_")
+	some [path, text] in secrets.attributes(holder, split(argument, "."))
+	regex.match(_id_as_secret, _decoded(tf.any_id(text)))
 }
 
 deny contains object.union(finding, {"severity": "low"}) if {
@@ -67,6 +70,8 @@ _patterns := {
 		`://[\w.-]+:[^\s$<{@/][^\s@/]*@`,
 	],
 }
+
+_id_as_secret := `(?i)(passw(or)?d|[_-](pass|pwd)|secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*["']?<id>`
 
 # The one pattern that spans lines. The others go by line, so that a secret beside an unknown is still certain.
 # It passes over the block's other keys and its comments, and over the entries that hold no password.

@@ -179,3 +179,10 @@ def test_a_placeholder_that_breaks_a_built_in_is_no_error(project):
         {"main.tf": GIVEN + holder, "rules/r.rego": f'package r\ndeny contains "bad" if {{\n{body}\n}}'}
     )
     assert (run.status, run.findings) == (0, [])
+
+
+def test_an_unknown_beside_a_script_does_not_put_the_script_in_doubt(library, tmp_path):
+    resource = server("mount ${var.text}").replace("user_data", "name = var.text\nuser_data")
+    (tmp_path / "main.tf").write_text('variable "text" {}\n' + resource)
+    findings = library.check(str(tmp_path)).findings
+    assert [each.path for each in findings if each.rule == "ecs-user-data-secret"] == [["user_data"]]
