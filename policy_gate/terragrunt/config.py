@@ -12,7 +12,7 @@ from policy_gate.hcl.scope import Lazy, Scope
 from policy_gate.hcl.syntax import Body, Call, Expression
 from policy_gate.model.snapshot import TEMPLATE_SUFFIXES
 from policy_gate.model.variables import VARIABLE_SUFFIXES
-from policy_gate.terraform.explain.recipes import contents
+from policy_gate.terraform.explain.ingredients import contents
 from policy_gate.terraform.explain.routes import Route, Wildcard, plain
 from policy_gate.terraform.explain.sites import Definition, Frame, Hop, Outside, Replay
 from policy_gate.terraform.functions import Functions

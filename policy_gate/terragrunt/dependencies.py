@@ -10,7 +10,7 @@ from typing import NamedTuple
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import InputError
 from policy_gate.model.stack import Stack
-from policy_gate.terraform.explain.recipes import contents, counted
+from policy_gate.terraform.explain.ingredients import contents, counted
 from policy_gate.terraform.explain.routes import Route, is_hidden, plain
 from policy_gate.terraform.explain.sites import FAILED, Definition, Hop
 from policy_gate.terraform.secrets.masking import is_secret_name

@@ -6,8 +6,8 @@ a move into a local or another file change nothing.
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from policy_gate.errors import GateError
@@ -20,6 +20,16 @@ from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
 from policy_gate.terraform.evaluation.objects import resource_object
+from policy_gate.terraform.explain.ingredients import (
+    as_json,
+    compact,
+    contents,
+    counted,
+    is_json,
+    masked,
+    secret_keys,
+    without_secrets,
+)
 from policy_gate.terraform.explain.reading import Reader, Reading
 from policy_gate.terraform.explain.routes import (
     EVERY,
@@ -31,12 +41,12 @@ from policy_gate.terraform.explain.routes import (
     turn_for,
     value_at,
 )
-from policy_gate.terraform.explain.sites import FAILED, Definition, Frame, Hop, Iteration, Outside, Part
+from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions.files import paths
-from policy_gate.terraform.literals import as_hcl, from_json
+from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.loading.declarations import Content, Resource, Variable
-from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
+from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.deep import causes_in
 from policy_gate.values.marks import Cause
 from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
@@ -76,6 +86,8 @@ class Recipes(Reader):
     ) -> None:
         super().__init__(subjects.replay, subjects.definitions)
         self._entities, self._subjects, self._mask, self._moved = entities, subjects, mask, moved
+        self._masked = partial(masked, mask=mask)
+        self._without_secrets = partial(without_secrets, mask=mask)
         self._made: dict[_Item, _Made] = {}
         self._conditions: dict[Configured | ModuleInstance, list[tuple[frozenset[Cause], str]]] = {}
         self._templates: dict[str, syntax.Expression] = {}
@@ -89,9 +101,9 @@ class Recipes(Reader):
         if entity is None:
             return recipe
         hole = next((each for each in entity.holes if each.path == path), None)
-        is_json = hole and hole.pieces and str(hole.pieces[0]).lstrip().startswith("{") and node.inputs
+        is_document = hole and hole.pieces and str(hole.pieces[0]).lstrip().startswith("{") and node.inputs
         return recipe._replace(
-            document=json.dumps(self._outline(node.inputs[0])) if is_json else "",
+            document=json.dumps(self._outline(node.inputs[0])) if is_document else "",
             guards="".join(self._guards(address, hole.causes if hole else entity.stand_in)),
         )
 
@@ -113,7 +125,7 @@ class Recipes(Reader):
         parts = [self._outline(each, depth + 1) for each in node.inputs]
         if node.label == "template":
             text = self._masked(node.text)
-            return _filled(json.loads(text) if _is_json(text) else text, parts)
+            return _filled(json.loads(text) if is_json(text) else text, parts)
         return dict(zip(map(self._masked, json.loads(node.text)), parts, strict=True)) if node.text else parts
 
     def _guards(self, address: str, causes: frozenset[Cause]) -> Iterator[str]:
@@ -184,14 +196,14 @@ class Recipes(Reader):
         if node.known and not (has_secret and inputs and not is_secret):
             value = node.known[0]
             shown = MASK if is_secret else self._without_secrets(value)
-            return _Made(Recipe(_digest(shown), _digest(_as_json(value))), has_secret or is_hidden(value))
+            return _Made(Recipe(_digest(shown), _digest(as_json(value))), has_secret or is_hidden(value))
         if node.label is None and len(inputs) == 1:
             return _Made(inputs[0].recipe, has_secret)
         public, full = ([each.recipe[side] for each in inputs] for side in (0, 1))
         if node.is_unordered:
             public, full = sorted(public), sorted(full)
         text = MASK if is_secret else self._masked(node.text)
-        whole = [_as_json(value) for value in node.known] or [node.label, _compact(node.text), full]
+        whole = [as_json(value) for value in node.known] or [node.label, compact(node.text), full]
         return _Made(Recipe(_digest([node.label, text, public]), _digest(whole)), has_secret)
 
     def _node(self, item: _Item) -> _Node:
@@ -222,7 +234,7 @@ class Recipes(Reader):
         if not isinstance(items, tuple | dict) or type(items) is OpenObject or not items:
             return self._written(part)._replace(known=known)
         turns: list[str | int] = [*sorted(items)] if isinstance(items, dict) else [*range(len(items))]
-        secret = _secret_keys(items)
+        secret = secret_keys(items)
         inputs = [_Item(part.at(turn), turn in secret) for turn in turns]
         text = json.dumps(turns) if isinstance(items, dict) else ""
         return _Node("items", inputs, known, text, is_unordered=type(items) is SetValue)
@@ -380,46 +392,6 @@ class Recipes(Reader):
     def _turns(self, route: Route) -> list[str]:
         return [self._mask(str(turn)) for turn in route]
 
-    def _without_secrets(self, value: Value) -> Json:
-        if is_hidden(value):
-            return MASK
-        items = plain(value)
-        if isinstance(items, dict):
-            secret = _secret_keys(items)
-            return sorted(
-                [self._masked(key), MASK if key in secret else self._without_secrets(item)]
-                for key, item in items.items()
-            )
-        if isinstance(items, tuple):
-            return [self._without_secrets(item) for item in items]
-        return self._masked(items if isinstance(items, str) else as_hcl(items))
-
-    def _masked(self, text: str) -> str:
-        for secret in sorted(embedded_secrets(text), key=len, reverse=True):
-            if secret not in text and not _is_json(text):  # it is encoded
-                return MASK
-            text = text.replace(secret, MASK).replace(json.dumps(secret)[1:-1], MASK)
-        return _compact(self._mask(text))
-
-
-def counted(value: Value, *, is_secret: bool = False) -> Hop:
-    """Makes a known value part of a recipe. A secret one is in the full digest alone."""
-    return Hop(Definition("", None, value, secret=is_secret), ())
-
-
-def contents(files: Mapping[str, bytes], *, is_secret: bool = False) -> list[Hop]:
-    """Likewise for files that another program reads. A lone line cannot be told from a password."""
-    hops = []
-    for name, data in sorted(files.items()):
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            text = data.hex()
-        is_bare = "\n" not in text.strip() and not _is_json(text)
-        is_named = any(map(is_secret_name, re.split(r"[/.]", name)))
-        hops.append(counted(text, is_secret=is_secret or is_bare or is_named))
-    return hops
-
 
 def _by_key(part: Part, value: Value) -> _Node | None:
     """Where an unknown key chooses from a map, it matters which key has which value."""
@@ -428,7 +400,7 @@ def _by_key(part: Part, value: Value) -> _Node | None:
     items = plain(value_at(value, before))
     if part.route[at] is not EVERY or not isinstance(items, dict) or type(items) is OpenObject:
         return None
-    keys, secret = sorted(items), _secret_keys(items)
+    keys, secret = sorted(items), secret_keys(items)
     inputs = [_Item(part._replace(route=(*before, key, *after)), key in secret) for key in keys]
     return _Node("items", inputs, text=json.dumps(keys))
 
@@ -481,40 +453,11 @@ def _in_blocks(content: Content, names: Sequence[str], frame: Frame) -> Iterator
             yield from _in_blocks(nested.content, list(nested.content.blocks), inner)
 
 
-def _secret_keys(items: Value) -> set[str | int]:
-    """The keys of an object that name a secret, or the value of a pair that does."""
-    if not isinstance(items, dict):
-        return set()
-    texts = {key: text if isinstance(text := plain(item), str) else "?" for key, item in items.items()}
-    return {path[0] for path in secret_paths(texts, set(texts.values()))}
-
-
 def _is_in_splat(node: syntax.Expression) -> bool:
     """Then it cannot be evaluated alone."""
     while isinstance(node, syntax.GetAttribute | syntax.Index | syntax.Splat):
         node = node.target
     return type(node) is syntax.SplatItem
-
-
-def _as_json(value: Value) -> Json:
-    items = plain(value)
-    if isinstance(items, dict):
-        return {key: _as_json(item) for key, item in items.items()}
-    if isinstance(items, tuple):
-        return [_as_json(item) for item in items]
-    return _compact(items) if isinstance(items, str) else as_hcl(items)
-
-
-def _is_json(text: str) -> bool:
-    try:
-        return text.lstrip().startswith(("{", "[")) and json.loads(text) is not None
-    except (ValueError, RecursionError):
-        return False
-
-
-def _compact(text: str) -> str:
-    """Without what only lays it out."""
-    return re.sub(r'("(?:[^"\\]|\\.)*+")|\s+', r"\1", text) if _is_json(text) else text.replace("\r\n", "\n")
 
 
 def _digest(data: Json) -> str:
