@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ from policy_gate.errors import GateError, InputError
 from policy_gate.hcl.syntax import Body, Expression
 from policy_gate.limits import check_deadline
 from policy_gate.model.snapshot import EntryKind, Snapshot
+from policy_gate.terraform.functions.text.patterns import compile_pattern
 from policy_gate.terraform.loading.files import Assembled, Folder
 from policy_gate.terragrunt.repository import Repository, way
 
 _REPOSITORY = ".terragrunt-repository"  # where absolute paths lead
 _LOCK_FILE = ".terraform.lock.hcl"  # hidden, and yet always copied
 _BRACES = re.compile(r"\{([^{}]*)\}")
+_GLOB_PARTS = re.compile(r"(?P<folders>(?:\*\*/)+)|(?P<stars>\*+)|(?P<choice>\[\^?[\w!.-]+\])|.")
 
 
 class Generated(NamedTuple):
@@ -103,23 +105,27 @@ class WorkingTree:
     def _copied_from(self, path: str) -> str | None:
         """The place in the unit's folder from which Terragrunt would copy something to this path."""
         below = _below(self.module.path, path)
-        return _join(self.unit, below) if below and self._is_copied(below) else None
+        own = below and _join(self.unit, below)
+        return own if below and own and self._is_copied(below, partial(self.repository.kind, own)) else None
 
     def _is_left_out(self, path: str) -> bool:
         """Whether the source's file at this path is not copied, and none of the unit's takes its place."""
         if self.copied_root is None or self._in_repository(path):
             return False
         below = _below(self.copied_root, path)
-        if below is None or self._is_copied(below):
+        if below is None or self._is_copied(below, partial(self.module.snapshot.tree.kind, path)):
             return False
         own = self._copied_from(path)
         return not (own and self.repository.kind(own))
 
-    def _is_copied(self, below: str) -> bool:
+    def _is_copied(self, below: str, kind: Callable[[], EntryKind | None]) -> bool:
+        """A hidden folder counts once any pattern could name a file in it. Each file is then judged alone."""
         steps = [] if below == "." else below.split("/")
         places = list(accumulate(steps, "{}/{}".format))
         is_hidden = any(step.startswith(".") and step != _LOCK_FILE for step in steps)
-        return not _matches(places, self.excluded) and (not is_hidden or _matches(places, self.included))
+        if _matches(places, self.excluded):
+            return False
+        return not is_hidden or _matches(places, self.included) or bool(self.included and kind() == "folder")
 
     def _generated_in(self, folder: str) -> set[str]:
         ways = (way(folder, path).partition("/")[0] for path, file in self.generated.items() if file)
@@ -180,11 +186,18 @@ def _alternatives(pattern: str) -> list[str]:
 
 
 def _matches(places: list[str], patterns: Sequence[str]) -> bool:
-    """Whether a pattern names the path or a folder that holds it. Only `**` spans folders."""
-    return any(
-        fnmatchcase(place, spelling) and ("**" in pattern or place.count("/") == pattern.count("/"))
-        for written in patterns
-        for pattern in _alternatives(written)
-        for spelling in {pattern, pattern.replace("**/", "")}
-        for place in places
-    )
+    """Whether a pattern names the path or a folder that holds it. One without a `*` is a plain name."""
+    for pattern in (each for written in patterns for each in _alternatives(written)):
+        glob = compile_pattern(_GLOB_PARTS.sub(_as_regex, pattern)).compiled if "*" in pattern else None
+        if any(
+            glob.fullmatch(place.encode(errors="replace")) if glob else place == pattern for place in places
+        ):
+            return True
+    return False
+
+
+def _as_regex(part: re.Match[str]) -> str:
+    """Only `**/` spans folders. `?` is itself, and a class is negated by `^`, not by `!`."""
+    if part["folders"]:
+        return "(?:.*/)?"
+    return "[^/]*" if part["stars"] else part["choice"] or re.escape(part[0])

@@ -245,6 +245,34 @@ def test_the_lists_of_files_to_copy_filter_a_local_module_too(live, source, list
     assert live.values(files) == live.planned()
 
 
+@pytest.mark.parametrize(
+    "lists",
+    [
+        'exclude_from_copy = ["**/test*.md", "**bad.md"]',
+        'exclude_from_copy = ["ba?.md", "ba?*.md", "[b]ad.md", "[!t]*.md"]',
+        'exclude_from_copy = ["[^bms]*.md", "s**/x.md"]',
+        'include_in_copy = [".hid/**"]',
+        'include_in_copy = ["**/.hid/a*"]',
+    ],
+)
+def test_patterns_of_files_to_copy_match_alike(live, lists):
+    names = [
+        "bad.md",
+        "test1.md",
+        "testing/bad.md",
+        "sub/deep/x.md",
+        ".hid/a.md",
+        ".hid/b.md",
+        "sub/.hid/a.md",
+    ]
+    files = {
+        **{f"modules/m/{name}": "" for name in names},
+        "modules/m/main.tf": echo(a=None).replace("var.a", 'sort(fileset(".", "**/*.md"))'),
+        "live/prod/terragrunt.hcl": block("terraform", 'source = "../../modules/m"', lists),
+    }
+    assert live.values(files) == live.planned()
+
+
 @pytest.mark.parametrize("strategy", ["shallow", "deep"])
 @pytest.mark.parametrize("lower", ["", "terraform {\n}", 'terraform {\n exclude_from_copy = ["a"]\n}'])
 def test_the_lists_of_files_to_copy_merge_alike(live, strategy, lower):
