@@ -80,7 +80,8 @@ _listed(rule, argument) := rule.values[argument] if {
 } else := ["*"]
 
 # One item a port, so that splitting or joining services changes nothing.
-_reach(services) := {{"protocol": ports.protocol_extent(service.protocol), "port": port} |
+_reach(services) := {{"protocol": ports.protocol_extent(service.protocol), "port": port, "source_port": source} |
 	some service in services
+	source := regex.replace(sprintf("%v", [object.get(service, "source_port", "")]), `^([01]-65535)?$`, "*")
 	some port in ports.extent(firewalls.reached(service, _sensitive))
 }

@@ -106,7 +106,10 @@ public_extent(text) := [extent_in(text, statement, _or_any(actions(statement))) 
 # description: As `extent`, for a statement of this document. It goes further once a Deny is removed or narrowed.
 extent_in(text, statement, granted) := {
 	"allows": extent(statement, granted),
-	"except": [extent(denial, actions(denial) | _all_if(denial, "NotAction")) | some denial in denying(text)],
+	"except": [extent(denial, actions(denial) | _all_if(denial, "NotAction")) |
+		some denial in denying(text)
+		object.get(denial, "Resource", null) != [] # it may then deny nothing
+	],
 }
 
 _texts(statement, field) := {text |

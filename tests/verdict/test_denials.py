@@ -118,6 +118,7 @@ def test_to_deny_less_is_new_and_to_deny_more_is_not(check, rule, milder, worse)
             policy({"Principal": {"ID": ["leaver"]}}),
         ),
         ("obs-policy-public-read", policy(), policy(NotAction=["DeleteBucket"])),
+        ("obs-policy-public-read", policy(EVERYONE), policy(EVERYONE | {"Resource": []})),
         (
             "obs-policy-public-read",
             *(policy(EVERYONE | {"Condition": {"StringEquals": {"UserName": each}}}) for each in "a*"),

@@ -36,8 +36,8 @@ def firewall(*lines, to="10.0.0.1"):
     return resource("cfw_acl_rule", "\n".join([start, f'destination_addresses = ["{to}"]', *lines]))
 
 
-def service(protocol, port, name="custom_services"):
-    return block(name, f'protocol = {protocol}\ndest_port = "{port}"')
+def service(protocol, port, name="custom_services", source="1-65535"):
+    return block(name, f'protocol = {protocol}\ndest_port = "{port}"\nsource_port = "{source}"')
 
 
 def older_firewall(protocol, to="10.0.0.1"):
@@ -151,6 +151,7 @@ def setting(kind, name, *values):
         ("cfw-inbound-open", firewall(service(6, 22)), firewall(service(6, 22), to="10.0.0.0/8")),
         ("cfw-inbound-open", firewall('applications = ["SSH"]'), firewall('applications = ["ANY"]')),
         ("cfw-inbound-open", firewall('applications = ["SSH"]'), firewall("applications = []")),
+        ("cfw-inbound-open", firewall(service(6, 22, source=5000)), firewall(service(6, 22))),
         ("cfw-inbound-open", older_firewall(6), older_firewall(6, "10.0.0.0/8")),
         ("nat-dnat-admin-port", *setting("nat_dnat_rule", "internal_service_port_range", "20-25", "20-4000")),
         ("iam-policy-service-wildcard", role("ecs:*:*"), role("ecs:*:*", "iam:*:*")),
