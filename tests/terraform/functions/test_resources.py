@@ -3,7 +3,7 @@
 import pytest
 
 from policy_gate.values.deep import survey
-from policy_gate.values.marks import SEVERAL, UNDETERMINED, Cause, Reference
+from policy_gate.values.marks import SEVERAL, UNDETERMINED, WITH_TEXT, Cause, Reference
 from policy_gate.values.value import Marked, OpenObject, Unknown, unmark
 from tests.terraform.functions.harness import Evaluator
 
@@ -79,7 +79,7 @@ def test_known_attributes_survive_a_merge():
     ],
 )
 def test_a_result_refers_to_what_it_was_made_from(text, addresses):
-    assert {mark.address for mark in survey(evaluate(text)).marks - {SEVERAL}} == addresses
+    assert {mark.address for mark in survey(evaluate(text)).marks - {SEVERAL, WITH_TEXT}} == addresses
 
 
 @pytest.mark.parametrize(
