@@ -77,7 +77,15 @@ _id_as_secret := `(?i)(passw(or)?d|[_-](pass|pwd)|secret|token|api[_-]?key)["']?
 # It passes over the block's other keys and its comments, and over the entries that hold no password.
 _password_list := concat("", [
 	`chpasswd["']?[ \t]*:(.*\n[ \t\r\n])*?.*?\blist["']?[ \t]*:`,
-	`((.*\n[ \t\r\n])*?.*?(\s|["'\[,]|\\n))??[\w.-]+:[^\s<$"'/(\\][^\s"'\\]{3,}`,
+	`(((.*\n[ \t\r\n])*?.*?(\s|["'\[,]|\\n))??`,
+	_entry_within_line,
+	`|(.*\n[ \t\r\n])+?[ \t]*(- +)?[\w.-]+:([^\s<$/]|/[^\s/])\S{3,})`,
+])
+
+# On a line of its own, any character belongs to the password. Here a closing quote or an escaped line break ends it.
+_entry_within_line := concat("", [
+	`[\w.-]+:([^\s<$"'/\\]|/[^\s/]|\\[^\sn]|["'][^\s,\]}])`,
+	`([^\s"'\\]|\\[^\sn]|["'][^\s,\]}]){3,}`,
 ])
 
 _decoded(text) := base64.decode(text) if base64.is_valid(text)
@@ -85,9 +93,9 @@ _decoded(text) := base64.decode(text) if base64.is_valid(text)
 _decoded(text) := text if not base64.is_valid(text)
 
 # Such as "lock_passwd: false", cloud-init's "root:RANDOM", or the tags of sudoers.
-_without_settings(script) := regex.replace(script, _settings, " ${end}")
+_without_settings(script) := regex.replace(script, _settings, " ${end}${after}")
 
 _settings := concat("|", [
 	`(?im:[:=][ \t]*["']?(true|false|yes|no|none|null|random)(?P<end>["']?([,;}\]]*(\s|$)|\\n)))`,
-	`\bNOPASSWD[ \t]*:|[ \t,)]PASSWD[ \t]*:[ \t]*ALL\b`,
+	`\bNOPASSWD[ \t]*:|[ \t,)]PASSWD[ \t]*:[ \t]*ALL(?P<after>[\s"',;\\]|$)`,
 ])

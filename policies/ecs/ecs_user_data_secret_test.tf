@@ -147,3 +147,42 @@ resource "huaweicloud_compute_instance" "random_id_as_password" {
 resource "huaweicloud_compute_instance" "random_id_as_name" {
   user_data = "HOST=web-${random_id.drawn.id}"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_apostrophe" {
+  user_data = "chpasswd:\n  list: |\n    root:du'mmy-Passw0rd\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_quote" {
+  user_data = "chpasswd:\n  list: |\n    root:\"dummy-Passw0rd\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_slash" {
+  user_data = "chpasswd:\n  list: |\n    root:/dummy-Passw0rd\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_bracket" {
+  user_data = "chpasswd:\n  list: |\n    root:(dummy-Passw0rd\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_backslash" {
+  user_data = "chpasswd:\n  list: |\n    root:d\\nummy-Passw0rd\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "list_apostrophe_in_json" {
+  user_data = jsonencode({ chpasswd = { list = ["root:du'mmy-Passw0rd"] } })
+}
+
+resource "huaweicloud_compute_instance" "list_random_in_json" {
+  user_data = jsonencode({ chpasswd = { list = ["root:R", "a:R"], see = "https://example.com" } })
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "like_sudoers" {
+  user_data = "echo PASSWD:ALL-dummy-Passw0rd"
+}

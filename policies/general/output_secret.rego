@@ -15,18 +15,24 @@ package rules.output_secret
 import data.gate.tf
 import data.huawei.secrets
 
-deny contains tf.ungraded(output, [], "The output is named like a secret, and sensitive is not true") if {
+deny contains _finding(output, "The output is named like a secret, and sensitive is not true") if {
 	some name, output in input.outputs
 	_is_named(name)
 	not output.sensitive
 }
 
-deny contains tf.ungraded(output, [], "The output holds a secret, and sensitive is not true") if {
+deny contains _finding(output, "The output holds a secret, and sensitive is not true") if {
 	some name, output in input.outputs
 	output.holds_secret
 	not _is_named(name)
 	not output.sensitive
 }
+
+_finding(output, message) := tf.graded(output, [], message, {"secret": _sources(output)})
+
+_sources(output) := output.secret_sources
+
+_sources(output) := [] if not output.secret_sources
 
 _is_named(name) if {
 	secrets.is_secret_name(name)

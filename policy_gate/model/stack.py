@@ -128,6 +128,12 @@ class Place(NamedTuple):
     value: Span | None = None
 
 
+class GivenSecret(NamedTuple):
+    at: Span
+    text: str
+    doubts: frozenset[Cause]  # the unknowns that decide whether it is the secret, if any do
+
+
 class Explainer(Protocol):
     """Answers questions afterwards, so that a passing run pays for none of them."""
 
@@ -140,7 +146,7 @@ class Explainer(Protocol):
     def origin(self, address: str, path: AttributePath) -> ValueOrigin:
         """Whether the value at the path is written in the template, given at deployment or computed."""
 
-    def given_secrets(self, address: str, path: AttributePath) -> list[tuple[Span, str]]:
+    def given_secrets(self, address: str, path: AttributePath) -> list[GivenSecret]:
         """The given texts that the secrets at the path are made of, and where each is given."""
 
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:

@@ -11,9 +11,8 @@ from typing import Any
 from policy_gate.config.environment import Environment
 from policy_gate.errors import InputError
 from policy_gate.gate.search.targets import Target
-from policy_gate.model.stack import AttributePath, Entity, Explainer, Hole, Json, Stack
+from policy_gate.model.stack import AttributePath, Entity, Explainer, GivenSecret, Hole, Json, Stack
 from policy_gate.model.variables import GivenVariables, VariableFile
-from policy_gate.source import Span
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, reporting_root, repository_of
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_at, secret_paths
@@ -25,7 +24,13 @@ FIELD = "committed_secret"
 # Listing the index refreshes nothing, so no hook or filter runs. It could only start the monitor.
 _LIST_TRACKED = ("git", "-c", "core.fsmonitor=false", "ls-files", "-z")
 _NAMES_A_PASSWORD = re.compile(r"(?i)(passw(or)?d|pwd)$")
-_NAMES_A_KEY = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(~|\.{0,2})/[\w./-]*[./][\w-]+")
+# A service keeps these keys and hands out their IDs. An API key may itself be a UUID.
+_NAMES_A_KEPT_KEY = re.compile(
+    r"(?i)kms|cmk|csms|(encryption|master|sign(ing|ature)?|cert(ificate)?|ssl|tls)[_-]?key$"
+)
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_PATH = re.compile(r"(~|\.{0,2})/[\w./-]*[./][\w-]+")
+_LIKE_BASE64 = re.compile(r"(?=(?:[^A-Z]*[A-Z]){6})[A-Za-z0-9/]{20,}")
 
 
 class TrackedFiles:
@@ -65,18 +70,18 @@ def mark_committed_secrets(stack: Stack, is_tracked: Callable[[str], bool]) -> N
         variable = stack.entities.get(f"var.{name}")
         if variable is None or value.source not in stack.sources:
             continue
-        secrets = _named_secrets(variable) or _used_secrets(variable, uses(), stack.explainer)
+        secrets = [(text, frozenset[Cause]()) for text in _named_secrets(variable)]
+        secrets = secrets or _used_secrets(variable, uses(), stack.explainer)
         if value.source.endswith(".hcl"):  # a Terragrunt input may fetch its secret from elsewhere
-            secrets = {text for text in secrets if text in stack.sources[value.source].text}
-        if secrets:
-            answer = is_committed(value.source)
-            if answer is None:
-                variable.holes = [
-                    *variable.holes,
-                    Hole((FIELD,), frozenset({Cause("function", "git ls-files")})),
-                ]
-            elif answer:
-                variable.values[FIELD] = True
+            secrets = [each for each in secrets if each[0] in stack.sources[value.source].text]
+        if not secrets or (answer := is_committed(value.source)) is False:
+            continue
+        doubts = [causes for _, causes in secrets]
+        if answer and not all(doubts):
+            variable.values[FIELD] = True
+        else:
+            causes = frozenset[Cause]().union(*doubts) if answer else {Cause("function", "git ls-files")}
+            variable.holes = [*variable.holes, Hole((FIELD,), frozenset(causes))]
 
 
 def _named_secrets(variable: Entity) -> set[str]:
@@ -86,16 +91,28 @@ def _named_secrets(variable: Entity) -> set[str]:
         value = str(value)
     texts = (text for _, text in _secrets_in({variable.name: value}))
     is_key = variable.name.lower().endswith("key")
-    return {text for text in texts if not (is_key and _NAMES_A_KEY.fullmatch(text))}
+    return {text for text in texts if not (is_key and _points_to_key(variable.name, text))}
 
 
-def _used_secrets(variable: Entity, used: list[tuple[Span, str]], explainer: Explainer) -> set[str]:
+def _points_to_key(name: str, text: str) -> bool:
+    if _UUID.fullmatch(text):
+        return bool(_NAMES_A_KEPT_KEY.search(name))
+    return bool(_PATH.fullmatch(text)) and not _LIKE_BASE64.fullmatch(text)
+
+
+def _used_secrets(
+    variable: Entity, used: list[GivenSecret], explainer: Explainer
+) -> list[tuple[str, frozenset[Cause]]]:
     place = explainer.place(variable.address, (FIELD,)) if used else None
     line = place and place.attribute
-    return {text for at, text in used if line and at.file is line.file and line.start <= at.start < line.end}
+    return [
+        (text, doubts)
+        for at, text, doubts in used
+        if line and at.file is line.file and line.start <= at.start < line.end
+    ]
 
 
-def _given_secrets(stack: Stack) -> list[tuple[Span, str]]:
+def _given_secrets(stack: Stack) -> list[GivenSecret]:
     """What the secrets of resources and providers are made of, whatever the variables are named."""
     found, harmless = [], set[str]()
     for user in stack.entities.values():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from policy_gate.model.stack import AttributePath, Masker, Place, Recipe, Step, ValueOrigin
+from policy_gate.model.stack import AttributePath, GivenSecret, Masker, Place, Recipe, Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.explain.origins import Origins
@@ -55,17 +55,17 @@ class TemplateExplainer:
         found = self._provenance(subject.start, address, path)
         return "template" if found.is_written else "unknown" if found.is_lost else origin
 
-    def given_secrets(self, address: str, path: AttributePath) -> list[tuple[Span, str]]:
+    def given_secrets(self, address: str, path: AttributePath) -> list[GivenSecret]:
         subject = self._subjects.find(address, path)
         return self._provenance(subject.start, address, path).given if subject and subject.start else []
 
     def mark_shown_secrets(self) -> None:
-        from policy_gate.terraform.explain.provenance import shows_secret
+        from policy_gate.terraform.explain.provenance import shown_secrets
 
         for output in self._entities.by_address.values():
             subject = self._subjects.find(output.address, ("value",)) if output.section == "outputs" else None
-            if subject and subject.start and shows_secret(subject.start, self._makings):
-                output.values["holds_secret"] = True
+            if subject and subject.start and (names := shown_secrets(subject.start, self._makings)):
+                output.values |= {"holds_secret": True, "secret_sources": [*names]}
                 output.sensitive = list(dict.fromkeys([*output.sensitive, ("value",)]))
 
     def _provenance(self, start: Hop, address: str, path: AttributePath) -> "Provenance":

@@ -1,19 +1,19 @@
 """Splits a value into the texts that it may be, and finds what each of them is made of."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from policy_gate.errors import GateError
-from policy_gate.hcl.syntax import Call, Literal
+from policy_gate.hcl.syntax import Call, Expression, Literal
 from policy_gate.hcl.walk import children
 from policy_gate.limits import check_deadline
 from policy_gate.terraform.evaluation.instances import ModuleInstance
 from policy_gate.terraform.explain.documents import DECODERS
 from policy_gate.terraform.explain.reading import Reader, Reading
-from policy_gate.terraform.explain.routes import Route, is_hidden, plain, value_at
+from policy_gate.terraform.explain.routes import Route, Wildcard, is_hidden, plain, value_at
 from policy_gate.terraform.explain.sites import Hop, Outside, Part
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.secrets.masking import is_secret_name
@@ -32,6 +32,16 @@ _ONE_WAY = frozenset(
     {"length", "keys", "md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512", "bcrypt"}
 )
 _HOME = Cause("function", "pathexpand()")
+# Of the unknown results of functions: those that are drawn or fetched, and those that anyone can guess.
+_SECRET_RESULTS = frozenset({"uuid()", "bcrypt()", "pathexpand()", "run_cmd()", "sops_decrypt_file()"})
+_PLAIN_RESULTS = frozenset(
+    {"timestamp()", "plantimestamp()", "formatdate()", "timeadd()", "abspath()", "basename()", "path.cwd"}
+)
+# The argument that says how a text is cut or laid out, and is no part of it.
+_PATTERN_AT = {
+    **dict.fromkeys(("formatdate", "regex", "regexall", "split"), 0),
+    **dict.fromkeys(("replace", "timeadd", "trim", "trimprefix", "trimsuffix"), 1),
+}
 _LONGEST_ROUTE = 200
 
 
@@ -48,12 +58,25 @@ class Supply(NamedTuple):
         is_named = any(name.startswith("random_") for name in names) or is_secret_name(names[-1])
         return definition.secret or is_named or is_hidden(self.value)
 
+    @property
+    def choices(self) -> list[Value]:
+        """The value, or all that an unknown key may pick."""
+        found = [self.hop.definition.value]
+        for turn in self.hop.route:
+            if isinstance(turn, Wildcard):
+                found = [item for each in found for item in _items(plain(each))]
+            else:
+                found = [value_at(each, (turn,)) for each in found]
+        return found
+
 
 @dataclass(slots=True)
 class Makings:
     written: list[str] = field(default_factory=list)  # literals, and the texts of files
+    patterns: set[str] = field(default_factory=set)  # the literals that only say how to cut a text
     supplies: list[Supply] = field(default_factory=list)
     has_unread_file: bool = False
+    has_document: bool = False  # a file is read, or a document is encoded or decoded
     is_random: bool = False  # it calls a function such as `uuid`
 
 
@@ -102,8 +125,12 @@ class MakingsReader(Reader):
         return [found._replace(source=each) for each in inner]
 
     def makings(self, start: Part | Hop) -> Makings:
-        found = Makings()
+        found, patterns = Makings(), set[Expression]()
         for source, reading in self.behind(start):
+            if isinstance(source, Part) and isinstance(call := source.expression, Call):
+                name = _function_of(source)
+                found.has_document |= name in _ENCODERS or name in DECODERS or name in _READING
+                patterns.update(call.arguments[_PATTERN_AT[name] :][:1] if name in _PATTERN_AT else ())
             if isinstance(source, Hop):
                 if source.definition.origin != "template":
                     found.supplies.append(Supply(source, self.value(source)))
@@ -111,8 +138,9 @@ class MakingsReader(Reader):
                 self._add_file(source, found)
             elif type(node := source.expression) is Literal and type(node.value) in (str, int):
                 found.written.append(str(node.value))
+                found.patterns.update([str(node.value)] if node in patterns else ())
             elif reading.impure and type(node) is Call and not node.arguments:
-                found.is_random = True
+                found.is_random |= f"{_function_of(source)}()" not in _PLAIN_RESULTS
         return found
 
     def behind(self, start: Part | Hop, *, legibly: bool = False) -> Iterator[tuple[Part | Hop, Reading]]:
@@ -188,6 +216,15 @@ def fields_of(value: Value, takes_secret: bool, route: Route = ()) -> Iterator[t
         yield route, takes_secret
 
 
+def is_only_given(causes: frozenset[Cause]) -> bool:
+    """Whether the unknown waits for nothing but a variable, or something as plain as the date."""
+    return all(each.kind in ("variable", "environment") or each.subject in _PLAIN_RESULTS for each in causes)
+
+
+def _items(value: Value) -> Iterable[Value]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ()
+
+
 def _written_at(hop: Hop) -> Part | None:
     part = hop.definition.part
     return part.at(*hop.route) if part and hop.definition.origin == "template" else None
@@ -205,9 +242,10 @@ def _filling(blank: Blank, makings: Makings) -> str:
     if blank.kind == "base64":
         return _filled(blank.encoded, makings)
     secrets = (plain(each.value) for each in makings.supplies if each.is_secret)
-    kinds = {cause.kind for cause in blank.causes}
-    if "function" in kinds or any(type(each) is Unknown and each.causes & blank.causes for each in secrets):
+    functions = {cause.subject for cause in blank.causes if cause.kind == "function"}
+    is_fetched = functions & _SECRET_RESULTS or (functions and makings.has_unread_file)
+    if is_fetched or any(type(each) is Unknown and each.causes & blank.causes for each in secrets):
         mark = SECRET
     else:
-        mark = GIVEN if kinds <= {"variable", "environment"} else COMPUTED
+        mark = GIVEN if is_only_given(blank.causes) else COMPUTED
     return json.dumps(mark, ensure_ascii=False) if blank.kind == "json" else mark

@@ -7,13 +7,13 @@ That a given value takes part proves nothing. It has to account for the secret, 
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote_plus
 
 from policy_gate.hcl.syntax import Literal
-from policy_gate.source import Span
+from policy_gate.model.stack import GivenSecret
 from policy_gate.terraform.explain.makings import (
     BLANKS,
     COMPUTED,
@@ -24,17 +24,25 @@ from policy_gate.terraform.explain.makings import (
     MakingsReader,
     Supply,
     fields_of,
+    is_only_given,
 )
 from policy_gate.terraform.explain.routes import is_hidden, plain, value_at
 from policy_gate.terraform.explain.sites import Hop, Part
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terraform.secrets.nature import decoded_base64, embedded_secrets
+from policy_gate.values.marks import Cause
+from policy_gate.values.types import STRING
 from policy_gate.values.value import Unknown, Value
 
 _SHORTEST = 6
 _BLANK = re.compile(f"[{''.join(BLANKS)}]")
 _DOCUMENT = re.compile(r"""["'\n]|://""")
+# Where a secret belongs, a quote or a space may be part of it. It takes more to make a document.
+_STRUCTURE = re.compile(
+    r"""\n|://|\w["']?\s?[:=]\s?(["']).*\1|^[{\[]\s*["'{]|^<.*>$"""
+    r"|^[\w.-]+(: | = )|^(?=.* )[\w .-]+=.*[;,& ][\w.-]+=|^(?i:bearer|basic|token|api-?key) \S+$"
+)
 _ARMOUR = re.compile(r"-----[A-Z ]+-----|\s")
 _INTERPOLATION = re.compile(r"[$%]\{[^}]*\}|%[-+# .\d\[\]]*[a-z]")
 _WORD = re.compile(r"[^\W_]{5}")
@@ -45,7 +53,7 @@ _LIKE_A_PASSWORD = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^/:]{8}")
 class Provenance:
     is_written: bool = False
     is_lost: bool = False  # it may come from something that was not read
-    given: list[tuple[Span, str]] = field(default_factory=list)  # the secrets, and where each is given
+    given: list[GivenSecret] = field(default_factory=list)
 
 
 def provenance_of(start: Hop, reader: MakingsReader, *, takes_secret: bool) -> Provenance:
@@ -62,16 +70,20 @@ def provenance_of(start: Hop, reader: MakingsReader, *, takes_secret: bool) -> P
     return found
 
 
-def shows_secret(start: Hop, reader: MakingsReader) -> bool:
-    """Whether something that is sensitive, and named like a secret, flows into the value."""
+def shown_secrets(start: Hop, reader: MakingsReader) -> list[str]:
+    """The names of what flows into the value, is sensitive and is named like a secret."""
+    shown = set(_secrets_behind(start, reader))
+    first = [hop for hop in shown if not any(_secrets_behind(hop, reader))]  # the others pass one on
+    return sorted({".".join([hop.definition.what, *map(str, hop.route)]) for hop in first or shown})
+
+
+def _secrets_behind(start: Hop, reader: MakingsReader) -> Iterator[Hop]:
     for source, reading in reader.behind(start, legibly=True):
         for hop in reading.hops:
             names = [*hop.definition.what.split("."), *map(str, hop.route)]
-            if "random_password" in names and names[-1] == "result":
-                return True
-            if is_secret_name(names[-1]) and is_hidden(reader.value(source)):
-                return True
-    return False
+            is_drawn = "random_password" in names and names[-1] == "result"
+            if is_drawn or (is_secret_name(names[-1]) and is_hidden(reader.value(source))):
+                yield hop
 
 
 def _judge(candidate: Candidate, reader: MakingsReader, found: Provenance) -> None:
@@ -81,10 +93,17 @@ def _judge(candidate: Candidate, reader: MakingsReader, found: Provenance) -> No
         texts = list(_texts(value))
     else:
         texts = [str(value)] if type(value) in (str, int) else []
+    unknown = plain(reader.value(candidate.source))
+    causes = unknown.causes if isinstance(unknown, Unknown) else frozenset()
+    if not texts and isinstance(candidate.source, Hop):  # an unknown key may pick any of the given values
+        for supply in makings.supplies:
+            for text in _texts(tuple(supply.choices)):
+                for secret, is_sure in _secrets_in(text, candidate.takes_secret, candidate.is_field):
+                    _note_given([(secret, supply)], is_sure, found)
     for text in texts:
         for secret, is_sure in _secrets_in(text, candidate.takes_secret, candidate.is_field):
-            _account_for(secret, is_sure, makings, found)
-    if not isinstance(unknown := plain(reader.value(candidate.source)), Unknown):
+            _account_for(secret, is_sure, makings, found, causes)
+    if not isinstance(unknown, Unknown):
         return
     is_unread = any(cause.kind == "module" for cause in unknown.causes)
     found.is_lost |= makings.has_unread_file or (is_unread and candidate.takes_secret)
@@ -95,6 +114,16 @@ def _judge(candidate: Candidate, reader: MakingsReader, found: Provenance) -> No
         if not _has_secret(makings):
             words = (text for text in written if not _DOCUMENT.search(text) and " " not in text)
             found.is_written |= any(map(_LIKE_A_PASSWORD.search, words))
+            _doubt(unknown, makings, found)
+
+
+def _doubt(unknown: Unknown, makings: Makings, found: Provenance) -> None:
+    """Of a text that a function makes from an unknown, so that any of its makings may be left in it."""
+    is_one_text = unknown.type is STRING and not makings.has_document
+    is_telling = _is_long if is_one_text and is_only_given(unknown.causes) else _LIKE_A_PASSWORD.search
+    kept = (_INTERPOLATION.sub("", text) for text in makings.written if text not in makings.patterns)
+    found.is_lost |= is_one_text and any(is_telling(text) for text in kept if not _STRUCTURE.search(text))
+    _note_doubted(_supplied(makings), is_telling, found, unknown.causes)
 
 
 def _secrets_in(text: str, takes_secret: bool, is_field: bool) -> list[tuple[str, bool]]:
@@ -113,12 +142,16 @@ def _secrets_in(text: str, takes_secret: bool, is_field: bool) -> list[tuple[str
         return [(_ARMOUR.sub("", secret) if "-----" in secret else secret, True) for secret in inner]
     if is_field:
         return [(text, True)] if takes_secret and text else []
+    if takes_secret and text and not _STRUCTURE.search(text):
+        return [(text, True)]
     if _DOCUMENT.search(text) or not text:
         return []
     return [(text, takes_secret and " " not in text)] if takes_secret or " " not in text else []
 
 
-def _account_for(secret: str, is_sure: bool, makings: Makings, found: Provenance) -> None:
+def _account_for(
+    secret: str, is_sure: bool, makings: Makings, found: Provenance, causes: frozenset[Cause]
+) -> None:
     supplied = [(text, each) for each in makings.supplies for text in _texts(each.value)]
     spelt = [(form, text, each) for text, each in supplied for form in _forms(text)]
     if holders := [(text, each) for form, text, each in spelt if secret.lower() in form.lower()]:
@@ -148,15 +181,40 @@ def _account_for(secret: str, is_sure: bool, makings: Makings, found: Provenance
     else:
         is_written = bool(_LIKE_A_PASSWORD.search(own))
     found.is_written |= is_written
-    if not is_written and GIVEN not in secret:  # or else the part that is still to be given may be the secret
-        is_telling = _LIKE_A_PASSWORD.search if COMPUTED in rest else lambda text: len(text) >= _SHORTEST
+    if is_written or not is_sure:
+        return
+    is_telling = _LIKE_A_PASSWORD.search if COMPUTED in rest else _is_long
+    if GIVEN in secret:  # the part that is still to be given may be the secret, or may pick it
+        _note_given([pair for pair in parts if _LIKE_A_PASSWORD.search(pair[0])], is_sure, found)
+        picked = [pair for pair in _supplied(makings) if pair not in supplied]
+        _note_doubted([*parts, *picked], is_telling, found, causes)
+    else:
         _note_given([(text, each) for text, each in parts[:1] if is_telling(text)], is_sure, found)
 
 
-def _note_given(parts: list[tuple[str, Supply]], is_sure: bool, found: Provenance) -> None:
+def _is_long(text: str) -> bool:
+    return len(text) >= _SHORTEST
+
+
+def _supplied(makings: Makings) -> list[tuple[str, Supply]]:
+    return [(text, each) for each in makings.supplies for text in _texts(tuple(each.choices))]
+
+
+def _note_doubted(
+    parts: list[tuple[str, Supply]],
+    is_telling: Callable[[str], object],
+    found: Provenance,
+    causes: frozenset[Cause],
+) -> None:
+    _note_given([pair for pair in parts if is_telling(pair[0])], True, found, causes)
+
+
+def _note_given(
+    parts: list[tuple[str, Supply]], is_sure: bool, found: Provenance, doubts: frozenset[Cause] = frozenset()
+) -> None:
     for text, supply in parts if is_sure else ():
         if supply.hop.definition.origin == "deployment" and supply.hop.definition.span:
-            found.given.append((supply.hop.definition.span, text))
+            found.given.append(GivenSecret(supply.hop.definition.span, text, doubts))
 
 
 def _has_secret(makings: Makings) -> bool:

@@ -7,7 +7,17 @@ from contextlib import suppress
 from functools import cached_property
 from hashlib import sha1
 
-from policy_gate.model.stack import AttributePath, Entity, Json, Masker, Place, Recipe, Step, ValueOrigin
+from policy_gate.model.stack import (
+    AttributePath,
+    Entity,
+    GivenSecret,
+    Json,
+    Masker,
+    Place,
+    Recipe,
+    Step,
+    ValueOrigin,
+)
 from policy_gate.source import Span
 from policy_gate.terraform.plan.sources import DrawnOn
 from policy_gate.terraform.plan.values import has_flag, is_digest
@@ -86,7 +96,7 @@ class PlanExplainer:
             return "computed" if is_drawn or self._provided.intersection(texts) else "template"
         return "template"
 
-    def given_secrets(self, address: str, path: AttributePath) -> list[tuple[Span, str]]:
+    def given_secrets(self, address: str, path: AttributePath) -> list[GivenSecret]:
         return []  # a plan does not say where its variables were given
 
     def _origin_of_unkept(self, sources: DrawnOn) -> ValueOrigin:

@@ -64,7 +64,7 @@ _CREDENTIALS = (
 # Of cloud-init, with what is indented.
 _PASSWORD_LIST = r"""(?m)\bchpasswd["']?[ \t]*:((?:[^\n]*+\n(?=\s))*+[^\n]*+)"""
 _LISTED_PASSWORD = re.compile(
-    r"""(?<=[\s"'\[,])[\w.-]{1,64}:(?!//)([^\s"']\S{0,255}?)(?=["'\]},]*(?:\s|$))"""
+    r"""(?<=[\s"'\[,])[\w.-]{1,64}:(?!//|["'][\s,\]}])(\S{1,256}?)(?=["'\]},]*(?:\s|$))"""
 )
 _SHORTEST_WITH_SECRET = 7
 _DEEPEST_ENCODING = 3

@@ -90,3 +90,21 @@ def test_a_baseline_excuses_only_the_secret_that_the_base_branch_has(clone, tmp_
     assert status(template % "other-Passw0rd") == 1
     clone.git("branch", "--force", "main", clone.commit({"main.tf": 'variable "a" {}\n'}))
     assert status(template % "other-Passw0rd") == 1
+
+
+@pytest.mark.parametrize("name", ["login", "db_password"])
+def test_a_further_secret_in_an_output_is_new(clone, tmp_path, name):
+    def files(text):
+        variables = "".join(f'variable "{each}" {{ sensitive = true }}\n' for each in ("password", "token"))
+        output = f'output "{name}" {{ value = nonsensitive("{text}") }}\n'
+        return {"main.tf": variables + "locals { password = var.password }\n" + output}
+
+    def statuses(text):
+        clone.commit(files(text))
+        return clone.review().status, gate("check", "--baseline", baseline, cwd=clone.folder).status
+
+    baseline = tmp_path / "old.json"
+    clone.start({**START, **files("a:${var.password}")})
+    assert gate("check", "-o", f"baseline={baseline}", cwd=clone.folder).status == 1
+    assert statuses("b:${local.password}") == (0, 0)
+    assert statuses("a:${var.password}:${var.token}") == (1, 1)

@@ -68,6 +68,46 @@ def test_a_secret_counts_however_it_is_changed_before_use(repository, password, 
     assert value.strip('"') not in shown
 
 
+@pytest.mark.parametrize(
+    ("password", "value", "status"),
+    [
+        ("var.login[var.env]", f'{{ dev = "{SECRET}", prod = "dummy-Other" }}', "fail"),
+        ("var.login[var.env].word", f'{{ dev = {{ word = "{SECRET}" }} }}', "fail"),
+        ("var.login[var.env].word", '{ dev = { word = "", user = "production" } }', None),
+        ('lookup(var.login, var.env, "")', f'{{ dev = "{SECRET}" }}', "fail"),
+        ('"${var.login}-${var.env}"', f'"{SECRET}"', "fail"),
+        ('"${var.login}-${var.env}"', '"dummy-word"', "unknown"),
+        ('"${var.login}-${var.env}"', '"app"', None),
+        ('"${var.login[var.env]}!"', f'{{ dev = "{SECRET}" }}', "unknown"),
+        ('replace(var.login, "0", var.env)', f'"{SECRET}"', "unknown"),
+    ],
+)
+def test_a_secret_that_an_unknown_picks_or_changes_does_not_pass(repository, password, value, status):
+    template = TEMPLATE.replace("var.login", password) + 'variable "env" {}\n'
+    write(repository, {"main.tf": template, "terraform.tfvars": f"login = {value}\n"})
+    git(repository, "add", ".")
+    run = gate("check", "-f", "json", *ONLY, cwd=repository)
+    assert [each["status"] for each in run.findings] == ([status] if status else [])
+    assert run.status == bool(status)
+    assert "dummy" not in run.out + run.err + gate("check", cwd=repository).out
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "fails"),
+    [
+        ("api_key", "3f2504e0-4f89-41d3-9a0c-0305e82c3301", True),
+        ("secret_key", "/K7MDENG/bPxRfiCYEXAMPLEKEYwJalrXUtnFEMI", True),
+        ("encryption_key", "3f2504e0-4f89-41d3-9a0c-0305e82c3301", False),
+        ("private_key", "/Users/Ann/keys/deploy", False),
+        ("api_key", "./keys/api.txt", False),
+    ],
+)
+def test_an_id_or_a_path_passes_only_where_it_points_to_a_key(repository, name, value, fails):
+    write(repository, {"main.tf": f'variable "{name}" {{}}', "terraform.tfvars": f'{name} = "{value}"'})
+    git(repository, "add", ".")
+    assert found(repository, *ONLY) == [("fail", "terraform.tfvars", 1)] * fails
+
+
 def test_a_named_file_is_judged_by_its_own_path(repository):
     write(repository, {"env/[a].tfvars": VALUES, "env/a.tfvars": VALUES})
     git(repository, "add", "main.tf", "env/a.tfvars")

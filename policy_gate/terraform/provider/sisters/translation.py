@@ -10,6 +10,7 @@ from policy_gate.limits import check_deadline
 from policy_gate.model.stack import (
     AttributePath,
     Entity,
+    GivenSecret,
     Hole,
     Json,
     Link,
@@ -235,7 +236,7 @@ class _Explainer:
     def trace(self, address: str, path: AttributePath) -> list[Step]:
         return self._explainer.trace(*self._back(address, path))
 
-    def given_secrets(self, address: str, path: AttributePath) -> list[tuple[Span, str]]:
+    def given_secrets(self, address: str, path: AttributePath) -> list[GivenSecret]:
         return self._explainer.given_secrets(*self._back(address, path))
 
     def origin(self, address: str, path: AttributePath) -> ValueOrigin:
