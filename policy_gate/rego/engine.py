@@ -63,15 +63,13 @@ class Engine:
                 sets, library, lambda: self._opa, self._cache, meanwhile, need_rules=need_rules
             )
 
-    def preload(self, program: Program, running: Iterable[str] = (), *, lasting: bool = False) -> None:
+    def preload(self, program: Program, *, lasting: bool = False) -> None:
         """Load every rule now. Call it before many stacks; one stack alone loads only what it needs.
 
-        The `running` rules are made ready while OPA starts, so that each worker need not do it.
         For a `lasting` program, nothing more is written to OPA unless OPA loses it.
         """
         if program.rules:  # a set of helpers alone has nothing to answer with
-            chores = _preparing(program, running)
-            self._started().load(self._assembly(program, program.rules), lasting=lasting, chores=chores)
+            self._started().load(self._assembly(program, program.rules), lasting=lasting)
 
     def unload(self, program: Program) -> None:
         """Take a preloaded program out of OPA. Whoever still uses it loads it again."""
