@@ -103,6 +103,7 @@ class PolicyKeeper:
         self._await_own_opa()
         self._pipeline.engine.preload(policies.program, lasting=True)
         listing = RuleList.model_validate({"policies": policies.reports(), "rules": policies.describe()})
+        policies.program.reads.forget()  # describing decodes every rule, and each worker would be sent that
         number = old.number + 1 if old else 1
         self.current = Version(number, policies, pickle.dumps(policies), listing.model_dump_json().encode())
         self._loaded[policies.program.digest] = (policies.program, weakref.ref(self.current))

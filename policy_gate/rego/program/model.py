@@ -132,6 +132,10 @@ class ReadSets(Mapping[str, ReadSet]):
             if one_of is None or not types.isdisjoint(one_of)
         }
 
+    def forget(self) -> None:
+        """Let go of what has been decoded, which takes many times the memory."""
+        self._decoded.clear()
+
     def __getitem__(self, rule_id: str) -> ReadSet:
         if rule_id not in self._decoded:
             self._decoded[rule_id] = ReadSet.from_json(json.loads(self.saved[rule_id].content))
