@@ -86,14 +86,10 @@ class Pipeline:
         self._progress("Finding the stacks")
         self.reader.forget()
         cache = self._result_cache() if reuse else None
-        settings = self._search_settings()
-        created_by = (cache or self.reader).created_by if recursive else None
         is_searched = bool(templates) or piped is None
         found = [Target(piped.name, piped, tuple(variables))] if piped else []
         if is_searched:
-            found += plan_targets(
-                templates, settings, variables, environment=environment, created_by=created_by
-            )
+            found += self._search(templates, variables, recursive, environment, cache)
         targets = found = sharing_assignments(found)
         declared: set[str] = set()
         number, total = shard or (1, 1)
@@ -110,7 +106,7 @@ class Pipeline:
             is_whole = total == 1 and not environment and not any(outcome.errors for outcome in outcomes)
             declared.update(*(outcome.variables for outcome in outcomes))
             if number == 1 and is_searched:  # every shard would say the same
-                checked = (target.template for target in targets)
+                settings, checked = self._search_settings(), (target.template for target in targets)
                 survey = Survey(settings, variables, uses if is_whole else None, checked, recursive=recursive)
                 yield from survey.notes(templates)
             yield from unused_module_notes(target.name for target in targets if target.is_unused)
@@ -136,11 +132,8 @@ class Pipeline:
         environment: str | None = None,
     ) -> list[Target]:
         """The stacks that `check` would find, of every shard."""
-        created_by = (self._result_cache() or self.reader).created_by if recursive else None
-        settings = self._search_settings()
-        return sharing_assignments(
-            plan_targets(templates, settings, variables, environment=environment, created_by=created_by)
-        )
+        cache = self._result_cache() if recursive else None
+        return sharing_assignments(self._search(templates, variables, recursive, environment, cache))
 
     def checker(
         self,
@@ -237,6 +230,23 @@ class Pipeline:
                 except RegionError as error:
                     failures[region] = error
         raise next(iter(failures.values()))
+
+    def _search(
+        self,
+        templates: Sequence[str],
+        variables: Sequence[VariableOption],
+        recursive: bool,
+        environment: str | None,
+        cache: "ResultCache | None",
+    ) -> list[Target]:
+        return plan_targets(
+            templates,
+            self._search_settings(),
+            variables,
+            environment=environment,
+            created_by=(cache or self.reader).created_by if recursive else None,
+            entered=self.environment.get("PWD"),
+        )
 
     def _search_settings(self) -> Settings:
         exclude = (*self.settings.exclude, *data_folder_patterns(self.environment))

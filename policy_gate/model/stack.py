@@ -193,7 +193,7 @@ class ModuleUse(NamedTuple):
     """What became of the code of a root module, or of one module call."""
 
     folder: str  # as reports show it
-    is_called: bool
+    is_called: bool  # by a module block, or as a Terragrunt unit's source
     has_instance: bool
     declared: frozenset[str]  # its resources, as TYPE.NAME
     created: frozenset[str]  # those that have an instance, or a stand-in

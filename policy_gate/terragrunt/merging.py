@@ -22,7 +22,7 @@ class Launching:
     block: Block
     section: Section
     extra_arguments: Mapping[str, Section]
-    hooks: Mapping[str, Section]  # those that run before a command
+    hooks: Mapping[tuple[str, str], Section]  # by kind and name
     copying: list[Section]  # all whose lists of files to copy count
 
     @classmethod
@@ -31,10 +31,12 @@ class Launching:
         if block is None:
             return None
         section = Section.of_block(block, frame)
-        arguments, hooks = (
-            sections_of(block.body.blocks, kind, frame) for kind in ("extra_arguments", "before_hook")
-        )
-        return cls(block, section, arguments, hooks, [section])
+        hooks = {
+            (kind, name): hook
+            for kind in ("before_hook", "after_hook")
+            for name, hook in sections_of(block.body.blocks, kind, frame).items()
+        }
+        return cls(block, section, sections_of(block.body.blocks, "extra_arguments", frame), hooks, [section])
 
     def over(self, lower: "Launching", is_deep: bool) -> "Launching":
         # A shallow merge drops the including file's lists of files to copy, and does not replace with them.

@@ -32,7 +32,8 @@ from policy_gate.values.value import Unknown
 
 _AUTOINCLUDE = "terragrunt.autoinclude.hcl"
 _GENERATES_CODE = re.compile(r'\b(resource|module)[ \t]+\\?"')
-_PREPARING = {"init", "init-from-module", "plan", "apply"}
+_PREPARING = {"terragrunt-read-config", "init", "init-from-module"}
+_HOOKED = {"before_hook": {*_PREPARING, "plan", "apply"}, "after_hook": _PREPARING}  # these run before a plan
 
 
 class RingError(InputError):
@@ -94,10 +95,11 @@ class Units:
             values=values,
         )
         read = frozenset(name for name in stack.sources if name.endswith(VARIABLE_SUFFIXES))
-        stack.modules = [
-            use if use.is_called else use._replace(variable_files=read, calls={**use.calls, **launch.calls})
-            for use in stack.modules
-        ]
+        for number, use in enumerate(stack.modules):
+            if not use.is_called:
+                is_source = use.folder != self.repository.snapshot.shown(folder)
+                calls = {**use.calls, **launch.calls}
+                stack.modules[number] = use._replace(is_called=is_source, variable_files=read, calls=calls)
         return stack
 
     def _prepare(self, files: Files, launch: Launch, command: str) -> tuple[Snapshot, str | None] | None:
@@ -121,9 +123,9 @@ class Units:
             raise _no_template(config, module)
         inputs, extra = PassedInputs(config), ExtraArguments(config, copy, launch.problems)
         inputs.add_nulls(copy)
-        for name, hook in config.launching.hooks.items() if config.launching else ():
+        for (kind, name), hook in config.launching.hooks.items() if config.launching else ():
             with suppress(TemplateError, InputError):
-                if _PREPARING.isdisjoint(hook.texts("commands")):
+                if _HOOKED[kind].isdisjoint(hook.texts("commands")):
                     continue
             launch.problems.warn(
                 f'The hook "{name}" was not run, so what it changes was not checked', hook.span

@@ -96,6 +96,12 @@ def test_no_program_is_run(live):
     assert not witness.exists()
 
 
+@pytest.mark.parametrize(("command", "notes"), [("init", 1), ("terragrunt-read-config", 1), ("apply", 0)])
+def test_an_after_hook_is_noted_if_it_runs_before_the_plan(live, command, notes):
+    hook = f'after_hook "h" {{\n commands = ["{command}"]\n execute = ["true"]\n}}\n}}'
+    assert len(live.stack({**TEXTS, UNIT: SOURCE.replace("}", hook)}).warnings) == notes
+
+
 def test_inputs_that_are_unknown_as_a_whole_may_set_any_variable(live):
     files = {
         **TEXTS,

@@ -67,6 +67,10 @@ def holds_templates(names: Sequence[str]) -> bool:
     return any(is_template_name(name) or name.rpartition("/")[2] in TERRAGRUNT_FILES for name in names)
 
 
+def holds_unit(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in TERRAGRUNT_FILES)
+
+
 def holds_only_test_names(names: Sequence[str]) -> bool:
     return not holds_templates([name for name in names if not name.endswith(TEST_SUFFIX)])
 

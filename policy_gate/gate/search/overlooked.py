@@ -23,7 +23,7 @@ from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES, could_be_deployed
 from policy_gate.gate.search.targets import VariableOption
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import enforcing
-from policy_gate.model.snapshot import is_template_name
+from policy_gate.model.snapshot import TERRAGRUNT_FILES, is_template_name
 from policy_gate.model.stack import ModuleUse
 from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.storage.address import is_remote
@@ -32,6 +32,7 @@ from policy_gate.storage.local import native, relative, shown_path
 _MOST_LISTED = 10
 _MOST_RESOURCES = 3
 _MOST_BEHIND_LINK = 1000  # folders, since a link may lead to a whole disk
+_BUILT = (".json", ".zip")
 _NEAR_MISS = re.compile(r"[^.].*\.(tf|tofu|tf-?vars?|tvars)(\.?json)?(\.txt)?[ .]*", re.IGNORECASE)
 
 
@@ -64,6 +65,11 @@ _EXCLUDED = _Kind(
     "{} is under [[stacks]], but was not checked, since it is excluded",
     "These {} paths are under [[stacks]], but were not checked, since they are excluded",
     "Narrow `exclude`, or drop the entry.",
+)
+_MISSING = _Kind(
+    "{} is under [[stacks]], but is not there, so no stack got its variables",
+    "These {} paths are under [[stacks]], but are not there, so no stack got their variables",
+    "If a folder has moved, correct its `path`.",
 )
 _PARTS = _Kind(
     "{} was checked alone, without its entry under [[stacks]]",
@@ -174,6 +180,14 @@ class Survey:
         for place in _places(templates) - self._declared if self._declared else ():
             if place.parent in self._declared and is_template_name(place.name) and place not in tops:
                 self._found[_PARTS][shown_path(place, boundary_of(place.parent, self._settings))] = place
+        for place in self._declared:
+            # A plan or a zip may be made only for the run that checks it.
+            if (
+                not os.path.lexists(place)
+                and place.suffix not in _BUILT
+                and place not in self._checked_folders
+            ):
+                self._found[_MISSING][shown_path(place, place.parent)] = place
         self._stacks.update(tops)
         for top in tops:
             self._search(top, tops)
@@ -265,10 +279,11 @@ class Survey:
         return _MISNAMED if is_misnamed(name) and _real(folder / name) not in self._given else None
 
     def _hides_templates(self, target: Path, tops: Sequence[Path]) -> bool:
+        listings = [files for _, _, files in islice(os.walk(target), _MOST_BEHIND_LINK)]
         for top in filter(target.is_relative_to, tops):
             if TOOL_FOLDERS.isdisjoint(target.relative_to(top).parts):
-                return False  # it is searched, or excluded, under its own name
-        listings = [files for _, _, files in islice(os.walk(target), _MOST_BEHIND_LINK)]
+                # It is searched, or excluded, under its own name. But a unit has other parents there.
+                return any(not TERRAGRUNT_FILES.isdisjoint(files) for files in listings)
         return len(listings) == _MOST_BEHIND_LINK or any(map(holds_templates, listings))
 
 

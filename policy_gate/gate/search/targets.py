@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import TypeAlias
 
 from policy_gate.config.settings import Settings, StackEnvironment, StackSettings
-from policy_gate.errors import GateError, UsageError, did_you_mean
-from policy_gate.gate.search.discovery import find_root_modules, holds_templates
+from policy_gate.errors import GateError, InputError, UsageError, did_you_mean
+from policy_gate.gate.search.discovery import boundary_of, find_root_modules, holds_templates, holds_unit
 from policy_gate.gate.search.roots import Root
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.pin import Lock
 from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot
 from policy_gate.model.variables import VariableAssignment, VariableFile
 from policy_gate.storage.address import is_remote, parse_address
-from policy_gate.storage.local import native, portable, relative, reporting_root, repository_of
+from policy_gate.storage.local import native, portable, relative, reporting_root, repository_of, shown_path
 from policy_gate.terraform.loading.sources import DataFolder
 
 VariableOption: TypeAlias = VariableAssignment | VariableFile | str  # a string names a file
@@ -51,8 +51,12 @@ def plan_targets(
     *,
     environment: str | None = None,
     created_by: Callable[[Target], Iterable[str]] | None = None,
+    entered: str | None = None,
 ) -> list[Target]:
-    """With `created_by`, which gives the folders whose resources a stack creates, folders are searched."""
+    """With `created_by`, which gives the folders whose resources a stack creates, folders are searched.
+
+    `entered` is the working directory as the shell spells it, links and all.
+    """
     configured: dict[Path, list[StackSettings]] = {}
     for stack in settings.stacks:
         configured.setdefault(Path(native(stack.path)).resolve(), []).append(stack)
@@ -76,7 +80,8 @@ def plan_targets(
     else:
         named = [_named(template, settings) for template in templates or _default_templates(settings)]
     targets: dict[tuple[object, ...], Target] = {}
-    for plain in _told_apart(named):
+    here = Path(entered) if entered and Path(os.path.realpath(entered)) == Path.cwd() else Path.cwd()
+    for plain in _told_apart([_unless_linked_unit(each, settings, here) for each in named]):
         for identity, target in stacks_of(plain, environment):
             targets.setdefault(identity, target)
     chosen = list(targets.values())
@@ -118,6 +123,25 @@ def _named(template: str, settings: Settings) -> Target:
     return Target(
         relative(path, top) if top else portable(Path(os.path.normpath(given)).as_posix()), template
     )
+
+
+def _unless_linked_unit(target: Target, settings: Settings, here: Path) -> Target:
+    """Terragrunt looks for a unit's parents above the link, and the gate would look above its target."""
+    if target.error or is_remote(template := str(target.template)):
+        return target
+    given = Path(native(template))
+    real = Path(os.path.realpath(given))
+    written = Path(os.path.normpath(here / given))
+    if written == real or os.path.realpath(written) != str(real) or not holds_unit(real):
+        return target
+    top = boundary_of(target.root or real, settings)
+    above = next((each for each in written.parents if each.resolve() == top), None)
+    if above is None or top / written.relative_to(above) == real:
+        return target
+    name = shown_path(top / written.relative_to(above), top)
+    message = "This Terragrunt unit is reached by a symbolic link, and cannot be read from the link's place"
+    hint = f"Make it a folder, whose files may be links. To check {target.name} itself, name that."
+    return replace(target, name=name, error=InputError(message, hint, name))
 
 
 def _told_apart(targets: list[Target]) -> Iterator[Target]:

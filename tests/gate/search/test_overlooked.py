@@ -125,3 +125,30 @@ def test_an_included_unit_with_a_source_is_named(project, has_source):
     assert ("live was checked only as part of" in notes(project.check(files, "-r"))) == has_source
     listed = project.check({"policy-gate.toml": '[[stacks]]\npath = "live"\n' * has_source}, "-r")
     assert (listed.status, messages(listed)) == (int(has_source), [])
+
+
+def test_an_entry_whose_folder_has_moved_is_named(project):
+    config = '[[stacks]]\npath = "a"\nvar_files = ["s/a/p.tfvars"]\n[[stacks]]\npath = "plan.json"'
+    run = project.check(
+        {"policy-gate.toml": config, "s/a/main.tf": STACK["main.tf"], "s/a/p.tfvars": ""}, "s/a"
+    )
+    assert messages(run) == ["a is under [[stacks]], but is not there, so no stack got its variables"]
+
+
+def test_resources_that_no_unit_creates_are_named(project):
+    off = bucket("off", '"public-read"').replace("{", "{\n  count = 0", 1)
+    files = {"m/main.tf": STACK["main.tf"] + off, "u/terragrunt.hcl": 'terraform { source = "../m" }'}
+    [message] = messages(project.check(files, "-r"))
+    assert message.endswith("m (huaweicloud_obs_bucket.off)")
+
+
+@pytest.mark.parametrize(("link", "target"), [("prod/app", "../dev/app"), ("prod", "dev")])
+def test_a_unit_behind_a_link_is_not_taken_for_its_target(project, monkeypatch, link, target):
+    write(project.folder, {"dev/app/main.tf": STACK["main.tf"], "dev/app/terragrunt.hcl": ""})
+    (project.folder / link).parent.mkdir(exist_ok=True)
+    (project.folder / link).symlink_to(target)
+    assert messages(project.check({}, "-r")) == [f"The link {link} leads to a folder that was not searched"]
+    assert [project.check({}, name).status for name in ("dev/app", "prod/app")] == [0, 2]
+    monkeypatch.setenv("PWD", str(project.folder / "prod/app"))
+    [error] = project.check({}, cwd="prod/app").report["errors"]
+    assert "reached by a symbolic link" in error["message"]

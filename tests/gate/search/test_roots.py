@@ -135,7 +135,14 @@ def test_a_whole_stack_is_checked_although_another_links_to_its_files(project, t
     assert verdicts(project.check({}, "-r")) == {"dev": "pass", **expected}
 
 
-@pytest.mark.parametrize(("backend", "expected"), [('key = "prod"', {"app": "fail"}), ("", {})])
+@pytest.mark.parametrize(
+    ("backend", "expected"),
+    [
+        ('key = "prod"', {"app": "fail"}),
+        ('address = "https://state.example/prod"', {"app": "fail"}),
+        ("", {}),
+    ],
+)
 def test_a_units_module_is_a_stack_too_if_it_names_its_own_state(project, backend, expected):
     files = {
         "app/main.tf": ACL + block("terraform", block('backend "s3"', backend)),
