@@ -95,11 +95,15 @@ class Units:
             values=values,
         )
         read = frozenset(name for name in stack.sources if name.endswith(VARIABLE_SUFFIXES))
-        for number, use in enumerate(stack.modules):
-            if not use.is_called:
-                is_source = use.folder != self.repository.snapshot.shown(folder)
-                calls = {**use.calls, **launch.calls}
-                stack.modules[number] = use._replace(is_called=is_source, variable_files=read, calls=calls)
+        shown = self.repository.snapshot.shown(folder)
+        stack.modules = [
+            use
+            if use.is_called
+            else use._replace(
+                is_called=use.folder != shown, variable_files=read, calls={**use.calls, **launch.calls}
+            )
+            for use in stack.modules
+        ]
         return stack
 
     def _prepare(self, files: Files, launch: Launch, command: str) -> tuple[Snapshot, str | None] | None:
