@@ -39,20 +39,28 @@ def annotated_lines(span: Span) -> list[int]:
     return sorted({span.line, span.file.position(max(span.start, span.end - 1))[0]})
 
 
-def trailed_items(file: SourceFile) -> dict[int, Span]:
-    """By line, the items that start on it, of a list, an object or a call that has others on other lines.
-
-    A comment at the end of such a line is about those items, and not about all that the line opens or closes.
-    """
-    found: dict[int, Span] = {}
+def items_by_line(file: SourceFile) -> dict[int, list[Span]]:
+    """The items that start on each line, of each list, object or call that has others on other lines."""
+    found: dict[int, list[Span]] = {}
     for node in _expressions(parse_body(file)):
         by_line: dict[int, list[Span]] = {}
         for item in _items(node):
             by_line.setdefault(item.line, []).append(item)
         for line, items in by_line.items() if len(by_line) > 1 else ():
-            if line not in found or found[line].start <= items[0].start:  # the nearest to the comment
-                found[line] = Span(file, items[0].start, items[-1].end)
+            found.setdefault(line, []).append(Span(file, items[0].start, items[-1].end))
     return found
+
+
+def annotated_items(annotation: Annotation, items: dict[int, list[Span]]) -> Span | None:
+    """The items next to a comment. It is about those, and not about all that their line opens or closes."""
+    on_line = sorted(items.get(annotation.subject_line, ()), key=lambda each: each.start)
+    if not on_line:
+        return None
+    if annotation.line == annotation.subject_line:
+        return on_line[-1]
+    file, start, _ = on_line[0]
+    before = file.text[file.line_span(annotation.subject_line).start : start]
+    return None if before.strip(" \t,") else on_line[0]
 
 
 def _expressions(body: Body) -> Iterator[Expression]:

@@ -6,11 +6,15 @@ from datetime import date
 from typing import NamedTuple
 
 from policy_gate.errors import GateError, UsageError
-from policy_gate.hcl.annotations import annotations, trailed_items
+from policy_gate.hcl.annotations import annotated_items, annotations, items_by_line
 from policy_gate.source import SourceFile
 
 _FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
 _LIKE_A_DATE = re.compile(r"(?i)^(unti\w*|exp\w*)[=:]|^\w+=\d{4}\W|(until|expires?)[=:\uff1a\uff1d]\d")
+
+_END_IN_WORDS = re.compile(
+    r"(?i)(?:\b(?:until|till|expires?|expiry)(?: on)?|截至|截止)\W{0,3}(\d{4}-\d\d?-\d\d?)"
+)
 
 
 class InlineWaiver(NamedTuple):
@@ -21,14 +25,14 @@ class InlineWaiver(NamedTuple):
     line: int  # of the comment
     subject_line: int  # of the code that it stands on or above
     cut_off: str | None  # why it has no subject after all, and so excuses nothing
-    item: tuple[int, int] | None = None  # the offsets of the items that it trails, if it is for those alone
+    item: tuple[int, int] | None = None  # the offsets of the items beside it, if it is for those alone
 
 
 def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
     """Each waiver in a file of native syntax, or what is wrong with it."""
     try:
         found = list(annotations(file, "policy-gate"))
-        items = trailed_items(file) if any(each.line == each.subject_line for each in found) else {}
+        items = items_by_line(file) if found else {}
     except GateError:
         return  # the file does not parse, which is reported already
     for annotation in found:
@@ -38,7 +42,7 @@ def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
             yield UsageError(f"Malformed waiver: {error.message}", _FORM, file.path, annotation.line)
         else:
             place = (file.path, annotation.line, annotation.subject_line, annotation.cut_off)
-            span = items.get(annotation.line) if annotation.line == annotation.subject_line else None
+            span = annotated_items(annotation, items)
             item = (span.start, span.end) if span else None
             yield from (InlineWaiver(rule, reason, until, *place, item) for rule in rules)
 
@@ -57,7 +61,7 @@ def _parse(words: list[str]) -> tuple[list[str], str, date | None]:
     if re.match(r"(?i)(until|expires?) [=\d]", " ".join(rest[:2])):
         dated.append(rest[0])
     reason = " ".join(word for word in rest if word not in dated)
-    until = _date(dated)
+    until = _date(dated or [f"until={each}" for each in _END_IN_WORDS.findall(reason)[:1]])
     if not reason:
         raise UsageError("it gives no reason")
     return rules, reason, until

@@ -116,6 +116,7 @@ def test_a_waiver_that_does_not_hold_says_why(project, comment, config, said):
         "waive a expires 2027-03-31 because",
         "waive a --until=2027-03-31 because",
         "waive a because (until=2027-03-31)",
+        "waive a temporary, until 2027-02-30",
         "waive a 公开网站\uff0cuntil=2027-03-31",
     ],
 )
@@ -123,6 +124,23 @@ def test_a_malformed_waiver_never_becomes_an_endless_one(words):
     [found] = read_inline_waivers(SourceFile("main.tf", f"\n# policy-gate:{words}\na = 1\n"))
     assert isinstance(found, GateError)
     assert found.line == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "until"),
+    [
+        ("--until 2027-03-31 a website", date(2027, 3, 31)),
+        ("temporary, until 2027-03-31.", date(2027, 3, 31)),
+        ("a website (expires on 2027-03-31)", date(2027, 3, 31)),
+        ("临时\uff0c截至2027-03-31", date(2027, 3, 31)),
+        ("until=2028-01-01 private until 2027-03-31", date(2028, 1, 1)),
+        ("2026-03-31 approved", None),
+        ("until the CDN is ready, agreed on 2026-03-31", None),
+    ],
+)
+def test_an_end_that_the_reason_states_is_the_waivers_end(words, until):
+    [found] = read_inline_waivers(SourceFile("main.tf", f"# policy-gate:waive a {words}\na = 1\n"))
+    assert found.until == until
 
 
 def test_the_date_may_follow_the_reason_in_a_block_comment_with_crlf():
@@ -216,9 +234,12 @@ def test_a_waiver_that_outlives_its_attribute_does_not_cover_the_block(project):
         ("{ a = P, b = P, c = P } HERE", "abc"),
         ("tomap({ HERE\n a = P\n b = P\n c = P\n})", "abc"),
         ("{\n a = P\n b = P\n c = P\n} HERE", "abc"),
+        ("{\n a = P\n HERE\n b = P\n c = P\n}", "b"),
+        ("{\n a = P\n b = P\n HERE\n c = P }", "c"),
+        ("merge({ a = P, b = P },\n HERE\n { c = P })", "c"),
     ],
 )
-def test_a_waiver_that_trails_one_of_several_items_covers_only_that(project, argument, waived):
+def test_a_waiver_beside_one_of_several_items_covers_only_that(project, argument, waived):
     argument = argument.replace("P", '"public-read"').replace("HERE", f"{WAIVE} A website")
     module = 'variable "o" {}\n' + bucket("b", "each.value", "for_each = var.o\n")
     run = project.check(
