@@ -15,19 +15,19 @@ import data.gate.statements
 import data.gate.tf
 import data.huawei.endpoints
 
-deny contains tf.ungraded(holder, argument, sprintf("%s %s", [argument, _fault(text)])) if {
+deny contains tf.finding(holder, argument, sprintf("%s %s", [argument, _fault(text)])) if {
 	some type, argument in _documents
 	some holder in input.resources[type]
 	tf.is_set(holder, argument)
 	text := holder.values[argument]
 }
 
-deny contains tf.ungraded(policy, "content", sprintf("content %s", [_fault(policy.values.content)])) if {
+deny contains tf.finding(policy, "content", sprintf("content %s", [_fault(policy.values.content)])) if {
 	some policy in input.resources.huaweicloud_organizations_policy
 	policy.values.type == "service_control_policy"
 }
 
-deny contains tf.ungraded(endpoint, argument, sprintf("%s %s", [argument, _fault(document)])) if {
+deny contains tf.finding(endpoint, argument, sprintf("%s %s", [argument, _fault(document)])) if {
 	some endpoint in input.resources.huaweicloud_vpcep_endpoint
 	some argument in ["policy_document", "policy_statement"]
 	tf.is_set(endpoint, argument)

@@ -14,8 +14,8 @@ def is_new(check, rule, before, after):
     return any(each.is_open for each in found)
 
 
-def resource(kind, body):
-    return f'resource "huaweicloud_{kind}" "r" {{\n{body}\n}}\n'
+def resource(kind, body, name="r"):
+    return f'resource "huaweicloud_{kind}" "{name}" {{\n{body}\n}}\n'
 
 
 def ingress(ports, protocol='"tcp"', remote='"0.0.0.0/0"'):

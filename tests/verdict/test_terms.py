@@ -40,7 +40,15 @@ TOPIC = resource(
     'topic_urn = "%s"\n'
     'value = jsonencode({ Statement = [{ Effect = "Allow", Principal = "*", Action = "*" }] })',
 )
+ENTRY = resource("network_acl_rule", 'protocol = "tcp"\naction = "allow"\ndestination_port = "22"', "e")
+SERVICE = resource("vpcep_service", 'permissions = ["*"]\n%s')
+PORT = block("port_mapping", "service_port = %s")
 SSH = ingress("22", remote='"0.0.0.0/0"\n%s')
+
+
+def listing(subnets, name="acl"):
+    listed = "inbound_rules = [huaweicloud_network_acl_rule.e.id]"
+    return resource("network_acl", f"{listed}\nsubnets = {subnets}", name)
 
 
 def policy(*statements, kind="obs_bucket_policy"):
@@ -81,6 +89,9 @@ SITE = "https://a.example/*"
         ("iam-user-admin", MEMBERS % '["a"]', MEMBERS % '["a", "b"]'),
         ("iam-user-admin", MEMBERS % f"[{A}]", MEMBERS % f"[{B}, {A}]"),
         ("iam-user-admin", MEMBERS % "[var.a]", MEMBERS % "[var.a, var.b]"),
+        ("acl-admin-ports-open", ENTRY + listing('["a"]'), ENTRY + listing('["a", "b"]')),
+        ("acl-admin-ports-open", ENTRY + listing(f"[{A}]"), ENTRY + listing(f"[{A}]") + listing("[]", "b")),
+        ("vpcep-service-open", SERVICE % (PORT % 443), SERVICE % (PORT % 443 + PORT % 22)),
         ("cce-access-policy-admin", CLUSTER % '["a"]', CLUSTER % '["a", "b"]'),
         ("cfw-outbound-open", OUTBOUND % '["10.1.0.0/16"]', OUTBOUND % '["10.0.0.0/8"]'),
         (
@@ -133,6 +144,26 @@ def test_more_is_new_and_less_is_not(check, rule, milder, worse):
         (
             "rds-public-ip",
             *(resource("rds_instance_eip_associate", f"instance_id = {each}") for each in (A, B)),
+        ),
+        (
+            "dcs-public-access",
+            *(
+                resource("dcs_instance_public_access", f'instance_id = "i"\nelb_id = {each}')
+                for each in (A, B)
+            ),
+        ),
+        (
+            "dms-public-access",
+            *(
+                resource(
+                    "dms_kafka_instance_public_access_switch", f'eip_address = "a"\ninstance_id = {each}'
+                )
+                for each in (A, B)
+            ),
+        ),
+        (
+            "policy-document-invalid",
+            *(policy(f'{{ effect = "Allow", principal = {{ ID = ["{each}"] }} }}') for each in "a*"),
         ),
         ("nat-dnat-all-ports", FORWARDED % "10.0.0.1", FORWARDED % "10.0.0.2"),
         ("sg-ssh-open", *(SSH % f"security_group_id = {each}" for each in (A, B))),

@@ -22,9 +22,17 @@ from policy_gate.verdict.extent import ANY_TERM, digest, is_range
 _GRANT = re.compile(
     r"huaweicloud_(\w+_)?(rule|membership|role_assignment|agency|grant|permission|privilege|share|sharing"
     r"|authorization|topic_attributes|access_policy|bucket_policy|(bucket|object)_acl|white_?list|blacklist"
-    r"|policy_\w+_attach|(policy|role)_attachment|eip(v3)?_(associate|bind))(_v\d)?"
+    r"|policy_\w+_attach|(policy|role)_attachment|eip(v3)?_(associate|bind)|segment_instance_associate"
+    r"|public_access(_switch)?|bind_gateway|vpcep_service|attachment_accepter|client_auth_config)(_v\d)?"
 )
 _ACL, _SUBNETS = "huaweicloud_vpc_network_acl", "associated_subnets"  # each entry grants access to these
+# For entries that are resources of their own: the types that hold them, and where those say what they guard.
+_HOLDERS = {
+    "huaweicloud_network_acl": "subnets",
+    "huaweicloud_iec_network_acl": "networks",
+    "huaweicloud_fw_policy_v2": "",
+    "huaweicloud_fw_firewall_group_v2": "ports",
+}
 _IMPLIED = {("huaweicloud_networking_secgroup_rule", "priority"): 1}  # by the API, and not by the provider
 _ALIAS = re.compile(r"(?:^|\.)provider\.[\w-]+\.(.+)")
 LABELS = frozenset({"name", "display_name", "description", "tags", "enable_force_new"})
@@ -76,6 +84,10 @@ class Terms:
                 terms[self._dotted(hole.path)].add(self._unknown(entity, hole))
         for name in entity.left_to_provider - skipped if self._is_plan else ():  # the next plan has it
             terms[name].add(ANY_TERM)
+        for holder in self._holders(entity):
+            terms["(held by)"].add(self.id_of(holder.address))
+            guarded = _HOLDERS[holder.type]
+            terms["(guards)"].update(self.items(holder, (guarded,)) if guarded else ())
         return {name: sorted(terms[name]) for name in sorted(terms)} | self._provider(entity), secrets
 
     def items(self, entity: Entity, path: AttributePath) -> list[str]:
@@ -118,6 +130,13 @@ class Terms:
             granted[name].update((digest(each), each) for each in found)
         listed = {name: [each[key] for key in sorted(each)] for name, each in sorted(granted.items()) if each}
         return Unknowns(listed, limiting)
+
+    def _holders(self, entity: Entity) -> Iterator[Entity]:
+        """The ACLs that an entry is in, directly or through a policy."""
+        for link in (*entity.referrers, *entity.refs.get("network_acl_id", ())):
+            if link.type in _HOLDERS and link.type != entity.type and link.address in self._entities:
+                yield (holder := self._entities[link.address])
+                yield from () if _HOLDERS[link.type] else self._holders(holder)
 
     def _provider(self, entity: Entity) -> dict[str, list[str]]:
         """Another configuration may be another account."""
