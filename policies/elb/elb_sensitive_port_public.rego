@@ -28,6 +28,17 @@ deny contains tf.graded(listener, "protocol_port", message, security_groups.publ
 	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
 }
 
+# A copy has ports and a list of its own, and keeps its original's members.
+deny contains tf.graded(copy, "protocol_port", message, {"ports": ports.extent(open)}) if {
+	some balancer in input.resources.huaweicloud_elb_loadbalancer
+	_is_public(balancer)
+	some copy in tf.referrers(balancer, "huaweicloud_elb_listener_copy", "loadbalancer_id")
+	not _is_restricted(copy)
+	open := {port | some port in security_groups.sensitive_ports; _copy_reaches(copy, port)}
+	count(open) > 0
+	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
+}
+
 deny contains tf.graded(listener, ["port_ranges", i], message, security_groups.published(listener, open)) if {
 	some listener in input.resources.huaweicloud_ga_listener
 	not _admits_few(listener)
@@ -57,17 +68,52 @@ _reaches(listener, port) if {
 _reaches(listener, port) if {
 	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
 	some pool in _pools(listener)
+	_serves(pool, port)
+}
+
+_copy_reaches(copy, port) if copy.values.protocol_port == port
+
+_copy_reaches(copy, port) if {
+	some range in copy.values.port_ranges
+	range.start_port <= port
+	port <= range.end_port
+}
+
+_copy_reaches(copy, port) if {
+	some link in copy.refs.listener_id
+	original := input.resources.huaweicloud_elb_listener[link.address]
+	upper(original.values.protocol) in {"TCP", "TLS", "UDP"}
+	some pool in _pools(original)
+	_serves(pool, port)
+}
+
+_serves(pool, port) if {
 	some member in tf.referrers(pool, {"huaweicloud_elb_member", "huaweicloud_lb_member"}, "pool_id")
 	member.values.protocol_port == port
 }
 
+# A link does not tell which of the blocks it comes from.
+_serves(pool, port) if {
+	some group in tf.referrers(pool, "huaweicloud_as_group", "lbaas_listeners.pool_id")
+	some entry in group.values.lbaas_listeners
+	entry.protocol_port == port
+}
+
+_serves(pool, port) if {
+	some member in input.resources.huaweicloud_elb_active_standby_pool[pool.address].values.members
+	member.protocol_port == port
+}
+
 _pools(listener) := array.concat(
-	tf.referrers(listener, {"huaweicloud_elb_pool", "huaweicloud_lb_pool"}, "listener_id"),
+	tf.referrers(listener, _pool_types, "listener_id"),
 	tf.refs(listener, "default_pool_id"),
 )
 
+_pool_types := {"huaweicloud_elb_active_standby_pool", "huaweicloud_elb_pool", "huaweicloud_lb_pool"}
+
 _is_restricted(listener) if {
-	dedicated := input.resources.huaweicloud_elb_listener[listener.address]
+	some type in ["huaweicloud_elb_listener", "huaweicloud_elb_listener_copy"]
+	dedicated := input.resources[type][listener.address]
 	dedicated.values.access_policy == "white"
 	tf.value(dedicated, "ip_group_enable", "true") != "false"
 	not _has_open_group(dedicated)

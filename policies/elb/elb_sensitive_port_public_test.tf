@@ -117,3 +117,65 @@ resource "huaweicloud_ga_listener" "web" {
     to_port   = 443
   }
 }
+
+resource "huaweicloud_elb_loadbalancer" "outer" {
+  ipv4_eip_id = "eip"
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener" "scaled" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  protocol        = "TCP"
+  protocol_port   = 2222
+}
+
+resource "huaweicloud_elb_pool" "scaled" {
+  listener_id = huaweicloud_elb_listener.scaled.id
+}
+
+resource "huaweicloud_as_group" "scaled" {
+  lbaas_listeners {
+    pool_id       = huaweicloud_elb_pool.scaled.id
+    protocol_port = 22
+  }
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener" "standby" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  protocol        = "TCP"
+  protocol_port   = 2222
+}
+
+resource "huaweicloud_elb_active_standby_pool" "standby" {
+  listener_id = huaweicloud_elb_listener.standby.id
+  members {
+    protocol_port = 22
+  }
+}
+
+resource "huaweicloud_elb_listener" "original" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  protocol        = "TCP"
+  protocol_port   = 2222
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener_copy" "own_port" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  listener_id     = huaweicloud_elb_listener.original.id
+  protocol_port   = 22
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener_copy" "same_members" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  listener_id     = huaweicloud_elb_listener.scaled.id
+  protocol_port   = 2223
+}
+
+resource "huaweicloud_elb_listener_copy" "harmless" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  listener_id     = huaweicloud_elb_listener.original.id
+  protocol_port   = 2224
+}

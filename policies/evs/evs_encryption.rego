@@ -24,3 +24,9 @@ deny contains tf.finding(volume, ["metadata", "__system__cmkid"], "metadata has 
 	some volume in tf.resources({"huaweicloud_blockstorage_volume_v2", "huaweicloud_evsv3_volume"})
 	not tf.is_set(volume, ["metadata", "__system__cmkid"])
 }
+
+deny contains tf.finding(volume, ["metadata", "__system__encrypted"], `__system__encrypted is not "1"`) if {
+	some volume in tf.resources({"huaweicloud_blockstorage_volume_v2", "huaweicloud_evsv3_volume"})
+	tf.is_set(volume, ["metadata", "__system__cmkid"])
+	tf.value(volume, ["metadata", "__system__encrypted"], "0") != "1"
+}

@@ -38,3 +38,8 @@ resource "huaweicloud_blockstorage_volume_v2" "plain" {}
 resource "huaweicloud_evsv3_volume" "encrypted" {
   metadata = { __system__encrypted = "1", __system__cmkid = "key" }
 }
+
+# expect: fail
+resource "huaweicloud_evsv3_volume" "switched_off" {
+  metadata = { __system__cmkid = "key", __system__encrypted = "0" }
+}

@@ -23,7 +23,10 @@ deny contains tf.finding(binding, "instance_id", "An EIP is bound to the databas
 }
 
 deny contains finding if some finding in addresses.bound({
+	"huaweicloud_gaussdb_cassandra_instance",
+	"huaweicloud_gaussdb_influx_instance",
 	"huaweicloud_gaussdb_instance",
+	"huaweicloud_gaussdb_mongo_instance",
 	"huaweicloud_gaussdb_redis_instance",
 	"huaweicloud_geminidb_instance",
 	"huaweicloud_taurusdb_instance",

@@ -54,3 +54,10 @@ resource "huaweicloud_taurusdb_instance" "by_address" {}
 resource "huaweicloud_vpc_eip_associate" "by_address" {
   fixed_ip = huaweicloud_taurusdb_instance.by_address.private_write_ip
 }
+
+# expect: fail
+resource "huaweicloud_gaussdb_cassandra_instance" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "cassandra" {
+  fixed_ip = huaweicloud_gaussdb_cassandra_instance.bound.private_ips[0]
+}

@@ -158,6 +158,9 @@ _limits_callers(condition) if {
 	# OBS abbreviates StringNotEquals and StringNotLike to strneq and strnl.
 	not regex.match(`not|^strn|ifexists|null|forallvalues`, condition.operator)
 	regex.match(_caller_keys, _bare(condition.key))
+
+	# These say what kind of caller it is, and not whose.
+	not regex.match(`^principal(is|type)`, _bare(condition.key))
 	every value in condition.values {
 		not regex.match(`^[*?]*\*[*?]*$|/0$`, value)
 		not cidr.is_open(value)

@@ -109,3 +109,11 @@ resource "huaweicloud_obs_bucket_policy" "all_but_one_vpc" {
 resource "huaweicloud_obs_bucket_policy" "half_the_internet" {
   policy = jsonencode({ Statement = [{ Effect = "Allow", Principal = { ID = "*" }, Action = "GetObject", Condition = { IpAddress = { SourceIp = ["0.0.0.0/1", "128.0.0.0/1"] } } }] })
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "kind_of_caller" {
+  policy = jsonencode({ Statement = [{
+    Effect    = "Allow", Principal = { ID = ["*"] }, Action = ["GetObject"], Resource = ["b/*"]
+    Condition = { Bool = { "g:PrincipalIsService" = "false" } }
+  }] })
+}

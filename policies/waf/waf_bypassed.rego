@@ -19,6 +19,15 @@ deny contains tf.finding(rule, "ip_address", sprintf("The allow-list holds %s", 
 	cidr.is_open(rule.values.ip_address)
 }
 
+deny contains tf.finding(rule, "address_group_id", sprintf("The allowed address group holds %s", [range])) if {
+	some rule in input.resources.huaweicloud_waf_rule_blacklist
+	rule.values.status == 1
+	rule.values.action == 1
+	some link in rule.refs.address_group_id
+	some range in input.resources.huaweicloud_waf_address_group[link.address].values.ip_addresses
+	cidr.is_open(range)
+}
+
 deny contains tf.finding(rule, ["conditions", 0], "Every check is ignored for every path") if {
 	some rule in _ignoring_all
 	_matches_every_path(rule)
