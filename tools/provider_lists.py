@@ -91,10 +91,13 @@ def is_own_tags(argument: Argument) -> bool:
 
 def lists_from(schema: dict[str, Any]) -> dict[str, Any]:
     arguments = [each for item in sorted(schema["resources"].items()) for each in arguments_of(*item)]
+    lookups = [each for item in sorted(schema["data_sources"].items()) for each in arguments_of(*item)]
 
-    def by_type(is_wanted: Callable[[Argument], bool], last: int | None = None) -> dict[str, list[str]]:
+    def by_type(
+        is_wanted: Callable[[Argument], bool], last: int | None = None, among: list[Argument] = arguments
+    ) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for argument in filter(is_wanted, arguments):
+        for argument in filter(is_wanted, among):
             found.setdefault(argument.type, []).append(".".join(argument.path[:last]))
         return found
 
@@ -102,6 +105,8 @@ def lists_from(schema: dict[str, Any]) -> dict[str, Any]:
         "passwords": by_type(is_password),
         "private_keys": by_type(is_private_key),
         "credentials": by_type(is_credential),
+        "lookup_passwords": by_type(is_password, among=lookups),
+        "lookup_credentials": by_type(is_credential, among=lookups),
         "scripts": by_type(is_script),
         "environment_blocks": by_type(is_environment_value, -1),
         "environment_maps": by_type(is_environment_map),
@@ -132,7 +137,9 @@ def main(arguments: list[str] | None = None) -> int:
     lists = lists_from(provider_facts.read_schema(options.schema))
     if options.command == "write":
         LISTS_PATH.write_text(as_rego(lists), "utf-8")
-        types = {name for entries in lists.values() for name in entries}
+        types = {
+            f"data.{name}" if key.startswith("lookup_") else name for key in lists for name in lists[key]
+        }
         return provider_facts.main(["add", str(options.schema), *types])
     is_current = LISTS_PATH.read_text("utf-8") == as_rego(lists)
     print(f"{LISTS_PATH.name} {'agrees with' if is_current else 'is out of date for'} {options.schema}")

@@ -39,6 +39,14 @@ deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path
 	regex.match(_id_as_secret, _decoded(tf.any_id(text)))
 }
 
+# A secret variable's text is a secret in any form of command. One that is unknown leaves the script so.
+deny contains tf.graded(holder, path, sprintf("%s holds var.%s", [_name(path), name]), name) if {
+	some [name, secret] in _secret_variables
+	some [holder, path, text] in _user_data
+	some line in split(_decoded(text), "\n")
+	contains(line, secret)
+}
+
 deny contains object.union(finding, {"severity": "low"}) if {
 	some [holder, path, text] in _user_data
 	startswith(text, "H4sI") # gzip's first bytes, in base64
@@ -53,23 +61,46 @@ _user_data contains [holder, path, tf.any_id(text)] if {
 	some [path, text] in secrets.attributes(holder, split(argument, "."))
 }
 
+_secret_variables contains [name, variable.value] if {
+	some name, variable in input.variables
+	secrets.is_secret_name(name)
+	count(variable.unknown) == 0
+	is_string(variable.value)
+	count(variable.value) >= 8
+	not regex.match(_path_or_id, variable.value)
+}
+
+_path_or_id := `^[~.]*/|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`
+
 _name(path) := path[count(path) - 1]
 
 # A value that starts with $, a bracket, a backquote or a slash is a variable, a hash, a placeholder or a path.
+# Within another string, as in YAML, a quote has backslashes before it.
 _patterns := {
 	"a private key": [`-----BEGIN [A-Z ]*PRIVATE KEY`],
 	"an access key or token": [
-		`(?i)((access|secret|api)[_-]?key(_id)?|secret|token)["']?[ \t]*[:=][ \t]*["']?[a-z0-9][\w+/.-]{15,}`,
-		`(?i)(\b|_)(ak|sk)["']?[ \t]*[:=][ \t]*["']?[a-z0-9]{20,}`,
+		`(?i)((access|secret|api)[_-]?key(_id)?|secret|token)(\\*["'])?[ \t]*[:=][ \t]*(\\*["'])?[a-z0-9][\w+/.-]{15,}`,
+		`(?i)(\b|_)(ak|sk)(\\*["'])?[ \t]*[:=][ \t]*(\\*["'])?[a-z0-9]{20,}`,
+		`\b(Bearer|Basic) [\w.+/=~-]{20,}`,
+		`\bobsutil\b.* -k=(\\*["'])?\w{16,}`,
 	],
 	"a password": [
-		`(?i)(password|passwd|[_-]pass|[_-]pwd)["']?[ \t]*[:=][ \t]*["']?[^\s"'$<{(\[\x60/%*][^\s"']{3,}`,
+		concat("", [`(?i)(password|passwd|[_-]pass|[_-]pwd)(\\*["'])?[ \t]*[:=][ \t]*`, _password]),
+		concat("", [`(--password|\bsshpass -p|\bredis-cli\b[^|;&]* -a)[ \t]+`, _argument]),
+		concat("", [`\b(mysql|mariadb)\w*[^|;&]* (-u|--user)[^|;&]* -p`, _argument]),
+		concat("", [`(\bcurl\b[^|;&]* (-u|--user)|\bchpasswd <<<)[ \t]*(\\*["'])?[\w.@-]+:`, _argument]),
+		concat("", [`(?i)(\bnet user [\w.-]+|ConvertTo-SecureString)[ \t]+`, _argument]),
 		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?chpasswd`,
-		`echo[ \t]+["']?[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?passwd`,
-		`(?i)identified by ["'][^"'$<{]`,
-		`://[\w.-]+:[^\s$<{@/][^\s@/]*@`,
+		`echo[ \t]+(\\*["'])?[^\s"'$<{\x60\\][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?passwd`,
+		`(?i)(identified( with \w+)? by|(with|encrypted|login) password) \\*["'][^"'$<{\\]`,
+		`://[\w.-]*:[^\s$<{@/][^\s@/]*@`,
 	],
 }
+
+_password := `(\\*["'])?([^\s"'$<{(\[\x60/%*\\]|\\[^\s"'$n\\])[^\s"']{3,}`
+
+# After a command's option, a dash begins the next option.
+_argument := `(\\*["'])?[^\s"'$<{(\[\x60/%*\\-][^\s"']{3,}`
 
 _id_as_secret := `(?i)(passw(or)?d|[_-](pass|pwd)|secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*["']?<id>`
 
@@ -96,6 +127,6 @@ _decoded(text) := text if not base64.is_valid(text)
 _without_settings(script) := regex.replace(script, _settings, " ${end}${after}")
 
 _settings := concat("|", [
-	`(?im:[:=][ \t]*["']?(true|false|yes|no|none|null|random)(?P<end>["']?([,;}\]]*(\s|$)|\\n)))`,
+	`(?im:[:=][ \t]*(\\*["'])?(true|false|yes|no|none|null|random)(?P<end>(\\*["']){0,2}([,;}\]]*(\s|$)|\\n)))`,
 	`\bNOPASSWD[ \t]*:|[ \t,)]PASSWD[ \t]*:[ \t]*ALL(?P<after>[\s"',;\\]|$)`,
 ])

@@ -186,3 +186,90 @@ resource "huaweicloud_compute_instance" "list_random_in_json" {
 resource "huaweicloud_compute_instance" "like_sudoers" {
   user_data = "echo PASSWD:ALL-dummy-Passw0rd"
 }
+
+variable "root_password" { default = "%Example-Pass-6" }
+variable "unused_password" {}
+variable "ssh_private_key" { default = "/etc/ssh/deploy" }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "escaped" {
+  user_data = "#cloud-config\n${yamlencode({ write_files = [{ content = "DB_PASSWORD=\"Example-Pass-5\"" }] })}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "nested_json" {
+  user_data = yamlencode({ content = jsonencode({ password = "Example-Pass-5" }) })
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "no_user" {
+  user_data = "export REDIS_URL=redis://:Example-Pass-5@10.0.0.5:6379/0"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "mysql" {
+  user_data = "mysql -uroot -pExample-Pass-5 < init.sql"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "option" {
+  user_data = "docker login -u ci --password Example-Pass-5"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "sshpass" {
+  user_data = "sshpass -p Example-Pass-5 ssh db"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "redis" {
+  user_data = "redis-cli -h cache -a Example-Pass-5 ping"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "curl" {
+  user_data = "curl -u ci:Example-Pass-5 https://repo.example.com"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "here_string" {
+  user_data = "chpasswd <<< 'root:Example-Pass-5'"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "windows" {
+  user_data = "net user Administrator Example-Pass-5"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "sql" {
+  user_data = "psql -c \"ALTER USER app WITH PASSWORD 'Example-Pass-5'\""
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "bearer" {
+  user_data = "curl -H 'Authorization: Bearer Example-Pass-5-Example-Pass' https://api.example.com"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "obsutil" {
+  user_data = "obsutil config -i=$AK -k=ExamplePass5ExamplePass5"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_text" {
+  user_data = "setup ${var.root_password}"
+}
+
+resource "huaweicloud_compute_instance" "commands_without_secrets" {
+  user_data = <<-EOT
+    echo "DB_PASSWORD=\"$PASSWORD\" lock_passwd: \"false\"" >> /etc/app.env
+    echo "DB_PASSWORD=\$PASSWORD"
+    mysql -uroot -p"$PASSWORD" -P3306; mkdir -pv /data
+    docker run --name mysql -p3306:3306 mysql
+    docker login --password-stdin; psql --password --host db
+    curl -u "ci:$TOKEN" -H "Authorization: Bearer $TOKEN" https://repo.example.com
+    net user Administrator /active:yes
+    ssh -i ${var.ssh_private_key} db
+  EOT
+}

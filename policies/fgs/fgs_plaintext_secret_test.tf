@@ -45,3 +45,18 @@ resource "huaweicloud_fgs_function" "not_an_object" {
 resource "huaweicloud_fgs_function" "undecided" {
   user_data = var.environment
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function" "jdbc" {
+  user_data = jsonencode({ DB_URL = "jdbc:mysql://db/shop?user=a&password=Example-Pass-1" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "dsn" {
+  user_data = jsonencode({ DB_URL = "app:Example-Pass-1@tcp(db:3306)/shop" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "ado" {
+  user_data = jsonencode({ DB_URL = "Server=db;Pwd=Example-Pass-1" })
+}

@@ -13,3 +13,5 @@ import data.huawei.provider_lists
 import data.huawei.secrets
 
 deny contains finding if some finding in secrets.hard_coded(provider_lists.credentials)
+
+deny contains finding if some finding in secrets.hard_coded_in_lookups(provider_lists.lookup_credentials)

@@ -33,3 +33,8 @@ resource "huaweicloud_fgs_function" "literal" {
 resource "huaweicloud_fgs_function" "given" {
   encrypted_user_data = jsonencode({ TOKEN = var.secret })
 }
+
+# expect: fail
+data "huaweicloud_oms_buckets" "written" {
+  sk = "exampleexampleexampleexample"
+}

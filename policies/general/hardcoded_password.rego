@@ -15,3 +15,5 @@ import data.huawei.provider_lists
 import data.huawei.secrets
 
 deny contains finding if some finding in secrets.hard_coded(provider_lists.passwords)
+
+deny contains finding if some finding in secrets.hard_coded_in_lookups(provider_lists.lookup_passwords)

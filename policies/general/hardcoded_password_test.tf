@@ -122,3 +122,8 @@ resource "huaweicloud_drs_connection" "deep" {
     }
   }
 }
+
+# expect: fail
+data "huaweicloud_cse_microservices" "written" {
+  admin_pass = "Example-Pass-1"
+}

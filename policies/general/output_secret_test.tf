@@ -57,3 +57,36 @@ output "hidden" {
 output "harmless" {
   value = [nonsensitive(sha256(var.api_token)), nonsensitive(var.api_token != ""), nonsensitive(var.host)]
 }
+
+variable "database" {
+  sensitive = true
+  type      = object({ user = string, password = string })
+}
+
+resource "random_password" "each" { count = 2 }
+resource "tls_private_key" "deploy" {}
+data "huaweicloud_csms_secret_version" "db" {}
+
+# expect: fail
+output "whole_object" {
+  value = nonsensitive(var.database)
+}
+
+# expect: fail
+output "splat" {
+  value = nonsensitive(random_password.each[*].result)
+}
+
+# expect: fail
+output "pem" {
+  value = nonsensitive(tls_private_key.deploy.private_key_pem)
+}
+
+# expect: fail
+output "stored" {
+  value = nonsensitive(data.huaweicloud_csms_secret_version.db.secret_text)
+}
+
+output "other_parts" {
+  value = [nonsensitive(var.database).user, nonsensitive(var.database.user), tls_private_key.deploy.public_key_pem]
+}

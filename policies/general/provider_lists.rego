@@ -208,6 +208,27 @@ credentials := {
 	"huaweicloud_workspace_service": ["otp_config_info.app_secret"],
 }
 
+lookup_passwords := {
+	"huaweicloud_ccm_private_certificate_export": ["password"],
+	"huaweicloud_cse_microservice_engine_configurations": ["admin_pass"],
+	"huaweicloud_cse_microservice_instances": ["admin_pass"],
+	"huaweicloud_cse_microservices": ["admin_pass"],
+	"huaweicloud_hss_container_kubernetes_mciuc": ["password"],
+	"huaweicloud_hss_image_upload_command": ["password"],
+	"huaweicloud_rds_remote_databases": ["login_user_password"],
+}
+
+lookup_credentials := {
+	"huaweicloud_cce_cluster_pod_identity_assume_agency": ["token"],
+	"huaweicloud_identity_federation_domains": ["federation_token"],
+	"huaweicloud_identity_federation_projects": ["federation_token"],
+	"huaweicloud_identity_user_token_info": ["token"],
+	"huaweicloud_oms_bucket_cdn_info": ["sk"],
+	"huaweicloud_oms_bucket_objects": ["sk"],
+	"huaweicloud_oms_bucket_region": ["sk"],
+	"huaweicloud_oms_buckets": ["sk"],
+}
+
 scripts := {
 	"huaweicloud_as_configuration": ["instance_config.user_data"],
 	"huaweicloud_bms_instance": ["user_data"],

@@ -13,6 +13,13 @@ hard_coded(arguments) := {tf.ungraded(resource, path, sprintf("%s is written in 
 	tf.is_hard_coded(resource, path)
 }
 
+hard_coded_in_lookups(arguments) := {tf.ungraded(source, name, sprintf("%s is written in the template", [name])) |
+	some type, names in arguments
+	some source in input.data_sources[type]
+	some name in names
+	tf.is_hard_coded(source, name)
+}
+
 # The paths that names such as ["db", "password"] lead to, through each block on the way.
 _paths(_, [name]) := [[name]]
 
@@ -53,8 +60,15 @@ is_secret(name, value) if {
 
 is_secret(_, value) if {
 	is_string(value)
-	regex.match(`://[\w.-]*:[^\s$<{@/][^\s@/]*@|-----BEGIN [A-Z ]*PRIVATE KEY`, value)
+	regex.match(_within_text, value)
 }
+
+_within_text := concat("|", [
+	`://[\w.-]*:[^\s$<{@/][^\s@/]*@`,
+	`^[\w.-]+:[^\s$<{@/][^\s@]*@tcp\(`,
+	`(?i:[?&; ](password|pwd))=[^\s&;$<{]`,
+	`-----BEGIN [A-Z ]*PRIVATE KEY`,
+])
 
 # A name must end in the secret word: TOKEN_URL and PASSWORD_MIN_LENGTH are ordinary settings.
 is_secret_name(name) if regex.match(_secret_endings, _snake_case(name))

@@ -15,11 +15,14 @@ def test_a_new_types_secrets_are_listed_by_kind():
     added["attributes"]["app_secret"] = {"type": "string", "required": True, "sensitive": True}
     added["attributes"]["email"] = {"type": "string", "required": True, "sensitive": True}
     added["attributes"]["initial_password"] = {"type": "string", "computed": True}
-    lists = provider_lists.lists_from({"resources": {"new": added}})
+    lists = provider_lists.lists_from(
+        {"resources": {"new": added}, "data_sources": {"found": block("password")}}
+    )
     assert {name: entries for name, entries in lists.items() if entries} == {
         "passwords": {"new": ["admin_pass"]},
         "private_keys": {"new": ["login.private_key"]},
         "credentials": {"new": ["app_secret"]},
+        "lookup_passwords": {"found": ["password"]},
         "scripts": {"new": ["login.user_data"]},
     }
 

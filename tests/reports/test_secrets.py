@@ -1,9 +1,11 @@
 """No report, error or log shows a secret. Each one here holds the word in MARK."""
 
+import json
+
 import pytest
 
 from policy_gate.reports import FORMATS
-from tests.support.cli import write
+from tests.support.cli import gate, write
 from tests.support.reports import all_reports
 
 MARK = "hunter"
@@ -120,3 +122,38 @@ def test_no_format_shows_one(runs, name):
     for reports in runs:
         lines = reports.raw.get(name, reports.err).splitlines()
         assert [line for line in lines if MARK in line.lower() or "aHVudGVy" in line] == []
+
+
+SCRIPTS = [
+    'echo "DB_PASSWORD=\\"%s\\"" > env',
+    "mysql -uroot -p%s",
+    "sshpass -p %s ssh db",
+    "redis-cli -h cache -a %s",
+    "curl -u ci:%s https://repo.example.com",
+    "chpasswd <<< 'root:%s'",
+    "net user Administrator %s",
+    "ConvertTo-SecureString '%s' -AsPlainText",
+    "CREATE USER app IDENTIFIED WITH mysql_native_password BY '%s'",
+    "obsutil config -k=%s",
+]
+
+
+def test_what_a_built_in_rule_calls_a_secret_is_not_shown(tmp_path):
+    blocks = [("compute_instance", f"user_data = {json.dumps(each)}") for each in SCRIPTS]
+    blocks += [
+        ("compute_instance", f'metadata = {{ {name} = "%s" }}')
+        for name in ("reset_password", "reset_token", "masterkey", "signingkey", "use_api_key")
+    ]
+    blocks += [
+        ("cciv2_secret", 'string_data = {\n"tls.key" = "%s"\n}'),
+        ("cciv2_secret", 'data = { conn = "%s" }'),
+        ("fgs_function", 'user_data = jsonencode({ DSN = "app:%s@tcp(db)/shop" })'),
+    ]
+    text = "".join(
+        f'resource "huaweicloud_{kind}" "r{n}" {{\n{body % f"{MARK}Example{n}Example"}\n}}\n'
+        for n, (kind, body) in enumerate(blocks)
+    )
+    write(tmp_path, {"main.tf": text})
+    rules = "ecs-user-data-secret,container-plaintext-secret,fgs-plaintext-secret"
+    assert len(gate("check", "--select", rules, "-f", "json", cwd=tmp_path).findings) == len(blocks)
+    assert MARK not in gate("check", "--select", rules, "--full", cwd=tmp_path).out

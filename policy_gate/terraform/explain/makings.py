@@ -109,7 +109,7 @@ class MakingsReader(Reader):
         if isinstance(source, Hop):
             part = _written_at(source)
             return [found._replace(source=part)] if part else None
-        name = _function_of(source)
+        name = function_of(source)
         if name in _ENCODERS and isinstance(call := source.expression, Call) and call.arguments:
             document = Part(call.arguments[0], source.frame)
             if isinstance(value := plain(self.value(document)), dict | tuple):
@@ -128,19 +128,19 @@ class MakingsReader(Reader):
         found, patterns = Makings(), set[Expression]()
         for source, reading in self.behind(start):
             if isinstance(source, Part) and isinstance(call := source.expression, Call):
-                name = _function_of(source)
+                name = function_of(source)
                 found.has_document |= name in _ENCODERS or name in DECODERS or name in _READING
                 patterns.update(call.arguments[_PATTERN_AT[name] :][:1] if name in _PATTERN_AT else ())
             if isinstance(source, Hop):
                 if source.definition.origin != "template":
                     found.supplies.append(Supply(source, self.value(source)))
-            elif _function_of(source) in _READING:
+            elif function_of(source) in _READING:
                 self._add_file(source, found)
             elif type(node := source.expression) is Literal and type(node.value) in (str, int):
                 found.written.append(str(node.value))
                 found.patterns.update([str(node.value)] if node in patterns else ())
             elif reading.impure and type(node) is Call and not node.arguments:
-                found.is_random |= f"{_function_of(source)}()" not in _PLAIN_RESULTS
+                found.is_random |= f"{function_of(source)}()" not in _PLAIN_RESULTS
         return found
 
     def behind(self, start: Part | Hop, *, legibly: bool = False) -> Iterator[tuple[Part | Hop, Reading]]:
@@ -154,7 +154,7 @@ class MakingsReader(Reader):
             reading = Reading()
             if isinstance(source, Hop):
                 pending += filter(None, [_written_at(source)])
-            elif _function_of(source) in DECODERS:  # a trace would skip the call that reads the file
+            elif function_of(source) in DECODERS:  # a trace would skip the call that reads the file
                 pending += (Part(each, source.frame) for each in children(source.expression))
             elif not (legibly and self._is_one_way(source)):
                 pending += self._step(source, "piece", reading).values
@@ -164,7 +164,7 @@ class MakingsReader(Reader):
     def _is_one_way(self, part: Part) -> bool:
         value = plain(self.value(part))
         is_answer = value.type is BOOL if type(value) is Unknown else type(value) is bool
-        return is_answer or _function_of(part) in _ONE_WAY
+        return is_answer or function_of(part) in _ONE_WAY
 
     def _hops(self, reading: Reading) -> list[Hop]:
         return [hop for hop in reading.hops if not hop.definition.only_counts]
@@ -193,7 +193,7 @@ class MakingsReader(Reader):
         if is_text(value):
             return _filled(value.pieces, makings)
         if isinstance(source, Part) and isinstance(call := source.expression, Call) and call.arguments:
-            name = _function_of(source)
+            name = function_of(source)
             text = self.sketch(Part(call.arguments[0], source.frame), makings) if name in DECODERS else None
             if isinstance(text, str):
                 with suppress(GateError):
@@ -230,7 +230,7 @@ def _written_at(hop: Hop) -> Part | None:
     return part.at(*hop.route) if part and hop.definition.origin == "template" else None
 
 
-def _function_of(part: Part) -> str:
+def function_of(part: Part) -> str:
     return part.expression.name.removeprefix("core::") if type(part.expression) is Call else ""
 
 

@@ -7,7 +7,7 @@ That a given value takes part proves nothing. It has to account for the secret, 
 import json
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote_plus
@@ -24,15 +24,16 @@ from policy_gate.terraform.explain.makings import (
     MakingsReader,
     Supply,
     fields_of,
+    function_of,
     is_only_given,
 )
-from policy_gate.terraform.explain.routes import is_hidden, plain, value_at
+from policy_gate.terraform.explain.routes import EVERY, Route, is_hidden, plain, value_at
 from policy_gate.terraform.explain.sites import Hop, Part
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terraform.secrets.nature import decoded_base64, embedded_secrets
 from policy_gate.values.marks import Cause
-from policy_gate.values.types import STRING
+from policy_gate.values.types import STRING, ObjectType
 from policy_gate.values.value import Unknown, Value
 
 _SHORTEST = 6
@@ -78,12 +79,29 @@ def shown_secrets(start: Hop, reader: MakingsReader) -> list[str]:
 
 
 def _secrets_behind(start: Hop, reader: MakingsReader) -> Iterator[Hop]:
-    for source, reading in reader.behind(start, legibly=True):
+    behind = list(reader.behind(start, legibly=True))
+    # Which of its attributes a provider marks is not known, so the call that unmarks one has to tell.
+    is_unmarked = any(isinstance(each, Part) and function_of(each) == "nonsensitive" for each, _ in behind)
+    for source, reading in behind:
         for hop in reading.hops:
-            names = [*hop.definition.what.split("."), *map(str, hop.route)]
+            names = [*hop.definition.what.split("."), *(str(each) for each in hop.route if each is not EVERY)]
+            value = reader.value(source)
+            is_marked = is_hidden(value) or is_hidden(reader.value(hop))
+            is_marked |= is_unmarked and hop.definition.origin == "computed"
             is_drawn = "random_password" in names and names[-1] == "result"
-            if is_drawn or (is_secret_name(names[-1]) and is_hidden(reader.value(source))):
+            if is_drawn or (
+                is_marked and any(map(is_secret_name, (names[-1], *_field_names(value, source.route))))
+            ):
                 yield hop
+
+
+def _field_names(value: Value, taken: Route) -> Iterable[str]:
+    if type(unknown := plain(value)) is not Unknown:
+        return (str(route[-1]) for route, _ in fields_of(value, takes_secret=False) if route)
+    kind = unknown.type
+    for turn in taken:  # a part of an unknown has the type of the whole
+        kind = kind.attributes.get(str(turn), STRING) if type(kind) is ObjectType else STRING
+    return kind.attributes if type(kind) is ObjectType else ()
 
 
 def _judge(candidate: Candidate, reader: MakingsReader, found: Provenance) -> None:

@@ -182,11 +182,7 @@ class Reader:
         return ArgumentSources([Part(node.value, inner, rest) for inner in frames], selectors, own=not frames)
 
     def _splat(self, node: syntax.Splat, frame: Frame, route: Route) -> ArgumentSources:
-        root = node.target
-        while isinstance(root, syntax.GetAttribute | syntax.Index | syntax.Splat):
-            root = root.target
-        # The target of a splat within a splat cannot be evaluated alone.
-        target = () if type(root) is syntax.SplatItem else plain(self._replay.value(node.target, frame))
+        target = plain(self._replay.value(node.target, frame))
         position: Route = route[:1] or (EVERY,)
         item = Part(node.target, frame, position if isinstance(target, tuple | Unknown) else ())
         return ArgumentSources([Part(node.each, frame.child(frame.scope, {_SPLAT_ITEM: item}), route[1:])])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from policy_gate.errors import GateError
 from policy_gate.hcl.evaluate import evaluate
 from policy_gate.hcl.scope import Scope
-from policy_gate.hcl.syntax import Call, Expression, For, Literal
+from policy_gate.hcl.syntax import Call, Expression, For, GetAttribute, Index, Literal, Splat, SplatItem
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import ValueOrigin
 from policy_gate.source import SourceFile, Span
@@ -18,6 +18,12 @@ from policy_gate.values.access import entries
 from policy_gate.values.value import OpenObject, SetValue, Value, unmark, with_marks
 
 FAILED = failed("the expression")
+
+
+def _root_of(node: Expression) -> Expression:
+    while isinstance(node, GetAttribute | Index | Splat):
+        node = node.target
+    return node
 
 
 @dataclass(eq=False, slots=True)
@@ -106,6 +112,8 @@ class Replay:
         """`FAILED` if it raises."""
         if type(expression) is Literal:
             return expression.value
+        if type(_root_of(expression)) is SplatItem:  # it has a value only within its splat
+            return FAILED
         key = (expression, frame)
         if key not in self._values:
             try:

@@ -99,6 +99,33 @@ class PlanExplainer:
     def given_secrets(self, address: str, path: AttributePath) -> list[GivenSecret]:
         return []  # a plan does not say where its variables were given
 
+    def mark_shown_secrets(self) -> None:
+        """An output that is not sensitive, and has a sensitive variable's secret in its text."""
+        entities = self._entities.values()
+        secrets = [
+            (".".join(map(str, path)), text)
+            for each in entities
+            if each.section == "variables" and each.values["sensitive"]
+            for path, text in strings_in(each.values.get("value"), ("var", each.name))
+            if is_secret_name(last_name(path)) and len(text) >= _SHORTEST_PART
+        ]
+        for output in (
+            each for each in entities if each.section == "outputs" and not each.values["sensitive"]
+        ):
+            texts = [text for _, text in strings_in(output.values.get("value"), ())]
+            drawn = self._sources_at(output.address, ("value",)) or DrawnOn()
+            names = {
+                name
+                for name, secret in secrets
+                if drawn.opaque or name.split(".")[1] in drawn.variables
+                if any(
+                    form in text for form in _forms(secret) if len(form) >= _SHORTEST_PART for text in texts
+                )
+            }
+            if names:
+                output.values |= {"holds_secret": True, "secret_sources": [*sorted(names)]}
+                output.sensitive = list(dict.fromkeys([*output.sensitive, ("value",)]))
+
     def _origin_of_unkept(self, sources: DrawnOn) -> ValueOrigin:
         """Of a provider's key. Whatever else takes part may choose a literal, or be one."""
         if sources.attributes:

@@ -75,9 +75,11 @@ class _PlanReader:
         link(entities, self._references)
         secrets = Secrets(entities)
         hide_leftovers(document, secrets)
+        explainer = PlanExplainer(entities, self._sources, secrets)
+        explainer.mark_shown_secrets()
         return Stack(
             entities,
-            PlanExplainer(entities, self._sources, secrets),
+            explainer,
             secrets,
             self._settings(),
             region=region_of(entities),

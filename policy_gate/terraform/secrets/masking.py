@@ -1,5 +1,6 @@
 """Finds a stack's secrets, and hides them in messages and source text."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
@@ -19,6 +20,8 @@ __all__ = ["Secrets", "is_secret_name", "texts_in"]
 
 _HELD_VALUES = ("value", "default")  # of a variable or output
 _SHORTEST_TOKEN = 12
+_SECRET_STORES = ("huaweicloud_cciv2_secret", "kubernetes_secret", "kubernetes_secret_v1")
+_PUBLIC_ENTRY = re.compile(r"(?i)\.(crt|pub)$|(user(name)?|host|port)$")
 
 
 class Secrets:
@@ -126,6 +129,9 @@ def _secret_by_nature(entity: Entity, harmless: set[str]) -> Iterable[AttributeP
     if entity.section in ("variables", "outputs") and _is_secret_holder(entity):
         return [(name,) for name in _HELD_VALUES if name in entity.values]
     paths = secret_paths(entity.values, harmless)
+    for argument in ("data", "string_data") if entity.type in _SECRET_STORES else ():
+        if isinstance(entries := entity.values.get(argument), dict):
+            paths += [(argument, name) for name in entries if not _PUBLIC_ENTRY.search(name)]
     # `add_address` hides only the credentials of a module's source.
     return [path for path in paths if path != ("source",)] if entity.section == "modules" else paths
 

@@ -15,6 +15,7 @@ def _words(text: str) -> frozenset[str]:
 _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "pwd", "secret", "token", "credential", "psk", "adminpass"),
     *("apikey", "accesskey", "secretkey", "privatekey", "appkey", "authkey", "aksk"),
+    *("masterkey", "encryptionkey", "signingkey"),
 )
 _SHORT_SECRET_WORDS = _words("pass pw ak sk pat authorization")
 _KINDS_OF_KEY = _words(
@@ -39,12 +40,21 @@ _PAIR_VALUES = ("value", "var_value")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WORTH_A_LOOK = re.compile(
     r"pass|pw|secret|token|credential|key|psk|[as]k\b|@|authorization|identified|[?&][\w-]{0,12}sig"
+    r"|bearer |basic |mysql|mariadb|redis-cli|curl|net user|securestring|obsutil"
 )
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{16,}(?:==?\s{0,2})?")
 _ASSIGNMENT = (
     r"""(?<![\w.-])([\w.-]{2,80})"""
     r"""(?:\\?["']?[ \t]*=[ \t]*|\\?["'][ \t]*:[ \t]*|:[ \t]+|(?<=-password)[ \t]+)"""
     r"""(?="([^"\n]{1,512})"|'([^'\n]{1,512})'|([^\s"';&=][^\s"';&]{0,512}))"""
+)
+_QUOTE = r"""(?:\\{0,7}["'])?"""
+_BEFORE_PASSWORD = (
+    r"(?:--password|\bsshpass -p|\bredis-cli\b[^|;&\n]{0,256} -a)[ \t]{1,8}",
+    r"\b(?:mysql|mariadb)[^|;&\n]{0,128}? (?:-u|--user)[^|;&\n]{0,128}? -p",
+    r"(?:\bcurl\b[^|;&\n]{0,256} (?:-u|--user)|\bchpasswd <<<)[ \t]{0,8}" + _QUOTE + r"[\w.@-]{1,64}:",
+    r"(?i:\bnet user [\w.-]{1,64}|ConvertTo-SecureString)[ \t]{1,8}",
+    r"\bobsutil\b.{0,256} -k=",
 )
 _CREDENTIALS = (
     r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{0,40}-----|\Z))",
@@ -53,13 +63,16 @@ _CREDENTIALS = (
     r"""(?i)[?&](?:sshkey|sig|(?:x-\w{1,8}-)?signature)=([^\s&"']+)""",
     r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?chpasswd""",
     # Whatever the rule on scripts takes for a secret, or its own finding would show it.
-    r"""(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|[_-]pass|[_-]pwd)["']?[ \t]{0,8}[:=][ \t]{0,8}["']?"""
-    r"""([^\s"'$<{(\[`/%*][^\s"']{3,512})""",
-    r"""(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:(?:access|secret|api)[_-]?key(?:_id)?|secret|token|(?<![a-z\d])[as]k)"""
-    r"""["']?[ \t]{0,8}[:=][ \t]{0,8}["']?([a-z\d][\w+/.-]{15,512})""",
-    r"""\becho\s{1,8}["']?([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?passwd\b""",
-    r"""(?i)\b(?:identified by|with password) ['"]([^'"\n]{1,256})['"]""",
+    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|[_-]pass|[_-]pwd)"
+    + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"""([^\s"'$<{(\[`/%*][^\s"']{3,512})(?<!\\)""")),
+    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:(?:access|secret|api)[_-]?key(?:_id)?|secret|token|(?<![a-z\d])[as]k)"
+    + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"([a-z\d][\w+/.-]{15,512})")),
+    r"\becho\s{1,8}" + _QUOTE + r"""([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?passwd\b""",
+    r"""(?i)\b(?:identified(?: with \w{1,40})? by|(?:with|encrypted|login) password) """
+    r"""\\{0,7}['"]([^'"\n]{1,256})['"]""",
     r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
+    r"^[\w.-]{1,64}:([^\s@]{1,256})@tcp\(",
+    "(?:" + "|".join(_BEFORE_PASSWORD) + ")" + _QUOTE + r"""([^\s"'$<{(\[`/%*\\-][^\s"']{3,512})(?<!\\)""",
 )
 # Of cloud-init, with what is indented.
 _PASSWORD_LIST = r"""(?m)\bchpasswd["']?[ \t]*:((?:[^\n]*+\n(?=\s))*+[^\n]*+)"""
@@ -103,10 +116,11 @@ def secret_paths(values: Json, harmless: set[str], depth: int = 0) -> list[Attri
     pending: list[tuple[AttributePath, Json]] = [((), values)]
     while pending:
         path, container = pending.pop()
+        chosen = depth + (bool(path) and isinstance(path[-1], str))  # a map's keys are the user's own names
         for step, value in container.items() if isinstance(container, dict) else enumerate(container):
             if value is None or type(value) is bool or value == "":
                 continue
-            if isinstance(step, str) and _names_secret(step, container, depth) and not _holds_blocks(value):
+            if isinstance(step, str) and _names_secret(step, container, chosen) and not _holds_blocks(value):
                 found.append((*path, step))
             elif type(value) is str:
                 if step == "description" or value in harmless:

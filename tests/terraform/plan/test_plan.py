@@ -211,3 +211,19 @@ def test_broken_json_is_refused(plan):
         stack_from(json.dumps(plan).encode()[:-20])
     with pytest.raises(LimitError, match="nesting"):
         stack_from(b'{"a":' * 100_000)
+
+
+def test_an_output_that_shows_a_sensitive_variable_holds_a_secret():
+    template = """
+variable "db_password" {
+  default   = "Xk29-fq7"
+  sensitive = true
+}
+output "shown" { value = "app:${nonsensitive(var.db_password)}" }
+output "counted" { value = nonsensitive(length(var.db_password)) }
+output "alike" { value = "Xk29-fq7" }
+"""
+    outputs = (each for each in stack_from(tofu.plan({"main.tf": template})).entities.values())
+    assert {
+        each.name: each.values["secret_sources"] for each in outputs if "holds_secret" in each.values
+    } == {"shown": ["var.db_password"]}
