@@ -29,14 +29,29 @@ deny contains tf.graded(listener, "protocol_port", message, security_groups.publ
 }
 
 # A copy has ports and a list of its own, and keeps its original's members.
-deny contains tf.graded(copy, "protocol_port", message, {"ports": ports.extent(open)}) if {
-	some balancer in input.resources.huaweicloud_elb_loadbalancer
-	_is_public(balancer)
-	some copy in tf.referrers(balancer, "huaweicloud_elb_listener_copy", "loadbalancer_id")
-	not _is_restricted(copy)
+deny contains _published(copy, ["protocol_port"], open) if {
+	some copy in input.resources.huaweicloud_elb_listener_copy
+	some link in copy.refs.loadbalancer_id
+	_is_public(input.resources.huaweicloud_elb_loadbalancer[link.address])
+	not _has_whitelist(copy)
 	open := {port | some port in security_groups.sensitive_ports; _copy_reaches(copy, port)}
 	count(open) > 0
-	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
+}
+
+# A link does not tell which of the blocks it comes from.
+deny contains _published(group, ["lbaas_listeners", i, "protocol_port"], {entry.protocol_port}) if {
+	some group in input.resources.huaweicloud_as_group
+	some i, entry in group.values.lbaas_listeners
+	entry.protocol_port in security_groups.sensitive_ports
+	some pool in tf.refs(group, "lbaas_listeners.pool_id")
+	_is_published(pool)
+}
+
+deny contains _published(pool, ["members", i, "protocol_port"], {member.protocol_port}) if {
+	some pool in input.resources.huaweicloud_elb_active_standby_pool
+	some i, member in pool.values.members
+	member.protocol_port in security_groups.sensitive_ports
+	_is_published(pool)
 }
 
 deny contains tf.graded(listener, ["port_ranges", i], message, security_groups.published(listener, open)) if {
@@ -47,6 +62,23 @@ deny contains tf.graded(listener, ["port_ranges", i], message, security_groups.p
 	open != []
 	message := sprintf("The global accelerator publishes port %s", [ports.describe(open)])
 }
+
+_published(holder, path, open) := tf.graded(holder, path, message, {"ports": ports.extent(open)}) if {
+	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
+}
+
+_is_published(pool) if {
+	some balancer in tf.resources({"huaweicloud_elb_loadbalancer", "huaweicloud_lb_loadbalancer"})
+	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
+	_forwards_to(listener, pool)
+	_is_public(balancer)
+	not _is_restricted(listener)
+	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
+}
+
+_forwards_to(listener, pool) if pool.refs.listener_id[_].address == listener.address
+
+_forwards_to(listener, pool) if listener.refs.default_pool_id[_].address == pool.address
 
 _is_public(balancer) if addresses.bindings(balancer) != []
 
@@ -64,12 +96,7 @@ _reaches(listener, port) if {
 	port <= range.end_port
 }
 
-# Behind a listener for HTTP, the members are web servers whatever their port.
-_reaches(listener, port) if {
-	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
-	some pool in _pools(listener)
-	_serves(pool, port)
-}
+_reaches(listener, port) if _has_member(listener, port)
 
 _copy_reaches(copy, port) if copy.values.protocol_port == port
 
@@ -81,43 +108,29 @@ _copy_reaches(copy, port) if {
 
 _copy_reaches(copy, port) if {
 	some link in copy.refs.listener_id
-	original := input.resources.huaweicloud_elb_listener[link.address]
-	upper(original.values.protocol) in {"TCP", "TLS", "UDP"}
-	some pool in _pools(original)
-	_serves(pool, port)
+	_has_member(input.resources.huaweicloud_elb_listener[link.address], port)
 }
 
-_serves(pool, port) if {
+# Behind a listener for HTTP, the members are web servers whatever their port.
+_has_member(listener, port) if {
+	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
+	some pool in _pools(listener)
 	some member in tf.referrers(pool, {"huaweicloud_elb_member", "huaweicloud_lb_member"}, "pool_id")
 	member.values.protocol_port == port
 }
 
-# A link does not tell which of the blocks it comes from.
-_serves(pool, port) if {
-	some group in tf.referrers(pool, "huaweicloud_as_group", "lbaas_listeners.pool_id")
-	some entry in group.values.lbaas_listeners
-	entry.protocol_port == port
-}
-
-_serves(pool, port) if {
-	some member in input.resources.huaweicloud_elb_active_standby_pool[pool.address].values.members
-	member.protocol_port == port
-}
-
 _pools(listener) := array.concat(
-	tf.referrers(listener, _pool_types, "listener_id"),
+	tf.referrers(listener, {"huaweicloud_elb_pool", "huaweicloud_lb_pool"}, "listener_id"),
 	tf.refs(listener, "default_pool_id"),
 )
 
-_pool_types := {"huaweicloud_elb_active_standby_pool", "huaweicloud_elb_pool", "huaweicloud_lb_pool"}
-
-_is_restricted(listener) if {
-	some type in ["huaweicloud_elb_listener", "huaweicloud_elb_listener_copy"]
-	dedicated := input.resources[type][listener.address]
+_has_whitelist(dedicated) if {
 	dedicated.values.access_policy == "white"
 	tf.value(dedicated, "ip_group_enable", "true") != "false"
 	not _has_open_group(dedicated)
 }
+
+_is_restricted(listener) if _has_whitelist(input.resources.huaweicloud_elb_listener[listener.address])
 
 _is_restricted(listener) if {
 	some list in tf.referrers(listener, "huaweicloud_lb_whitelist", "listener_id")

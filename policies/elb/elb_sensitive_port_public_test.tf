@@ -122,17 +122,19 @@ resource "huaweicloud_elb_loadbalancer" "outer" {
   ipv4_eip_id = "eip"
 }
 
-# expect: fail
-resource "huaweicloud_elb_listener" "scaled" {
+resource "huaweicloud_elb_listener" "outer" {
   loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
   protocol        = "TCP"
   protocol_port   = 2222
 }
 
 resource "huaweicloud_elb_pool" "scaled" {
-  listener_id = huaweicloud_elb_listener.scaled.id
+  listener_id = huaweicloud_elb_listener.outer.id
 }
 
+resource "huaweicloud_elb_pool" "unused" {}
+
+# expect: fail
 resource "huaweicloud_as_group" "scaled" {
   lbaas_listeners {
     pool_id       = huaweicloud_elb_pool.scaled.id
@@ -140,18 +142,35 @@ resource "huaweicloud_as_group" "scaled" {
   }
 }
 
+resource "huaweicloud_as_group" "unused" {
+  lbaas_listeners {
+    pool_id       = huaweicloud_elb_pool.unused.id
+    protocol_port = 22
+  }
+}
+
 # expect: fail
-resource "huaweicloud_elb_listener" "standby" {
+resource "huaweicloud_elb_active_standby_pool" "standby" {
+  listener_id = huaweicloud_elb_listener.outer.id
+  members {
+    protocol_port = 22
+  }
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener" "copied" {
   loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
   protocol        = "TCP"
   protocol_port   = 2222
 }
 
-resource "huaweicloud_elb_active_standby_pool" "standby" {
-  listener_id = huaweicloud_elb_listener.standby.id
-  members {
-    protocol_port = 22
-  }
+resource "huaweicloud_elb_pool" "copied" {
+  listener_id = huaweicloud_elb_listener.copied.id
+}
+
+resource "huaweicloud_elb_member" "copied" {
+  pool_id       = huaweicloud_elb_pool.copied.id
+  protocol_port = 22
 }
 
 resource "huaweicloud_elb_listener" "original" {
@@ -170,7 +189,7 @@ resource "huaweicloud_elb_listener_copy" "own_port" {
 # expect: fail
 resource "huaweicloud_elb_listener_copy" "same_members" {
   loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
-  listener_id     = huaweicloud_elb_listener.scaled.id
+  listener_id     = huaweicloud_elb_listener.copied.id
   protocol_port   = 2223
 }
 

@@ -19,12 +19,12 @@ deny contains tf.finding(rule, "ip_address", sprintf("The allow-list holds %s", 
 	cidr.is_open(rule.values.ip_address)
 }
 
-deny contains tf.finding(rule, "address_group_id", sprintf("The allowed address group holds %s", [range])) if {
-	some rule in input.resources.huaweicloud_waf_rule_blacklist
+deny contains tf.finding(group, "ip_addresses", sprintf("An allow-list names this group, which holds %s", [range])) if {
+	some group in input.resources.huaweicloud_waf_address_group
+	some rule in tf.referrers(group, "huaweicloud_waf_rule_blacklist", "address_group_id")
 	rule.values.status == 1
 	rule.values.action == 1
-	some link in rule.refs.address_group_id
-	some range in input.resources.huaweicloud_waf_address_group[link.address].values.ip_addresses
+	some range in group.values.ip_addresses
 	cidr.is_open(range)
 }
 

@@ -43,11 +43,11 @@ resource "huaweicloud_waf_rule_global_protection_whitelist" "one_rule" {
   }
 }
 
+# expect: fail
 resource "huaweicloud_waf_address_group" "everyone" {
   ip_addresses = ["0.0.0.0/0"]
 }
 
-# expect: fail
 resource "huaweicloud_waf_rule_blacklist" "by_group" {
   action           = 1
   address_group_id = huaweicloud_waf_address_group.everyone.id
