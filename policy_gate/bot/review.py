@@ -13,11 +13,12 @@ from policy_gate.bot.compare.merged import at_head, merged_if_possible
 from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
 from policy_gate.bot.compare.offers import Offer, find_offers, with_verified_fixes
+from policy_gate.bot.compare.rehearsal import Rehearsal
 from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
 from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.compare.trusted import PINS_ROLE, BaseBranchPipeline, TrustedSetup
 from policy_gate.bot.compare.unchecked import unchecked_files
-from policy_gate.bot.compare.waivers import NewWaivers
+from policy_gate.bot.compare.waivers import NewWaivers, with_waived_in_view
 from policy_gate.bot.git.change import Change, Revisions
 from policy_gate.bot.git.repository import Repository
 from policy_gate.bot.report import ChangeReport, Review
@@ -82,7 +83,7 @@ def review_change(
                 def finder(of: Change) -> StackFinder:
                     return StackFinder(of, setup, request.paths, request.variables, pipeline.reader)
 
-                change, errors = merged_if_possible(change, finder, pipeline.reader, Path(scratch, "merge"))
+                change, errors = merged_if_possible(change, finder, pipeline, Path(scratch, "merge"))
                 return _Comparison(request, change, finder(change), setup, pipeline).outcome(errors)
     except Exception as error:
         return ReviewOutcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head, lang=lang)
@@ -106,12 +107,7 @@ class _Comparison:
         is_config_alone = change.paths == {each.file for each in self._gate_changes if each.role == "config"}
         dropped = finder.missing_but_dropped(pairs, proposal) if proposal and is_config_alone else []
         pairs = [pair for pair in pairs if pair not in dropped]
-        is_reconfigured = any(each.role in ("config", PINS_ROLE) for each in self._gate_changes)
-        self._split = (
-            Split(pairs, [], [])
-            if is_reconfigured
-            else split_by_effect(pairs, change, pipeline.reader, pipeline.settings.all_values)
-        )
+        self._split = self._split_by_effect(pairs)
         self._notes = list(self._split.notes)
         for side in filter(None, (pair.after for pair in dropped)):
             message = f"The stack {side.target.name} is missing, and the change drops its entry"
@@ -137,6 +133,19 @@ class _Comparison:
                 (self._notes if is_config_alone else self._errors).append(found)
         self._notes += map(Problem.from_error, finder.overlooked(proposal))
         self._unchecked = unchecked_files(change, finder, pairs)
+
+    def _split_by_effect(self, pairs: list[Pair]) -> Split:
+        if any(each.role in ("config", PINS_ROLE) for each in self._gate_changes):
+            return Split(pairs, [], [])
+        rehearsal = Rehearsal(self._pipeline)
+        # The rules come from the base branch, so broken ones must not stop the change that mends them.
+        is_gate_alone = self._change.paths == {each.file for each in self._gate_changes}
+        return split_by_effect(
+            pairs,
+            self._change,
+            self._pipeline.reader,
+            lambda target: rehearsal.finish_reading(target) or is_gate_alone,
+        )
 
     def _proposal(self) -> Settings | None:
         if not any(each.role == "config" for each in self._gate_changes):
@@ -231,7 +240,7 @@ class _Comparison:
             return conclude(), conclude(errors=[Problem.from_error(error)]), None
 
         def run(targets: Sequence[Target | EvaluatedTarget]) -> Result:
-            return pipeline.run(targets, policies, Baseline(), partial=True)
+            return with_waived_in_view(pipeline.run(targets, policies, Baseline(), partial=True))
 
         base, head = run(earlier), run(self._targets)
         if followed := self._following_moves(earlier, base, head):

@@ -1,13 +1,10 @@
 """Which stacks a change can affect.
 
-We evaluate each stack after the change, and record which files it reads or looks for. If none of those
-differs before the change, the stack had the same values then, and need not be checked.
+We evaluate each stack after the change, and record which files it or its check reads or looks for. If none
+of those differs before the change, the stack had the same findings then, and need not be compared.
 """
 
-import math
-import re
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from policy_gate.bot.compare.stacks import Pair
@@ -20,8 +17,6 @@ from policy_gate.model.result import Problem
 from policy_gate.model.snapshot import Snapshot
 
 _REPEATABLE = ("template", "module")  # any other error may have stopped the reading early
-_READS_FILE = re.compile(r"\b(template)?file\w*\s*\(")
-_MOST_VARIANTS = 32
 
 
 class Split(NamedTuple):
@@ -30,13 +25,18 @@ class Split(NamedTuple):
     notes: list[Problem]
 
 
-def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReader, all_values: bool) -> Split:
+def split_by_effect(
+    pairs: Sequence[Pair],
+    change: Change,
+    reader: TemplateReader,
+    finish_reading: Callable[[EvaluatedTarget], bool],
+) -> Split:
     edited = {folder_of(path) for path in change.paths if holds_templates([path.rpartition("/")[2]])}
     split = Split([], [], [])
     folders = {side.path for pair in pairs for side in (pair.before, pair.after) if side and side.path}
     for pair in pairs:
         errors = (
-            _errors_if_unaffected(pair, change, edited, reader, all_values)
+            _errors_if_unaffected(pair, change, edited, reader, finish_reading)
             if change.paths or not pair.before
             else []
         )
@@ -52,7 +52,11 @@ def split_by_effect(pairs: Sequence[Pair], change: Change, reader: TemplateReade
 
 
 def _errors_if_unaffected(
-    pair: Pair, change: Change, edited: set[str], reader: TemplateReader, all_values: bool
+    pair: Pair,
+    change: Change,
+    edited: set[str],
+    reader: TemplateReader,
+    finish_reading: Callable[[EvaluatedTarget], bool],
 ) -> list[GateError] | None:
     if pair.before is None or pair.after is None:
         return None
@@ -63,14 +67,12 @@ def _errors_if_unaffected(
         return None
     try:
         evaluated = reader.evaluate(after)
-        if not _read_as_every_variant(evaluated, all_values):
-            return None
-        errors = evaluated.stack.errors
     except Exception:  # checking it will report this
         return None
-    if pair.after.tree.would_differ(change.after) or any(error.kind not in _REPEATABLE for error in errors):
+    errors, tree = evaluated.stack.errors, pair.after.tree
+    if tree.would_differ(change.after) or any(error.kind not in _REPEATABLE for error in errors):
         return None
-    return errors
+    return errors if finish_reading(evaluated) and not tree.would_differ(change.after) else None
 
 
 def _might_be_read(pair: Pair, change: Change, stacks: set[str]) -> bool:
@@ -83,23 +85,3 @@ def _might_be_read(pair: Pair, change: Change, stacks: set[str]) -> bool:
         if max(holders, key=lambda folder: len(folder.removeprefix(".")), default=None) in own:
             return True
     return False
-
-
-def _read_as_every_variant(target: EvaluatedTarget, all_values: bool) -> bool:
-    """The check may try a variable's allowed values, and each may name another file. False if too many."""
-    stack = target.stack
-    if stack.extras is None or not any(_READS_FILE.search(file.text) for file in stack.sources.values()):
-        return True
-    choices = {
-        one.name: values
-        for one in stack.entities.values()
-        if one.section == "variables"
-        and not one.values["given"]
-        and (all_values or one.values["required"])
-        and (values := stack.extras.allowed_values(one.name))
-    }
-    if math.prod(map(len, choices.values())) > _MOST_VARIANTS:
-        return False
-    for values in product(*choices.values()) if choices else ():
-        target.again(dict(zip(choices, values, strict=True)))
-    return True

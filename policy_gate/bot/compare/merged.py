@@ -5,11 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from policy_gate.bot.compare.rehearsal import Rehearsal
 from policy_gate.bot.compare.stacks import Side, StackFinder
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit
 from policy_gate.errors import GateError
-from policy_gate.gate.reading.templates import TemplateReader
+from policy_gate.gate.pipeline import Pipeline
 from policy_gate.model.result import Finding, Fix, Location, Problem
 from policy_gate.model.variables import VariableFile
 
@@ -20,7 +21,7 @@ class Compared(NamedTuple):
 
 
 def merged_if_possible(
-    change: Change, finder: Callable[[Change], StackFinder], reader: TemplateReader, scratch: Path
+    change: Change, finder: Callable[[Change], StackFinder], pipeline: Pipeline, scratch: Path
 ) -> Compared:
     """A conflict matters only in a file that a stack reads."""
     if change.before in (change.base_branch, change.after) or not change.paths:
@@ -32,7 +33,7 @@ def merged_if_possible(
         message = f"{change.base_name} has since changed what the stack reads. {error.message}"
         errors = [
             Problem(kind="input", message=message, hint=hint, stack=side.target.name)
-            for side in _read(finder(change), reader)
+            for side in _read(finder(change), pipeline)
             if all(_differs(side, change, other) for other in (change.after, change.base_branch))
         ]
         return Compared(change, errors)
@@ -46,7 +47,7 @@ def merged_if_possible(
             stack=side.target.name,
             location=Location(file=path),
         )
-        for side in (_read(finder(merged), reader) if conflicts else ())
+        for side in (_read(finder(merged), pipeline) if conflicts else ())
         for path in sorted(conflicts & (side.tree.files_read() | _variable_files(side, merged)))
     ]
     return Compared(change if errors else merged, errors)
@@ -79,11 +80,12 @@ def _fix_at_head(fix: Fix, change: Change) -> Fix | None:
     return fix.model_copy(update={"edits": edits})
 
 
-def _read(finder: StackFinder, reader: TemplateReader) -> Iterator[Side]:
+def _read(finder: StackFinder, pipeline: Pipeline) -> Iterator[Side]:
     """The stacks after the change, each evaluated so that its tree knows what it reads."""
+    rehearsal = Rehearsal(pipeline)
     for side in filter(None, (pair.after for pair in finder.pairs())):
         with suppress(Exception):  # checking it will report this
-            reader.evaluate(side.target)
+            rehearsal.finish_reading(pipeline.reader.evaluate(side.target))
         yield side
 
 

@@ -113,6 +113,16 @@ class NewWaivers:
         )
 
 
+def with_waived_in_view(result: Result) -> Result:
+    """A waived unknown stands apart from the failure that concealed it, since its waiver may be new."""
+    findings = []
+    for finding in result.findings:
+        waived = [each for each in finding.conceals if each.waiver]
+        rest = [each for each in finding.conceals if not each.waiver]
+        findings += [finding.model_copy(update={"conceals": rest}), *waived] if waived else [finding]
+    return result.model_copy(update={"findings": findings})
+
+
 def _new_in(change: Change, path: str) -> Iterator[InlineWaiver]:
     """Those on a changed line, and those that now stand above other code."""
     present = list(_waivers(change.after, path))

@@ -115,20 +115,22 @@ def _shown_step(step: Step, excerpts: Excerpts, mask: Callable[[str], str]) -> T
 
 
 def _conceal(shown: list[Finding], unknowns: list[Finding]) -> list[Finding]:
-    """Fold each unknown into an open failure of the same rule and resource, so that the report stays short.
+    """Fold each unknown into a failure of the same rule and resource, so that the report stays short.
 
     An unknown that blocks is never folded into a failure that does not. Returns those left to show.
+    A waived one is kept too, since `pr` may withhold its waiver.
     """
     failures: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
     for finding in shown:
-        if finding.status == "fail":
+        if not finding.undecided:
             failures[finding.rule, finding.resource].append(finding)
     revealed = []
     for unknown in sorted(unknowns, key=_reading_order):
-        candidates = failures[unknown.rule, unknown.resource]
+        alike = failures[unknown.rule, unknown.resource]
+        candidates = (each for each in alike if each.is_open or not unknown.is_open)
         if cover := next((each for each in candidates if each.blocking >= unknown.blocking), None):
             cover.conceals.append(unknown)
-        elif unknown.is_open:
+        else:
             revealed.append(unknown)
     return revealed
 

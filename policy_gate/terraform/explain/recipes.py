@@ -53,6 +53,7 @@ from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
 
 _SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
 _DERIVING = ("terraform_data", "random_shuffle", "random_integer")  # their arguments bound their results
+_READING = ("file", "filebase64", "templatefile")
 _DEEPEST_OUTLINE = 60  # in steps, through names as well as into values
 _LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at each turn
 
@@ -67,6 +68,7 @@ class _Node(NamedTuple):
     inputs: Sequence[_Item] = ()
     known: Sequence[Value] = ()  # its value, if all of that is known
     text: str = ""  # written in it, and so perhaps a secret
+    files: Sequence[str] = ()  # digests of those that it may read. Any may be a secret
     is_unordered: bool = False
     is_secret: bool = False
 
@@ -203,7 +205,12 @@ class Recipes(Reader):
         if node.is_unordered:
             public, full = sorted(public), sorted(full)
         text = MASK if is_secret else self._masked(node.text)
-        whole = [as_json(value) for value in node.known] or [node.label, compact(node.text), full]
+        whole = [as_json(value) for value in node.known] or [
+            node.label,
+            compact(node.text),
+            full,
+            *node.files,
+        ]
         return _Made(Recipe(_digest([node.label, text, public]), _digest(whole)), has_secret)
 
     def _node(self, item: _Item) -> _Node:
@@ -272,7 +279,8 @@ class Recipes(Reader):
                 () if is_followed else self._turns(route),
             ]
             is_secret = node.name.removeprefix("core::") == "sensitive" or self._formats_secret(node, frame)
-            return _Node(label, [each._replace(is_secret=is_secret) for each in inputs])
+            inputs = [each._replace(is_secret=is_secret) for each in inputs]
+            return _Node(label, inputs, files=self._files_meant(node, frame))
         if isinstance(node, syntax.Unary | syntax.Binary):
             return _Node(node.operator, inputs)
         if isinstance(node, syntax.ObjectOf) and not route:
@@ -375,6 +383,19 @@ class Recipes(Reader):
         scope = frame.scope.child({each: item_of(variables, each) for each in names})
         bindings = {each: Part(call.arguments[1], frame, (each,)) for each in names}
         return Part(self._templates[text], Frame(scope, bindings))
+
+    def _files_meant(self, call: syntax.Call, frame: Frame) -> list[str]:
+        """Of a call that read no file, since some of the path or of the variables is not known."""
+        module = frame.scope.context
+        if call.name.removeprefix("core::") not in _READING or not call.arguments:
+            return []
+        if not isinstance(module, ModuleInstance | Outside) or self._is_known(Part(call, frame)):
+            return []
+        path = plain(self._replay.value(call.arguments[0], frame))
+        if call.expand_last and isinstance(path, tuple) and path:
+            path = plain(path[0])
+        files = paths.files_meant(module.snapshot, path) if isinstance(path, str | Unknown) else []
+        return [_digest([name, compact(data.decode("latin-1"))]) for name, data in files]
 
     def _formats_secret(self, call: syntax.Call, frame: Frame) -> bool:
         """As `format("password=%s", ...)` does."""

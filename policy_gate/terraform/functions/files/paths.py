@@ -14,19 +14,21 @@ from typing import cast
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import GateError, InputError, LimitError
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import Snapshot, is_template_name
 from policy_gate.terraform.functions.binary.encoding import to_base64
 from policy_gate.terraform.functions.binary.hashes import digest
 from policy_gate.terraform.functions.host import Host
 from policy_gate.values.function import SECRET, TEXT, Function, NoExactAnswerError, Parameter, function
 from policy_gate.values.marks import Marks
+from policy_gate.values.pieces import pieces_of
 from policy_gate.values.sets import make_set
 from policy_gate.values.text import nfc
 from policy_gate.values.types import BOOL, STRING, SetType
-from policy_gate.values.value import Value, unmark
+from policy_gate.values.value import Unknown, Value, unmark
 
 PATH = Parameter(STRING, lifts="show")
 _ROOTED = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
+_GLOB = re.compile(r"[*?\[\]{}\\]")
 _WORD = re.compile(r"""[^\s"'`=;|&<>()@]+""")
 _LONGEST_NAMING = 1000  # a longer text is a document, and no path or command line
 
@@ -96,6 +98,23 @@ def files_named(snapshot: Snapshot, texts: Iterable[str], folder: str = "") -> d
                 if is_listed(path) and snapshot.tree.kind(path) == "file":
                     found[word] = snapshot.tree.read(path)
     return found
+
+
+def files_meant(snapshot: Snapshot, path: str | Unknown) -> list[tuple[str, bytes]]:
+    """The name and content of each file that fits what is known of a path. An unknown spans no `/`."""
+    from policy_gate.terraform.functions.files.globs import find_files
+
+    pieces = (_GLOB.sub(r"\\\g<0>", each) if isinstance(each, str) else "*" for each in pieces_of(path))
+    pattern = re.sub(r"(?<!\\)\*+", "*", "".join(pieces))
+    if pattern.startswith("*"):  # it may lie anywhere
+        return []
+    files = []
+    with suppress(InputError, TemplateError, NoExactAnswerError):
+        within = posixpath.relpath(f"/{locate(snapshot, pattern)}", f"/{snapshot.root}")
+        for found in sorted(find_files(snapshot, within)):
+            files.append((posixpath.basename(found), snapshot.tree.read(found)))
+    # Otherwise every edit to the module would count.
+    return [] if any(is_template_name(name) for name, _ in files) else files
 
 
 @function(PATH, returns=STRING, hosted=True)
