@@ -9,6 +9,7 @@ from typing import Any
 
 from policy_gate.bot.compare.affected import Split, split_by_effect
 from policy_gate.bot.compare.anchors import Anchor, AnchorFinder
+from policy_gate.bot.compare.known import KnownCode
 from policy_gate.bot.compare.merged import at_head, merged_if_possible
 from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
@@ -115,22 +116,25 @@ class _Comparison:
         if not change.paths:
             message = "The commits do not differ. Work that is not committed is not checked"
             self._notes.append(Problem(kind="input", message=message))
-        self._affected = with_own_modules(
-            self._split.affected, pairs, change, pipeline.reader, pipeline.settings
+        proposed = []
+        for found in finder.proposed(proposal):
+            if isinstance(found, Pair):
+                proposed.append(found)
+            else:
+                (self._notes if is_config_alone else self._errors).append(found)
+        self._affected, proposed = with_own_modules(
+            self._split.affected, proposed, pairs, change, pipeline.reader, pipeline.settings
         )
+        added = [pair.after for pair in proposed if pair.after]
+        self._proposed = [side.target for side in added]
+        self._known = KnownCode([*self._affected, *proposed], change, finder, pipeline.reader)
         sides = [pair.after for pair in self._affected if pair.after]
         self._targets = [side.target for side in sides]
         unaffected = set(self._split.unaffected)
         self._others = [
             pair.after.target for pair in pairs if pair.after and pair.after.target.name in unaffected
         ]
-        self._for_terraform = finder.without_new_tofu_files(sides)
-        self._proposed: list[Target] = []
-        for found in finder.proposed(proposal) if proposal else ():
-            if isinstance(found, Target):
-                self._proposed.append(found)
-            else:
-                (self._notes if is_config_alone else self._errors).append(found)
+        self._for_terraform = finder.without_new_tofu_files([*sides, *added])
         self._notes += map(Problem.from_error, finder.overlooked(proposal))
         self._unchecked = unchecked_files(change, finder, pairs)
 
@@ -161,7 +165,7 @@ class _Comparison:
         change = self._change
         base, head, policies = self._check()
         rules = {**policies.selection.rules, **head.rules} if policies else {}
-        waivers = NewWaivers(self._change, self._pipeline.settings, base, head)
+        waivers = NewWaivers(self._change, self._pipeline.settings, base, head, self._known)
         accepted = self._request.accept_new_waivers
         broken = {error.stack for error in base.errors}
         # An error at the base can itself leave a value unknown, so what is undecided there excuses nothing.

@@ -234,6 +234,7 @@ class Stack:
     workspace: str | None = None  # of a template, if it is known
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
     backend_secrets: Mapping[AttributePath, BackendSecret] = field(default_factory=dict, repr=False)
+    is_backend_unknown: bool = False  # `settings` leaves out an argument of it that is not known
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
     varies_by_command: bool = False  # Terragrunt may give `plan` other values than `apply`
 

@@ -43,18 +43,25 @@ class _Stale:
 
 def with_own_modules(
     affected: Sequence[Pair],
+    proposed: Sequence[Pair],
     pairs: Sequence[Pair],
     change: Change,
     reader: TemplateReader,
     settings: Settings,
-) -> list[Pair]:
-    """The affected pairs, with each end denied the code that is the other's."""
+) -> tuple[list[Pair], list[Pair]]:
+    """The affected and the proposed pairs, with each end denied the code that is the other's."""
 
     @cache
     def everywhere() -> list[_Call]:
         return [call for pair in pairs if pair.before for call in _calls(pair.before, reader).values()]
 
-    return [_with_own(pair, everywhere, change, reader, settings) for pair in affected]
+    def own(pair: Pair) -> Pair:
+        return _with_own(pair, everywhere, change, reader, settings)
+
+    # The base never checked a proposed stack, so it is also held to the versions of those that it did.
+    return list(map(own, affected)), [
+        Pair(pair.before, own(Pair(None, pair.after)).after) for pair in map(own, proposed)
+    ]
 
 
 def _with_own(

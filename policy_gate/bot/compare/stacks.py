@@ -2,9 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
+from policy_gate.bot.compare.links import linked_folders
+from policy_gate.bot.compare.states import IN_ITS_FOLDER, state_of
 from policy_gate.bot.compare.trusted import TrustedSetup
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, folder_of, is_under
@@ -21,7 +23,8 @@ from policy_gate.inputs.load import snapshot_of_bytes
 from policy_gate.inputs.recognise import kind_of_file
 from policy_gate.limits import enforcing
 from policy_gate.model.result import Problem
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot
+from policy_gate.model.stack import Json
 from policy_gate.model.variables import VariableFile
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native
@@ -63,6 +66,7 @@ class StackFinder:
         self._policy_paths = list(setup.policy_paths.values())
         self._scopes = [self._scope(path) for path in paths or ["."]]
         self._planned: list[Target] = []
+        self._moved: dict[str, str] = {}  # the former path of each
         self._missing: dict[str, list[Side]] = {}  # by the path in the config
         self.checked: set[str] = set()  # the paths of the head's stacks
         self.dropped: set[str] = set()  # those that a search of the head would no longer find
@@ -82,7 +86,9 @@ class StackFinder:
         touched = set(map(folder_of, change.paths))
         old |= {path for path in new - touched if _holds_stack(change.before, path)}
         # A stack is followed even to where the search does not look, or moving it would "fix" it.
-        moves = self._moves(old - new, new - old | self._out_of_sight(touched if old - new else ()))
+        moves = self._moved = self._moves(
+            old - new, new - old | self._out_of_sight(touched if old - new else ())
+        )
         self.dropped |= moves.keys() - new
         new |= self.dropped
         pairs = []
@@ -93,7 +99,8 @@ class StackFinder:
                 for was, now in zip(earlier, map(self._following_renames, later), strict=True):
                     self._planned.append(now)
                     before = self._side(was, former, change.before) if former in old else None
-                    pairs.append(Pair(before, self._side(now, path, change.after) if path in new else None))
+                    pair = Pair(before, self._side(now, path, change.after) if path in new else None)
+                    pairs += [pair] if former == path else self._apart_unless_moved(pair)
         pairs += self._uncommitted()
         if not pairs:
             raise UsageError("No root module was found", "Check the paths and the excludes.")
@@ -105,9 +112,15 @@ class StackFinder:
         gone = [side for named, sides in self._missing.items() if named not in kept for side in sides]
         return [pair for pair in pairs if any(pair.after is side for side in gone)]
 
-    def proposed(self, proposal: Settings) -> Iterator[Target | Problem]:
-        """What the change's own config would check besides the pairs. It cannot name the job's files."""
+    def proposed(self, proposal: Settings | None) -> Iterator[Pair | Problem]:
+        """What the config would check besides the pairs, once merged. It cannot name the job's files.
+
+        The earlier side is not checked, and excuses no finding. It only shows what the code had before.
+        """
         change, settings = self._change, self._settings
+        if proposal is None and self._declared.keys().isdisjoint(self._moved.values()):
+            return
+        proposal = proposal or settings
         allowed = {name for target in self._planned for name in target.variables}
         workspace = proposal.workspace if proposal.workspace != settings.workspace else None
         region = proposal.region if proposal.region != settings.region else None
@@ -128,7 +141,11 @@ class StackFinder:
                 )
                 if readable != target.variables:
                     yield _unchecked(f"The new entry {target.name} was not checked in full: a variable file")
-                yield self._side(replace(target, variables=readable), path, change.after).target
+                target = replace(target, variables=readable)
+                before = (
+                    self._side(target, path, change.before) if _holds_stack(change.before, path) else None
+                )
+                yield Pair(before, self._side(target, path, change.after))
 
     def overlooked(self, proposal: Settings | None) -> list[GateError]:
         """Notes on the configs and entries that look as if they counted. Ask once the stacks are known."""
@@ -156,17 +173,22 @@ class StackFinder:
     def _proposed_entries(
         self, proposal: Settings, *, anew: bool
     ) -> Iterator[tuple[str | None, StackSettings]]:
-        """Its entries, and the stacks that it no longer excludes. With `anew`, all the others too."""
-        known = found = set(self.checked)
-        if not set(self._settings.exclude) <= set(proposal.exclude):
-            found = self._roots(self._change.after, exclude=proposal.exclude)
-        for path in sorted((found if anew else found - known) - self._paths_in(proposal)):
+        """Its entries, and the stacks that it no longer excludes or names. With `anew`, all others too."""
+        known, named = set(self.checked), self._paths_in(proposal)
+        plain = set(known) if anew else set()
+        unnamed = {path for path in known - named if self._moved.get(path, path) in self._declared}
+        is_wider = not set(self._settings.exclude) <= set(proposal.exclude)
+        if unnamed or is_wider:
+            kept = {path: entries for path, entries in self._declared.items() if path in named}
+            found = self._roots(self._change.after, exclude=proposal.exclude, declared=kept)
+            plain |= (found & unnamed) | (found - known if is_wider else set())
+        for path in sorted(plain - named):
             yield path, StackSettings(path=path)
         for stack in proposal.stacks:
             if is_remote(stack.path):
                 yield None, stack
-            elif (named := self._change.inside(stack.path)) and self._is_wanted(named, proposal.exclude):
-                yield named, stack
+            elif (place := self._change.inside(stack.path)) and self._is_wanted(place, proposal.exclude):
+                yield place, stack
 
     def without_new_tofu_files(self, sides: Sequence[Side]) -> list[Target]:
         """The stacks as Terraform reads them, if the change adds a file that only OpenTofu reads.
@@ -186,8 +208,16 @@ class StackFinder:
         return any(is_under(path, scope) for scope in self._scopes)
 
     def is_left_out(self, folder: str) -> bool:
-        is_skipped = is_excluded(folder, self._settings.exclude) or TOOL_FOLDERS & set(folder.split("/"))
-        return bool(is_skipped) and folder not in self.checked
+        return self.is_skipped(folder) and folder not in self.checked
+
+    def is_skipped(self, folder: str) -> bool:
+        return is_excluded(folder, self._settings.exclude) or not TOOL_FOLDERS.isdisjoint(folder.split("/"))
+
+    def linked(self, commit: Commit, exclude: Sequence[str] | None = None) -> Iterator[tuple[str, str]]:
+        """The folders of the search that lie behind a link, each with its real path."""
+        patterns = self._settings.exclude if exclude is None else exclude
+        found = linked_folders(commit, lambda path: not is_excluded(path, patterns))
+        return (each for each in found if self.is_in_scope(each[0]))
 
     def _following_renames(self, target: Target) -> Target:
         change = self._change
@@ -222,8 +252,13 @@ class StackFinder:
         return added and added & self._roots(after, added)
 
     def _roots(
-        self, commit: Commit, further: Collection[str] = (), exclude: Sequence[str] | None = None
+        self,
+        commit: Commit,
+        further: Collection[str] = (),
+        exclude: Sequence[str] | None = None,
+        declared: Mapping[str, list[StackSettings]] | None = None,
     ) -> set[str]:
+        entries = self._declared if declared is None else declared
         folders = [
             folder
             for folder, names in commit.folders.items()
@@ -232,20 +267,26 @@ class StackFinder:
             and self._is_wanted(folder, exclude)
             and not self._holds_only_rule_tests(folder, names)
         ]
-        named = [*self._declared, *(scope for scope in self._scopes if scope not in commit.folders)]
+        # Terragrunt looks for a unit's parents above the link, so there it is another stack.
+        folders += [
+            path
+            for path, real in self.linked(commit, exclude)
+            if not TERRAGRUNT_FILES.isdisjoint(commit.folders[real])
+        ]
+        named = [*entries, *(scope for scope in self._scopes if scope not in commit.folders)]
         with enforcing(self._settings.limits):
             roots = root_modules(
                 Snapshot(".", "directory", commit),
                 {*folders, *further},
                 [path for path in named if _holds_stack(commit, path)],
-                lambda root: self._created_by(root, commit),
+                lambda root: self._created_by(root, commit, entries.get(root.path)),
             )
         self._unused.update(root.path for root in roots if root.is_unused)
         return {root.path for root in roots}
 
-    def _created_by(self, root: Root, commit: Commit) -> Iterator[str]:
+    def _created_by(self, root: Root, commit: Commit, entries: list[StackSettings] | None) -> Iterator[str]:
         plain = Target(root.path, root.path, is_unused=root.is_unused)
-        for stack in self._declared.get(root.path) or [StackSettings(path=root.path)]:
+        for stack in entries or [StackSettings(path=root.path)]:
             for target in environments_of(stack, plain):
                 planned = self._following_renames(target) if commit is self._change.after else target
                 yield from self._reader.created_by(self._side(planned, root.path, commit).target)
@@ -259,12 +300,46 @@ class StackFinder:
         change, moves = self._change, dict[str, str]()
         renamed = change.renames.items() if gone and added else ()
         votes = Counter((folder_of(new), folder_of(old)) for new, old in renamed if holds_templates([new]))
-        for (new, old), count in votes.most_common():
-            templates = sum(holds_templates([name]) for name in change.after.folders[new])
-            is_free = new in added and new not in moves and old in gone and old not in moves.values()
-            if is_free and 2 * count >= templates:
+        alike = [
+            (new, old)
+            for (new, old), count in votes.most_common()
+            if new in added
+            and old in gone
+            and 2 * count >= sum(holds_templates([name]) for name in change.after.folders[new])
+        ]
+        for new, old in [*self._by_state(alike), *alike]:
+            if new not in moves and old not in moves.values():
                 moves[new] = old
         return moves
+
+    def _by_state(self, alike: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        """git may pair the files of similar stacks crosswise."""
+        if len(alike) < 2:
+            return
+        change = self._change
+        later, earlier = (
+            {path: self._state(self._side(Target(path, path), path, commit)) for path in sorted(paths)}
+            for paths, commit in (
+                ({new for new, _ in alike}, change.after),
+                ({old for _, old in alike}, change.before),
+            )
+        )
+        for new, state in later.items():
+            if state not in (None, IN_ITS_FOLDER):
+                yield from ((new, old) for old in earlier if earlier[old] == state)
+
+    def _apart_unless_moved(self, pair: Pair) -> list[Pair]:
+        """With another state, the same code makes new resources."""
+        before, after = pair.before, pair.after
+        assert before and after
+        if (state := self._state(after)) is not None and state == self._state(before):
+            return [pair]
+        if (name := before.target.name) == after.target.name:  # they must not share fingerprints
+            before = replace(before, target=replace(before.target, name=f"{name} ({before.path})"))
+        return [Pair(before, None), Pair(None, after)]
+
+    def _state(self, side: Side) -> Json:
+        return state_of(side.target, side.path or ".", self._reader)
 
     def _uncommitted(self) -> Iterator[Pair]:
         """Configured stacks that git does not hold: one in OBS is the same at both ends, a plan is not."""

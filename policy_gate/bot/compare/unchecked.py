@@ -1,10 +1,10 @@
 """What a change touches that no stack's check covers. The comment shows these in the open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.git.change import Change
-from policy_gate.bot.git.commits import folder_of
+from policy_gate.bot.git.commits import folder_of, is_under
 from policy_gate.bot.report import Unchecked
 from policy_gate.gate.search.discovery import holds_templates
 from policy_gate.gate.search.overlooked import is_misnamed
@@ -14,14 +14,23 @@ from policy_gate.reports.language import later
 from policy_gate.terraform.loading.files import tofu_twin
 
 _DROPPED = later("it was checked this time, but once merged it will not be found as a stack")
+_LINKED = later("it is a link to templates that are left out of the search")
 
 
 def unchecked_files(change: Change, finder: StackFinder, pairs: Sequence[Pair]) -> list[Unchecked]:
     read = {path for pair in pairs if pair.after for path in pair.after.tree.files_read()}
     changed = filter(finder.is_in_scope, (change.paths & change.after.entries.keys()) - read)
     reasons = {path: _reason(path, change, finder) for path in changed}
+    reasons |= dict.fromkeys(_unfollowed_links(change, finder), _LINKED)
     reasons |= dict.fromkeys(finder.dropped, _DROPPED)
     return [Unchecked(file=path, reason=reason) for path, reason in sorted(reasons.items()) if reason]
+
+
+def _unfollowed_links(change: Change, finder: StackFinder) -> Iterator[str]:
+    for path, real in finder.linked(change.after):
+        is_unread = path not in finder.checked and finder.is_left_out(real)
+        if is_unread and holds_templates(change.after.folders[real]):
+            yield from (link for link in change.paths & change.after.entries.keys() if is_under(path, link))
 
 
 def _reason(path: str, change: Change, finder: StackFinder) -> str | None:

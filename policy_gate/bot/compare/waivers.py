@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from policy_gate.bot.compare.known import KnownCode
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.report import NewWaiver
@@ -22,7 +23,10 @@ _NOT_YET = "Its inline waiver is new in this change, and takes effect only once 
 
 
 class NewWaivers:
-    def __init__(self, change: Change, settings: Settings, base: Result, head: Result) -> None:
+    def __init__(
+        self, change: Change, settings: Settings, base: Result, head: Result, known: KnownCode
+    ) -> None:
+        self._known = known
         self._settings, self._head, self._commit = settings, head, change.after
         self._reasons = {
             (waiver.file, waiver.line): waiver.reason
@@ -40,9 +44,9 @@ class NewWaivers:
         # A zip has no lines to compare, so all the waivers of a changed one are new.
         self._archives = {each.location.archive for each in head.findings if each.location} & change.paths
         # Nor has a fetched module that the stack did not have before.
-        known = {(stack.name, module) for stack in base.stacks for module in stack.modules}
+        had = {(stack.name, module) for stack in base.stacks for module in stack.modules}
         self._fetched = {
-            stack.name: [module for module in stack.modules if (stack.name, module) not in known]
+            stack.name: [module for module in stack.modules if (stack.name, module) not in had]
             for stack in head.stacks
         }
 
@@ -81,7 +85,9 @@ class NewWaivers:
             return False
         if self._came_with_module(finding):
             return True
-        if (finding.stack, waiver.file) not in self._served and self._is_another_units(finding):
+        if (finding.stack, waiver.file) not in self._served and (
+            self._is_another_units(finding) or not self._known.includes(finding.stack, waiver.file or "")
+        ):
             return True
         if (former := self._former.get(waiver.file or "")) and (finding.stack, former) not in self._served:
             return True

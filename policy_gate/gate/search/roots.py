@@ -20,7 +20,7 @@ from policy_gate.terraform.stack import evaluate_stack
 AUTOMATIC_VARIABLES = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
 
 _LOCAL_STATE = frozenset({"terraform.tfstate", "terraform.tfstate.d"})
-_NAMING_STATE = frozenset({"key", "address", "path", "prefix", "schema_name", "secret_suffix", "workspaces"})
+NAMING_STATE = frozenset({"key", "address", "path", "prefix", "schema_name", "secret_suffix", "workspaces"})
 _TRIAL_FOLDERS = frozenset({"example", "examples", "test", "tests"})
 
 
@@ -119,7 +119,7 @@ def _names_its_state(snapshot: Snapshot) -> bool:
     """A module that is only for Terragrunt may have a backend too, but leaves its key to each unit."""
     with suppress(GateError), enforcing(active_limits()):
         return _has_local_state(snapshot) or any(
-            not _NAMING_STATE.isdisjoint([*one.body.attributes, *(inner.type for inner in one.body.blocks)])
+            not NAMING_STATE.isdisjoint([*one.body.attributes, *(inner.type for inner in one.body.blocks)])
             for one in backends_of(snapshot)
         )
     return False

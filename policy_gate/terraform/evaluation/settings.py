@@ -2,9 +2,9 @@
 
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Block
-from policy_gate.model.stack import MASK, Json
+from policy_gate.model.stack import MASK
 from policy_gate.terraform.evaluation.content import ContentEvaluator
-from policy_gate.terraform.export import export
+from policy_gate.terraform.export import Exported, export
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.declarations import ModuleConfig
 from policy_gate.terraform.problems import Problems
@@ -19,7 +19,7 @@ _ANY_WORKSPACE = Unknown(
 )
 
 
-def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dict[str, Json]:
+def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> Exported:
     settings: dict[str, Value] = {}
     for block in config.settings:
         if version := forms.text(block.body, "required_version", problems):
@@ -36,7 +36,7 @@ def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dic
             name: {"source": item.source, "version": item.version}
             for name, item in config.requirements.items()
         }
-    return export(settings).values
+    return export(settings)
 
 
 def workspace_of(config: ModuleConfig, selected: str | None) -> str | Unknown:

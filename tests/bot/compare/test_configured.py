@@ -10,6 +10,7 @@ TOML = "policy-gate.toml"
 PUBLIC, PRIVATE = bucket("b"), bucket("b", '"private"')
 BY_VARIABLE = 'variable "acl" {\n  default = "private"\n}\n' + bucket("b", "var.acl")
 BY_WORKSPACE = bucket("b", 'terraform.workspace == "prod" ? "public-read" : "private"')
+IN_DEFAULT = BY_WORKSPACE.replace("prod", "default")
 
 
 def entry(path, rest=""):
@@ -77,12 +78,32 @@ def test_a_new_environment_is_checked_with_those_of_its_files_that_are_committed
         ('exclude = ["shop"]\n', "", PUBLIC),
         ("", 'workspace = "prod"\n', BY_WORKSPACE),
         (entry("shop"), 'workspace = "prod"\n' + entry("shop"), BY_WORKSPACE),
+        (entry("shop", 'workspace = "dev"'), "", IN_DEFAULT),
+        (entry("shop", 'environments.dev.workspace = "dev"'), "", IN_DEFAULT),
     ],
 )
 def test_what_the_changes_config_adds_is_checked(clone, before, after, template):
     base = {TOML: CONFIG + before, "shop/main.tf": template, "other/main.tf": PRIVATE}
     run = clone.propose(base, {TOML: CONFIG + after}).review()
     assert (run.status, sorted_names(run)) == (1, {"new": ["b"]})
+
+
+def test_dropping_an_entry_makes_no_old_finding_new_and_no_module_a_stack(clone):
+    call = 'module "m" {\n  source = "../m"\n  acl = "private"\n}\n'
+    entries = entry("shop", 'workspace = "dev"') + entry("m", 'workspace = "dev"')
+    base = {TOML: CONFIG + entries, "shop/main.tf": PUBLIC + call}
+    base["m/main.tf"] = BY_VARIABLE.replace("private", "public")
+    assert clone.propose(base, {TOML: CONFIG}).review().status == 0
+
+
+def test_a_stack_that_moves_away_from_its_entry_is_checked_without_it_too(clone):
+    base = {TOML: CONFIG + entry("a", 'workspace = "dev"'), "a/main.tf": IN_DEFAULT}
+    assert clone.propose(base, {"a/main.tf": None, "b/main.tf": IN_DEFAULT}).review().status == 1
+
+
+def test_a_new_tofu_file_hides_nothing_of_a_stack_that_the_config_adds(clone):
+    base = {TOML: f'{CONFIG}exclude = ["shop"]\n', "shop/main.tf": PUBLIC, "other/main.tf": PRIVATE}
+    assert clone.propose(base, {TOML: CONFIG, "shop/main.tofu": PRIVATE}).review().status == 1
 
 
 def test_an_excluded_entry_and_a_second_config_get_notes(clone):

@@ -161,6 +161,27 @@ def test_a_new_stack_is_not_judged_by_another_versions_code_and_a_readme_is_no_c
 
 
 @pytest.mark.parametrize(
+    ("other", "before", "after", "status"),
+    [("v1", "v1", "v1", 0), ("v1", "v2", "v2", 2), (None, "v1", "v2", 2), (None, "v2", "v2", 0)],
+)
+def test_nor_is_a_stack_that_is_no_longer_excluded(clone, other, before, after, status):
+    base = {"policy-gate.toml": MAPPED.replace('["vendor"]', '["vendor", "old"]')}
+    base |= {"app/terragrunt.hcl": source(other)} if other else {"app/main.tf": ""}
+    base |= {"old/terragrunt.hcl": source(before), "vendor/store/main.tf": bucket("b", '"private"')}
+    change = {"policy-gate.toml": MAPPED, "old/terragrunt.hcl": source(after)}
+    assert clone.propose(base, change).review().status == status
+
+
+@pytest.mark.parametrize(("ref", "status"), [("v1", 0), ("v2", 2)])
+def test_nor_is_a_new_environment(clone, ref, status):
+    main = 'variable "ref" { default = "v1" }\n' + block('module "m"', f'source = "{GIT}?ref=${{var.ref}}"')
+    base = {"policy-gate.toml": MAPPED, "app/main.tf": main, "prod.tfvars": f'ref = "{ref}"'}
+    base["vendor/store/main.tf"] = bucket("b", '"private"')
+    added = '[[stacks]]\npath = "app"\nenvironments.prod.var_files = ["prod.tfvars"]\n'
+    assert clone.propose(base, {"policy-gate.toml": MAPPED + added}).review().status == status
+
+
+@pytest.mark.parametrize(
     ("text", "status"),
     [
         (block("include", 'path = "../dev/terragrunt.hcl"'), 1),

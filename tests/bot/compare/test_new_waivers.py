@@ -1,0 +1,88 @@
+"""A waiver that a stack did not have at the base excuses nothing yet, wherever it or its finding lies."""
+
+import json
+
+import pytest
+
+from tests.support.cli import PUBLIC_ACL_RULE, bucket, gate, write
+from tests.support.clone import CONFIG, sorted_names
+from tests.support.hcl_text import block
+
+WAIVE = "# policy-gate:waive public-acl It serves the website\n"
+REGISTRY = "acme/store/cloud"
+ON_CORS_TOO = f"""{PUBLIC_ACL_RULE}
+deny contains {{"resource": r.address, "path": ["cors_rule", i], "message": "It is open"}} if {{
+	some r in input.resources.huaweicloud_obs_bucket
+	r.values.cors_rule[i].allowed_origins[_] == "*"
+}}
+"""
+CORS = block("cors_rule", "allowed_origins = [var.x]")
+
+
+def site(on_resource="", on_acl="", rest=""):
+    text = bucket("b", extra=rest).replace("  acl", f"{on_acl}  acl")
+    return {"rules/public_acl.rego": ON_CORS_TOO, "main.tf": f'variable "x" {{}}\n{on_resource}{text}'}
+
+
+def call(source, *lines):
+    return block('module "m"', f'source = "{source}"', *lines)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        (site(), site(rest=CORS), 1),
+        (site(), site(rest=WAIVE + CORS), 1),
+        (site(), site(WAIVE, rest=CORS), 1),
+        (site(on_acl=WAIVE), site(on_acl=WAIVE, rest=WAIVE + CORS), 1),
+        (site(rest=CORS), site(WAIVE, rest=CORS), 0),
+        (site(rest=WAIVE + CORS), site(rest=WAIVE.replace("serves", "hosts") + CORS), 0),
+        (site(WAIVE), site(WAIVE, rest=CORS), 0),
+    ],
+)
+def test_an_unknown_that_a_failure_conceals(clone, before, after, status):
+    assert clone.propose(before, after).review().status == status
+
+
+def test_check_shows_one_finding_for_a_waived_failure_and_its_unknown(clone):
+    clone.start(site(WAIVE, rest=CORS))
+    assert [each["status"] for each in gate("check", "-f", "json", cwd=clone.folder).findings] == ["waived"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "data", "status"),
+    [
+        ("", call(REGISTRY), ".terraform", 1),
+        ("", call(REGISTRY), "data", 1),
+        (call(REGISTRY, 'version = "1.0.0"'), call(REGISTRY, 'version = "2.0.0"'), ".terraform", 1),
+        (call(REGISTRY, 'version = ">= 1.0"'), call(REGISTRY, 'version = ">= 2.0"'), ".terraform", 1),
+        (call(REGISTRY), call(REGISTRY) + "# A remark\n", "data", 0),
+        (call(REGISTRY, "count = 0"), call(REGISTRY), ".terraform", 0),
+    ],
+)
+def test_a_waiver_in_an_installed_module(clone, monkeypatch, before, after, data, status):
+    monkeypatch.setenv("TF_DATA_DIR", data)
+    clone.propose({"main.tf": before}, {"main.tf": after})
+    entry = {"Key": "m", "Source": REGISTRY, "Version": "2.0.0", "Dir": f"{data}/modules/m"}
+    files = {"modules.json": json.dumps({"Modules": [entry]}), "m/main.tf": WAIVE + bucket("b")}
+    write(clone.folder / data / "modules", files)
+    run = clone.review()
+    assert (run.status, len(run.report["change"]["new_waivers"])) == (status, status)
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_called", "new"),
+    [("old", False, True), ("node_modules/m", False, True), ("old", True, False), ("shared", False, False)],
+)
+def test_a_waiver_in_a_folder_that_the_search_leaves_out(clone, folder, is_called, new):
+    base = {"policy-gate.toml": f'{CONFIG}exclude = ["old"]\n', f"{folder}/main.tf": WAIVE + bucket("b")}
+    base["app/main.tf"] = call(f"../{folder}") * is_called
+    run = clone.propose(base, {"app/main.tf": call(f"../{folder}") + "# A remark\n"}).review()
+    assert sorted_names(run) == ({"new": ["b"]} if new else {})
+
+
+def test_a_stack_that_is_no_longer_excluded_keeps_its_waivers(clone):
+    base = {"policy-gate.toml": f'{CONFIG}exclude = ["old"]\n', "app/main.tf": ""}
+    base |= {"old/main.tf": WAIVE + bucket("own") + call("./m"), "old/m/main.tf": WAIVE + bucket("b")}
+    run = clone.propose(base, {"policy-gate.toml": CONFIG}).review()
+    assert (run.status, len(run.findings)) == (0, 2)
