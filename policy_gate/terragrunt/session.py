@@ -70,6 +70,7 @@ class Session:
 
     @cached_property
     def features(self) -> dict[str, str]:
-        """The flags that `TG_FEATURE` sets."""
-        pairs = (each.partition("=") for each in self.variables.values.get("TG_FEATURE", "").split(","))
+        """The flags that `TG_FEATURE` sets, or else its old name."""
+        given = self.variables.values.get("TG_FEATURE") or self.variables.values.get("TERRAGRUNT_FEATURE", "")
+        pairs = (each.partition("=") for each in given.split(","))
         return {name.strip(): value.strip() for name, _, value in pairs}

@@ -33,6 +33,7 @@ from policy_gate.values.value import Unknown
 _AUTOINCLUDE = "terragrunt.autoinclude.hcl"
 _GENERATES_CODE = re.compile(r'\b(resource|module)[ \t]+\\?"')
 _PREPARING = {"terragrunt-read-config", "init", "init-from-module"}
+_MOST_NOTES = 5
 _HOOKED = {"before_hook": {*_PREPARING, "plan", "apply"}, "after_hook": _PREPARING}  # these run before a plan
 
 
@@ -171,6 +172,10 @@ class Units:
                 launch.problems.warn(
                     f"The outputs of dependency.{name} are unknown: {unit.doubt}", section.span
                 )
+            elif notes := [each for stack in unit.stacks for each in stack.warnings]:
+                said = "; ".join(dict.fromkeys(each.message for each in notes[:_MOST_NOTES]))
+                message = f"The outputs of dependency.{name} were worked out with notes: {said}"
+                launch.problems.warn(message, section.span)
             # A change of their versions is a change of what this unit is given.
             for use in (use for stack in unit.stacks for use in stack.modules):
                 for key, (source, version) in use.calls.items():

@@ -230,3 +230,9 @@ def test_files_that_read_each_other_twice_over_are_evaluated_once(live):
     assert live.values(files) == {"a": "25"}
     assert "module_depth = 5" in live.error(files, limits=Limits(module_depth=5))
     assert "files = 10" in live.error(files, limits=Limits(files=10))
+
+
+@pytest.mark.parametrize("name", ["TG_FEATURE", "TERRAGRUNT_FEATURE"])
+def test_a_feature_is_set_under_either_name(live, name):
+    unit = 'feature "size" {\n default = "small"\n}\ninputs = { a = feature.size.value }\n'
+    assert live.values({**TEXTS, UNIT: unit + SOURCE}, environment={name: "size=big"})["a"] == "big"

@@ -116,3 +116,11 @@ def test_merged_mocks_whose_names_are_unknown_leave_any_name_unknown(live):
     assert live.values({**NETWORK, **unit("cidr", mocks)}) == {"a": "10.0.0.0/8"}
     merged = f'{mocks}mock_outputs_merge_strategy_with_state = "shallow"'
     assert live.values(unit("any", merged)) == {"a": "?dependency.net.outputs"}
+
+
+def test_a_unit_gets_the_notes_of_the_dependency_whose_outputs_it_reads(live):
+    hook = 'before_hook "vars" {\n commands = ["apply"]\n execute = ["true"]\n}\n}'
+    hooked = {"live/net/terragrunt.hcl": NETWORK["live/net/terragrunt.hcl"].replace("}", hook, 1)}
+    [note] = live.stack({**NETWORK, **hooked, **unit("cidr")}).warnings
+    assert "dependency.net" in note.message
+    assert 'The hook "vars" was not run' in note.message
