@@ -371,3 +371,10 @@ def test_a_newer_argument_is_unknown_to_a_rule_that_would_not_apply_without_it(t
     template = f'resource "{OTC}_obs_bucket" "newer" {{ policy = "{{}}" }}\n'
     template += f'resource "{OTC}_obs_bucket" "plain" {{}}\n'
     assert statuses(tmp_path, template, "obs-policy-public-write") == {"newer": "unknown"}
+
+
+def test_a_rule_sees_the_variables_beside_a_sisters_resources(tmp_path):
+    server = 'resource "sbercloud_compute_instance" "s" { user_data = "setup ${var.db_password}" }\n'
+    write(tmp_path, {"main.tf": 'variable "db_password" { default = "Example-Pass-1" }\n' + server})
+    run = gate("check", "-f", "json", "--select", "ecs-user-data-secret", cwd=tmp_path)
+    assert [each["message"] for each in run.findings] == ["user_data holds var.db_password"]

@@ -92,6 +92,8 @@ class Translation:
                     self._add(entity, part, f"{entity.address}.part{number}" if number else entity.address)
             elif entity.section in _LINKED:
                 self._add_foreign(entity)
+            elif entity.section == "variables":
+                self._entities[entity.address] = entity
         self._link()
         explainer = _Explainer(stack, self.originals)
         self.stack = replace(stack, entities=self._entities, explainer=explainer, extras=None, plan=None)
