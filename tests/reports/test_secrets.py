@@ -157,3 +157,33 @@ def test_what_a_built_in_rule_calls_a_secret_is_not_shown(tmp_path):
     rules = "ecs-user-data-secret,container-plaintext-secret,fgs-plaintext-secret"
     assert len(gate("check", "--select", rules, "-f", "json", cwd=tmp_path).findings) == len(blocks)
     assert MARK not in gate("check", "--select", rules, "--full", cwd=tmp_path).out
+
+
+BUCKET = 'resource "huaweicloud_obs_bucket" "b" {\n  acl = %s\n}\n'
+DECODED = 'locals {\n  c = yamldecode(file("c.yaml"))\n}\n'
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        'locals {\n  raw = file("c.yaml")\n}\n' + BUCKET % "yamldecode(local.raw).acl",
+        'locals {\n  raw = file("c.csv")\n}\n' + BUCKET % "csvdecode(local.raw)[0].acl",
+        'locals {\n  p = yamldecode(file("c.yaml")).db_password\n}\n'
+        + BUCKET % 'local.p != "" ? "public-read" : "private"',
+        DECODED + BUCKET % "file(local.c.db_password)",
+        DECODED + BUCKET % "{ a = 1 }[local.c.db_password]",
+        DECODED
+        + 'check "c" {\nassert {\ncondition = local.c.acl == ""\nerror_message = local.c.db_password\n}\n}\n',
+        'module "m" {\nsource = "./m"\ncount = 0\ndb = { conn = "hunter-Example-1", x = local.nope }\n}\n',
+    ],
+)
+def test_a_secret_that_no_resource_holds_is_not_shown(tmp_path, main):
+    files = {
+        "c.yaml": "acl: public-read\ndb_password: hunter-Example-1\n",
+        "c.csv": "acl,password\npublic-read,hunter-Example-1\n",
+        "m/main.tf": 'variable "db" { sensitive = true }\n',
+    }
+    write(tmp_path, {"main.tf": main, **files})
+    out = gate("check", "--full", cwd=tmp_path).out
+    assert "main.tf:" in out
+    assert MARK not in out

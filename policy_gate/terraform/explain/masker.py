@@ -17,15 +17,20 @@ from policy_gate.terraform.explain.routes import is_hidden
 from policy_gate.terraform.explain.sites import Hop
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.explain.tracing import readings_behind
+from policy_gate.terraform.export import export
 from policy_gate.terraform.loading.declarations import Key, Output, Variable
 from policy_gate.terraform.loading.variables import RootVariables
 from policy_gate.terraform.problems import Problems
+from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.masking import Secrets, is_secret_name
+from policy_gate.terraform.secrets.nature import embedded_secrets, secret_paths
 from policy_gate.terraform.secrets.quoting import without_hidden_names
 from policy_gate.terraform.secrets.search import Stretch, merged, within
 from policy_gate.terraform.secrets.source import is_reference
 from policy_gate.values.deep import survey
 from policy_gate.values.value import Value
+
+_SHORTEST_LOCAL_SECRET = 8  # a shorter text under such a name is often a label, which other texts hold too
 
 
 class TemplateMasker:
@@ -85,8 +90,22 @@ class TemplateMasker:
         ]
         values += [value for name, value in self._variables.overridden if self._variables.is_secret(name)]
         values += [module.values[key] for module, key in self._sensitive_names()]
-        self.hide_whole(values)
+        self.hide_whole([*values, *self._secrets_in_locals()])
         return self._found_secrets
+
+    def _secrets_in_locals(self) -> Iterator[str]:
+        """No entity need hold them, and a message or a trace may still quote them."""
+        modules = all_modules(self._root) if self._root else ()
+        distinct = {(key[1], id(value)): value for each in modules for key, value in each.values.items()}
+        harmless: set[str] = set()
+        for (name, _), value in distinct.items():
+            with suppress(GateError):
+                survey(value)
+                values = export({name: value}).values
+                for path in secret_paths(values, harmless):
+                    if isinstance(text := value_at(values, path), str):
+                        inner = embedded_secrets(text) or [text]
+                        yield from (each for each in inner if len(each) >= _SHORTEST_LOCAL_SECRET)
 
     def _sensitive_names(self) -> Iterator[tuple[ModuleInstance, Key]]:
         """The variables, locals and outputs, of any module, that are sensitive as a whole."""

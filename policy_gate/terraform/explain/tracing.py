@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from policy_gate.hcl.syntax import GetAttribute
 from policy_gate.model.stack import Step, ValueOrigin
 from policy_gate.source import Span
 from policy_gate.terraform.explain.reading import Reader, Reading
@@ -10,6 +11,7 @@ from policy_gate.terraform.explain.routes import is_hidden, plain, value_at
 from policy_gate.terraform.explain.sites import Hop
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.terraform.secrets.nature import embedded_secrets
 from policy_gate.values.value import OpenObject, Unknown, Value
 
 _FIRST_STEPS, _LAST_STEPS = 16, 8  # what is kept of a longer trace
@@ -74,6 +76,8 @@ class Tracer:
         if len(steps) > _FIRST_STEPS + _LAST_STEPS:
             del steps[_FIRST_STEPS:-_LAST_STEPS]
         secret_key = any(isinstance(turn, str) and is_secret_name(turn) for turn in hop.route)
+        written = definition.part and definition.part.expression
+        secret_key |= type(written) is GetAttribute and is_secret_name(written.name)
         if definition.secret or is_hidden(marked) or secret_key:
             steps = [step._replace(hop=None) for step in steps]
         origin = next(kind for kind in _STRONGEST_FIRST if kind in origins)
@@ -108,10 +112,16 @@ def as_step(step: Hopped, mask: Callable[[str], str]) -> Step:
 
 
 def _is_brief(value: Value) -> bool:
-    """A known scalar or a few of them. An object could hold a secret beside what was asked for."""
+    """A known scalar or a few of them. An object or a document could hold a secret among its parts."""
     listed = plain(value)
     items = [value, *listed] if isinstance(listed, tuple) and len(listed) <= _LONGEST_LIST else [value]
     if any(map(is_hidden, items)):
         return False
     scalars = items[1:] if len(items) > 1 or listed == () else items
-    return not any(isinstance(plain(item), tuple | dict | Unknown) for item in scalars)
+    return all(map(_is_scalar, map(plain, scalars)))
+
+
+def _is_scalar(value: Value) -> bool:
+    if isinstance(value, str):
+        return "\n" not in value.strip() and not embedded_secrets(value)
+    return not isinstance(value, tuple | dict | Unknown)

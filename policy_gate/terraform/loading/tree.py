@@ -158,7 +158,10 @@ class TreeLoader:
                 self._problems.refuse_argument(
                     f'module.{call.name} has no variable "{name}"', attribute, hint
                 )
-        variables = (item for item in config.declarations.values() if isinstance(item, Variable))
+        variables = [item for item in config.declarations.values() if isinstance(item, Variable)]
+        if call.repetition:  # it may have no instance, whose values would show what is secret
+            hidden = (item.name for item in variables if item.sensitive or item.ephemeral)
+            self._problems.withheld += [arguments[name].value.span for name in hidden if name in arguments]
         missing = [f'"{item.name}"' for item in variables if item.required and item.name not in arguments]
         if missing:
             refuse(f"module.{call.name} needs a value for {', '.join(missing)}", call.block.header)
