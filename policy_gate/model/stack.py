@@ -58,6 +58,9 @@ class Schema(Protocol):
     def null_if_omitted(self) -> frozenset[str]: ...
 
     @property
+    def chosen_if_omitted(self) -> frozenset[str]: ...
+
+    @property
     def listed_blocks(self) -> Mapping[str, "Schema"]: ...
 
 
@@ -166,6 +169,16 @@ class Masker(Protocol):
         """The stretches of a file that hold a secret."""
 
 
+class Declared(NamedTuple):
+    """What a module's code declares, whether or not the module has an instance."""
+
+    call: dict[str, Json]  # the `source` and `version` that it is called with
+    providers: dict[str, tuple[str | None, str | None]]  # each required one's source and version
+    variables: dict[str, Json]
+    outputs: dict[str, Json]
+    children: dict[str, "Declared"]  # by the call's name
+
+
 class Extras(Protocol):
     """What a template holds besides its entities. It is evaluated only for the rules that read it."""
 
@@ -173,7 +186,10 @@ class Extras(Protocol):
         """Every value that a root variable may have, if they are few enough to list."""
 
     def with_meta_arguments(self, entity: Entity) -> Entity:
-        """The entity with `lifecycle`, `provisioner`, `count` and the like among its values."""
+        """The entity with `lifecycle`, `provisioner`, `count`, `type` and the like among its values."""
+
+    def declared(self) -> Declared:
+        """Of the root module."""
 
     def locals(self, is_wanted: Callable[[str], bool]) -> list[Entity]:
         """The locals of each module instance that has any, as the values of an entity."""
@@ -234,8 +250,14 @@ class Stack:
     workspace: str | None = None  # of a template, if it is known
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
     backend_secrets: Mapping[AttributePath, BackendSecret] = field(default_factory=dict, repr=False)
+    backend_holes: Sequence[Hole] = ()  # the unknowns in `settings`
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
     varies_by_command: bool = False  # Terragrunt may give `plan` other values than `apply`
+
+    def backend(self) -> Entity:
+        """Where the state is kept. It has no address, so what is said of it concerns the whole stack."""
+        values = {name: body for name, body in self.settings.items() if name in ("backend", "cloud")}
+        return Entity("variables", "", "", "", "", values, self.backend_holes)
 
     def types(self) -> set[str]:
         """Every type that a rule can meet, under any of its names. A plan also has those that it deletes."""

@@ -18,7 +18,7 @@ from policy_gate.model.stack import Json, Stack
 from policy_gate.rego.compile.combine import compile_program
 from policy_gate.rego.compile.stored import digest_of
 from policy_gate.rego.evaluation import StackRun
-from policy_gate.rego.input.dialect import dialect_of
+from policy_gate.rego.input.dialect import expected_by
 from policy_gate.rego.input.document import build_input, group_rules
 from policy_gate.rego.judge.coverage import loops_of
 from policy_gate.rego.opa.binary import find_opa
@@ -95,7 +95,7 @@ class Engine:
             sidecar.load(assembly, chores=_preparing(program, reads))
         run = StackRun(sidecar, assembly, program, stack, context, self._settings.limits)
         for group in group_rules(stack, context, reads):
-            run.run(build_input(stack, context, group), list(group), printing=printing)
+            run.run(build_input(stack, context, *group), list(group.reads), printing=printing)
         return run.evaluation
 
     def run_tests(self, program: Program) -> list[RegoTestOutcome]:
@@ -160,7 +160,7 @@ class Engine:
 def _preparing(program: Program, rule_ids: Iterable[str]) -> Iterator[None]:
     """Work out, a rule at a time, what is the same for every stack. Else its first use does."""
     for rule_id in rule_ids:
-        dialect_of(program.reads[rule_id], is_plan=False)
+        expected_by(program.reads[rule_id], is_plan=False)
         loops_of(program.reads[rule_id], len(program.entries[rule_id].parts))
         yield
 

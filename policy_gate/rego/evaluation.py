@@ -19,6 +19,10 @@ from policy_gate.rego.program.model import Program
 from policy_gate.rego.program.printer import PRINT_PREFIX
 from policy_gate.rego.results import SHAPE_HINT, ResultReader
 
+_IF_INVENTED = (
+    "the type has an argument that the template leaves out. Check a plan, or give --provider-schema"
+)
+
 
 class StackRun:
     def __init__(
@@ -35,10 +39,16 @@ class StackRun:
         self._reader = ResultReader(stack)
         self._applicability = Applicability(stack, context)
         self._conftest = _conftest_data(stack, context)
+        # A rule may be run in several dialects, and says much the same in each.
+        self._returned: dict[str, set[Hit]] = {}
+        self._kept: set[Hit] = set()
 
     def run(self, given: PolicyInput, rule_ids: Sequence[str], *, printing: bool) -> None:
+        if given.dialect.unfilled:
+            self._try_unfilled(given, rule_ids)
+            return
         # Capturing makes OPA trace every step, so only the rules that print pay for it.
-        printers = self._printers(rule_ids) if printing else []
+        printers = self._printers([one for one in rule_ids if one not in self._returned]) if printing else []
         for group in filter(None, (printers, [rule_id for rule_id in rule_ids if rule_id not in printers])):
             answers = self._ask(Question(group, given.document, printing=group is printers))
             self.evaluation.printed += answers.printed
@@ -52,6 +62,26 @@ class StackRun:
                     self._settle_fault(given, rule, answers.faults[rule_id])
                 else:
                     self._settle(given, rule, answers.values[rule_id])
+
+    def _try_unfilled(self, given: PolicyInput, rule_ids: Sequence[str]) -> None:
+        """What a rule finds only if the provider leaves an omitted argument null is undecided."""
+        rule_ids = [rule_id for rule_id in rule_ids if rule_id in self._returned]
+        if not rule_ids:
+            return
+        answers = self._ask(Question(rule_ids, given.document, strict=False))
+        for rule_id in rule_ids:
+            rule = self._program.rules[rule_id]
+            if rule_id in answers.faults:
+                self._report(self._error(rule, answers.faults[rule_id]))
+                continue
+            hits = self._reader.read(rule, self._program.entries[rule_id], answers.values[rule_id]).hits
+            names = " or ".join(sorted(given.dialect.unfilled))
+            condition = f"the provider gives no value to {names}, which the template leaves out"
+            self._keep([self._only_if(hit, condition) for hit in hits if hit not in self._returned[rule_id]])
+
+    def _only_if(self, hit: Hit, condition: str) -> Hit:
+        message = f'Cannot be decided: "{hit.message}" holds only if {condition}'
+        return replace(self._reader.with_address(hit), status="unknown", message=message)
 
     def _printers(self, rule_ids: Sequence[str]) -> list[str]:
         if PRINT_PREFIX not in self._assembly.text:
@@ -71,6 +101,7 @@ class StackRun:
     def _settle(self, given: PolicyInput, rule: Rule, values: list[list[Json]]) -> None:
         entry = self._program.entries[rule.id]
         results = self._reader.read(rule, entry, values)
+        self._returned.setdefault(rule.id, set()).update(results.hits)
         hits = decide(given, rule.id, results.hits, self._stakes(rule, is_excepted=results.is_excepted))
         if results.is_undefined and not any(hit.causes for hit in hits):
             hint = "RFS would let the deployment through. Give hook_result a default."
@@ -84,21 +115,20 @@ class StackRun:
         elif not results.is_excepted:
             failures = map(self._reader.with_address, hits)
             kinds = self._applicability.kinds(given.reads[rule.id], len(entry.parts), failures)
-            self.evaluation.applied[rule.id] = kinds
+            self.evaluation.applied[rule.id] = kinds | self.evaluation.applied.get(rule.id, frozenset())
         if given.has_inventions and any(hit.status == "fail" for hit in hits):
             hits = self._doubting_inventions(given, rule, hits)
         self._keep(hits)
 
     def _doubting_inventions(self, given: PolicyInput, rule: Rule, hits: list[Hit]) -> list[Hit]:
         """A failure is definite only if the rule also finds it without the arguments that we made up."""
-        plain = build_input(given.stack, given.context, {rule.id: given.reads[rule.id]}, invents=False)
+        dialect = given.dialect._replace(invents=False)
+        plain = build_input(given.stack, given.context, {rule.id: given.reads[rule.id]}, dialect)
         values = self._ask(Question([rule.id], plain.document, strict=False)).values.get(rule.id)
         entry = self._program.entries[rule.id]
         standing = set(self._reader.read(rule, entry, values).hits if values else ())
         return [
-            hit
-            if hit.status != "fail" or hit in standing
-            else _resting_on_invention(self._reader.with_address(hit))
+            hit if hit.status != "fail" or hit in standing else self._only_if(hit, _IF_INVENTED)
             for hit in hits
         ]
 
@@ -125,10 +155,13 @@ class StackRun:
         return not self._ask(Question([rule.id], without_holes(given, rule.id))).faults
 
     def _keep(self, hits: list[Hit]) -> None:
-        self.evaluation.hits += map(self._reader.with_address, hits)
+        new = [hit for hit in map(self._reader.with_address, hits) if hit not in self._kept]
+        self._kept.update(new)
+        self.evaluation.hits += new
 
     def _report(self, error: GateError) -> None:
-        self.evaluation.errors.append(error)
+        if all(error.message != known.message for known in self.evaluation.errors):
+            self.evaluation.errors.append(error)
 
     def _error(self, rule: Rule, fault: Fault) -> PolicyError:
         message, unit, line = fault.complaint
@@ -143,15 +176,6 @@ class StackRun:
                 "opa_bytes", f"Rule {rule.id} keeps stopping OPA: its memory probably"
             )
         return PolicyError(limit.message, limit.hint, rule.file, rule.line)
-
-
-def _resting_on_invention(hit: Hit) -> Hit:
-    message = (
-        f'Cannot be decided: "{hit.message}" holds only if the type has '
-        f"an argument that the template leaves out. "
-        "Check a plan, or give --provider-schema"
-    )
-    return replace(hit, status="unknown", message=message)
 
 
 def _conftest_data(stack: Stack, context: Mapping[str, Json]) -> Json:

@@ -8,7 +8,16 @@ from types import MappingProxyType
 from policy_gate.errors import GateError
 from policy_gate.limits import active_limits, enforcing
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import AttributePath, BackendSecret, GivenValue, Json, ModuleUse, Stack, Steps
+from policy_gate.model.stack import (
+    AttributePath,
+    BackendSecret,
+    GivenValue,
+    Hole,
+    Json,
+    ModuleUse,
+    Stack,
+    Steps,
+)
 from policy_gate.model.variables import GivenVariables
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.assumptions import Assumptions
@@ -70,6 +79,7 @@ def evaluate_stack(
     launch = launch or Launch()
     problems, sources = launch.problems, launch.sources
     settings: dict[str, Json] = {}
+    backend_holes: list[Hole] = []
     exposed: dict[AttributePath, BackendSecret] = {}
     behind_exposed: list[Hop] = []
     variables = RootVariables(sources, problems)
@@ -95,7 +105,7 @@ def evaluate_stack(
         evaluator = Evaluator(root, variables, facts, functions, in_use, assumptions, problems)
         root_instance = evaluator.root
         evaluator.run(evaluation_order(loader.nodes, problems))
-        settings = read_settings(root.config, root_instance.scope, problems)
+        settings, backend_holes = read_settings(root.config, root_instance.scope, problems)
         if "backend" in settings or "cloud" in settings:
             from policy_gate.terraform.explain.backend import BackendSecrets
 
@@ -144,6 +154,7 @@ def evaluate_stack(
         outputs=_outputs(root_instance) if root_instance else {},
         workspace=in_use if isinstance(in_use, str) else None,
         backend_secrets=exposed,
+        backend_holes=backend_holes,
         varies_by_command=launch.varies_by_command,
     )
 

@@ -8,6 +8,7 @@ from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import InputError
 from policy_gate.hcl.syntax import Attribute, Block, Body, Literal
 from policy_gate.model.snapshot import is_template_name
+from policy_gate.model.stack import ANY_KEY
 from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.source import Span
 from policy_gate.terraform.explain.sites import GeneratingFile, Interpolated, Part
@@ -111,6 +112,8 @@ def _backend_arguments(config: Written | None) -> Iterator[tuple[str, Attribute]
             value = Literal(*place, unmark_deep(written.value)[0])
             generating.interpolated[value] = Interpolated([Part(written.expression, written.frame)], True)
             yield name, Attribute(*place, name, value)
+    elif config:  # even the names are unknown
+        yield from constants({ANY_KEY: (config.span, config.value)}).items()
 
 
 def _backends(copy: WorkingCopy) -> Iterator[Block]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import MASK, Entity, Hole, Link, Stack
 from policy_gate.rego.compile.parse import parse_modules
+from policy_gate.rego.input.dialect import dialects_of
 from policy_gate.rego.input.document import build_input, group_rules
 from policy_gate.rego.judge.decide import decide
 from policy_gate.rego.program.resolve import resolve
@@ -124,7 +125,11 @@ class Rules:
 
     def check(self, cases):
         """For each (rule name, stack): the input, what OPA returned, and the final hits."""
-        inputs = [build_input(stack, CONTEXT, {name: self.reads[name]}) for name, stack in cases]
+        inputs = [  # the last dialect has the fewest nulls, and the whole input has none
+            build_input(stack, CONTEXT, {name: reads}, dialects_of(reads, stack, CONTEXT)[-1])
+            for name, stack in cases
+            for reads in [self.reads[name]]
+        ]
         answers = self.evaluate(
             [([name], given.document) for (name, _), given in zip(cases, inputs, strict=True)]
         )

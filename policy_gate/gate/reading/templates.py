@@ -165,7 +165,7 @@ class TemplateReader:
             "stack": opened.name,
             "region": region,
             "target": settings.target,
-            "workspace": (workspace.name or "default") if snapshot.kind == "plan" else stack.workspace,
+            "workspace": workspace.name if snapshot.kind == "plan" else stack.workspace,
             "parameters": settings.parameters.as_input(),
         }
         if stack.backend_secrets:

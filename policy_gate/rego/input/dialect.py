@@ -1,67 +1,117 @@
-"""Which form of a view a rule expects, told from how it reads that view.
+"""Which forms of a view a rule is run on, told from how it reads that view.
 
-A plan shows an omitted `tags` as null, and `not after.tags` is false of null. A rule that is written so
-expects the key to be absent, and is given an input in which it is.
+A plan shows an omitted `tags` as null, and `not after.tags` is false of null. A body that is written so
+expects the key to be absent, while the next one may count on the null. So the rule is run on both forms.
 """
 
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from policy_gate.model.stack import Json, Schema, Stack
+from policy_gate.rego.input.layout import Layout, layout_of
+from policy_gate.rego.input.registries import TERRAFORM, registries_of
+from policy_gate.rego.reads.bodies import bodies_of, compared_with_null, sources
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.rego.reads.shape import Lack, Pattern, lacking
 
-# How many keys lead to a block in conftest's view.
-_DEPTHS = {
-    **dict.fromkeys(("resource", "data"), 3),
-    **dict.fromkeys(("provider", "variable", "module", "output"), 2),
-    **dict.fromkeys(("terraform", "locals"), 1),
-}
 _PLANNED = ("resource_changes", "planned_values")
 
 
 class Dialect(NamedTuple):
     """Rules can share an input only if this is the same for them."""
 
-    bare: frozenset[str] = frozenset()  # views whose blocks are not in arrays, as in older conftest
+    layout: Layout = Layout()
     shows_omitted: bool = False  # as a plan does: an argument as null, a block as an empty list
     invents: bool = True  # and for a type that we have no facts on, whatever the rule reads
-    not_null: frozenset[str] = (
-        frozenset()
-    )  # arguments that stay absent, since the rule tests for their absence
+    not_null: frozenset[str] = frozenset()  # arguments that stay absent, since a body tests for their absence
     not_empty: frozenset[str] = frozenset()  # and blocks that do
+    # Omitted arguments that the provider may fill in, shown as if it did not. That is only a possibility.
+    unfilled: frozenset[str] = frozenset()
+    registry: str = TERRAFORM  # of the providers whose source names none
     lacks: tuple[Lack, ...] = ()
 
 
+class _Absences(NamedTuple):
+    """What some bodies expect to be left out, and the other arguments that they read."""
+
+    not_null: frozenset[str]
+    not_empty: frozenset[str]
+    kept: frozenset[str]
+
+    def suits(self, other: "_Absences") -> bool:
+        return self.kept.isdisjoint(other.not_null | other.not_empty)
+
+
+class _Expected(NamedTuple):
+    plain: Dialect
+    absences: tuple[_Absences, ...] = ()
+    valued: frozenset[str] = frozenset()  # the keys of which it asks more than whether they are there
+
+
 # Weak, or a service would keep the read sets of every policy set that it has replaced.
-_known: WeakKeyDictionary[ReadSet, dict[bool, Dialect]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[ReadSet, dict[bool, _Expected]] = WeakKeyDictionary()
 
 
-def dialect_of(reads: ReadSet, *, is_plan: bool) -> Dialect:
+def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> list[Dialect]:
+    """The first is the view as the real thing would be. What the rule finds in any of them counts."""
+    plain, absences, valued = expected_by(reads, is_plan=stack.plan is not None)
+    registry, *others = registries_of(reads, stack, context)
+    found = [plain := plain._replace(registry=registry)]
+    found += [plain._replace(not_null=one.not_null, not_empty=one.not_empty) for one in absences]
+    found += [one._replace(registry=other) for other in others for one in found]
+    if valued and stack.plan is None:
+        schemas = {id(one.schema): one.schema for one in stack.entities.values() if one.schema}
+        if unfilled := valued.intersection(name for one in schemas.values() for name in _chosen(one)):
+            found.append(plain._replace(unfilled=unfilled))
+    return found
+
+
+def _chosen(schema: Schema) -> Iterator[str]:
+    yield from schema.chosen_if_omitted
+    for nested in schema.listed_blocks.values():
+        yield from _chosen(nested)
+
+
+def expected_by(reads: ReadSet, *, is_plan: bool) -> _Expected:
     known = _known.setdefault(reads, {})
     if is_plan not in known:
         known[is_plan] = _work_out(reads, is_plan=is_plan)
     return known[is_plan]
 
 
-def _work_out(reads: ReadSet, *, is_plan: bool) -> Dialect:
+def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
     patterns = {pattern for pattern, _ in reads.shapes if pattern}
     lacks = {lack for pattern in patterns if (lack := lacking(pattern, is_plan=is_plan)) and lack.matters}
-    roots = {pattern[0] for pattern in patterns}
-    bare = frozenset(view for view in _DEPTHS if view in roots and _expects_bare_blocks(view, patterns))
-    dialect = Dialect(bare, lacks=tuple(sorted(lacks, key=str)))
-    if roots.isdisjoint(_PLANNED):
-        return dialect
-    tests = [test for negation in reads.negated_tests() for test in negation]
-    counted = {read.pattern[-2] for read in reads.reads if read.counted and read.pattern[-2:][1:] == (None,)}
-    return dialect._replace(
-        shows_omitted=True,
-        not_null=frozenset(() if reads.knows_null() else (test.key for test in tests)),
-        not_empty=frozenset(test.key for test in tests if test.op == "holds" and test.key not in counted),
-    )
+    plain = Dialect(layout_of(reads), lacks=tuple(sorted(lacks, key=str)))
+    if not any(pattern[0] in _PLANNED for pattern in patterns):
+        return _Expected(plain)
+    absences, valued = list[_Absences](), set[str]()
+    for body in bodies_of(reads):
+        planned = (one.pattern for one in body.reads if one.pattern[:1] and one.pattern[0] in _PLANNED)
+        arguments = {key for one in planned for key in _within_values(one) if isinstance(key, str)}
+        nulls = compared_with_null(reads.rows, body)
+        tests = [test for tests in reads.negated_tests(body.rows) for test in tests if test.key]
+        counted = {one.pattern[-2] for one in body.reads if one.counted and one.pattern[-2:][1:] == (None,)}
+        not_null = frozenset(test.key for test in tests if test.key not in nulls)
+        not_empty = frozenset(test.key for test in tests if test.op == "holds" and test.key not in counted)
+        if not_null or not_empty:
+            _add(absences, _Absences(not_null, not_empty, frozenset(arguments - not_null - not_empty)))
+        held = (reads.rows[row].arguments[0] for row in body.rows if reads.rows[row].op == "holds")
+        only_there = {test.key for test in tests}.union(*(sources(reads.rows, row)[0] for row in held))
+        valued |= arguments - (only_there - nulls)
+    return _Expected(plain._replace(shows_omitted=True), tuple(absences), frozenset(valued))
 
 
-def _expects_bare_blocks(view: str, patterns: set[Pattern]) -> bool:
-    """Whether the rule reads `resource.TYPE.NAME.acl`, and never `resource.TYPE.NAME[_].acl`."""
-    rests = [pattern[_DEPTHS[view] :] for pattern in patterns if pattern[0] == view]
-    steps = [[isinstance(key, str) for key in rest[:2]] for rest in rests if rest]
-    return any(named[0] for named in steps) and [False, True] not in steps
+def _add(absences: list[_Absences], new: _Absences) -> None:
+    """Bodies share a run unless one would hide what the other reads."""
+    for at, known in enumerate(absences):
+        if known.suits(new) and new.suits(known):
+            absences[at] = _Absences(*(ours | theirs for ours, theirs in zip(known, new, strict=True)))
+            return
+    absences.append(new)
+
+
+def _within_values(pattern: Pattern) -> Pattern:
+    start = next((at + 1 for at, key in enumerate(pattern) if key in ("after", "values")), len(pattern))
+    return pattern[start:]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
-from policy_gate.rego.input.dialect import Dialect, dialect_of
+from policy_gate.rego.input.dialect import Dialect, dialects_of
 from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
 from policy_gate.rego.input.links import type_names
 from policy_gate.rego.input.mounts import Mount, under
@@ -55,51 +55,54 @@ class PolicyInput(NamedTuple):
         return self.documents.sent
 
 
+class Group(NamedTuple):
+    reads: dict[str, ReadSet]
+    dialect: Dialect
+
+
 def full_document(stack: Stack, context: Mapping[str, Json], *, masked: bool) -> dict[str, Json]:
     everything = Cursor.at_root({"": ReadSet((Read((), Depth.FULL),))})
     return _Builder(_masked(stack) if masked else stack, (), Dialect()).build(context, everything)
 
 
-def group_rules(
-    stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet]
-) -> list[dict[str, ReadSet]]:
+def group_rules(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet]) -> list[Group]:
     """The rules that can have something to say about the stack, in groups that can share one input.
 
     What is added to the input for one rule's sake must not show to another that lists everything.
+    A rule is in one group for each of its dialects, and those that are only possibilities come last.
     """
     old_names = _old_names(stack)
     present = stack.types()
-    groups: dict[object, dict[str, ReadSet]] = {}
+    groups: dict[object, Group] = {}
     for rule, read_set in reads.items():
         if read_set.needs_types is None or not read_set.needs_types.isdisjoint(present):
             named = old_names_asked(old_names, read_set, context)
             additions = read_set.keys & {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS} if read_set.sweeps else None
-            dialect = dialect_of(read_set, is_plan=stack.plan is not None)
-            groups.setdefault((named, additions, dialect), {})[rule] = read_set
-    return list(groups.values())
+            for dialect in dialects_of(read_set, stack, context):
+                groups.setdefault((named, additions, dialect), Group({}, dialect)).reads[rule] = read_set
+    return sorted(groups.values(), key=lambda group: bool(group.dialect.unfilled))
 
 
 def build_input(
     stack: Stack,
     context: Mapping[str, Json],
     reads: Mapping[str, ReadSet],
-    *,
-    nulls: bool = True,
-    invents: bool = True,
+    dialect: Dialect | None = None,
 ) -> PolicyInput:
-    """The input for one of the groups of `group_rules`."""
+    """The input for one of the groups of `group_rules`. By default, in its first rule's first dialect."""
     root = _root_of(tuple(reads.items()))
     old_names = _old_names(stack)
     asked_for = {
         name for read_set in reads.values() for name in old_names_asked(old_names, read_set, context)
     }
-    dialect = dialect_of(next(iter(reads.values())), is_plan=stack.plan is not None) if reads else Dialect()
-    shown = dialect._replace(shows_omitted=dialect.shows_omitted and nulls, invents=invents)
-    builder = _Builder(stack, asked_for, shown)
+    if dialect is None:
+        dialect = dialects_of(next(iter(reads.values())), stack, context)[0] if reads else Dialect()
+    builder = _Builder(stack, asked_for, dialect)
     gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
-        if stack.plan is None and mount.entity.schema is None and mount.entity.section in LINKED_SECTIONS:
+        is_converted = mount.entity.section in LINKED_SECTIONS or not mount.entity.address  # or the backend
+        if stack.plan is None and mount.entity.schema is None and is_converted:
             gaps.doubt_types(mount, reads, context.get("parameters") or {})
     for lack in dialect.lacks:
         gaps.look_for(lack)
@@ -159,6 +162,8 @@ class _Builder:
     def build(self, context: Mapping[str, Json], root: Cursor) -> dict[str, Json]:
         sections: dict[str, Json] = {section: {} for section in SECTIONS}
         document = {"schema": SCHEMA, **sections, "settings": self._stack.settings, "context": dict(context)}
+        if "settings" in root.named or root.reads_any_key:
+            self.mounts.append(Mount(self._stack.backend(), ("settings",), _AT_HAND))
         views = Views(self._stack, self.mounts, root, self._dialect)
         for name in VIEWS:
             if name in root.named and (view := views.build(name)) is not None:

@@ -16,7 +16,8 @@ from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
 from policy_gate.rego.input.reach import Outline, Reach, reach_of
 from policy_gate.rego.input.texts import open_parts
-from policy_gate.rego.input.uncertain import UNKNOWN, Overlay, Perhaps, Vague
+from policy_gate.rego.input.uncertain import UNKNOWN, Blocks, Overlay, Perhaps, Vague
+from policy_gate.rego.reads.bodies import bodies_of, compared_with_null
 from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import (
@@ -75,6 +76,8 @@ class GapFinder:
                     _add_twin(marked, gap.path, there)
             elif gap.kind == "value" and gap.hole.is_set and isinstance(there, dict):
                 marked.put(gap.path, Vague(defined=True, is_set=True, known_part=there))
+            elif type(gap.marker) is Blocks and isinstance(there, list):
+                marked.put(gap.path, Blocks(defined=True, items=there))
             else:
                 marked.put(gap.path, gap.marker)
         unflagged = Overlay(marked.document)
@@ -103,7 +106,7 @@ class GapFinder:
                 self._expose(gap, reach.by_rule)
 
     def doubt_types(self, mount: Mount, reads: Mapping[str, ReadSet], parameters: Json) -> None:
-        """For an entity of a type that we have no facts on."""
+        """For an entity of a type that we have no facts on, or the backend."""
         from policy_gate.rego.input.untyped import convertible, mistaking
 
         entity = mount.entity
@@ -115,9 +118,10 @@ class GapFinder:
             for path, value in convertible(whole, start, (name,)):
                 place = (*mount.item, *(mount.place(path) or ()))
                 if by_rule := mistaking(value, path, self._root.follow(place), reads, parameters):
+                    teller = f"a plan or a schema of {entity.type}" if entity.type else "the backend"
                     reason = (
-                        f"the rule takes {dotted(path)} for another type than it is given in, and only a "
-                        f"plan or a schema of {entity.type} tells if it is converted"
+                        f"the rule takes {dotted(path)} for another type than it is given in, and only "
+                        f"{teller} tells if it is converted"
                     )
                     hole = Hole(path, frozenset(), is_set=True)
                     marker = Vague(defined=True, is_set=True)
@@ -127,7 +131,10 @@ class GapFinder:
         """Open a gap wherever a rule would look for what the input does not have."""
         *above, key = lack.pattern
         wrappers: dict[str, Json] = {name: {} for name in PLAN_WRAPPERS if name in above[:1]}
-        for path, parent in _places({**self._sent.document, **wrappers}, tuple(above), ()):
+        document = {**self._sent.document, **wrappers}
+        if above[:1] == ["terraform"]:  # the block may hold nothing else
+            document.setdefault("terraform", [{}] if above[1:] else {})
+        for path, parent in _places(document, tuple(above), ()):
             if isinstance(parent, dict) and key is not None and key not in parent:
                 hole, reason = Hole((), frozenset()), f"the rule {lack}"
                 gap = Gap("lack", (*path, key), _WHOLE_STACK, hole, Vague(), reason=reason)
@@ -137,8 +144,13 @@ class GapFinder:
         """A region or workspace that is not known is null, which only some rules are ready for."""
         reason = f"the stack's {name} is not known: give it with --{name}"
         gap = Gap("lack", ("context", name), _WHOLE_STACK, Hole((), frozenset()), Vague(), reason=reason)
-        by_rule = self._reach(gap).by_rule
-        self._expose(gap, {rule: by_rule[rule] for rule in by_rule if not reads[rule].knows_null()})
+        by_rule = {}
+        for rule, own in self._reach(gap).by_rule.items():
+            bodies = (one for one in bodies_of(reads[rule]) if any(read in own for read in one.reads))
+            unready = (one for one in bodies if name not in compared_with_null(reads[rule].rows, one))
+            if found := [read for body in unready for read in body.reads if read in own]:
+                by_rule[rule] = found
+        self._expose(gap, by_rule)
 
     def _reach(self, gap: Gap, there: Json = None) -> Reach:
         flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None

@@ -27,7 +27,9 @@ class Gap(NamedTuple):
     link             a link that an unknown argument may make
     name             a link that a literal may make, if it is the unknown name of another resource
     linked_instance  a link from a stand-in
-    omission         whether the provider fills in an omitted argument, of a type that we have no facts on
+    omission         whether the provider fills in an omitted argument, of a type that we have no facts on;
+                     or an instance that the rule passes over. What the rule does find stands
+    shape            a list of blocks that the rule takes for one block
     lack             something that the rule reads and this kind of input never has
     """
 
@@ -42,6 +44,7 @@ class Gap(NamedTuple):
         "name",
         "linked_instance",
         "omission",
+        "shape",
         "lack",
     ]
     path: AttributePath  # in the input

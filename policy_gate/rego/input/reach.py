@@ -118,6 +118,8 @@ def _depends_on(read: Read, gap: Outline) -> bool:
         )
     if gap.kind == "origin":
         return beyond > 0
+    if gap.kind == "shape":  # its marker is not defined if the rule goes through the keys
+        return beyond > 0 and (isinstance(read.pattern[len(gap.path)], str) or not gap.is_defined)
     if gap.kind in ("read_only", "omission", "lack"):
         return beyond >= 0 and read.pattern[len(gap.path) - 1] is not None
     if gap.known_keys is not None:  # only the attributes that it lacks are unknown

@@ -62,6 +62,13 @@ class Members(Vague):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Blocks(Vague):
+    """A list that is known, but in which the rule looks for a block's arguments."""
+
+    items: Json = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class KeyOf(Vague):
     """The index of one of the items of `Members`."""
 

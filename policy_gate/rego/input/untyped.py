@@ -12,14 +12,14 @@ from weakref import WeakKeyDictionary
 
 from policy_gate.model.stack import AttributePath, Json
 from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.reads.bodies import COMPARISONS, sources
 from policy_gate.rego.reads.builtins import ORDERINGS
-from policy_gate.rego.reads.readset import Read, ReadSet, Rows
+from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.terms import RegoSet
 
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
 _BOOLS = {"true": True, "false": False}
 _ON_NUMBERS = frozenset({*ORDERINGS, "plus", "minus", "mul", "div", "rem", "is_number", "numbers.range"})
-_COMPARISONS = ("equal", "neq", "internal.member_2")
 
 
 class _Uses(NamedTuple):
@@ -88,36 +88,14 @@ def _uses_in(reads: ReadSet) -> _Uses:
         compared, with_parameter = defaultdict[str, list[Json]](list), defaultdict[str, set[str]](set)
         for op, name, arguments in rows:
             if op == "holds":
-                as_bool.update(_sources(rows, arguments[0])[0])
+                as_bool.update(sources(rows, arguments[0])[0])
             elif op == "call" and name in _ON_NUMBERS:
-                as_number.update(key for row in arguments for key in _sources(rows, row)[0])
-            elif op == "call" and name in _COMPARISONS:
-                left, right = (_sources(rows, row) for row in arguments)
+                as_number.update(key for row in arguments for key in sources(rows, row)[0])
+            elif op == "call" and name in COMPARISONS:
+                left, right = (sources(rows, row) for row in arguments)
                 for (keys, _), (other_keys, constants) in ((left, right), (right, left)):
                     for key in keys:
                         compared[key] += constants
                         with_parameter[key] |= other_keys
         _known[reads] = _Uses(as_number, as_bool, compared, with_parameter)
     return _known[reads]
-
-
-def _sources(rows: Rows, row: int) -> tuple[set[str], list[Json]]:
-    """The last named key of each place that a term may be, and the constants that it may be."""
-    keys, constants = set[str](), list[Json]()
-    pending, seen = [row], set[int]()
-    while pending:
-        if (row := pending.pop()) in seen:
-            continue
-        seen.add(row)
-        op, value, arguments = rows[row]
-        if op == "const":
-            constants.append(value)
-        elif op == "get" and (key := rows[arguments[1]]).op == "const" and isinstance(key.value, str):
-            keys.add(key.value)
-        elif op == "get":
-            pending.append(arguments[0])
-        elif op in ("choice", "gather"):
-            pending += arguments[1::2]
-        elif op in ("array", "set", "mix"):
-            pending += arguments
-    return keys, constants

@@ -17,8 +17,8 @@ from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json, Stack
 from policy_gate.rego.input.document import old_names_asked
+from policy_gate.rego.input.registries import provider_of, registries_of
 from policy_gate.rego.input.uncertain import UNDEFINED, UNKNOWN, Vague
-from policy_gate.rego.input.views.builder import provider_address
 from policy_gate.rego.judge.guards import GuardEvaluator
 from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
 from policy_gate.rego.reads.shape import Key, Pattern
@@ -63,6 +63,9 @@ class Applicability:
         self._context = {key: UNKNOWN if value is None else value for key, value in context.items()}
         is_trimmed = stack.plan is not None and not stack.plan.get("configuration")
         self._absent = ("configuration",) if is_trimmed else ()  # the other views are always made
+        # What is counted is not deleted, and a template alone is all new.
+        is_new = stack.plan is None and stack.changes is None
+        self._actions = [["create"]] if is_new else [["create"], ["update"], ["no-op"]]
         self._members: dict[ResourceKind, list[Entity]] = defaultdict(list)
         for entity in stack.entities.values():
             if entity.section == "resources":
@@ -87,7 +90,7 @@ class Applicability:
         present_name = members[0].type  # only our own view knows it
         for view, type in {("resources", present_name), ("resources", kind.type), ("resource", kind.type)}:
             for loop in reach.by_type.get((view, type), ()):
-                if not reach.reads_context or self._can_hold(reads.rows, loop, type, None):
+                if not reach.reads_context or self._can_hold(reads, loop, type, None):
                     return True
         is_old = kind.type != present_name and reach.sweeps
         old = old_names_asked({kind.type: present_name}, reads, self._context) if is_old else ()
@@ -99,7 +102,7 @@ class Applicability:
         )
 
     def _sweeps_up(self, reads: ReadSet, loop: _Loop, type: str, members: Sequence[Entity]) -> bool:
-        if not any(self._can_hold(reads.rows, loop, type, one) for one in members[:_MOST_TRIED]):
+        if not any(self._can_hold(reads, loop, type, one) for one in members[:_MOST_TRIED]):
             return False
         if type in reads.names:
             return True
@@ -108,10 +111,22 @@ class Applicability:
         if not is_doubtful:
             return True
         beside = (_foreign_beside(one) for one in members[:_MOST_TRIED])
-        return not any(self._can_hold(reads.rows, loop, one.type, one) for one in beside)
+        return not any(self._can_hold(reads, loop, one.type, one) for one in beside)
 
-    def _can_hold(self, rows: Rows, loop: _Loop, type: str, entity: Entity | None) -> bool:
+    def _can_hold(self, reads: ReadSet, loop: _Loop, type: str, entity: Entity | None) -> bool:
         """Whether the conditions around the loop can hold for the entity, or else for any of the type."""
+        if loop.view in _BY_TYPE or entity is None:
+            return self._holds_with(reads.rows, loop, type, entity, {})
+        registries = registries_of(reads, self._stack, self._context)
+        return any(
+            self._holds_with(reads.rows, loop, type, entity, {"provider_name": name, "change": change})
+            for name in {provider_of(entity, registry) for registry in registries}
+            for change in (_partly({"actions": actions}) for actions in self._actions)
+        )
+
+    def _holds_with(
+        self, rows: Rows, loop: _Loop, type: str, entity: Entity | None, planned: dict[str, Json]
+    ) -> bool:
         read = loop.read
         path: AttributePath
         item: Json
@@ -127,9 +142,7 @@ class Applicability:
             path = _path_to(entity, read.pattern[: loop.length])
             if any(key not in (None, step) for key, step in zip(read.pattern, path, strict=False)):
                 return False
-            planned = entity.provider_source if self._stack.plan else None
-            provider = planned or provider_address(self._stack, type.partition("_")[0])
-            names = {"type": type, "address": entity.address, "name": entity.name, "provider_name": provider}
+            names = {"type": type, "address": entity.address, "name": entity.name, **planned}
             item = _partly({"mode": "managed", "module_address": entity.module or UNDEFINED, **names})
         for at in range(len(path) - 1, 0, -1):
             step = path[at]
@@ -148,7 +161,9 @@ class Applicability:
 
 def _foreign_beside(resource: Entity) -> Entity:
     address = f"{resource.module}.{_FOREIGN.address}".lstrip(".")
-    return replace(_FOREIGN, address=address, module=resource.module, provider=resource.provider)
+    return replace(
+        _FOREIGN, address=address, module=resource.module, provider=resource.provider, provider_source="zz/zz"
+    )
 
 
 def _path_to(resource: Entity, pattern: Pattern) -> AttributePath:
@@ -188,7 +203,7 @@ def _reach_of(reads: ReadSet, parts: int) -> _Reach:
             (by_type[loop.read.pattern[:2]] if is_typed else sweeps).append(loop)
         takes_all_at_once |= not found and any(map(_holds_resources, body))
     reads_context = any(pattern[:1] == ("context",) for pattern, _ in reads.shapes)
-    tested = (reads.rows[row] for loop in sweeps for row in _rows_in(reads.rows, loop.read.guards))
+    tested = (reads.rows[row] for loop in sweeps for row in reads.rows.under(loop.read.guards))
     tests_place = any(loop.view == "configuration" and loop.depth for loop in sweeps) or any(
         row.op == "const" and row.value in _PLACE for row in tested
     )
@@ -252,20 +267,11 @@ def _holds_resources(read: Read) -> bool:
     return read.depth is Depth.FULL and (not read.pattern or read.pattern[0] in roots)
 
 
-def _is_opaque(rows: Sequence[Row], bodies: Iterable[int]) -> bool:
+def _is_opaque(rows: Rows, bodies: Iterable[int]) -> bool:
     """Whether any of the bodies tests the result of a built-in that the guards lack."""
     conditions = (
-        rows[one] for row in _rows_in(rows, bodies) if rows[row].op == "all" for one in rows[row].arguments
+        rows[one] for row in rows.under(bodies) if rows[row].op == "all" for one in rows[row].arguments
     )
     return any(
         test.op in ("holds", "defined") and rows[test.arguments[0]].op == "unknown" for test in conditions
     )
-
-
-def _rows_in(rows: Sequence[Row], bodies: Iterable[int]) -> set[int]:
-    pending, seen = list(bodies), set()
-    while pending:
-        if (row := pending.pop()) not in seen:
-            seen.add(row)
-            pending += rows[row].arguments
-    return seen

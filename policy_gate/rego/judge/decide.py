@@ -63,13 +63,16 @@ def without_holes(given: PolicyInput, rule: str) -> dict[str, Json]:
 
     It also lacks a plan's nulls, on which policies that were written for lenient tools often break.
     """
-    holed = {
-        gap.entity.address for gap, _ in given.exposures.get(rule, ()) if gap.kind not in ("lack", "omission")
-    }
+    gaps = [gap for gap, _ in given.exposures.get(rule, ()) if gap.kind not in ("lack", "omission")]
+    holed = {gap.entity.address for gap in gaps}
     holed.update(one.address for one in given.stack.entities.values() if any(h.pieces for h in one.holes))
     entities = {address: entity for address, entity in given.stack.entities.items() if address not in holed}
     stack = replace(given.stack, entities=entities, plan=None if holed else given.stack.plan)
-    return build_input(stack, given.context, given.reads, nulls=False).document
+    if "" in holed:  # the backend
+        stack.settings, stack.backend_holes = {}, ()
+    return build_input(
+        stack, given.context, given.reads, given.dialect._replace(shows_omitted=False)
+    ).document
 
 
 class _Judge:

@@ -19,6 +19,7 @@ from policy_gate.rego.input.uncertain import (
     UNKNOWN,
     Bag,
     Between,
+    Blocks,
     KeyOf,
     Members,
     Perhaps,
@@ -123,6 +124,7 @@ class GuardEvaluator:
         return solutions
 
     def _keys(self, collection: Json, pinned: tuple[Json, ...] | None) -> list[tuple[Json, bool]]:
+        collection = _listed(collection)
         if collection is UNDEFINED or not isinstance(collection, (*COLLECTIONS, Vague)):
             return []
         if pinned is not None:  # a stand-in is checked as if it were there
@@ -230,7 +232,7 @@ class GuardEvaluator:
         return _boolean(uncertain.has_value(self.value(rows[0], bound)))
 
     def _call(self, name: str, rows: tuple[int, ...], bound: Bindings) -> Json:
-        arguments = [self.value(row, bound) for row in rows]
+        arguments = [_listed(self.value(row, bound)) for row in rows]
         if any(argument is UNDEFINED for argument in arguments):
             return UNDEFINED
         try:
@@ -293,11 +295,17 @@ def _is_defined(value: Json) -> Truth:
     return False if value is UNDEFINED else uncertain.is_surely_there(value) or None
 
 
+def _listed(value: Json) -> Json:
+    return value.items if type(value) is Blocks else value
+
+
 def _get(base: Json, key: Json) -> Json:
     if type(base) is dict and type(key) is str:
         found = base.get(key, UNDEFINED)
     elif base is UNDEFINED or key is UNDEFINED:
         return UNDEFINED
+    elif type(base) is Blocks and type(key) is int:
+        return _get(base.items, key)
     elif isinstance(base, Members) and isinstance(key, KeyOf) and any(key.item is one for one in base.items):
         return key.item
     elif key in LENSES and not isinstance(base, Vague):

@@ -49,6 +49,15 @@ class Rows(list[Row]):
             self._variables[row] = largest if all(map(largest.issuperset, parts)) else own.union(*parts)
         return self._variables[row]
 
+    def under(self, rows: Iterable[int]) -> set[int]:
+        """Those rows, and all that they are made of."""
+        pending, seen = list(rows), set()
+        while pending:
+            if (row := pending.pop()) not in seen:
+                seen.add(row)
+                pending += self[row].arguments
+        return seen
+
 
 class KeyTest(NamedTuple):
     """A condition on one key of an object, as in `not after.tags`."""
@@ -190,9 +199,10 @@ class ReadSet:
         optional = {test.key for tests in negations if all(one.key for one in tests) for test in tests}
         return {name for name in named - optional if isinstance(name, str)}
 
-    def negated_tests(self) -> list[list[KeyTest]]:
-        """For each `not` in the rule, the conditions under it."""
-        return [list(self._key_tests(row)) for row in self.rows if row.op == "not"]
+    def negated_tests(self, among: Iterable[int] | None = None) -> list[list[KeyTest]]:
+        """For each `not` in the rule, or among those rows, the conditions under it."""
+        rows = self.rows if among is None else map(self.rows.__getitem__, among)
+        return [list(self._key_tests(row)) for row in rows if row.op == "not"]
 
     def _key_tests(self, condition: Row) -> Iterator[KeyTest]:
         for inner in map(self.rows.__getitem__, condition.arguments):
@@ -207,14 +217,6 @@ class ReadSet:
         subject = self.rows[condition.arguments[0]]
         key = self.rows[subject.arguments[1]] if subject.op == "get" else None
         return key.value if key and key.op == "const" and isinstance(key.value, str) else ""
-
-    def knows_null(self) -> bool:
-        """Whether the rule mentions null or `is_null`, which shows that its author expects to meet one."""
-        return any(
-            (op, value) in (("const", None), ("call", "is_null"))
-            or (isinstance(value, list | RegoSet) and None in value)
-            for op, value, _ in self.rows
-        )
 
     def to_json(self) -> dict[str, Json]:
         rows = [(op, _encode(value), arguments) for op, value, arguments in self.rows]

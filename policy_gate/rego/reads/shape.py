@@ -17,7 +17,10 @@ SECTIONS = (*TYPED_SECTIONS, "variables", "outputs", "modules")
 CONFTEST_VIEWS = ("resource", "data", "provider", "variable", "module", "output", "terraform", "locals")
 PLAN_VIEWS = ("resource_changes", "planned_values", "output_changes", "configuration", "format_version")
 PLAN_WRAPPERS = ("plan", "tfplan")  # HCP Terraform and Scalr give their policies the plan under these
-PLAN_ONLY = ("prior_state", "resource_drift", "relevant_attributes", "terraform_version", "checks")
+PLAN_ONLY = (
+    *("prior_state", "resource_drift", "relevant_attributes", "terraform_version", "checks"),
+    *("timestamp", "errored", "applyable", "complete", "deferred_changes"),
+)
 PLAN_KEYS = (*PLAN_VIEWS, *PLAN_ONLY, "variables")
 VIEWS = (*CONFTEST_VIEWS, *PLAN_VIEWS, *PLAN_ONLY)
 LINK_FIELDS = ("refs", "referrers")
@@ -25,12 +28,59 @@ ADDRESS_FIELDS = ("address", "module", "module_address")
 FIELDS = ("address", "type", "name", "module", "values", "unknown", *LINK_FIELDS)
 EXTRA_FIELDS = ("origins", "promised", "provider")  # only for the rules that name them
 META_ARGUMENTS = ("count", "for_each", "depends_on", "lifecycle", "provider", "provisioner", "connection")
+# How many keys lead to a block in conftest's view.
+BLOCK_DEPTHS = {
+    **dict.fromkeys(("resource", "data"), 3),
+    **dict.fromkeys(("provider", "variable", "module", "output"), 2),
+    **dict.fromkeys(("terraform", "locals"), 1),
+}
 
 _ROOTS = ("schema", *SECTIONS, "settings", "context", *VIEWS, *PLAN_WRAPPERS)
 # What other tools say of a stack. `message` is from RFS's sample hook.
 _ELSEWHERE = ("tfrun", "run", "moved", "import", "removed", "check", "ephemeral", "message")
-_UNEVALUATED = ("references", "expression", "count_expression", "for_each_expression", "depends_on")
 _SURELY_MISSPELT = 0.8
+
+# What a view holds wherever the real thing does, so that its absence can be believed. The key None stands
+# for any key or index, and the value None for anything at all.
+_Held: TypeAlias = dict[str | None, "_Held | None"]
+
+
+def _each(*names: str, **parts: _Held | None) -> _Held:
+    return {None: {name: parts.get(name) for name in (*names, *parts)}}
+
+
+_EXPRESSIONS: _Held = {"constant_value": None}
+_EXPRESSIONS[None] = _EXPRESSIONS  # a nested block
+_MODULE: _Held = {
+    "resources": _each(
+        *("address", "mode", "type", "name", "provider_config_key"),
+        expressions=_EXPRESSIONS,
+        provisioners=_each("type", expressions=_EXPRESSIONS),
+    ),
+    "variables": _each("default", "description", "sensitive"),
+    "outputs": _each("description", "sensitive"),
+}
+_MODULE["module_calls"] = _each("source", "version_constraint", module=_MODULE)
+_CONFIGURATION: _Held = {
+    "root_module": _MODULE,
+    "provider_config": _each(
+        "name", "full_name", "alias", "module_address", "version_constraint", expressions=_EXPRESSIONS
+    ),
+}
+_OF_VARIABLES = ("default", "description", "sensitive", "ephemeral", "value", "given", "required")
+_OF_OUTPUTS = ("value", "description", "sensitive", "holds_secret", "secret_sources")
+# The arguments of conftest's blocks, for a template and for a plan.
+_ARGUMENTS = {
+    "variable": ((*_OF_VARIABLES, "nullable", "type", "validation", "committed_secret"), _OF_VARIABLES),
+    "output": (_OF_OUTPUTS, _OF_OUTPUTS),
+    "terraform": (("required_providers", "required_version", "backend", "cloud"), ("required_providers",)),
+}
+# Where the arguments can have any name, the names that are left out.
+_LEFT_OUT = {
+    **dict.fromkeys(("resource", "data"), ((), META_ARGUMENTS)),
+    "module": (("providers",), ("providers", "count", "for_each", "depends_on")),
+    "provider": ((), ("alias", "for_each")),
+}
 
 
 class Lack(NamedTuple):
@@ -73,35 +123,52 @@ def never_supplied(pattern: Pattern) -> Lack | None:
 @lru_cache(maxsize=4096)  # rules have most of their patterns in common
 def lacking(pattern: Pattern, *, is_plan: bool) -> Lack | None:
     """What the pattern asks for that the input of a plan, or else of a template, does not have."""
-    lack = never_supplied(pattern)
-    if lack is None and (length := _beyond_plans(pattern) if is_plan else _beyond_templates(pattern)):
+    if lack := never_supplied(pattern):
+        return lack
+    for_template, for_plan = _beyond_templates(pattern), _beyond_plans(pattern)
+    if for_template and for_plan == for_template:
+        return _never(pattern[:for_template], None)
+    if length := for_plan if is_plan else for_template:
         return Lack(pattern[:length], f"which only a {'template' if is_plan else 'plan'} has.")
-    return lack
+    is_needed = is_plan and pattern[0] == "configuration"
+    return Lack(pattern[:1], "which has been cut from the plan.") if is_needed else None
 
 
 def _beyond_plans(pattern: Pattern) -> int:
-    match pattern:
-        case ("locals", *_):
-            return 1
-        case ("terraform", *rest):
-            named = (at for at, key in enumerate(rest[:2]) if isinstance(key, str))
-            return next((2 + at for at in named if rest[at] != "required_providers"), 0)
-        case ("settings", "backend" | "cloud" | "required_version", *_):
-            return 2
-        case ("resource" | "data", _, _, *rest):
-            return next((4 + at for at, key in enumerate(rest[:2]) if key in META_ARGUMENTS), 0)
-    return 0
+    """How many keys lead to the first one that is not there. 0 if all are."""
+    return 1 if pattern[0] == "locals" else _beyond_blocks(pattern, is_plan=True)
 
 
 def _beyond_templates(pattern: Pattern) -> int:
-    if pattern[:1] != ("configuration",):
-        return int(bool(pattern) and pattern[0] in PLAN_ONLY)
-    for position, name in enumerate(pattern):
-        is_in_argument = position > 1 and pattern[position - 2] == "expressions"
-        is_call = name == "expressions" and pattern[position - 2] == "module_calls"
-        if name in _UNEVALUATED or is_call or (is_in_argument and name != "constant_value"):
-            return position + 1
-    return 0
+    match pattern:
+        case ("configuration", *rest):
+            held: _Held | None = _CONFIGURATION
+            for length, key in enumerate(rest, 2):
+                if held is None or (key is None and None not in held):
+                    break
+                if key not in held and (None not in held or (held is _EXPRESSIONS and key == "references")):
+                    return length
+                held = held[key if isinstance(key, str) and key in held else None]
+            return 0
+        case ("planned_values", "outputs", _, "type", *_):
+            return 4
+        case ("planned_values", *_, "resources", _, "schema_version"):
+            return len(pattern)
+    return 1 if pattern[0] in PLAN_ONLY else _beyond_blocks(pattern, is_plan=False)
+
+
+def _beyond_blocks(pattern: Pattern, *, is_plan: bool) -> int:
+    view = "terraform" if pattern[0] == "settings" else str(pattern[0])
+    start = BLOCK_DEPTHS.get(view, len(pattern))
+    names = ((at, key) for at, key in enumerate(pattern[start : start + 2], start) if isinstance(key, str))
+    at, name = next(names, (0, None))
+    if name is None or view == "locals":
+        return 0
+    if view in _ARGUMENTS:
+        is_held = name in _ARGUMENTS[view][is_plan]
+    else:
+        is_held = name not in _LEFT_OUT[view][is_plan]
+    return 0 if is_held else at + 1
 
 
 def _is_misspelt(root: str) -> bool:

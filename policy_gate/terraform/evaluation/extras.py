@@ -1,11 +1,11 @@
-"""Locals and meta-arguments, in the form that conftest gives them, but evaluated."""
+"""Locals, declarations and meta-arguments, in the form that conftest gives them, but evaluated."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from policy_gate.hcl.scope import Scope
-from policy_gate.hcl.syntax import Attribute, Body, Expression, TupleOf
-from policy_gate.model.stack import Entity, Json
+from policy_gate.hcl.syntax import Attribute, Body, Expression, Literal, TupleOf
+from policy_gate.model.stack import Declared, Entity, Json
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
@@ -13,7 +13,8 @@ from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.export import Exported, export
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.choices import Choices
-from policy_gate.terraform.loading.declarations import Provider, Resource
+from policy_gate.terraform.loading.declarations import Output, Provider, Resource, Variable
+from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.problems import Problems
 from policy_gate.values.value import Value
 
@@ -37,6 +38,9 @@ class TemplateExtras:
         return self._choices.of(name)
 
     def with_meta_arguments(self, entity: Entity) -> Entity:
+        variable = self._root.node.config.declarations.get(("var", entity.name))
+        if entity.section == "variables" and isinstance(variable, Variable):
+            return replace(entity, values={**entity.values, **self._constraints(variable)})
         instance = self._instances.get(entity.address)
         if instance is None:
             return entity
@@ -57,6 +61,35 @@ class TemplateExtras:
         return replace(
             entity, values={**entity.values, **exported.values}, holes=[*entity.holes, *exported.holes]
         )
+
+    def _constraints(self, variable: Variable) -> dict[str, Json]:
+        values: dict[str, Value] = {}
+        if written := variable.block.body.attributes.get("type"):
+            values["type"] = _as_written(written.value)
+        if variable.conditions:
+            values["validation"] = tuple(
+                {"condition": _as_written(one.test), "error_message": _wording(one.message)}
+                for one in variable.conditions
+            )
+        return self._export(values).values
+
+    def declared(self) -> Declared:
+        return self._declared(self._root.node, {})
+
+    def _declared(self, node: ModuleNode, call: dict[str, Json]) -> Declared:
+        required = {name: (one.source, one.version) for name, one in node.config.requirements.items()}
+        found = Declared(call, required, {}, {}, {})
+        for one in node.config.declarations.values():
+            if isinstance(one, Variable | Output):
+                values: dict[str, Value] = {"description": one.description, "sensitive": one.sensitive}
+                if isinstance(one, Variable) and not one.required:
+                    values["default"] = one.default
+                section = found.variables if isinstance(one, Variable) else found.outputs
+                section[one.name] = self._export(values).values
+        for name, (source, version) in node.sources.items():
+            inner, child = export({"source": source, "version": version}).values, node.children.get(name)
+            found.children[name] = self._declared(child, inner) if child else Declared(inner, {}, {}, {}, {})
+        return found
 
     def locals(self, is_wanted: Callable[[str], bool]) -> list[Entity]:
         found = []
@@ -95,6 +128,10 @@ def _argument(attribute: Attribute, scope: Scope) -> Value:
     if type(attribute.value) is TupleOf:
         return tuple(map(_as_written, attribute.value.items))
     return _as_written(attribute.value)
+
+
+def _wording(message: Expression) -> Value:
+    return message.value if type(message) is Literal else _as_written(message)
 
 
 def _as_written(reference: Expression) -> str:

@@ -1,8 +1,11 @@
 """The root module's `terraform` block, as plain data."""
 
+import re
+from dataclasses import replace
+
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Block
-from policy_gate.model.stack import MASK, Json
+from policy_gate.model.stack import ANY_KEY, MASK, AttributePath, Hole, Json
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.export import export
 from policy_gate.terraform.loading import forms
@@ -14,12 +17,18 @@ from policy_gate.values.types import STRING
 from policy_gate.values.value import Presence, Unknown, Value, unmark
 
 _STATE_BLOCKS = ("backend", "cloud")
+# The arguments that the backends take as a bool, and so convert from text.
+_FLAG = re.compile(r"encrypt|insecure|gzip|lock|accelerate|snapshot|(skip|use|force|disable|enable)_\w+")
+_BOOLS = {"true": True, "false": False}
 _ANY_WORKSPACE = Unknown(
     frozenset({Cause("environment", "terraform.workspace")}), STRING, not_null=True, presence=Presence.SET
 )
 
 
-def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dict[str, Json]:
+def read_settings(
+    config: ModuleConfig, scope: Scope, problems: Problems
+) -> tuple[dict[str, Json], list[Hole]]:
+    """With a hole for each argument that policies cannot see."""
     settings: dict[str, Value] = {}
     for block in config.settings:
         if version := forms.text(block.body, "required_version", problems):
@@ -27,16 +36,23 @@ def read_settings(config: ModuleConfig, scope: Scope, problems: Problems) -> dic
         for inner in block.body.blocks:
             if inner.type == "backend" and inner.labels:
                 settings.pop("cloud", None)
-                settings["backend"] = {inner.labels[0]: _arguments(inner, scope)}
+                settings["backend"] = {inner.labels[0]: evaluated(inner, scope)}
             elif inner.type == "cloud":
                 settings.pop("backend", None)
-                settings["cloud"] = _arguments(inner, scope)
+                settings["cloud"] = evaluated(inner, scope)
+    hidden: list[Hole] = []
+    settings = {name: _shown(value, (name,), hidden) for name, value in settings.items()}
     if config.requirements:
         settings["required_providers"] = {
             name: {"source": item.source, "version": item.version}
             for name, item in config.requirements.items()
         }
-    return export(settings).values
+    values, holes, *_ = export(settings)
+    # Terragrunt passes arguments whose very names are unknown under this key.
+    holes = [
+        Hole(one.path[:-1], one.causes, is_set=True) if one.path[-1] == ANY_KEY else one for one in holes
+    ]
+    return values, [*holes, *hidden]
 
 
 def workspace_of(config: ModuleConfig, selected: str | None) -> str | Unknown:
@@ -56,24 +72,28 @@ def state_blocks(config: ModuleConfig) -> list[Block]:
     return [each for block in config.settings for each in block.body.blocks if each.type in _STATE_BLOCKS]
 
 
-def _arguments(block: Block, scope: Scope) -> Value:
-    return _masked(evaluated(block, scope))
-
-
 def evaluated(block: Block, scope: Scope) -> dict[str, Value]:
-    """A backend is no part of a plan, so an argument that cannot be evaluated is only left out."""
+    """A backend is no part of a plan, so an argument that cannot be evaluated is unknown, and no error."""
     ignored = Problems()
     return ContentEvaluator(ignored).values(forms.content_of(block.body, ignored), scope)
 
 
-def _masked(value: Value) -> Value:
+def _shown(value: Value, path: AttributePath, hidden: list[Hole]) -> Value:
     """Settings have no list of sensitive paths, so a secret's value does not go into them."""
     value, marks = unmark(value)
-    if SENSITIVE in marks:
+    name, is_sensitive = str(path[-1]), SENSITIVE in marks
+    is_secret = is_secret_name(name)
+    if type(value) is Unknown:
+        return replace(value, pieces=()) if is_secret or is_sensitive else value
+    if is_secret and type(value) is str:
+        return MASK
+    if is_sensitive:
+        cause = Cause("function", "a sensitive value")
+        hidden.append(Hole(path, frozenset({cause})))
         return MASK
     if isinstance(value, dict):
-        return {
-            name: MASK if is_secret_name(name) and type(unmark(item)[0]) is str else _masked(item)
-            for name, item in value.items()
-        }
-    return tuple(map(_masked, value)) if isinstance(value, tuple) else value
+        return {key: _shown(item, (*path, key), hidden) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_shown(item, (*path, index), hidden) for index, item in enumerate(value))
+    is_flag = path[0] == "backend" and len(path) == 3 and _FLAG.fullmatch(name)
+    return _BOOLS.get(value, value) if is_flag and type(value) is str else value

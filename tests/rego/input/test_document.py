@@ -89,10 +89,10 @@ def test_origins_are_worked_out_only_where_they_are_read(reads):
 
 def test_rules_whose_types_are_absent_are_left_out(reads):
     chosen = {name: reads[name] for name in ("equal", "conftest", "no_type")}
-    assert [list(group) for group in group_rules(stack_from({"crate.c": {}}), CONTEXT, chosen)] == [
+    assert [list(group.reads) for group in group_rules(stack_from({"crate.c": {}}), CONTEXT, chosen)] == [
         ["no_type"]
     ]
-    assert [list(group) for group in group_rules(stack_from({"box.a": {}}), CONTEXT, chosen)] == [
+    assert [list(group.reads) for group in group_rules(stack_from({"box.a": {}}), CONTEXT, chosen)] == [
         list(chosen)
     ]
 
@@ -101,7 +101,7 @@ def test_an_old_type_name_shows_only_to_the_rules_that_ask_for_it(reads):
     stack = stack_from({"box.a": {"on": True}, "box.b": {"on": False}})
     stack.entities["box.a"].written_type = "box_v1"
     groups = group_rules(stack, CONTEXT, {name: reads[name] for name in ("old", "all", "equal")})
-    assert [list(group) for group in groups] == [["old"], ["all", "equal"]]
+    assert [list(group.reads) for group in groups] == [["old"], ["all", "equal"]]
     assert sent(stack, reads, "old") == {"resources": {"box_v1": {"box.a": {"values": {"on": True}}}}}
     assert list(sent(stack, reads, "all", "equal")["resources"]) == ["box"]
 
@@ -110,7 +110,7 @@ def test_a_view_does_not_show_to_a_rule_that_lists_the_input(reads):
     groups = group_rules(
         stack_from({"box.a": {}}), CONTEXT, {name: reads[name] for name in ("conftest", "any_section")}
     )
-    assert [list(group) for group in groups] == [["conftest"], ["any_section"]]
+    assert [list(group.reads) for group in groups] == [["conftest"], ["any_section"]]
 
 
 def test_the_read_sets_of_replaced_policies_are_let_go(reads):

@@ -95,7 +95,7 @@ def test_configuration_lists_what_a_real_plan_declares(views, plan):
             name: (call["source"], summary(call["module"]))
             for name, call in module.get("module_calls", {}).items()
         }
-        return sorted(one["address"] for one in module["resources"]), calls
+        return {one["address"] for one in module["resources"]}, calls
 
     assert summary(views["configuration"]["root_module"]) == summary(plan["configuration"]["root_module"])
 

@@ -17,6 +17,8 @@ class _Omissions(NamedTuple):
             return body
         shown = dict(body)
         omitted = _if_omitted(schema, cursor) if schema or self.dialect.invents else {}
+        if schema:
+            omitted |= dict.fromkeys(sorted(schema.chosen_if_omitted & self.dialect.unfilled))
         for name, value in omitted.items():
             if (
                 name not in body

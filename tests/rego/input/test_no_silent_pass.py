@@ -1,0 +1,234 @@
+"""Where a view differs from the document that a rule was written for, the rule fires or is undecided."""
+
+import json
+
+import pytest
+
+from tests.rego.input.test_existing_policies import check
+from tests.support.cli import gate, write
+
+FILES = {
+    "main.tf": """
+        terraform {
+          required_providers {
+            huaweicloud = { source = "HuaweiCloud/huaweicloud", version = ">= 1.0" }
+            random      = { source = "hashicorp/random" }
+          }
+          backend "s3" {
+            bucket       = "state"
+            encrypt      = var.open
+            use_lockfile = var.text
+            max_retries  = "3"
+            acl          = var.hidden
+            assume_role { role_arn = var.open }
+          }
+        }
+        variable "open" {}
+        variable "text" { default = "false" }
+        variable "hidden" {
+          type      = string
+          default   = "public-read"
+          sensitive = true
+          validation {
+            condition     = var.hidden != ""
+            error_message = "Empty."
+          }
+        }
+        resource "huaweicloud_obs_bucket" "one" {
+          bucket = "one"
+          logging { target_bucket = "logs" }
+          cors_rule {
+            allowed_methods = ["GET"]
+            allowed_origins = ["*"]
+          }
+          timeouts { create = "1m" }
+        }
+        resource "huaweicloud_vpc" "many" {
+          count       = 2
+          name        = "same"
+          cidr        = count.index == 0 ? "10.0.0.0/16" : "0.0.0.0/0"
+          tags        = { a = "b" }
+        }
+        resource "box" "two" {
+          door { open = false }
+          door { open = true }
+          lid { shut = var.open }
+        }
+        resource "terraform_data" "d" {}
+        module "m" { source = "./m" }
+        module "off" {
+          source = "./m"
+          count  = 0
+        }
+        output "o" { value = 1 }
+    """,
+    "m/main.tf": """
+        terraform {
+          required_providers {
+            crate = { source = "acme/crate" }
+          }
+        }
+        variable "size" { default = 1 }
+        output "size" { value = var.size }
+        resource "crate_lid" "l" {}
+    """,
+}
+
+OR = "\n}\ndeny contains m if {\n"  # starts another body
+CHANGE = "some c in input.resource_changes; a := c.change.after; m := c.name; "
+BUCKET = CHANGE + 'c.type == "huaweicloud_obs_bucket"; '
+BARE = "b := input.resource.huaweicloud_obs_bucket[m]; "
+LISTED = "b := input.resource.huaweicloud_obs_bucket[m][_]; "
+ROOT = "input.configuration.root_module"
+DECLARED = f"some r in {ROOT}.resources; m := r.name; e := r.expressions; "
+S3 = 'm := "hit"; s := input.settings.backend.s3; '
+STACK, ONE, TWO = "unknown None", "unknown huaweicloud_obs_bucket.one", "unknown box.two"
+SECOND = "huaweicloud_vpc.many[1]"
+
+CASES = {
+    "backend_known": (S3 + 's.bucket == "state"', ["hit"]),
+    "backend_beside_unknown": (S3 + 's.bucket == "other"; s.encrypt == false', []),
+    "backend_unknown": (S3 + "s.encrypt == false", [STACK]),
+    "backend_negated": (S3 + "not s.encrypt", [STACK]),
+    "backend_flag_as_text": (S3 + "not s.use_lockfile", ["hit"]),
+    "backend_number_as_text": (S3 + "s.max_retries < 5", [STACK]),
+    "backend_sensitive": (S3 + 's.acl == "public-read"', [STACK]),
+    "backend_listed": ('input.terraform[_].backend[m][_].assume_role[_].role_arn == "x"', [STACK]),
+    "backend_bare": ("input.terraform.backend[m].encrypt == false", [STACK]),
+    "computed_null": (BUCKET + "a.tags == null", [STACK]),
+    "computed_differs": (BUCKET + 'a.sse_algorithm != "kms"', [STACK]),
+    "computed_nested": (BUCKET + "a.logging[_].agency == null", [STACK]),
+    "computed_absent": (BUCKET + "not a.tags.owner", ["one"]),
+    "computed_prepared": (BUCKET + "a.tags == null; not c.change.after_unknown.tags", []),
+    "computed_equal": (BUCKET + 'a.policy == "open"', []),
+    "computed_fallback": (BUCKET + 'object.get(a, "policy", "") != ""', []),
+    "null_guard": (BUCKET + "a != null; not a.kms_key_id", ["one"]),
+    "null_in_sibling": (BUCKET + "not a.kms_key_id" + OR + BUCKET + "a.bucket == null", ["one"]),
+    "absence_in_sibling": (
+        BUCKET + 'a.kms_key_id != "k"' + OR + BUCKET + 'a.acl == "x"; not a.kms_key_id',
+        ["one"],
+    ),
+    "no_blocks_in_sibling": (
+        BUCKET + "a.website == []" + OR + BUCKET + 'a.acl == "x"; not a.website',
+        ["one"],
+    ),
+    "absence_and_null": (
+        BUCKET + 'not a.edge_location; a.kms_key_id != "k"' + OR + BUCKET + 'a.acl == "x"; not a.kms_key_id',
+        ["one"],
+    ),
+    "count_in_sibling": (BUCKET + "not a.website" + OR + BUCKET + "count(a.website) > 5", ["one"]),
+    "null_is_meant": (BUCKET + "not a.kms_key_id == null", []),
+    "null_of_another_key": ('input.context.region == "x"; input.context.stack != null; m := "x"', [STACK]),
+    "shapes_by_type": (
+        BARE + 'b.acl == "private"' + OR + "input.resource.box[m][_].door[_].open",
+        ["one", "two"],
+    ),
+    "shapes_of_one_type": (BARE + 'b.acl == "private"' + OR + LISTED + 'b.acl == "x"', [ONE]),
+    "either_shape": (
+        BARE + 'is_object(b); b.acl == "x"' + OR + BARE + 'is_array(b); b[_].acl == "x"',
+        [],
+    ),
+    "written_twice": (
+        'input.resource.box[m].door.open == "x"' + OR + 'input.resource.box[m].door[_].open == "x"',
+        [],
+    ),
+    "bare_two_blocks": ("input.resource.box[m].door.open", [TWO]),
+    "bare_keys_of_two_blocks": ('some k, _ in input.resource.box[m].door; k == "open"', [TWO]),
+    "bare_listed_block": (BARE + 'b.cors_rule[_].allowed_origins[_] == "*"', ["one"]),
+    "bare_counted_block": (BARE + "count(b.logging) == 1", ["one"]),
+    "listed_bare_block": (LISTED + 'b.logging.target_bucket == "logs"', ["one"]),
+    "listed_bare_unknown": ("input.resource.box[m][_].lid.shut == false", [TWO]),
+    "bare_keys": (BARE + '"logging" in object.keys(b)', ["one"]),
+    "bare_entries": (BARE + 'some k, _ in b; startswith(k, "log")', ["one"]),
+    "first_of_each": ('input.resource.huaweicloud_vpc[m][0].cidr == "0.0.0.0/0"', [SECOND]),
+    "first_by_name": (
+        'm := input.resource.huaweicloud_vpc.many[0].cidr; m == "0.0.0.0/0"',
+        [f"unknown {SECOND}"],
+    ),
+    "bare_by_name": (
+        'm := input.resource.huaweicloud_vpc.many.cidr; m == "0.0.0.0/0"',
+        [f"unknown {SECOND}"],
+    ),
+    "alike_by_name": ('m := input.resource.huaweicloud_vpc.many.name; m == "x"', []),
+    "declared_block": (DECLARED + 'e.logging[_].target_bucket.constant_value == "logs"', ["one"]),
+    "declared_single_block": (DECLARED + 'e.timeouts.create.constant_value == "1m"', ["one"]),
+    "declared_without_facts": (DECLARED + "e.door[_].open.constant_value", ["two"]),
+    "declared_as_constant": (DECLARED + 'e.logging.constant_value[0].target_bucket == "logs"', ["one"]),
+    "declared_unknown": (DECLARED + "e.lid[0].shut.constant_value == false", [TWO]),
+    "declared_references": (DECLARED + "e.logging[_].target_bucket.references[_]", [STACK]),
+    "declared_instances": (DECLARED + 'e.cidr.constant_value == "0.0.0.0/0"', ["many"]),
+    "declared_once": (f'm := "hit"; count([r | some r in {ROOT}.resources; r.name == "many"]) == 1', ["hit"]),
+    "version": ("m := input.configuration.provider_config[_].version_constraint", [">= 1.0"]),
+    "provider_key": (DECLARED + 'r.provider_config_key == "box"', ["two"]),
+    "schema_version": (DECLARED + "r.schema_version == 0", [STACK]),
+    "child_variable": (f"{ROOT}.module_calls.m.module.variables[m].default == 1", ["size"]),
+    "child_output": (f"o := {ROOT}.module_calls.m.module.outputs[m]; not o.description", ["size"]),
+    "declared_type": (f'{ROOT}.variables[m].type == "string"', [STACK]),
+    "call_without_instance": (f'{ROOT}.module_calls[m].source == "./m"', ["m", "off"]),
+    "block_without_instance": ('input.module[m][_].source == "./m"', ["m", "off"]),
+    "variable_type": ('input.variable[m][_].type == "${string}"', ["hidden"]),
+    "validation": ('contains(input.variable[m][_].validation[_].condition, "!=")', ["hidden"]),
+    "output_precondition": ("input.output[m][_].precondition", [STACK]),
+    "plan_under_terraform": ("m := input.terraform.resource_changes[_].name", [STACK]),
+    "encryption": ("input.terraform[_].encryption[_].method[m]", [STACK]),
+    "errored": ('input.errored; m := "hit"', [STACK]),
+    "child_provider": (CHANGE + 'c.provider_name == "registry.terraform.io/acme/crate"', ["l"]),
+    "built_in_provider": (CHANGE + 'c.provider_name == "terraform.io/builtin/terraform"', ["d"]),
+    "tofu": (BUCKET + 'c.provider_name == "registry.opentofu.org/huaweicloud/huaweicloud"', ["one"]),
+    "either_registry": (
+        BUCKET + 'startswith(c.provider_name, "registry.opentofu.org/"); c.name != "registry.terraform.io"',
+        ["one"],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("views"), FILES)
+    return check(folder, ".", {name: body for name, (body, _) in CASES.items()})
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_on_a_template(found, name):
+    assert found[name] == CASES[name][1]
+
+
+def test_on_a_plan(tmp_path):
+    change = {"actions": ["create"], "after": {"key": None}}
+    document = {
+        "resource_changes": [{"address": "module.m.box.a", "module_address": "module.m", "change": change}],
+        "planned_values": {"root_module": {"child_modules": [{"address": "module.m"}]}},
+        "configuration": {"root_module": {"module_calls": {"m": {"source": "./m", "module": {}}}}},
+        "variables": {"v": {"value": 1}},
+        "timestamp": "today",
+    }
+    bodies = {
+        "sibling": CHANGE + 'a.key != "k"' + OR + CHANGE + 'c.name == "x"; not a.key',
+        "source": 'input.module[m][_].source == "./m"',
+        "timestamp": "m := input.timestamp",
+        "depends_on": "input.module[m][_].depends_on",
+        "count": "input.module[m].count > 1",
+        "validation": "input.variable[m][_].validation",
+        "workspace": 'm := input.context.workspace; m == "prod"',
+    }
+    assert check(write(tmp_path, {"plan.json": json.dumps(document)}), "plan.json", bodies) == {
+        **{name: [STACK] for name in bodies},
+        "sibling": ["a"],
+        "source": ["m"],
+        "timestamp": ["today"],
+    }
+
+
+@pytest.mark.parametrize("config", ['{ encrypt = run_cmd("true") }', 'jsondecode(run_cmd("true"))'])
+def test_an_unknown_remote_state(tmp_path, config):
+    unit = f'remote_state {{\n backend = "s3"\n config = {config}\n}}'
+    write(tmp_path, {"terragrunt.hcl": unit, "main.tf": 'resource "box" "a" {}'})
+    assert check(tmp_path, ".", {"r": S3 + "s.encrypt == false"}) == {"r": [STACK]}
+
+
+@pytest.mark.parametrize(("action", "covered"), [("create", 1), ("delete", 0)])
+def test_a_rule_on_deletions_covers_nothing(tmp_path, action, covered):
+    rule = f'package r\ndeny contains m if {{ {CHANGE} "{action}" in c.change.actions; c.change.before.x }}'
+    write(tmp_path, {"main.tf": 'resource "box" "a" {}', "r.rego": rule})
+    report = gate("check", "-p", "r.rego", "-f", "json", cwd=tmp_path).report
+    assert report["stacks"][0]["coverage"]["covered"] == covered
