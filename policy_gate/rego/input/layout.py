@@ -16,6 +16,7 @@ from policy_gate.rego.reads.terms import LENSES, RegoSet
 _Use: TypeAlias = Literal["object", "keys", "list", "count", "loop", "first", "index", "constant"]
 
 _TYPE_TESTS: dict[str, _Use] = {"is_object": "object", "is_array": "list"}
+_OF_PROVIDER = (("source",), ("version",))  # what stands before these is a provider's name, and no index
 _ON_TEXT = ("startswith", "endswith", "contains", "regex.match", "lower", "upper", "split")
 
 
@@ -66,7 +67,8 @@ def layout_of(reads: ReadSet) -> Layout:
         and not (place[:-1] in as_list and not isinstance(place[-1], str))  # an item of a list of blocks
     )
     lists = {place for place, bodies in as_list.items() if bodies.difference(as_object.get(place, ()))}
-    lists.update(place for place in uses["count"] if not Places(as_object).has(place))
+    repeatable = (place for place in uses["count"] if place[0] != "terraform")
+    lists.update(place for place in repeatable if not Places(as_object).has(place))
     indexed = Places(place for place in (*uses["first"], *uses["index"]) if _holds_instances(place))
     others = Places((*uses["loop"], *uses["count"], *uses["index"]))
     listed_views = {place[0] for place in as_list if _is_outermost(place)}
@@ -113,7 +115,8 @@ def _uses(rows: Rows, body: Body) -> Iterator[tuple[_Use, Pattern]]:
             if key in ("constant_value", "references") and place[:1] == ("configuration",):
                 yield "constant", place
                 break
-            if is_name[at]:
+            is_requirement = place[-1:] == ("required_providers",) and read.pattern[at + 1 :] in _OF_PROVIDER
+            if is_name[at] or is_requirement:
                 yield "object", place
                 if key is None:
                     yield "keys", place

@@ -118,10 +118,12 @@ class Applicability:
         if loop.view in _BY_TYPE or entity is None:
             return self._holds_with(reads.rows, loop, type, entity, {})
         registries = registries_of(reads, self._stack, self._context)
+        # A rule on the deletion of a type that it singles out does know that type.
+        changes = [UNKNOWN] if type in reads.names else [_partly({"actions": one}) for one in self._actions]
         return any(
             self._holds_with(reads.rows, loop, type, entity, {"provider_name": name, "change": change})
             for name in {provider_of(entity, registry) for registry in registries}
-            for change in (_partly({"actions": actions}) for actions in self._actions)
+            for change in changes
         )
 
     def _holds_with(

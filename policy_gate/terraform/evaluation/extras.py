@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Attribute, Body, Expression, Literal, TupleOf
-from policy_gate.model.stack import Declared, Entity, Json
+from policy_gate.model.stack import MASK, Declared, Entity, Json
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
@@ -16,6 +16,7 @@ from policy_gate.terraform.loading.choices import Choices
 from policy_gate.terraform.loading.declarations import Output, Provider, Resource, Variable
 from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.problems import Problems
+from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.value import Value
 
 _ARGUMENTS = ("count", "for_each", "provider", "depends_on")
@@ -83,7 +84,9 @@ class TemplateExtras:
             if isinstance(one, Variable | Output):
                 values: dict[str, Value] = {"description": one.description, "sensitive": one.sensitive}
                 if isinstance(one, Variable) and not one.required:
-                    values["default"] = one.default
+                    # Without an instance, nothing else has told the masker of it.
+                    is_secret = one.marks or (is_secret_name(one.name) and type(one.default) is str)
+                    values["default"] = MASK if is_secret and one.default else one.default
                 section = found.variables if isinstance(one, Variable) else found.outputs
                 section[one.name] = self._export(values).values
         for name, (source, version) in node.sources.items():

@@ -69,6 +69,7 @@ FILES = {
           }
         }
         variable "size" { default = 1 }
+        variable "password" { default = "correct-horse" }
         output "size" { value = var.size }
         resource "crate_lid" "l" {}
     """,
@@ -138,6 +139,7 @@ CASES = {
     "bare_counted_block": (BARE + "count(b.logging) == 1", ["one"]),
     "listed_bare_block": (LISTED + 'b.logging.target_bucket == "logs"', ["one"]),
     "listed_bare_unknown": ("input.resource.box[m][_].lid.shut == false", [TWO]),
+    "bare_requirements": ("p := input.terraform.required_providers[m]; not p.version", ["random"]),
     "bare_keys": (BARE + '"logging" in object.keys(b)', ["one"]),
     "bare_entries": (BARE + 'some k, _ in b; startswith(k, "log")', ["one"]),
     "first_of_each": ('input.resource.huaweicloud_vpc[m][0].cidr == "0.0.0.0/0"', [SECOND]),
@@ -162,6 +164,7 @@ CASES = {
     "provider_key": (DECLARED + 'r.provider_config_key == "box"', ["two"]),
     "schema_version": (DECLARED + "r.schema_version == 0", [STACK]),
     "child_variable": (f"{ROOT}.module_calls.m.module.variables[m].default == 1", ["size"]),
+    "child_secret": (f"m := {ROOT}.module_calls.off.module.variables.password.default", ["(sensitive)"]),
     "child_output": (f"o := {ROOT}.module_calls.m.module.outputs[m]; not o.description", ["size"]),
     "declared_type": (f'{ROOT}.variables[m].type == "string"', [STACK]),
     "call_without_instance": (f'{ROOT}.module_calls[m].source == "./m"', ["m", "off"]),
@@ -227,7 +230,7 @@ def test_an_unknown_remote_state(tmp_path, config):
 
 
 @pytest.mark.parametrize(("action", "covered"), [("create", 1), ("delete", 0)])
-def test_a_rule_on_deletions_covers_nothing(tmp_path, action, covered):
+def test_a_rule_on_deletions_does_not_cover_every_type(tmp_path, action, covered):
     rule = f'package r\ndeny contains m if {{ {CHANGE} "{action}" in c.change.actions; c.change.before.x }}'
     write(tmp_path, {"main.tf": 'resource "box" "a" {}', "r.rego": rule})
     report = gate("check", "-p", "r.rego", "-f", "json", cwd=tmp_path).report
