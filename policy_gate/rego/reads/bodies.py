@@ -28,8 +28,11 @@ def bodies_of(reads: ReadSet) -> list[Body]:
 def compared_with_null(rows: Rows, body: Body) -> set[str]:
     """The keys at which the body's author expects to meet a null."""
     keys = set()
-    for op, name, arguments in map(rows.__getitem__, body.rows):
-        if op == "call" and name in ("is_null", "type_name"):
+    for at in body.rows:
+        op, name, arguments = rows[at]
+        if op == "choice" and any(rows[option].is_constant(None) for option in arguments[1::2]):
+            keys |= sources(rows, at)[0]  # null is its own fallback for them
+        elif op == "call" and name in ("is_null", "type_name"):
             keys |= sources(rows, arguments[0])[0]
         elif op == "call" and name in COMPARISONS:
             left, right = (sources(rows, row) for row in arguments)

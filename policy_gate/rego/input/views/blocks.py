@@ -60,39 +60,38 @@ class ConftestView:
         is_bare = self._is_bare(path)
         is_apart = is_bare or self._layout.first_only.has(path)
         first = path if is_bare else (*path, 0)
-        cursor, at_name = self._root.follow(first), self._root.follow(path)
-        # Where a read names the first instance, and so passes over the others.
-        pinned = (
-            (path if path[-1] in self._root.follow(path[:-1]).named else None)
-            if is_apart
-            else (first if self._layout.indexed.has(path) and 0 in at_name.named else None)
-        )
+        pinned = self._pinned(path, is_apart=is_apart)
+        is_compared = len(entities) > 1 and (pinned or (is_apart and not is_bare))
+        looks = [self._looks(one, first, is_bare=is_bare) if is_compared else "" for one in entities]
         found: dict[str | int, Json] = {}
-        first_looks = ""
         for index, entity in enumerate(entities):
+            differs = looks[index] != looks[0]
+            if is_apart and not is_bare and index and not differs:
+                continue  # it would only repeat the findings, under a name that the template does not have
             key = entity.address if is_apart and index else path[-1]
             item = (*path[:-1], key, *(() if is_bare else (0 if is_apart else index,)))
-            is_compared = len(entities) > 1 and (pinned or (is_apart and not is_bare))
             body, mount = self._shown(self._block(entity, self._root.follow(item)), item, is_bare=is_bare)
-            looks = ""
-            if is_compared:
-                as_first, there = self._shown(self._block(entity, cursor), first, is_bare=is_bare)
-                looks = appearance(there, as_first, cursor)
-                first_looks = first_looks or looks
-            gaps = list(mount.gaps)
-            if pinned and looks != first_looks and index not in at_name.named:
+            gaps = [*mount.gaps, *(() if is_bare or index else self._as_list(entity, path))]
+            if pinned and differs and index not in self._root.follow(path).named:
                 reason = f"the rule reads only the first block called {path[-1]}, and this one differs"
                 gaps.append(Gap("omission", pinned, entity, Hole((), frozenset()), Vague(), reason=reason))
-            if not is_bare and not index:
-                gaps += self._as_list(entity, path)
-            if is_apart and not is_bare and index and looks == first_looks:
-                continue  # it would only repeat the findings, under a name that the template does not have
             self._mounts.append(mount._replace(gaps=tuple(gaps)))
             if is_bare:
                 found[key] = body
             else:
                 found.setdefault(key, []).append(body)
         return found
+
+    def _pinned(self, path: AttributePath, *, is_apart: bool) -> AttributePath | None:
+        """Where a read names the first instance, and so passes over the others."""
+        if is_apart:
+            return path if path[-1] in self._root.follow(path[:-1]).named else None
+        return (*path, 0) if self._layout.indexed.has(path) and 0 in self._root.follow(path).named else None
+
+    def _looks(self, entity: Entity, item: AttributePath, *, is_bare: bool) -> str:
+        cursor = self._root.follow(item)
+        body, mount = self._shown(self._block(entity, cursor), item, is_bare=is_bare)
+        return appearance(mount, body, cursor)
 
     def _shown(self, entity: Entity, item: AttributePath, *, is_bare: bool) -> tuple[Json, Mount]:
         nesting = Nesting(entity, self._layout)
