@@ -79,7 +79,7 @@ def evaluate_stack(
     launch = launch or Launch()
     problems, sources = launch.problems, launch.sources
     settings: dict[str, Json] = {}
-    unknown_settings: list[Hole] = []
+    backend_holes: list[Hole] = []
     exposed: dict[AttributePath, BackendSecret] = {}
     behind_exposed: list[Hop] = []
     variables = RootVariables(sources, problems)
@@ -105,7 +105,7 @@ def evaluate_stack(
         evaluator = Evaluator(root, variables, facts, functions, in_use, assumptions, problems)
         root_instance = evaluator.root
         evaluator.run(evaluation_order(loader.nodes, problems))
-        settings, unknown_settings, *_ = read_settings(root.config, root_instance.scope, problems)
+        settings, backend_holes = read_settings(root.config, root_instance.scope, problems)
         if "backend" in settings or "cloud" in settings:
             from policy_gate.terraform.explain.backend import BackendSecrets
 
@@ -154,7 +154,7 @@ def evaluate_stack(
         outputs=_outputs(root_instance) if root_instance else {},
         workspace=in_use if isinstance(in_use, str) else None,
         backend_secrets=exposed,
-        is_backend_unknown=bool(unknown_settings),
+        backend_holes=backend_holes,
         varies_by_command=launch.varies_by_command,
     )
 

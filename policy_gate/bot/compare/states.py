@@ -16,7 +16,7 @@ def state_of(target: Target, folder: str, reader: TemplateReader) -> Json:
         stack = reader.evaluate(target).stack
     except Exception:  # checking it will report this
         return None
-    if not (stack.modules or stack.plan is not None) or stack.is_backend_unknown:
+    if not (stack.modules or stack.plan is not None) or stack.backend_holes:
         return None
     backends = stack.settings.get("backend", {"local": {}})
     if "cloud" in stack.settings:
