@@ -187,3 +187,26 @@ def test_a_secret_that_no_resource_holds_is_not_shown(tmp_path, main):
     out = gate("check", "--full", cwd=tmp_path).out
     assert "main.tf:" in out
     assert MARK not in out
+
+
+@pytest.mark.parametrize(
+    ("main", "quoted"),
+    [
+        ('locals { c = { licence = sensitive(file("l.txt")) } }', "input.locals"),
+        (
+            'resource "terraform_data" "d" {\nprovisioner "local-exec" {\n'
+            'command = "register ${sensitive(file("l.txt"))}"\n}\n}',
+            "input.resource.terraform_data.d[0].provisioner",
+        ),
+        (
+            'variable "v" {\nsensitive = true\ndefault = { hunterExample1 = "ci" }\n}',
+            "input.variables.v.value",
+        ),
+    ],
+)
+def test_a_rule_cannot_quote_a_marked_part_or_a_key_that_is_a_token(tmp_path, main, quoted):
+    rule = f'package main\n\ndeny contains sprintf("Seen: %v", [{quoted}])\n'
+    write(tmp_path, {"t/main.tf": main, "t/l.txt": "hunterExample1", "p/a.rego": rule})
+    [finding] = gate("check", "t", "-p", "p", "-f", "json", cwd=tmp_path).findings
+    assert "(sensitive)" in finding["message"]
+    assert MARK not in finding["message"]

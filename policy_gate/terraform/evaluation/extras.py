@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Attribute, Body, Expression, Literal, TupleOf
-from policy_gate.model.stack import MASK, Declared, Entity, Json
+from policy_gate.model.stack import MASK, AttributePath, Declared, Entity, Json
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
@@ -29,7 +29,7 @@ class TemplateExtras:
         self,
         root: ModuleInstance,
         entities: Entities,
-        hide: Callable[[dict[str, Json]], None],
+        hide: Callable[[dict[str, Json], list[AttributePath]], None],
         choices: Choices,
     ) -> None:
         self._choices = choices
@@ -107,7 +107,7 @@ class TemplateExtras:
 
     def _export(self, values: dict[str, Value]) -> Exported:
         exported = export(values)
-        self._hide(exported.values)
+        self._hide(exported.values, exported.sensitive)
         return exported
 
 

@@ -58,9 +58,9 @@ class TemplateMasker:
             error = without_hidden_names(error, [Span(file, *stretch) for stretch in hidden])
         return error.replaced(message=self.mask(error.message))
 
-    def hide(self, values: dict[str, Json]) -> None:
+    def hide(self, values: dict[str, Json], sensitive: Iterable[AttributePath] = ()) -> None:
         """Mask the secrets among values that no entity holds."""
-        self._found_secrets.add_among(values)
+        self._found_secrets.add_among(values, sensitive)
 
     def hide_whole(self, values: Iterable[Value]) -> None:
         for value in values:
@@ -101,8 +101,8 @@ class TemplateMasker:
         for (name, _), value in distinct.items():
             with suppress(GateError):
                 survey(value)
-                values = export({name: value}).values
-                for path in secret_paths(values, harmless):
+                values, _, marked, _ = export({name: value})
+                for path in (*marked, *secret_paths(values, harmless)):
                     if isinstance(text := value_at(values, path), str):
                         inner = embedded_secrets(text) or [text]
                         yield from (each for each in inner if len(each) >= _SHORTEST_LOCAL_SECRET)

@@ -20,6 +20,7 @@ __all__ = ["Secrets", "is_secret_name", "texts_in"]
 
 _HELD_VALUES = ("value", "default")  # of a variable or output
 _SHORTEST_TOKEN = 12
+_LIKE_A_TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])\S{12,}|[\da-f-]{20,}")
 _SECRET_STORES = ("huaweicloud_cciv2_secret", "kubernetes_secret", "kubernetes_secret_v1")
 _PUBLIC_ENTRY = re.compile(r"(?i)\.(crt|pub)$|(user(name)?|host|port)$")
 
@@ -95,8 +96,17 @@ class Secrets:
         for entity in self._entities.values():
             values += [value_at(entity.values, path) for path in entity.sensitive]
             values += _secrets_among_unknowns(entity)
-        texts = set(texts_in(values))
+        texts = {*_token_keys(values), *texts_in(values)}
         return SecretSearch(texts.union(*map(embedded_secrets, texts)))
+
+
+def _token_keys(values: Iterable[Json]) -> Iterator[str]:
+    """A secret map may be keyed by its secrets. Its other keys are names, which reports need."""
+    for value in values:
+        if isinstance(value, dict):
+            yield from filter(_LIKE_A_TOKEN.fullmatch, value)
+        if isinstance(value, dict | list):
+            yield from _token_keys(value.values() if isinstance(value, dict) else value)
 
 
 def _secrets_among_unknowns(entity: Entity) -> Iterator[str]:
