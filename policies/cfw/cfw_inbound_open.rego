@@ -19,7 +19,7 @@ import data.huawei.security_groups
 deny contains tf.graded(rule, "source_addresses", _message(source, open), extent) if {
 	some rule in input.resources.huaweicloud_cfw_acl_rule
 	firewalls.admits(rule)
-	some source in rule.values.source_addresses
+	some source in firewalls.sources(rule)
 	cidr.is_open(source)
 	open := {port | some service in rule.values.custom_services; some port in firewalls.reached(service, _sensitive)}
 	count(open) > 0
@@ -29,7 +29,7 @@ deny contains tf.graded(rule, "source_addresses", _message(source, open), extent
 deny contains tf.graded(rule, "source_addresses", _everything(source), _extent(rule, source, "*")) if {
 	some rule in input.resources.huaweicloud_cfw_acl_rule
 	firewalls.admits(rule)
-	some source in rule.values.source_addresses
+	some source in firewalls.sources(rule)
 	cidr.is_open(source)
 	firewalls.names_no_service(rule)
 	_has_sensitive_application(rule)

@@ -110,3 +110,27 @@ resource "huaweicloud_cfw_protection_rule" "web" {
     dest_port = "443"
   }
 }
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "no_source" {
+  status      = 1
+  action_type = 0
+  direction   = 0
+}
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "empty_source" {
+  status      = 1
+  action_type = 0
+  direction   = 0
+
+  source_addresses = []
+}
+
+resource "huaweicloud_cfw_acl_rule" "by_group" {
+  status      = 1
+  action_type = 0
+  direction   = 0
+
+  source_address_groups = ["group"]
+}

@@ -17,7 +17,7 @@ deny contains tf.finding(rule, "destination_addresses", sprintf("Every service m
 	rule.values.status == 1
 	rule.values.action_type == 0
 	rule.values.direction == 1
-	some range in rule.values.destination_addresses
+	some range in firewalls.destinations(rule)
 	cidr.is_open(range)
 	_has_every_service(rule)
 }

@@ -27,3 +27,18 @@ resource "huaweicloud_cfw_acl_rule" "web" {
     dest_port = "443"
   }
 }
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "no_destination" {
+  status      = 1
+  action_type = 0
+  direction   = 1
+}
+
+resource "huaweicloud_cfw_acl_rule" "by_domain" {
+  status      = 1
+  action_type = 0
+  direction   = 1
+
+  destination_domain_address_name = "example.com"
+}

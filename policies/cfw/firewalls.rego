@@ -22,3 +22,19 @@ names_no_service(rule) if {
 reached(service, wanted) := wanted if service.protocol == -1
 
 reached(service, wanted) := ports.among(service.dest_port, wanted) if service.protocol in {6, 17}
+
+# The provider sends 0.0.0.0/0 for an end of an ACL rule that nothing names.
+sources(rule) := array.concat(tf.value(rule, "source_addresses", []), ["0.0.0.0/0" |
+	not tf.is_set(rule, "source_addresses")
+	not tf.is_set(rule, "source_region_list")
+	not tf.is_set(rule, "source_address_groups")
+	not tf.is_set(rule, "source_predefined_groups")
+])
+
+destinations(rule) := array.concat(tf.value(rule, "destination_addresses", []), ["0.0.0.0/0" |
+	not tf.is_set(rule, "destination_addresses")
+	not tf.is_set(rule, "destination_region_list")
+	not tf.is_set(rule, "destination_address_groups")
+	not tf.is_set(rule, "destination_domain_address_name")
+	not tf.is_set(rule, "destination_domain_group_id")
+])

@@ -20,6 +20,18 @@ deny contains tf.ungraded(listener, "protocol", `protocol is "HTTP", and no poli
 	not _is_redirected(listener)
 }
 
+# A smaller priority goes first. Without one, the more exact path does.
+deny contains tf.finding(policy, "action", "The policy forwards plain HTTP ahead of the redirect to HTTPS") if {
+	some policy in input.resources.huaweicloud_elb_l7policy
+	policy.values.action == "REDIRECT_TO_POOL"
+	some link in policy.refs.listener_id
+	listener := input.resources.huaweicloud_elb_listener[link.address]
+	upper(listener.values.protocol) == "HTTP"
+	some redirect in tf.referrers(listener, "huaweicloud_elb_l7policy", "listener_id")
+	redirect.values.action == "REDIRECT_TO_URL"
+	tf.value(policy, "priority", 0) <= tf.value(redirect, "priority", 0)
+}
+
 _is_redirected(listener) if {
 	some policy in tf.referrers(listener, {"huaweicloud_elb_l7policy", "huaweicloud_lb_l7policy"}, "listener_id")
 	policy.values.action == "REDIRECT_TO_LISTENER"

@@ -160,3 +160,42 @@ resource "huaweicloud_elb_l7rule" "by_condition" {
     value = "/"
   }
 }
+
+resource "huaweicloud_elb_listener" "overtaken" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "overtaken_redirect" {
+  listener_id = huaweicloud_elb_listener.overtaken.id
+  action      = "REDIRECT_TO_URL"
+  priority    = 20
+  redirect_url_config {
+    protocol = "HTTPS"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_elb_l7policy" "overtaken_pool" {
+  listener_id = huaweicloud_elb_listener.overtaken.id
+  action      = "REDIRECT_TO_POOL"
+  priority    = 1
+}
+
+resource "huaweicloud_elb_listener" "redirected_first" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "redirected_first_redirect" {
+  listener_id = huaweicloud_elb_listener.redirected_first.id
+  action      = "REDIRECT_TO_URL"
+  priority    = 20
+  redirect_url_config {
+    protocol = "HTTPS"
+  }
+}
+
+resource "huaweicloud_elb_l7policy" "redirected_first_pool" {
+  listener_id = huaweicloud_elb_listener.redirected_first.id
+  action      = "REDIRECT_TO_POOL"
+  priority    = 30
+}

@@ -18,14 +18,19 @@ import data.gate.tf
 import data.huawei.addresses
 import data.huawei.security_groups
 
-deny contains tf.graded(listener, "protocol_port", message, security_groups.published(listener, open)) if {
-	some balancer in tf.resources({"huaweicloud_elb_loadbalancer", "huaweicloud_lb_loadbalancer"})
+deny contains _on_listener(listener) if {
+	some balancer in tf.resources(_balancers)
 	_is_public(balancer)
 	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
 	not _is_restricted(listener)
-	open := {port | some port in security_groups.sensitive_ports; _reaches(listener, port)}
-	count(open) > 0
-	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
+}
+
+deny contains _on_listener(listener) if {
+	some type in ["huaweicloud_elb_loadbalancers", "huaweicloud_lb_loadbalancer"]
+	some balancer in input.data_sources[type]
+	addresses.bindings(balancer) != []
+	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
+	not _is_restricted(listener)
 }
 
 # A copy has ports and a list of its own, and keeps its original's members.
@@ -63,14 +68,42 @@ deny contains tf.graded(listener, ["port_ranges", i], message, security_groups.p
 	message := sprintf("The global accelerator publishes port %s", [ports.describe(open)])
 }
 
+_balancers := {"huaweicloud_elb_loadbalancer", "huaweicloud_elb_loadbalancer_copy", "huaweicloud_lb_loadbalancer"}
+
+_on_listener(listener) := tf.graded(listener, "protocol_port", message, extent) if {
+	open := {port | some port in security_groups.sensitive_ports; _reaches(listener, port)}
+	count(open) > 0
+	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
+	extent := object.union(security_groups.published(listener, open), {"from": _admitted(listener)})
+}
+
+# The ranges of a whitelist that is too wide, or else everyone.
+_admitted(listener) := array.concat(ranges, ["*" | count(ranges) == 0]) if {
+	ranges := [trim_space(range) | some listed in _whitelisted(listener); some range in split(listed, ",")]
+}
+
+_whitelisted(listener) := array.concat(
+	[tf.value(list, "whitelist", "") |
+		some list in tf.referrers(listener, "huaweicloud_lb_whitelist", "listener_id")
+		list.values.enable_whitelist
+	],
+	[entry.ip |
+		dedicated := input.resources.huaweicloud_elb_listener[listener.address]
+		dedicated.values.access_policy == "white"
+		tf.value(dedicated, "ip_group_enable", "true") != "false"
+		some link in dedicated.refs.ip_group
+		some entry in input.resources.huaweicloud_elb_ipgroup[link.address].values.ip_list
+	],
+)
+
 _published(holder, path, open) := tf.graded(holder, path, message, {"ports": ports.extent(open)}) if {
 	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
 }
 
 _is_published(pool) if {
-	some balancer in tf.resources({"huaweicloud_elb_loadbalancer", "huaweicloud_lb_loadbalancer"})
+	some balancer in tf.resources(_balancers)
 	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
-	_forwards_to(listener, pool)
+	count([1 | _forwards_to(listener, pool)]) > 0
 	_is_public(balancer)
 	not _is_restricted(listener)
 	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
@@ -80,9 +113,12 @@ _forwards_to(listener, pool) if pool.refs.listener_id[_].address == listener.add
 
 _forwards_to(listener, pool) if listener.refs.default_pool_id[_].address == pool.address
 
-_is_public(balancer) if addresses.bindings(balancer) != []
+# The count joins the ways into one, so that the gate follows the rest of a body only once.
+_is_public(balancer) if count([1 | _has_public_address(balancer)]) > 0
 
-_is_public(balancer) if {
+_has_public_address(balancer) if addresses.bindings(balancer) != []
+
+_has_public_address(balancer) if {
 	dedicated := input.resources.huaweicloud_elb_loadbalancer[balancer.address]
 	some argument in ["ipv4_eip_id", "iptype", "ipv6_bandwidth_id"]
 	tf.is_set(dedicated, argument)

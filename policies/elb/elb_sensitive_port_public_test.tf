@@ -198,3 +198,29 @@ resource "huaweicloud_elb_listener_copy" "harmless" {
   listener_id     = huaweicloud_elb_listener.original.id
   protocol_port   = 2224
 }
+
+data "huaweicloud_lb_loadbalancer" "looked_up" {}
+
+resource "huaweicloud_vpc_eip_associate" "looked_up" {
+  port_id = data.huaweicloud_lb_loadbalancer.looked_up.vip_port_id
+}
+
+# expect: fail
+resource "huaweicloud_lb_listener" "looked_up" {
+  loadbalancer_id = data.huaweicloud_lb_loadbalancer.looked_up.id
+  protocol        = "TCP"
+  protocol_port   = 22
+}
+
+resource "huaweicloud_elb_loadbalancer_copy" "cloned" {}
+
+resource "huaweicloud_vpc_eip_associate" "cloned" {
+  port_id = huaweicloud_elb_loadbalancer_copy.cloned.ipv4_port_id
+}
+
+# expect: fail
+resource "huaweicloud_lb_listener" "cloned" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer_copy.cloned.id
+  protocol        = "TCP"
+  protocol_port   = 22
+}

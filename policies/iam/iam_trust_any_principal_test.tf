@@ -103,3 +103,11 @@ resource "huaweicloud_identity_trust_agency" "undecided" {
   policy_names = ["ReadOnly"]
   trust_policy = var.policy
 }
+
+# expect: fail
+resource "huaweicloud_identity_trust_agency" "any_accounts_user" {
+  trust_policy = jsonencode({ Statement = [{
+    Effect    = "Allow", Principal = { IAM = ["*"] }, Action = ["sts:agencies:assume"]
+    Condition = { StringMatch = { "g:PrincipalUrn" = ["iam::*:user:*"] } }
+  }] })
+}

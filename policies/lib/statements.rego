@@ -64,7 +64,7 @@ is_public(statement) if {
 
 # METADATA
 # description: |
-#   A statement's conditions, as an array of `operator`, `key` (both in lower case) and `values`.
+#   A statement's conditions, as an array of `operator`, `key` and `values`, in lower case, and the values as `written`.
 #   One that has no value is left out.
 conditions(statement) := [condition |
 	some operator, tests in object.get(statement, "Condition", {})
@@ -75,6 +75,7 @@ conditions(statement) := [condition |
 		"operator": lower(sprintf("%v", [operator])),
 		"key": regex.replace(lower(key), `^(g|aws|s3|obs):`, ""),
 		"values": [lower(sprintf("%v", [value])) | some value in _listed(given)],
+		"written": [sprintf("%v", [value]) | some value in _listed(given)],
 	}
 ]
 
@@ -140,7 +141,7 @@ _admitted(condition) := {"except": _values(condition)} if {
 } else := _values(condition)
 
 # Of a secret, only how open its wildcard is may be stored: anywhere, before any path, or with nothing beside it.
-_values(condition) := {"secret": condition.values, "wildcards": wildcards} if {
+_values(condition) := {"secret": condition.written, "wildcards": wildcards} if {
 	regex.match(`referer|useragent|externalid`, condition.key)
 	wildcards := [kind |
 		some kind, pattern in {"some": `[*?]`, "host": `^([a-z*]+://)?[^/]*\*`, "all": `^([a-z*]+:/*)?[*./]*\*$`}
@@ -148,7 +149,7 @@ _values(condition) := {"secret": condition.values, "wildcards": wildcards} if {
 		regex.match(pattern, value)
 	]
 } else := [replace(value, "*", _star[regex.match(`equals|^strn?eq`, condition.operator)]) |
-	some value in condition.values
+	some value in condition.written
 ]
 
 # To an operator of equality, it is no wildcard.
@@ -162,7 +163,7 @@ _limits_callers(condition) if {
 	# These say what kind of caller it is, and not whose.
 	not regex.match(`^principal(is|type)`, _bare(condition.key))
 	every value in condition.values {
-		not regex.match(`^[*?]*\*[*?]*$|/0$`, value)
+		not regex.match(`^[*?]*\*[*?]*$|/0$|^((iam|sts)::|domain/)\*`, value)
 		not cidr.is_open(value)
 	}
 }

@@ -6,6 +6,7 @@ Only what is certain becomes a link. An unknown that might refer to something st
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import AttributePath, Entity, Hole, Link, names_of
@@ -24,6 +25,7 @@ from policy_gate.values.marks import UNDETERMINED, WITH_TEXT, Cause, Marks, Refe
 _FEW_REFERENCES = 16  # more than this on one value came from the collection that it was taken out of
 # What these give is made of their arguments, so a reference to one says nothing of what is meant.
 _RELAYS = frozenset({"terraform_data", "null_data_source", "random_shuffle", "template_file"})
+_Name: TypeAlias = str | frozenset[Cause] | None  # an unknown one goes by its causes
 
 
 def link(
@@ -52,7 +54,7 @@ def link(
 def _open_indirect(entities: Mapping[str, Entity], waiting: Container[str]) -> None:
     """What a data source finds may be a resource of this very stack, so a link to it settles nothing."""
     lookups = [one for one in entities.values() if one.section == "data_sources" and one.referrers]
-    names: dict[str, set[object]] = defaultdict(set)
+    names: dict[str, set[_Name]] = defaultdict(set)
     for entity in entities.values() if lookups else ():
         if entity.section == "resources":
             names[entity.type].add(_name_of(entity))
@@ -67,22 +69,31 @@ def _open_indirect(entities: Mapping[str, Entity], waiting: Container[str]) -> N
         ]
 
 
-def _may_find_own(lookup: Entity, names: Mapping[str, set[object]], waits: bool) -> bool:
+def _may_find_own(lookup: Entity, names: Mapping[str, set[_Name]], waits: bool) -> bool:
     """`names` has the names of the stack's resources, by type."""
     used = {link.type for links in lookup.refs.values() for link in links}
     if not assigns_ids(lookup.type) and used:  # such as a program, which may hand back what it is given
         return True
     name = _name_of(lookup)
     return any(
-        kind in used or (name in names[kind] if name else waits)
+        kind in used or (name and name in names[kind]) or (waits and _may_match(name, names[kind]))
         for kind in (lookup.type, lookup.type.removesuffix("s"))
         if kind in names
     )
 
 
-def _name_of(entity: Entity) -> str | None:
-    name = entity.values.get(NAMING_ATTRIBUTES.get(entity.type, "name"))
-    return name if isinstance(name, str) else None
+def _may_match(name: _Name, names: set[_Name]) -> bool:
+    """Many of the cloud's searches find any name that holds the given one."""
+    return not isinstance(name, str) or any(
+        name in each if isinstance(each, str) else each is not None for each in names
+    )
+
+
+def _name_of(entity: Entity) -> _Name:
+    attribute = NAMING_ATTRIBUTES.get(entity.type, "name")
+    if isinstance(name := entity.values.get(attribute), str):
+        return name
+    return next((hole.causes for hole in entity.holes if hole.path == (attribute,)), None)
 
 
 def _record(

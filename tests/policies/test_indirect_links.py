@@ -221,3 +221,29 @@ def test_an_acl_is_followed_to_its_address_group(tmp_path, sources, expected):
     ]
     acl = block('resource "huaweicloud_vpc_network_acl" "a"', *entries)
     assert set(statuses(tmp_path, "acl-admin-ports-open", acl, *groups)) == {expected} - {None}
+
+
+@pytest.mark.parametrize(
+    ("own", "sought", "waits", "expected"),
+    [
+        ("var.open", "var.open", False, ["unknown"]),
+        ("var.open", '"web"', True, ["unknown"]),
+        ('"web-1"', '"web"', True, ["unknown"]),
+        ('"web-1"', '"db"', True, []),
+        ('"web-1"', "var.open", False, []),
+    ],
+)
+def test_a_lookup_by_a_name_that_may_match_may_find_the_server(tmp_path, own, sought, waits, expected):
+    server = block('resource "huaweicloud_compute_instance" "s"', f"name = {own}")
+    lookup = found(f"name = {sought}", f"depends_on = [{S if waits else ''}]")
+    eip = block('resource "huaweicloud_vpc_eip_associate" "e"', f"port_id = {FOUND}")
+    assert statuses(tmp_path, "ecs-public-ip", server, lookup, eip) == expected
+
+
+def test_a_port_is_followed_through_a_search_by_address(tmp_path):
+    database = block('resource "huaweicloud_rds_instance" "r"')
+    sought = 'fixed_ips = ["ip_address=${huaweicloud_rds_instance.r.private_ips[0]}"]'
+    ports = block('data "huaweicloud_vpc_network_interfaces" "p"', sought)
+    bound = "port_id = data.huaweicloud_vpc_network_interfaces.p.ports[0].id"
+    eip = block('resource "huaweicloud_vpc_eip_associate" "e"', bound)
+    assert statuses(tmp_path, "rds-public-ip", database, ports, eip) == ["fail"]

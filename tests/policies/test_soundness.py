@@ -50,7 +50,7 @@ def variants_of(file):
 def addresses_in(hits, stack):
     """An undecided hit stands on the resource that holds the unknown, which may be a link away.
 
-    A listener's forwarding rule is two away, by way of its policy.
+    A listener's forwarding rule is two away, by way of its policy. So are the members of its pool.
     """
     for hit in hits:
         yield from (hit.address, *hit.related)
@@ -58,6 +58,8 @@ def addresses_in(hits, stack):
             yield from (link.address for link in chain(entity.referrers, *entity.refs.values()))
             for policy in entity.refs.get("l7policy_id", ()):
                 yield from (link.address for link in stack.entities[policy.address].refs["listener_id"])
+            for pool in (link for link in entity.referrers if link.type.endswith("_pool")):
+                yield from (link.address for link in stack.entities[pool.address].referrers)
 
 
 def test_no_rule_goes_silent_when_a_literal_becomes_a_required_variable(library, tmp_path):

@@ -43,6 +43,17 @@ TOPIC = resource(
 ENTRY = resource("network_acl_rule", 'protocol = "tcp"\naction = "allow"\ndestination_port = "22"', "e")
 SERVICE = resource("vpcep_service", 'permissions = ["*"]\n%s')
 PORT = block("port_mapping", "service_port = %s")
+LISTENER = (
+    resource("lb_loadbalancer", "")
+    + resource("vpc_eip_associate", "port_id = huaweicloud_lb_loadbalancer.r.vip_port_id")
+    + resource(
+        "lb_listener",
+        'loadbalancer_id = huaweicloud_lb_loadbalancer.r.id\nprotocol = "TCP"\nprotocol_port = 22',
+    )
+)
+WHITELIST = resource(
+    "lb_whitelist", 'listener_id = huaweicloud_lb_listener.r.id\nenable_whitelist = true\nwhitelist = "%s"'
+)
 SSH = ingress("22", remote='"0.0.0.0/0"\n%s')
 
 
@@ -80,6 +91,10 @@ def referred(*values, operator="StringLike"):
     return public(f"Condition = {{ {operator} = {{ Referer = {json.dumps(values)} }} }}")
 
 
+def prefixed(*values):
+    return public(f"Condition = {{ StringEquals = {{ prefix = {json.dumps(values)} }} }}")
+
+
 SITE = "https://a.example/*"
 
 
@@ -91,6 +106,9 @@ SITE = "https://a.example/*"
         ("iam-user-admin", MEMBERS % "[var.a]", MEMBERS % "[var.a, var.b]"),
         ("acl-admin-ports-open", ENTRY + listing('["a"]'), ENTRY + listing('["a", "b"]')),
         ("acl-admin-ports-open", ENTRY + listing(f"[{A}]"), ENTRY + listing(f"[{A}]") + listing("[]", "b")),
+        ("elb-sensitive-port-public", LISTENER + WHITELIST % "17.0.0.0/8", LISTENER),
+        ("elb-sensitive-port-public", *(LISTENER + WHITELIST % each for each in ("17.0.0.0/8", "0.0.0.0/0"))),
+        ("obs-policy-public-read", *(prefixed(*each) for each in (["Docs/"], ["Docs/", "docs/"]))),
         ("vpcep-service-open", SERVICE % (PORT % 443), SERVICE % (PORT % 443 + PORT % 22)),
         ("cce-access-policy-admin", CLUSTER % '["a"]', CLUSTER % '["a", "b"]'),
         ("cfw-outbound-open", OUTBOUND % '["10.1.0.0/16"]', OUTBOUND % '["10.0.0.0/8"]'),

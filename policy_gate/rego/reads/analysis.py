@@ -34,7 +34,7 @@ from policy_gate.rego.reads.terms import RegoSet, Term, const, location, paired
 from policy_gate.rego.reads.walks import is_elsewhere, settle_walks
 from policy_gate.rego.tree import DataPath, Module, nodes_in
 
-_STEPS = 80_000
+_STEPS = 120_000
 _WIDEST_TABLES = (512, 4)  # if the first costs too many steps, the second is less exact but cheaper
 _MESSAGE_KEYS = ("message", "msg", "err_msg")
 

@@ -12,7 +12,7 @@ from policy_gate.values.marks import Cause, Reference
 
 # Types go by the ends of their names, which the sister providers share.
 _BINDER = re.compile(r"_(eip(v3)?|floatingip)(_\w*associate)?(_v\d)?$")
-_PORT = re.compile(r"_(port|network_interface)(_v\d)?$")
+_PORT = re.compile(r"_(port|network_interface)s?(_v\d)?$")
 _FORWARDER = re.compile(r"_dnat_|_associate")  # it only repeats another's port or address
 
 # The arguments in which a resource is given its own address or port.
@@ -33,7 +33,7 @@ _BOUND = {
     "global_eip_segment.instance_id": "id",
 }
 _LOOKED_UP = {
-    **dict.fromkeys(("fixed_ip", "fixed_ip_v4", "ip_address"), "address"),
+    **dict.fromkeys(("fixed_ip", "fixed_ips", "fixed_ip_v4", "ip_address"), "address"),
     **dict.fromkeys(("port_id", "interface_id"), "port"),
     **dict.fromkeys(("device_id", "instance_id", "loadbalancer_id", "mac_address"), "id"),
 }
