@@ -45,7 +45,9 @@ def arguments_of(type_name: str, block: dict[str, Any], path: tuple[str, ...] = 
 
 
 def is_password(argument: Argument) -> bool:
-    return argument.is_text(r"(?!.*encrypted).*(password|passphrase|_pass|adminpass|pwd|psk|admin_secret)")
+    return argument.is_text(
+        r"(?!.*encrypted).*(password|passphrase|_pass|adminpass|pwd|psk|admin_secret|bgp_md5)"
+    )
 
 
 def is_private_key(argument: Argument) -> bool:

@@ -17,7 +17,8 @@ import data.huawei.secrets
 deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]), kind) if {
 	some [holder, path, text] in _user_data
 	some line in split(_decoded(text), "\n")
-	bare := _without_settings(line)
+	some text_within in _with_decoded_parts(line)
+	bare := _without_settings(text_within)
 	some kind, patterns in _patterns
 	some pattern in patterns
 	regex.match(pattern, bare)
@@ -79,7 +80,7 @@ _name(path) := path[count(path) - 1]
 _patterns := {
 	"a private key": [`-----BEGIN [A-Z ]*PRIVATE KEY`],
 	"an access key or token": [
-		`(?i)((access|secret|api)[_-]?key(_id)?|secret|token)(\\*["'])?[ \t]*[:=][ \t]*(\\*["'])?[a-z0-9][\w+/.-]{15,}`,
+		concat("", [`(?i)((access|secret|api)[_-]?key(_id)?|secret|token)(\\*["'])?[ \t]*[:=][ \t]*`, _token]),
 		`(?i)(\b|_)(ak|sk)(\\*["'])?[ \t]*[:=][ \t]*(\\*["'])?[a-z0-9]{20,}`,
 		`\b(Bearer|Basic) [\w.+/=~-]{20,}`,
 		`\bobsutil\b.* -k=(\\*["'])?\w{16,}`,
@@ -96,6 +97,8 @@ _patterns := {
 		`://[\w.-]*:[^\s$<{@/][^\s@/]*@`,
 	],
 }
+
+_token := `(\\*["'])?[a-z0-9][\w+/.!@#%^*~=?-]{15,}`
 
 _password := `(\\*["'])?([^\s"'$<{(\[\x60/%*\\]|\\[^\s"'$n\\])[^\s"']{3,}`
 
@@ -117,6 +120,12 @@ _password_list := concat("", [
 _entry_within_line := concat("", [
 	`[\w.-]+:([^\s<$"'/\\]|/[^\s/]|\\[^\sn]|["'][^\s,\]}])`,
 	`([^\s"'\\]|\\[^\sn]|["'][^\s,\]}]){3,}`,
+])
+
+# cloud-init and shell scripts carry files in base64.
+_with_decoded_parts(line) := array.concat([line], [base64.decode(part) |
+	some part in regex.find_n(`[A-Za-z0-9+/]{20,}={0,2}`, line, -1)
+	base64.is_valid(part)
 ])
 
 _decoded(text) := base64.decode(text) if base64.is_valid(text)

@@ -273,3 +273,13 @@ resource "huaweicloud_compute_instance" "commands_without_secrets" {
     ssh -i ${var.ssh_private_key} db
   EOT
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "token_with_symbols" {
+  user_data = "export JWT_SECRET='Example!Pass-7-Example'"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "encoded_file" {
+  user_data = "write_files:\n- encoding: b64\n  content: ${base64encode("DB_PASSWORD=Example-Pass-7")}\n"
+}

@@ -101,3 +101,12 @@ resource "huaweicloud_compute_instance" "literal" {
 resource "huaweicloud_compute_instance" "plain" {
   metadata = { peer = huaweicloud_compute_instance.literal.id }
 }
+
+# expect: fail
+resource "huaweicloud_cciv2_config_map" "file" {
+  data = { "app.properties" = "db.user=app\ndb.password=Example-Pass-1" }
+}
+
+resource "huaweicloud_cciv2_config_map" "file_with_placeholder" {
+  data = { "app.yaml" = "password: $${DB_PASSWORD}\nreset_password: false\npassword_length: 123456" }
+}

@@ -17,3 +17,5 @@ import data.huawei.secrets
 deny contains finding if some finding in secrets.hard_coded(provider_lists.passwords)
 
 deny contains finding if some finding in secrets.hard_coded_in_lookups(provider_lists.lookup_passwords)
+
+deny contains finding if some finding in secrets.hard_coded_in_connections("password")

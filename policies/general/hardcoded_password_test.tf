@@ -127,3 +127,33 @@ resource "huaweicloud_drs_connection" "deep" {
 data "huaweicloud_cse_microservices" "written" {
   admin_pass = "Example-Pass-1"
 }
+
+# expect: fail
+resource "huaweicloud_dc_virtual_interface" "written" {
+  bgp_md5 = "Example-Pass-1"
+}
+
+variable "login" {}
+
+# expect: fail
+resource "terraform_data" "provisioned" {
+  provisioner "remote-exec" {
+    connection {
+      password = "Example-Pass-1"
+    }
+  }
+}
+
+# expect: fail
+resource "terraform_data" "falls_back" {
+  connection {
+    bastion_password = coalesce(var.login, "Example-Pass-1")
+  }
+}
+
+resource "terraform_data" "given" {
+  connection {
+    password         = var.login
+    bastion_password = self.output
+  }
+}

@@ -28,6 +28,7 @@ passwords := {
 	"huaweicloud_css_cluster": ["password"],
 	"huaweicloud_das_database_instance_connection": ["password"],
 	"huaweicloud_das_database_user": ["password"],
+	"huaweicloud_dc_virtual_interface": ["bgp_md5"],
 	"huaweicloud_dcs_account": ["account_password"],
 	"huaweicloud_dcs_backup_import_task": ["target_instance.password"],
 	"huaweicloud_dcs_instance": ["password"],

@@ -20,6 +20,13 @@ hard_coded_in_lookups(arguments) := {tf.ungraded(source, name, sprintf("%s is wr
 	tf.is_hard_coded(source, name)
 }
 
+# The same for the arguments of provisioners' connection blocks whose names end so.
+hard_coded_in_connections(ending) := {tf.ungraded({"address": address}, ["connection", name], message) |
+	some [address, name] in input.context.connection_secrets
+	endswith(name, ending)
+	message := sprintf("The connection's %s is written in the template", [name])
+}
+
 # The paths that names such as ["db", "password"] lead to, through each block on the way.
 _paths(_, [name]) := [[name]]
 
@@ -67,6 +74,7 @@ _within_text := concat("|", [
 	`://[\w.-]*:[^\s$<{@/][^\s@/]*@`,
 	`^[\w.-]+:[^\s$<{@/][^\s@]*@tcp\(`,
 	`(?i:[?&; ](password|pwd))=[^\s&;$<{]`,
+	`(?i:password)["']?[ \t]*[:=][ \t]*["']?[^\s"'&;$<{(\[\x60/%*][^\s"']{5,}`,
 	`-----BEGIN [A-Z ]*PRIVATE KEY`,
 ])
 

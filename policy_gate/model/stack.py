@@ -224,7 +224,10 @@ class ModuleUse(NamedTuple):
 
 
 class BackendSecret(NamedTuple):
-    """An argument of a backend that holds secrets which are written in the template."""
+    """An argument that holds secrets which are written in the template, and that no entity has.
+
+    Its path begins with `backend` or `cloud`, or else with the address of a provisioner's resource.
+    """
 
     place: Span
     texts: frozenset[str]

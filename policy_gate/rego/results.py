@@ -103,7 +103,7 @@ class ResultReader:
             key if key is None or isinstance(key, str) else json.dumps(key, sort_keys=True),
             tuple(self._required_address(other, "related") for other in related),
             severity=severity,
-            span=None if "resource" in item else self._in_backend.get(path),
+            span=self._in_backend.get((str(item["resource"]), *path) if "resource" in item else path),
             extent=(item["extent"],) if "extent" in item else None,
         )
 

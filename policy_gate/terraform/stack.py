@@ -127,10 +127,14 @@ def evaluate_stack(
         masker = TemplateMasker(root_instance, entities, variables, subjects, problems)
         masker.hide_credentials({*loader.addresses, *launch.addresses})
         masker.hide_whole(launch.secrets)
+        explainer = TemplateExplainer(entities, subjects, masker)
+        for path, secret, start in explainer.connection_secrets() if is_evaluated else ():
+            exposed[path] = secret
+            behind_exposed.append(start)
+            masker.hide_whole(secret.texts)
         masker.hide_behind(behind_exposed)
         errors = [masker.mask_error(error) for error in problems.errors]
         warnings = [masker.mask_error(warning) for warning in problems.warnings]
-        explainer = TemplateExplainer(entities, subjects, masker)
         # Without that function, Terraform itself refuses to print what is sensitive.
         if any("nonsensitive" in file.text for file in sources.values()):
             explainer.mark_shown_secrets()

@@ -147,14 +147,18 @@ def test_what_a_built_in_rule_calls_a_secret_is_not_shown(tmp_path):
     blocks += [
         ("cciv2_secret", 'string_data = {\n"tls.key" = "%s"\n}'),
         ("cciv2_secret", 'data = { conn = "%s" }'),
+        ("cciv2_secret", 'data = { conn = "%s-${var.v}" }'),
+        ("cciv2_config_map", 'data = { file = "a=b\\ndb.password=%s" }'),
+        ("compute_instance", 'user_data = templatefile("u.sh", { p = coalesce(var.v, "%s") })'),
+        ("compute_instance", 'connection {\npassword = coalesce(var.v, "%s")\n}'),
         ("fgs_function", 'user_data = jsonencode({ DSN = "app:%s@tcp(db)/shop" })'),
     ]
     text = "".join(
         f'resource "huaweicloud_{kind}" "r{n}" {{\n{body % f"{MARK}Example{n}Example"}\n}}\n'
         for n, (kind, body) in enumerate(blocks)
     )
-    write(tmp_path, {"main.tf": text})
-    rules = "ecs-user-data-secret,container-plaintext-secret,fgs-plaintext-secret"
+    write(tmp_path, {"main.tf": f'variable "v" {{}}\n{text}', "u.sh": "export DB_PASSWORD=${p}\n"})
+    rules = "hardcoded-password,ecs-user-data-secret,container-plaintext-secret,fgs-plaintext-secret"
     assert len(gate("check", "--select", rules, "-f", "json", cwd=tmp_path).findings) == len(blocks)
     assert MARK not in gate("check", "--select", rules, "--full", cwd=tmp_path).out
 

@@ -85,7 +85,7 @@ class Extents:
     def _secrets_at(self, hit: Hit) -> Iterator[str]:
         """Another secret in the same place is another leak. An edit to the script around one is not."""
         entity = self._stack.entities.get(hit.address or "")
-        if entity is None and (in_backend := self._stack.backend_secrets.get(hit.path)):
+        if in_backend := self._stack.backend_secrets.get((entity.address, *hit.path) if entity else hit.path):
             yield from in_backend.texts
         if entity is None or not hit.path:
             return

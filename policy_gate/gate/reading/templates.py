@@ -168,8 +168,10 @@ class TemplateReader:
             "workspace": workspace.name if snapshot.kind == "plan" else stack.workspace,
             "parameters": settings.parameters.as_input(),
         }
-        if stack.backend_secrets:
-            context["backend_secrets"] = [list(path) for path in stack.backend_secrets]
+        if in_backend := [list(path) for path in stack.backend_secrets if path[0] not in stack.entities]:
+            context["backend_secrets"] = in_backend
+        if connected := [[path[0], path[-1]] for path in stack.backend_secrets if path[0] in stack.entities]:
+            context["connection_secrets"] = connected
         remote = modules.remote.fetched if modules.remote else []
         planned = None
         if stack.varies_by_command and opened.given.command != "plan":

@@ -28,6 +28,7 @@ from policy_gate.terraform.secrets.quoting import without_hidden_names
 from policy_gate.terraform.secrets.search import Stretch, merged, within
 from policy_gate.terraform.secrets.source import is_reference
 from policy_gate.values.deep import survey
+from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.values.value import Value
 
 _SHORTEST_LOCAL_SECRET = 8  # a shorter text under such a name is often a label, which other texts hold too
@@ -143,7 +144,7 @@ class TemplateMasker:
         subjects = [
             self._subjects.find(address, path)
             for address, entity in self._entities.by_address.items()
-            for path in (*entity.sensitive, *_failed_secrets(entity))
+            for path in (*entity.sensitive, *_secrets_without_value(entity))
         ]
         starts = [subject.start for subject in subjects if subject and subject.start]
         for module, (kind, name) in self._sensitive_names():
@@ -157,11 +158,12 @@ class TemplateMasker:
         return starts + self._other_starts
 
 
-def _failed_secrets(entity: Entity) -> Iterator[AttributePath]:
-    """The secrets that have no value because of an error, and so are not in `entity.sensitive`."""
+def _secrets_without_value(entity: Entity) -> Iterator[AttributePath]:
+    """Secrets that are not in `entity.sensitive`: those in error, and a script's that are still unknown."""
     for hole in entity.holes:
         is_secret = any(isinstance(step, str) and is_secret_name(step) for step in hole.path)
-        if is_secret and any(cause.kind == "error" for cause in hole.causes):
+        has_failed = is_secret and any(cause.kind == "error" for cause in hole.causes)
+        if has_failed or not set(FILLINGS).isdisjoint(embedded_secrets(as_sent(hole.pieces))):
             yield hole.path
 
 

@@ -81,8 +81,8 @@ class Subjects:
             return Subject(located.place, around)
         return Subject(located.place, [located.attribute.span, *around], self._own(part))
 
-    def start(self, attribute: Attribute, module: ModuleInstance, path: AttributePath) -> Hop:
-        return self._own(Part(attribute.value, self.definitions.frame(module), path))
+    def start(self, attribute: Attribute, owner: ModuleInstance | Configured, path: AttributePath) -> Hop:
+        return self._own(Part(attribute.value, self.definitions.frame(owner), path))
 
     def _own(self, part: Part) -> Hop:
         """The attribute's own line is the finding's location, so it has no name and makes no step."""

@@ -142,6 +142,7 @@ def _secret_by_nature(entity: Entity, harmless: set[str]) -> Iterable[AttributeP
     for argument in ("data", "string_data") if entity.type in _SECRET_STORES else ():
         if isinstance(entries := entity.values.get(argument), dict):
             paths += [(argument, name) for name in entries if not _PUBLIC_ENTRY.search(name)]
+        paths += [hole.path for hole in entity.holes if hole.path[:1] == (argument,)]
     # `add_address` hides only the credentials of a module's source.
     return [path for path in paths if path != ("source",)] if entity.section == "modules" else paths
 

@@ -43,6 +43,7 @@ _WORTH_A_LOOK = re.compile(
     r"|bearer |basic |mysql|mariadb|redis-cli|curl|net user|securestring|obsutil"
 )
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{16,}(?:==?\s{0,2})?")
+_BASE64_PART = re.compile(r"[A-Za-z0-9+/]{20,}+={0,2}")
 _ASSIGNMENT = (
     r"""(?<![\w.-])([\w.-]{2,80})"""
     r"""(?:\\?["']?[ \t]*=[ \t]*|\\?["'][ \t]*:[ \t]*|:[ \t]+|(?<=-password)[ \t]+)"""
@@ -66,7 +67,7 @@ _CREDENTIALS = (
     r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|[_-]pass|[_-]pwd)"
     + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"""([^\s"'$<{(\[`/%*][^\s"']{3,512})(?<!\\)""")),
     r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:(?:access|secret|api)[_-]?key(?:_id)?|secret|token|(?<![a-z\d])[as]k)"
-    + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"([a-z\d][\w+/.-]{15,512})")),
+    + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"([a-z\d][\w+/.!@#%^*~=?-]{15,512})")),
     r"\becho\s{1,8}" + _QUOTE + r"""([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?passwd\b""",
     r"""(?i)\b(?:identified(?: with \w{1,40})? by|(?:with|encrypted|login) password) """
     r"""\\{0,7}['"]([^'"\n]{1,256})['"]""",
@@ -89,7 +90,7 @@ def is_secret_name(name: str) -> bool:
     words = [_singular(word.lower()) for word in _WORD.findall(name)]
     if not words or words[0] in _SWITCH_WORDS:
         return False
-    if words[-3:] == ["access", "key", "id"] or words[-3:] == ["encrypted", "user", "data"]:
+    if words[-3:] in (["access", "key", "id"], ["encrypted", "user", "data"], ["bgp", "md"]):
         return True
     for position, word in reversed(list(enumerate(words))):
         if word.endswith(_SECRET_ENDINGS) or (word in _SHORT_SECRET_WORDS and (position or len(words) == 1)):
@@ -174,8 +175,10 @@ def embedded_secrets(text: str, depth: int = 0) -> list[str]:
         return []
     if (decoded := decoded_base64(text)) is not None:
         return embedded_secrets(decoded, depth + 1)
+    encoded = (each for each in _BASE64_PART.findall(text) if each != text and decoded_base64(each))
+    carried = [each for each in encoded if embedded_secrets(each, depth)]
     if not _WORTH_A_LOOK.search(text.lower()):
-        return []
+        return carried
     if (in_json := _secrets_in_json(text, depth)) is not None:
         return in_json
     # By their places, since several patterns may find one.
@@ -187,7 +190,7 @@ def embedded_secrets(text: str, depth: int = 0) -> list[str]:
         if is_secret_name(match[1]):
             group = next(number for number in (2, 3, 4) if match[number])
             found[match.span(group)] = match[group]
-    return [secret for secret in found.values() if not _is_placeholder(secret)]
+    return [secret for secret in (*found.values(), *carried) if not _is_placeholder(secret)]
 
 
 def _is_placeholder(text: str) -> bool:
