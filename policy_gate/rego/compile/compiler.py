@@ -113,7 +113,7 @@ class Compiler:
             return self._draft(member).catalogue
         if member.namespace not in self._catalogues:
             paths = member.compiled.rule_paths, member.compiled.data_paths
-            self._catalogues[member.namespace] = Catalogue(member.namespace, *paths)
+            self._catalogues[member.namespace] = Catalogue(member.namespace, *paths, member.compiled.data)
         return self._catalogues[member.namespace]
 
     def _with_dependencies(self, member: Member) -> list[Member]:
@@ -142,7 +142,7 @@ class Compiler:
         found = discover(modules, annotations)
         data = read_data_files(files)
         rules = (module.path_of(rule) for module in modules if not module.is_test for rule in module.rules)
-        catalogue = Catalogue(member.namespace, rules, data.paths)
+        catalogue = Catalogue(member.namespace, rules, data.paths, data.document)
         return _Draft(
             modules + found.copies, data, found, catalogue, [*annotations.warnings, *found.warnings]
         )
@@ -151,9 +151,11 @@ class Compiler:
         draft = self._draft(member)
         if draft.linked is None:
             draft.linked = link(draft.modules, draft.catalogue, self)
-            if draft.data.problems and (draft.linked.wants_data or not draft.found.rules):
-                with _blaming(member):
+            with _blaming(member):
+                if draft.data.problems and (draft.linked.wants_data or not draft.found.rules):
                     raise draft.data.problems[0]
+                if draft.linked.errors:
+                    raise draft.linked.errors[0]
         return draft.linked
 
     def _units(self, member: Member) -> list[Unit]:

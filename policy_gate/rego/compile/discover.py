@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from policy_gate.errors import PolicyError
+from policy_gate.model.policy import SEVERITIES, Severity
 from policy_gate.rego.compile.metadata import Annotations
 from policy_gate.rego.compile.remedies import parameters_in
 from policy_gate.rego.program.model import RULE_NAMES_HINT, Entry, Found, RegoTest, RulePart
@@ -19,6 +20,7 @@ from policy_gate.rego.tree import (
     constant_prefix,
     data_references,
     nodes_in,
+    string,
     target_of,
     variable,
 )
@@ -51,6 +53,15 @@ class _Definition(NamedTuple):
     path: DataPath  # up to the name that makes it a rule
     fields: dict[str, Any]
     id_is_packages: bool
+
+    @property
+    def severity(self) -> Severity:
+        severity: Severity = self.fields.get("severity", "high")
+        return severity
+
+    @property
+    def requires(self) -> Sequence[str]:
+        return tuple(self.fields.get("requires", ()))
 
 
 def is_test(rule: Node) -> bool:
@@ -120,27 +131,54 @@ def _rules_of(
     """The rules of one package. Definitions that arrive at the same id make one rule."""
     names = {definition.path[-1] for definition in definitions if definition.id_is_packages}
     groups: dict[tuple[str, str], list[_Definition]] = defaultdict(list)
-    variants: dict[DataPath, set[tuple[str, str]]] = defaultdict(set)
+    variants: dict[DataPath, set[object]] = defaultdict(set)
     for definition in definitions:
         rule_id, name = _id_of(definition, names), definition.path[-1]
         groups[rule_id, "deny" if name == "violation" else name].append(definition)
-        variants[definition.path].add((rule_id, definition.fields.get("severity", "high")))
-    indivisible = {each.path for each in definitions if "value" in each.rule["head"]}
+        variants[definition.path].add((rule_id, definition.severity, *definition.requires))
+    indivisible = {each.path for each in definitions if not _adds_findings(each)}
     for (rule_id, name), group in groups.items():
         fields = _rule_fields(rule_id, group)
         parts = []
         for each in group:
-            severity = each.fields.get("severity", "high")
-            if len(variants[each.path]) > 1 and each.path not in indivisible:
-                path = found.set_apart(each.module, each.rule)
-                parts.append(RulePart(path, None if severity == fields.get("severity", "high") else severity))
-            elif RulePart(each.path) not in parts:
-                parts.append(RulePart(each.path))
+            path, severity = each.path, each.severity
+            needs = [parameter for parameter in each.requires if parameter not in fields["requires"]]
+            if path in indivisible:
+                severity = _gravest([other for other in group if other.path == path])
+            elif needs or len(variants[path]) > 1:
+                path = found.set_apart(each.module, _only_with(needs, each.rule))
+                path = path[: 1 + len(each.path) - len(each.module.package)]
+            part = RulePart(path, None if severity == fields.get("severity", "high") else severity)
+            if part not in parts:
+                parts.append(part)
         if group[0].path == _HOOK:
             entry = Entry("hook", parts)
         else:
             entry = Entry("findings", parts, exception, name.partition("_")[2])
         yield Found(fields, "id" in group[0].fields, entry)
+
+
+def _adds_findings(definition: _Definition) -> bool:
+    """As `deny contains msg` and `deny[msg] if` do. Such a body means the same without the others."""
+    head = definition.rule["head"]
+    is_keyed = len(definition.module.package) + len(head["ref"]) > len(definition.path)
+    return "value" not in head or (is_keyed and head["value"]["value"] is True and definition.path != _HOOK)
+
+
+def _gravest(definitions: list[_Definition]) -> Severity:
+    """Of bodies that make one value together, so that we cannot tell which of them gave a finding."""
+    stated = (
+        each.severity for each in definitions if "severity" in each.fields or not each.rule.get("default")
+    )
+    return max(stated, key=SEVERITIES.index, default="high")
+
+
+def _only_with(parameters: Sequence[str], rule: Node) -> Node:
+    """The definition, made to hold only if the parameters are set."""
+    is_set = {"type": "ref", "value": [variable("type_name")]}
+    places = ([variable("input"), *map(string, ("context", "parameters", name))] for name in parameters)
+    tests = [{"terms": [is_set, {"type": "ref", "value": place}]} for place in places]
+    return {**rule, "body": [*tests, *rule["body"]]}
 
 
 def _id_of(definition: _Definition, names: set[str]) -> str:
@@ -159,10 +197,14 @@ def _rule_fields(rule_id: str, group: list[_Definition]) -> dict[str, Any]:
     first = next((each for each in group if not each.rule.get("default")), group[0])
     file = PurePosixPath(first.module.file)
     folder = file.parent.parent if file.parent.name == file.stem else file.parent
-    fields = {"title": rule_id, "service": folder.name}
+    fields: dict[str, Any] = {"title": rule_id, "service": folder.name}
     for each in reversed(group):
         fields.update(each.fields)
-    parameters = list(dict.fromkeys([*fields.get("requires", ()), *fields.get("parameters", ())]))
+    # What one body says must not switch off another, or let it be waived.
+    fields["requires"] = [name for name in first.requires if all(name in each.requires for each in group)]
+    fields["waivable"] = all(each.fields.get("waivable", True) for each in group)
+    taken = (name for each in group for name in (*each.requires, *each.fields.get("parameters", ())))
+    parameters = list(dict.fromkeys(taken))
     for name in parameters_in(fields.get("remedies")):
         if name not in parameters:
             message = f'The remedy of {rule_id} uses the parameter "{name}", which the rule does not take'

@@ -1,9 +1,11 @@
 """Giving each policy set a namespace of its own, and deciding which set a `data` reference means."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 from policy_gate.errors import PolicyError, did_you_mean
+from policy_gate.model.stack import Json
 from policy_gate.rego.tree import DataPath, Module, Node, data_references, string, target_of
 
 CONFTEST = ("conftest",)
@@ -12,12 +14,18 @@ CONFTEST = ("conftest",)
 class Catalogue:
     """The documents that one set defines, by the paths under which its authors know them."""
 
-    def __init__(self, namespace: DataPath, rules: Iterable[DataPath], data: Iterable[DataPath] = ()) -> None:
-        self.namespace = namespace
+    def __init__(
+        self,
+        namespace: DataPath,
+        rules: Iterable[DataPath],
+        data: Iterable[DataPath] = (),
+        document: Json = None,
+    ) -> None:
+        self.namespace, self._document = namespace, document
         self.rules, self.data = sorted(set(rules)), sorted(set(data))
-        # A path, and the steps that lead from the root of all sets to where it starts.
-        self._whole: dict[DataPath, DataPath] = {}
-        self._partial: dict[DataPath, DataPath] = {}
+        # A path, and each series of steps that leads from the root of all sets to where it starts.
+        self._whole: dict[DataPath, set[DataPath]] = {}
+        self._partial: dict[DataPath, set[DataPath]] = {}
         for path in (*self.rules, *self.data):
             self._add(path, namespace)
         # `conftest --data FOLDER` leaves that folder out of the paths.
@@ -26,19 +34,34 @@ class Catalogue:
                 self._add(path[start:], (*namespace, *path[:start]))
 
     def _add(self, path: DataPath, lead: DataPath) -> None:
-        self._whole.setdefault(path, lead)
+        self._whole.setdefault(path, set()).add(lead)
         for length in range(len(path)):
-            self._partial.setdefault(path[:length], lead)
+            self._partial.setdefault(path[:length], set()).add(lead)
 
-    def lead_to(self, target: DataPath) -> DataPath | None:
-        """What to put before a reference to reach this set's document, if it has one there."""
-        leads = [self._whole.get(target[:length]) for length in range(1, len(target) + 1)]
-        return min(
-            (lead for lead in (*leads, self._partial.get(target)) if lead is not None), key=len, default=None
-        )
+    def leads_to(self, target: DataPath) -> list[DataPath]:
+        """What to put before a reference to reach a document of this set. A shortened one may fit several."""
+        leads = {lead for length in range(len(target)) for lead in self._whole.get(target[: length + 1], ())}
+        leads.update(self._partial.get(target, ()))
+        return [self.namespace] if self.namespace in leads else sorted(leads, key=lambda one: (len(one), one))
+
+    def missing_key(self, lead: DataPath, target: DataPath) -> tuple[DataPath, list[str]] | None:
+        """If the reference leaves a data file's content, its steps so far, and the keys that are there."""
+        folders, held = lead[len(self.namespace) :], self._document
+        path = (*folders, *target)
+        if any(rule[: len(path)] == path[: len(rule)] for rule in self.rules):
+            return None
+        for length, key in enumerate(path, 1):
+            if not isinstance(held, dict) or key not in held:
+                return path[len(folders) : length], list(held) if isinstance(held, dict) else []
+            held = held[key]
+        return None
 
     def names(self) -> Iterator[str]:
-        return (".".join(("data", *path)) for path in (*self._whole, *self._partial))
+        return map(_name, (*self._whole, *self._partial))
+
+
+def _name(path: DataPath) -> str:
+    return ".".join(("data", *path))
 
 
 class Linked(NamedTuple):
@@ -46,6 +69,7 @@ class Linked(NamedTuple):
     is_closed: bool  # no other policy set could have changed the outcome
     wants_data: bool  # some rule refers to data files, or to what does not exist
     warnings: list[PolicyError]
+    errors: list[PolicyError]
 
 
 class Neighbours(Protocol):
@@ -65,13 +89,15 @@ def link(modules: list[Module], own: Catalogue, neighbours: Neighbours) -> Linke
     for module in modules:
         for item in module.imports:
             for reference in data_references(item):
-                linker.find(target_of(reference), module, item["row"])
+                linker.find(target_of(reference), module, item["row"], is_read=False)
         for rule in module.rules:
             for row, reference in _references_by_row(rule):
                 reference["value"][1:1] = map(string, linker.find(target_of(reference), module, row))
     for module in modules:
         module.package = (*own.namespace, *module.package)
-    return Linked(linker.uses, linker.is_closed, linker.wants_data, list(linker.warnings.values()))
+    return Linked(
+        linker.uses, linker.is_closed, linker.wants_data, list(linker.warnings.values()), linker.errors
+    )
 
 
 def _references_by_row(rule: Node) -> list[tuple[int, Node]]:
@@ -87,21 +113,35 @@ class _Linker:
         self.uses: set[DataPath] = set()
         self.is_closed = True
         self.wants_data = False
+        self.errors: list[PolicyError] = []
         self.warnings: dict[tuple[str, DataPath], PolicyError] = {}
 
-    def find(self, target: DataPath, module: Module, row: int) -> DataPath:
+    def find(self, target: DataPath, module: Module, row: int, *, is_read: bool = True) -> DataPath:
         for catalogue in self._in_order(module, target):
-            if (lead := catalogue.lead_to(target)) is not None:
+            if leads := catalogue.leads_to(target):
                 self.uses.add(catalogue.namespace)
                 if catalogue is self._own and not module.is_test:
-                    self.wants_data |= self._own_rules.lead_to(target) is None
-                return lead
+                    self.wants_data |= not self._own_rules.leads_to(target)
+                if is_read and not module.is_test:
+                    self._check(catalogue, leads, target, module.file, row)
+                return leads[0]
         if target[:1] == CONFTEST:
             return ()
         if not module.is_test:
             self.wants_data = True
-            self._warn(target, module.file, row)
+            self._warn(target, chain(self._own.names(), self._neighbours.library().names()), module.file, row)
         return self._own.namespace
+
+    def _check(
+        self, catalogue: Catalogue, leads: list[DataPath], target: DataPath, file: str, row: int
+    ) -> None:
+        if len(leads) > 1:
+            names = (_name((*lead[len(catalogue.namespace) :], *target)) for lead in leads)
+            message, hint = f"{_name(target)} fits several data files", f"Write {' or '.join(names)}."
+            self.errors.append(PolicyError(message, hint, file, row))
+        elif missing := catalogue.missing_key(leads[0], target):
+            path, keys = missing
+            self._warn(path, (_name((*path[:-1], str(key))) for key in keys), file, row)
 
     def _in_order(self, module: Module, target: DataPath) -> Iterator[Catalogue]:
         if module.is_test:
@@ -112,13 +152,13 @@ class _Linker:
             self.is_closed = False
             yield from self._neighbours.others(self._own.namespace)
 
-    def _warn(self, target: DataPath, file: str, row: int) -> None:
+    def _warn(self, target: DataPath, known: Iterable[str], file: str, row: int) -> None:
         if any((file, target[:length]) in self.warnings for length in range(len(target) + 1)):
             return
-        name = ".".join(("data", *target))
+        name = _name(target)
         self.warnings[file, target] = PolicyError(
             f"{name} is not defined by any policy set or data file, so whatever reads it is undefined",
-            did_you_mean(name, (*self._own.names(), *self._neighbours.library().names())),
+            did_you_mean(name, list(known)),
             file,
             row,
         )

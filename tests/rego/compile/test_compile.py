@@ -121,6 +121,38 @@ def test_definitions_of_one_rule_can_have_metadata_of_their_own(engine):
     assert found == {"1": ("first", "low"), "2": ("main", "medium"), "3": ("main", "high")}
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ('deny[m] if m := "1"', 'deny["2"] if true', {"1": "low", "2": "critical"}),
+        ('deny contains "1"', 'violation contains "2"', {"1": "low", "2": "critical"}),
+        ('deny := "1" if false', 'deny := "2" if true', {"2": "critical"}),
+    ],
+)
+def test_a_body_is_never_less_grave_than_it_says(engine, first, second, expected):
+    text = "package main\n\n# METADATA\n# custom: {severity: low}\n" + first
+    text += "\n\n# METADATA\n# custom: {severity: critical}\n" + second
+    compiled = engine.compile([policy_set(text)], LIBRARY)
+    assert {message: severity or "low" for _, message, severity in messages(engine, compiled)} == expected
+
+
+def test_what_one_body_requires_switches_off_no_other(engine):
+    text = f'{MAIN}\n# METADATA\n# custom: {{requires: [tier], waivable: false}}\ndeny contains "tier"'
+    compiled = engine.compile([policy_set(text)], LIBRARY)
+    rule = compiled.rules["main"]
+    assert (rule.requires, rule.parameters, rule.waivable) == ((), ("tier",), False)
+    assert messages(engine, compiled) == [("main", "x", None)]
+    found = engine.evaluate(compiled, stack_from({}), ["main"], {**CONTEXT, "parameters": {"tier": False}})
+    assert sorted(hit.message for hit in found.hits) == ["tier", "x"]
+
+
+def test_a_key_that_a_data_file_lacks_is_warned_of(engine):
+    text = f'{MAIN}a := data.cfg.baned\nb := data.cfg.banned[0]\nc := object.get(data.cfg, "more", [])'
+    files = {"a.rego": text, "team/d.json": '{"cfg": {"banned": [1]}}'}
+    [warning] = engine.compile([policy_set(files)], LIBRARY).warnings
+    assert (warning.line, warning.hint) == (3, 'Did you mean "data.cfg.banned"?')
+
+
 def test_sets_keep_their_own_packages_and_share_the_rest(engine):
     rule = 'package main\ndeny contains concat(" ", [data.gate.words.hello, data.lib.name, data.common.end])'
     sets = [
@@ -212,6 +244,10 @@ REFUSED = [
     ),
     ({"a.rego": READS_DATA, "data.json": '{\n"x": }'}, "policy/data.json:2: Invalid JSON"),
     ({"a.rego": READS_DATA, "a.json": '{"x": 1}', "b.yaml": "x: 2"}, "Another data file also defines data.x"),
+    (
+        {"a.rego": READS_DATA, "base/a.json": '{"x": 1}', "prod/eu/a.json": '{"x": 2}'},
+        "policy/a.rego:2: data.x fits several data files",
+    ),
 ]
 
 
