@@ -177,6 +177,7 @@ class Declared(NamedTuple):
     variables: dict[str, Json]
     outputs: dict[str, Json]
     children: dict[str, "Declared"]  # by the call's name
+    required_version: str | None = None
 
 
 class Extras(Protocol):
@@ -187,6 +188,9 @@ class Extras(Protocol):
 
     def with_meta_arguments(self, entity: Entity) -> Entity:
         """The entity with `lifecycle`, `provisioner`, `count`, `type` and the like among its values."""
+
+    def as_written(self, entity: Entity) -> dict[str, Json]:
+        """The entity's values without defaults, and before a provider converts them."""
 
     def declared(self) -> Declared:
         """Of the root module."""

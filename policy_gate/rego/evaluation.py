@@ -138,7 +138,8 @@ class StackRun:
 
     def _settle_fault(self, given: PolicyInput, rule: Rule, fault: Fault) -> None:
         undecided = decide(given, rule.id, [], self._stakes(rule)) if fault.kind == "aborted" else []
-        sees_fillers = fault.kind == "aborted" and (given.dialect.shows_omitted or given.has_placeholders)
+        is_altered = given.dialect.shows_omitted or given.dialect.written or given.has_placeholders
+        sees_fillers = fault.kind == "aborted" and is_altered
         if not (undecided or sees_fillers) or not self._is_clean_without_holes(given, rule):
             self._report(self._error(rule, fault))
             return

@@ -187,3 +187,24 @@ def test_a_secret_that_no_resource_holds_is_not_shown(tmp_path, main):
     out = gate("check", "--full", cwd=tmp_path).out
     assert "main.tf:" in out
     assert MARK not in out
+
+
+def test_a_rule_cannot_quote_a_secret_in_a_provisioner_a_local_or_a_key(tmp_path):
+    main = """
+        variable "later" {}
+        variable "tokens" {
+          sensitive = true
+          default   = { q8Zr71mmXpLEAK = "ci", holds = "x" }
+        }
+        locals { cfg = { licence = sensitive(lower("LEAK-in-a-local")) } }
+        resource "terraform_data" "b" {
+          provisioner "local-exec" { command = "use ${sensitive(lower("LEAK-in-a-command"))}" }
+          provisioner "local-exec" { command = "use ${sensitive(lower("LEAK-in-part"))} ${var.later}" }
+        }
+    """
+    rule = """package main
+        deny contains sprintf("holds %v", [input[view]]) if some view in ["variables", "locals", "resource"]
+    """
+    out = gate("check", "-p", "r.rego", cwd=write(tmp_path, {"main.tf": main, "r.rego": rule})).out
+    assert all(word in out for word in ("holds", "licence", "command", "tokens"))
+    assert "leak" not in out.lower()

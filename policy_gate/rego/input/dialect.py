@@ -11,9 +11,12 @@ from weakref import WeakKeyDictionary
 from policy_gate.model.stack import Json, Schema, Stack
 from policy_gate.rego.input.layout import Layout, layout_of
 from policy_gate.rego.input.registries import TERRAFORM, registries_of
+from policy_gate.rego.input.requirements import other_requirements
+from policy_gate.rego.input.written import Argument, Names, arguments_tested, differing
 from policy_gate.rego.reads.bodies import bodies_of, compared_with_null, sources
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.rego.reads.shape import Lack, Pattern, lacking
+from policy_gate.rego.reads.strays import strays
 
 _PLANNED = ("resource_changes", "planned_values")
 
@@ -28,6 +31,8 @@ class Dialect(NamedTuple):
     not_empty: frozenset[str] = frozenset()  # and blocks that do
     # Omitted arguments that the provider may fill in, shown as if it did not. That is only a possibility.
     unfilled: frozenset[str] = frozenset()
+    written: frozenset[Names] = frozenset()  # arguments that are shown with no default and no conversion
+    requirements: str = ""  # of the child module whose `terraform` block is shown, as JSON
     registry: str = TERRAFORM  # of the providers whose source names none
     lacks: tuple[Lack, ...] = ()
 
@@ -47,6 +52,7 @@ class _Expected(NamedTuple):
     plain: Dialect
     absences: tuple[_Absences, ...] = ()
     valued: frozenset[str] = frozenset()  # the keys of which it asks more than whether they are there
+    tested: frozenset[Argument] = frozenset()  # in the views that show only what is written
 
 
 # Weak, or a service would keep the read sets of every policy set that it has replaced.
@@ -55,10 +61,14 @@ _known: WeakKeyDictionary[ReadSet, dict[bool, _Expected]] = WeakKeyDictionary()
 
 def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> list[Dialect]:
     """The first is the view as the real thing would be. What the rule finds in any of them counts."""
-    plain, absences, valued = expected_by(reads, is_plan=stack.plan is not None)
+    plain, absences, valued, tested = expected_by(reads, is_plan=stack.plan is not None)
     registry, *others = registries_of(reads, stack, context)
     found = [plain := plain._replace(registry=registry)]
     found += [plain._replace(not_null=one.not_null, not_empty=one.not_empty) for one in absences]
+    if tested and (written := differing(stack, tested, reads, context.get("parameters") or {})):
+        found += [one._replace(written=written) for one in found]
+    if any(pattern[:1] == ("terraform",) for pattern, _ in reads.shapes):
+        found += [plain._replace(requirements=one) for one in other_requirements(stack)]
     found += [one._replace(registry=other) for other in others for one in found]
     if valued and stack.plan is None:
         schemas = {id(one.schema): one.schema for one in stack.entities.values() if one.schema}
@@ -83,9 +93,11 @@ def expected_by(reads: ReadSet, *, is_plan: bool) -> _Expected:
 def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
     patterns = {pattern for pattern, _ in reads.shapes if pattern}
     lacks = {lack for pattern in patterns if (lack := lacking(pattern, is_plan=is_plan)) and lack.matters}
+    lacks.update(lack for lack in strays(reads.reads, reads.rows) if lack.matters)
     plain = Dialect(layout_of(reads), lacks=tuple(sorted(lacks, key=str)))
+    tested = arguments_tested(reads, has_bare_blocks=bool(plain.layout.objects))
     if not any(pattern[0] in _PLANNED for pattern in patterns):
-        return _Expected(plain)
+        return _Expected(plain, tested=tested)
     absences, valued = list[_Absences](), set[str]()
     for body in bodies_of(reads):
         planned = (one.pattern for one in body.reads if one.pattern[:1] and one.pattern[0] in _PLANNED)
@@ -100,7 +112,7 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
         held = (reads.rows[row].arguments[0] for row in body.rows if reads.rows[row].op == "holds")
         only_there = {test.key for test in tests}.union(*(sources(reads.rows, row)[0] for row in held))
         valued |= arguments - (only_there - nulls)
-    return _Expected(plain._replace(shows_omitted=True), tuple(absences), frozenset(valued))
+    return _Expected(plain._replace(shows_omitted=True), tuple(absences), frozenset(valued), tested)
 
 
 def _add(absences: list[_Absences], new: _Absences) -> None:

@@ -30,6 +30,7 @@ SCHEMA = 1
 
 _IN_VALUES = under("values")
 _AT_HAND = under()
+_LISTING_BLOCKS = (*TYPED_SECTIONS, "resource_changes", "planned_values")
 _BY_TYPE = [(section,) for section in LINKED_SECTIONS]
 
 
@@ -101,6 +102,8 @@ def build_input(
     gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
+        if mount.item[0] in _LISTING_BLOCKS:
+            gaps.doubt_blocks(mount)
         is_converted = mount.entity.section in LINKED_SECTIONS or not mount.entity.address  # or the backend
         if stack.plan is None and mount.entity.schema is None and is_converted:
             gaps.doubt_types(mount, reads, context.get("parameters") or {})

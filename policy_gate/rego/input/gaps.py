@@ -12,6 +12,7 @@ from typing import NamedTuple
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import ANY_KEY, AttributePath, Entity, Hole, Json, Stack
 from policy_gate.rego.input.links import Gap, Referrers, dotted, open_refs
+from policy_gate.rego.input.misread import misread_blocks
 from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
 from policy_gate.rego.input.reach import Outline, Reach, reach_of
@@ -126,6 +127,16 @@ class GapFinder:
                     hole = Hole(path, frozenset(), is_set=True)
                     marker = Vague(defined=True, is_set=True)
                     self._expose(Gap("value", place, entity, hole, marker, reason=reason), by_rule)
+
+    def doubt_blocks(self, mount: Mount) -> None:
+        """For the views in which nested blocks are always in a list, where a rule may expect a lone one."""
+        if (top := mount.place(())) is None:
+            return
+        start = (*mount.item, *top)
+        for path, by_rule in misread_blocks(mount.entity, self._sent.get(start), self._root.follow(start)):
+            reason = f"the rule reads {dotted(path)} as one block, and it is a list: go through it with [_]"
+            hole, marker = Hole(path, frozenset()), Blocks(defined=True)
+            self._expose(Gap("shape", (*start, *path), mount.entity, hole, marker, reason=reason), by_rule)
 
     def look_for(self, lack: Lack) -> None:
         """Open a gap wherever a rule would look for what the input does not have."""

@@ -53,11 +53,7 @@ def mistaking(
     by_rule = defaultdict(list)
     for rule, read in cursor.readers:
         by_rule[rule].append(read)
-    return {
-        rule: own
-        for rule, own in by_rule.items()
-        if _mistakes(_uses_in(reads[rule]), value, path, parameters)
-    }
+    return {rule: own for rule, own in by_rule.items() if is_mistaken(reads[rule], value, path, parameters)}
 
 
 def _converted(value: Json) -> Json:
@@ -66,8 +62,9 @@ def _converted(value: Json) -> Json:
     return None if value is None else str(value).lower()
 
 
-def _mistakes(uses: _Uses, value: Json, path: AttributePath, parameters: Json) -> bool:
-    other = _converted(value)
+def is_mistaken(reads: ReadSet, value: Json, path: AttributePath, parameters: Json) -> bool:
+    """Whether the rule takes the value for the other type that it could be converted to."""
+    uses, other = _uses_in(reads), _converted(value)
     names = {key for key in path if isinstance(key, str)}
     if (type(other) is float and names & uses.as_number) or (other is False and names & uses.as_bool):
         return True

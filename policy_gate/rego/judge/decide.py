@@ -71,7 +71,7 @@ def without_holes(given: PolicyInput, rule: str) -> dict[str, Json]:
     if "" in holed:  # the backend
         stack.settings, stack.backend_holes = {}, ()
     return build_input(
-        stack, given.context, given.reads, given.dialect._replace(shows_omitted=False)
+        stack, given.context, given.reads, given.dialect._replace(shows_omitted=False, written=frozenset())
     ).document
 
 

@@ -9,7 +9,7 @@ from policy_gate.model.stack import Json
 from policy_gate.rego.reads import access
 from policy_gate.rego.reads.builtins import ORDERINGS, order
 from policy_gate.rego.reads.definitions import DataDefinitions
-from policy_gate.rego.reads.readset import Read, ReadSet, Row
+from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
 from policy_gate.rego.reads.shape import (
     ADDRESS_AT,
     EXTRA_FIELDS,
@@ -21,6 +21,7 @@ from policy_gate.rego.reads.shape import (
     Key,
     never_supplied,
 )
+from policy_gate.rego.reads.sought import holds_expressions, sought_by, takes_all
 from policy_gate.rego.reads.state import (
     Access,
     Branch,
@@ -30,6 +31,7 @@ from policy_gate.rego.reads.state import (
     StepBudget,
     UnfollowableError,
 )
+from policy_gate.rego.reads.strays import strays
 from policy_gate.rego.reads.terms import RegoSet, Term, const, location, paired
 from policy_gate.rego.reads.walks import is_elsewhere, settle_walks
 from policy_gate.rego.tree import DataPath, Module, nodes_in
@@ -37,6 +39,10 @@ from policy_gate.rego.tree import DataPath, Module, nodes_in
 _STEPS = 80_000
 _WIDEST_TABLES = (512, 4)  # if the first costs too many steps, the second is less exact but cheaper
 _MESSAGE_KEYS = ("message", "msg", "err_msg")
+_ONLY_OWN_KEYS = (
+    "reads all of input, which then holds only the gate's own keys. "
+    "For another view, name it, as in walk(input.planned_values) or walk(input.resource)."
+)
 
 
 class _Body(NamedTuple):
@@ -73,7 +79,7 @@ def _analyse_rule(
         try:
             return _read_set(definitions, State(RuleScope(budget), {}), paths)
         except (UnfollowableError, RecursionError):
-            continue
+            definitions.misses.take_notes()  # half a rule proves nothing
         finally:
             if widest_table != _WIDEST_TABLES[0]:
                 definitions.forget_values()
@@ -106,18 +112,22 @@ def _read_set(definitions: DataDefinitions, start: State, paths: Sequence[DataPa
     reads = dict.fromkeys(
         table.read(one, state, head, part) for state, head, part in bodies for one in state.accesses
     )
-    # A rule that walks the whole input for a plan's changes never names the key that holds them.
-    if any(row.is_constant("change") for row in table.rows):
-        for read in [read for read in reads if not read.pattern]:
-            key = table.row(const("resource_changes"))
-            reads[read._replace(pattern=("resource_changes",), keys=(key,))] = None
+    rows, notes = Rows(table.rows), definitions.misses.take_notes()
+    for read in list(reads):
+        sought = list(sought_by(read, rows))
+        for pattern in sought:
+            keys = tuple(table.row(const(key)) for key in pattern)
+            reads[read._replace(pattern=pattern, depth=Depth.FULL, keys=keys, linked_from=None)] = None
+        if not read.pattern and takes_all(read) and not sought:
+            notes.append(_ONLY_OWN_KEYS)
+    notes += [*_warnings(reads), *map(str, strays(reads, rows))]
     needs = [_needed_type(body.state) for body in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
     return ReadSet(
         _merged(reads, table),
         tuple(table.rows),
         frozenset(filter(None, needs)) if is_provable else None,
-        tuple(dict.fromkeys(_warnings(reads))),
+        tuple(dict.fromkeys(notes)),
     )
 
 
@@ -144,11 +154,8 @@ def _warnings(reads: Iterable[Read]) -> Iterator[str]:
     for read in reads:
         if lack := never_supplied(read.pattern):
             yield str(lack)
-        elif read.depth is Depth.FULL and read.pattern in (
-            ("configuration",),
-            ("configuration", "root_module"),
-        ):
-            yield "reads all of input.configuration, where a template gives values and no references."
+        elif read.depth is Depth.FULL and holds_expressions(read.pattern):
+            yield "reads whole parts of input.configuration, where a template gives values and no references."
 
 
 def _counted(state: State) -> State:

@@ -49,6 +49,7 @@ def _gives_true(branch: Node) -> bool:
 class DataDefinitions:
     def __init__(self, modules: Iterable[Module], data: Mapping[str, Json]) -> None:
         self._walker = Walker(self)
+        self.misses = self._walker.misses
         self._places: dict[DataPath, _Place] = {(): _Place(data=[data])}
         self._values: dict[tuple[DataPath, RuleScope, bool], list[Branch]] = {}
         for module in modules:
@@ -69,6 +70,10 @@ class DataDefinitions:
 
     def forget_values(self) -> None:
         self._values.clear()
+
+    def is_in_rule(self, path: DataPath) -> bool:
+        places = (self._places.get(path[: length + 1]) for length in range(len(path)))
+        return any(place and place.rules for place in places)
 
     def arity(self, path: DataPath) -> int:
         return len(self._rules(path)[0]["head"].get("args") or ())

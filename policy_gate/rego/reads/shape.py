@@ -67,12 +67,12 @@ _CONFIGURATION: _Held = {
         "name", "full_name", "alias", "module_address", "version_constraint", expressions=_EXPRESSIONS
     ),
 }
-_OF_VARIABLES = ("default", "description", "sensitive", "ephemeral", "value", "given", "required")
-_OF_OUTPUTS = ("value", "description", "sensitive", "holds_secret", "secret_sources")
+OF_VARIABLES = ("default", "description", "sensitive", "ephemeral", "value", "given", "required")
+OF_OUTPUTS = ("value", "description", "sensitive", "holds_secret", "secret_sources")
 # The arguments of conftest's blocks, for a template and for a plan.
 _ARGUMENTS = {
-    "variable": ((*_OF_VARIABLES, "nullable", "type", "validation", "committed_secret"), _OF_VARIABLES),
-    "output": (_OF_OUTPUTS, _OF_OUTPUTS),
+    "variable": ((*OF_VARIABLES, "nullable", "type", "validation", "committed_secret"), OF_VARIABLES),
+    "output": (OF_OUTPUTS, OF_OUTPUTS),
     "terraform": (("required_providers", "required_version", "backend", "cloud"), ("required_providers",)),
 }
 # Where the arguments can have any name, the names that are left out.
@@ -101,22 +101,22 @@ def never_supplied(pattern: Pattern) -> Lack | None:
     match pattern:
         case (root, *_) if root is not None and root not in _ROOTS:
             matters = root in _ELSEWHERE or _is_misspelt(str(root))
-            return _never(pattern[:1], did_you_mean(str(root), _ROOTS), matters=matters)
+            return never(pattern[:1], did_you_mean(str(root), _ROOTS), matters=matters)
         case (None, "contents" | "path" | "kind", *_):
-            return _never(
+            return never(
                 pattern[:2], "The input is one stack, not a list of files.", matters=pattern[1] == "contents"
             )
         case ("resources" | "data_sources" | "providers", _, str(field), *_) if field in FIELDS:
-            return _never(pattern[:3], "Entries are keyed by type, and then by address.")
+            return never(pattern[:3], "Entries are keyed by type, and then by address.")
         case ("resources" | "data_sources" | "providers", _, _, str(field), *_):
             if field not in (*FIELDS, *EXTRA_FIELDS):
-                return _never(pattern[:4], did_you_mean(field, FIELDS) or 'Arguments are under "values".')
+                return never(pattern[:4], did_you_mean(field, FIELDS) or 'Arguments are under "values".')
         case ("resources" | "data_sources" | "providers", _, int(), *_):
-            return _never(pattern[:3], "Entries are keyed by address.")
+            return never(pattern[:3], "Entries are keyed by address.")
         case ("resource" | "data", _, _, "dynamic", *_) | ("resource" | "data", _, _, _, "dynamic", *_):
-            return _never(pattern[: pattern.index("dynamic") + 1], "Such blocks are expanded.", matters=False)
+            return never(pattern[: pattern.index("dynamic") + 1], "Such blocks are expanded.", matters=False)
         case ("plan" | "tfplan", str(key), *_):
-            return _never(pattern[:2], did_you_mean(key, PLAN_KEYS))
+            return never(pattern[:2], did_you_mean(key, PLAN_KEYS))
     return None
 
 
@@ -127,7 +127,7 @@ def lacking(pattern: Pattern, *, is_plan: bool) -> Lack | None:
         return lack
     for_template, for_plan = _beyond_templates(pattern), _beyond_plans(pattern)
     if for_template and for_plan == for_template:
-        return _never(pattern[:for_template], None)
+        return never(pattern[:for_template], None)
     if length := for_plan if is_plan else for_template:
         return Lack(pattern[:length], f"which only a {'template' if is_plan else 'plan'} has.")
     is_needed = is_plan and pattern[0] == "configuration"
@@ -136,6 +136,8 @@ def lacking(pattern: Pattern, *, is_plan: bool) -> Lack | None:
 
 def _beyond_plans(pattern: Pattern) -> int:
     """How many keys lead to the first one that is not there. 0 if all are."""
+    if pattern[0] == "resource" and len(pattern) == 2 and pattern[1] in META_ARGUMENTS:
+        return 2  # what a walk of the resources seeks
     return 1 if pattern[0] == "locals" else _beyond_blocks(pattern, is_plan=True)
 
 
@@ -177,5 +179,5 @@ def _is_misspelt(root: str) -> bool:
     return bool(difflib.get_close_matches(root.lower(), _ROOTS, 1, _SURELY_MISSPELT))
 
 
-def _never(pattern: Pattern, hint: str | None, *, matters: bool = True) -> Lack:
+def never(pattern: Pattern, hint: str | None, *, matters: bool = True) -> Lack:
     return Lack(pattern, f"which the gate never supplies. {hint or ''}".rstrip(), matters)

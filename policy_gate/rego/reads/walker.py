@@ -5,6 +5,7 @@ from typing import Protocol
 
 from policy_gate.rego.reads import access, calls
 from policy_gate.rego.reads.builtins import make_set
+from policy_gate.rego.reads.misses import KeyMisses
 from policy_gate.rego.reads.state import (
     Branch,
     Depth,
@@ -25,7 +26,7 @@ from policy_gate.rego.reads.syntax import (
     pattern_variables,
 )
 from policy_gate.rego.reads.terms import ALWAYS, ANYTHING, NEVER, PERHAPS, Term, any_of, const, negated
-from policy_gate.rego.tree import Node
+from policy_gate.rego.tree import Node, constant_prefix
 
 
 class UnboundError(UnfollowableError):
@@ -34,6 +35,8 @@ class UnboundError(UnfollowableError):
 
 class DataDocument(Protocol):
     root: Term
+
+    def is_in_rule(self, path: tuple[str, ...]) -> bool: ...
 
     def arity(self, path: tuple[str, ...]) -> int: ...
 
@@ -44,6 +47,7 @@ class Walker:
     def __init__(self, definitions: DataDocument) -> None:
         self._definitions = definitions
         self._names: dict[int, Names] = {}
+        self.misses = KeyMisses()
 
     def solve(self, state: State, body: list[Node]) -> list[State]:
         """Take the statements in an order in which their variables are bound, as OPA does."""
@@ -277,7 +281,9 @@ class Walker:
     def _reference(self, state: State, parts: list[Node]) -> list[Branch]:
         outcomes = self.value(state, parts[0])
         is_checked = True
-        for step in parts[1:]:
+        for length, step in enumerate(parts[1:], 1):
+            if step["type"] == "string" and not self._is_in_data_file(parts[:length]):
+                self.misses.look_up(step, (base for _, base in outcomes))
             is_checked = any(self._is_pattern(one, step) for one, _ in outcomes[:1])
             if is_checked:
                 outcomes = [
@@ -294,6 +300,15 @@ class Walker:
                     for found in access.get(keyed, base, key)
                 ]
         return outcomes if is_checked else [(access.require(one, term), term) for one, term in outcomes]
+
+    def _is_in_data_file(self, parts: list[Node]) -> bool:
+        """Whether they spell out a path to one. Linking has checked those."""
+        path = constant_prefix(parts[1:])
+        return (
+            parts[0]["value"] == "data"
+            and len(path) == len(parts) - 1
+            and not self._definitions.is_in_rule(path)
+        )
 
     def _call(self, state: State, terms: list[Node]) -> list[Branch]:
         operator = operator_of(terms)

@@ -13,7 +13,7 @@ from policy_gate.rego.reads.state import Access, Branch, Depth, State
 from policy_gate.rego.reads.terms import ANYTHING, NEVER, Term, const, location
 
 _DEEPEST_MODULE = 4  # those further down are read in full
-_ELSEWHERE = "elsewhere"
+ELSEWHERE = "elsewhere"
 _ONLY_SENT = (Term("all", (NEVER,)),)
 
 
@@ -29,7 +29,7 @@ def walk(state: State, start: Term) -> list[Branch] | None:
         nodes = list(_in_module(access.require(state, root), root, 0))
     else:
         return None
-    elsewhere = Term("get", (start, Term("unknown", (), _ELSEWHERE)))
+    elsewhere = Term("get", (start, Term("unknown", (), ELSEWHERE)))
     return [
         *((one, _visit(_path_to(node, len(keys)), node)) for one, node in nodes),
         (access.require(state, elsewhere), _visit(ANYTHING, elsewhere)),
@@ -80,7 +80,7 @@ def settle_walks(body: State) -> State:
 
 
 def is_elsewhere(key: Term) -> bool:
-    return key.op == "unknown" and key.value == _ELSEWHERE
+    return key.op == "unknown" and key.value == ELSEWHERE
 
 
 def _seeks_resources(paths: list[tuple[Term, ...]]) -> bool:

@@ -1,11 +1,13 @@
 """Locals, declarations and meta-arguments, in the form that conftest gives them, but evaluated."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from policy_gate.errors import GateError
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Attribute, Body, Expression, Literal, TupleOf
-from policy_gate.model.stack import MASK, Declared, Entity, Json
+from policy_gate.model.stack import MASK, AttributePath, Declared, Entity, Hole, Json
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
@@ -21,6 +23,7 @@ from policy_gate.values.value import Value
 
 _ARGUMENTS = ("count", "for_each", "provider", "depends_on")
 _BLOCKS = ("lifecycle", "provisioner", "connection")
+_DEFAULTED = {"sensitive", "ephemeral", "nullable", "description"}  # of a variable or output
 _NAMING = ("provider", "depends_on", "ignore_changes", "replace_triggered_by", "when", "on_failure")
 
 
@@ -29,7 +32,7 @@ class TemplateExtras:
         self,
         root: ModuleInstance,
         entities: Entities,
-        hide: Callable[[dict[str, Json]], None],
+        hide: Callable[[dict[str, Json], Sequence[AttributePath], Sequence[Hole]], None],
         choices: Choices,
     ) -> None:
         self._choices = choices
@@ -63,6 +66,17 @@ class TemplateExtras:
             entity, values={**entity.values, **exported.values}, holes=[*entity.holes, *exported.holes]
         )
 
+    def as_written(self, entity: Entity) -> dict[str, Json]:
+        if (instance := self._instances.get(entity.address)) and instance.facts:
+            with suppress(GateError):  # the stack's own evaluation has reported it
+                given = {name: item for name, item in entity.values.items() if name in entity.read_only}
+                return {**given, **export(instance.written).values}
+        kind = {"variables": "var", "outputs": "output"}.get(entity.section, "")
+        if isinstance(one := self._root.node.config.declarations.get((kind, entity.name)), Variable | Output):
+            omitted = _DEFAULTED - one.block.body.attributes.keys()
+            return {name: item for name, item in entity.values.items() if name not in omitted}
+        return entity.values
+
     def _constraints(self, variable: Variable) -> dict[str, Json]:
         values: dict[str, Value] = {}
         if written := variable.block.body.attributes.get("type"):
@@ -79,7 +93,8 @@ class TemplateExtras:
 
     def _declared(self, node: ModuleNode, call: dict[str, Json]) -> Declared:
         required = {name: (one.source, one.version) for name, one in node.config.requirements.items()}
-        found = Declared(call, required, {}, {}, {})
+        versions = [forms.text(block.body, "required_version", Problems()) for block in node.config.settings]
+        found = Declared(call, required, {}, {}, {}, next(filter(None, reversed(versions)), None))
         for one in node.config.declarations.values():
             if isinstance(one, Variable | Output):
                 values: dict[str, Value] = {"description": one.description, "sensitive": one.sensitive}
@@ -107,7 +122,7 @@ class TemplateExtras:
 
     def _export(self, values: dict[str, Value]) -> Exported:
         exported = export(values)
-        self._hide(exported.values)
+        self._hide(exported.values, exported.sensitive, exported.holes)
         return exported
 
 

@@ -1,14 +1,14 @@
 """Hides a template's secrets, and the literals in its source that flow into them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import GateError
 from policy_gate.hcl.syntax import Literal
-from policy_gate.model.stack import AttributePath, Entity, Json
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
@@ -58,9 +58,11 @@ class TemplateMasker:
             error = without_hidden_names(error, [Span(file, *stretch) for stretch in hidden])
         return error.replaced(message=self.mask(error.message))
 
-    def hide(self, values: dict[str, Json]) -> None:
+    def hide(
+        self, values: dict[str, Json], sensitive: Sequence[AttributePath] = (), holes: Sequence[Hole] = ()
+    ) -> None:
         """Mask the secrets among values that no entity holds."""
-        self._found_secrets.add_among(values)
+        self._found_secrets.add_among(values, sensitive, holes)
 
     def hide_whole(self, values: Iterable[Value]) -> None:
         for value in values:

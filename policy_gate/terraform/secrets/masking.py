@@ -1,11 +1,11 @@
 """Finds a stack's secrets, and hides them in messages and source text."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from policy_gate.model.credentials import credentials_in, without_credentials
-from policy_gate.model.stack import MASK, AttributePath, Entity, Json
+from policy_gate.model.stack import MASK, AttributePath, Entity, Hole, Json
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.export import export
 from policy_gate.terraform.provider.names import value_at
@@ -20,6 +20,8 @@ __all__ = ["Secrets", "is_secret_name", "texts_in"]
 
 _HELD_VALUES = ("value", "default")  # of a variable or output
 _SHORTEST_TOKEN = 12
+_LONGEST_WORD = 24
+_WORD = re.compile(r"([A-Z]+|[^\W\dA-Z]*([A-Z][a-z]+)*([A-Z]{2,4})?)\d{0,4}|[a-zA-Z\d]{1,7}")
 _SECRET_STORES = ("huaweicloud_cciv2_secret", "kubernetes_secret", "kubernetes_secret_v1")
 _PUBLIC_ENTRY = re.compile(r"(?i)\.(crt|pub)$|(user(name)?|host|port)$")
 
@@ -49,10 +51,13 @@ class Secrets:
         self._spans.clear()
         self.__dict__.pop("_search", None)
 
-    def add_among(self, values: dict[str, Json], sensitive: Iterable[AttributePath] = ()) -> None:
+    def add_among(
+        self, values: dict[str, Json], sensitive: Iterable[AttributePath] = (), holes: Sequence[Hole] = ()
+    ) -> None:
         """Hide what lies at these paths of the values, and what else in them is a secret by its nature."""
         paths = (*sensitive, *secret_paths(values, set()))
-        for text in texts_in([value_at(values, path) for path in paths]):
+        held = [value_at(values, path) for path in paths]
+        for text in (*_secret_keys(held), *texts_in(held), *_secrets_among_unknowns(holes, paths)):
             self.add(text)
 
     def add_address(self, address: str) -> None:
@@ -94,22 +99,32 @@ class Secrets:
         values: list[Json] = [export({"value": value}).values for value in self._added]
         for entity in self._entities.values():
             values += [value_at(entity.values, path) for path in entity.sensitive]
-            values += _secrets_among_unknowns(entity)
-        texts = set(texts_in(values))
+            values += _secrets_among_unknowns(entity.holes, entity.sensitive)
+        texts = {*_secret_keys(values), *texts_in(values)}
         return SecretSearch(texts.union(*map(embedded_secrets, texts)))
 
 
-def _secrets_among_unknowns(entity: Entity) -> Iterator[str]:
+def _secrets_among_unknowns(holes: Iterable[Hole], sensitive: Sequence[AttributePath]) -> Iterator[str]:
     """Rules see the known pieces of an unknown text, and may quote them."""
-    for hole in entity.holes:
+    for hole in holes:
         if not hole.pieces:
             continue
         text = as_sent(hole.pieces)
         is_named = any(isinstance(step, str) and is_secret_name(step) for step in hole.path)
         found = embedded_secrets(text)
         yield from (secret for secret in found if secret not in FILLINGS)
-        if found or is_named or _is_within(hole.path, set(entity.sensitive)):
+        if found or is_named or _is_within(hole.path, set(sensitive)):
             yield text
+
+
+def _secret_keys(values: Iterable[Json]) -> Iterator[str]:
+    """The keys within secrets. Hiding those that are mere names, as `user` is, would shred every message."""
+    for value in values:
+        if isinstance(value, dict):
+            words = ((key, word) for key in value for word in re.split(r"[\W_]+", key))
+            yield from (key for key, word in words if len(word) > _LONGEST_WORD or not _WORD.fullmatch(word))
+        if isinstance(value, dict | list):
+            yield from _secret_keys(value.values() if isinstance(value, dict) else value)
 
 
 def _is_secret_holder(entity: Entity) -> bool:

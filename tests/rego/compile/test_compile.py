@@ -153,6 +153,23 @@ def test_a_key_that_a_data_file_lacks_is_warned_of(engine):
     assert (warning.line, warning.hint) == (3, 'Did you mean "data.cfg.banned"?')
 
 
+@pytest.mark.parametrize(
+    ("body", "notes"),
+    [
+        ("some e in data.teams; m := e.onwer", ['"onwer"']),
+        ("m := data.cfg.baned", ["data.cfg.baned"]),
+        ("c := data.cfg; m := c.baned", ['"baned"']),
+        ("some e in data.teams; m := e.owners; not e.retired", []),
+        ('walk(input, [_, m]); m == "x"', ["only the gate's own keys"]),
+    ],
+)
+def test_a_read_that_may_find_nothing_gets_one_note(engine, body, notes):
+    data = '{"cfg": {"banned": 1}, "teams": [{"owner": "a"}, {"owners": "b"}]}'
+    files = {"a.rego": f"package main\ndeny contains m if {{ {body} }}", "d.json": data}
+    warnings = engine.compile([policy_set(files)], LIBRARY).warnings
+    assert all(note in warning.message for note, warning in zip(notes, warnings, strict=True))
+
+
 def test_sets_keep_their_own_packages_and_share_the_rest(engine):
     rule = 'package main\ndeny contains concat(" ", [data.gate.words.hello, data.lib.name, data.common.end])'
     sets = [

@@ -49,6 +49,13 @@ FILES = {
           cidr        = count.index == 0 ? "10.0.0.0/16" : "0.0.0.0/0"
           tags        = { a = "b" }
         }
+        resource "huaweicloud_networking_secgroup_rule" "ssh" {
+          security_group_id = "x"
+          direction         = "ingress"
+          ethertype         = "IPv4"
+          ports             = 22
+          priority          = "5"
+        }
         resource "box" "two" {
           door { open = false }
           door { open = true }
@@ -64,6 +71,7 @@ FILES = {
     """,
     "m/main.tf": """
         terraform {
+          required_version = ">= 0.12"
           required_providers {
             crate = { source = "acme/crate" }
           }
@@ -82,6 +90,8 @@ BARE = "b := input.resource.huaweicloud_obs_bucket[m]; "
 LISTED = "b := input.resource.huaweicloud_obs_bucket[m][_]; "
 ROOT = "input.configuration.root_module"
 DECLARED = f"some r in {ROOT}.resources; m := r.name; e := r.expressions; "
+SSH = "s := input.resource.huaweicloud_networking_secgroup_rule[m][_]; "
+OWN = "some r in input.resources.huaweicloud_obs_bucket; m := r.name; "
 S3 = 'm := "hit"; s := input.settings.backend.s3; '
 STACK, ONE, TWO = "unknown None", "unknown huaweicloud_obs_bucket.one", "unknown box.two"
 SECOND = "huaweicloud_vpc.many[1]"
@@ -139,7 +149,7 @@ CASES = {
     "bare_counted_block": (BARE + "count(b.logging) == 1", ["one"]),
     "listed_bare_block": (LISTED + 'b.logging.target_bucket == "logs"', ["one"]),
     "listed_bare_unknown": ("input.resource.box[m][_].lid.shut == false", [TWO]),
-    "bare_requirements": ("p := input.terraform.required_providers[m]; not p.version", ["random"]),
+    "bare_requirements": ("p := input.terraform.required_providers[m]; not p.version", ["crate", "random"]),
     "bare_keys": (BARE + '"logging" in object.keys(b)', ["one"]),
     "bare_entries": (BARE + 'some k, _ in b; startswith(k, "log")', ["one"]),
     "first_of_each": ('input.resource.huaweicloud_vpc[m][0].cidr == "0.0.0.0/0"', [SECOND]),
@@ -175,6 +185,37 @@ CASES = {
     "plan_under_terraform": ("m := input.terraform.resource_changes[_].name", [STACK]),
     "encryption": ("input.terraform[_].encryption[_].method[m]", [STACK]),
     "errored": ('input.errored; m := "hit"', [STACK]),
+    "default_is_not_written": (LISTED + "not b.storage_class", ["one"]),
+    "default_is_no_key": (LISTED + 'count({"acl"} - object.keys(b)) > 0', ["one"]),
+    "default_is_seen_too": (LISTED + 'b.acl == "private"', ["one"]),
+    "default_in_block": (LISTED + "some rule in b.cors_rule; not rule.max_age_seconds", ["one"]),
+    "default_is_not_declared": (DECLARED + 'r.type == "huaweicloud_obs_bucket"; not e.acl', ["one"]),
+    "default_of_variable": ('v := input.variable[m][_]; not "sensitive" in object.keys(v)', ["open", "text"]),
+    "unconverted": (SSH + "s.ports == 22", ["ssh"]),
+    "unconverted_in_set": (SSH + "{22, 3389}[s.ports]", ["ssh"]),
+    "converted_for_text": (SSH + 'startswith(s.ports, "2")', ["ssh"]),
+    "converted_for_number": (SSH + "s.priority > 10", []),
+    "converted_as_expected": (SSH + 's.ports != "22"', []),
+    "child_source": ('input.terraform[_].required_providers[_][m].source == "acme/crate"', ["crate"]),
+    "child_version": ("m := input.terraform[_].required_version", [">= 0.12"]),
+    "child_needs_no_backend": ('some t in input.terraform; not t.backend; m := "hit"', []),
+    "walk_for_plan": ('walk(input, [_, r]); r.mode == "managed"; r.values.acl; m := r.name', ["one"]),
+    "walk_for_conftest": (
+        'walk(input, [p, _]); p[0] == "variable"; p[3] == "validation"; m := p[1]',
+        ["hidden"],
+    ),
+    "walk_for_references": (DECLARED + 'walk(e, [_, v]); v.references[_] == "var.open"', [STACK]),
+    "stray_key": (BUCKET + 'c.values.acl == "x"', [STACK]),
+    "stray_in_change": (BUCKET + 'c.change.action[_] == "delete"', [STACK]),
+    "stray_in_context": ("m := input.context.parameter.tier", [STACK]),
+    "stray_with_fallback": (BUCKET + 'object.get(c, "values", {}).acl == "x"', []),
+    "optional_key": (BUCKET + "c.previous_address", []),
+    "block_as_object": (OWN + 'r.values.logging.target_bucket == "logs"', [ONE]),
+    "planned_block_as_object": (CHANGE + "a.door.open", [TWO]),
+    "block_in_either_form": (
+        OWN + 'r.values.logging.target_bucket == "x"' + OR + OWN + 'r.values.logging[_].target_bucket == "x"',
+        [],
+    ),
     "child_provider": (CHANGE + 'c.provider_name == "registry.terraform.io/acme/crate"', ["l"]),
     "built_in_provider": (CHANGE + 'c.provider_name == "terraform.io/builtin/terraform"', ["d"]),
     "tofu": (BUCKET + 'c.provider_name == "registry.opentofu.org/huaweicloud/huaweicloud"', ["one"]),
@@ -219,6 +260,31 @@ def test_on_a_plan(tmp_path):
         "sibling": ["a"],
         "source": ["m"],
         "timestamp": ["today"],
+    }
+
+
+def test_a_plan_tells_what_is_written(tmp_path):
+    after = {"ports": "22", "acl": "private", "rule": [{"open": True}]}
+    declared = {"address": "box.a", "expressions": {"ports": {"constant_value": 22}}}
+    providers = {"module.m:x": {"name": "x", "full_name": "other/x", "module_address": "module.m"}}
+    document = {
+        "resource_changes": [{"address": "box.a[0]", "change": {"actions": ["create"], "after": after}}],
+        "configuration": {"provider_config": providers, "root_module": {"resources": [declared]}},
+    }
+    box = "b := input.resource.box[m][_]; "
+    bodies = {
+        "default": box + "not b.acl",
+        "converted": box + "b.ports == 22",
+        "dynamic": box + "not b.rule",
+        "child": "m := input.terraform[_].required_providers[_][_].source",
+        "walk": 'walk(input.resource, [p, _]); p[_] == "local-exec"; m := p[1]',
+    }
+    assert check(write(tmp_path, {"plan.json": json.dumps(document)}), "plan.json", bodies) == {
+        "default": ["a"],
+        "converted": ["a"],
+        "dynamic": [],
+        "child": ["other/x"],
+        "walk": [STACK],
     }
 
 

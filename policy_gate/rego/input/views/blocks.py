@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from policy_gate.model.stack import INSTANCE_KEY, AttributePath, Declared, Entity, Hole, Json, Stack
-from policy_gate.rego.input.layout import Layout
+from policy_gate.rego.input.dialect import Dialect
 from policy_gate.rego.input.links import Gap
 from policy_gate.rego.input.mounts import Mount, within
 from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.input.requirements import settings_with
 from policy_gate.rego.input.uncertain import Vague
 from policy_gate.rego.input.views.nesting import Nesting, appearance
+from policy_gate.rego.input.written import as_written
 from policy_gate.rego.reads.shape import META_ARGUMENTS
 from policy_gate.values.marks import Cause
 
@@ -28,8 +30,9 @@ _SECTIONS = {
 class ConftestView:
     """Each block is in an array, unless the rule was written for a conftest from before that was so."""
 
-    def __init__(self, stack: Stack, mounts: list[Mount], root: Cursor, layout: Layout) -> None:
-        self._stack, self._mounts, self._root, self._layout = stack, mounts, root, layout
+    def __init__(self, stack: Stack, mounts: list[Mount], root: Cursor, dialect: Dialect) -> None:
+        self._stack, self._mounts, self._root = stack, mounts, root
+        self._dialect, self._layout = dialect, dialect.layout
 
     def build(self, view: str) -> Json:
         if view == "terraform":
@@ -127,6 +130,7 @@ class ConftestView:
         return {INSTANCE_KEY.sub("", one.address) for one in entities if one.section == "modules"}
 
     def _block(self, entity: Entity, cursor: Cursor) -> Entity:
+        entity = as_written(self._stack, entity, self._dialect.written)
         if entity.section == "modules":
             given = {name: value for name, value in entity.values.items() if name in ("source", "version")}
             holes = [
@@ -138,11 +142,12 @@ class ConftestView:
         return entity
 
     def _terraform(self) -> Json:
-        if not self._stack.settings and self._stack.plan is None:  # a plan does not tell
+        values = settings_with(self._stack, self._dialect.requirements)
+        if not values and self._stack.plan is None:  # a plan does not tell
             return None
         backend, is_bare = self._stack.backend(), self._is_bare(("terraform",))
         item: AttributePath = ("terraform",) if is_bare else ("terraform", 0)
-        settings = replace(backend, values=_as_blocks(self._stack.settings))
+        settings = replace(backend, values=_as_blocks(values))
         body, mount = self._shown(settings, item, is_bare=is_bare)
         gaps = (*mount.gaps, *(() if is_bare else self._as_list(backend, ("terraform",))))
         self._mounts.append(Mount(backend, item, lambda path: mount.place(_in_blocks(path)), gaps))

@@ -26,7 +26,7 @@ class Views:
     def build(self, name: str) -> Json:
         """None where the view would be missing from the real thing, as when it has no blocks."""
         if name in CONFTEST_VIEWS:
-            return ConftestView(self._stack, self._mounts, self._root, self._dialect.layout).build(name)
+            return ConftestView(self._stack, self._mounts, self._root, self._dialect).build(name)
         if self._stack.plan is not None and (self._stack.plan.get(name) or name not in _TRIMMED_AWAY):
             return RealPlan(self._stack, self._mounts, self._dialect).build(name)
         builders: dict[str, Callable[[], Json]] = {

@@ -8,6 +8,7 @@ from policy_gate.rego.input.mounts import Mount, moved
 from policy_gate.rego.input.patterns import Cursor
 from policy_gate.rego.input.registries import full_name, provider_of
 from policy_gate.rego.input.views.nesting import Nesting, appearance
+from policy_gate.rego.input.written import as_written
 from policy_gate.rego.reads.shape import LINKED_SECTIONS
 
 _AT_ROOT = ("configuration", "root_module")
@@ -112,7 +113,8 @@ class ConfigurationView:
         self, entity: Entity, item: AttributePath, body: Json = None, above: AttributePath = ()
     ) -> tuple[dict[str, Json], Mount]:
         """Of the entity's values, or of the body that lies at `above` within them."""
-        values, nesting = body if above else entity.values, Nesting(entity, self._dialect.layout)
+        values = body if above else as_written(self._stack, entity, self._dialect.written).values
+        nesting = Nesting(entity, self._dialect.layout)
         shown = nesting.as_expressions(values, entity.schema, (*item, "expressions"))
 
         def place(path: AttributePath) -> AttributePath | None:
