@@ -60,9 +60,11 @@ def strays(reads: Iterable[Read], rows: Iterable[Row]) -> Iterator[Lack]:
     reads = [read for read in reads if read.pattern]
     # Such a rule may pass both kinds of record through the same bodies.
     is_mixed = {"resource_changes", "planned_values"} <= {read.pattern[0] for read in reads}
+    optional = {read.pattern for read in reads if len(read.guards) > 1}
     for read in reads:
         if lack := _stray(read.pattern):
-            yield lack._replace(matters=len(read.guards) == 1 and not read.counted and not is_mixed)
+            is_needed = len(read.guards) == 1 and lack.pattern not in optional
+            yield lack._replace(matters=is_needed and not is_mixed)
 
 
 @lru_cache(maxsize=4096)

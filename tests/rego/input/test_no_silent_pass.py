@@ -199,12 +199,6 @@ CASES = {
     "child_source": ('input.terraform[_].required_providers[_][m].source == "acme/crate"', ["crate"]),
     "child_version": ("m := input.terraform[_].required_version", [">= 0.12"]),
     "child_needs_no_backend": ('some t in input.terraform; not t.backend; m := "hit"', []),
-    "walk_for_plan": ('walk(input, [_, r]); r.mode == "managed"; r.values.acl; m := r.name', ["one"]),
-    "walk_for_conftest": (
-        'walk(input, [p, _]); p[0] == "variable"; p[3] == "validation"; m := p[1]',
-        ["hidden"],
-    ),
-    "walk_for_references": (DECLARED + 'walk(e, [_, v]); v.references[_] == "var.open"', [STACK]),
     "stray_key": (BUCKET + 'c.values.acl == "x"', [STACK]),
     "stray_in_change": (BUCKET + 'c.change.action[_] == "delete"', [STACK]),
     "stray_in_context": ("m := input.context.parameter.tier", [STACK]),
@@ -260,6 +254,24 @@ def test_on_a_plan(tmp_path):
         "sibling": ["a"],
         "source": ["m"],
         "timestamp": ["today"],
+    }
+
+
+def test_a_walk_meets_what_it_seeks(tmp_path):
+    main = 'resource "box" "a" {\n acl = "x"\n provisioner "local-exec" { command = "true" }\n}'
+    bodies = {
+        "planned": 'walk(input, [_, r]); r.mode == "managed"; r.values.acl; m := r.name',
+        "declared": "walk(input, [_, r]); m := r.provisioners[_].type",
+        "conftest": 'walk(input, [p, _]); p[_] == "local-exec"; m := p[2]',
+        "references": DECLARED + 'walk(e, [_, v]); v.references[_] == "var.open"',
+        "constants": DECLARED + 'walk(e, [_, v]); v.constant_value == "y"',
+    }
+    assert check(write(tmp_path, {"main.tf": main}), ".", bodies) == {
+        "planned": ["a"],
+        "declared": ["local-exec"],
+        "conftest": ["a"],
+        "references": [STACK],
+        "constants": [],
     }
 
 
