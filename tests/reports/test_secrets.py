@@ -193,24 +193,22 @@ def test_a_secret_that_no_resource_holds_is_not_shown(tmp_path, main):
     assert MARK not in out
 
 
-@pytest.mark.parametrize(
-    ("main", "quoted"),
-    [
-        ('locals { c = { licence = sensitive(file("l.txt")) } }', "input.locals"),
-        (
-            'resource "terraform_data" "d" {\nprovisioner "local-exec" {\n'
-            'command = "register ${sensitive(file("l.txt"))}"\n}\n}',
-            "input.resource.terraform_data.d[0].provisioner",
-        ),
-        (
-            'variable "v" {\nsensitive = true\ndefault = { hunterExample1 = "ci" }\n}',
-            "input.variables.v.value",
-        ),
-    ],
-)
-def test_a_rule_cannot_quote_a_marked_part_or_a_key_that_is_a_token(tmp_path, main, quoted):
-    rule = f'package main\n\ndeny contains sprintf("Seen: %v", [{quoted}])\n'
-    write(tmp_path, {"t/main.tf": main, "t/l.txt": "hunterExample1", "p/a.rego": rule})
-    [finding] = gate("check", "t", "-p", "p", "-f", "json", cwd=tmp_path).findings
-    assert "(sensitive)" in finding["message"]
-    assert MARK not in finding["message"]
+def test_a_rule_cannot_quote_a_secret_in_a_provisioner_a_local_or_a_key(tmp_path):
+    main = """
+        variable "later" {}
+        variable "tokens" {
+          sensitive = true
+          default   = { q8Zr71mmXpLEAK = "ci", holds = "x" }
+        }
+        locals { cfg = { licence = sensitive(lower("LEAK-in-a-local")) } }
+        resource "terraform_data" "b" {
+          provisioner "local-exec" { command = "use ${sensitive(lower("LEAK-in-a-command"))}" }
+          provisioner "local-exec" { command = "use ${sensitive(lower("LEAK-in-part"))} ${var.later}" }
+        }
+    """
+    rule = """package main
+        deny contains sprintf("holds %v", [input[view]]) if some view in ["variables", "locals", "resource"]
+    """
+    out = gate("check", "-p", "r.rego", cwd=write(tmp_path, {"main.tf": main, "r.rego": rule})).out
+    assert all(word in out for word in ("holds", "licence", "command", "tokens"))
+    assert "leak" not in out.lower()
