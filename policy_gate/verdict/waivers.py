@@ -34,6 +34,7 @@ class StackWaivers:
         self._configured = [waiver for waiver in settings.waivers if _matches(waiver.stack, name)]
         self._configured_for = cache(_AddressIndex(self._configured).covering)
         self._inline: dict[tuple[str, int], list[InlineWaiver]] = defaultdict(list)
+        self._on_items: dict[str, list[InlineWaiver]] = defaultdict(list)  # by file
         self.matched: set[AnyWaiver] = set()
         self.malformed: list[GateError] = []
         for file in stack.sources.values():
@@ -42,6 +43,7 @@ class StackWaivers:
                     self.malformed.append(found)
                 else:
                     self._inline[found.file, found.subject_line].append(found)
+                    self._on_items[found.file] += [found] if found.item else []
 
     @property
     def seen(self) -> list[AnyWaiver]:
@@ -81,7 +83,7 @@ class StackWaivers:
         for span in spans:
             yield from (each for each in self._beside(span) if not each.item or _is_on_item(each, span))
         for span in self._items(hit.address, hit.path) if hit.address in self._stack.entities else ():
-            yield from (each for each in self._beside(span) if _is_on_item(each, span))
+            yield from (each for each in self._on_items[span.file.path] if _is_on_item(each, span))
 
     def _beside(self, span: Span) -> Iterator[InlineWaiver]:
         for line in annotated_lines(span):

@@ -237,6 +237,9 @@ def test_a_waiver_that_outlives_its_attribute_does_not_cover_the_block(project):
         ("{\n a = P\n HERE\n b = P\n c = P\n}", "b"),
         ("{\n a = P\n b = P\n HERE\n c = P }", "c"),
         ("merge({ a = P, b = P },\n HERE\n { c = P })", "c"),
+        ("merge(\n HERE\n {\n a = P\n b = P\n },\n { c = P })", "ab"),
+        ("merge({ a = P, b = P }, {\n HERE\n c = P\n})", "c"),
+        ("merge(\n HERE\n # { d = P },\n { a = P },\n { b = P, c = P })", ""),
     ],
 )
 def test_a_waiver_beside_one_of_several_items_covers_only_that(project, argument, waived):
@@ -254,3 +257,28 @@ def test_so_does_one_in_a_resources_own_list(tmp_path):
     write(tmp_path, {"main.tf": f'resource "huaweicloud_elb_security_policy" "p" {{\n{protocols}\n}}\n'})
     run = gate("check", "-f", "json", "--select", "elb-custom-policy-weak-tls", cwd=tmp_path)
     assert {each["path"][1]: each["status"] for each in run.findings} == {0: "waived", 1: "fail"}
+
+
+ITEMS = ['{ a = "b" },', "{", '"a b", # Why', '"a"', "22", "null", "var.a", "x,", "f(a, b)", "f(", 'a: "b"']
+ITEMS += ["[for a in b : a],", "(var.a) = 1", 'var.a ? "b" : "c"', "a_b.c[0].id,", "<<EOT"]
+REMARKS = [
+    "See the ticket",
+    "SEC-12",
+    "Owner: alice",
+    "(see below)",
+    "[SEC-12] agreed",
+    "e.g. this",
+    "Yes, sadly",
+]
+REMARKS += ["var.a is set by them", "https://example.com/a", "", "-----", "网站"]
+
+
+@pytest.mark.parametrize("line", ITEMS + REMARKS)
+def test_a_commented_out_item_cuts_a_waiver_off_and_a_remark_does_not(line):
+    [waiver] = read_inline_waivers(SourceFile("main.tf", f"a = [\n {WAIVE} Why\n # {line}\n 1,\n 2,\n]\n"))
+    assert bool(waiver.cut_off) == (line in ITEMS)
+
+
+def test_above_a_block_what_looks_like_an_item_is_a_remark():
+    [waiver] = read_inline_waivers(SourceFile("main.tf", f"{WAIVE} Why\n# example.com\nlocals {{}}\n"))
+    assert not waiver.cut_off

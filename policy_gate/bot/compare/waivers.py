@@ -1,7 +1,6 @@
 """Inline waivers that a change adds, alters or moves."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from policy_gate.bot.compare.known import KnownCode
@@ -10,6 +9,8 @@ from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.report import NewWaiver
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError
+from policy_gate.hcl.annotations import Holder, holders_of
+from policy_gate.hcl.native import parse_body
 from policy_gate.limits import enforcing
 from policy_gate.model.result import Finding, Location, Result, Status
 from policy_gate.model.snapshot import UNIT_FILES, is_template_name
@@ -18,7 +19,6 @@ from policy_gate.source import SourceFile, decode_text
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
 
-_HEADER = re.compile(r'\s*(resource|data|module|provider|variable|output)\s+["\w]')
 _NOT_YET = "Its inline waiver is new in this change, and takes effect only once it is on the base branch."
 
 
@@ -132,33 +132,31 @@ def with_waived_in_view(result: Result) -> Result:
 def _new_in(change: Change, path: str) -> Iterator[InlineWaiver]:
     """Those on a changed line, and those that now stand above other code."""
     present = list(_waivers(change.after, path))
-    old = {meaning for _, meaning in _waivers(change.before, change.former(path))} if present else set()
-    for waiver, meaning in present:
-        if meaning not in old or any(waiver.line in hunk.added for hunk in change.hunks(path)):
+    old = defaultdict(list)
+    for _, meaning, holders in _waivers(change.before, change.former(path)) if present else ():
+        old[meaning].append(holders)
+    for waiver, meaning, holders in present:
+        is_in_place = any(all(map(_is_same, earlier, holders)) for earlier in old[meaning])
+        if not is_in_place or any(waiver.line in hunk.added for hunk in change.hunks(path)):
             yield waiver
 
 
-def _waivers(commit: Commit, path: str) -> Iterator[tuple[InlineWaiver, tuple[object, ...]]]:
+def _is_same(old: Holder, new: Holder) -> bool:
+    """An edited block or item could be one of its namesakes, unless they are all still there."""
+    return old.text == new.text or old.namesakes <= new.namesakes
+
+
+def _waivers(commit: Commit, path: str) -> Iterator[tuple[InlineWaiver, tuple[object, ...], list[Holder]]]:
     try:
         file = SourceFile(path, decode_text(commit.read(path), path))
     except GateError:
         return  # it is not there, or checking its stack says what is wrong
-    lines = enumerate(file.text.split("\n"), 1)
-    headers = [(number, line.split()[:3]) for number, line in lines if _HEADER.match(line)]
-    for waiver in read_inline_waivers(file):
-        if isinstance(waiver, InlineWaiver):
-            subject = file.line_span(waiver.subject_line).text.split()
-            # Two blocks may well have the same line.
-            block = max((each for each in headers if each[0] <= waiver.subject_line), default=(0, []))[1]
-            yield (
-                waiver,
-                (
-                    waiver.rule,
-                    waiver.until,
-                    waiver.reason,
-                    waiver.cut_off,
-                    *subject,
-                    *block,
-                    bool(waiver.item),
-                ),
-            )
+    waivers = [each for each in read_inline_waivers(file) if isinstance(each, InlineWaiver)]
+    if not waivers:
+        return
+    body = parse_body(file)
+    for waiver in waivers:
+        line = file.line_span(waiver.subject_line)
+        holders = list(holders_of(body, line))
+        terms = (waiver.rule, waiver.until, waiver.reason, waiver.cut_off, bool(waiver.item))
+        yield waiver, (*terms, tuple(line.text.split()), *(each.name for each in holders)), holders

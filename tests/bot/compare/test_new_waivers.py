@@ -86,3 +86,34 @@ def test_a_stack_that_is_no_longer_excluded_keeps_its_waivers(clone):
     base |= {"old/main.tf": WAIVE + bucket("own") + call("./m"), "old/m/main.tf": WAIVE + bucket("b")}
     run = clone.propose(base, {"policy-gate.toml": CONFIG}).review()
     assert (run.status, len(run.findings)) == (0, 2)
+
+
+def cors(origin, method, waiver=""):
+    return block("cors_rule", f'{waiver}allowed_origins = ["{origin}"]', f'allowed_methods = ["{method}"]')
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        (WAIVE + cors("*", "GET") + cors("a", "PUT"), WAIVE + cors("*", "PUT"), 1),
+        (WAIVE + cors("*", "GET") + cors("a", "PUT"), WAIVE + cors("*", "PUT") + cors("b", "GET"), 1),
+        (cors("*", "GET", WAIVE) + cors("a", "PUT"), cors("*", "PUT", WAIVE), 1),
+        (WAIVE + cors("*", "GET") + cors("a", "PUT"), WAIVE + cors("*", "HEAD") + cors("a", "PUT"), 0),
+        (WAIVE + cors("*", "GET") + cors("a", "PUT"), WAIVE + cors("*", "GET"), 0),
+    ],
+)
+def test_a_waiver_does_not_slide_to_the_next_nested_block(clone, before, after, status):
+    assert clone.propose(site(rest=before), site(rest=after)).review().status == status
+
+
+def test_nor_to_the_next_item(clone):
+    def listing(**acls):
+        items = "".join(f'{{\n name = "{name}"\n acl = "{acl}"\n}},\n' for name, acl in acls.items())
+        return {"main.tf": call("./m", f"all = [\n{WAIVE}{items}]")}
+
+    each = "for_each = { for one in var.all : one.name => one }\n"
+    module = {"m/main.tf": 'variable "all" {}\n' + bucket("b", "each.value.acl", each)}
+    clone.propose(module | listing(site="public-read", data="private"), listing(site="public-read"))
+    assert [each["status"] for each in clone.review().findings] == ["waived"]
+    clone.commit(listing(data="public-read"))
+    assert clone.review().status == 1
