@@ -12,6 +12,7 @@ package rules.acl_admin_ports_open
 import data.gate.cidr
 import data.gate.ports
 import data.gate.tf
+import data.huawei.address_groups
 import data.huawei.network_acls
 
 deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], message, extent) if {
@@ -30,7 +31,7 @@ deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], message,
 	extent := {
 		"destination_port": ports.extent(open),
 		"protocol": ports.protocol_extent(entry.protocol),
-		"source_ip_address": _sources(entry),
+		"source_ip_address": _entry_sources(acl, i),
 	}
 }
 
@@ -77,5 +78,21 @@ _is_outbound_at_edge(rule) if {
 _message(open, source) := sprintf("The entry lets %s reach port %s", [source, ports.describe(sort(open))])
 
 _sources(entry) := [range | some range in cidr.extent(object.get(entry, "source_ip_address", "0.0.0.0/0"))]
+
+_entry_sources(acl, i) := array.concat(own, grouped) if {
+	entry := acl.values.ingress_rules[i]
+	own := [range | _has_own_source(acl, i); some range in _sources(entry)]
+	grouped := [range |
+		tf.is_set(acl, ["ingress_rules", i, "source_ip_address_group_id"])
+		some group in input.resources.huaweicloud_vpc_address_group
+		network_acls.takes_source_from(acl, i, group)
+		some ranges in address_groups.open_ranges(group)
+		some range in ranges
+	]
+}
+
+_has_own_source(acl, i) if tf.is_set(acl, ["ingress_rules", i, "source_ip_address"])
+
+_has_own_source(acl, i) if not tf.is_set(acl, ["ingress_rules", i, "source_ip_address_group_id"])
 
 _destination(entry) := [object.get(entry, "destination_ip_address", "*") | is_object(entry)]

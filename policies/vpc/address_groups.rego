@@ -14,3 +14,8 @@ is_open(group) if {
 	some entry in group.values.ip_extra_set
 	cidr.is_open(entry.ip)
 }
+
+open_ranges(group) := array.concat(
+	[cidr.extent(address) | some address in group.values.addresses; is_string(address)],
+	[cidr.extent(entry.ip) | some entry in group.values.ip_extra_set],
+)

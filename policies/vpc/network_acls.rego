@@ -15,6 +15,10 @@ is_open(acl, i) if {
 	_has(acl, i, "source_ip_address_group_id")
 	some group in input.resources.huaweicloud_vpc_address_group
 	address_groups.is_open(group)
+	takes_source_from(acl, i, group)
+}
+
+takes_source_from(acl, i, group) if {
 	some link in group.referrers.huaweicloud_vpc_network_acl
 	link.address == acl.address
 	link.attribute == "ingress_rules.source_ip_address_group_id"

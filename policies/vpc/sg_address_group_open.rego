@@ -10,7 +10,6 @@
 #   parameters: [database_ports, risky_ports]
 package rules.sg_address_group_open
 
-import data.gate.cidr
 import data.gate.ports
 import data.gate.tf
 import data.huawei.address_groups
@@ -25,10 +24,6 @@ deny contains tf.graded(rule, "remote_address_group_id", message, extent) if {
 	open := ports.among(security_groups.port_list(rule), security_groups.sensitive_ports)
 	open != []
 	message := sprintf("%s lets the internet reach port %s", [group.address, ports.describe(open)])
-	extent := {"rule": security_groups.extent(rule, open), "from": _open_ranges(group), "covers": security_groups.judged}
+	ranges := address_groups.open_ranges(group)
+	extent := {"rule": security_groups.extent(rule, open), "from": ranges, "covers": security_groups.judged}
 }
-
-_open_ranges(group) := array.concat(
-	[cidr.extent(address) | some address in group.values.addresses; is_string(address)],
-	[cidr.extent(entry.ip) | some entry in group.values.ip_extra_set],
-)

@@ -99,6 +99,7 @@ class Extent(ReportModel):
     terms: dict[str, list[str]] = Field({}, description="Of a grant, each other argument's items or digests.")
     traffic: dict[str, list[str]] = Field({}, description="Of an entry that allows, what it is confined to.")
     denied: list[dict[str, list[str]]] = Field([], description="What earlier entries deny of that.")
+    grants: dict[str, "Extent"] = Field({}, description="If undecided, those of the grants that rest on it.")
     unknowns: dict[str, list[Any]] = Field({}, description="By argument, those beneath what the rule says.")
     limits: list[str] = Field([], description="Digests of validations, and of unknowns that may confine it.")
     secrets: int | None = Field(None, description="How many lie within its text, such as a script.")

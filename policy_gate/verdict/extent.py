@@ -33,6 +33,8 @@ def is_within(new: Extent, old: Extent) -> bool:
         return False
     if not all(_is_kept_out(each, new) for each in old.denied):
         return False
+    if not all(key in old.grants and is_within(each, old.grants[key]) for key, each in new.grants.items()):
+        return False
     if new.stated is not None and old.stated is not None:
         return contains(old.stated, new.stated) and _has_no_other_unknowns(new, old)
     if new.stated is not None or old.stated is not None:  # the rule has begun or ceased to state one

@@ -71,6 +71,17 @@ def subnets(*ids):
     return acl(SSH, *(block("associated_subnets", f'subnet_id = "{each}"') for each in ids))
 
 
+def addresses(item):
+    return resource("vpc_address_group", f"addresses = [{item}]")
+
+
+def by_group(template):
+    return addresses("var.a") + template.replace('remote_ip_prefix = "0.0.0.0/0"', f"remote_{IN_GROUP}", 1)
+
+
+IN_GROUP = "address_group_id = huaweicloud_vpc_address_group.r.id"
+GROUPED = entry("allow", '"22"', f"source_ip_{IN_GROUP}")
+PARTLY = entry("deny", '"22"', 'destination_ip_address = "10.0.0.0/24"')
 ANY, SSH, SQL = entry("allow", protocol="any"), entry("allow", '"22"'), entry("deny", '"3306"')
 EVERYONE = {"Principal": {"ID": ["*"]}}
 
@@ -91,6 +102,17 @@ EVERYONE = {"Principal": {"ID": ["*"]}}
         ("acl-admin-ports-open", subnets("a"), subnets("a", "b")),
         ("acl-admin-ports-open", listed("deny", "allow"), listed("allow", "deny")),
         ("sg-ssh-open", group(""), group()),
+        ("sg-ssh-open", *(each.replace('"tcp"', '"0"', 1) for each in (group(""), group()))),
+        ("sg-address-group-open", by_group(group("")), by_group(group())),
+        (
+            "acl-admin-ports-open",
+            *(addresses("var.a") + acl(*x) for x in ((PARTLY, GROUPED), (GROUPED, PARTLY))),
+        ),
+        (
+            "acl-admin-ports-open",
+            *(addresses("var.a") + subnets(*each).replace(SSH, GROUPED) for each in ("a", "ab")),
+        ),
+        ("acl-admin-ports-open", *(addresses(x) + acl(GROUPED) for x in ('"17.0.0.0/8"', '"0.0.0.0/0"'))),
         ("sg-ssh-open", group("priority = 10"), group("priority = 11")),
         ("sg-ssh-open", group(""), group("count = var.a")),
         ("sg-ssh-open", group(""), group("priority = var.a")),
@@ -112,6 +134,13 @@ def test_to_deny_less_is_new_and_to_deny_more_is_not(check, rule, milder, worse)
     ("rule", "before", "after"),
     [
         ("acl-allow-all", *(acl(entry("deny", each), ANY) for each in ("var.a", "var.b"))),
+        (
+            "acl-allow-all",
+            *(
+                addresses(each) + acl(entry("allow", None, f"source_ip_{IN_GROUP}", "any"))
+                for each in ('"17.0.0.0/8"', '"0.0.0.0/0"')
+            ),
+        ),
         (
             "obs-policy-public-read",
             policy({"NotPrincipal": {"ID": ["app"]}}),

@@ -312,3 +312,9 @@ def test_a_grant_in_a_plan_is_the_same_once_it_has_been_applied(check):
 def test_an_unencrypted_disk_may_grow_but_a_further_one_is_new(check, rule, kind, body):
     assert not is_new(check, rule, resource(kind, body % 10), resource(kind, body % 20))
     assert is_new(check, rule, resource(kind, body % 10), resource(kind, f"{body % 10}\n{body % 20}"))
+
+
+@pytest.mark.parametrize(("group", "new"), [("ops", False), ("everyone", True)])
+def test_an_undecided_finding_has_the_terms_of_the_grant_that_rests_on_it(check, group, new):
+    template = AROUND.replace('"te_admin"', "var.a") + ASSIGNED % 'project_id = "p"\ngroup_id = "%s"'
+    assert is_new(check, "iam-group-admin", template % "ops", template % group) == new

@@ -40,7 +40,7 @@ _LISTENER, _ADMITTING = "huaweicloud_elb_listener", ("access_policy", "protocol_
 _IGNORED = LABELS | {"id", "rule_id", "policy_id", "tenant_id", "region", "rule_hit_count", "timeouts"}
 _VERSIONS = ("ip_version", "ethertype", "address_type")
 _WORDS = ("protocol", "direction", *_VERSIONS)  # of these, each value excludes the others
-_PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp"}
+_PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmpv6", "0": "any", "-1": "any"}
 _SWITCHES: dict[str, Json] = {"enabled": True, "status": 1}
 
 
@@ -140,11 +140,12 @@ def _readable(name: str, values: dict[str, Json], items: list[str]) -> list[str]
     """Ports and words in place of their digests, and nothing for what means "any"."""
     value = values[name]
     text = str(value).lower()
+    text = _PROTOCOLS.get(text, text) if name == "protocol" else text
     is_everywhere = text in ("0.0.0.0/0", "::/0") and any(map(values.get, _VERSIONS))
     if not items or text in ("any", "all") or is_everywhere or (name.startswith("port_range") and not value):
         return []
     if name in _WORDS:
-        return [_PROTOCOLS.get(text, text) if name == "protocol" else text]
+        return [text]
     if name.endswith(("port", "ports", "port_range_min", "port_range_max")):
         return sorted(each.strip() for each in text.split(","))
     return [f"#{digest(items)}"] if name == "address" and values.get("mask") else sorted(items)

@@ -179,11 +179,39 @@ class Extents:
     def _granted(
         self, hit: Hit, entity: Entity | None, covered: set[str], secrets: Sequence[Json] = ()
     ) -> dict[str, Any]:
-        terms, hidden = self._terms.of_grant(entity, hit.path, covered) if entity else ({}, [])
-        traffic, denied = self._denials.before(entity, hit.path) if entity else ({}, [])
-        seals = frozenset(map(_seal, [*secrets, *hidden]))
-        entries = {"traffic": traffic, "denied": denied} if traffic or denied else {}
-        return {"terms": terms, "secret_seals": seals, **entries}
+        hidden = list(secrets)
+        own = self._grant(entity, hit.path, covered, hidden) if entity else {}
+        grants: dict[str, Extent] = {}
+        for key, other, path in self._uses(hit, entity) if entity and hit.status == "unknown" else ():
+            if key not in grants and (grant := self._grant(other, path, set(), hidden)):
+                grants[key] = Extent(**grant)
+        linked = {"grants": dict(sorted(grants.items()))} if grants else {}
+        return {**own, **linked, "secret_seals": frozenset(map(_seal, hidden))}
+
+    def _grant(
+        self, entity: Entity, path: AttributePath, covered: set[str], secrets: list[Json]
+    ) -> dict[str, Any]:
+        terms, hidden = self._terms.of_grant(entity, path, covered)
+        traffic, denied = self._denials.before(entity, path)
+        secrets += hidden
+        parts = {"terms": terms, "traffic": traffic, "denied": denied}
+        return {name: part for name, part in parts.items() if part}
+
+    def _uses(self, hit: Hit, entity: Entity) -> Iterator[tuple[str, Entity, AttributePath]]:
+        """Where the rule would object once the unknown is known: an undecided finding sits on its holder."""
+        types, entities = self._inspected(hit.rule).types, self._stack.entities
+        for link in entity.referrers:
+            if link.type == entity.type or link.type not in types or link.address not in entities:
+                continue
+            other, (first, *rest) = entities[link.address], link.attribute.split(".")
+            user, blocks = self._terms.id_of(link.address), other.values.get(first)
+            if not (rest and isinstance(blocks, list)):
+                yield digest([user, first]), other, (first,)
+                continue
+            for index in range(len(blocks)):  # a link does not say which of them makes it
+                path: AttributePath = (first, index, *rest)
+                if self._terms.items(other, path):
+                    yield digest([user, first, self._terms.items(other, path[:2])]), other, path
 
     def _guards(self, holes: list[tuple[Entity, Hole]], subjects: list[_Subject]) -> set[str]:
         """The conditions on these unknowns. Where a variable has a few allowed values, those say it all."""
