@@ -9,12 +9,14 @@ from typing import Any
 
 from policy_gate.bot.compare.affected import Split, split_by_effect
 from policy_gate.bot.compare.anchors import Anchor, AnchorFinder
+from policy_gate.bot.compare.deployments import by_deployment
 from policy_gate.bot.compare.known import KnownCode
 from policy_gate.bot.compare.merged import at_head, merged_if_possible
 from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
 from policy_gate.bot.compare.offers import Offer, find_offers, with_verified_fixes
 from policy_gate.bot.compare.rehearsal import Rehearsal
+from policy_gate.bot.compare.secrets import FormerSecrets
 from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
 from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.compare.trusted import PINS_ROLE, BaseBranchPipeline, TrustedSetup
@@ -103,7 +105,7 @@ class _Comparison:
         self._gate_changes = setup.changes()
         self._errors: list[Problem] = []
         proposal = self._proposal()
-        pairs = finder.pairs()
+        pairs = finder.pairs(proposal)
         # The config comes from the base branch, so nothing else could ever mend or extend it.
         is_config_alone = change.paths == {each.file for each in self._gate_changes if each.role == "config"}
         dropped = finder.missing_but_dropped(pairs, proposal) if proposal and is_config_alone else []
@@ -122,19 +124,23 @@ class _Comparison:
                 proposed.append(found)
             else:
                 (self._notes if is_config_alone else self._errors).append(found)
-        self._affected, proposed = with_own_modules(
+        affected, proposed = with_own_modules(
             self._split.affected, proposed, pairs, change, pipeline.reader, pipeline.settings
         )
         added = [pair.after for pair in proposed if pair.after]
-        self._proposed = [side.target for side in added]
-        self._known = KnownCode([*self._affected, *proposed], change, finder, pipeline.reader)
+        self._known = KnownCode([*affected, *proposed], change, finder, pipeline.reader)
+        self._affected, notes = by_deployment(affected, [side.target for side in added], pipeline.reader)
+        self._notes += notes
+        moved = (pair for pair in self._affected if pair.after and not any(pair is each for each in affected))
+        secrets = FormerSecrets([*affected, *moved, *proposed], pipeline.reader, pipeline.settings.limits)
+        self._proposed = [secrets.hidden_in(side.target) for side in added]
         sides = [pair.after for pair in self._affected if pair.after]
-        self._targets = [side.target for side in sides]
+        self._targets = [secrets.hidden_in(side.target) for side in sides]
         unaffected = set(self._split.unaffected)
         self._others = [
             pair.after.target for pair in pairs if pair.after and pair.after.target.name in unaffected
         ]
-        self._for_terraform = finder.without_new_tofu_files([*sides, *added])
+        self._for_terraform = list(map(secrets.hidden_in, finder.without_new_tofu_files([*sides, *added])))
         self._notes += map(Problem.from_error, finder.overlooked(proposal))
         self._unchecked = unchecked_files(change, finder, pairs)
 
@@ -218,7 +224,7 @@ class _Comparison:
             unchecked=self._unchecked,
             unaffected_stacks=self._split.unaffected,
             removed_stacks=[
-                pair.before.target.name for pair in self._split.affected if pair.before and not pair.after
+                pair.before.target.name for pair in self._affected if pair.before and not pair.after
             ],
         )
         described = {**{each.rule: base.rules[each.rule] for each in fixed}, **result.rules}

@@ -168,6 +168,12 @@ class Masker(Protocol):
     def secret_spans(self, file: SourceFile) -> list[Span]:
         """The stretches of a file that hold a secret."""
 
+    def texts(self) -> set[str]:
+        """The secrets themselves."""
+
+    def add(self, value: str) -> None:
+        """Hide one more."""
+
 
 class Declared(NamedTuple):
     """What a module's code declares, whether or not the module has an instance."""

@@ -76,9 +76,21 @@ class StackFinder:
             if (path := self._in_scope(stack)) and change.is_committed(path):
                 self._declared.setdefault(path, []).append(stack)
 
-    def pairs(self) -> list[Pair]:
+    def pairs(self, proposal: Settings | None = None) -> list[Pair]:
         change = self._change
-        old, new = self._roots(change.before), self._roots(change.after)
+        old = self._roots(change.before)
+        deployed = old - self._unused
+        new = self._roots(change.after)
+        # A module that the change declares as a stack was never one. `proposed` checks it, by its entry.
+        listed = self._paths_in(proposal) - deployed - self._declared.keys() if proposal else set()
+        promoted = {
+            path
+            for path in listed
+            if proposal
+            and self._is_wanted(path, proposal.exclude)
+            and all(_holds_stack(end, path) for end in (change.before, change.after))
+        }
+        old, new, self._unused = old - promoted, new - promoted, self._unused - promoted
         # A stack that gains a caller is still checked alone, or harmless arguments would hide its findings.
         self.dropped = {path for path in old - new if _holds_stack(change.after, path)}
         new |= self.dropped
@@ -102,7 +114,7 @@ class StackFinder:
                     pair = Pair(before, self._side(now, path, change.after) if path in new else None)
                     pairs += [pair] if former == path else self._apart_unless_moved(pair)
         pairs += self._uncommitted()
-        if not pairs:
+        if not (pairs or promoted):
             raise UsageError("No root module was found", "Check the paths and the excludes.")
         return pairs
 
@@ -123,15 +135,17 @@ class StackFinder:
         proposal = proposal or settings
         allowed = {name for target in self._planned for name in target.variables}
         workspace = proposal.workspace if proposal.workspace != settings.workspace else None
-        region = proposal.region if proposal.region != settings.region else None
-        for path, stack in self._proposed_entries(proposal, anew=bool(workspace or region)):
+        is_elsewhere = proposal.region != settings.region
+        for path, stack in self._proposed_entries(proposal, anew=bool(workspace or is_elsewhere)):
             if path is None or not _holds_stack(change.after, path):
                 if stack not in settings.stacks:
                     name = "an address" if path is None else path
                     yield _unchecked(f"The new entry for {name} was not checked: its template")
                 continue
             for each in environments_of(stack, Target(path, path)):
-                target = replace(each, workspace=each.workspace or workspace, region=each.region or region)
+                target = replace(each, workspace=each.workspace or workspace)
+                if is_elsewhere and not each.region:
+                    target = replace(target, region=proposal.region, ignores_region=not proposal.region)
                 if target in self._planned:
                     continue
                 readable = tuple(

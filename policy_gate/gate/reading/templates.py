@@ -1,7 +1,7 @@
 """Read and evaluate one target. No policy is involved yet."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -51,6 +51,7 @@ class OpenedTarget:
     is_tracked: Callable[[str], bool]  # whether git tracks a variable file, by the name that reports show
     home_region: str | None = None
     label: str | None = None
+    former_secrets: Callable[[], Iterable[str]] = tuple
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class TemplateReader:
 
     def open(self, target: Target) -> OpenedTarget:
         settings, environment = self._settings, self._environment
-        region = target.region or settings.region
+        region = target.region or (None if target.ignores_region else settings.region)
         snapshot = self.snapshot(target)
         workspace = choose_workspace(target, snapshot, settings, environment)
         given, fetched = self._variables(target, target.home_region or region)
@@ -136,16 +137,21 @@ class TemplateReader:
             is_tracked,
             target.home_region,
             target.label,
+            target.former_secrets,
         )
 
     def evaluate(self, target: Target | OpenedTarget) -> EvaluatedTarget:
         opened = self.open(target) if isinstance(target, Target) else target
         settings = self._settings
         snapshot, workspace, modules = opened.snapshot, opened.workspace, opened.modules
+        former_secrets = opened.former_secrets()
 
         def evaluate(variables: GivenVariables) -> Stack:
             with enforcing(settings.limits):
-                return self._stack(opened, variables)
+                stack = self._stack(opened, variables)
+            for secret in former_secrets:
+                stack.masker.add(secret)
+            return stack
 
         stack = evaluate(opened.given)
         stack.warnings += modules.remote.notes if modules.remote else []

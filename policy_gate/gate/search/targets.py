@@ -42,6 +42,9 @@ class Target:
     is_committed: Callable[[str], bool] = field(default=lambda _: False, repr=False, compare=False)
     home_region: str | None = None  # where its files and policies must be, if not where it deploys
     label: str | None = None  # in reports, where one stack is checked several times
+    ignores_region: bool = False  # of the settings, so that its provider's counts
+    # Those that it had at an earlier commit, which its text may still quote.
+    former_secrets: Callable[[], Iterable[str]] = field(default=tuple, repr=False, compare=False)
 
 
 def plan_targets(

@@ -51,6 +51,13 @@ class TemplateMasker:
     def mask(self, text: str) -> str:
         return self._secrets.mask(text)
 
+    def texts(self) -> set[str]:
+        return self._secrets.texts()
+
+    def add(self, value: str) -> None:
+        self._found_secrets.add(value)
+        self._spans.clear()
+
     def mask_error(self, error: GateError) -> GateError:
         if isinstance(error, TemplateError) and error.span:
             file = error.span.file

@@ -92,12 +92,15 @@ class Secrets:
 
     @cached_property
     def _search(self) -> SecretSearch:
+        return SecretSearch(self.texts())
+
+    def texts(self) -> set[str]:
         values: list[Json] = [export({"value": value}).values for value in self._added]
         for entity in self._entities.values():
             values += [value_at(entity.values, path) for path in entity.sensitive]
             values += _secrets_among_unknowns(entity)
         texts = {*_token_keys(values), *texts_in(values)}
-        return SecretSearch(texts.union(*map(embedded_secrets, texts)))
+        return texts.union(*map(embedded_secrets, texts))
 
 
 def _token_keys(values: Iterable[Json]) -> Iterator[str]:

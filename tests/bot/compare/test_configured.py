@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cli import bucket, gate, write
+from tests.support.cli import PUBLIC_ACL_RULE, bucket, gate, write
 from tests.support.clone import CONFIG, sorted_names
 from tests.support.excuses import ingress
 
@@ -174,3 +174,10 @@ def test_a_workspace_that_loses_gets_a_note(tmp_path, monkeypatch):
     assert 'not in "prod"' in notes("--workspace", "prod")
     monkeypatch.setenv("TF_WORKSPACE", "prod")
     assert 'not in "prod", which TF_WORKSPACE names' in notes()
+
+
+def test_a_stack_is_checked_without_the_region_that_the_change_removes(clone):
+    rule = PUBLIC_ACL_RULE.replace("\tsome r", '\tinput.context.region == "cn-north-4"\n\tsome r')
+    base = {TOML: f'{CONFIG}region = "eu-west-101"\n', "rules/public_acl.rego": rule}
+    base["shop/main.tf"] = 'provider "huaweicloud" { region = "cn-north-4" }\n' + PUBLIC
+    assert sorted_names(clone.propose(base, {TOML: CONFIG}).review()) == {"new": ["b"]}

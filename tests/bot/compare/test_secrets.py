@@ -108,3 +108,11 @@ def test_a_further_secret_in_an_output_is_new(clone, tmp_path, name):
     assert gate("check", "-o", f"baseline={baseline}", cwd=clone.folder).status == 1
     assert statuses("b:${local.password}") == (0, 0)
     assert statuses("a:${var.password}:${var.token}") == (1, 1)
+
+
+@pytest.mark.parametrize("folder", ["app", "other"])
+def test_a_secret_of_the_base_is_hidden_at_the_head(clone, folder):
+    user = 'resource "huaweicloud_identity_user" "u" {\n name = "u"\n password = %s\n}\n'
+    after = {"app/main.tf": None, f"{folder}/main.tf": user % '"other-Passw0rd-2" # was dummy-Secret-1'}
+    run = clone.propose({"policy-gate.toml": "", "app/main.tf": user % '"dummy-Secret-1"'}, after).review()
+    assert (run.status, "# was" in run.out, "dummy" in run.out) == (1, True, False)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cli import bucket
+from tests.support.cli import bucket, gate
 from tests.support.clone import CONFIG, sorted_names
 from tests.support.hcl_text import block
 
@@ -116,3 +116,41 @@ def test_a_link_to_templates_that_no_stack_reads_is_listed(clone, target, listed
     link(clone, "prod", target)
     clone.commit({})
     assert [each["file"] for each in clone.review().report["change"]["unchecked"]] == listed
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        (s3("dev"), s3("prod"), 1),
+        (s3("k", "dev"), s3("k", "prod"), 1),
+        (s3("dev"), backend("s3"), 1),
+        (cloud("dev"), cloud("prod"), 1),
+        ("", s3("prod"), 1),
+        ("", backend("local", 'path = "./terraform.tfstate"'), 0),
+        (s3("dev"), s3("dev").replace("key =", "encrypt = true\nkey ="), 0),
+        (backend("s3"), backend("s3", "encrypt = true"), 0),
+    ],
+)
+def test_another_state_in_the_same_folder_is_another_stack(clone, before, after, status):
+    run = clone.propose({"app/main.tf": before + PUBLIC}, {"app/main.tf": after + PUBLIC}).review()
+    assert (run.status, "another state" in str(run.report["warnings"])) == (status, bool(status))
+
+
+def test_a_baseline_carries_findings_through_a_migration(clone):
+    clone.start({"app/main.tf": PUBLIC})
+    gate("check", "-r", "-o", "baseline=.git/old.json", cwd=clone.folder)
+    clone.commit({"app/main.tf": s3("prod") + PUBLIC})
+    assert clone.review("--baseline", ".git/old.json").status == 0
+
+
+@pytest.mark.parametrize(("own", "status"), [(PUBLIC, 0), (bucket("b", '"private"'), 1)])
+def test_a_stack_that_takes_anothers_folder_has_only_its_own_findings(clone, own, status):
+    before = {"app/main.tf": s3("old") + PUBLIC, "v2/main.tf": s3("v2") + own}
+    assert moving(clone, before, {"app/main.tf": s3("v2") + PUBLIC}).status == status
+
+
+@pytest.mark.parametrize(("before", "status"), [("", 1), ('workspace = "dev"', 1), ('workspace = "prod"', 0)])
+def test_another_workspace_is_another_state(clone, before, status):
+    entry = f'{CONFIG}[[stacks]]\npath = "app"\n'
+    after = {TOML: f'{entry}workspace = "prod"\nregion = "eu-west-101"'}
+    assert clone.propose({TOML: entry + before, "app/main.tf": PUBLIC}, after).review().status == status

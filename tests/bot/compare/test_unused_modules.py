@@ -1,7 +1,9 @@
 """A change cannot hide a folder behind a call that creates nothing, a workspace or a wrong name."""
 
+import pytest
+
 from tests.support.cli import bucket, write
-from tests.support.clone import sorted_names
+from tests.support.clone import CONFIG, sorted_names
 from tests.support.hcl_text import block
 
 
@@ -40,3 +42,10 @@ def test_a_misnamed_template_is_outside_the_gate(clone):
     change = {"a/more.TF": bucket("b")}
     run = clone.propose({"a/main.tf": ""}, change).review()
     assert [each["file"] for each in run.report["change"]["unchecked"]] == ["a/more.TF"]
+
+
+@pytest.mark.parametrize(("before", "after"), [(calling(1), {"a/main.tf": ""}), (calling(0), {})])
+def test_a_module_that_is_declared_as_a_stack_has_no_old_findings(clone, before, after):
+    config = {"policy-gate.toml": f'{CONFIG}[[stacks]]\npath = "b"\n'}
+    run = clone.propose({**before, "b/main.tf": bucket("old")}, after | config).review()
+    assert (run.status, [each["stack"] for each in run.report["change"]["new"]]) == (1, ["b"])
