@@ -19,10 +19,10 @@ is_open(acl, i) if {
 }
 
 takes_source_from(acl, i, group) if {
+	_has_source(acl, i, group)
 	some link in group.referrers.huaweicloud_vpc_network_acl
 	link.address == acl.address
 	link.attribute == "ingress_rules.source_ip_address_group_id"
-	_has_source(acl, i, group)
 }
 
 # A link does not say which entry makes it. Among several groups, only the IDs in a plan do.
