@@ -44,7 +44,9 @@ _INPUT = _record(
     variables={None: _record(*_ENTITY, *OF_VARIABLES, "nullable", "committed_secret")},
     outputs={None: _record(*_ENTITY, *OF_OUTPUTS)},
     modules={None: _record(*_ENTITY, "source", "version", "arguments")},
-    context=_record("stack", "region", "target", "workspace", "parameters", "backend_secrets"),
+    context=_record(
+        "stack", "region", "target", "workspace", "parameters", "backend_secrets", "connection_secrets"
+    ),
 )
 _HINTS = {
     ("resource_changes", "values"): 'Arguments are under "change.after".',
