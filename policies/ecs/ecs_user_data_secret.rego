@@ -86,9 +86,10 @@ _patterns := {
 		`\bobsutil\b.* -k=(\\*["'])?\w{16,}`,
 	],
 	"a password": [
-		concat("", [`(?i)(password|passwd|[_-]pass|[_-]pwd)(\\*["'])?[ \t]*[:=][ \t]*`, _password]),
+		concat("", [`(?i)(passw(or)?d|passphrase|[_-]pass|[_-]pwd)(_?\d+)?(\\*["'])?[ \t]*[:=][ \t]*`, _password]),
 		concat("", [`(--password|\bsshpass -p|\bredis-cli\b[^|;&]* -a)[ \t]+`, _argument]),
 		concat("", [`\b(mysql|mariadb)\w*[^|;&]* (-u|--user)[^|;&]* -p`, _argument]),
+		concat("", [`((^|[;&|"'(-]|sudo) *(mysql|mariadb)\w*[^|;&]* |^[ \t]+)-p`, _not_a_port]),
 		concat("", [`(\bcurl\b[^|;&]* (-u|--user)|\bchpasswd <<<)[ \t]*(\\*["'])?[\w.@-]+:`, _argument]),
 		concat("", [`(?i)(\bnet user [\w.-]+|ConvertTo-SecureString)[ \t]+`, _argument]),
 		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?chpasswd`,
@@ -101,6 +102,9 @@ _patterns := {
 _token := `(\\*["'])?[a-z0-9][\w+/.!@#%^*~=?-]{15,}`
 
 _password := `(\\*["'])?([^\s"'$<{(\[\x60/%*\\]|\\[^\s"'$n\\])[^\s"']{3,}`
+
+# Without a user's name before it, or on a continued line, -p may also publish a port or be another option.
+_not_a_port := `(\\*["'])?[a-z\d]*[A-Z][^\s"':]{5,}`
 
 # After a command's option, a dash begins the next option.
 _argument := `(\\*["'])?[^\s"'$<{(\[\x60/%*\\-][^\s"']{3,}`

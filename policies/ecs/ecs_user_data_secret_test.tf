@@ -283,3 +283,23 @@ resource "huaweicloud_compute_instance" "token_with_symbols" {
 resource "huaweicloud_compute_instance" "encoded_file" {
   user_data = "write_files:\n- encoding: b64\n  content: ${base64encode("DB_PASSWORD=Example-Pass-7")}\n"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "password_first" {
+  user_data = "mysql -h db -pExample-Pass-8 -u root"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "continued" {
+  user_data = "mysql -u root \\\n  -pExample-Pass-8 < init.sql"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "passphrase" {
+  user_data = "export GPG_PASSPHRASE=Example-Pass-8"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "numbered" {
+  user_data = "export DB_PASSWORD1=Example-Pass-8"
+}

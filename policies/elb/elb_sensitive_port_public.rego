@@ -25,12 +25,20 @@ deny contains _on_listener(listener) if {
 	not _is_restricted(listener)
 }
 
-deny contains _on_listener(listener) if {
-	some type in ["huaweicloud_elb_loadbalancers", "huaweicloud_lb_loadbalancer"]
-	some balancer in input.data_sources[type]
-	addresses.bindings(balancer) != []
-	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
+deny contains finding if {
+	some balancer in input.data_sources.huaweicloud_lb_loadbalancer
+	some listener in tf.referrers(balancer, "huaweicloud_lb_listener", "loadbalancer_id")
 	not _is_restricted(listener)
+	finding := _on_listener(listener)
+	not _is_private_shared(balancer)
+}
+
+deny contains finding if {
+	some balancers in input.data_sources.huaweicloud_elb_loadbalancers
+	some listener in tf.referrers(balancers, "huaweicloud_elb_listener", "loadbalancer_id")
+	not _is_restricted(listener)
+	finding := _on_listener(listener)
+	not _are_private(balancers)
 }
 
 # A copy has ports and a list of its own, and keeps its original's members.
@@ -122,6 +130,19 @@ _has_public_address(balancer) if {
 	dedicated := input.resources.huaweicloud_elb_loadbalancer[balancer.address]
 	some argument in ["ipv4_eip_id", "iptype", "ipv6_bandwidth_id"]
 	tf.is_set(dedicated, argument)
+}
+
+_is_private_shared(balancer) if {
+	addresses.bindings(balancer) == []
+	not contains(tf.value(balancer, "public_ip", ""), ".")
+}
+
+_are_private(balancers) if {
+	addresses.bindings(balancers) == []
+	count([1 |
+		some found in balancers.values.loadbalancers
+		count(found.publicips) + count(found.global_eips) > 0
+	]) == 0
 }
 
 _reaches(listener, port) if listener.values.protocol_port == port

@@ -224,3 +224,20 @@ resource "huaweicloud_lb_listener" "cloned" {
   protocol        = "TCP"
   protocol_port   = 22
 }
+
+# expect: unknown
+data "huaweicloud_lb_loadbalancer" "maybe_public" {}
+
+resource "huaweicloud_lb_listener" "maybe_public" {
+  loadbalancer_id = data.huaweicloud_lb_loadbalancer.maybe_public.id
+  protocol        = "TCP"
+  protocol_port   = 22
+}
+
+data "huaweicloud_lb_loadbalancer" "for_the_web" {}
+
+resource "huaweicloud_lb_listener" "for_the_web" {
+  loadbalancer_id = data.huaweicloud_lb_loadbalancer.for_the_web.id
+  protocol        = "TCP"
+  protocol_port   = 443
+}

@@ -111,3 +111,19 @@ resource "huaweicloud_identity_trust_agency" "any_accounts_user" {
     Condition = { StringMatch = { "g:PrincipalUrn" = ["iam::*:user:*"] } }
   }] })
 }
+
+# expect: fail
+resource "huaweicloud_identity_trust_agency" "by_name" {
+  trust_policy = jsonencode({ Statement = [{
+    Effect    = "Allow", Principal = { IAM = ["*"] }, Action = ["sts:agencies:assume"]
+    Condition = { StringEquals = { "g:UserName" = ["deploy"] } }
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_trust_agency" "by_tag" {
+  trust_policy = jsonencode({ Statement = [{
+    Effect    = "Allow", Principal = { IAM = ["*"] }, Action = ["sts:agencies:assume"]
+    Condition = { StringEquals = { "g:PrincipalTag/team" = ["deploy"] } }
+  }] })
+}

@@ -65,8 +65,21 @@ _is_wide(range) if {
 _is_wide(range) if {
 	regex.match(`^(0|[1-9]\d*)(\.\d+){3} *- *[1-9]\d*(\.\d+){3}$`, range)
 	[first, last] := [to_number(split(trim_space(end), ".")[0]) | some end in split(range, "-")]
-	last - first > 1
+	last - first > _ragged_ends(range)
 }
+
+# Of IPv6, from one /16 to another.
+_is_wide(range) if {
+	[first, last] := [lower(split(trim_space(end), ":")[0]) | some end in split(range, "-"); contains(end, ":")]
+	first != last
+	not regex.match(`^f[c-e]..$`, first)
+}
+
+# An end that is not on the edge of its /8 leaves that one incomplete.
+_ragged_ends(range) := (count([pattern |
+	some pattern in [`^\d+\.0\.0\.0 *-`, `\.255\.255\.255$`]
+	not regex.match(pattern, range)
+]) + count([1 | regex.match(`^(10|127)\..*- *(10|127)\.`, range)])) - 1
 
 _as_range(text) := trim_space(text) if {
 	contains(text, "/")

@@ -160,15 +160,15 @@ _limits_callers(condition) if {
 	not regex.match(`not|^strn|ifexists|null|forallvalues`, condition.operator)
 	regex.match(_caller_keys, _bare(condition.key))
 
-	# These say what kind of caller it is, and not whose.
-	not regex.match(`^principal(is|type)`, _bare(condition.key))
+	# Any account can have a caller of that kind or tag, or a user of any name.
+	not regex.match(`^principal(is|type|tag)`, _bare(condition.key))
 	every value in condition.values {
-		not regex.match(`^[*?]*\*[*?]*$|/0$|^((iam|sts)::|domain/)\*`, value)
+		not regex.match(`^[*?]*\*[*?]*$|/0$|^((iam|sts)::|domain/)\*|^\*:user`, value)
 		not cidr.is_open(value)
 	}
 }
 
-_caller_keys := `^(source|principal|domain|user(id|name)|org|vpc|service|account|calledvia|csp|externalid)`
+_caller_keys := `^(source|principal|domain|userid|org|vpc|service|account|calledvia|csp|externalid)`
 
 _bare(key) := regex.replace(key, `^\w+:`, "")
 

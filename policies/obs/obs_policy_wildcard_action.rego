@@ -14,7 +14,15 @@ import data.huawei.buckets
 deny contains tf.graded(holder, "policy", `The policy allows every action ("*") to a named principal`, extent) if {
 	some holder in tf.resources(buckets.policy_holders)
 	some statement in statements.allowing(tf.any_id(holder.values.policy))
-	not statements.names_everyone(statement)
+	not statements.is_public(statement)
 	"*" in statements.actions(statement)
+	extent := statements.extent_in(tf.any_id(holder.values.policy), statement, "*")
+}
+
+deny contains tf.graded(holder, "policy", "The policy allows every action but those in NotAction", extent) if {
+	some holder in tf.resources(buckets.policy_holders)
+	some statement in statements.allowing(tf.any_id(holder.values.policy))
+	statements.values(statement, "NotAction") != []
+	not statements.is_public(statement)
 	extent := statements.extent_in(tf.any_id(holder.values.policy), statement, "*")
 }

@@ -39,3 +39,17 @@ resource "huaweicloud_obs_bucket_policy" "denial" {
     Action    = "*"
   }] })
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "anyone_at_an_address" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = ["*"] }, Action = ["*"], Condition = { IpAddress = { SourceIp = ["203.0.113.0/24"] } }
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "all_but_one" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = ["domain/a:user/b"] }, NotAction = ["GetBucketLogging"]
+  }] })
+}

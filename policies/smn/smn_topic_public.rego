@@ -15,7 +15,7 @@ import data.gate.tf
 deny contains tf.ungraded(topic, "users_publish_allowed", message) if {
 	some topic in input.resources.huaweicloud_smn_topic
 	some user in split(topic.values.users_publish_allowed, ",")
-	trim_space(user) == "*"
+	regex.match(`^(\*|urn:csp:iam::\*(:.*)?)$`, trim_space(user))
 	message := `users_publish_allowed holds "*", which is every account`
 }
 

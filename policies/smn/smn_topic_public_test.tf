@@ -63,3 +63,8 @@ resource "huaweicloud_smn_topic_attributes" "denial" {
 resource "huaweicloud_smn_topic" "undecided" {
   users_publish_allowed = var.publishers
 }
+
+# expect: fail
+resource "huaweicloud_smn_topic" "any_account" {
+  users_publish_allowed = "urn:csp:iam::*:root"
+}

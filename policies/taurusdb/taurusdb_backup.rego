@@ -20,3 +20,10 @@ deny contains tf.graded(instance, ["backup_strategy", i, "keep_days"], message, 
 	strategy.keep_days < minimum
 	message := sprintf("keep_days is %v, but backups must be kept for %v days", [strategy.keep_days, minimum])
 }
+
+deny contains tf.graded(instance, ["backup_strategy", i, "keep_days"], message, 0) if {
+	some instance in input.resources.huaweicloud_taurusdb_instance
+	some i, _ in instance.values.backup_strategy
+	not tf.is_set(instance, ["backup_strategy", i, "keep_days"])
+	message := "keep_days is not set, so the provider sends 0, which switches backups off"
+}

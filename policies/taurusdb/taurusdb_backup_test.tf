@@ -35,7 +35,8 @@ resource "huaweicloud_taurusdb_instance" "undecided" {
   }
 }
 
-resource "huaweicloud_taurusdb_instance" "default_days" {
+# expect: fail
+resource "huaweicloud_taurusdb_instance" "no_days" {
   backup_strategy {
     start_time = "02:00-03:00"
   }

@@ -38,7 +38,7 @@ deny contains tf.graded(acl, ["ingress_rules", i, "source_ip_address"], message,
 deny contains tf.graded(rule, "source_ip_address", _message(open, network_acls.source(rule.values)), extent) if {
 	some rule in tf.resources(_single_rules)
 	rule.values.enabled
-	rule.values.action == "allow"
+	lower(rule.values.action) == "allow"
 	_is_from_anywhere(rule)
 	network_acls.carries_tcp(rule.values)
 	open := {port | some port in _admin_ports; _reaches(rule, port)}

@@ -217,3 +217,9 @@ resource "huaweicloud_iec_network_acl_rule" "edge" {
 resource "huaweicloud_iec_network_acl_rule" "edge_outbound" {
   direction = "egress"
 }
+
+# expect: fail
+resource "huaweicloud_network_acl_rule" "capital" {
+  action   = "Allow"
+  protocol = "tcp"
+}

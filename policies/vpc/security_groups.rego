@@ -23,13 +23,13 @@ sensitive_ports := [port |
 
 # The ports that a rule of an edge site's group opens to the internet. Such a rule has fewer arguments.
 edge_port_list(rule) := _range(tf.value(rule, "port_range_min", 0), tf.value(rule, "port_range_max", 0)) if {
-	rule.values.direction == "ingress"
+	lower(rule.values.direction) == "ingress"
 	not tf.is_set(rule, "remote_group_id")
 	cidr.is_open(tf.value(rule, "remote_ip_prefix", "0.0.0.0/0"))
 }
 
 allows(rule, direction) if {
-	rule.values.direction == direction
+	lower(rule.values.direction) == direction
 	_is_allowing(rule)
 }
 

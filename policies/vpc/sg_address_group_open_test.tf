@@ -82,3 +82,49 @@ resource "huaweicloud_networking_secgroup_rule" "undecided" {
   ports                   = "3306"
   remote_address_group_id = huaweicloud_vpc_address_group.undecided.id
 }
+
+resource "huaweicloud_vpc_address_group" "one_whole_block" {
+  addresses = ["1.0.0.0-1.255.255.255"]
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "one_whole_block" {
+  direction               = "ingress"
+  protocol                = "tcp"
+  ports                   = "22"
+  remote_address_group_id = huaweicloud_vpc_address_group.one_whole_block.id
+}
+
+resource "huaweicloud_vpc_address_group" "wide_ipv6" {
+  addresses = ["2000::-3fff::ffff"]
+}
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "wide_ipv6" {
+  direction               = "ingress"
+  protocol                = "tcp"
+  ports                   = "22"
+  remote_address_group_id = huaweicloud_vpc_address_group.wide_ipv6.id
+}
+
+resource "huaweicloud_vpc_address_group" "private_block" {
+  addresses = ["10.0.0.0-10.255.255.255"]
+}
+
+resource "huaweicloud_networking_secgroup_rule" "private_block" {
+  direction               = "ingress"
+  protocol                = "tcp"
+  ports                   = "22"
+  remote_address_group_id = huaweicloud_vpc_address_group.private_block.id
+}
+
+resource "huaweicloud_vpc_address_group" "across_an_edge" {
+  addresses = ["1.255.255.0-2.0.0.9"]
+}
+
+resource "huaweicloud_networking_secgroup_rule" "across_an_edge" {
+  direction               = "ingress"
+  protocol                = "tcp"
+  ports                   = "22"
+  remote_address_group_id = huaweicloud_vpc_address_group.across_an_edge.id
+}

@@ -179,3 +179,10 @@ resource "huaweicloud_iec_security_group_rule" "edge_office" {
   port_range_max   = 22
   remote_ip_prefix = "203.0.113.0/24"
 }
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "capital" {
+  direction = "Ingress"
+  protocol  = "tcp"
+  ports     = "22"
+}

@@ -40,7 +40,7 @@ _PAIR_VALUES = ("value", "var_value")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WORTH_A_LOOK = re.compile(
     r"pass|pw|secret|token|credential|key|psk|[as]k\b|@|authorization|identified|[?&][\w-]{0,12}sig"
-    r"|bearer |basic |mysql|mariadb|redis-cli|curl|net user|securestring|obsutil"
+    r"|bearer |basic |mysql|mariadb|redis-cli|curl|net user|\s-p|securestring|obsutil"
 )
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{16,}(?:==?\s{0,2})?")
 _BASE64_PART = re.compile(r"[A-Za-z0-9+/]{20,}+={0,2}")
@@ -64,7 +64,7 @@ _CREDENTIALS = (
     r"""(?i)[?&](?:sshkey|sig|(?:x-\w{1,8}-)?signature)=([^\s&"']+)""",
     r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?chpasswd""",
     # Whatever the rule on scripts takes for a secret, or its own finding would show it.
-    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|[_-]pass|[_-]pwd)"
+    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd)(?:_?\d{1,8})?"
     + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"""([^\s"'$<{(\[`/%*][^\s"']{3,512})(?<!\\)""")),
     r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:(?:access|secret|api)[_-]?key(?:_id)?|secret|token|(?<![a-z\d])[as]k)"
     + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"([a-z\d][\w+/.!@#%^*~=?-]{15,512})")),
@@ -73,6 +73,9 @@ _CREDENTIALS = (
     r"""\\{0,7}['"]([^'"\n]{1,256})['"]""",
     r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
     r"^[\w.-]{1,64}:([^\s@]{1,256})@tcp\(",
+    r"(?m)(?:\b(?:mysql|mariadb)[^|;&\n]{0,256}? |^[ \t]{1,64})-p"
+    + _QUOTE
+    + r"""([a-z\d]{0,64}[A-Z][^\s"':]{5,512})""",
     "(?:" + "|".join(_BEFORE_PASSWORD) + ")" + _QUOTE + r"""([^\s"'$<{(\[`/%*\\-][^\s"']{3,512})(?<!\\)""",
 )
 # Of cloud-init, with what is indented.
