@@ -127,6 +127,9 @@ def test_no_format_shows_one(runs, name):
 SCRIPTS = [
     'echo "DB_PASSWORD=\\"%s\\"" > env',
     "mysql -uroot -p%s",
+    "mysql -h db -p%s -u root",
+    "mysql -u root \\\n  -p%s",
+    "export DB_PASSWORD1=%s",
     "sshpass -p %s ssh db",
     "redis-cli -h cache -a %s",
     "curl -u ci:%s https://repo.example.com",
@@ -212,3 +215,26 @@ def test_a_rule_cannot_quote_a_secret_in_a_provisioner_a_local_or_a_key(tmp_path
     out = gate("check", "-p", "r.rego", cwd=write(tmp_path, {"main.tf": main, "r.rego": rule})).out
     assert all(word in out for word in ("holds", "licence", "command", "tokens"))
     assert "leak" not in out.lower()
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "json.unmarshal(r.encrypted_user_data).CONN",
+        '{"a": json.marshal(r.admin_pass)}',
+        "time.parse_rfc3339_ns(r.admin_pass)",
+    ],
+)
+def test_a_rule_cannot_show_a_member_of_a_secret_document_or_a_secret_as_go_escapes_it(tmp_path, shown):
+    main = r"""
+        resource "other_thing" "t" {
+          admin_pass          = "hunter<a&b>\"\\\u00e9\tKw81"
+          encrypted_user_data = jsonencode({ CONN = "hunterExample1" })
+        }
+    """
+    rule = f"""package main
+        deny contains sprintf("Seen: %v", [{shown}]) if r := input.resources.other_thing[_].values
+    """
+    out = gate("check", "-p", "r.rego", cwd=write(tmp_path, {"main.tf": main, "r.rego": rule})).out
+    assert "(sensitive)" in out
+    assert MARK not in out

@@ -1,5 +1,6 @@
 """Finds a stack's secrets, and hides them in messages and source text."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -22,6 +23,7 @@ _HELD_VALUES = ("value", "default")  # of a variable or output
 _SHORTEST_TOKEN = 12
 _LONGEST_WORD = 24
 _WORD = re.compile(r"([A-Z]+|[^\W\dA-Z]*([A-Z][a-z]+)*([A-Z]{2,4})?)\d{0,4}|[a-zA-Z\d]{1,7}")
+_LIKE_A_SECRET = re.compile(r"(?=.*\d)(?=.*[A-Z]|[a-z\d]{16})(?=.*[a-z])\S{8,}")
 _SECRET_STORES = ("huaweicloud_cciv2_secret", "kubernetes_secret", "kubernetes_secret_v1")
 _PUBLIC_ENTRY = re.compile(r"(?i)\.(crt|pub)$|(user(name)?|host|port)$")
 
@@ -104,7 +106,17 @@ class Secrets:
             values += [value_at(entity.values, path) for path in entity.sensitive]
             values += _secrets_among_unknowns(entity.holes, entity.sensitive)
         texts = {*_secret_keys(values), *texts_in(values)}
-        return texts.union(*map(embedded_secrets, texts))
+        return texts.union(*map(embedded_secrets, texts), *map(_members, texts))
+
+
+def _members(text: str) -> list[str]:
+    """Of a secret that is a JSON document, which a rule may take apart. Those that are mere words stay."""
+    if not text.startswith(("{", "[")):
+        return []
+    try:
+        return [each for each in texts_in([json.loads(text)]) if _LIKE_A_SECRET.fullmatch(each)]
+    except (ValueError, RecursionError):
+        return []
 
 
 def _secrets_among_unknowns(holes: Iterable[Hole], sensitive: Sequence[AttributePath]) -> Iterator[str]:

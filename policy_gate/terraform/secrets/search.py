@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -101,7 +102,7 @@ def _utf8(text: str) -> bytes:
 
 
 def _escaped(text: str) -> set[str]:
-    """As it is, and within the quotes of JSON (Go's too), JSON twice over, HCL or Python."""
+    """As it is, and within the quotes of JSON (Go's too), JSON twice over, HCL, Python or Go."""
     quoted = json.dumps(text, ensure_ascii=False)[1:-1]
     return {
         text,
@@ -110,8 +111,16 @@ def _escaped(text: str) -> set[str]:
         quoted.replace("${", "$${").replace("%{", "%%{"),
         json.dumps(text)[1:-1],
         json.dumps(quoted, ensure_ascii=False)[1:-1],
+        json.dumps(quoted.translate(_GO_ESCAPES), ensure_ascii=False)[1:-1],
         repr(text)[1:-1],
+        re.sub(
+            r"[^ -~]", lambda odd: "".join(f"\\x{byte:02x}" for byte in _utf8(odd[0])), _backslashed(text)
+        ),
     }
+
+
+def _backslashed(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"')
 
 
 def _in_base64(data: bytes) -> Iterator[str]:
