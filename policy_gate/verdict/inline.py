@@ -13,7 +13,8 @@ _FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
 _LIKE_A_DATE = re.compile(r"(?i)^(unti\w*|exp\w*)[=:]|^\w+=\d{4}\W|(until|expires?)[=:\uff1a\uff1d]\d")
 
 _END_IN_WORDS = re.compile(
-    r"(?i)(?:\b(?:until|till|expires?|expiry)(?: on)?|截至|截止)\W{0,3}(\d{4}-\d\d?-\d\d?)"
+    r"(?i)(?:\b(?:until|till|expires?|expiry)(?: on)?|截至|截止)\W{0,3}"
+    r"(\d{4}(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}\d{4})"
 )
 
 
@@ -61,7 +62,8 @@ def _parse(words: list[str]) -> tuple[list[str], str, date | None]:
     if re.match(r"(?i)(until|expires?) [=\d]", " ".join(rest[:2])):
         dated.append(rest[0])
     reason = " ".join(word for word in rest if word not in dated)
-    until = _date(dated or [f"until={each}" for each in _END_IN_WORDS.findall(reason)[:1]])
+    worded = (re.split(r"\D", each) for each in _END_IN_WORDS.findall(reason)[:1])
+    until = _date(dated or [f"until={'-'.join(part.zfill(2) for part in each)}" for each in worded])
     if not reason:
         raise UsageError("it gives no reason")
     return rules, reason, until

@@ -208,8 +208,9 @@ class _AddressIndex:
 
 
 def _covers(pattern: str, address: str) -> bool:
-    """A resource's address covers its instances, and a module's all that is in it."""
-    return any(_matches(pattern + rest, form) for form in _forms(address) for rest in ("", "[*", ".*"))
+    """A resource's address covers its instances, and a module's all that is in it. An alias is another."""
+    endings = ("",) if pattern.split(".")[-2:-1] == ["provider"] else ("", "[*", ".*")
+    return any(_matches(pattern + rest, form) for form in _forms(address) for rest in endings)
 
 
 def _forms(address: str) -> set[str]:

@@ -175,6 +175,7 @@ def test_to_deny_something_else_is_new(check, rule, before, after):
             "sg-ssh-open",
             *(each.replace(GROUP, 'security_group_id = "x"', 1) for each in (group(""), group())),
         ),
+        ("sg-ssh-open", group_rule(""), group_rule(block("timeouts", 'delete = "5m"'))),
         ("sg-ssh-open", group_rule(""), group_rule('action = "allow"\npriority = 1')),
     ],
 )
@@ -188,3 +189,10 @@ def test_no_secret_of_a_denial_is_stored(check, field):
     one, other = (compact.render(check(template % each)) for each in ("10.1.2.3", "10.4.5.6"))
     assert "denied" in one
     assert one == other
+
+
+@pytest.mark.parametrize("enabled", ["false", "var.a"])
+def test_an_acl_that_is_turned_off_denies_nothing(check, enabled):
+    assert is_new(
+        check, "acl-allow-all", AROUND + acl(SQL, ANY), AROUND + acl(f"enabled = {enabled}", SQL, ANY)
+    )

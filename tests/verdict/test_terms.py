@@ -156,6 +156,8 @@ def test_more_is_new_and_less_is_not(check, rule, milder, worse):
             "iam-agency-admin",
             *(ALIASES + AGENCY % f"provider = huaweicloud.{each}" for each in ("dev", "prod")),
         ),
+        ("iam-user-admin", *(MEMBERS % f"toset([{A}, {each}])" for each in ('"a"', '"a", "b"'))),
+        ("sg-ssh-open", *(SSH % f'security_group_id = compact(["{each}", {A}])[0]' for each in ("", "b"))),
         ("smn-topic-public", TOPIC % "a", TOPIC % "b"),
         ("iam-group-admin", *(ASSIGNED % f"group_id = {each}" for each in (A, B))),
         ("iam-group-admin", *(ASSIGNED % f"project_id = {each}" for each in (A, B))),

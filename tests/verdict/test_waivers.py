@@ -117,6 +117,7 @@ def test_a_waiver_that_does_not_hold_says_why(project, comment, config, said):
         "waive a --until=2027-03-31 because",
         "waive a because (until=2027-03-31)",
         "waive a temporary, until 2027-02-30",
+        "waive a temporary, until 03/04/2027",
         "waive a 公开网站\uff0cuntil=2027-03-31",
     ],
 )
@@ -134,6 +135,8 @@ def test_a_malformed_waiver_never_becomes_an_endless_one(words):
         ("a website (expires on 2027-03-31)", date(2027, 3, 31)),
         ("临时\uff0c截至2027-03-31", date(2027, 3, 31)),
         ("until=2028-01-01 private until 2027-03-31", date(2028, 1, 1)),
+        ("temporary, until 2027/3/31", date(2027, 3, 31)),
+        ("kept until 1.2.3 is out", None),
         ("2026-03-31 approved", None),
         ("until the CDN is ready, agreed on 2026-03-31", None),
     ],
@@ -282,3 +285,14 @@ def test_a_commented_out_item_cuts_a_waiver_off_and_a_remark_does_not(line):
 def test_above_a_block_what_looks_like_an_item_is_a_remark():
     [waiver] = read_inline_waivers(SourceFile("main.tf", f"{WAIVE} Why\n# example.com\nlocals {{}}\n"))
     assert not waiver.cut_off
+
+
+@pytest.mark.parametrize(("address", "left"), [("provider.huaweicloud", 1), ("provider.huaweicloud*", 0)])
+def test_a_waiver_for_a_provider_does_not_cover_its_aliases(tmp_path, address, left):
+    main = "".join(
+        f'provider "huaweicloud" {{\n{each}\ninsecure = true\n}}\n' for each in ("", 'alias = "b"')
+    )
+    config = f'[[waivers]]\nrule = "provider-insecure-tls"\naddress = "{address}"\nreason = "A lab"\n'
+    run = gate("check", "-f", "json", cwd=write(tmp_path, {"main.tf": main, "policy-gate.toml": config}))
+    assert [each["status"] for each in run.findings].count("fail") == left
+    assert len(run.findings) == 2

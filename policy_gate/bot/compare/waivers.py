@@ -142,8 +142,8 @@ def _new_in(change: Change, path: str) -> Iterator[InlineWaiver]:
 
 
 def _is_same(old: Holder, new: Holder) -> bool:
-    """An edited block or item could be one of its namesakes, unless they are all still there."""
-    return old.text == new.text or old.namesakes <= new.namesakes
+    """An edited block or item could be one of its namesakes, or a new one, unless they are just as before."""
+    return old.text == new.text or old.namesakes == new.namesakes
 
 
 def _waivers(commit: Commit, path: str) -> Iterator[tuple[InlineWaiver, tuple[object, ...], list[Holder]]]:

@@ -37,7 +37,7 @@ _LISTS = {
     "huaweicloud_fw_rule_v2": _LISTED,
 }
 _LISTENER, _ADMITTING = "huaweicloud_elb_listener", ("access_policy", "protocol_port")
-_IGNORED = LABELS | {"id", "rule_id", "policy_id", "tenant_id", "region", "rule_hit_count", "timeouts"}
+_IGNORED = LABELS | {"id", "rule_id", "policy_id", "tenant_id", "region", "rule_hit_count"}
 _VERSIONS = ("ip_version", "ethertype", "address_type")
 _WORDS = ("protocol", "direction", *_VERSIONS)  # of these, each value excludes the others
 _PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmpv6", "0": "any", "-1": "any"}
@@ -80,12 +80,12 @@ class Denials:
     def _earlier_resources(self, entity: Entity, kind: _List) -> Iterator[Entity]:
         """Where the order is not known, all the others."""
         if kind.owner and (owned := self._owned(entity.type)):
-            for other in owned.get(tuple(self._terms.items(entity, (kind.owner,))), ()):
+            for other in owned.get(tuple(self._terms.items(entity, (kind.owner,), by_id=True)), ()):
                 if other is not entity and _priority(other, 1) <= _priority(entity, 100):
                     yield other
         for link in (each for each in entity.referrers if each.attribute in kind.listed_in):
             holder = self._entities[link.address]
-            order = self._terms.items(holder, (link.attribute,))
+            order = self._terms.items(holder, (link.attribute,), by_id=True)
             own = self._terms.id_of(entity.address)
             later = set(order[order.index(own) :]) - set(order[: order.index(own)]) if own in order else {own}
             for each in holder.refs.get(link.attribute, ()):
@@ -96,7 +96,7 @@ class Denials:
         found = defaultdict(list)
         for each in self._entities.values():
             if each.type == type and each.section == "resources" and self._denied(each.address, ()):
-                found[tuple(self._terms.items(each, (_LISTS[type].owner,)))].append(each)
+                found[tuple(self._terms.items(each, (_LISTS[type].owner,), by_id=True))].append(each)
         return found
 
     def _denied_by(self, address: str, at: AttributePath) -> list[Traffic]:
@@ -105,12 +105,15 @@ class Denials:
         kind, values = _LISTS[entity.type], _entry(entity, at)
         if values.get(kind.action) != kind.denying and not _is_unknown(entity, (*at, kind.action)):
             return []
-        if any(values.get(name) not in (None, on) for name, on in _SWITCHES.items()):
+        switched = {**values, "enabled": entity.values.get("enabled")} if at else values  # a list as a whole
+        if any(switched.get(name) not in (None, on) for name, on in _SWITCHES.items()):
             return []
         traffic = self._traffic(entity, at)
         for name in (kind.action, "priority", *_SWITCHES):  # it then denies only while these stay the same
             if _is_unknown(entity, (*at, name)):
                 traffic[name] = self._terms.items(entity, (*at, name))
+        if at and _is_unknown(entity, ("enabled",)):
+            traffic["enabled"] = self._terms.items(entity, ("enabled",))
         if entity.stand_in and not at:
             traffic["(instances)"] = [self._terms.instances(entity)]
         ports = next((name for name in ("destination_port", "ports") if name in traffic), None)

@@ -35,7 +35,7 @@ _HOLDERS = {
 }
 _IMPLIED = {("huaweicloud_networking_secgroup_rule", "priority"): 1}  # by the API, and not by the provider
 _ALIAS = re.compile(r"(?:^|\.)provider\.[\w-]+\.(.+)")
-LABELS = frozenset({"name", "display_name", "description", "tags", "enable_force_new"})
+LABELS = frozenset({"name", "display_name", "description", "tags", "timeouts", "enable_force_new"})
 _UNKNOWN = re.compile(r"\$\{[0-9a-f]{16}\}")  # in a recipe's document
 _LISTED = ("Action", "Principal", "Resource")  # where, in a statement that allows, fewer items allow less
 
@@ -90,9 +90,10 @@ class Terms:
             terms["(guards)"].update(self.items(holder, (guarded,)) if guarded else ())
         return {name: sorted(terms[name]) for name in sorted(terms)} | self._provider(entity), secrets
 
-    def items(self, entity: Entity, path: AttributePath) -> list[str]:
+    def items(self, entity: Entity, path: AttributePath, *, by_id: bool = False) -> list[str]:
         """A term for the value at the path, or for each item of its list, in order. A block is one item."""
-        found = {hole.path: self._unknown(entity, hole) for hole in entity.holes if _meets(hole.path, path)}
+        holes = (hole for hole in entity.holes if _meets(hole.path, path))
+        found = {hole.path: self._unknown(entity, hole, by_id=by_id) for hole in holes}
         for at, value in _leaves(value_at(entity.values, path), path):
             found[at] = self._known(entity, at, value if self.is_plain(entity, at, value) else "(secret)")
         by_item: dict[int, list[tuple[str, str]]] = defaultdict(list)
@@ -153,12 +154,14 @@ class Terms:
                 return self.id_of(link.address)
         return value if isinstance(value, str) and is_range(value) else f"#{digest(value)}"
 
-    def _unknown(self, entity: Entity, hole: Hole) -> str:
-        if len(hole.causes) == 1 and not hole.pieces:
+    def _unknown(self, entity: Entity, hole: Hole, *, by_id: bool = False) -> str:
+        """What is made from one ID may hold more than that, as `toset([user.id, "other"])` does."""
+        recipe = self._recipe(entity.address, hole.path)
+        if len(hole.causes) == 1 and not hole.pieces and (by_id or recipe.is_reference):
             [(kind, subject)] = hole.causes
             if kind == "computed" and subject.endswith(".id") and subject[:-3] in self._entities:
                 return self.id_of(subject[:-3])
-        return f"#{digest(self._recipe(entity.address, hole.path).public)}"
+        return f"#{digest(recipe.public)}"
 
     def id_of(self, address: str) -> str:
         return f"#{digest(['id of', self._mask(self._moved.get(address, address))])}"

@@ -107,7 +107,16 @@ class Recipes(Reader):
         return recipe._replace(
             document=json.dumps(self._outline(node.inputs[0])) if is_document else "",
             guards="".join(self._guards(address, hole.causes if hole else entity.stand_in)),
+            is_reference=self._only_refers(node),
         )
+
+    def _only_refers(self, node: _Node) -> bool:
+        source = None
+        for _ in range(_LONGEST_ROUTE):
+            if node.label is not None or len(node.inputs) != 1:
+                break
+            source, node = node.inputs[0].source, self._node(node.inputs[0])
+        return isinstance(source, Hop)
 
     def _outline(self, item: _Item, depth: int = 0) -> Json:
         """The value, or the one that it is the JSON of, with a digest in the place of each unknown."""

@@ -98,6 +98,7 @@ def cors(origin, method, waiver=""):
         (WAIVE + cors("*", "GET") + cors("a", "PUT"), WAIVE + cors("*", "PUT"), 1),
         (WAIVE + cors("*", "GET") + cors("a", "PUT"), WAIVE + cors("*", "PUT") + cors("b", "GET"), 1),
         (cors("*", "GET", WAIVE) + cors("a", "PUT"), cors("*", "PUT", WAIVE), 1),
+        (WAIVE + cors("a", "GET"), WAIVE + cors("*", "PUT") + cors("a", "GET"), 1),
         (WAIVE + cors("*", "GET") + cors("a", "PUT"), WAIVE + cors("*", "HEAD") + cors("a", "PUT"), 0),
         (WAIVE + cors("*", "GET") + cors("a", "PUT"), WAIVE + cors("*", "GET"), 0),
     ],

@@ -256,7 +256,10 @@ class _Explainer:
             parts = [recipe(written, one) for one in paths or [own]]
             if path and address in self._originals and own not in paths:
                 parts.append(self._known_part(self._originals[address].entity, own or path))
-            return Recipe(*("".join(side) for side in zip(*parts, strict=True)))
+            public, full, document, guards, are_references = zip(*parts, strict=True)
+            return Recipe(
+                "".join(public), "".join(full), "".join(document), "".join(guards), all(are_references)
+            )
 
         return of_unknown
 
@@ -264,7 +267,8 @@ class _Explainer:
         """Such as the other statements of a policy, or an argument that the profile cannot interpret."""
         value = value_at(entity.values, path)
         sides = entity.without_secrets(value, path, self._mask), value
-        return Recipe(*(sha256(json.dumps(each, sort_keys=True).encode()).hexdigest() for each in sides))
+        public, full = (sha256(json.dumps(each, sort_keys=True).encode()).hexdigest() for each in sides)
+        return Recipe(public, full)
 
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         return self._explainer.enclosing(*self._back(address, path))
