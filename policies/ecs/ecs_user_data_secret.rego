@@ -20,8 +20,7 @@ deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]
 	some text_within in _with_decoded_parts(line)
 	bare := _without_settings(text_within)
 	some kind, patterns in _patterns
-	some pattern in patterns
-	regex.match(pattern, bare)
+	regex.match(concat("", ["(?:", concat(")|(?:", patterns), ")"]), bare)
 }
 
 deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {

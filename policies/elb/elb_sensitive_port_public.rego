@@ -81,8 +81,9 @@ _balancers := {"huaweicloud_elb_loadbalancer", "huaweicloud_elb_loadbalancer_cop
 _on_listener(listener) := tf.graded(listener, "protocol_port", message, extent) if {
 	open := {port | some port in security_groups.sensitive_ports; _reaches(listener, port)}
 	count(open) > 0
+	admitted := _admitted(listener)
 	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
-	extent := object.union(security_groups.published(listener, open), {"from": _admitted(listener)})
+	extent := object.union(security_groups.published(listener, open), {"from": admitted})
 }
 
 # The ranges of a whitelist that is too wide, or else everyone.
@@ -109,12 +110,13 @@ _published(holder, path, open) := tf.graded(holder, path, message, {"ports": por
 }
 
 _is_published(pool) if {
-	some balancer in tf.resources(_balancers)
-	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
+	some listener in tf.resources({"huaweicloud_elb_listener", "huaweicloud_lb_listener"})
 	count([1 | _forwards_to(listener, pool)]) > 0
-	_is_public(balancer)
-	not _is_restricted(listener)
 	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
+	not _is_restricted(listener)
+	some link in listener.refs.loadbalancer_id
+	some type in _balancers
+	_is_public(input.resources[type][link.address])
 }
 
 _forwards_to(listener, pool) if pool.refs.listener_id[_].address == listener.address
