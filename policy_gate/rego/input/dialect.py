@@ -19,6 +19,9 @@ from policy_gate.rego.reads.shape import Lack, Pattern, lacking
 from policy_gate.rego.reads.strays import strays
 
 _PLANNED = ("resource_changes", "planned_values")
+_MOVED = Lack(
+    ("resource_changes", None, "previous_address"), "and only a plan tells what a `moved` block moves."
+)
 
 
 class Dialect(NamedTuple):
@@ -31,7 +34,7 @@ class Dialect(NamedTuple):
     not_empty: frozenset[str] = frozenset()  # and blocks that do
     # Omitted arguments that the provider may fill in, shown as if it did not. That is only a possibility.
     unfilled: frozenset[str] = frozenset()
-    written: frozenset[Names] = frozenset()  # arguments that are shown with no default and no conversion
+    written: frozenset[Names] = frozenset()  # a type and its argument, shown with no default or conversion
     requirements: str = ""  # of the child module whose `terraform` block is shown, as JSON
     registry: str = TERRAFORM  # of the providers whose source names none
     lacks: tuple[Lack, ...] = ()
@@ -62,6 +65,8 @@ _known: WeakKeyDictionary[ReadSet, dict[bool, _Expected]] = WeakKeyDictionary()
 def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> list[Dialect]:
     """The first is the view as the real thing would be. What the rule finds in any of them counts."""
     plain, absences, valued, tested = expected_by(reads, is_plan=stack.plan is not None)
+    if "previous_address" in reads.keys and stack.plan is None and any(stack.moves.values()):
+        plain = plain._replace(lacks=(*plain.lacks, _MOVED))
     registry, *others = registries_of(reads, stack, context)
     found = [plain := plain._replace(registry=registry)]
     found += [plain._replace(not_null=one.not_null, not_empty=one.not_empty) for one in absences]

@@ -118,7 +118,9 @@ class GapFinder:
                 continue
             for path, value in convertible(whole, start, (name,)):
                 place = (*mount.item, *(mount.place(path) or ()))
-                if by_rule := mistaking(value, path, self._root.follow(place), reads, parameters):
+                if by_rule := mistaking(
+                    value, path, self._root.follow(place), reads, self._stack, parameters
+                ):
                     teller = f"a plan or a schema of {entity.type}" if entity.type else "the backend"
                     reason = (
                         f"the rule takes {dotted(path)} for another type than it is given in, and only "

@@ -4,20 +4,24 @@ conftest has had both forms, and a plan's `configuration` has whichever the prov
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from policy_gate.model.stack import AttributePath
-from policy_gate.rego.reads.bodies import COMPARISONS, Body, bodies_of, sources
-from policy_gate.rego.reads.readset import ReadSet, Rows
+from policy_gate.model.stack import AttributePath, Json
+from policy_gate.rego.reads.bodies import MATCHING, ON_TEXT, Body, bodies_of, looked_up, sources
+from policy_gate.rego.reads.builtins import ORDERINGS, entries
+from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
 from policy_gate.rego.reads.shape import BLOCK_DEPTHS, Pattern
 from policy_gate.rego.reads.terms import LENSES, RegoSet
 
 _Use: TypeAlias = Literal["object", "keys", "list", "count", "loop", "first", "index", "constant"]
 
-_TYPE_TESTS: dict[str, _Use] = {"is_object": "object", "is_array": "list"}
+_TAKEN_FOR: dict[str, _Use] = {
+    "is_array": "list",
+    **dict.fromkeys(("is_object", "object.get", "json.filter", "json.remove"), "object"),
+}
+_SCALAR_TESTS = ("is_string", "is_number", "is_boolean", *ORDERINGS)
 _OF_PROVIDER = (("source",), ("version",))  # what stands before these is a provider's name, and no index
-_ON_TEXT = ("startswith", "endswith", "contains", "regex.match", "lower", "upper", "split")
 
 
 class Places(frozenset[Pattern]):
@@ -102,12 +106,10 @@ def _holds_instances(place: Pattern) -> bool:
 
 
 def _uses(rows: Rows, body: Body) -> Iterator[tuple[_Use, Pattern]]:
-    texts = set(_taken_for_text(rows, body))
+    texts, of_arguments = set(_taken_for_text(rows, body)), set(_taken_for_arguments(rows, body))
     for read in body.reads:
         steps = list(zip(read.pattern, read.keys, strict=False))
-        is_name = [
-            isinstance(key, str) or row in texts or rows[row].op in ("get", "text") for key, row in steps
-        ]
+        is_name = _which_are_names(rows, read, texts, of_arguments)
         for at, (key, row) in enumerate(steps):
             place = read.pattern[:at]
             if key in LENSES:
@@ -128,18 +130,81 @@ def _uses(rows: Rows, body: Body) -> Iterator[tuple[_Use, Pattern]]:
                 if is_name[at + 1 : at + 2] == [True]:
                     yield "list", place
     for op, name, arguments in map(rows.__getitem__, body.rows):
-        if op == "call" and name in _TYPE_TESTS:
-            yield from ((_TYPE_TESTS[name], place) for place in _places(rows, arguments[0]))
+        if op != "call":
+            continue
+        if name in _TAKEN_FOR:
+            yield from ((_TAKEN_FOR[name], place) for place in _places(rows, arguments[0]))
+        elif name == "object.subset" and any(_is_object(rows[row]) for row in arguments):
+            yield from (("object", place) for row in arguments for place in _places(rows, row))
+
+
+def _which_are_names(rows: Rows, read: Read, texts: set[int], of_arguments: set[int]) -> list[bool]:
+    """For each key of the read, whether it is a name and no index."""
+    steps = list(zip(read.pattern, read.keys, strict=False))
+    is_name = [isinstance(key, str) or row in texts or rows[row].op in ("get", "text") for key, row in steps]
+    # Only of an outermost block: further in, a list may hold scalars.
+    top = BLOCK_DEPTHS.get(str(read.pattern[0]), len(steps)) if steps else 0
+    for at, (_, row) in enumerate(steps[top : top + 2], top):
+        if row in of_arguments and rows[row].op == "var" and not is_name[top]:
+            is_name[at] = True
+    return is_name
+
+
+def _is_object(row: Row) -> bool:
+    return row.op == "object" or isinstance(row.value, dict)
 
 
 def _taken_for_text(rows: Rows, body: Body) -> Iterator[int]:
-    for op, name, arguments in map(rows.__getitem__, body.rows):
-        if op != "call" or not any(rows[row].op == "var" for row in arguments):
+    for row in map(rows.__getitem__, body.rows):
+        if (pair := looked_up(row)) and rows[pair[0]].op == "const":
+            if any(isinstance(key, str) for key, _ in entries(rows[pair[0]].value)):
+                yield pair[1]
+        elif row.op == "call" and (keys := [key for one in row.arguments for key in _variables(rows, one)]):
+            constants = (one for at in row.arguments if rows[at].op != "get" for one in sources(rows, at)[1])
+            items = (item for one in constants for item in _flat(one))
+            if row.value in ON_TEXT or (
+                row.value in MATCHING and any(isinstance(item, str) for item in items)
+            ):
+                yield from keys
+
+
+def _taken_for_arguments(rows: Rows, body: Body) -> Iterator[int]:
+    """Keys that lead to a scalar, or that a parameter names. Neither fits a list of blocks."""
+    for row in map(rows.__getitem__, body.rows):
+        is_match = row.op == "call" and row.value in MATCHING
+        operands = row.arguments if is_match else looked_up(row)
+        if any(
+            place[:1] == ("context",)
+            for one in operands
+            for at in _members(rows, one)
+            for place in _places(rows, at)
+        ):
+            yield from (key for one in operands for key in _variables(rows, one))
+        constants = (one for at in operands if rows[at].op == "const" for one in _flat(rows[at].value))
+        if row.op == "call" and (row.value in ON_TEXT or row.value in _SCALAR_TESTS):
+            scalars = row.arguments
+        elif any(isinstance(one, str | int | float) and one != "" and one is not False for one in constants):
+            is_found_in = not is_match or row.value == "internal.member_2"
+            scalars = operands if not is_found_in else operands[:1] if is_match else operands[1:]
+        else:
             continue
-        constants = (one for row in arguments if rows[row].op != "get" for one in sources(rows, row)[1])
-        items = (item for one in constants for item in (one if isinstance(one, list | RegoSet) else [one]))
-        if name in _ON_TEXT or (name in COMPARISONS and any(isinstance(item, str) for item in items)):
-            yield from arguments
+        yield from (
+            rows[at].arguments[1] for one in scalars for at in _members(rows, one) if rows[at].op == "get"
+        )
+
+
+def _flat(constant: Json) -> Iterable[Json]:
+    return constant if isinstance(constant, list | RegoSet) else [constant]
+
+
+def _members(rows: Rows, row: int) -> Sequence[int]:
+    """What a collection that the rule builds holds, or else the term itself."""
+    op, _, arguments = rows[row]
+    return arguments[1::2] if op == "gather" else arguments if op in ("set", "array") else [row]
+
+
+def _variables(rows: Rows, row: int) -> list[int]:
+    return [one for one in _members(rows, row) if rows[one].op == "var"]
 
 
 def _places(rows: Rows, row: int) -> list[Pattern]:

@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 
 from policy_gate.model.stack import INSTANCE_KEY, AttributePath, Entity, Json, Stack, names_of
 from policy_gate.rego.input.uncertain import Overlay
-from policy_gate.rego.input.untyped import is_mistaken
-from policy_gate.rego.reads.readset import ReadSet
+from policy_gate.rego.input.untyped import converted, uses_in
+from policy_gate.rego.reads.readset import Read, ReadSet
 from policy_gate.rego.reads.shape import BLOCK_DEPTHS, LINKED_SECTIONS, Pattern
 from policy_gate.rego.reads.sought import holds_expressions
 from policy_gate.rego.reads.state import Depth
@@ -57,17 +57,33 @@ def _within_block(pattern: Pattern) -> Pattern | None:
 def differing(
     stack: Stack, tested: frozenset[Argument], reads: ReadSet, parameters: Json
 ) -> frozenset[Names]:
-    """The arguments to show as written. A value stays converted for a rule that expects it so."""
+    """The arguments to show as written, each after its type."""
     found = {
-        (names_of(path), written)
+        (entity.type, entity.written_type, names_of(path), written)
         for entity in stack.entities.values()
         for path, written in _differences_of(stack, entity).items()
     }
     return frozenset(
-        names
-        for names, written in found
+        (type, *names)
+        for type, old_type, names, written in found
         if any(one.covers(names) for one in tested)
-        and (written is None or not is_mistaken(reads, written, names, parameters))
+        and (written is None or not _stays_converted(reads, (type, old_type), names, written, parameters))
+    )
+
+
+def _stays_converted(reads: ReadSet, types: Names, names: Names, written: Json, parameters: Json) -> bool:
+    """It does if a body that reads the type expects it so, and none expects it as written."""
+    bodies = [uses for uses in uses_in(reads).values() if any(_may_read(one, types) for one in uses.reads)]
+    return any(uses.mistakes(written, names, parameters) for uses in bodies) and not any(
+        uses.mistakes(converted(written), names, parameters) for uses in bodies
+    )
+
+
+def _may_read(read: Read, types: Names) -> bool:
+    if read.depth is Depth.PRESENT or _within_block(read.pattern) is None:
+        return False
+    return read.pattern[0] not in ("resource", "data") or all(
+        key in (None, *types) for key in read.pattern[1:2]
     )
 
 
@@ -76,7 +92,7 @@ def as_written(stack: Stack, entity: Entity, arguments: frozenset[Names]) -> Ent
         return entity
     values = Overlay(entity.values)
     for path, written in _differences_of(stack, entity).items():
-        if names_of(path) in arguments:
+        if (entity.type, *names_of(path)) in arguments:
             values.put(path, written)
             if written is None:
                 del values.get(path[:-1])[path[-1]]

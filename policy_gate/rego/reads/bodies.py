@@ -4,10 +4,19 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from policy_gate.model.stack import Json
-from policy_gate.rego.reads.readset import Read, ReadSet, Rows
+from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
 from policy_gate.rego.reads.terms import RegoSet
 
 COMPARISONS = ("equal", "neq", "internal.member_2")
+MATCHING = (*COMPARISONS, "and", "minus", "intersection", "object.subset")  # these compare members too
+ON_TEXT = frozenset(
+    {
+        *("startswith", "endswith", "contains", "indexof", "lower", "upper", "split", "replace", "concat"),
+        *("trim", "trim_space", "trim_left", "trim_right", "trim_prefix", "trim_suffix", "substring"),
+        *("regex.match", "regex.find_n", "regex.replace", "regex.split", "glob.match"),
+        *("strings.any_prefix_match", "strings.any_suffix_match"),
+    }
+)
 
 
 class Body(NamedTuple):
@@ -23,6 +32,11 @@ def bodies_of(reads: ReadSet) -> list[Body]:
         Body(own, reads.rows.under(row for one in own for row in (*one.guards, one.fork) if row is not None))
         for own in grouped.values()
     ]
+
+
+def looked_up(row: Row) -> tuple[int, ...]:
+    """The collection and the key, if the term finds one in the other."""
+    return row.arguments[:2] if row.op == "get" or (row.op, row.value) == ("call", "object.get") else ()
 
 
 def compared_with_null(rows: Rows, body: Body) -> set[str]:

@@ -225,6 +225,10 @@ def _strings(value: Json) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
+def _cannot_say(*_: Json) -> Json:
+    raise ValueError
+
+
 _STRINGS = (str, list, RegoSet)
 
 
@@ -284,5 +288,9 @@ _TABLE: dict[str, tuple[int, Callable[..., Json]]] = {
     "array.concat": (2, _typed(operator.add, list, list)),
     "object.keys": (1, _typed(make_set, dict)),
     "object.get": (3, lambda base, key, fallback: _object_get(_typed(dict, dict)(base), key, fallback)),
+    # A call of these is kept only because it shows what a rule takes their arguments for.
+    **dict.fromkeys(("object.subset", "json.filter", "json.remove", "regex.split"), (2, _cannot_say)),
+    **dict.fromkeys(("glob.match", "substring"), (3, _cannot_say)),
+    "intersection": (1, _cannot_say),
 }
 BUILTINS = {name: Builtin(*entry) for name, entry in _TABLE.items()}

@@ -195,8 +195,12 @@ def _merge(state: State, *parts: Term) -> list[Branch]:
             return [(state, const(merged))]
     if (pairs := _distinct_pairs(parts)) is not None:
         return [(state, paired("object", pairs))]
-    state, mixed = access.mix(state, list(parts))
-    return [(access.require(state, mixed), mixed)]
+    return _mixed(state, list(parts))
+
+
+def _mixed(state: State, objects: list[Term]) -> list[Branch]:
+    state, mixed = access.mix(state, objects)
+    return _of_type(access.require(state, mixed), "is_object", [*filter(location, objects)], mixed)
 
 
 def _distinct_pairs(parts: tuple[Term, ...]) -> list[tuple[Term, Term]] | None:
@@ -219,8 +223,7 @@ def _merge_all(state: State, parts: Term) -> list[Branch] | None:
 
 def _some_keys(state: State, base: Term, keys: Term) -> list[Branch]:
     state, _ = access.consume(state, keys, Depth.FULL)
-    state, mixed = access.mix(state, [base])
-    return [(access.require(state, mixed), mixed)]
+    return _mixed(state, [base])
 
 
 def through(state: State, text: Term, lens: str) -> list[Branch] | None:

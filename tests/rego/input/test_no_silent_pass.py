@@ -61,6 +61,12 @@ FILES = {
           door { open = true }
           lid { shut = var.open }
         }
+        resource "pipe" "p" {
+          port     = "22"
+          to_port  = 22
+          protocol = -1
+          release  = 5.7
+        }
         resource "terraform_data" "d" {}
         module "m" { source = "./m" }
         module "off" {
@@ -94,6 +100,7 @@ SSH = "s := input.resource.huaweicloud_networking_secgroup_rule[m][_]; "
 OWN = "some r in input.resources.huaweicloud_obs_bucket; m := r.name; "
 S3 = 'm := "hit"; s := input.settings.backend.s3; '
 STACK, ONE, TWO = "unknown None", "unknown huaweicloud_obs_bucket.one", "unknown box.two"
+PIPE, UNTYPED = "some r in input.resources.pipe; m := r.name; a := r.values; ", "unknown pipe.p"
 SECOND = "huaweicloud_vpc.many[1]"
 
 CASES = {
@@ -196,6 +203,43 @@ CASES = {
     "converted_for_text": (SSH + 'startswith(s.ports, "2")', ["ssh"]),
     "converted_for_number": (SSH + "s.priority > 10", []),
     "converted_as_expected": (SSH + 's.ports != "22"', []),
+    "converted_in_set": (SSH + 'not {"22"}[s.ports]', []),
+    "converted_in_sibling": (SSH + "s.ports < 1024" + OR + SSH + 's.ports == "22"; s.action == "x"', ["ssh"]),
+    "converted_in_both": (SSH + 's.ports != "22"' + OR + SSH + 's.ports == "80"', []),
+    "converted_for_one_type": (SSH + "s.priority > 10" + OR + 'input.resource.box[m][_].priority == "5"', []),
+    "untyped_in_set": (PIPE + "{22, 3389}[a.port]", [UNTYPED]),
+    "untyped_in_no_set": (PIPE + "{80, 443}[a.port]", []),
+    "untyped_in_both_types": (PIPE + '{22, "22"}[a.port]', ["p"]),
+    "untyped_against_both_types": (PIPE + 'a.port != 22; a.port != "22"', []),
+    "untyped_as_key": (PIPE + '{"5.7": true}[a.release]', [UNTYPED]),
+    "untyped_with_fallback": (PIPE + 'object.get({"5.7": true}, a.release, false)', [UNTYPED]),
+    "untyped_intersection": (PIPE + "count({a.port} & {22}) > 0", [UNTYPED]),
+    "untyped_difference": (PIPE + 'count({a.port} - {"22"}) > 0', []),
+    "untyped_subset": (PIPE + 'object.subset(a, {"protocol": "-1"})', [UNTYPED]),
+    "untyped_pair": (PIPE + "a.port == a.to_port", [UNTYPED]),
+    "untyped_other_pair": (PIPE + "a.port == a.protocol", []),
+    "untyped_as_text": (PIPE + 'startswith(a.release, "5")', [UNTYPED]),
+    "untyped_scan": (PIPE + 'some v in a; is_string(v); startswith(v, "x")', []),
+    "untyped_in_sibling": (
+        PIPE + 'a.protocol == "-1"' + OR + CHANGE + 'c.type == "x"; a.protocol == -1',
+        [UNTYPED],
+    ),
+    "untyped_in_helper": (
+        PIPE + "bad(a)\n}\nbad(a) if a.port == 22\nbad(a) if {\n" + 'a.port == "22"; a.release == 1',
+        [UNTYPED],
+    ),
+    "untyped_helper_is_ready": (
+        PIPE + 'bad(a)\n}\nbad(a) if a.port == 22\nbad(a) if {\na.port == "22"',
+        ["p"],
+    ),
+    "bare_table": (BARE + 't := {"bucket": "one"}; b[k] == t[k]', ["one"]),
+    "bare_key_in_set": (BARE + 'some k, _ in b; {"logging"}[k]', ["one"]),
+    "bare_scan": ('v := input.resource[_][m][_]; is_string(v); startswith(v, "ingr")', ["ssh"]),
+    "listed_scan": ('v := input.resource[_][m][_][_]; v == "ingress"', ["ssh"]),
+    "bare_required": (BARE + '{"bucket", "logging"} - {k | b[k]} != set()', []),
+    "listed_required": (LISTED + '{"bucket", "logging"} - {k | b[k]} != set()', []),
+    "bare_subset": (BARE + 'object.subset(b, {"bucket": "one"})', ["one"]),
+    "bare_filter": (BARE + 'count(object.filter(b, {"logging"})) == 1', ["one"]),
     "child_source": ('input.terraform[_].required_providers[_][m].source == "acme/crate"', ["crate"]),
     "child_version": ("m := input.terraform[_].required_version", [">= 0.12"]),
     "child_needs_no_backend": ('some t in input.terraform; not t.backend; m := "hit"', []),
@@ -272,6 +316,13 @@ def test_a_walk_meets_what_it_seeks(tmp_path):
         "conftest": ["a"],
         "references": [STACK],
         "constants": [],
+    }
+
+
+def test_only_a_plan_tells_what_has_moved(tmp_path):
+    main = 'resource "box" "a" {}\nmoved {\n from = box.old\n to = box.a\n}'
+    assert check(write(tmp_path, {"main.tf": main}), ".", {"r": CHANGE + "c.previous_address"}) == {
+        "r": [STACK]
     }
 
 
