@@ -20,6 +20,7 @@ from policy_gate.rego.input.document import old_names_asked
 from policy_gate.rego.input.registries import provider_of, registries_of
 from policy_gate.rego.input.uncertain import UNDEFINED, UNKNOWN, Vague
 from policy_gate.rego.judge.guards import GuardEvaluator
+from policy_gate.rego.reads.builtins import UNFOLLOWED
 from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
 from policy_gate.rego.reads.shape import Key, Pattern
 from policy_gate.rego.reads.state import Depth
@@ -275,5 +276,9 @@ def _is_opaque(rows: Rows, bodies: Iterable[int]) -> bool:
         rows[one] for row in rows.under(bodies) if rows[row].op == "all" for one in rows[row].arguments
     )
     return any(
-        test.op in ("holds", "defined") and rows[test.arguments[0]].op == "unknown" for test in conditions
+        test.op in ("holds", "defined") and _is_unfollowed(rows[test.arguments[0]]) for test in conditions
     )
+
+
+def _is_unfollowed(term: Row) -> bool:
+    return term.op == "unknown" or (term.op == "call" and term.value in UNFOLLOWED)

@@ -31,6 +31,12 @@ _TYPE_NAMES = {
 }
 _RANKS = {name: rank for rank, name in enumerate(dict.fromkeys(_TYPE_NAMES.values()))}
 TYPE_TESTS = {f"is_{name}": {name} for name in _RANKS} | {"is_collection": {"array", "object", "set"}}
+# With their arities. A call of one is kept only because it shows what a rule takes the arguments for.
+UNFOLLOWED = {
+    **dict.fromkeys(("object.subset", "json.filter", "json.remove", "regex.split"), 2),
+    **dict.fromkeys(("glob.match", "substring"), 3),
+    "intersection": 1,
+}
 _LONGEST_RANGE = 1000
 _EXACT_DIGITS = 15
 
@@ -288,9 +294,6 @@ _TABLE: dict[str, tuple[int, Callable[..., Json]]] = {
     "array.concat": (2, _typed(operator.add, list, list)),
     "object.keys": (1, _typed(make_set, dict)),
     "object.get": (3, lambda base, key, fallback: _object_get(_typed(dict, dict)(base), key, fallback)),
-    # A call of these is kept only because it shows what a rule takes their arguments for.
-    **dict.fromkeys(("object.subset", "json.filter", "json.remove", "regex.split"), (2, _cannot_say)),
-    **dict.fromkeys(("glob.match", "substring"), (3, _cannot_say)),
-    "intersection": (1, _cannot_say),
+    **{name: (arity, _cannot_say) for name, arity in UNFOLLOWED.items()},
 }
 BUILTINS = {name: Builtin(*entry) for name, entry in _TABLE.items()}
