@@ -14,6 +14,7 @@ from itertools import takewhile
 
 from policy_gate.model.needs import BodyNeeds, Need, TypeName
 from policy_gate.rego.judge.coverage import reported_keys
+from policy_gate.rego.reads.builtins import UNFOLLOWED
 from policy_gate.rego.reads.readset import Read, ReadSet, Row
 from policy_gate.rego.reads.shape import TYPED_SECTIONS
 from policy_gate.rego.reads.state import Depth
@@ -84,7 +85,9 @@ def _compared(rows: Sequence[Row], field: str) -> dict[int, set[str]]:
     """The texts that a field of an item is compared with, by the key under which the item was found."""
     found: dict[int, set[str]] = defaultdict(set)
     for row in rows:
-        arguments = [rows[one] for one in row.arguments] if row.op == "call" else []
+        arguments = (
+            [rows[one] for one in row.arguments] if row.op == "call" and row.value not in UNFOLLOWED else []
+        )
         constants = [one.value for one in arguments if one.op == "const"]
         texts = [text for one in constants for text in (one if isinstance(one, list | tuple) else [one])]
         for read in arguments:
