@@ -11,13 +11,14 @@ package rules.cts_bucket_public
 
 import data.gate.statements
 import data.gate.tf
+import data.huawei.buckets
 
 deny contains tf.graded(bucket, "acl", message, extent) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	_holds_traces(bucket)
-	bucket.values.acl in {"public-read", "public-read-write"}
+	bucket.values.acl in object.keys(buckets.public_acls)
 	message := sprintf("The bucket holds CTS traces, and its ACL is %q", [bucket.values.acl])
-	extent := {"public-read": 1, "public-read-write": 2}[bucket.values.acl]
+	extent := buckets.public_acls[bucket.values.acl]
 }
 
 deny contains tf.graded(bucket, "policy", "The bucket holds CTS traces, and its policy admits everyone", extent) if {

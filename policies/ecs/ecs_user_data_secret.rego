@@ -79,26 +79,32 @@ _name(path) := path[count(path) - 1]
 _patterns := {
 	"a private key": [`-----BEGIN [A-Z ]*PRIVATE KEY`],
 	"an access key or token": [
-		concat("", [`(?i)((access|secret|api)[_-]?key(_id)?|secret|token)(\\*["'])?[ \t]*[:=][ \t]*`, _token]),
+		concat("", [`(?i)(`, _key_names, `)`, _assigned, _token]),
 		`(?i)(\b|_)(ak|sk)(\\*["'])?[ \t]*[:=][ \t]*(\\*["'])?[a-z0-9]{20,}`,
 		`\b(Bearer|Basic) [\w.+/=~-]{20,}`,
 		`\bobsutil\b.* -k=(\\*["'])?\w{16,}`,
 	],
 	"a password": [
-		concat("", [`(?i)(passw(or)?d|passphrase|[_-]pass|[_-]pwd)(_?\d+)?(\\*["'])?[ \t]*[:=][ \t]*`, _password]),
+		concat("", [`(?i)(passw(or)?d|passphrase|[_-]pass|[_-]pwd)`, _assigned, _password]),
+		concat("", [`(?i)\b(db)?pass=`, _password]),
 		concat("", [`(--password|\bsshpass -p|\bredis-cli\b[^|;&]* -a)[ \t]+`, _argument]),
 		concat("", [`\b(mysql|mariadb)\w*[^|;&]* (-u|--user)[^|;&]* -p`, _argument]),
 		concat("", [`((^|[;&|"'(-]|sudo) *(mysql|mariadb)\w*[^|;&]* |^[ \t]+)-p`, _not_a_port]),
 		concat("", [`(\bcurl\b[^|;&]* (-u|--user)|\bchpasswd <<<)[ \t]*(\\*["'])?[\w.@-]+:`, _argument]),
 		concat("", [`(?i)(\bnet user [\w.-]+|ConvertTo-SecureString)[ \t]+`, _argument]),
-		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?chpasswd`,
-		`echo[ \t]+(\\*["'])?[^\s"'$<{\x60\\][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?passwd`,
+		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?chpasswd`,
+		`echo[ \t]+(\\*["'])?[^\s"'$<{\x60\\][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?passwd`,
 		`(?i)(identified( with \w+)? by|(with|encrypted|login) password) \\*["'][^"'$<{\\]`,
 		`://[\w.-]*:[^\s$<{@/][^\s@/]*@`,
 	],
 }
 
-_token := `(\\*["'])?[a-z0-9][\w+/.!@#%^*~=?-]{15,}`
+_key_names := `(access|api|app|auth|encryption|master|private|secret|signing)[_-]?key(_id)?|secret|token|credentials?`
+
+_assigned := concat("", [secrets.name_suffix, `(\\*["'])?[ \t]*[:=][ \t]*`])
+
+# Within single quotes, a shell takes any character as it stands.
+_token := `((\\*["'])?[a-z0-9+][\w+/.!@#%^*~=?-]{15,}|'[a-z0-9+][^\s'{(<]{15,}')`
 
 _password := `(\\*["'])?([^\s"'$<{(\[\x60/%*\\]|\\[^\s"'$n\\])[^\s"']{3,}`
 
@@ -141,4 +147,23 @@ _without_settings(script) := regex.replace(script, _settings, " ${end}${after}")
 _settings := concat("|", [
 	`(?im:[:=][ \t]*(\\*["'])?(true|false|yes|no|none|null|random)(?P<end>(\\*["']){0,2}([,;}\]]*(\s|$)|\\n)))`,
 	`\bNOPASSWD[ \t]*:|[ \t,)]PASSWD[ \t]*:[ \t]*ALL(?P<after>[\s"',;\\]|$)`,
+	_fetching,
+	_other_meanings,
+])
+
+# Code that fetches a secret or finds its place: os.environ["X"], reply.token, Get-Secret, or sed's "password=.*".
+_fetching := concat("|", [
+	`=[ \t]*[a-z_]\w*((\.\w+)+[\[(]|[\[(]\\*["')])`,
+	`(?m: = [a-z_]+(\.[a-z_]+)+[ \t\r]*$)`,
+	`\$\w+ *= *[A-Z][a-z]+-[A-Z][A-Za-z]+`,
+	`=\.[*+]`,
+])
+
+# Prose, nsswitch.conf, a published port, the name of a key's file, and the ID of a key in KMS.
+_other_meanings := concat("|", [
+	`[A-Za-z] (?i:password|secret|token): [a-z]+[ "'.,]`,
+	`\bpasswd:[ \t]+(files|compat|sss|systemd|db)\b`,
+	` -p[\d.:]*\d:\d+`,
+	`[:=][ \t]*["']?[\w./-]+\.(json|ya?ml|pem|key|conf|ini|txt)\b`,
+	`(?i:(encryption|master|signing)[_-]?key["']?[ \t]*[:=][ \t]*["']?[0-9a-f]{8}(-[0-9a-f]{4}){3}-)`,
 ])

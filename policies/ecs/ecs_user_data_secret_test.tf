@@ -303,3 +303,59 @@ resource "huaweicloud_compute_instance" "passphrase" {
 resource "huaweicloud_compute_instance" "numbered" {
   user_data = "export DB_PASSWORD1=Example-Pass-8"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "other_key" {
+  user_data = "ENCRYPTION_KEY=Example9Example9Example9"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "numbered_token" {
+  user_data = "TOKEN_1=Example9Example9Example9"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "short_name" {
+  user_data = "DBPASS=Example-Pass-9"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "staged" {
+  user_data = "DB_PASSWORD_PROD=Example-Pass-9"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "any_character" {
+  user_data = "JWT_SECRET='k9$Example&Example9'"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "full_path" {
+  user_data = "echo 'root:Example-Pass-9' | /usr/sbin/chpasswd"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "plain_yaml" {
+  user_data = "db:\n  password: changeme\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "plain_ini" {
+  user_data = "password = Example-Pass-9"
+}
+
+resource "huaweicloud_compute_instance" "fetches_its_secrets" {
+  user_data = <<-EOT
+    # Fetch the database password: never write it here
+    sed -i "s/^password=.*/password=$PW/" /etc/app.conf
+    echo "Failed to fetch password: aborting" >&2
+    password = os.environ['DB_PASSWORD']
+    token = response.headers["X-Subject-Token"]
+    secret = settings.application_secret
+    $password = Get-Secret -Name db
+    passwd: files sss
+    docker run --name mysql -u 1000 -p3306:3306 mysql
+    export CREDENTIALS=config/app-credentials.json
+    export ENCRYPTION_KEY=0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f
+  EOT
+}

@@ -60,3 +60,18 @@ resource "huaweicloud_fgs_function" "dsn" {
 resource "huaweicloud_fgs_function" "ado" {
   user_data = jsonencode({ DB_URL = "Server=db;Pwd=Example-Pass-1" })
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function" "named_db_password_prod" {
+  user_data = jsonencode({ DB_PASSWORD_PROD = "Example-Pass-1" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "named_pwd" {
+  user_data = jsonencode({ pwd = "Example-Pass-1" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "named_pass" {
+  user_data = jsonencode({ PASS = "Example-Pass-1" })
+}

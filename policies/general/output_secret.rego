@@ -39,4 +39,9 @@ _is_named(name) if {
 
 	# These are as often the ID of a key, or of a secret in CSMS.
 	not regex.match(`(?i)((access|encryption|master|signing)_?key|(^|csms_)secret)$`, name)
+
+	# These are switches.
+	not regex.match(`(?i)^(has|is|use|requires?|enable)_`, name)
 }
+
+_is_named(name) if regex.match(`(?i)secret_?access_?key$`, name)

@@ -90,3 +90,12 @@ output "stored" {
 output "other_parts" {
   value = [nonsensitive(var.database).user, nonsensitive(var.database.user), tls_private_key.deploy.public_key_pem]
 }
+
+# expect: fail
+output "secret_access_key" {
+  value = "exampleexampleexample"
+}
+
+output "require_password" {
+  value = true
+}

@@ -65,6 +65,9 @@ is_secret(name, value) if {
 	_may_be_secret(value)
 }
 
+# In capitals, this is the shell's working folder.
+is_secret("pwd", value) if _may_be_secret(value)
+
 is_secret(_, value) if {
 	is_string(value)
 	regex.match(_within_text, value)
@@ -81,10 +84,13 @@ _within_text := concat("|", [
 # A name must end in the secret word: TOKEN_URL and PASSWORD_MIN_LENGTH are ordinary settings.
 is_secret_name(name) if regex.match(_secret_endings, _snake_case(name))
 
+# A number or a stage may follow it.
+name_suffix := `(_?\d+|_(?i:prod|production|dev|test|staging|old|new|admin|root))?`
+
 _secret_endings := concat("|", [
-	`(passw(or)?d|passphrase|secret|token|credentials?)_?\d*$`,
+	concat("", [`(passw(or)?d|passphrase|secret|token|credentials?)`, name_suffix, `$`]),
 	`(access|api|app|auth|encryption|master|private|secret|signing)_?key$`,
-	`(^|_)(sk|aksk)$|_(pass|pwd)$`,
+	`(^|_)(sk|aksk|dbpass|pass)$|_pwd$`,
 ])
 
 _snake_case(name) := lower(regex.replace(regex.replace(name, `([a-z0-9])([A-Z])`, "${1}_${2}"), `[.-]`, "_"))

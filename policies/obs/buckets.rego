@@ -30,3 +30,11 @@ _granted(statement, actions, verbs) := covered if {
 	is_string(action)
 	strings.any_prefix_match(trim_prefix(lower(action), "s3:"), verbs)
 ]
+
+# The canned ACLs that let everyone in, by how far they go. A delivered one reaches the objects too.
+public_acls := {
+	"public-read": 1,
+	"public-read-delivered": 1.5,
+	"public-read-write": 2,
+	"public-read-write-delivered": 2.5,
+}

@@ -17,12 +17,13 @@
 package rules.obs_acl_public_read
 
 import data.gate.tf
+import data.huawei.buckets
 
 deny contains tf.graded(bucket, "acl", sprintf("The ACL %q lets anyone read the bucket", [acl]), extent) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
 	acl := bucket.values.acl
-	acl in {"public-read", "public-read-write"}
-	extent := {"public-read": 1, "public-read-write": 2}[acl]
+	acl in object.keys(buckets.public_acls)
+	extent := buckets.public_acls[acl]
 }
 
 deny contains tf.graded(acl, ["public_permission", i, "access_to_bucket"], "The public is granted READ", extent) if {

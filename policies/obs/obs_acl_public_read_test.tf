@@ -37,3 +37,8 @@ resource "huaweicloud_obs_bucket_acl" "owner_only" {
     access_to_bucket = ["READ"]
   }
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket" "delivered" {
+  acl = "public-read-delivered"
+}

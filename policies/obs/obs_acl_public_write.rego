@@ -19,9 +19,10 @@ package rules.obs_acl_public_write
 
 import data.gate.tf
 
-deny contains tf.finding(bucket, "acl", `The ACL "public-read-write" lets anyone write to the bucket`) if {
+deny contains tf.finding(bucket, "acl", sprintf("The ACL %q lets anyone write to the bucket", [acl])) if {
 	some bucket in input.resources.huaweicloud_obs_bucket
-	bucket.values.acl == "public-read-write"
+	acl := bucket.values.acl
+	acl in {"public-read-write", "public-read-write-delivered"}
 }
 
 deny contains tf.graded(acl, ["public_permission", i, field], sprintf("The public is granted %s", [right]), extent) if {

@@ -34,3 +34,8 @@ resource "huaweicloud_obs_bucket_acl" "read" {
     access_to_acl    = ["READ_ACP"]
   }
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket" "delivered" {
+  acl = "public-read-write-delivered"
+}

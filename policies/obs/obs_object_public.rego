@@ -15,11 +15,12 @@
 package rules.obs_object_public
 
 import data.gate.tf
+import data.huawei.buckets
 
 deny contains tf.graded(item, "acl", sprintf("The ACL %q lets anyone read the object", [item.values.acl]), extent) if {
 	some item in input.resources.huaweicloud_obs_bucket_object
-	item.values.acl in {"public-read", "public-read-write"}
-	extent := {"public-read": 1, "public-read-write": 2}[item.values.acl]
+	item.values.acl in object.keys(buckets.public_acls)
+	extent := buckets.public_acls[item.values.acl]
 }
 
 deny contains tf.graded(acl, ["public_permission", i, "access_to_object"], "The public is granted READ", extent) if {

@@ -15,7 +15,7 @@ def _words(text: str) -> frozenset[str]:
 _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "pwd", "secret", "token", "credential", "psk", "adminpass"),
     *("apikey", "accesskey", "secretkey", "privatekey", "appkey", "authkey", "aksk"),
-    *("masterkey", "encryptionkey", "signingkey"),
+    *("masterkey", "encryptionkey", "signingkey", "dbpass"),
 )
 _SHORT_SECRET_WORDS = _words("pass pw ak sk pat authorization")
 _KINDS_OF_KEY = _words(
@@ -50,6 +50,7 @@ _ASSIGNMENT = (
     r"""(?="([^"\n]{1,512})"|'([^'\n]{1,512})'|([^\s"';&=][^\s"';&]{0,512}))"""
 )
 _QUOTE = r"""(?:\\{0,7}["'])?"""
+_SUFFIX = r"(?:_?\d{1,8}|_(?:prod|production|dev|test|staging|old|new|admin|root))?"
 _BEFORE_PASSWORD = (
     r"(?:--password|\bsshpass -p|\bredis-cli\b[^|;&\n]{0,256} -a)[ \t]{1,8}",
     r"\b(?:mysql|mariadb)[^|;&\n]{0,128}? (?:-u|--user)[^|;&\n]{0,128}? -p",
@@ -62,13 +63,16 @@ _CREDENTIALS = (
     r"://[^\s/:@]{0,128}:([^\s/]{1,256})@",
     r"https?://((?=[^@]{0,255}\d)[\w.~%+=-]{12,256})@",  # a token in place of a user's name
     r"""(?i)[?&](?:sshkey|sig|(?:x-\w{1,8}-)?signature)=([^\s&"']+)""",
-    r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?chpasswd""",
+    r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?[\w/]{0,16}chpasswd""",
     # Whatever the rule on scripts takes for a secret, or its own finding would show it.
-    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd)(?:_?\d{1,8})?"
+    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd)"
+    + _SUFFIX
     + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"""([^\s"'$<{(\[`/%*][^\s"']{3,512})(?<!\\)""")),
-    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:(?:access|secret|api)[_-]?key(?:_id)?|secret|token|(?<![a-z\d])[as]k)"
-    + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"([a-z\d][\w+/.!@#%^*~=?-]{15,512})")),
-    r"\becho\s{1,8}" + _QUOTE + r"""([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?passwd\b""",
+    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:secret|token|credentials?|(?<![a-z\d])[as]k"
+    r"|(?:access|api|app|auth|encryption|master|private|secret|signing)[_-]?key(?:_id)?)"
+    + _SUFFIX
+    + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"([a-z\d+][\w+/.!@#%^*~=?$&-]{15,512})")),
+    r"\becho\s{1,8}" + _QUOTE + r"""([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?[\w/]{0,16}passwd\b""",
     r"""(?i)\b(?:identified(?: with \w{1,40})? by|(?:with|encrypted|login) password) """
     r"""\\{0,7}['"]([^'"\n]{1,256})['"]""",
     r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
