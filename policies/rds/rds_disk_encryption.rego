@@ -13,7 +13,8 @@ package rules.rds_disk_encryption
 
 import data.gate.tf
 
-deny contains tf.finding(instance, ["volume", 0, "disk_encryption_id"], "volume.disk_encryption_id is not set") if {
+deny contains tf.graded(instance, ["volume", 0, "disk_encryption_id"], message, {"covers": ["size"]}) if {
 	some instance in tf.resources({"huaweicloud_rds_instance", "huaweicloud_rds_read_replica_instance"})
 	not tf.is_set(instance, ["volume", 0, "disk_encryption_id"])
+	message := "volume.disk_encryption_id is not set"
 }

@@ -115,7 +115,7 @@ class Recipe(NamedTuple):
     guards: str = (
         ""  # a line for each condition that the unknown must meet: whose it is, a space and a digest
     )
-    is_reference: bool = True  # it only hands on another's attribute, as far as can be told
+    is_reference: bool = True  # no known text takes part, as far as can be told
 
 
 class Step(NamedTuple):

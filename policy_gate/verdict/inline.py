@@ -11,10 +11,12 @@ from policy_gate.source import SourceFile
 
 _FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
 _LIKE_A_DATE = re.compile(r"(?i)^(unti\w*|exp\w*)[=:]|^\w+=\d{4}\W|(until|expires?)[=:\uff1a\uff1d]\d")
-
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _END_IN_WORDS = re.compile(
-    r"(?i)(?:\b(?:until|till|expires?|expiry)(?: on)?|截至|截止)\W{0,3}"
-    r"(\d{4}(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}\d{4})"
+    r"(?i)(?:\b(?:until|till|expires?|expiry)(?: on)?|截至|截止到?)\W{0,3}"
+    r"(\d{4}(?:[-/.年月]\d\d?){2}|(?:\d\d?[-/.]){2}\d{4}"
+    rf"|(?:\d\d?\w{{0,2}} {_MONTH}|{_MONTH} \d\d?\w{{0,2}}),? \d{{4}})"
 )
 
 
@@ -62,11 +64,17 @@ def _parse(words: list[str]) -> tuple[list[str], str, date | None]:
     if re.match(r"(?i)(until|expires?) [=\d]", " ".join(rest[:2])):
         dated.append(rest[0])
     reason = " ".join(word for word in rest if word not in dated)
-    worded = (re.split(r"\D", each) for each in _END_IN_WORDS.findall(reason)[:1])
-    until = _date(dated or [f"until={'-'.join(part.zfill(2) for part in each)}" for each in worded])
+    until = _date(dated or [_as_option(each) for each in _END_IN_WORDS.findall(reason)[:1]])
     if not reason:
         raise UsageError("it gives no reason")
     return rules, reason, until
+
+
+def _as_option(worded: str) -> str:
+    numbers = re.findall(r"\d+", worded)
+    if month := re.search(_MONTH, worded.lower()):
+        numbers = [numbers[1], str(_MONTHS.index(month[0][:3]) + 1), numbers[0]]
+    return f"until={'-'.join(each.zfill(2) for each in numbers)}"
 
 
 def _date(words: list[str]) -> date | None:

@@ -320,6 +320,7 @@ def test_a_grant_in_a_plan_is_the_same_once_it_has_been_applied(check):
     ("rule", "kind", "body"),
     [
         ("ecs-data-disk-encryption", "compute_instance", block("data_disks", "size = %s")),
+        ("rds-disk-encryption", "rds_instance", block("volume", "size = %s")),
         ("cce-node-disk-encryption", "cce_node", block("data_volumes", "size = %s")),
         ("workspace-disk-encryption", "workspace_desktop", block("data_volume", "size = %s")),
         (
@@ -338,3 +339,9 @@ def test_an_unencrypted_disk_may_grow_but_a_further_one_is_new(check, rule, kind
 def test_an_undecided_finding_has_the_terms_of_the_grant_that_rests_on_it(check, group, new):
     template = AROUND.replace('"te_admin"', "var.a") + ASSIGNED % 'project_id = "p"\ngroup_id = "%s"'
     assert is_new(check, "iam-group-admin", template % "ops", template % group) == new
+
+
+@pytest.mark.parametrize("wrapped", [f"try({A}, null)", f"one([{A}])"])
+def test_an_id_is_the_same_within_a_wrapper(check, wrapped):
+    before, after = (AROUND + SSH % f"security_group_id = {each}" for each in (A, wrapped))
+    assert not is_new(check, "sg-ssh-open", before, after)

@@ -46,6 +46,7 @@ from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.loading.declarations import Content, Resource, Variable
+from policy_gate.terraform.provider.names import strings_in
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.deep import causes_in
 from policy_gate.values.marks import Cause
@@ -110,13 +111,17 @@ class Recipes(Reader):
             is_reference=self._only_refers(node),
         )
 
-    def _only_refers(self, node: _Node) -> bool:
-        source = None
-        for _ in range(_LONGEST_ROUTE):
-            if node.label is not None or len(node.inputs) != 1:
-                break
-            source, node = node.inputs[0].source, self._node(node.inputs[0])
-        return isinstance(source, Hop)
+    def _only_refers(self, start: _Node) -> bool:
+        """Wrappers such as `try(a.id, null)` and `one(a[*].id)` add no text of their own."""
+        pending, seen = [start], set[_Item]()
+        while pending:
+            node = pending.pop()
+            if node.files or any(text for each in node.known for _, text in strings_in(as_json(each), ())):
+                return False
+            inputs = [each for each in node.inputs if each not in seen and not _is_provided(each)]
+            seen.update(inputs)
+            pending += map(self._node, inputs)
+        return True
 
     def _outline(self, item: _Item, depth: int = 0) -> Json:
         """The value, or the one that it is the JSON of, with a digest in the place of each unknown."""
@@ -492,3 +497,10 @@ def _is_in_splat(node: syntax.Expression) -> bool:
 
 def _digest(data: Json) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
+
+
+def _is_provided(item: _Item) -> bool:
+    """An attribute that a provider fills in, or what only says which instances have it."""
+    if not isinstance(item.source, Hop):
+        return isinstance(item.source, str)
+    return item.source.definition.origin == "computed" or item.source.definition.only_counts
