@@ -320,7 +320,6 @@ def test_a_grant_in_a_plan_is_the_same_once_it_has_been_applied(check):
     ("rule", "kind", "body"),
     [
         ("ecs-data-disk-encryption", "compute_instance", block("data_disks", "size = %s")),
-        ("rds-disk-encryption", "rds_instance", block("volume", "size = %s")),
         ("cce-node-disk-encryption", "cce_node", block("data_volumes", "size = %s")),
         ("workspace-disk-encryption", "workspace_desktop", block("data_volume", "size = %s")),
         (
@@ -345,3 +344,8 @@ def test_an_undecided_finding_has_the_terms_of_the_grant_that_rests_on_it(check,
 def test_an_id_is_the_same_within_a_wrapper(check, wrapped):
     before, after = (AROUND + SSH % f"security_group_id = {each}" for each in (A, wrapped))
     assert not is_new(check, "sg-ssh-open", before, after)
+
+
+def test_an_unencrypted_database_may_grow(check):
+    before, after = (resource("rds_instance", block("volume", f"size = {size}")) for size in (40, 80))
+    assert not is_new(check, "rds-disk-encryption", before, after)

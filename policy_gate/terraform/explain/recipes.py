@@ -4,74 +4,39 @@ Names are followed to what they stand for, and what is known counts by its value
 a move into a local or another file change nothing.
 """
 
-import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from policy_gate.errors import GateError
 from policy_gate.hcl import syntax
-from policy_gate.hcl.native import parse_template
 from policy_gate.hcl.walk import walk
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Json, Recipe
-from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
 from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.explain.ingredients import (
     as_json,
     compact,
-    contents,
-    counted,
     is_json,
     masked,
-    secret_keys,
     without_secrets,
 )
-from policy_gate.terraform.explain.reading import Reader, Reading
 from policy_gate.terraform.explain.routes import (
-    EVERY,
-    Route,
-    Wildcard,
     is_hidden,
-    item_of,
     plain,
-    turn_for,
-    value_at,
 )
-from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part
+from policy_gate.terraform.explain.sites import Hop, Part
+from policy_gate.terraform.explain.steps import SLOT, Item, Node, Steps, digest
 from policy_gate.terraform.explain.subjects import Subjects
-from policy_gate.terraform.functions.files import paths
-from policy_gate.terraform.literals import from_json
-from policy_gate.terraform.loading.declarations import Content, Resource, Variable
-from policy_gate.terraform.provider.names import strings_in
-from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
+from policy_gate.terraform.loading.declarations import Resource, Variable
+from policy_gate.terraform.secrets.nature import is_secret_name
 from policy_gate.values.deep import causes_in
 from policy_gate.values.marks import Cause
-from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
+from policy_gate.values.value import Value
 
-_SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
-_DERIVING = ("terraform_data", "random_shuffle", "random_integer")  # their arguments bound their results
-_READING = ("file", "filebase64", "templatefile")
 _DEEPEST_OUTLINE = 60  # in steps, through names as well as into values
-_LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at each turn
-
-
-class _Item(NamedTuple):
-    source: Part | Hop | str  # a string is the address of an entity whose arguments count
-    is_secret: bool = False
-
-
-class _Node(NamedTuple):
-    label: Json  # None if it only hands on its one input
-    inputs: Sequence[_Item] = ()
-    known: Sequence[Value] = ()  # its value, if all of that is known
-    text: str = ""  # written in it, and so perhaps a secret
-    files: Sequence[str] = ()  # digests of those that it may read. Any may be a secret
-    is_unordered: bool = False
-    is_secret: bool = False
 
 
 class _Made(NamedTuple):
@@ -79,21 +44,15 @@ class _Made(NamedTuple):
     has_secret: bool
 
 
-class Recipes(Reader):
-    """`moved` gives the address that an entity counts under, where that is not its own."""
-
-    _in_full = True
-
+class Recipes(Steps):
     def __init__(
         self, entities: Entities, subjects: Subjects, mask: Callable[[str], str], moved: Mapping[str, str]
     ) -> None:
-        super().__init__(subjects.replay, subjects.definitions)
-        self._entities, self._subjects, self._mask, self._moved = entities, subjects, mask, moved
+        super().__init__(entities, subjects, mask, moved)
         self._masked = partial(masked, mask=mask)
         self._without_secrets = partial(without_secrets, mask=mask)
-        self._made: dict[_Item, _Made] = {}
+        self._made: dict[Item, _Made] = {}
         self._conditions: dict[Configured | ModuleInstance, list[tuple[frozenset[Cause], str]]] = {}
-        self._templates: dict[str, syntax.Expression] = {}
 
     def of(self, address: str, path: AttributePath) -> Recipe:
         """Of the unknown at the path. With no path, of the count or for_each that is not known."""
@@ -111,19 +70,19 @@ class Recipes(Reader):
             is_reference=self._only_refers(node),
         )
 
-    def _only_refers(self, start: _Node) -> bool:
+    def _only_refers(self, start: Node) -> bool:
         """Wrappers such as `try(a.id, null)` and `one(a[*].id)` add no text of their own."""
-        pending, seen = [start], set[_Item]()
+        pending, seen = [start], set[Item]()
         while pending:
             node = pending.pop()
-            if node.files or any(text for each in node.known for _, text in strings_in(as_json(each), ())):
+            if node.files or any(map(_has_text, node.known)):
                 return False
             inputs = [each for each in node.inputs if each not in seen and not _is_provided(each)]
             seen.update(inputs)
             pending += map(self._node, inputs)
         return True
 
-    def _outline(self, item: _Item, depth: int = 0) -> Json:
+    def _outline(self, item: Item, depth: int = 0) -> Json:
         """The value, or the one that it is the JSON of, with a digest in the place of each unknown."""
         self._make(item)
         made = self._made[item]
@@ -178,19 +137,13 @@ class Recipes(Reader):
             elif isinstance(test, syntax.Binary) and test.operator == "&&":
                 tests += [(name, test.left, is_secret), (name, test.right, is_secret)]
             elif causes := causes_in(self._replay.value(test, frame)):
-                item = _Item(Part(test, frame), is_secret or _names_secret(test))
+                item = Item(Part(test, frame), is_secret or _names_secret(test))
                 self._make(item)
                 yield frozenset(causes), f"{name} {self._made[item].recipe.public[:16]}\n"
 
-    def _holder(self, subject: str) -> str:
-        """The instance whose attribute this is, or "" if none."""
-        while subject and subject not in self._entities.instances:
-            subject = subject.rpartition(".")[0]
-        return subject
-
-    def _make(self, start: _Item) -> None:
+    def _make(self, start: Item) -> None:
         """Inputs first, and without recursion."""
-        trail: dict[_Item, tuple[_Node, Iterator[_Item]]] = {}
+        trail: dict[Item, tuple[Node, Iterator[Item]]] = {}
         waiting = None if start in self._made else start
         while waiting or trail:
             if waiting:
@@ -204,7 +157,7 @@ class Recipes(Reader):
                 trail.popitem()
                 self._made[item] = self._joined(node)
 
-    def _joined(self, node: _Node) -> _Made:
+    def _joined(self, node: Node) -> _Made:
         is_secret = node.is_secret
         inputs = [self._made[item] for item in node.inputs if item in self._made]
         has_secret = is_secret or any(each.has_secret for each in inputs)
@@ -212,7 +165,7 @@ class Recipes(Reader):
         if node.known and not (has_secret and inputs and not is_secret):
             value = node.known[0]
             shown = MASK if is_secret else self._without_secrets(value)
-            return _Made(Recipe(_digest(shown), _digest(as_json(value))), has_secret or is_hidden(value))
+            return _Made(Recipe(digest(shown), digest(as_json(value))), has_secret or is_hidden(value))
         if node.label is None and len(inputs) == 1:
             return _Made(inputs[0].recipe, has_secret)
         public, full = ([each.recipe[side] for each in inputs] for side in (0, 1))
@@ -225,233 +178,7 @@ class Recipes(Reader):
             full,
             *node.files,
         ]
-        return _Made(Recipe(_digest([node.label, text, public]), _digest(whole)), has_secret)
-
-    def _node(self, item: _Item) -> _Node:
-        source = item.source
-        if isinstance(source, str):
-            return self._arguments(source)
-        route = source.route
-        if len(route) > _LONGEST_ROUTE:
-            return _Node("cycle")
-        if isinstance(source, Hop):
-            node = self._defined(source)
-        elif _is_in_splat(source.expression):
-            node = self._written(source)
-        else:
-            node = self._valued(source)
-        names_secret = any(isinstance(turn, str) and is_secret_name(turn) for turn in route)
-        if item.is_secret or names_secret or (isinstance(source, Hop) and source.definition.secret):
-            inputs = [each._replace(is_secret=True) for each in node.inputs]
-            return node._replace(inputs=inputs, is_secret=True)
-        return node
-
-    def _valued(self, part: Part) -> _Node:
-        value = self._replay.value(part.expression, part.frame)
-        if any(isinstance(turn, Wildcard) for turn in part.route):
-            return _by_key(part, value) or self._written(part)
-        value = value_at(value, part.route)
-        known, items = () if causes_in(value) else (value,), plain(value)
-        if not isinstance(items, tuple | dict) or type(items) is OpenObject or not items:
-            return self._written(part)._replace(known=known)
-        turns: list[str | int] = [*sorted(items)] if isinstance(items, dict) else [*range(len(items))]
-        secret = secret_keys(items)
-        inputs = [_Item(part.at(turn), turn in secret) for turn in turns]
-        text = json.dumps(turns) if isinstance(items, dict) else ""
-        return _Node("items", inputs, known, text, is_unordered=type(items) is SetValue)
-
-    def _written(self, part: Part) -> _Node:
-        node, frame, route = part
-        if isinstance(node, syntax.Literal) and causes_in(node.value):  # in generated code
-            parts = self._step(part, "whole", Reading()).values
-            return _Node("generated", [_Item(each) for each in parts], text=node.span.text)
-        if isinstance(node, syntax.Literal):
-            return _Node("literal", known=(node.value,))
-        if isinstance(node, syntax.Template):
-            return _template(node, frame)
-        if isinstance(node, syntax.Call) and (template := self._template_of(node, frame)):
-            return _Node(None, [_Item(template)])
-        reading = Reading()
-        sources = self._step(part, "whole", reading)
-        hops = [hop for hop in reading.hops if hop.definition.what != "the file"]
-        selectors = [each for each in sources.selectors if not self._shows_in_choice(each, part)]
-        inputs = [_Item(each) for each in (*sources.values, *selectors)] + [_Item(hop) for hop in hops]
-        if isinstance(node, syntax.Call):
-            if (
-                isinstance(frame.scope.context, Outside)
-                and causes_in(self._replay.value(node, frame))
-                and not sources.values
-            ):
-                inputs += [_Item(Part(argument, frame)) for argument in node.arguments]  # as of `run_cmd`
-            is_widened = bool(route) and any(
-                each.route[:1] == (EVERY,) != route[:1] for each in sources.values
-            )
-            is_followed = any(each.route for each in sources.values) and not is_widened
-            label = [
-                node.name.removeprefix("core::"),
-                node.expand_last,
-                () if is_followed else self._turns(route),
-            ]
-            is_secret = node.name.removeprefix("core::") == "sensitive" or self._formats_secret(node, frame)
-            inputs = [each._replace(is_secret=is_secret) for each in inputs]
-            return _Node(label, inputs, files=self._files_meant(node, frame))
-        if isinstance(node, syntax.Unary | syntax.Binary):
-            return _Node(node.operator, inputs)
-        if isinstance(node, syntax.ObjectOf) and not route:
-            keys = [str(key.value) if type(key) is syntax.Literal else "" for key, _ in node.items]
-            inputs[: len(keys)] = (
-                _Item(each, is_secret_name(key)) for each, key in zip(sources.values, keys, strict=True)
-            )
-            return _Node("object", inputs, text=json.dumps(keys))
-        if isinstance(node, syntax.For | syntax.TemplateFor | syntax.Splat) and not route:
-            return _Node([type(node).__name__, getattr(node, "grouped", False)], inputs)
-        if route and isinstance(node, syntax.For | syntax.ObjectOf) and self._is_unknown(part):
-            if isinstance(node, syntax.ObjectOf) and isinstance(route[0], Wildcard):
-                inputs += [_Item(Part(key, frame)) for key, _ in node.items]
-            return _Node([type(node).__name__, getattr(node, "grouped", False), self._turns(route)], inputs)
-        return _Node(None, inputs)
-
-    def _shows_in_choice(self, selector: Part, chooser: Part) -> bool:
-        """A known condition shows in the branch that it chose, and a known index in the route."""
-        node = chooser.expression
-        if type(node) is syntax.For or not self._is_known(selector):
-            return False
-        if type(node) is syntax.ObjectOf:
-            return not self._is_unknown(chooser)
-        return type(node) is syntax.Conditional or turn_for(self._replay.value(*selector[:2])) is not EVERY
-
-    def _defined(self, hop: Hop) -> _Node:
-        definition, route = hop
-        if definition.part:
-            others = definition.also_from() if definition.also_from else []
-            return _Node(None, [_Item(definition.part.at(*route)), *map(_Item, others)])
-        if not causes_in(value := value_at(definition.value, route)):
-            return _Node("given", known=(value,))
-        turns = self._turns((*definition.taken, *route))
-        if definition.also_from:
-            return _Node(
-                [self._mask(definition.what), turns], [_Item(each) for each in definition.also_from()]
-            )
-        address = self._holder(definition.what)
-        name = self._moved.get(address, address) + definition.what.removeprefix(address)
-        entity = self._entities.by_address.get(address)
-        # A data source's result follows from its arguments. What the cloud assigns to a resource does not.
-        has_arguments = entity and (entity.section != "resources" or entity.type in _DERIVING)
-        return _Node([self._mask(name), turns], [_Item(address)] if has_arguments else [])
-
-    def _arguments(self, address: str) -> _Node:
-        """All of a block: its arguments, the files that they name, and for a data source its provider's."""
-        entity = self._entities.by_address[address]
-        holes = sorted(entity.holes, key=lambda hole: str(hole.path))
-        inputs = [item for hole in holes for item in self._unknown_at(address, hole.path).inputs]
-        known = from_json(entity.without_secrets(entity.values, (), self._mask))
-        hops = [counted(known), counted(json.dumps(entity.values, sort_keys=True), is_secret=True)]
-        hops += contents(self._entities.named_files.get(address, {}), is_secret="sensitive" in entity.type)
-        inputs += map(_Item, hops)
-        provider = self._entities.by_address.get(entity.provider)
-        if entity.section == "data_sources" and provider and (provider.values or provider.holes):
-            inputs.append(_Item(provider.address))
-        return _Node(["arguments", [self._turns(hole.path) for hole in holes]], inputs)
-
-    def _unknown_at(self, address: str, path: AttributePath) -> _Node:
-        instance = self._entities.instances.get(address)
-        if instance and not path:
-            return _Node(None, [_Item(hop) for hop in self._definitions.repetition(instance)])
-        located = self._definitions.argument(instance, path).located if instance else None
-        if (
-            instance
-            and located
-            and located.blocks
-            and located.attribute is located.blocks[-1].nested.for_each
-        ):
-            content, outermost = instance.declaration.content, located.blocks[0].nested
-            names = [name for name, blocks in content.blocks.items() if any(b is outermost for b in blocks)]
-            written = list(_in_blocks(content, names, self._definitions.frame(instance)))
-            return _Node([name for name, _ in written], [item for _, item in written])
-        subject = self._subjects.find(address, path)
-        if subject is None or subject.start is None:
-            return _Node("unset")
-        sensitive = self._entities.by_address[address].sensitive
-        # If the provider calls it a secret, all of it is. If one part brought the mark in, only that part is.
-        is_secret = any(isinstance(step, str) and is_secret_name(step) for step in path) or (
-            any(path[: len(each)] == each for each in sensitive)
-            and not is_hidden(value_at(subject.start.definition.value, subject.start.route))
-        )
-        return _Node(None, [_Item(subject.start, is_secret)])
-
-    def _template_of(self, call: syntax.Call, frame: Frame) -> Part | None:
-        """What `templatefile` or `templatestring` renders, as if it were written in place."""
-        name, module = call.name.removeprefix("core::"), frame.scope.context
-        if name not in ("templatefile", "templatestring") or len(call.arguments) != 2:
-            return None
-        first, variables = (self._replay.value(argument, frame) for argument in call.arguments)
-        if type(first) is not str or not isinstance(module, ModuleInstance | Outside):
-            return None
-        try:
-            text = paths.read_text(module.snapshot, first) if name == "templatefile" else first
-            if text not in self._templates:
-                self._templates[text] = parse_template(SourceFile("", text.removeprefix("\ufeff")))
-        except GateError:
-            return None
-        names = {node.name for node in walk(self._templates[text]) if type(node) is syntax.Name}
-        scope = frame.scope.child({each: item_of(variables, each) for each in names})
-        bindings = {each: Part(call.arguments[1], frame, (each,)) for each in names}
-        return Part(self._templates[text], Frame(scope, bindings))
-
-    def _files_meant(self, call: syntax.Call, frame: Frame) -> list[str]:
-        """Of a call that read no file, since some of the path or of the variables is not known."""
-        module = frame.scope.context
-        if call.name.removeprefix("core::") not in _READING or not call.arguments:
-            return []
-        if not isinstance(module, ModuleInstance | Outside) or self._is_known(Part(call, frame)):
-            return []
-        path = plain(self._replay.value(call.arguments[0], frame))
-        if call.expand_last and isinstance(path, tuple) and path:
-            path = plain(path[0])
-        files = paths.files_meant(module.snapshot, path) if isinstance(path, str | Unknown) else []
-        return [_digest([name, compact(data.decode("latin-1"))]) for name, data in files]
-
-    def _formats_secret(self, call: syntax.Call, frame: Frame) -> bool:
-        """As `format("password=%s", ...)` does."""
-        is_format = call.name.removeprefix("core::") in ("format", "formatlist") and call.arguments
-        pattern = plain(self._replay.value(call.arguments[0], frame)) if is_format else None
-        return isinstance(pattern, str) and bool(embedded_secrets(pattern))
-
-    def _is_known(self, part: Part) -> bool:
-        return not _is_in_splat(part.expression) and not causes_in(self._replay.value(*part[:2]))
-
-    def _is_unknown(self, part: Part) -> bool:
-        """As a whole, so that not even its keys or its length are known."""
-        return type(plain(self._replay.value(*part[:2]))) in (Unknown, OpenObject)
-
-    def _turns(self, route: Route) -> list[str]:
-        return [self._mask(str(turn)) for turn in route]
-
-
-def _by_key(part: Part, value: Value) -> _Node | None:
-    """Where an unknown key chooses from a map, it matters which key has which value."""
-    at = next(depth for depth, turn in enumerate(part.route) if isinstance(turn, Wildcard))
-    before, after = part.route[:at], part.route[at + 1 :]
-    items = plain(value_at(value, before))
-    if part.route[at] is not EVERY or not isinstance(items, dict) or type(items) is OpenObject:
-        return None
-    keys, secret = sorted(items), secret_keys(items)
-    inputs = [_Item(part._replace(route=(*before, key, *after)), key in secret) for key in keys]
-    return _Node("items", inputs, text=json.dumps(keys))
-
-
-def _template(node: syntax.Template, frame: Frame) -> _Node:
-    slots: dict[str, Part] = {}
-    pieces = []
-    for part in node.parts:
-        if type(part) is syntax.Literal and isinstance(part.value, str):
-            pieces.append(part.value)
-        else:
-            pieces.append(_SLOT.format(len(slots)))
-            slots[pieces[-1]] = Part(part, frame)
-    text = "".join(pieces)
-    secrets = " ".join(embedded_secrets(text))
-    return _Node("template", [_Item(part, slot in secrets) for slot, part in slots.items()], text=text)
+        return _Made(Recipe(digest([node.label, text, public]), digest(whole)), has_secret)
 
 
 def _filled(value: Json, parts: list[Json]) -> Json:
@@ -461,7 +188,7 @@ def _filled(value: Json, parts: list[Json]) -> Json:
     if isinstance(value, list):
         return [_filled(item, parts) for item in value]
     for number, part in enumerate(parts):
-        if (slot := _SLOT.format(number)) == str(value):
+        if (slot := SLOT.format(number)) == str(value):
             return part
         if isinstance(value, str):
             value = value.replace(slot, part if isinstance(part, str) else json.dumps(part))
@@ -473,34 +200,15 @@ def _names_secret(test: syntax.Expression) -> bool:
     return any(type(node) is syntax.GetAttribute and is_secret_name(node.name) for node in walk(test))
 
 
-def _in_blocks(content: Content, names: Sequence[str], frame: Frame) -> Iterator[tuple[str, _Item]]:
-    """The arguments within nested blocks, for any item of each `dynamic`."""
-    for name in sorted(names):
-        for nested in content.blocks[name]:
-            inner = frame
-            if nested.for_each:
-                collection = Part(nested.for_each.value, frame)
-                yield name, _Item(collection)
-                scope = frame.scope.child({nested.iterator: FAILED})
-                inner = frame.child(scope, {nested.iterator: Iteration(collection, None)})
-            for argument, attribute in sorted(nested.content.attributes.items()):
-                yield f"{name}.{argument}", _Item(Part(attribute.value, inner), is_secret_name(argument))
-            yield from _in_blocks(nested.content, list(nested.content.blocks), inner)
-
-
-def _is_in_splat(node: syntax.Expression) -> bool:
-    """Then it cannot be evaluated alone."""
-    while isinstance(node, syntax.GetAttribute | syntax.Index | syntax.Splat):
-        node = node.target
-    return type(node) is syntax.SplatItem
-
-
-def _digest(data: Json) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
-
-
-def _is_provided(item: _Item) -> bool:
+def _is_provided(item: Item) -> bool:
     """An attribute that a provider fills in, or what only says which instances have it."""
     if not isinstance(item.source, Hop):
         return isinstance(item.source, str)
     return item.source.definition.origin == "computed" or item.source.definition.only_counts
+
+
+def _has_text(value: Value) -> bool:
+    value = plain(value)
+    if isinstance(value, dict | tuple):
+        return any(map(_has_text, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and value != ""

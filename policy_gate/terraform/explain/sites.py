@@ -20,10 +20,11 @@ from policy_gate.values.value import OpenObject, SetValue, Value, unmark, with_m
 FAILED = failed("the expression")
 
 
-def _root_of(node: Expression) -> Expression:
+def is_in_splat(node: Expression) -> bool:
+    """Then it cannot be evaluated alone."""
     while isinstance(node, GetAttribute | Index | Splat):
         node = node.target
-    return node
+    return type(node) is SplatItem
 
 
 @dataclass(eq=False, slots=True)
@@ -112,7 +113,7 @@ class Replay:
         """`FAILED` if it raises."""
         if type(expression) is Literal:
             return expression.value
-        if type(_root_of(expression)) is SplatItem:  # it has a value only within its splat
+        if is_in_splat(expression):
             return FAILED
         key = (expression, frame)
         if key not in self._values:
