@@ -135,7 +135,7 @@ def test_plain_http_must_be_denied_for_every_object(tmp_path, scope, expected):
 
 @pytest.mark.parametrize(("pattern", "expected"), [("?*", FAIL), ("*?", FAIL), ("ops-*", [])])
 def test_a_pattern_of_wildcards_limits_nobody(tmp_path, pattern, expected):
-    condition = f'Condition = {{ StringLike = {{ "g:UserName" = "{pattern}" }} }}'
+    condition = f'Condition = {{ StringLike = {{ "g:DomainName" = "{pattern}" }} }}'
     bucket = bucket_with(f'Effect = "Allow", Principal = "*", Action = "GetObject", {condition}')
     assert statuses(tmp_path, "obs-policy-public-read", bucket) == expected
 
