@@ -17,5 +17,3 @@ import data.huawei.secrets
 deny contains finding if some finding in secrets.hard_coded(provider_lists.passwords)
 
 deny contains finding if some finding in secrets.hard_coded_in_lookups(provider_lists.lookup_passwords)
-
-deny contains finding if some finding in secrets.hard_coded_in_connections("password")

@@ -132,28 +132,3 @@ data "huaweicloud_cse_microservices" "written" {
 resource "huaweicloud_dc_virtual_interface" "written" {
   bgp_md5 = "Example-Pass-1"
 }
-
-variable "login" {}
-
-# expect: fail
-resource "terraform_data" "provisioned" {
-  provisioner "remote-exec" {
-    connection {
-      password = "Example-Pass-1"
-    }
-  }
-}
-
-# expect: fail
-resource "terraform_data" "falls_back" {
-  connection {
-    bastion_password = coalesce(var.login, "Example-Pass-1")
-  }
-}
-
-resource "terraform_data" "given" {
-  connection {
-    password         = var.login
-    bastion_password = self.output
-  }
-}

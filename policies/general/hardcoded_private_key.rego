@@ -15,5 +15,3 @@ import data.huawei.provider_lists
 import data.huawei.secrets
 
 deny contains finding if some finding in secrets.hard_coded(provider_lists.private_keys)
-
-deny contains finding if some finding in secrets.hard_coded_in_connections("private_key")

@@ -49,16 +49,3 @@ resource "huaweicloud_waf_certificate" "not_given" {
 resource "huaweicloud_ccm_certificate_import" "derived" {
   private_key = "dummy-key"
 }
-
-# expect: fail
-resource "terraform_data" "provisioned" {
-  connection {
-    private_key = "-----BEGIN PRIVATE KEY-----\nexample\n-----END PRIVATE KEY-----"
-  }
-}
-
-resource "terraform_data" "from_home" {
-  connection {
-    private_key = file(pathexpand("~/.ssh/id_rsa"))
-  }
-}

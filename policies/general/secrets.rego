@@ -20,13 +20,6 @@ hard_coded_in_lookups(arguments) := {tf.ungraded(source, name, sprintf("%s is wr
 	tf.is_hard_coded(source, name)
 }
 
-# The same for the arguments of provisioners' connection blocks whose names end so.
-hard_coded_in_connections(ending) := {tf.ungraded({"address": address}, ["connection", name], message) |
-	some [address, name] in input.context.connection_secrets
-	endswith(name, ending)
-	message := sprintf("The connection's %s is written in the template", [name])
-}
-
 # The paths that names such as ["db", "password"] lead to, through each block on the way.
 _paths(_, [name]) := [[name]]
 

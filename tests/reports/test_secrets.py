@@ -166,7 +166,7 @@ def test_what_a_built_in_rule_calls_a_secret_is_not_shown(tmp_path):
         for n, (kind, body) in enumerate(blocks)
     )
     write(tmp_path, {"main.tf": f'variable "v" {{}}\n{text}', "u.sh": "export DB_PASSWORD=${p}\n"})
-    rules = "hardcoded-password,ecs-user-data-secret,container-plaintext-secret,fgs-plaintext-secret"
+    rules = "connection-*,ecs-user-data-secret,container-plaintext-secret,fgs-plaintext-secret"
     assert len(gate("check", "--select", rules, "-f", "json", cwd=tmp_path).findings) == len(blocks)
     assert MARK not in gate("check", "--select", rules, "--full", cwd=tmp_path).out
 
