@@ -80,7 +80,7 @@ def test_no_rule_goes_silent_when_a_literal_becomes_a_required_variable(library,
 
     silent, tried = [], 0
     for rule in program.rules.values():
-        if any("origins" in pattern for pattern, _ in program.reads[rule.id].shapes):
+        if program.reads[rule.id].keys & {"origins", "connection_secrets"}:
             continue  # it objects to a value for being a literal, so a variable is the remedy
         test = REPOSITORY / "policies" / rule.service / f"{rule.id.replace('-', '_')}_test.tf"
         file = SourceFile("main.tf", test.read_text())
