@@ -1,12 +1,12 @@
 """The stacks at both ends of a change, paired up."""
 
 import os
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
+from policy_gate.bot.compare.folders import former_folders
 from policy_gate.bot.compare.links import linked_folders
-from policy_gate.bot.compare.states import IN_ITS_FOLDER, state_of
+from policy_gate.bot.compare.states import state_of
 from policy_gate.bot.compare.trusted import TrustedSetup
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, folder_of, is_under
@@ -98,9 +98,8 @@ class StackFinder:
         touched = set(map(folder_of, change.paths))
         old |= {path for path in new - touched if _holds_stack(change.before, path)}
         # A stack is followed even to where the search does not look, or moving it would "fix" it.
-        moves = self._moved = self._moves(
-            old - new, new - old | self._out_of_sight(touched if old - new else ())
-        )
+        added = new - old | self._out_of_sight(touched if old - new else ())
+        moves = self._moved = former_folders(change, old - new, added, self._state_at)
         self.dropped |= moves.keys() - new
         new |= self.dropped
         pairs = []
@@ -309,39 +308,6 @@ class StackFinder:
         is_policy = any(is_under(folder, path) for path in self._policy_paths if path != ".")
         return is_policy and not holds_templates([name for name in names if not name.endswith("_test.tf")])
 
-    def _moves(self, gone: set[str], added: set[str]) -> dict[str, str]:
-        """The former folder of each new stack that is made mostly of a removed one's templates."""
-        change, moves = self._change, dict[str, str]()
-        renamed = change.renames.items() if gone and added else ()
-        votes = Counter((folder_of(new), folder_of(old)) for new, old in renamed if holds_templates([new]))
-        alike = [
-            (new, old)
-            for (new, old), count in votes.most_common()
-            if new in added
-            and old in gone
-            and 2 * count >= sum(holds_templates([name]) for name in change.after.folders[new])
-        ]
-        for new, old in [*self._by_state(alike), *alike]:
-            if new not in moves and old not in moves.values():
-                moves[new] = old
-        return moves
-
-    def _by_state(self, alike: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-        """git may pair the files of similar stacks crosswise."""
-        if len(alike) < 2:
-            return
-        change = self._change
-        later, earlier = (
-            {path: self._state(self._side(Target(path, path), path, commit)) for path in sorted(paths)}
-            for paths, commit in (
-                ({new for new, _ in alike}, change.after),
-                ({old for _, old in alike}, change.before),
-            )
-        )
-        for new, state in later.items():
-            if state not in (None, IN_ITS_FOLDER):
-                yield from ((new, old) for old in earlier if earlier[old] == state)
-
     def _apart_unless_moved(self, pair: Pair) -> list[Pair]:
         """With another state, the same code makes new resources."""
         before, after = pair.before, pair.after
@@ -351,6 +317,9 @@ class StackFinder:
         if (name := before.target.name) == after.target.name:  # they must not share fingerprints
             before = replace(before, target=replace(before.target, name=f"{name} ({before.path})"))
         return [Pair(before, None), Pair(None, after)]
+
+    def _state_at(self, path: str, commit: Commit) -> Json:
+        return self._state(self._side(Target(path, path), path, commit))
 
     def _state(self, side: Side) -> Json:
         return state_of(side.target, side.path or ".", self._reader)
