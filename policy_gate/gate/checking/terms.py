@@ -156,12 +156,12 @@ class Terms:
 
     def _unknown(self, entity: Entity, hole: Hole, *, by_id: bool = False) -> str:
         """What is made from one ID may hold more than that, as `toset([user.id, "other"])` does."""
-        recipe = self._recipe(entity.address, hole.path)
-        if len(hole.causes) == 1 and not hole.pieces and (by_id or recipe.is_reference):
+        if len(hole.causes) == 1 and not hole.pieces:
             [(kind, subject)] = hole.causes
-            if kind == "computed" and subject.endswith(".id") and subject[:-3] in self._entities:
+            is_id = kind == "computed" and subject.endswith(".id") and subject[:-3] in self._entities
+            if is_id and (by_id or self._recipe(entity.address, hole.path).is_reference):
                 return self.id_of(subject[:-3])
-        return f"#{digest(recipe.public)}"
+        return f"#{digest(self._recipe(entity.address, hole.path).public)}"
 
     def id_of(self, address: str) -> str:
         return f"#{digest(['id of', self._mask(self._moved.get(address, address))])}"
