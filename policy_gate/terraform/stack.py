@@ -128,7 +128,7 @@ def evaluate_stack(
         masker.hide_credentials({*loader.addresses, *launch.addresses})
         masker.hide_whole(launch.secrets)
         explainer = TemplateExplainer(entities, subjects, masker)
-        for path, secret, start in explainer.connection_secrets() if is_evaluated else ():
+        for path, secret, start in explainer.connection_secrets(problems) if is_evaluated else ():
             exposed[path] = secret
             behind_exposed.append(start)
             masker.hide_whole(secret.texts)

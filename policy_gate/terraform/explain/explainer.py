@@ -26,6 +26,7 @@ from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.explain.tracing import Tracer, as_step
 from policy_gate.terraform.loading.declarations import Resource
 from policy_gate.terraform.loading.files import Assembled
+from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terraform.secrets.nature import is_secret_at
 
@@ -80,7 +81,7 @@ class TemplateExplainer:
                 output.values |= {"holds_secret": True, "secret_sources": [*names]}
                 output.sensitive = list(dict.fromkeys([*output.sensitive, ("value",)]))
 
-    def connection_secrets(self) -> Iterator[tuple[AttributePath, BackendSecret, Hop]]:
+    def connection_secrets(self, problems: Problems) -> Iterator[tuple[AttributePath, BackendSecret, Hop]]:
         """The passwords and keys that are written into provisioners' connections, which no entity holds."""
         for address, instance in self._entities.instances.items():
             if not (isinstance(instance.declaration, Resource) and instance.declaration.provisioners):
@@ -92,9 +93,13 @@ class TemplateExplainer:
                 value = plain(start.definition.value)
                 text = value if isinstance(value, str) else ""
                 is_literal = bool(text) and self._tracer.outcome(start).origin == "template"
-                if is_literal or provenance_of(start, self._makings, takes_secret=True).is_written:
+                provenance = provenance_of(start, self._makings, takes_secret=True)
+                if is_literal or provenance.is_written:
                     found = BackendSecret(attribute.value.span, frozenset(filter(None, [text])))
                     yield (address, "connection", attribute.name), found, start
+                elif provenance.is_lost:
+                    message = f"The connection's {attribute.name} was not checked: its source was not read"
+                    problems.warn(message, attribute.span)
 
     def _provenance(self, start: Hop, address: str, path: AttributePath) -> "Provenance":
         from policy_gate.terraform.explain.provenance import provenance_of

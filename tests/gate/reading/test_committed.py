@@ -281,3 +281,9 @@ def test_a_backends_secret_that_comes_from_elsewhere_passes(tmp_path, monkeypatc
         monkeypatch.setenv(name, value)
     run = gate("check", *BACKEND, cwd=write(tmp_path, files))
     assert run.status == 0, run.out
+
+
+def test_a_connections_key_from_a_file_that_was_not_read_gets_a_note(tmp_path):
+    connection = block("connection", 'private_key = file(abspath("key.pem"))')
+    write(tmp_path, {"main.tf": block('resource "terraform_data" "d"', connection), "key.pem": "k"})
+    assert "The connection's private_key was not checked" in gate("check", cwd=tmp_path).out
