@@ -241,3 +241,12 @@ resource "huaweicloud_lb_listener" "for_the_web" {
   protocol        = "TCP"
   protocol_port   = 443
 }
+
+# expect: unknown
+data "huaweicloud_elb_loadbalancers" "searched" {}
+
+resource "huaweicloud_elb_listener" "searched" {
+  loadbalancer_id = data.huaweicloud_elb_loadbalancers.searched.loadbalancers[0].id
+  protocol        = "TCP"
+  protocol_port   = 22
+}

@@ -75,3 +75,8 @@ resource "huaweicloud_fgs_function" "named_pwd" {
 resource "huaweicloud_fgs_function" "named_pass" {
   user_data = jsonencode({ PASS = "Example-Pass-1" })
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function" "trailing_underscore" {
+  user_data = jsonencode({ PASSWORD_ = "Example-Pass-1" })
+}

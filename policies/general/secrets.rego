@@ -81,7 +81,7 @@ is_secret_name(name) if regex.match(_secret_endings, _snake_case(name))
 name_suffix := `(_?\d+|_(?i:prod|production|dev|test|staging|old|new|admin|root))?`
 
 _secret_endings := concat("|", [
-	concat("", [`(passw(or)?d|passphrase|secret|token|credentials?)`, name_suffix, `$`]),
+	concat("", [`(passw(or)?d|passphrase|secret|token|credentials?)`, name_suffix, `_?$`]),
 	`(access|api|app|auth|encryption|master|private|secret|signing)_?key$`,
 	`(^|_)(sk|aksk|dbpass|pass)$|_pwd$`,
 ])
