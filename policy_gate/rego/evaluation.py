@@ -74,10 +74,13 @@ class StackRun:
             if rule_id in answers.faults:
                 self._report(self._error(rule, answers.faults[rule_id]))
                 continue
-            hits = self._reader.read(rule, self._program.entries[rule_id], answers.values[rule_id]).hits
+            results = self._reader.read(rule, self._program.entries[rule_id], answers.values[rule_id])
+            if results.problem:
+                self._report_malformed(rule, results.problem)
+            new = [hit for hit in results.hits if hit not in self._returned[rule_id]]
             names = " or ".join(sorted(given.dialect.unfilled))
             condition = f"the provider gives no value to {names}, which the template leaves out"
-            self._keep([self._only_if(hit, condition) for hit in hits if hit not in self._returned[rule_id]])
+            self._keep([self._only_if(hit, condition) for hit in new])
 
     def _only_if(self, hit: Hit, condition: str) -> Hit:
         message = f'Cannot be decided: "{hit.message}" holds only if {condition}'
@@ -110,8 +113,7 @@ class StackRun:
             )
             return
         if results.problem:
-            shape = SHAPE_HINT if entry.kind == "findings" else None
-            self._report(PolicyError(f"Rule {rule.id} {results.problem}", shape, rule.file, rule.line))
+            self._report_malformed(rule, results.problem)
         elif not results.is_excepted:
             failures = map(self._reader.with_address, hits)
             kinds = self._applicability.kinds(given.reads[rule.id], len(entry.parts), failures)
@@ -163,6 +165,10 @@ class StackRun:
     def _report(self, error: GateError) -> None:
         if all(error.message != known.message for known in self.evaluation.errors):
             self.evaluation.errors.append(error)
+
+    def _report_malformed(self, rule: Rule, problem: str) -> None:
+        shape = SHAPE_HINT if self._program.entries[rule.id].kind == "findings" else None
+        self._report(PolicyError(f"Rule {rule.id} {problem}", shape, rule.file, rule.line))
 
     def _error(self, rule: Rule, fault: Fault) -> PolicyError:
         message, unit, line = fault.complaint

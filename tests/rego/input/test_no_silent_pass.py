@@ -364,3 +364,10 @@ def test_a_rule_on_deletions_does_not_cover_every_type(tmp_path, action, covered
     write(tmp_path, {"main.tf": 'resource "box" "a" {}', "r.rego": rule})
     report = gate("check", "-p", "r.rego", "-f", "json", cwd=tmp_path).report
     assert report["stacks"][0]["coverage"]["covered"] == covered
+
+
+def test_a_result_that_is_malformed_only_if_an_omitted_argument_is_null_is_an_error(tmp_path):
+    rule = f'package main\ndeny contains {{"text": m}} if {{ {BUCKET} a.tags == null }}\n'
+    run = gate("check", "-p", "rules", cwd=write(tmp_path, {**FILES, "rules/main.rego": rule}))
+    assert run.status == 2
+    assert 'returned a finding without a "message" string' in run.out + run.err
