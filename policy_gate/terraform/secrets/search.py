@@ -102,7 +102,7 @@ def _utf8(text: str) -> bytes:
 
 
 def _escaped(text: str) -> set[str]:
-    """As it is, and within the quotes of JSON (Go's too), JSON twice over, HCL, Python or Go."""
+    """As it is, and within the quotes of JSON (Go's too), JSON twice over, HCL, YAML, Python or Go."""
     quoted = json.dumps(text, ensure_ascii=False)[1:-1]
     return {
         text,
@@ -112,6 +112,7 @@ def _escaped(text: str) -> set[str]:
         json.dumps(text)[1:-1],
         json.dumps(quoted, ensure_ascii=False)[1:-1],
         json.dumps(quoted.translate(_GO_ESCAPES), ensure_ascii=False)[1:-1],
+        text.replace("'", "''"),
         repr(text)[1:-1],
         re.sub(
             r"[^ -~]", lambda odd: "".join(f"\\x{byte:02x}" for byte in _utf8(odd[0])), _backslashed(text)

@@ -168,6 +168,10 @@ def test_a_secret_is_masked_in_its_disguises(disguised):
     assert knowing(SECRET).mask(f'İ saw "{disguised}" here') == f'İ saw "{MASK}" here'
 
 
+def test_a_secret_is_masked_in_yamls_single_quotes():
+    assert knowing("@it's-a-secret").mask("password: '@it''s-a-secret'") == f"password: '{MASK}'"
+
+
 @pytest.mark.parametrize("before", ["", "a", "ab"])
 def test_a_secret_is_masked_within_longer_base64(before):
     encoded = b64(f"{before}correct-horse-battery and more")
