@@ -351,6 +351,11 @@ ACCEPTED = {
     "replace_triggered_by": data("a")
     + data("b", "lifecycle { replace_triggered_by = [terraform_data.a.id] }"),
     "escaping block": data("a", "_ { input = 1 }"),
+    "escaping blocks in JSON and overrides": {
+        "main.tf": data("a", "_ { input = 1 }") + data("b", "count = 1", "_ { input = 1 }"),
+        "override.tf": data("a", "input = 2") + data("b", "_ { triggers_replace = 2 }"),
+        "more.tf.json": '{"resource": {"terraform_data": {"c": {"_": {"input": 3}}}}}',
+    },
     "failed check": "locals { a = 1 }\n" + data("a") + block('check "c"', condition("assert", "local.a > 1")),
     "validation across variables": block(
         'variable "a"', "default = 2", condition("validation", "var.a > var.b")

@@ -33,6 +33,13 @@ _DATA_META = _RESOURCE_ARGUMENTS | {"lifecycle"}
 _MODULE_META = frozenset({"source", "version", "providers", "count", "for_each", "depends_on", "lifecycle"})
 _RESERVED_VARIABLES = _MODULE_META | {"locals", "provider", "_"}
 _PROVIDER_META = frozenset({"alias", "version", "for_each", "count", "depends_on", "source"})
+META_ARGUMENTS = {
+    "resource": _MANAGED_META,
+    "data": _DATA_META,
+    "ephemeral": _DATA_META,
+    "module": _MODULE_META,
+    "provider": _PROVIDER_META,
+}
 _MANAGED_LIFECYCLE = (
     *("enabled", "create_before_destroy", "prevent_destroy"),
     *("ignore_changes", "replace_triggered_by", "destroy"),

@@ -1,6 +1,9 @@
 """Override files, which change the blocks of a module's other files."""
 
+from collections.abc import Collection
+
 from policy_gate.hcl.syntax import Attribute, Block, Body, TupleOf
+from policy_gate.terraform.loading.blocks import META_ARGUMENTS
 from policy_gate.terraform.problems import Problems
 
 _CONDITIONS = ("validation", "precondition", "postcondition")
@@ -8,6 +11,30 @@ _CONDITIONS = ("validation", "precondition", "postcondition")
 
 def overridden(base: Block, override: Block, problems: Problems) -> Block:
     """Arguments replace their namesakes, and nested blocks all those of their type. `lifecycle` merges."""
+    if any(block.type == "_" for each in (base, override) for block in each.body.blocks):
+        meta = META_ARGUMENTS.get(base.type, ())
+        (base, escaped), (override, escaped_over) = _split(base, meta), _split(override, meta)
+        merged, inner = _merged(base, override, problems), _merged(escaped, escaped_over, problems)
+        return _refilled(merged, merged.body.attributes, [*merged.body.blocks, inner])
+    return _merged(base, override, problems)
+
+
+def _split(block: Block, meta: Collection[str]) -> tuple[Block, Block]:
+    """The meta-arguments, and a `_` block with all the rest, wherever it was written."""
+    attributes, blocks = block.body.attributes, block.body.blocks
+    escapes = [each.body for each in blocks if each.type == "_"]
+    rest = _refilled(
+        Block(*block.span, "_", [], block.body, block.header_end),
+        {name: each for name, each in attributes.items() if name not in meta}
+        | {name: each for body in escapes for name, each in body.attributes.items()},
+        [each for each in blocks if each.type not in (*meta, "_")]
+        + [each for body in escapes for each in body.blocks],
+    )
+    own = {name: each for name, each in attributes.items() if name in meta}
+    return _refilled(block, own, [each for each in blocks if each.type in meta]), rest
+
+
+def _merged(base: Block, override: Block, problems: Problems) -> Block:
     depends_on = override.body.attributes.get("depends_on")
     if depends_on and not (type(depends_on.value) is TupleOf and not depends_on.value.items):
         problems.refuse("depends_on cannot be overridden", depends_on.span)
@@ -18,7 +45,7 @@ def overridden(base: Block, override: Block, problems: Problems) -> Block:
             problems.refuse(f'A "{block.type}" block cannot be overridden', block.header)
         elif block.type == "lifecycle":
             lifecycle = _without_enabled(block, problems)
-            added.append(overridden(base_lifecycle, lifecycle, problems) if base_lifecycle else lifecycle)
+            added.append(_merged(base_lifecycle, lifecycle, problems) if base_lifecycle else lifecycle)
         else:
             added.append(block)
     replaced = {*map(_generated_type, added), *override.body.attributes} - {"depends_on"}

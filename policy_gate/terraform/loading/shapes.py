@@ -29,7 +29,7 @@ _FIXED = {
     "locals": _PLAIN,
     "variable": Shape(1, {"validation": _PLAIN}, ("type",), ("default", "description", "deprecated")),
     "output": Shape(1, _CONDITIONS, ("depends_on", "type"), ("description", "deprecated")),
-    "module": Shape(1, {"lifecycle": _LIFECYCLE}, ("depends_on", "providers")),
+    "module": Shape(1, {"lifecycle": _LIFECYCLE, "_": _PLAIN}, ("depends_on", "providers")),
     "moved": Shape(static=("from", "to")),
     "removed": Shape(blocks={"lifecycle": _LIFECYCLE, **_PROVISIONING}, static=("from",)),
     "import": Shape(static=("to", "provider")),
@@ -50,7 +50,8 @@ def template_body(tree: Body | Expression, facts: ProviderFacts | None) -> Body:
 
     def typed(labels: int, section: str, meta: Mapping[str, Shape]) -> Shape:
         def for_labels(found: list[str]) -> Shape:
-            blocks = _Blocks(facts.block(section, found[0]) if facts else None, meta)
+            declared = facts.block(section, found[0]) if facts else None
+            blocks = _Blocks(declared, {**meta, "_": Shape(blocks=_Blocks(declared, {}))})
             return Shape(blocks=blocks, static=("depends_on", "provider"))
 
         return Shape(labels, for_labels=for_labels)
