@@ -25,6 +25,7 @@ _BACKEND_OVERRIDE = "~terragrunt_override.tf"  # stands for -backend-config, and
 
 
 def generate(generating: Generating, copy: WorkingCopy) -> None:
+    _refuse_rivals(generating, copy)
     for section in generating.files.values():
         path = _destination(section, copy)
         if section.flag("disable"):
@@ -39,6 +40,20 @@ def generate(generating: Generating, copy: WorkingCopy) -> None:
 
 def constants(values: Mapping[str, tuple[Span, Value]]) -> dict[str, Attribute]:
     return {name: Attribute(*span, name, Literal(*span, value)) for name, (span, value) in values.items()}
+
+
+def _refuse_rivals(generating: Generating, copy: WorkingCopy) -> None:
+    """Terragrunt takes the blocks in an order that changes from run to run."""
+    first: dict[str, tuple[str, Value]] = {}
+    for name, section in generating.files.items():
+        is_off = section.flag("disable")
+        if is_off and section.text("if_disabled", "skip") == "skip":
+            continue
+        path, contents = _destination(section, copy), None if is_off else section.require("contents").value
+        other, its_contents = first.setdefault(path, (name, contents))
+        if other != name and its_contents != contents:
+            message = f'The generate block "{other}" has the same path, and either of the two may win'
+            raise TemplateError(message, section.span, "Give each its own path, or disable one.")
 
 
 def _destination(section: Section, copy: WorkingCopy) -> str:

@@ -250,6 +250,10 @@ def test_env_vars_can_select_the_workspace(live):
             ":2: The unit was not checked: terraform.source depends on $M",
         ),
         (SOURCE + generate('""', "main.tf", "error"), ":4: The file modules/m/main.tf is in the way"),
+        (
+            SOURCE + generate('""') + generate('"# other"').replace('"g"', '"h"'),
+            ':10: The generate block "g" has the same path',
+        ),
         (SOURCE + generate('""', "main.tf", "overwrite_terragrunt"), "and Terragrunt did not generate it"),
         (
             SOURCE + generate('run_cmd("x")'),
