@@ -22,6 +22,7 @@ from policy_gate.terragrunt.merging import Generating, Launching, sections_of
 from policy_gate.terragrunt.repository import folder_of
 from policy_gate.terragrunt.schema import OTHER_BLOCKS, checked_body
 from policy_gate.terragrunt.session import Session
+from policy_gate.terragrunt.views import Members, section_view, terraform_view, unwritten, value_of
 from policy_gate.terragrunt.written import Section, Written
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import type_of
@@ -46,26 +47,6 @@ class Include(NamedTuple):
     config: "Config"
     strategy: str
     is_exposed: bool
-
-
-class Members(Lazy):
-    """An object of which a reference evaluates only the member that it names."""
-
-    def __init__(self, what: str, members: Mapping[str, Callable[[], Value | Lazy]]) -> None:
-        self._what, self._members = what, members
-
-    @classmethod
-    def of(cls, what: str, members: Mapping[str, Written]) -> "Members":
-        return cls(what, {name: _value_of(each) for name, each in members.items()})
-
-    def step(self, key: str | int) -> Value | Lazy:
-        if str(key) not in self._members:
-            raise TemplateError(f'{self._what} has no "{key}"', hint=did_you_mean(str(key), self._members))
-        return self._members[str(key)]()
-
-    def force(self) -> Value:
-        found = {name: member() for name, member in self._members.items()}
-        return {name: each.force() if isinstance(each, Lazy) else each for name, each in found.items()}
 
 
 class Files:
@@ -282,7 +263,8 @@ class Config(Outside):
 
     def _dependencies(self, sections: Mapping[str, Section]) -> Members:
         def members(name: str) -> Members:
-            arguments = {key: _value_of(each) for key, each in sections[name].arguments.items()}
+            arguments = unwritten("dependency")
+            arguments |= {key: value_of(each) for key, each in sections[name].arguments.items()}
             return Members(
                 f"dependency.{name}", {**arguments, "outputs": lambda: self._outputs_of(name).value}
             )
@@ -294,30 +276,26 @@ class Config(Outside):
         members: dict[str, Callable[[], Value | Lazy]] = {}
         for config, _ in self._merged():
             for name, attribute in config._body.attributes.items():
-                members.setdefault(name, _value_of(Written.of(attribute, config.frame)))
+                members.setdefault(name, value_of(Written.of(attribute, config.frame)))
         written = {*members, *(block.type for config, _ in self._merged() for block in config._body.blocks)}
         optional: dict[str, Callable[[], Value | Lazy]] = {
             "inputs": lambda: self.inputs.whole(),
-            "terraform": self._terraform_view,
-            "remote_state": lambda: state.values() if (state := self.generating.remote_state) else None,
+            "terraform": lambda: terraform_view(self.launching),
+            "remote_state": lambda: section_view("remote_state", self.generating.remote_state),
             "dependency": lambda: self._dependencies(self._merged_sections("dependency")),
             **{kind: partial(self._block_view, kind) for kind in OTHER_BLOCKS},
             "feature": lambda: self.lookup("feature"),
         }
         members |= {name: member for name, member in optional.items() if name in written}
-        members["generate"] = lambda: {name: each.values() for name, each in self.generating.files.items()}
+        members["generate"] = lambda: {
+            name: section_view("generate", each) for name, each in self.generating.files.items()
+        }
         if self.locals:
             members["locals"] = lambda: self._locals_view
-        return Members(self.shown, members)
+        return Members(self.shown, unwritten("file") | members)
 
     def _block_view(self, kind: str) -> Value:
         return self._merged_sections(kind)[""].values()
-
-    def _terraform_view(self) -> Value:
-        if self.launching is None:
-            return None
-        arguments: Value = {name: each.values() for name, each in self.launching.extra_arguments.items()}
-        return {"source": None, **self.launching.section.values(), "extra_arguments": arguments}
 
     def read_config(self, path: str) -> Value:
         read, session = self._files.read, self.session
@@ -395,7 +373,3 @@ def _hops(members: Mapping[str, Written], route: Route) -> list[Hop]:
     if not route or isinstance(route[0], Wildcard):
         return [each.hop(route[1:]) for each in members.values()]
     return [members[name].hop(route[1:])] if (name := str(route[0])) in members else []
-
-
-def _value_of(written: Written) -> Callable[[], Value]:
-    return lambda: written.value

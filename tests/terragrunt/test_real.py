@@ -198,6 +198,25 @@ def test_a_dependency_gives_what_its_state_would_hold(live):
     assert ours["first"] == {"plan": {"cidr": "10.3.0.0/16", "ports": [22, 443]}}
 
 
+def test_a_file_that_is_read_has_the_keys_that_it_does_not_write(live):
+    files = {
+        "modules/m/main.tf": echo(empty="string", full="string"),
+        "empty.hcl": "",
+        "full.hcl": 'remote_state {\n  backend = "local"\n  config = {}\n}\n'
+        'generate "g" {\n  path = "x.tf"\n  if_exists = "skip"\n  contents = ""\n}\n'
+        'terraform {\n  extra_arguments "e" {\n    commands = ["plan"]\n  }\n}',
+        "live/prod/terragrunt.hcl": SOURCE
+        + """
+            locals { c = read_terragrunt_config("../../full.hcl") }
+            inputs = {
+              empty = jsonencode(read_terragrunt_config("../../empty.hcl"))
+              full  = jsonencode([local.c.remote_state, local.c.generate, local.c.terraform.extra_arguments])
+            }
+        """,
+    }
+    assert live.values(files) == live.rendered()["inputs"]
+
+
 def feature(default, name="f"):
     return f'feature "{name}" {{\n  default = {json.dumps(default)}\n}}\n'
 
