@@ -83,7 +83,7 @@ class Fixer:
             return []
         targets, twins = self._targets(names)
         bench = Bench(pipeline.reader, pipeline.checker([each for each in targets if each.name in names]))
-        pipeline.engine.preload(bench.checker.policies.program)
+        pipeline.engine.preload(bench.checker.policies.program, bench.checker.policies.rego_rule_ids)
         self.progress("Finding what each stack reads")
         files = in_parallel(
             lambda index: bench.files_read(targets[index]), len(targets), settings.jobs, _reraise

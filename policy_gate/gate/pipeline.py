@@ -291,7 +291,7 @@ class Pipeline:
             return map(check, range(len(targets)))
         from policy_gate.gate.parallel import in_parallel
 
-        self.engine.preload(checker.policies.program)
+        self.engine.preload(checker.policies.program, checker.policies.rego_rule_ids)
         return in_parallel(check, len(targets), self.settings.jobs, failed)
 
 

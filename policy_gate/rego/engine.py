@@ -63,13 +63,16 @@ class Engine:
                 sets, library, lambda: self._opa, self._cache, meanwhile, need_rules=need_rules
             )
 
-    def preload(self, program: Program, *, lasting: bool = False) -> None:
-        """Load every rule now. Call it before many stacks; one stack alone loads only what it needs.
+    def preload(
+        self, program: Program, rule_ids: Iterable[str] | None = None, *, lasting: bool = False
+    ) -> None:
+        """Load these rules now, or all. Call it before many stacks; one stack alone loads only what it needs.
 
         For a `lasting` program, nothing more is written to OPA unless OPA loses it.
         """
-        if program.rules:  # a set of helpers alone has nothing to answer with
-            self._started().load(self._assembly(program, program.rules), lasting=lasting)
+        wanted = set(program.rules if rule_ids is None else rule_ids)
+        if wanted:  # a set of helpers alone has nothing to answer with
+            self._started().load(self._assembly(program, wanted), lasting=lasting)
 
     def unload(self, program: Program) -> None:
         """Take a preloaded program out of OPA. Whoever still uses it loads it again."""
@@ -85,12 +88,13 @@ class Engine:
         printing: bool = True,
     ) -> Evaluation:
         """Rules that break are among the evaluation's errors. Trouble with OPA itself raises `OpaError`."""
+        rule_ids = list(rule_ids)
         reads = program.reads.for_types(rule_ids, stack.types())
         if not reads:
             if self._settings.opa_url:  # a sidecar that is down is an error, whatever the stack holds
                 self.preload(program)
             return Evaluation()
-        sidecar, assembly = self._started(), self._assembly(program, reads)
+        sidecar, assembly = self._started(), self._assembly(program, reads, rule_ids)
         if not sidecar.has_loaded(assembly):
             sidecar.load(assembly, chores=_preparing(program, reads))
         run = StackRun(sidecar, assembly, program, stack, context, self._settings.limits)
@@ -135,16 +139,18 @@ class Engine:
                 self._sidecar = Sidecar(client, self._own)
             return self._sidecar
 
-    def _assembly(self, program: Program, rule_ids: Iterable[str]) -> Assembly:
+    def _assembly(self, program: Program, rule_ids: Iterable[str], selected: Iterable[str] = ()) -> Assembly:
         """OPA takes longer to compile a rule than to run it, so a first stack gets only its own rules.
 
-        A shared sidecar, or a second stack that needs others, gets them all.
+        A second stack that needs others gets all that are `selected`, and a shared sidecar every rule.
         """
         wanted = set(rule_ids)
         with self._lock:
             assembly = self._assemblies.pop(program.digest, None)
             if assembly is None or not wanted <= assembly.entries:
-                everything = assembly is not None or self._settings.opa_url
+                if assembly is not None:
+                    wanted.update(assembly.entries, selected)
+                everything = self._settings.opa_url
                 entries = {
                     key: entry for key, entry in program.entries.items() if everything or key in wanted
                 }

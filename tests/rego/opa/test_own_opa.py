@@ -143,6 +143,13 @@ def sent(monkeypatch):
     return ids
 
 
+def test_only_the_selected_rules_are_loaded_until_others_are_asked_for(compiled, caplog):
+    with engine_with() as engine, caplog.at_level("INFO", "policy_gate"):
+        engine.preload(compiled, ["greedy"])
+        assert rules_that_fire(engine, compiled) == ["small"]
+    assert re.findall(r"Loading (\d+) rules", caplog.text) == ["1", "2"]
+
+
 @linux_only
 def test_opa_starts_with_the_first_rules_and_can_lose_them(compiled, sent):
     others = set(opa_processes())
