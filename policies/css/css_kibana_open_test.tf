@@ -37,3 +37,30 @@ resource "huaweicloud_css_cluster" "undecided" {
     whitelist         = var.offices
   }
 }
+
+# expect: fail
+resource "huaweicloud_css_cluster" "no_list" {
+  kibana_public_access {
+    bandwidth         = 5
+    whitelist_enabled = true
+  }
+}
+
+# expect: fail
+resource "huaweicloud_css_cluster" "empty_list" {
+  kibana_public_access {
+    bandwidth         = 5
+    whitelist_enabled = true
+    whitelist         = ""
+  }
+}
+
+resource "huaweicloud_vpc_eip" "office" {}
+
+resource "huaweicloud_css_cluster" "own_address" {
+  kibana_public_access {
+    bandwidth         = 5
+    whitelist_enabled = true
+    whitelist         = "${huaweicloud_vpc_eip.office.address}/32"
+  }
+}

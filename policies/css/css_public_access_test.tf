@@ -27,3 +27,20 @@ resource "huaweicloud_css_cluster" "anywhere" {
     whitelist         = "203.0.113.7,0.0.0.0/0"
   }
 }
+
+# expect: fail
+resource "huaweicloud_css_cluster" "no_list" {
+  public_access {
+    bandwidth         = 5
+    whitelist_enabled = true
+  }
+}
+
+# expect: fail
+resource "huaweicloud_css_cluster" "empty_list" {
+  public_access {
+    bandwidth         = 5
+    whitelist_enabled = true
+    whitelist         = ""
+  }
+}
