@@ -6,7 +6,7 @@
 #   severity: high
 #   fix: >-
 #     Remove `public_ip_ids` or the public access switch (Kafka), `public_ip_id` (RabbitMQ) or `enable_publicip`
-#     (RocketMQ). Connect outside clients through a VPN or a VPC endpoint.
+#     and `publicip_id` (RocketMQ). Connect outside clients through a VPN or a VPC endpoint.
 #   remedy:
 #     - at: [public_ip_ids, public_ip_id]
 #       remove: [.]
@@ -14,6 +14,10 @@
 #     - at: [enable_publicip]
 #       set: {enable_publicip: false}
 #       remove: [publicip_id]
+#       risk: Whoever reaches the brokers over the internet is cut off.
+#     - at: [publicip_id]
+#       types: [huaweicloud_dms_rocketmq_instance]
+#       remove: [.]
 #       risk: Whoever reaches the brokers over the internet is cut off.
 package rules.dms_public_access
 
@@ -32,6 +36,13 @@ deny contains tf.finding(instance, "public_ip_id", "public_ip_id gives the broke
 deny contains tf.finding(instance, "enable_publicip", "enable_publicip is true") if {
 	some instance in input.resources.huaweicloud_dms_rocketmq_instance
 	instance.values.enable_publicip == true
+}
+
+# An update binds these addresses, whatever enable_publicip says.
+deny contains tf.finding(instance, "publicip_id", "publicip_id gives the brokers public addresses") if {
+	some instance in input.resources.huaweicloud_dms_rocketmq_instance
+	tf.is_set(instance, "publicip_id")
+	not instance.values.enable_publicip
 }
 
 # With none of these, the resource switches public access off.

@@ -52,3 +52,18 @@ resource "huaweicloud_dms_kafka_instance_public_access_switch" "on" {
 resource "huaweicloud_dms_kafka_instance_public_access_switch" "off" {
   instance_id = "i1"
 }
+
+# expect: fail
+resource "huaweicloud_dms_rocketmq_instance" "address_alone" {
+  publicip_id = huaweicloud_vpc_eip.main.id
+}
+
+# expect: fail
+resource "huaweicloud_dms_rocketmq_instance" "off_with_address" {
+  enable_publicip = false
+  publicip_id     = huaweicloud_vpc_eip.main.id
+}
+
+resource "huaweicloud_dms_rocketmq_instance" "no_address" {
+  publicip_id = ""
+}
