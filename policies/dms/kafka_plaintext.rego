@@ -23,16 +23,16 @@ deny contains tf.finding(instance, ["port_protocol", i, switch], sprintf("%s is 
 	protocols[switch] == true
 }
 
-# The older arguments count only when there is no port_protocol block.
+# The older arguments count unless port_protocol chooses a private port, since one is always open.
 deny contains tf.finding(instance, "ssl_enable", "ssl_enable is false or not set") if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
-	not tf.is_set(instance, "port_protocol")
+	not _chooses_port(instance)
 	not instance.values.ssl_enable
 }
 
 deny contains tf.finding(instance, argument, sprintf("%s is %v", [argument, plain])) if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
-	not tf.is_set(instance, "port_protocol")
+	not _chooses_port(instance)
 	instance.values.ssl_enable == true
 	some argument, plain in {"security_protocol": "SASL_PLAINTEXT", "vpc_client_plain": true}
 	instance.values[argument] == plain
@@ -44,4 +44,10 @@ deny contains tf.finding(instance, "access_user", "access_user is not set, so SS
 	instance.values.engine == "kafka"
 	not tf.is_set(instance, "access_user")
 	not tf.is_set(instance, "password")
+}
+
+_chooses_port(instance) if {
+	some protocols in instance.values.port_protocol
+	some switch in ["private_plain_enable", "private_sasl_plaintext_enable", "private_sasl_ssl_enable"]
+	protocols[switch] == true
 }

@@ -58,3 +58,20 @@ resource "huaweicloud_dms_instance" "old_with_user" {
   engine      = "kafka"
   access_user = "app"
 }
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "no_port" {
+  port_protocol {}
+}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "only_public_port" {
+  port_protocol {
+    public_sasl_ssl_enable = true
+  }
+}
+
+resource "huaweicloud_dms_kafka_instance" "ssl_and_no_port" {
+  ssl_enable = true
+  port_protocol {}
+}

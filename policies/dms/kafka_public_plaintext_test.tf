@@ -60,3 +60,16 @@ resource "huaweicloud_dms_kafka_instance_public_access_switch" "on" {
   instance_id = huaweicloud_dms_kafka_instance.switched.id
   publicip_id = "eip"
 }
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "no_port" {
+  public_ip_ids = ["a", "b", "c"]
+  port_protocol {}
+}
+
+resource "huaweicloud_dms_kafka_instance" "only_private_port" {
+  public_ip_ids = ["a", "b", "c"]
+  port_protocol {
+    private_sasl_ssl_enable = true
+  }
+}
