@@ -1,5 +1,7 @@
 variable "key_id" {}
 
+variable "cluster_version" {}
+
 resource "huaweicloud_kms_key" "main" {
   key_alias = "main"
 }
@@ -16,8 +18,15 @@ resource "huaweicloud_dws_cluster" "empty" {
 
 resource "huaweicloud_dws_cluster" "own_key" {
   kms_key_id = huaweicloud_kms_key.main.id
+  version    = "8.2.1"
 }
 
 resource "huaweicloud_dws_cluster" "given_key" {
   kms_key_id = var.key_id
+  version    = var.cluster_version
+}
+
+# expect: fail
+resource "huaweicloud_dws_cluster" "no_version" {
+  kms_key_id = huaweicloud_kms_key.main.id
 }
