@@ -19,3 +19,11 @@ deny contains tf.finding(cluster, ["public_ip", i, "public_bind_type"], message)
 deny contains tf.finding(binding, "cluster_id", "An EIP is bound to the DWS cluster") if {
 	some binding in input.resources.huaweicloud_dws_cluster_eip_associate
 }
+
+# An update binds this address, whatever the bind type is.
+deny contains tf.finding(cluster, ["public_ip", i, "eip_id"], "eip_id gives the cluster a public address") if {
+	some cluster in input.resources.huaweicloud_dws_cluster
+	some i, address in cluster.values.public_ip
+	tf.is_set(cluster, ["public_ip", i, "eip_id"])
+	not object.get(address, "public_bind_type", "") in {"auto_assign", "bind_existing"}
+}

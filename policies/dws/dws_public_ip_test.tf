@@ -51,3 +51,18 @@ resource "huaweicloud_dws_cluster_eip_associate" "switched_off" {
   count      = 0
   cluster_id = huaweicloud_dws_cluster.private.id
 }
+
+# expect: fail
+resource "huaweicloud_dws_cluster" "address_alone" {
+  public_ip {
+    eip_id = "eip"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_dws_cluster" "unused_with_address" {
+  public_ip {
+    public_bind_type = "not_use"
+    eip_id           = "eip"
+  }
+}

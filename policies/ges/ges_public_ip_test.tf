@@ -6,3 +6,10 @@ resource "huaweicloud_ges_graph" "public" {
 }
 
 resource "huaweicloud_ges_graph" "private" {}
+
+# expect: fail
+resource "huaweicloud_ges_graph" "address_alone" {
+  public_ip {
+    eip_id = "eip"
+  }
+}
