@@ -22,3 +22,11 @@ deny contains tf.graded(instance, ["backup_strategy", i, "keep_days"], message, 
 	strategy.keep_days < minimum
 	message := sprintf("keep_days is %v, but backups must be kept for %v days", [strategy.keep_days, minimum])
 }
+
+# The first apply leaves it to the service. The next one sees a difference, and sends 0.
+deny contains tf.graded(instance, ["backup_strategy", i, "keep_days"], message, 0) if {
+	some instance in input.resources.huaweicloud_gaussdb_instance
+	some i, _ in instance.values.backup_strategy
+	not tf.is_set(instance, ["backup_strategy", i, "keep_days"])
+	message := "keep_days is not set, so an update sends 0, which switches backups off"
+}

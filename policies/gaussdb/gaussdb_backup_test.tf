@@ -42,3 +42,10 @@ resource "huaweicloud_gaussdb_opengauss_instance" "old_name" {
     keep_days  = 1
   }
 }
+
+# expect: fail
+resource "huaweicloud_gaussdb_instance" "no_days" {
+  backup_strategy {
+    start_time = "02:00-03:00"
+  }
+}
