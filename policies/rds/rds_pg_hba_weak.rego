@@ -16,7 +16,7 @@ deny contains tf.finding(hba, ["host_based_authentications", i, field], message)
 	some hba in input.resources.huaweicloud_rds_pg_hba
 	some i, entry in hba.values.host_based_authentications
 	entry.method != "reject"
-	some field, weak in {"type": "hostnossl", "method": "md5", "mask": "0.0.0.0"}
+	some field, weak in {"type": "hostnossl", "method": "md5"}
 	entry[field] == weak
 	message := sprintf("An entry's %s is %q", [field, entry[field]])
 }
@@ -28,4 +28,21 @@ deny contains object.union(finding, {"severity": "high"}) if {
 	cidr.is_open(entry.address)
 	message := sprintf("An entry admits %s", [entry.address])
 	finding := tf.finding(hba, ["host_based_authentications", i, "address"], message)
+}
+
+deny contains object.union(finding, {"severity": "high"}) if {
+	some hba in input.resources.huaweicloud_rds_pg_hba
+	some i, entry in hba.values.host_based_authentications
+	entry.method != "reject"
+	_mask_opens(entry)
+	finding := tf.finding(hba, ["host_based_authentications", i, "mask"], sprintf("An entry's mask is %q", [entry.mask]))
+}
+
+_mask_opens(entry) if entry.mask in {"0.0.0.0", "::"}
+
+_mask_opens(entry) if cidr.is_open(concat("/", [entry.address, _prefixes[entry.mask]]))
+
+_prefixes := {
+	"128.0.0.0": "1", "192.0.0.0": "2", "224.0.0.0": "3", "240.0.0.0": "4",
+	"248.0.0.0": "5", "252.0.0.0": "6", "254.0.0.0": "7", "255.0.0.0": "8",
 }

@@ -70,3 +70,41 @@ resource "huaweicloud_rds_pg_hba" "undecided" {
     method  = "scram-sha-256"
   }
 }
+
+# expect: fail
+resource "huaweicloud_rds_pg_hba" "wide_mask" {
+  host_based_authentications {
+    type    = "hostssl"
+    address = "128.0.0.0"
+    method  = "scram-sha-256"
+    mask    = "128.0.0.0"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_rds_pg_hba" "empty_ipv6_mask" {
+  host_based_authentications {
+    type    = "hostssl"
+    address = "::"
+    method  = "scram-sha-256"
+    mask    = "::"
+  }
+}
+
+resource "huaweicloud_rds_pg_hba" "private_mask" {
+  host_based_authentications {
+    type    = "hostssl"
+    address = "10.0.0.0"
+    method  = "scram-sha-256"
+    mask    = "255.0.0.0"
+  }
+}
+
+resource "huaweicloud_rds_pg_hba" "narrow_mask" {
+  host_based_authentications {
+    type    = "hostssl"
+    address = "203.0.113.0"
+    method  = "scram-sha-256"
+    mask    = "255.255.255.0"
+  }
+}
