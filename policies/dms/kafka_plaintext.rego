@@ -23,16 +23,16 @@ deny contains tf.finding(instance, ["port_protocol", i, switch], sprintf("%s is 
 	protocols[switch] == true
 }
 
-# The older arguments count unless port_protocol chooses a private port, since one is always open.
+# The older arguments count only when there is no port_protocol block.
 deny contains tf.finding(instance, "ssl_enable", "ssl_enable is false or not set") if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
-	not _chooses_port(instance)
+	not tf.is_set(instance, "port_protocol")
 	not instance.values.ssl_enable
 }
 
 deny contains tf.finding(instance, argument, sprintf("%s is %v", [argument, plain])) if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
-	not _chooses_port(instance)
+	not tf.is_set(instance, "port_protocol")
 	instance.values.ssl_enable == true
 	some argument, plain in {"security_protocol": "SASL_PLAINTEXT", "vpc_client_plain": true}
 	instance.values[argument] == plain
@@ -46,8 +46,18 @@ deny contains tf.finding(instance, "access_user", "access_user is not set, so SS
 	not tf.is_set(instance, "password")
 }
 
-_chooses_port(instance) if {
+# One private port is always open, and an update keeps those that the block does not name.
+deny contains tf.finding(instance, [], "port_protocol enables no private port, so none is made to use SSL") if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
 	some protocols in instance.values.port_protocol
-	some switch in ["private_plain_enable", "private_sasl_plaintext_enable", "private_sasl_ssl_enable"]
-	protocols[switch] == true
+	not protocols.private_plain_enable
+	not protocols.private_sasl_plaintext_enable
+	not protocols.private_sasl_ssl_enable
+	not _older_arguments_encrypt(instance)
+}
+
+_older_arguments_encrypt(instance) if {
+	instance.values.ssl_enable == true
+	tf.value(instance, "security_protocol", "") != "SASL_PLAINTEXT"
+	not instance.values.vpc_client_plain
 }

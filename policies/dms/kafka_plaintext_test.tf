@@ -75,3 +75,17 @@ resource "huaweicloud_dms_kafka_instance" "ssl_and_no_port" {
   ssl_enable = true
   port_protocol {}
 }
+
+# expect: unknown
+resource "huaweicloud_dms_kafka_instance" "undecided_port" {
+  port_protocol {
+    private_sasl_ssl_enable = var.enabled
+  }
+}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "plain_clients_and_no_port" {
+  ssl_enable       = true
+  vpc_client_plain = true
+  port_protocol {}
+}

@@ -21,11 +21,11 @@ deny contains tf.finding(instance, ["port_protocol", i, switch], sprintf("%s is 
 	protocols[switch] == true
 }
 
-# Unless port_protocol chooses a port, the older arguments govern the public port too.
+# Without a port_protocol block, the older arguments govern the public port too.
 deny contains tf.finding(instance, "ssl_enable", message) if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
 	_is_public(instance)
-	not _chooses_port(instance)
+	not tf.is_set(instance, "port_protocol")
 	not instance.values.ssl_enable
 	message := "The brokers have public IPs, and ssl_enable is false or not set"
 }
@@ -33,10 +33,29 @@ deny contains tf.finding(instance, "ssl_enable", message) if {
 deny contains tf.finding(instance, "security_protocol", message) if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
 	_is_public(instance)
-	not _chooses_port(instance)
+	not tf.is_set(instance, "port_protocol")
 	instance.values.ssl_enable == true
 	instance.values.security_protocol == "SASL_PLAINTEXT"
 	message := `The brokers have public IPs, and security_protocol is "SASL_PLAINTEXT"`
+}
+
+# An update keeps the ports that the block does not name.
+deny contains tf.finding(instance, [], "The brokers have public IPs, and port_protocol enables no port with SSL") if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
+	some protocols in instance.values.port_protocol
+	not protocols.private_plain_enable
+	not protocols.private_sasl_plaintext_enable
+	not protocols.private_sasl_ssl_enable
+	not protocols.public_plain_enable
+	not protocols.public_sasl_plaintext_enable
+	not protocols.public_sasl_ssl_enable
+	not _older_arguments_encrypt(instance)
+	_is_public(instance)
+}
+
+_older_arguments_encrypt(instance) if {
+	instance.values.ssl_enable == true
+	tf.value(instance, "security_protocol", "") != "SASL_PLAINTEXT"
 }
 
 _is_public(instance) if tf.is_set(instance, "public_ip_ids")
@@ -45,13 +64,4 @@ _is_public(instance) if {
 	some switch in tf.referrers(instance, "huaweicloud_dms_kafka_instance_public_access_switch", "instance_id")
 	some argument in ["eip_address", "public_boundwidth", "publicip_id"]
 	tf.is_set(switch, argument)
-}
-
-_chooses_port(instance) if {
-	some protocols in instance.values.port_protocol
-	some switch in [
-		"private_plain_enable", "private_sasl_plaintext_enable", "private_sasl_ssl_enable",
-		"public_plain_enable", "public_sasl_plaintext_enable", "public_sasl_ssl_enable",
-	]
-	protocols[switch] == true
 }
