@@ -8,6 +8,7 @@
 #   severity: high
 #   fix: Remove the `public_access` block, and use `vpcep_endpoint` for clients in other VPCs.
 #   remedy:
+#     at: [public_access]
 #     remove: [public_access]
 #     risk: Whoever reaches the cluster over the internet is cut off.
 #   references:
@@ -15,6 +16,7 @@
 package rules.css_public_access
 
 import data.gate.tf
+import data.huawei.addresses
 import data.huawei.css
 
 deny contains tf.graded(cluster, ["public_access", i], message, extent) if {
@@ -37,3 +39,5 @@ deny contains finding if {
 		"message": "The cluster has a public address, and its allow-list is off or admits everyone",
 	}
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_css_cluster")

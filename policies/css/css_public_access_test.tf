@@ -44,3 +44,10 @@ resource "huaweicloud_css_cluster" "empty_list" {
     whitelist         = ""
   }
 }
+
+# expect: fail
+resource "huaweicloud_css_cluster" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "css_cluster" {
+  fixed_ip = huaweicloud_css_cluster.eip_bound.nodes[0].ip
+}

@@ -34,3 +34,10 @@ resource "huaweicloud_vpc_eip_associate" "by_address" {
 resource "huaweicloud_dds_bind_gateway" "published" {
   instance_id = "i1"
 }
+
+# expect: fail
+resource "huaweicloud_dds_readonly_node" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "dds_readonly_node" {
+  fixed_ip = huaweicloud_dds_readonly_node.eip_bound.private_ip
+}

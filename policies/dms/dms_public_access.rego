@@ -22,6 +22,7 @@
 package rules.dms_public_access
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(instance, "public_ip_ids", "public_ip_ids gives the brokers public addresses") if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
@@ -51,3 +52,9 @@ deny contains tf.finding(switch, argument, sprintf("%s switches public access on
 	some argument in ["eip_address", "public_boundwidth", "publicip_id"]
 	tf.is_set(switch, argument)
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_dms_kafka_instance")
+
+deny contains finding if some finding in addresses.bound("huaweicloud_dms_rabbitmq_instance")
+
+deny contains finding if some finding in addresses.bound("huaweicloud_dms_rocketmq_instance")

@@ -67,3 +67,24 @@ resource "huaweicloud_dms_rocketmq_instance" "off_with_address" {
 resource "huaweicloud_dms_rocketmq_instance" "no_address" {
   publicip_id = ""
 }
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "dms_kafka_instance" {
+  fixed_ip = huaweicloud_dms_kafka_instance.eip_bound.cross_vpc_accesses[0].listener_ip
+}
+
+# expect: fail
+resource "huaweicloud_dms_rabbitmq_instance" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "dms_rabbitmq_instance" {
+  fixed_ip = huaweicloud_dms_rabbitmq_instance.eip_bound.connect_address
+}
+
+# expect: fail
+resource "huaweicloud_dms_rocketmq_instance" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "dms_rocketmq_instance" {
+  fixed_ip = huaweicloud_dms_rocketmq_instance.eip_bound.cross_vpc_accesses[0].listener_ip
+}

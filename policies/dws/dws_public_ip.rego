@@ -8,6 +8,7 @@
 package rules.dws_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(cluster, ["public_ip", i, "public_bind_type"], message) if {
 	some cluster in input.resources.huaweicloud_dws_cluster
@@ -27,3 +28,5 @@ deny contains tf.finding(cluster, ["public_ip", i, "eip_id"], "eip_id gives the 
 	tf.is_set(cluster, ["public_ip", i, "eip_id"])
 	not object.get(address, "public_bind_type", "") in {"auto_assign", "bind_existing"}
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_dws_cluster")

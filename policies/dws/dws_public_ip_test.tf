@@ -66,3 +66,10 @@ resource "huaweicloud_dws_cluster" "unused_with_address" {
     eip_id           = "eip"
   }
 }
+
+# expect: fail
+resource "huaweicloud_dws_cluster" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "dws_cluster" {
+  fixed_ip = huaweicloud_dws_cluster.eip_bound.private_ip[0]
+}

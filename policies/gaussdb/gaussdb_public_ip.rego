@@ -31,3 +31,5 @@ deny contains finding if some finding in addresses.bound({
 	"huaweicloud_geminidb_instance",
 	"huaweicloud_taurusdb_instance",
 })
+
+deny contains finding if some finding in addresses.bound("huaweicloud_taurusdb_proxy")

@@ -61,3 +61,10 @@ resource "huaweicloud_gaussdb_cassandra_instance" "bound" {}
 resource "huaweicloud_vpc_eip_associate" "cassandra" {
   fixed_ip = huaweicloud_gaussdb_cassandra_instance.bound.private_ips[0]
 }
+
+# expect: fail
+resource "huaweicloud_taurusdb_proxy" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "taurusdb_proxy" {
+  fixed_ip = huaweicloud_taurusdb_proxy.eip_bound.address
+}

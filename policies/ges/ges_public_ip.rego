@@ -8,6 +8,7 @@
 package rules.ges_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(instance, ["public_ip", i, "public_bind_type"], message) if {
 	some instance in input.resources.huaweicloud_ges_graph
@@ -23,3 +24,5 @@ deny contains tf.finding(instance, ["public_ip", i, "eip_id"], "eip_id gives the
 	tf.is_set(instance, ["public_ip", i, "eip_id"])
 	not object.get(address, "public_bind_type", "") in {"auto_assign", "bind_existing"}
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_ges_graph")

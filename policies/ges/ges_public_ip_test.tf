@@ -13,3 +13,10 @@ resource "huaweicloud_ges_graph" "address_alone" {
     eip_id = "eip"
   }
 }
+
+# expect: fail
+resource "huaweicloud_ges_graph" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "ges_graph" {
+  fixed_ip = huaweicloud_ges_graph.eip_bound.private_ip
+}

@@ -12,9 +12,14 @@
 package rules.mrs_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(cluster, argument, sprintf("%s gives the cluster a public address", [argument])) if {
 	some cluster in input.resources.huaweicloud_mapreduce_cluster
 	some argument in ["eip_id", "public_ip"]
 	tf.is_set(cluster, argument)
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_mapreduce_cluster")
+
+deny contains finding if some finding in addresses.bound("huaweicloud_mrs_cluster")

@@ -19,3 +19,17 @@ resource "huaweicloud_mapreduce_cluster" "by_id" {
 resource "huaweicloud_mapreduce_cluster" "by_address" {
   public_ip = "203.0.113.7"
 }
+
+# expect: fail
+resource "huaweicloud_mapreduce_cluster" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "mapreduce_cluster" {
+  fixed_ip = huaweicloud_mapreduce_cluster.eip_bound.master_node_ip
+}
+
+# expect: fail
+resource "huaweicloud_mrs_cluster" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "mrs_cluster" {
+  fixed_ip = huaweicloud_mrs_cluster.eip_bound.master_node_ip
+}

@@ -71,3 +71,10 @@ resource "huaweicloud_rds_read_replica_instance" "bound" {}
 resource "huaweicloud_vpc_eip_associate" "replica" {
   fixed_ip = huaweicloud_rds_read_replica_instance.bound.private_ips[0]
 }
+
+# expect: fail
+resource "huaweicloud_rds_mysql_proxy" "eip_bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "rds_mysql_proxy" {
+  fixed_ip = huaweicloud_rds_mysql_proxy.eip_bound.address
+}
