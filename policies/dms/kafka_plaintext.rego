@@ -45,3 +45,19 @@ deny contains tf.finding(instance, "access_user", "access_user is not set, so SS
 	not tf.is_set(instance, "access_user")
 	not tf.is_set(instance, "password")
 }
+
+# One private port is always open, and an update keeps those that the block does not name.
+deny contains tf.finding(instance, [], "port_protocol enables no private port, so none is made to use SSL") if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
+	some protocols in instance.values.port_protocol
+	not protocols.private_plain_enable
+	not protocols.private_sasl_plaintext_enable
+	not protocols.private_sasl_ssl_enable
+	not _older_arguments_encrypt(instance)
+}
+
+_older_arguments_encrypt(instance) if {
+	instance.values.ssl_enable == true
+	tf.value(instance, "security_protocol", "") != "SASL_PLAINTEXT"
+	not instance.values.vpc_client_plain
+}

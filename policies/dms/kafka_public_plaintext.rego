@@ -39,6 +39,25 @@ deny contains tf.finding(instance, "security_protocol", message) if {
 	message := `The brokers have public IPs, and security_protocol is "SASL_PLAINTEXT"`
 }
 
+# An update keeps the ports that the block does not name.
+deny contains tf.finding(instance, [], "The brokers have public IPs, and port_protocol enables no port with SSL") if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
+	some protocols in instance.values.port_protocol
+	not protocols.private_plain_enable
+	not protocols.private_sasl_plaintext_enable
+	not protocols.private_sasl_ssl_enable
+	not protocols.public_plain_enable
+	not protocols.public_sasl_plaintext_enable
+	not protocols.public_sasl_ssl_enable
+	not _older_arguments_encrypt(instance)
+	_is_public(instance)
+}
+
+_older_arguments_encrypt(instance) if {
+	instance.values.ssl_enable == true
+	tf.value(instance, "security_protocol", "") != "SASL_PLAINTEXT"
+}
+
 _is_public(instance) if tf.is_set(instance, "public_ip_ids")
 
 _is_public(instance) if {
