@@ -19,51 +19,32 @@ import data.huawei.addresses
 import data.huawei.security_groups
 
 deny contains _on_listener(listener) if {
-	some balancer in tf.resources(_balancers)
-	_is_public(balancer)
-	some listener in tf.referrers(balancer, {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}, "loadbalancer_id")
+	some balancer in _public_balancers
+	some listener in tf.referrers(balancer, _listeners, "loadbalancer_id")
 	not _is_restricted(listener)
-}
-
-deny contains finding if {
-	some balancer in input.data_sources.huaweicloud_lb_loadbalancer
-	some listener in tf.referrers(balancer, "huaweicloud_lb_listener", "loadbalancer_id")
-	not _is_restricted(listener)
-	finding := _on_listener(listener)
-	not _is_private_shared(balancer)
-}
-
-deny contains finding if {
-	some balancers in input.data_sources.huaweicloud_elb_loadbalancers
-	some listener in tf.referrers(balancers, "huaweicloud_elb_listener", "loadbalancer_id")
-	not _is_restricted(listener)
-	finding := _on_listener(listener)
-	not _are_private(balancers)
 }
 
 # A copy has ports and a list of its own, and keeps its original's members.
-deny contains _published(copy, ["protocol_port"], open) if {
+deny contains tf.graded(copy, "protocol_port", message, {"ports": ports.extent(open)}) if {
 	some copy in input.resources.huaweicloud_elb_listener_copy
-	some link in copy.refs.loadbalancer_id
-	_is_public(input.resources.huaweicloud_elb_loadbalancer[link.address])
-	not _has_whitelist(copy)
-	open := {port | some port in security_groups.sensitive_ports; _copy_reaches(copy, port)}
-	count(open) > 0
+	_is_exposed_copy(copy)
+	open := _open_ports(_copy_ports(copy), _in_ranges(copy))
+	message := concat("", [_message(open), _note_on(copy)])
 }
 
 # A link does not tell which of the blocks it comes from.
-deny contains _published(group, ["lbaas_listeners", i, "protocol_port"], {entry.protocol_port}) if {
+deny contains _published(group, ["lbaas_listeners", i, "protocol_port"], entry.protocol_port) if {
 	some group in input.resources.huaweicloud_as_group
 	some i, entry in group.values.lbaas_listeners
-	entry.protocol_port in security_groups.sensitive_ports
+	_is_sensitive(entry.protocol_port)
 	some pool in tf.refs(group, "lbaas_listeners.pool_id")
 	_is_published(pool)
 }
 
-deny contains _published(pool, ["members", i, "protocol_port"], {member.protocol_port}) if {
+deny contains _published(pool, ["members", i, "protocol_port"], member.protocol_port) if {
 	some pool in input.resources.huaweicloud_elb_active_standby_pool
 	some i, member in pool.values.members
-	member.protocol_port in security_groups.sensitive_ports
+	_is_sensitive(member.protocol_port)
 	_is_published(pool)
 }
 
@@ -76,15 +57,26 @@ deny contains tf.graded(listener, ["port_ranges", i], message, security_groups.p
 	message := sprintf("The global accelerator publishes port %s", [ports.describe(open)])
 }
 
-_balancers := {"huaweicloud_elb_loadbalancer", "huaweicloud_elb_loadbalancer_copy", "huaweicloud_lb_loadbalancer"}
+_listeners := {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}
 
-_on_listener(listener) := tf.graded(listener, "protocol_port", message, extent) if {
-	open := {port | some port in security_groups.sensitive_ports; _reaches(listener, port)}
-	count(open) > 0
-	admitted := _admitted(listener)
-	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
-	extent := object.union(security_groups.published(listener, open), {"from": admitted})
+_on_listener(listener) := tf.graded(listener, "protocol_port", _message(open), extent) if {
+	ranged := {port | some port in _in_ranges(input.resources.huaweicloud_elb_listener[listener.address])}
+	open := _open_ports(_ports(listener), ranged)
+	extent := object.union(security_groups.published(listener, open), {"from": _admitted(listener)})
 }
+
+# The gate follows every way into a set each time that the set is used, but not past a sort.
+# So the count alone decides, and the list for the report is made from sorted ports.
+_open_ports(single, ranged) := sort({port | some port in sort(single); _is_sensitive(port)} | ranged) if {
+	count({port | some port in single; _is_sensitive(port)} | ranged) > 0
+}
+
+_message(open) := sprintf("The public load balancer publishes port %s", [ports.describe(open)])
+
+_note_on(copy) := `. A copy's whitelist is off unless ip_group_enable is "true"` if {
+	copy.values.access_policy == "white"
+	not tf.is_set(copy, "ip_group_enable")
+} else := ""
 
 # The ranges of a whitelist that is too wide, or else everyone.
 _admitted(listener) := array.concat(ranges, ["*" | count(ranges) == 0]) if {
@@ -105,77 +97,134 @@ _whitelisted(listener) := array.concat(
 	],
 )
 
-_published(holder, path, open) := tf.graded(holder, path, message, {"ports": ports.extent(open)}) if {
-	message := sprintf("The public load balancer publishes port %s", [ports.describe(sort(open))])
-}
+_published(holder, path, port) := tf.graded(holder, path, _message([port]), {"ports": ports.extent([port])})
 
 _is_published(pool) if {
-	some listener in tf.resources({"huaweicloud_elb_listener", "huaweicloud_lb_listener"})
-	count([1 | _forwards_to(listener, pool)]) > 0
-	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
+	some listener in tf.resources(_listeners)
+	_forwards_to(listener, pool)
+	_passes_bytes(listener)
 	not _is_restricted(listener)
-	some link in listener.refs.loadbalancer_id
-	some type in _balancers
-	_is_public(input.resources[type][link.address])
+	_is_on_public_balancer(listener)
+}
+
+# A copy's protocol is not written, so its pool's stands for it.
+_is_published(pool) if {
+	_passes_bytes(pool)
+	some copy in input.resources.huaweicloud_elb_listener_copy
+	_copy_forwards_to(copy, pool)
+	_is_exposed_copy(copy)
 }
 
 _forwards_to(listener, pool) if pool.refs.listener_id[_].address == listener.address
 
 _forwards_to(listener, pool) if listener.refs.default_pool_id[_].address == pool.address
 
-# The count joins the ways into one, so that the gate follows the rest of a body only once.
-_is_public(balancer) if count([1 | _has_public_address(balancer)]) > 0
+_copy_forwards_to(copy, pool) if _forwards_to(copy, pool)
 
-_has_public_address(balancer) if addresses.bindings(balancer) != []
-
-_has_public_address(balancer) if {
-	dedicated := input.resources.huaweicloud_elb_loadbalancer[balancer.address]
-	some argument in ["ipv4_eip_id", "iptype", "ipv6_bandwidth_id"]
-	tf.is_set(dedicated, argument)
-}
-
-_is_private_shared(balancer) if {
-	addresses.bindings(balancer) == []
-	not contains(tf.value(balancer, "public_ip", ""), ".")
-}
-
-_are_private(balancers) if {
-	addresses.bindings(balancers) == []
-	count([1 |
-		some found in balancers.values.loadbalancers
-		count(found.publicips) + count(found.global_eips) > 0
-	]) == 0
-}
-
-_reaches(listener, port) if listener.values.protocol_port == port
-
-_reaches(listener, port) if {
-	some range in input.resources.huaweicloud_elb_listener[listener.address].values.port_ranges
-	range.start_port <= port
-	port <= range.end_port
-}
-
-_reaches(listener, port) if _has_member(listener, port)
-
-_copy_reaches(copy, port) if copy.values.protocol_port == port
-
-_copy_reaches(copy, port) if {
-	some range in copy.values.port_ranges
-	range.start_port <= port
-	port <= range.end_port
-}
-
-_copy_reaches(copy, port) if {
+_copy_forwards_to(copy, pool) if {
 	some link in copy.refs.listener_id
-	_has_member(input.resources.huaweicloud_elb_listener[link.address], port)
+	_forwards_to(input.resources.huaweicloud_elb_listener[link.address], pool)
 }
 
 # Behind a listener for HTTP, the members are web servers whatever their port.
-_has_member(listener, port) if {
-	upper(listener.values.protocol) in {"TCP", "TLS", "UDP"}
-	some pool in _pools(listener)
+_passes_bytes(holder) if upper(holder.values.protocol) in {"TCP", "TLS", "UDP"}
+
+_is_exposed_copy(copy) if {
+	_is_on_public_balancer(copy)
+	not _copy_has_whitelist(copy)
+}
+
+_is_on_public_balancer(listener) if {
+	some balancer in tf.refs(listener, "loadbalancer_id")
+	addresses.bindings(balancer) != []
+}
+
+_is_on_public_balancer(listener) if {
+	some link in listener.refs.loadbalancer_id
+	some type, arguments in _address_arguments
+	_sets_any(input.resources[type][link.address], arguments)
+}
+
+_is_on_public_balancer(listener) if {
+	some link in listener.refs.loadbalancer_id
+	some type in _lookups
+	_finds_address(type, input.data_sources[type][link.address])
+}
+
+# The arguments that give a balancer a public address.
+_address_arguments := {
+	"huaweicloud_elb_loadbalancer": ["ipv4_eip_id", "iptype", "ipv6_bandwidth_id"],
+	"huaweicloud_elb_loadbalancer_copy": ["ipv6_bandwidth_id"],
+	"huaweicloud_lb_loadbalancer": [],
+}
+
+# A listener of either kind may name what either of these finds.
+_lookups := ["huaweicloud_elb_loadbalancers", "huaweicloud_lb_loadbalancer"]
+
+# These loop on each type, so that the rule still applies to a cloud that lacks one.
+_public_balancers contains balancer if {
+	some type, arguments in _address_arguments
+	some balancer in input.resources[type]
+
+	# The count joins the ways into one, so that the gate follows the rest of a body only once.
+	count([1 | _has_public_address(balancer, arguments)]) > 0
+}
+
+_public_balancers contains lookup if {
+	some type in _lookups
+	some lookup in input.data_sources[type]
+	not _is_private(type, lookup)
+}
+
+_has_public_address(balancer, _) if addresses.bindings(balancer) != []
+
+_has_public_address(balancer, arguments) if _sets_any(balancer, arguments)
+
+_sets_any(balancer, arguments) if {
+	some argument in arguments
+	tf.is_set(balancer, argument)
+}
+
+_is_private(type, lookup) if {
+	addresses.bindings(lookup) == []
+	not _finds_address(type, lookup)
+}
+
+_finds_address("huaweicloud_lb_loadbalancer", lookup) if contains(lookup.values.public_ip, ".")
+
+_finds_address("huaweicloud_elb_loadbalancers", lookup) if {
+	some found in lookup.values.loadbalancers
+	count(found.publicips) + count(found.global_eips) > 0
+}
+
+_is_sensitive(port) if port in security_groups.sensitive_ports
+
+_ports(listener) := union({
+	{port | port := listener.values.protocol_port},
+	{port | _passes_bytes(listener); some pool in _pools(listener); some port in _member_ports(pool)},
+})
+
+_copy_ports(copy) := union({
+	{port | port := copy.values.protocol_port},
+	{port | some pool in _pools(copy); _passes_bytes(pool); some port in _member_ports(pool)},
+	{port |
+		some link in copy.refs.listener_id
+		original := input.resources.huaweicloud_elb_listener[link.address]
+		_passes_bytes(original)
+		some pool in _pools(original)
+		some port in _member_ports(pool)
+	},
+})
+
+_in_ranges(listener) := {port |
+	some range in listener.values.port_ranges
+	some port in security_groups.sensitive_ports
+	range.start_port <= port
+	port <= range.end_port
+}
+
+_member_ports(pool) := {member.values.protocol_port |
 	some member in tf.referrers(pool, {"huaweicloud_elb_member", "huaweicloud_lb_member"}, "pool_id")
-	member.values.protocol_port == port
 }
 
 _pools(listener) := array.concat(
@@ -185,8 +234,15 @@ _pools(listener) := array.concat(
 
 _has_whitelist(dedicated) if {
 	dedicated.values.access_policy == "white"
+	tf.is_set(dedicated, "ip_group")
 	tf.value(dedicated, "ip_group_enable", "true") != "false"
 	not _has_open_group(dedicated)
+}
+
+# The provider gives a copy its list by an update, which sends an omitted switch as off.
+_copy_has_whitelist(copy) if {
+	tf.is_set(copy, "ip_group_enable")
+	_has_whitelist(copy)
 }
 
 _is_restricted(listener) if _has_whitelist(input.resources.huaweicloud_elb_listener[listener.address])

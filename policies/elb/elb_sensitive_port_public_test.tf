@@ -250,3 +250,175 @@ resource "huaweicloud_elb_listener" "searched" {
   protocol        = "TCP"
   protocol_port   = 22
 }
+
+# expect: fail
+resource "huaweicloud_elb_listener" "no_group" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  protocol        = "TCP"
+  protocol_port   = 22
+  access_policy   = "white"
+  ip_group        = null
+}
+
+# expect: unknown
+data "huaweicloud_elb_loadbalancers" "shared" {}
+
+resource "huaweicloud_lb_listener" "searched" {
+  loadbalancer_id = data.huaweicloud_elb_loadbalancers.shared.loadbalancers[0].id
+  protocol        = "TCP"
+  protocol_port   = 22
+}
+
+# expect: unknown
+data "huaweicloud_lb_loadbalancer" "dedicated" {}
+
+resource "huaweicloud_elb_listener" "looked_up" {
+  loadbalancer_id = data.huaweicloud_lb_loadbalancer.dedicated.id
+  protocol        = "TCP"
+  protocol_port   = 22
+}
+
+# expect: unknown
+data "huaweicloud_elb_loadbalancers" "for_a_copy" {}
+
+resource "huaweicloud_elb_listener_copy" "searched" {
+  loadbalancer_id = data.huaweicloud_elb_loadbalancers.for_a_copy.loadbalancers[0].id
+  listener_id     = "listener"
+  protocol_port   = 22
+}
+
+# expect: unknown
+data "huaweicloud_elb_loadbalancers" "for_a_group" {}
+
+resource "huaweicloud_elb_listener" "for_a_group" {
+  loadbalancer_id = data.huaweicloud_elb_loadbalancers.for_a_group.loadbalancers[0].id
+  protocol        = "TCP"
+  protocol_port   = 2222
+}
+
+resource "huaweicloud_elb_pool" "for_a_group" {
+  listener_id = huaweicloud_elb_listener.for_a_group.id
+}
+
+resource "huaweicloud_as_group" "searched" {
+  lbaas_listeners {
+    pool_id       = huaweicloud_elb_pool.for_a_group.id
+    protocol_port = 22
+  }
+}
+
+# expect: unknown
+data "huaweicloud_elb_loadbalancers" "for_a_standby" {}
+
+resource "huaweicloud_elb_listener" "for_a_standby" {
+  loadbalancer_id = data.huaweicloud_elb_loadbalancers.for_a_standby.loadbalancers[0].id
+  protocol        = "TCP"
+  protocol_port   = 13306
+}
+
+resource "huaweicloud_elb_active_standby_pool" "searched" {
+  listener_id = huaweicloud_elb_listener.for_a_standby.id
+  members {
+    protocol_port = 3306
+  }
+}
+
+data "huaweicloud_elb_loadbalancers" "for_the_web" {}
+
+resource "huaweicloud_elb_listener" "for_the_web" {
+  loadbalancer_id = data.huaweicloud_elb_loadbalancers.for_the_web.loadbalancers[0].id
+  protocol        = "TCP"
+  protocol_port   = 443
+}
+
+resource "huaweicloud_elb_pool" "for_the_web" {
+  protocol    = "TCP"
+  listener_id = huaweicloud_elb_listener.for_the_web.id
+}
+
+resource "huaweicloud_as_group" "for_the_web" {
+  lbaas_listeners {
+    pool_id       = huaweicloud_elb_pool.for_the_web.id
+    protocol_port = 443
+  }
+}
+
+resource "huaweicloud_elb_listener_copy" "for_the_web" {
+  loadbalancer_id = data.huaweicloud_elb_loadbalancers.for_the_web.loadbalancers[0].id
+  listener_id     = huaweicloud_elb_listener.for_the_web.id
+  protocol_port   = 8443
+}
+
+resource "huaweicloud_elb_loadbalancer_copy" "ipv6" {
+  ipv6_bandwidth_id = "bandwidth"
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener" "ipv6" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer_copy.ipv6.id
+  protocol        = "TCP"
+  protocol_port   = 22
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener_copy" "on_a_copy" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer_copy.cloned.id
+  listener_id     = huaweicloud_elb_listener.original.id
+  protocol_port   = 3389
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener_copy" "list_left_off" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  listener_id     = huaweicloud_elb_listener.original.id
+  protocol_port   = 22
+  access_policy   = "white"
+  ip_group        = huaweicloud_elb_ipgroup.office.id
+}
+
+resource "huaweicloud_elb_listener_copy" "list_on" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  listener_id     = huaweicloud_elb_listener.original.id
+  protocol_port   = 22
+  access_policy   = "white"
+  ip_group        = huaweicloud_elb_ipgroup.office.id
+  ip_group_enable = "true"
+}
+
+# expect: fail
+resource "huaweicloud_elb_listener_copy" "own_pool" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  listener_id     = huaweicloud_elb_listener.original.id
+  protocol_port   = 2225
+  default_pool_id = huaweicloud_elb_pool.of_a_copy.id
+}
+
+resource "huaweicloud_elb_pool" "of_a_copy" {
+  protocol = "TCP"
+}
+
+resource "huaweicloud_elb_member" "of_a_copy" {
+  pool_id       = huaweicloud_elb_pool.of_a_copy.id
+  protocol_port = 22
+}
+
+resource "huaweicloud_elb_listener" "inner" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.private.id
+  protocol        = "TCP"
+  protocol_port   = 13306
+}
+
+resource "huaweicloud_elb_listener_copy" "of_inner" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.outer.id
+  listener_id     = huaweicloud_elb_listener.inner.id
+  protocol_port   = 13306
+}
+
+# expect: fail
+resource "huaweicloud_elb_active_standby_pool" "behind_a_copy" {
+  protocol    = "TCP"
+  listener_id = huaweicloud_elb_listener.inner.id
+  members {
+    protocol_port = 3306
+  }
+}
