@@ -35,7 +35,7 @@ deny contains tf.graded(listener, "tls_ciphers_policy", sprintf("%q allows TLS o
 deny contains tf.graded(copy, "tls_ciphers_policy", sprintf("%q allows TLS older than 1.2", [policy]), extent) if {
 	some copy in input.resources.huaweicloud_elb_listener_copy
 	policy := copy.values.tls_ciphers_policy
-	regex.match(`^tls-1-[01]`, policy)
+	regex.match(`^(tls-1-[01]|hybrid-policy-1-0)`, policy)
 	extent := _weakness(policy)
 }
 

@@ -68,3 +68,8 @@ resource "huaweicloud_elb_listener_copy" "old" {
 }
 
 resource "huaweicloud_elb_listener_copy" "same" {}
+
+# expect: fail
+resource "huaweicloud_elb_listener_copy" "hybrid" {
+  tls_ciphers_policy = "hybrid-policy-1-0"
+}
