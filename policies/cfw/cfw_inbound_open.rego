@@ -50,6 +50,63 @@ deny contains tf.graded(rule, "source", _message(source, open), extent) if {
 	}
 }
 
+# The bodies for groups loop on the members, so that the rule still applies to a cloud that lacks them.
+deny contains tf.finding(rule, path, _message(member.values.address, open)) if {
+	some member in input.resources.huaweicloud_cfw_address_group_member
+	cidr.is_open(member.values.address)
+	some link in member.refs.group_id
+	group := input.resources.huaweicloud_cfw_address_group[link.address]
+	some [type, argument, path] in [
+		["huaweicloud_cfw_acl_rule", "source_address_groups", "source_address_groups"],
+		["huaweicloud_cfw_protection_rule", "source.address_group", ["source", 0, "address_group"]],
+		["huaweicloud_cfw_protection_rule", "source.address_set_id", ["source", 0, "address_set_id"]],
+	]
+	some rule in tf.referrers(group, type, argument)
+	firewalls.admits(rule)
+	open := {port | some service in _every_service(type, rule); some port in firewalls.reached(service, _sensitive)}
+	count(open) > 0
+}
+
+deny contains tf.finding(rule, path, _message(source, open)) if {
+	some member in input.resources.huaweicloud_cfw_service_group_member
+	open := {port | some port in firewalls.reached(member.values, _sensitive)}
+	count(open) > 0
+	some link in member.refs.group_id
+	group := input.resources.huaweicloud_cfw_service_group[link.address]
+	some [type, argument, path] in _service_groups
+	some rule in tf.referrers(group, type, argument)
+	firewalls.admits(rule)
+	some source in _own_sources(type, rule)
+	cidr.is_open(source)
+}
+
+# Where a rule names its service groups: the type, the link and the path.
+_service_groups := [
+	["huaweicloud_cfw_acl_rule", "custom_service_groups.group_ids", ["custom_service_groups", 0, "group_ids"]],
+	["huaweicloud_cfw_protection_rule", "service.service_group", ["service", 0, "service_group"]],
+	["huaweicloud_cfw_protection_rule", "service.service_set_id", ["service", 0, "service_set_id"]],
+]
+
+_every_service(type, rule) := array.concat(_own_services(type, rule), [member.values |
+	some [holder, argument, _] in _service_groups
+	holder == type
+	some link in rule.refs[argument]
+	group := input.resources.huaweicloud_cfw_service_group[link.address]
+	some member in tf.referrers(group, "huaweicloud_cfw_service_group_member", "group_id")
+])
+
+_own_services("huaweicloud_cfw_acl_rule", rule) := array.concat(tf.value(rule, "custom_services", []), [service |
+	firewalls.names_no_service(rule)
+	_has_sensitive_application(rule)
+	service := {"protocol": -1}
+])
+
+_own_services("huaweicloud_cfw_protection_rule", rule) := _services(rule)
+
+_own_sources("huaweicloud_cfw_acl_rule", rule) := firewalls.sources(rule)
+
+_own_sources("huaweicloud_cfw_protection_rule", rule) := _addresses(rule.values.source[0])
+
 _sensitive := security_groups.sensitive_ports
 
 _has_sensitive_application(rule) if not tf.is_set(rule, "applications")

@@ -134,3 +134,115 @@ resource "huaweicloud_cfw_acl_rule" "by_group" {
 
   source_address_groups = ["group"]
 }
+
+resource "huaweicloud_cfw_address_group" "everyone" {}
+
+resource "huaweicloud_cfw_address_group_member" "everyone" {
+  group_id = huaweicloud_cfw_address_group.everyone.id
+  address  = "0.0.0.0/0"
+}
+
+resource "huaweicloud_cfw_address_group" "office" {}
+
+resource "huaweicloud_cfw_address_group_member" "office" {
+  group_id = huaweicloud_cfw_address_group.office.id
+  address  = "203.0.113.0/24"
+}
+
+resource "huaweicloud_cfw_service_group" "ssh" {}
+
+resource "huaweicloud_cfw_service_group_member" "ssh" {
+  group_id  = huaweicloud_cfw_service_group.ssh.id
+  protocol  = 6
+  dest_port = "22"
+}
+
+resource "huaweicloud_cfw_service_group" "web" {}
+
+resource "huaweicloud_cfw_service_group_member" "web" {
+  group_id  = huaweicloud_cfw_service_group.web.id
+  protocol  = 6
+  dest_port = "443"
+}
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "open_group" {
+  status                = 1
+  action_type           = 0
+  source_address_groups = [huaweicloud_cfw_address_group.everyone.id]
+}
+
+resource "huaweicloud_cfw_acl_rule" "narrow_group" {
+  status                = 1
+  action_type           = 0
+  source_address_groups = [huaweicloud_cfw_address_group.office.id]
+  custom_service_groups {
+    protocols = [6]
+    group_ids = [huaweicloud_cfw_service_group.ssh.id]
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "both_groups" {
+  status                = 1
+  action_type           = 0
+  source_address_groups = [huaweicloud_cfw_address_group.everyone.id]
+  custom_service_groups {
+    protocols = [6]
+    group_ids = [huaweicloud_cfw_service_group.ssh.id]
+  }
+}
+
+resource "huaweicloud_cfw_acl_rule" "web_groups" {
+  status                = 1
+  action_type           = 0
+  source_address_groups = [huaweicloud_cfw_address_group.everyone.id]
+  custom_service_groups {
+    protocols = [6]
+    group_ids = [huaweicloud_cfw_service_group.web.id]
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "service_group" {
+  status      = 1
+  action_type = 0
+  custom_service_groups {
+    protocols = [6]
+    group_ids = [huaweicloud_cfw_service_group.ssh.id]
+  }
+}
+
+resource "huaweicloud_cfw_acl_rule" "web_group" {
+  status      = 1
+  action_type = 0
+  custom_service_groups {
+    protocols = [6]
+    group_ids = [huaweicloud_cfw_service_group.web.id]
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cfw_protection_rule" "open_group" {
+  status      = 1
+  action_type = 0
+  source {
+    address_set_id = huaweicloud_cfw_address_group.everyone.id
+  }
+  service {
+    protocol  = 6
+    dest_port = "22"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cfw_protection_rule" "service_group" {
+  status      = 1
+  action_type = 0
+  source {
+    address = "0.0.0.0/0"
+  }
+  service {
+    service_group = [huaweicloud_cfw_service_group.ssh.id]
+  }
+}
