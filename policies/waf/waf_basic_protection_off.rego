@@ -32,8 +32,10 @@ deny contains tf.finding(policy, ["options", 0, "general_check"], "general_check
 	not policy.values.options[0].general_check
 }
 
-deny contains tf.finding(policy, ["options", 0, switch], sprintf(`%s is "false"`, [switch])) if {
+# The provider parses the text as Go does a boolean.
+deny contains tf.finding(policy, ["options", 0, switch], sprintf("%s is %q", [switch, text])) if {
 	some policy in input.resources.huaweicloud_waf_policy_v2
 	some switch in ["common", "webattack"]
-	policy.values.options[0][switch] == "false"
+	text := policy.values.options[0][switch]
+	text in {"0", "F", "FALSE", "False", "f", "false"}
 }

@@ -46,3 +46,17 @@ resource "huaweicloud_waf_policy_v2" "on" {
     webattack = "true"
   }
 }
+
+# expect: fail
+resource "huaweicloud_waf_policy_v2" "zero" {
+  options {
+    webattack = 0
+  }
+}
+
+# expect: fail
+resource "huaweicloud_waf_policy_v2" "capital" {
+  options {
+    common = "False"
+  }
+}
