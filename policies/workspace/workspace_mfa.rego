@@ -9,9 +9,11 @@
 #     Add an `otp_config_info` block with `enable = true` and `receive_mode = "VMFA"`, or set `access_mode =
 #     "DEDICATED"`.
 #   remedy:
-#     - set: {otp_config_info.enable: true}
+#     - at: [otp_config_info.enable]
+#       set: {otp_config_info.enable: true}
 #       risk: Users need a second factor to log in.
-#     - add:
+#     - at: [otp_config_info.enable]
+#       add:
 #         otp_config_info: {enable: true, receive_mode: VMFA}
 #       risk: Users need a second factor to log in.
 package rules.workspace_mfa
@@ -23,4 +25,11 @@ deny contains tf.ungraded(service, ["otp_config_info", 0, "enable"], message) if
 	service.values.access_mode in {"BOTH", "INTERNET"}
 	not service.values.otp_config_info[0].enable
 	message := "Desktops are reached from the internet, and otp_config_info is not enabled"
+}
+
+deny contains tf.ungraded(service, ["otp_config_info", 0, "rule"], message) if {
+	some service in input.resources.huaweicloud_workspace_service
+	service.values.access_mode in {"BOTH", "INTERNET"}
+	service.values.otp_config_info[0].rule == "PRIVATE"
+	message := `rule is "PRIVATE", not "INTERNET", so only the dedicated line asks for a second factor`
 }

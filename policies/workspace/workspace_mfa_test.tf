@@ -21,3 +21,22 @@ resource "huaweicloud_workspace_service" "on" {
 resource "huaweicloud_workspace_service" "dedicated" {
   access_mode = "DEDICATED"
 }
+
+# expect: fail
+resource "huaweicloud_workspace_service" "only_the_line" {
+  access_mode = "BOTH"
+  otp_config_info {
+    enable    = true
+    rule_type = "ACCESS_MODE"
+    rule      = "PRIVATE"
+  }
+}
+
+resource "huaweicloud_workspace_service" "only_the_internet" {
+  access_mode = "BOTH"
+  otp_config_info {
+    enable    = true
+    rule_type = "ACCESS_MODE"
+    rule      = "INTERNET"
+  }
+}
