@@ -28,3 +28,11 @@ deny contains tf.graded(policy, argument, sprintf("%s is %q", [argument, algorit
 	algorithm := tf.value(policy, argument, fallback)
 	extent := {"sha1": 1, "3des": 2, "md5": 2}[lower(algorithm)]
 }
+
+# The provider drops a name that it does not know, such as "sha256", which leaves the default.
+deny contains tf.graded(policy, "auth_algorithm", sprintf(`%q is not sent, so it is "sha1"`, [algorithm]), 1) if {
+	some policy in tf.resources({"huaweicloud_vpnaas_ike_policy", "huaweicloud_vpnaas_ipsec_policy"})
+	algorithm := policy.values.auth_algorithm
+	not algorithm in {"sha2-256", "sha2-384", "sha2-512"}
+	not lower(algorithm) in {"3des", "md5", "sha1"}
+}

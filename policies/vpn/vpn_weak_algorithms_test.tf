@@ -42,3 +42,13 @@ resource "huaweicloud_vpnaas_ipsec_policy" "omitted" {}
 resource "huaweicloud_vpnaas_ike_policy" "strong" {
   auth_algorithm = "sha2-256"
 }
+
+# expect: fail
+resource "huaweicloud_vpnaas_ike_policy" "misspelt" {
+  auth_algorithm = "sha256"
+}
+
+# expect: fail
+resource "huaweicloud_vpnaas_ipsec_policy" "upper_case" {
+  auth_algorithm = "SHA2-256"
+}
