@@ -49,3 +49,18 @@ resource "huaweicloud_cdn_domain" "undecided" {
     }
   }
 }
+
+resource "huaweicloud_cdn_domain" "overridden" {
+  name = "overridden.example.com"
+  configs {
+    https_settings {
+      https_enabled = true
+    }
+  }
+}
+
+# expect: fail
+resource "huaweicloud_cdn_certificate_associate_domains" "overridden" {
+  domain_names = "overridden.example.com"
+  https_switch = 0
+}
