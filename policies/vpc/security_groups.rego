@@ -63,7 +63,7 @@ is_for_every_protocol(address) if _has_every_protocol(input.resources[rule_type]
 # No protocol means all of them, and so may the number 0.
 _has_every_protocol(rule) if not tf.is_set(rule, "protocol")
 
-_has_every_protocol(rule) if lower(rule.values.protocol) in {"0", "any"}
+_has_every_protocol(rule) if lower(rule.values.protocol) in {"0", "00", "000", "any"}
 
 # No ports means all of them.
 port_list(rule) := rule.values.ports if {
@@ -112,7 +112,8 @@ _range(0, 0) := "1-65535"
 
 _range(first, last) := sprintf("%v-%v", [first, max([first, last])]) if [first, last] != [0, 0]
 
-_spellings := {"tcp": {"tcp", "6"}, "udp": {"udp", "17"}}
+# The provider admits a number with leading zeros.
+_spellings := {"tcp": {"tcp", "6", "06", "006"}, "udp": {"udp", "17", "017"}}
 
 _rule_exposures(wanted, protocols) := {tf.graded(rule, "remote_ip_prefix", message, reach) |
 	some rule in input.resources[rule_type]

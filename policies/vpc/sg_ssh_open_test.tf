@@ -186,3 +186,11 @@ resource "huaweicloud_networking_secgroup_rule" "capital" {
   protocol  = "tcp"
   ports     = "22"
 }
+
+# expect: fail
+resource "huaweicloud_networking_secgroup_rule" "leading_zero" {
+  direction        = "ingress"
+  protocol         = "06"
+  ports            = "22"
+  remote_ip_prefix = "0.0.0.0/0"
+}
