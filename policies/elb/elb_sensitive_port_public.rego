@@ -136,7 +136,7 @@ _is_exposed_copy(copy) if {
 
 _is_on_public_balancer(listener) if {
 	some balancer in tf.refs(listener, "loadbalancer_id")
-	addresses.bindings(balancer) != []
+	count(addresses.bindings(balancer)) > 0
 }
 
 _is_on_public_balancer(listener) if {
@@ -176,7 +176,7 @@ _public_balancers contains lookup if {
 	not _is_private(type, lookup)
 }
 
-_has_public_address(balancer, _) if addresses.bindings(balancer) != []
+_has_public_address(balancer, _) if count(addresses.bindings(balancer)) > 0
 
 _has_public_address(balancer, arguments) if _sets_any(balancer, arguments)
 
@@ -186,7 +186,7 @@ _sets_any(balancer, arguments) if {
 }
 
 _is_private(type, lookup) if {
-	addresses.bindings(lookup) == []
+	count(addresses.bindings(lookup)) == 0
 	not _finds_address(type, lookup)
 }
 

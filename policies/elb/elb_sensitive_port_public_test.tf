@@ -422,3 +422,11 @@ resource "huaweicloud_elb_active_standby_pool" "behind_a_copy" {
     protocol_port = 3306
   }
 }
+
+variable "port" {}
+
+resource "huaweicloud_elb_listener" "any_private_port" {
+  loadbalancer_id = huaweicloud_elb_loadbalancer.private.id
+  protocol        = "TCP"
+  protocol_port   = var.port
+}
