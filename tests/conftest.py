@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -7,6 +8,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# The command collects seldom too. At Python's default, collecting takes a third of an in-process check.
+gc.set_threshold(500_000)
 
 AMBIENT_PREFIXES = (
     *("POLICY_GATE_", "TF_", "TG_", "TERRAGRUNT_", "HW_", "OS_", "OBS_", "HUAWEICLOUD_", "AWS_"),
