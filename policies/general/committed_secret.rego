@@ -27,6 +27,11 @@ deny contains object.union(finding, {"severity": "low"}) if {
 	finding := tf.ungraded(variable, "committed_secret", "A variable file that git tracks has a place for this secret")
 }
 
+deny contains tf.ungraded({"address": address}, ["overridden", file], message) if {
+	some [address, file] in input.context.overridden_secrets
+	message := "A variable file that git tracks holds this secret, although another value overrides it"
+}
+
 _is_placeholder(value) if {
 	is_string(value)
 	regex.match(`(?i)^(your.*|<.*>|\$\{.*\}|[x*]+|(change|replace)[ _-]?me|todo)$`, value)

@@ -216,6 +216,15 @@ class GivenValue:
     source: str  # a variable file's name, `--var NAME` or `TF_VAR_NAME`
 
 
+class OverriddenValue(NamedTuple):
+    """What a file gives a root variable, where a later source wins."""
+
+    name: str
+    source: str
+    value: Value
+    place: Span
+
+
 class ModuleUse(NamedTuple):
     """What became of the code of a root module, or of one module call."""
 
@@ -237,7 +246,8 @@ class ModuleUse(NamedTuple):
 class BackendSecret(NamedTuple):
     """An argument that holds secrets which are written in the template, and that no entity has.
 
-    Its path begins with `backend` or `cloud`, or else with the address of a provisioner's resource.
+    Its path begins with `backend` or `cloud`. Or else it is a resource's address, `connection` and the
+    argument's name, or a variable's address, `overridden` and the name of a file.
     """
 
     place: Span
@@ -255,6 +265,7 @@ class Stack:
     errors: list[GateError] = field(default_factory=list)  # any one makes the check incomplete
     warnings: list[GateError] = field(default_factory=list)
     given: dict[str, GivenValue] = field(default_factory=dict)  # by name; defaults are not among them
+    overridden: Sequence[OverriddenValue] = field(default=(), repr=False)
     extras: Extras | None = None  # of a template
     plan: dict[str, Json] | None = None  # the JSON, if the stack was read from a plan
     changes: Sequence[Change] | None = None  # of a template, once RFS has made an execution plan of it
@@ -264,6 +275,8 @@ class Stack:
     workspace: str | None = None  # of a template, if it is known
     assumed: Mapping[str, str] = field(default_factory=dict)  # what --value gave, by address; not masked
     backend_secrets: Mapping[AttributePath, BackendSecret] = field(default_factory=dict, repr=False)
+    # The paths that may belong among those, if an unknown has it so. Each begins with an address.
+    doubted_secrets: Mapping[AttributePath, frozenset[Cause]] = field(default_factory=dict)
     backend_holes: Sequence[Hole] = ()  # the unknowns in `settings`
     assumable: Callable[[], Iterable[str]] = tuple  # the addresses that it could give
     varies_by_command: bool = False  # Terragrunt may give `plan` other values than `apply`

@@ -40,5 +40,6 @@ class GivenVariables:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # TF_VAR_ less its prefix
     options: tuple[VariableFile | VariableAssignment, ...] = ()  # the last one wins
     tried: Mapping[str, Value] = field(default_factory=dict)  # by the gate, for variables that none gives
+    restored: frozenset[tuple[str, str]] = frozenset()  # by the gate: each name and file that is to win
     for_callers: bool = False  # the stack is a module, and need not declare what its callers are given
     command: str = "apply"  # or "plan": whose values count, where Terragrunt gives each its own

@@ -15,6 +15,7 @@ from policy_gate.model.stack import (
     Hole,
     Json,
     ModuleUse,
+    OverriddenValue,
     Stack,
     Steps,
 )
@@ -148,6 +149,7 @@ def evaluate_stack(
         errors,
         warnings,
         _given_values(variables),
+        _overridden_values(variables),
         TemplateExtras(root_instance, entities, masker.hide, choices)
         if root_instance and is_evaluated
         else None,
@@ -178,3 +180,11 @@ def _given_values(variables: RootVariables) -> dict[str, GivenValue]:
         for name, given in sorted(variables.given.items())
         if type(given.value) is not Unknown  # encrypted, or an error
     }
+
+
+def _overridden_values(variables: RootVariables) -> list[OverriddenValue]:
+    return [
+        OverriddenValue(name, lost.source, lost.value, lost.attribute.value.span)
+        for name, lost in variables.outranked
+        if lost.attribute and lost.source != variables.given[name].source
+    ]

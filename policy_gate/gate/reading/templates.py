@@ -10,8 +10,10 @@ from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache, read_named_file
 from policy_gate.errors import UsageError
 from policy_gate.gate.reading.ambient import Workspace, choose_workspace, unread_arguments
-from policy_gate.gate.reading.committed import TrackedFiles, mark_committed_secrets
+from policy_gate.gate.reading.committed import mark_committed_secrets
+from policy_gate.gate.reading.context import with_facts_of
 from policy_gate.gate.reading.modules import ModuleFinder
+from policy_gate.gate.reading.tracked import TrackedFiles
 from policy_gate.gate.reading.units import UnitPlace, UnitReader
 from policy_gate.gate.search.discovery import TOOL_FOLDERS
 from policy_gate.gate.search.overlooked import is_misnamed
@@ -81,7 +83,8 @@ class EvaluatedTarget:
 
     def again(self, tried: Mapping[str, Value]) -> "EvaluatedTarget":
         """With these values for variables that nothing gives."""
-        return replace(self, stack=self.evaluate(replace(self.given, tried=tried)))
+        stack = self.evaluate(replace(self.given, tried=tried))
+        return replace(self, stack=stack, context=with_facts_of(stack, self.context))
 
 
 class TemplateReader:
@@ -147,15 +150,18 @@ class TemplateReader:
         former_secrets = opened.former_secrets()
 
         def evaluate(variables: GivenVariables) -> Stack:
-            with enforcing(settings.limits):
-                stack = self._stack(opened, variables)
+            def restore(restored: frozenset[tuple[str, str]]) -> Stack:
+                with enforcing(settings.limits):
+                    return self._stack(opened, replace(variables, restored=restored))
+
+            stack = restore(frozenset())
+            mark_committed_secrets(stack, opened.is_tracked, restore)
             for secret in former_secrets:
                 stack.masker.add(secret)
             return stack
 
         stack = evaluate(opened.given)
         stack.warnings += modules.remote.notes if modules.remote else []
-        mark_committed_secrets(stack, opened.is_tracked)
         stack.warnings += workspace.notes_for(stack)
         if snapshot.kind != "plan" and settings.target != "rfs":
             stack.warnings += unread_arguments(opened.environment)
@@ -174,10 +180,6 @@ class TemplateReader:
             "workspace": workspace.name if snapshot.kind == "plan" else stack.workspace,
             "parameters": settings.parameters.as_input(),
         }
-        if in_backend := [list(path) for path in stack.backend_secrets if path[0] not in stack.entities]:
-            context["backend_secrets"] = in_backend
-        if connected := [[path[0], path[-1]] for path in stack.backend_secrets if path[0] in stack.entities]:
-            context["connection_secrets"] = connected
         remote = modules.remote.fetched if modules.remote else []
         planned = None
         if stack.varies_by_command and opened.given.command != "plan":
@@ -189,7 +191,7 @@ class TemplateReader:
             stack,
             region,
             fetched,
-            context,
+            with_facts_of(stack, context),
             evaluate,
             remote,
             home_region=opened.home_region,

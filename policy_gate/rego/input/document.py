@@ -112,6 +112,7 @@ def build_input(
     for name in ("region", "workspace"):
         if context.get(name) is None and name in root.step("context").named:
             gaps.doubt_context(name, reads)
+    gaps.doubt_secrets()
     documents = gaps.documents()
     for wrapper in root.named.intersection(PLAN_WRAPPERS):
         documents.sent[str(wrapper)] = {

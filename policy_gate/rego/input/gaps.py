@@ -165,6 +165,18 @@ class GapFinder:
                 by_rule[rule] = found
         self._expose(gap, by_rule)
 
+    def doubt_secrets(self) -> None:
+        """Each may be one more entry of its list in `context`."""
+        lengths: dict[AttributePath, int] = {}
+        for (address, kind, name), causes in self._stack.doubted_secrets.items():
+            listing = ("context", f"{kind}_secrets")
+            entity, listed = self._stack.entities.get(str(address)), self._sent.get(listing)
+            if entity and listed is not None:
+                at = lengths[listing] = lengths.get(listing, len(listed) - 1) + 1
+                hole, marker = Hole((kind, name), causes), Perhaps(entry=[address, name])
+                gap = Gap("value", (*listing, at), entity, hole, marker)
+                self._expose(gap, self._reach(gap).by_rule)
+
     def _reach(self, gap: Gap, there: Json = None) -> Reach:
         flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None
         return self._reach_of(Outline.of(gap, self._root, there, flag))

@@ -45,7 +45,8 @@ _INPUT = _record(
     outputs={None: _record(*_ENTITY, *OF_OUTPUTS)},
     modules={None: _record(*_ENTITY, "source", "version", "arguments")},
     context=_record(
-        "stack", "region", "target", "workspace", "parameters", "backend_secrets", "connection_secrets"
+        *("stack", "region", "target", "workspace", "parameters"),
+        *("backend_secrets", "connection_secrets", "overridden_secrets"),
     ),
 )
 _HINTS = {

@@ -83,6 +83,7 @@ class RootVariables:
         self.given: dict[str, Given] = {}
         self.values: dict[str, Value] = {}
         self.overridden: list[tuple[str, Value]] = []  # a secret that lost is still a secret
+        self.outranked: list[tuple[str, Given]] = []  # those that lost to a later source of this command
         self._declared: dict[str, Variable] = {}
         self._complete = False
         self._sources = sources
@@ -114,9 +115,13 @@ class RootVariables:
                     self._add_assignment(option)
         for name, value in given.tried.items():
             self._add(name, Given(value, f"--var {name}"))
+        for name, lost in [*self.outranked]:
+            if (name, lost.source) in given.restored:
+                self._add_text(name, lost)
         for name, variable in self._declared.items():
             self.values[name] = self._final(variable) if name in self.given else defaulted(variable)
-        self.overridden += [*other.overridden, *((name, each.value) for name, each in other.given.items())]
+        unused = (*self.outranked, *other.outranked, *other.given.items())
+        self.overridden = [(name, each.value) for name, each in unused]
         for name in other.given:
             # This command would stop for want of a value, so only the other's can be deployed.
             if self._declared[name].required and name not in self.given:
@@ -147,7 +152,7 @@ class RootVariables:
 
     def _add(self, name: str, given: Given) -> None:
         if name in self.given:
-            self.overridden.append((name, self.given[name].value))
+            self.outranked.append((name, self.given[name]))
         self.given[name] = given
         self._unparsed.discard(name)
         self._faults.pop(name, None)

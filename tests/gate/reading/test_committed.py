@@ -40,7 +40,35 @@ def test_a_secret_fails_once_git_tracks_its_file(repository):
     assert found(repository, *ONLY) == []
     git(repository, "add", ".")
     assert found(repository, *ONLY) == [("fail", "terraform.tfvars", 2)]
-    assert found(repository, *ONLY, "--var", "login=other") == []
+    assert found(repository, *ONLY, "--var", "login=other") == [("fail", "terraform.tfvars", 2)]
+
+
+def test_an_overridden_secret_counts_unless_it_is_a_placeholder(repository):
+    names = ("db_password", "api_token", "stage", "flavor", "word", "env")
+    template = TEMPLATE.replace("  password", '  count = var.stage == "production" ? 1 : 0\n  password')
+    template += "".join(f'variable "{name}" {{}}\n' for name in names)
+    template += block('resource "huaweicloud_dcs_instance" "b"', 'password = "${var.word}-${var.env}"')
+    lost = {"db_password": "dummy-Other", "login": SECRET, "api_token": "change-me", "stage": "staging"}
+    lost |= {"flavor": "redis.ha.large", "word": "dummy-word"}
+    values = "".join(f'{name} = "{text}"\n' for name, text in lost.items())
+    write(repository, {"main.tf": template, "terraform.tfvars": values})
+    git(repository, "add", ".")
+    write(repository, {"own.auto.tfvars": "".join(f'{name} = "production"\n' for name in lost)})
+    run = gate("check", "-f", "json", *ONLY, cwd=repository)
+    assert {each["resource"]: each["status"] for each in run.findings} == {
+        "var.db_password": "fail",
+        "var.login": "fail",
+        "var.word": "unknown",
+    }
+    assert "dummy" not in run.out + run.err
+
+
+def test_a_secret_stays_committed_while_allowed_values_are_tried(repository):
+    allowed = block("validation", 'condition = contains(["0", "o"], var.env)', 'error_message = "No."')
+    template = TEMPLATE.replace("var.login", 'replace(var.login, "0", var.env)')
+    write(repository, {"main.tf": template + block('variable "env"', allowed)})
+    git(repository, "add", ".")
+    assert gate("check", *ONLY, cwd=repository).status == 1
 
 
 @pytest.mark.parametrize(
