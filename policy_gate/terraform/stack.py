@@ -21,6 +21,7 @@ from policy_gate.model.stack import (
 )
 from policy_gate.model.variables import GivenVariables
 from policy_gate.source import SourceFile
+from policy_gate.terraform.connections import connection_secrets
 from policy_gate.terraform.evaluation.assumptions import Assumptions
 from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
@@ -42,6 +43,7 @@ from policy_gate.terraform.loading.variables import Passed, RootVariables
 from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.provider.profile import region_of
+from policy_gate.values.marks import Cause
 from policy_gate.values.value import Unknown, Value
 
 __all__ = ["Launch", "ModuleSources", "evaluate_stack"]
@@ -82,6 +84,7 @@ def evaluate_stack(
     settings: dict[str, Json] = {}
     backend_holes: list[Hole] = []
     exposed: dict[AttributePath, BackendSecret] = {}
+    doubted: dict[AttributePath, frozenset[Cause]] = {}
     behind_exposed: list[Hop] = []
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
@@ -129,10 +132,11 @@ def evaluate_stack(
         masker.hide_credentials({*loader.addresses, *launch.addresses})
         masker.hide_whole(launch.secrets)
         explainer = TemplateExplainer(entities, subjects, masker)
-        for path, secret, start in explainer.connection_secrets(problems) if is_evaluated else ():
-            exposed[path] = secret
-            behind_exposed.append(start)
-            masker.hide_whole(secret.texts)
+        if is_evaluated:
+            written, doubted, starts = connection_secrets(entities, subjects)
+            exposed |= written
+            behind_exposed += starts
+            masker.hide_whole(text for secret in written.values() for text in secret.texts)
         masker.hide_behind(behind_exposed)
         errors = [masker.mask_error(error) for error in problems.errors]
         warnings = [masker.mask_error(warning) for warning in problems.warnings]
@@ -160,6 +164,7 @@ def evaluate_stack(
         outputs=_outputs(root_instance) if root_instance else {},
         workspace=in_use if isinstance(in_use, str) else None,
         backend_secrets=exposed,
+        doubted_secrets=doubted,
         backend_holes=backend_holes,
         varies_by_command=launch.varies_by_command,
     )

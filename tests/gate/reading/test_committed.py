@@ -311,7 +311,20 @@ def test_a_backends_secret_that_comes_from_elsewhere_passes(tmp_path, monkeypatc
     assert run.status == 0, run.out
 
 
-def test_a_connections_key_from_a_file_that_was_not_read_gets_a_note(tmp_path):
-    connection = block("connection", 'private_key = file(abspath("key.pem"))')
-    write(tmp_path, {"main.tf": block('resource "terraform_data" "d"', connection), "key.pem": "k"})
-    assert "The connection's private_key was not checked" in gate("check", cwd=tmp_path).out
+def test_a_connections_secret_from_what_was_not_read_is_undecided(tmp_path):
+    arguments = {
+        "file": 'private_key = file(abspath("key.pem"))',
+        "module": "password = module.far.password",
+        "written": f'password = "{SECRET}"',
+        "home": 'private_key = file(pathexpand("~/key.pem"))',
+    }
+    main = block('module "far"', 'source = "acme/far/huaweicloud"')
+    for name, argument in arguments.items():
+        main += block(f'resource "terraform_data" "{name}"', block("connection", argument))
+    write(tmp_path, {"main.tf": main, "key.pem": "k"})
+    run = gate("check", "-f", "json", "--select", "connection-*", cwd=tmp_path)
+    assert {each["resource"]: each["status"] for each in run.findings if each["blocking"]} == {
+        "terraform_data.file": "unknown",
+        "terraform_data.module": "unknown",
+        "terraform_data.written": "fail",
+    }
