@@ -21,6 +21,18 @@ deny contains _finding(output, "The output is named like a secret, and sensitive
 	not output.sensitive
 }
 
+deny contains _finding(output, "The output is named like a secret and holds a text, and sensitive is not true") if {
+	some name, output in input.outputs
+	_names_secret(name)
+	_names_switch(name)
+	not output.sensitive
+	not output.holds_secret
+	not name in object.get(input.context, "textless_outputs", [])
+	walk(output.value, [_, text])
+	is_string(text)
+	not regex.match(`(?i)^(true|false|yes|no|on|off|(en|dis)abled?|required|optional|\d{0,3})$`, text)
+}
+
 deny contains _finding(output, "The output holds a secret, and sensitive is not true") if {
 	some name, output in input.outputs
 	output.holds_secret
@@ -35,13 +47,18 @@ _sources(output) := output.secret_sources
 _sources(output) := [] if not output.secret_sources
 
 _is_named(name) if {
+	_names_secret(name)
+	not _names_switch(name)
+}
+
+_is_named(name) if regex.match(`(?i)secret_?access_?key$`, name)
+
+_names_secret(name) if {
 	secrets.is_secret_name(name)
 
 	# These are as often the ID of a key, or of a secret in CSMS.
 	not regex.match(`(?i)((access|encryption|master|signing)_?key|(^|csms_)secret)$`, name)
-
-	# These are switches.
-	not regex.match(`(?i)^(has|is|use|requires?|enable)_`, name)
 }
 
-_is_named(name) if regex.match(`(?i)secret_?access_?key$`, name)
+# The value has to tell: a router's `enable_password` is no switch.
+_names_switch(name) if regex.match(`(?i)^(has|is|use|requires?|enable)_`, name)

@@ -99,3 +99,30 @@ output "secret_access_key" {
 output "require_password" {
   value = true
 }
+
+# expect: fail
+output "enable_password" {
+  value = "Example-Pass-1"
+}
+
+# expect: fail
+output "use_token" {
+  value = { ci = "exampleexampleexample" }
+}
+
+# expect: unknown
+output "use_password" {
+  value = var.password
+}
+
+output "has_password" {
+  value = var.password != ""
+}
+
+output "has_token" {
+  value = { ci = var.password != "", length = length(var.password) > 8 ? 1 : 0 }
+}
+
+output "requires_token" {
+  value = "true"
+}

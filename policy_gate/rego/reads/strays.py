@@ -46,7 +46,7 @@ _INPUT = _record(
     modules={None: _record(*_ENTITY, "source", "version", "arguments")},
     context=_record(
         *("stack", "region", "target", "workspace", "parameters"),
-        *("backend_secrets", "connection_secrets", "overridden_secrets"),
+        *("backend_secrets", "connection_secrets", "overridden_secrets", "textless_outputs"),
     ),
 )
 _HINTS = {

@@ -11,7 +11,12 @@ from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.export import export
 from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.provider.profile import has_sister_prefix
-from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
+from policy_gate.terraform.secrets.nature import (
+    embedded_secrets,
+    is_false_switch,
+    is_secret_name,
+    secret_paths,
+)
 from policy_gate.terraform.secrets.search import SecretSearch, merged
 from policy_gate.terraform.secrets.source import secret_stretches
 from policy_gate.values.pieces import FILLINGS, as_sent
@@ -144,6 +149,8 @@ def _secret_keys(values: Iterable[Json]) -> Iterator[str]:
 
 def _is_secret_holder(entity: Entity) -> bool:
     if entity.values.get("sensitive") is True:
+        return True
+    if entity.section == "outputs" and is_false_switch(entity.name, texts_in([entity.values.get("value")])):
         return True
     return is_secret_name(entity.name) and not isinstance(entity.values.get("value"), bool)
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from policy_gate.model.stack import AttributePath, Json
@@ -34,6 +35,7 @@ _ABOUT_A_SECRET = _words("""
     timeout ttl type update updated uri url urn usage username validity version volume
 """)
 _SWITCH_WORDS = _words("allow create disable enable generate has is no require reset rotate skip use")
+_SWITCH_STATE = re.compile(r"(?i)true|false|yes|no|on|off|(en|dis)abled?|required|optional|\d{0,3}")
 _PAIR_NAMES = ("name", "key", "var_key")  # as in {name = "DB_PASSWORD", value = "..."}
 _PAIR_VALUES = ("value", "var_value")
 
@@ -107,6 +109,13 @@ def is_secret_name(name: str) -> bool:
         if word in _ABOUT_A_SECRET:
             return False
     return False
+
+
+def is_false_switch(name: str, texts: Iterable[str]) -> bool:
+    """Whether a name such as `enable_password` holds what no switch would."""
+    first, _, rest = name.lower().partition("_")
+    is_named = _singular(first) in _SWITCH_WORDS and is_secret_name(rest)
+    return is_named and not all(map(_SWITCH_STATE.fullmatch, texts))
 
 
 def _singular(word: str) -> str:
