@@ -6,6 +6,7 @@
 #   severity: high
 #   fix: Remove `eip` (`eip_id` on an Autopilot cluster), and run kubectl from inside the VPC or through a VPN.
 #   remedy:
+#     at: [eip, eip_id]
 #     remove: [.]
 #     risk: Whoever reaches the API server over the internet is cut off.
 #   references:
@@ -17,6 +18,12 @@ import data.gate.tf
 deny contains tf.finding(cluster, "eip", "eip gives the API server a public address") if {
 	some cluster in input.resources.huaweicloud_cce_cluster
 	tf.is_set(cluster, "eip")
+}
+
+deny contains tf.finding(cluster, path, "clusterExternalIP gives the API server a public address") if {
+	some cluster in input.resources.huaweicloud_cce_cluster
+	path := ["extend_param", "clusterExternalIP"]
+	tf.is_set(cluster, path)
 }
 
 deny contains tf.finding(cluster, "eip_id", "eip_id gives the API server a public address") if {

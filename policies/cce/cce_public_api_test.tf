@@ -30,3 +30,12 @@ resource "huaweicloud_cce_autopilot_cluster" "omitted" {
 resource "huaweicloud_cce_autopilot_cluster" "public" {
   eip_id = var.eip_id
 }
+
+# expect: fail
+resource "huaweicloud_cce_cluster" "extended" {
+  extend_param = { clusterExternalIP = huaweicloud_vpc_eip.main.address }
+}
+
+resource "huaweicloud_cce_cluster" "extended_private" {
+  extend_param = { clusterAZ = "multi_az" }
+}

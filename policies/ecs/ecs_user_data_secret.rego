@@ -39,6 +39,13 @@ deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path
 	regex.match(_id_as_secret, _decoded(tf.any_id(text)))
 }
 
+deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
+	some [holder, path, text] in _extended_scripts
+	some link in holder.refs[concat(".", path)]
+	startswith(link.type, "random_")
+	regex.match(_id_as_secret, _decoded(text))
+}
+
 # A secret variable's text is a secret in any form of command. One that is unknown leaves the script so.
 deny contains tf.graded(holder, path, sprintf("%s holds var.%s", [_name(path), name]), name) if {
 	some [name, secret] in _secret_variables
@@ -59,6 +66,15 @@ _user_data contains [holder, path, tf.any_id(text)] if {
 	some holder in input.resources[type]
 	some argument in arguments
 	some [path, text] in secrets.attributes(holder, split(argument, "."))
+}
+
+_user_data contains script if some script in _extended_scripts
+
+# The provider hands this map to CCE as it stands.
+_extended_scripts contains [node, ["extend_param", key], tf.any_id(node.values.extend_param[key])] if {
+	some type in ["huaweicloud_cce_node", "huaweicloud_cce_node_pool"]
+	some node in input.resources[type]
+	some key in ["alpha.cce/preInstall", "alpha.cce/postInstall"]
 }
 
 _secret_variables contains [name, variable.value] if {

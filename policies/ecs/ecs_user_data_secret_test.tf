@@ -359,3 +359,24 @@ resource "huaweicloud_compute_instance" "fetches_its_secrets" {
     export ENCRYPTION_KEY=0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f
   EOT
 }
+
+# expect: fail
+resource "huaweicloud_cce_node" "extended" {
+  extend_param = { "alpha.cce/preInstall" = base64encode("export DB_PASSWORD=Example-Pass-1") }
+}
+
+# expect: fail
+resource "huaweicloud_cce_node_pool" "extended" {
+  extend_param = { "alpha.cce/postInstall" = "export DB_PASSWORD=Example-Pass-1" }
+}
+
+resource "random_id" "extended" {}
+
+# expect: fail
+resource "huaweicloud_cce_node_pool" "extended_random" {
+  extend_param = { "alpha.cce/postInstall" = "export DB_PASSWORD=${random_id.extended.id}" }
+}
+
+resource "huaweicloud_cce_node_pool" "extended_harmless" {
+  extend_param = { "alpha.cce/postInstall" = "echo ready", maxPods = 16 }
+}
