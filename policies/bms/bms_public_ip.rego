@@ -26,3 +26,8 @@ deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [b
 	some server in input.resources.huaweicloud_bms_instance
 	some binding in addresses.bindings(server)
 }
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_bms_instances",
+	"huaweicloud_bms_interface_attachments",
+})

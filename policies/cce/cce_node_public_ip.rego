@@ -24,3 +24,5 @@ deny contains tf.finding(node, argument, sprintf("%s gives the node a public add
 }
 
 deny contains finding if some finding in addresses.bound("huaweicloud_cce_node")
+
+deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud_cce_node", "huaweicloud_cce_nodes"})

@@ -17,3 +17,8 @@ deny contains tf.finding(binding, "instance_id", "Public access to the DCS insta
 }
 
 deny contains finding if some finding in addresses.bound("huaweicloud_dcs_instance")
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_dcs_instance_topology",
+	"huaweicloud_dcs_instances",
+})

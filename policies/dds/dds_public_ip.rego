@@ -21,3 +21,5 @@ deny contains finding if some finding in addresses.bound("huaweicloud_dds_instan
 deny contains tf.finding(binding, "instance_id", "A NAT gateway publishes a node of the DDS instance") if {
 	some binding in input.resources.huaweicloud_dds_bind_gateway
 }
+
+deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud_dds_instances"})

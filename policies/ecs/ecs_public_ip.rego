@@ -43,3 +43,18 @@ deny contains tf.finding(template, ["template_data", 0, "internet_access"], "Eve
 	some template in input.resources.huaweicloud_compute_template
 	tf.is_set(template, ["template_data", 0, "internet_access", 0, "publicip"])
 }
+
+deny contains finding if some finding in addresses.bound_by_lookup(_lookups)
+
+deny contains tf.finding(lookup, [], sprintf("%s binds an EIP to what it finds", [binding.address])) if {
+	some type in _lookups
+	some lookup in input.data_sources[type]
+	some interface in tf.referrers(lookup, "huaweicloud_compute_interface_attach", "instance_id")
+	some binding in addresses.bindings(interface)
+}
+
+_lookups := {
+	"huaweicloud_compute_attachable_nics",
+	"huaweicloud_compute_instance",
+	"huaweicloud_compute_instances",
+}

@@ -119,3 +119,38 @@ resource "huaweicloud_global_eip_associate" "global" {
     instance_id = huaweicloud_compute_instance.global.id
   }
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "floating" {
+  name = "floating"
+}
+
+resource "huaweicloud_networking_floatingip_v2" "floating" {
+  port_id = huaweicloud_compute_instance.floating.network[0].port
+}
+
+# expect: fail
+data "huaweicloud_compute_instance" "elsewhere" {
+  name = "elsewhere"
+}
+
+resource "huaweicloud_vpc_eip_associate" "elsewhere" {
+  port_id = data.huaweicloud_compute_instance.elsewhere.network[0].port
+}
+
+data "huaweicloud_compute_instance" "only_read" {
+  name = "only-read"
+}
+
+# expect: fail
+data "huaweicloud_compute_instance" "extended" {
+  name = "extended"
+}
+
+resource "huaweicloud_compute_interface_attach" "extended" {
+  instance_id = data.huaweicloud_compute_instance.extended.id
+}
+
+resource "huaweicloud_vpc_eip_associate" "extended" {
+  port_id = huaweicloud_compute_interface_attach.extended.port_id
+}

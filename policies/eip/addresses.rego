@@ -10,6 +10,8 @@ bindings(target) := [binding |
 	some [type, argument] in [
 		["huaweicloud_global_eip_associate", "associate_instance.instance_id"],
 		["huaweicloud_global_eip_segment_instance_associate", "global_eip_segment.instance_id"],
+		["huaweicloud_networking_floatingip_v2", "fixed_ip"],
+		["huaweicloud_networking_floatingip_v2", "port_id"],
 		["huaweicloud_vpc_eip", "publicip.port_id"],
 		["huaweicloud_vpc_eip_associate", "fixed_ip"],
 		["huaweicloud_vpc_eip_associate", "port_id"],
@@ -22,4 +24,11 @@ bindings(target) := [binding |
 bound(types) := {tf.finding(target, [], sprintf("%s binds an EIP to it", [binding.address])) |
 	some target in tf.resources(types)
 	some binding in bindings(target)
+}
+
+# The same for the data sources of these types: what they find may belong to another stack.
+bound_by_lookup(types) := {tf.finding(lookup, [], sprintf("%s binds an EIP to what it finds", [binding.address])) |
+	some type in types
+	some lookup in input.data_sources[type]
+	some binding in bindings(lookup)
 }

@@ -31,3 +31,15 @@ deny contains finding if some finding in addresses.bound({
 	"huaweicloud_geminidb_instance",
 	"huaweicloud_taurusdb_instance",
 })
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_gaussdb_cassandra_instance",
+	"huaweicloud_gaussdb_cassandra_instances",
+	"huaweicloud_gaussdb_influx_instances",
+	"huaweicloud_gaussdb_instance",
+	"huaweicloud_gaussdb_instances",
+	"huaweicloud_gaussdb_redis_instance",
+	"huaweicloud_geminidb_instances",
+	"huaweicloud_taurusdb_instance",
+	"huaweicloud_taurusdb_instances",
+})

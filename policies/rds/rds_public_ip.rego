@@ -24,6 +24,8 @@ deny contains tf.finding(instance, _path(instance, binding), message) if {
 	message := sprintf("%s binds an EIP to the instance's address", [binding.address])
 }
 
+deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud_rds_instances"})
+
 # A link without an attribute is no reference: both were given the same address.
 _path(instance, binding) := "fixed_ip" if {
 	some argument in ["fixed_ip", "port_id"]

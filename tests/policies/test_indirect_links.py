@@ -62,10 +62,10 @@ def relay(value):
         ("", f"port_id = {PORT}", port("fixed_ip = var.open"), ["unknown"]),
         ("", f"port_id = {PORT}", port("network_id = huaweicloud_vpc_subnet.a.id"), ["unknown"]),
         ("", f"port_id = {PORT}", port('fixed_ip = "10.0.0.7"'), []),
-        ("", f"port_id = {FOUND}", found(f"instance_id = {S}.id"), ["fail"]),
-        ("", f"port_id = {FOUND}", found('name = "s"'), ["unknown"]),
-        ("", f"port_id = {FOUND}", found(f"depends_on = [{S}]"), ["unknown"]),
-        ("", f"port_id = {FOUND}", found('name = "elsewhere"'), []),
+        ("", f"port_id = {FOUND}", found(f"instance_id = {S}.id"), ["fail", "fail"]),
+        ("", f"port_id = {FOUND}", found('name = "s"'), ["unknown", "fail"]),
+        ("", f"port_id = {FOUND}", found(f"depends_on = [{S}]"), ["unknown", "fail"]),
+        ("", f"port_id = {FOUND}", found('name = "elsewhere"'), ["fail"]),
         ("", "port_id = terraform_data.t.output", relay(f"{S}.network[0].port"), ["unknown"]),
     ],
 )
@@ -237,7 +237,8 @@ def test_a_lookup_by_a_name_that_may_match_may_find_the_server(tmp_path, own, so
     server = block('resource "huaweicloud_compute_instance" "s"', f"name = {own}")
     lookup = found(f"name = {sought}", f"depends_on = [{S if waits else ''}]")
     eip = block('resource "huaweicloud_vpc_eip_associate" "e"', f"port_id = {FOUND}")
-    assert statuses(tmp_path, "ecs-public-ip", server, lookup, eip) == expected
+    of_server, of_lookup = expected, ["fail"]
+    assert statuses(tmp_path, "ecs-public-ip", server, lookup, eip) == of_server + of_lookup
 
 
 def test_a_port_is_followed_through_a_search_by_address(tmp_path):
@@ -247,3 +248,23 @@ def test_a_port_is_followed_through_a_search_by_address(tmp_path):
     bound = "port_id = data.huaweicloud_vpc_network_interfaces.p.ports[0].id"
     eip = block('resource "huaweicloud_vpc_eip_associate" "e"', bound)
     assert statuses(tmp_path, "rds-public-ip", database, ports, eip) == ["fail"]
+
+
+def test_an_eip_on_what_is_only_looked_up_fails(tmp_path):
+    lookups = {
+        "bms-public-ip": ("bms_instances", "servers[0].nics[0].ip_address"),
+        "cce-node-public-ip": ("cce_node_v3", "private_ip"),
+        "dcs-public-access": ("dcs_instances", "instances[0].private_ip"),
+        "dds-public-ip": ("dds_instances", "instances[0].groups[0].nodes[0].private_ip"),
+        "gaussdb-public-ip": ("gaussdb_mysql_instance", "private_write_ip"),
+        "rds-public-ip": ("rds_instances", "instances[0].private_ips[0]"),
+    }
+    main = ""
+    for type, address in lookups.values():
+        main += block(f'data "huaweicloud_{type}" "d"')
+        bound = f"fixed_ip = data.huaweicloud_{type}.d.{address}"
+        main += block(f'resource "huaweicloud_vpc_eip_associate" "{type}"', bound)
+    run = gate("check", "-f", "json", "--select", "*-public-*", cwd=write(tmp_path, {"main.tf": main}))
+    assert sorted((each["rule"], each["resource"], each["status"]) for each in run.findings) == [
+        (rule, f"data.huaweicloud_{type}.d", "fail") for rule, (type, _) in lookups.items()
+    ]
