@@ -71,10 +71,11 @@ _user_data contains [holder, path, tf.any_id(text)] if {
 _user_data contains script if some script in _extended_scripts
 
 # The provider hands this map to CCE as it stands.
-_extended_scripts contains [node, ["extend_param", key], tf.any_id(node.values.extend_param[key])] if {
+_extended_scripts contains [node, ["extend_param", key], tf.any_id(text)] if {
 	some type in ["huaweicloud_cce_node", "huaweicloud_cce_node_pool"]
 	some node in input.resources[type]
 	some key in ["alpha.cce/preInstall", "alpha.cce/postInstall"]
+	text := node.values.extend_param[key]
 }
 
 _secret_variables contains [name, variable.value] if {
