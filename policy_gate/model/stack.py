@@ -270,6 +270,7 @@ class Stack:
     plan: dict[str, Json] | None = None  # the JSON, if the stack was read from a plan
     changes: Sequence[Change] | None = None  # of a template, once RFS has made an execution plan of it
     moves: Mapping[Steps, Mapping[Steps, Steps]] = field(default_factory=dict)  # by their module's calls
+    has_imports: bool = False  # the template has an `import` block
     modules: Sequence[ModuleUse] = ()  # of a template that was evaluated to its end
     outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)  # of a template, not masked
     workspace: str | None = None  # of a template, if it is known

@@ -158,6 +158,7 @@ def evaluate_stack(
         if root_instance and is_evaluated
         else None,
         moves=moves,
+        has_imports=any(node.config.names("import") for node in loader.nodes),
         assumed={address: as_hcl(from_json(value)) for address, value in assumptions.used.items()},
         assumable=assumptions.known_addresses,
         modules=uses,

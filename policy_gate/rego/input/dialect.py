@@ -22,6 +22,10 @@ _PLANNED = ("resource_changes", "planned_values")
 _MOVED = Lack(
     ("resource_changes", None, "previous_address"), "and only a plan tells what a `moved` block moves."
 )
+_IMPORTED = Lack(
+    ("resource_changes", None, "change", "importing"), "and only a plan tells what an `import` block imports."
+)
+TOLD_BY_PLAN = (_MOVED, _IMPORTED)  # a plan of this very template may have them
 
 
 class Dialect(NamedTuple):
@@ -65,8 +69,10 @@ _known: WeakKeyDictionary[ReadSet, dict[bool, _Expected]] = WeakKeyDictionary()
 def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> list[Dialect]:
     """The first is the view as the real thing would be. What the rule finds in any of them counts."""
     plain, absences, valued, tested = expected_by(reads, is_plan=stack.plan is not None)
-    if "previous_address" in reads.keys and stack.plan is None and any(stack.moves.values()):
+    if stack.plan is None and any(stack.moves.values()) and _asks_for(_MOVED, reads):
         plain = plain._replace(lacks=(*plain.lacks, _MOVED))
+    if stack.has_imports and stack.changes is None and _asks_for(_IMPORTED, reads):
+        plain = plain._replace(lacks=(*plain.lacks, _IMPORTED))
     registry, *others = registries_of(reads, stack, context)
     found = [plain := plain._replace(registry=registry)]
     found += [plain._replace(not_null=one.not_null, not_empty=one.not_empty) for one in absences]
@@ -80,6 +86,11 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
         if unfilled := valued.intersection(name for one in schemas.values() for name in _chosen(one)):
             found.append(plain._replace(unfilled=unfilled))
     return found
+
+
+def _asks_for(lack: Lack, reads: ReadSet) -> bool:
+    """As a key, or as a text that it may look for among the keys."""
+    return lack.pattern[-1] in reads.keys or lack.pattern[-1] in reads.names
 
 
 def _chosen(schema: Schema) -> Iterator[str]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import ANY_KEY, AttributePath, Entity, Hole, Json, Stack
+from policy_gate.rego.input.dialect import TOLD_BY_PLAN
 from policy_gate.rego.input.links import Gap, Referrers, dotted, open_refs
 from policy_gate.rego.input.misread import misread_blocks
 from policy_gate.rego.input.mounts import Mount
@@ -151,6 +152,8 @@ class GapFinder:
             if isinstance(parent, dict) and key is not None and key not in parent:
                 hole, reason = Hole((), frozenset()), f"the rule {lack}"
                 gap = Gap("lack", (*path, key), _WHOLE_STACK, hole, Vague(), reason=reason)
+                if lack in TOLD_BY_PLAN:  # so going through the keys depends on it too
+                    gap = gap._replace(kind="key")
                 self._expose(gap, self._reach(gap).by_rule)
 
     def doubt_context(self, name: str, reads: Mapping[str, ReadSet]) -> None:

@@ -326,6 +326,22 @@ def test_only_a_plan_tells_what_has_moved(tmp_path):
     }
 
 
+def test_only_a_plan_tells_what_is_imported(tmp_path):
+    main = 'resource "box" "a" {}\nimport {\n id = "a"\n to = box.a\n}'
+    rules = {
+        "read": CHANGE + "c.change.importing.id",
+        "fallback": CHANGE + 'object.get(c, ["change", "importing"], null) != null',
+        "key": CHANGE + '"importing" in object.keys(c.change)',
+        "other_type": CHANGE + 'c.type == "bag"; c.change.importing',
+    }
+    assert check(write(tmp_path, {"main.tf": main}), ".", rules) == {
+        "read": [STACK],
+        "fallback": [STACK],
+        "key": [STACK],
+        "other_type": [],
+    }
+
+
 def test_a_plan_tells_what_is_written(tmp_path):
     after = {"ports": "22", "acl": "private", "rule": [{"open": True}]}
     declared = {"address": "box.a", "expressions": {"ports": {"constant_value": 22}}}
