@@ -23,3 +23,5 @@ deny contains tf.finding(binding, "instance_id", "A NAT gateway publishes a node
 }
 
 deny contains finding if some finding in addresses.bound("huaweicloud_dds_readonly_node")
+
+deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud_dds_instances"})

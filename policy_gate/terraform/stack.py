@@ -15,11 +15,13 @@ from policy_gate.model.stack import (
     Hole,
     Json,
     ModuleUse,
+    OverriddenValue,
     Stack,
     Steps,
 )
 from policy_gate.model.variables import GivenVariables
 from policy_gate.source import SourceFile
+from policy_gate.terraform.connections import connection_secrets
 from policy_gate.terraform.evaluation.assumptions import Assumptions
 from policy_gate.terraform.evaluation.entities import Entities, module_uses
 from policy_gate.terraform.evaluation.evaluator import Evaluator
@@ -41,6 +43,7 @@ from policy_gate.terraform.loading.variables import Passed, RootVariables
 from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.provider.profile import region_of
+from policy_gate.values.marks import Cause
 from policy_gate.values.value import Unknown, Value
 
 __all__ = ["Launch", "ModuleSources", "evaluate_stack"]
@@ -81,6 +84,7 @@ def evaluate_stack(
     settings: dict[str, Json] = {}
     backend_holes: list[Hole] = []
     exposed: dict[AttributePath, BackendSecret] = {}
+    doubted: dict[AttributePath, frozenset[Cause]] = {}
     behind_exposed: list[Hop] = []
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
@@ -128,10 +132,11 @@ def evaluate_stack(
         masker.hide_credentials({*loader.addresses, *launch.addresses})
         masker.hide_whole(launch.secrets)
         explainer = TemplateExplainer(entities, subjects, masker)
-        for path, secret, start in explainer.connection_secrets(problems) if is_evaluated else ():
-            exposed[path] = secret
-            behind_exposed.append(start)
-            masker.hide_whole(secret.texts)
+        if is_evaluated:
+            written, doubted, starts = connection_secrets(entities, subjects)
+            exposed |= written
+            behind_exposed += starts
+            masker.hide_whole(text for secret in written.values() for text in secret.texts)
         masker.hide_behind(behind_exposed)
         errors = [masker.mask_error(error) for error in problems.errors]
         warnings = [masker.mask_error(warning) for warning in problems.warnings]
@@ -148,16 +153,19 @@ def evaluate_stack(
         errors,
         warnings,
         _given_values(variables),
+        _overridden_values(variables),
         TemplateExtras(root_instance, entities, masker.hide, choices)
         if root_instance and is_evaluated
         else None,
         moves=moves,
+        has_imports=any(node.config.names("import") for node in loader.nodes),
         assumed={address: as_hcl(from_json(value)) for address, value in assumptions.used.items()},
         assumable=assumptions.known_addresses,
         modules=uses,
         outputs=_outputs(root_instance) if root_instance else {},
         workspace=in_use if isinstance(in_use, str) else None,
         backend_secrets=exposed,
+        doubted_secrets=doubted,
         backend_holes=backend_holes,
         varies_by_command=launch.varies_by_command,
     )
@@ -178,3 +186,11 @@ def _given_values(variables: RootVariables) -> dict[str, GivenValue]:
         for name, given in sorted(variables.given.items())
         if type(given.value) is not Unknown  # encrypted, or an error
     }
+
+
+def _overridden_values(variables: RootVariables) -> list[OverriddenValue]:
+    return [
+        OverriddenValue(name, lost.source, lost.value, lost.attribute.value.span)
+        for name, lost in variables.outranked
+        if lost.attribute and lost.source != variables.given[name].source
+    ]
