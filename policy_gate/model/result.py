@@ -106,6 +106,8 @@ class Extent(ReportModel):
     # Covers the secrets too, under a key that dies with the process. Both ends of a pull request share it.
     seal: SkipJsonSchema[bytes | None] = Field(None, exclude=True, repr=False)
     secret_seals: SkipJsonSchema[frozenset[bytes]] = Field(frozenset(), exclude=True, repr=False)
+    # The fingerprint of the finding that stands for this one too, in a baseline that has no extents.
+    part_of: SkipJsonSchema[str] = Field("", exclude=True, repr=False)
 
     def __eq__(self, other: object) -> bool:
         """Without the seals, so that a result equals the one that its JSON report gives."""

@@ -26,6 +26,11 @@ def names_of(path: AttributePath) -> tuple[str, ...]:
     return tuple(step for step in path if isinstance(step, str))
 
 
+def entry_of(path: AttributePath) -> AttributePath:
+    """The innermost item of a list that the path leads into, or () if none."""
+    return path[: max((at + 1 for at, step in enumerate(path) if isinstance(step, int)), default=0)]
+
+
 class Hole(NamedTuple):
     """An unknown within an entity's values."""
 

@@ -76,13 +76,15 @@ class Baseline:
         """
         everything = [each for finding in findings for each in (finding, *finding.conceals)]
         matches = self._matches(everything)
-        excused = {index: everything[position] for position, index in matches.items()}
+        excused: dict[int, list[Finding]] = defaultdict(list)
+        for position, index in matches.items():
+            excused[index].append(everything[position])
         compared = {key for finding in later for each in (finding, *finding.conceals) for key in _keys(each)}
         worse = Baseline(each for position, each in enumerate(everything) if position not in matches)
         entries: list[Finding | _Entry] = []
         for index, entry in enumerate(self._entries):
             if found := excused.get(index):
-                entries.append(found)
+                entries += found
             elif compared.isdisjoint(_keys(entry)) or worse._goes_as_far_as(entry):
                 entries.append(_without_secrets(entry) if is_complete else entry)
         return Baseline(each.model_copy(update={"conceals": []}) for each in entries)
@@ -141,6 +143,10 @@ class Baseline:
                     entry = self._entries[index]
                     for own in _keys(entry):
                         del free.setdefault(own, dict.fromkeys(self._by_key[own]))[index]
+        for position, finding in enumerate(findings):
+            for index in self._by_key.get(finding.extent.part_of, ()) if finding.extent else ():
+                if finding.is_open and self._entries[index].extent is None:  # it excuses to any extent
+                    matches.setdefault(position, index)
         return matches
 
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping, Set
 
 from policy_gate.model.policy import Hit
-from policy_gate.model.stack import AttributePath, Entity, Json, Stack
+from policy_gate.model.stack import AttributePath, Entity, Json, Stack, entry_of
 
 
 def fingerprint(hit: Hit, stack: Stack, stack_name: str, moved: Mapping[str, str]) -> str:
@@ -51,13 +51,12 @@ def _list_item(entity: Entity, path: AttributePath, mask: Callable[[str], str]) 
     Its content rather than its index: reordering blocks keeps a fingerprint, and swapping one bad
     block for another does not.
     """
-    depth = max((position + 1 for position, step in enumerate(path) if isinstance(step, int)), default=0)
-    if not depth:
+    if not (entry := entry_of(path)):
         return None
     item: Json = entity.values
-    for step in path[:depth]:
+    for step in entry:
         try:
             item = item[step]
         except (LookupError, TypeError):
             return None
-    return entity.without_secrets(item, path[:depth], mask)
+    return entity.without_secrets(item, entry, mask)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from policy_gate.reports import baseline as compact
+from policy_gate.verdict.baseline import Baseline
 from tests.support.excuses import ingress, is_new, resource
 from tests.support.hcl_text import block
 
@@ -196,3 +197,22 @@ def test_an_acl_that_is_turned_off_denies_nothing(check, enabled):
     assert is_new(
         check, "acl-allow-all", AROUND + acl(SQL, ANY), AROUND + acl(f"enabled = {enabled}", SQL, ANY)
     )
+
+
+def test_an_excuse_for_an_unknown_block_does_not_cover_the_entries_after_it(check):
+    def states(template, baseline=None):
+        found = (each for each in check(AROUND + template, baseline).findings if "admin" in each.rule)
+        return {each.path[1]: each.status for each in found}
+
+    unknown = block('dynamic "ingress_rules"', "for_each = var.a", block("content", 'action = "deny"'))
+    later = entry("allow", '"22"'), entry("allow", '"443"'), entry("allow", protocol="any")
+    waived = acl(f"# policy-gate:waive acl-* Reviewed\n{unknown}", *later)
+    assert states(waived) == {0: "waived", 1: "unknown", 3: "unknown"}
+
+    stored = json.loads(compact.render(check(AROUND + acl(unknown, later[1]))))
+    baseline = Baseline.parse(json.dumps(stored).encode(), "baseline")
+    assert states(acl(unknown, *later), baseline) == {0: "baselined", 1: "unknown", 3: "unknown"}
+    for each in stored["findings"]:  # as in version 0.1.0, where one finding stood for all three
+        del each["extent"]
+    baseline = Baseline.parse(json.dumps(stored).encode(), "baseline")
+    assert states(acl(unknown, *later), baseline) == dict.fromkeys((0, 1, 3), "baselined")

@@ -22,7 +22,7 @@ from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.verdict.extent import digest
-from policy_gate.verdict.fingerprint import block_fingerprint
+from policy_gate.verdict.fingerprint import block_fingerprint, fingerprint
 
 if TYPE_CHECKING:
     from policy_gate.gate.checking.denials import Denials
@@ -64,9 +64,13 @@ class Extents:
             "failing": dict(self._failing(hit)),
             "secrets": len(self._embedded_at(hit)),  # all that may be stored of them
             "secret_seals": extent.secret_seals.union(map(_seal, self._secrets_at(hit))),
+            "part_of": hit.gap_path and self._fingerprint(replace(hit, path=hit.gap_path)),
         }
         update: dict[str, object] = {name: value for name, value in more.items() if value}
         return extent.model_copy(update=update) if update else extent
+
+    def _fingerprint(self, hit: Hit) -> str:
+        return fingerprint(hit, self._stack, self._target.name, self._target.moved)
 
     def _failing(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
         """With no stated extent, any further value that fails may be a worse one."""

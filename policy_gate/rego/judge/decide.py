@@ -5,15 +5,18 @@ OPA is sent the input with each unknown left out, and we ask two things of every
 1. Could the rule's other conditions hold there? If so, the gap is a *doubt*, and gives an undecided hit.
 2. Could a finding that OPA returned be due to the gap, as one for `not r.values.encryption` is? Then that
    finding is undecided too, unless it stands whatever the value is.
+
+A finding on an entry of a list stays there if a gap beside it makes it undecided. Otherwise an excuse for
+the gap would cover each entry that is added later.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.policy import Hit
-from policy_gate.model.stack import AttributePath, Json
+from policy_gate.model.stack import AttributePath, Json, entry_of
 from policy_gate.rego.input.document import PolicyInput, build_input
 from policy_gate.rego.input.gaps import Exposure
 from policy_gate.rego.input.links import Gap, dotted
@@ -50,6 +53,7 @@ def decide(given: PolicyInput, rule: str, hits: Sequence[Hit], stakes: Stakes = 
             unknowns.append(replace(hit, severity=severity))
         else:  # another body may have more to say about the same gap
             unknowns.append(replace(explained[id(gap)], severity=severity))
+    unknowns += _on_entries(rule, undecided)
     gravest: dict[tuple[str | None, AttributePath], Hit] = {}
     for hit in unknowns:
         known = gravest.setdefault((hit.address, hit.path), hit)
@@ -293,6 +297,15 @@ def _undecided(rule: str, gap: Gap, finding: Hit | None) -> Hit:
         causes=gap.hole.causes,
         severity=finding.severity if finding else None,
     )
+
+
+def _on_entries(rule: str, findings: Iterable[tuple[Hit, Gap]]) -> Iterator[Hit]:
+    """Those that `_undecided` moves from an entry to a gap outside it, each at its own place."""
+    for finding, gap in findings:
+        entry, hit = entry_of(finding.path), _undecided(rule, gap, finding)
+        shared = min(len(entry), len(hit.path))
+        if entry[:shared] != hit.path[:shared]:
+            yield replace(hit, path=finding.path, gap_path=hit.path)
 
 
 def _explain(gap: Gap, address: str) -> str:
