@@ -82,6 +82,8 @@ class AppliedWaiver(ReportModel):
     inline: bool
     file: str | None = None
     line: int | None = None
+    # The file and line of each inline waiver that it covers the finding only together with.
+    joint: SkipJsonSchema[tuple[tuple[str, int], ...]] = Field((), exclude=True, repr=False)
 
 
 class Extent(ReportModel):

@@ -18,6 +18,7 @@ Section: TypeAlias = Literal["resources", "data_sources", "providers", "variable
 ValueOrigin: TypeAlias = Literal["template", "deployment", "computed", "unknown"]
 
 MASK = "(sensitive)"
+MERGED_BLOCK = "dynamic"  # the step for one of several blocks that one unknown stands for
 ANY_KEY = "[*]"  # in the address of a stand-in
 INSTANCE_KEY = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
 
@@ -131,6 +132,14 @@ class Step(NamedTuple):
     value: str | None = None  # short and already masked
 
 
+class Share(NamedTuple):
+    """Of the arguments that set a value. Waivers on them cover it only if none is left open."""
+
+    waived: frozenset[Step] = frozenset()
+    open: frozenset[str] = frozenset()  # those that may have set it in place of the waived ones
+    joint: frozenset[Step] = frozenset()  # the waived ones that cover it only together
+
+
 class Place(NamedTuple):
     block: Span  # the header of the entity's block, or of the nearest nested block on the path
     attribute: Span | None = None  # `name = value`
@@ -160,6 +169,9 @@ class Explainer(Protocol):
 
     def enclosing(self, address: str, path: AttributePath) -> list[Span]:
         """The whole attribute, each block around it, then each module call that leads there."""
+
+    def shares(self, is_waived: Callable[[Step], bool | None]) -> Callable[[str, AttributePath], Share]:
+        """For the value at an address and path. `is_waived` gives None for a step that is no argument."""
 
     def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:
         """For the unknown at an address and path. `moved` gives the addresses that entities count under."""

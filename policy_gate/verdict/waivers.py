@@ -1,10 +1,11 @@
 """Excuse findings by the waivers in the config and in the template."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from policy_gate.config.settings import Settings, Waiver
@@ -13,7 +14,7 @@ from policy_gate.hcl.annotations import annotated_lines
 from policy_gate.model.changes import DATA_LOSS
 from policy_gate.model.policy import Hit, Rule
 from policy_gate.model.result import AppliedWaiver, Location, Problem
-from policy_gate.model.stack import INSTANCE_KEY, AttributePath, Stack
+from policy_gate.model.stack import INSTANCE_KEY, MERGED_BLOCK, AttributePath, Entity, Share, Stack, Step
 from policy_gate.source import Span
 from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
 from policy_gate.verdict.selection import names_rule
@@ -35,6 +36,8 @@ class StackWaivers:
         self._configured_for = cache(_AddressIndex(self._configured).covering)
         self._inline: dict[tuple[str, int], list[InlineWaiver]] = defaultdict(list)
         self._on_items: dict[str, list[InlineWaiver]] = defaultdict(list)  # by file
+        self._named_inline: dict[str, bool] = {}  # by rule
+        self._shares: dict[tuple[str, str], Callable[[str, AttributePath], Share]] = {}  # by rule and module
         self.matched: set[AnyWaiver] = set()
         self.malformed: list[GateError] = []
         for file in stack.sources.values():
@@ -51,17 +54,16 @@ class StackWaivers:
 
     def decide(self, hit: Hit, rule: Rule) -> WaiverDecision:
         decision = self._allowance(hit, rule)
-        for waiver in self._covering(hit):
-            # A waiver of `*` was written for the template's faults, and must not let data be destroyed.
-            if not (waiver.rule == DATA_LOSS if rule.id == DATA_LOSS else names_rule(waiver.rule, rule)):
+        for waiver, share in self._covering(hit, rule):
+            if not _names(waiver, rule):
                 continue
             self.matched.add(waiver)
             if decision.applied is not None:
                 continue
-            if refusal := self._refusal(waiver, rule):
+            if refusal := self._refusal(waiver, rule) or _shortfall(share):
                 decision = WaiverDecision(refusal=f"The waiver {_where(waiver)} {refusal}.")
             else:
-                decision = WaiverDecision(self._applied(waiver))
+                decision = WaiverDecision(self._applied(waiver, self._joint(share, hit, rule)))
         return decision
 
     def _allowance(self, hit: Hit, rule: Rule) -> WaiverDecision:
@@ -71,59 +73,90 @@ class StackWaivers:
             return WaiverDecision(refusal=f"The allowance is ignored: waivers are forbidden for {rule.id}.")
         return WaiverDecision(AppliedWaiver(reason="Named by --allow-data-loss", inline=False))
 
-    def _covering(self, hit: Hit) -> Iterator[AnyWaiver]:
+    def _covering(self, hit: Hit, rule: Rule) -> Iterator[tuple[AnyWaiver, Share]]:
+        """Each with its share in the value, which is empty for one that is on all of it."""
         if self._configured:
-            yield from self._configured_for(hit.address or "")
-        if not self._inline:
+            yield from ((each, Share()) for each in self._configured_for(hit.address or ""))
+        if not self._inline or not self._is_named_inline(rule):
             return
+        explainer, entity = self._stack.explainer, self._stack.entities.get(hit.address or "")
         spans = [hit.span] if hit.span else []
-        if hit.address in self._stack.entities:
-            spans += self._stack.explainer.enclosing(hit.address, hit.path)
-            spans += self._module_arguments(hit.address, hit.path)
-        for span in spans:
-            yield from (each for each in self._beside(span) if not each.item or _is_on_item(each, span))
-        for span in self._items(hit.address, hit.path) if hit.address in self._stack.entities else ():
-            yield from (each for each in self._on_items[span.file.path] if _is_on_item(each, span))
+        for span in spans + (explainer.enclosing(entity.address, hit.path) if entity else []):
+            yield from ((each, Share()) for each in self._beside(span))
+        if entity is None:
+            return
+        share = self._share(entity, hit.path, rule)
+        blocks = sorted((each for each in share.waived if each.what == MERGED_BLOCK), key=_position)
+        trace = explainer.trace(entity.address, hit.path)
+        # What lies beyond a dependency is another unit's, and so are its waivers.
+        for step in (*blocks, *takewhile(lambda step: not step.what.startswith("dependency."), trace)):
+            yield from ((each, share) for each in self._on_step(step, entity.module) or ())
+        if (place := explainer.place(entity.address, hit.path)) and place.value:
+            yield from ((each, Share()) for each in self._on_item(place.value))
+
+    def _is_named_inline(self, rule: Rule) -> bool:
+        if rule.id not in self._named_inline:
+            waivers = (each for group in self._inline.values() for each in group)
+            self._named_inline[rule.id] = any(_names(each, rule) for each in waivers)
+        return self._named_inline[rule.id]
+
+    def _share(self, entity: Entity, path: AttributePath, rule: Rule) -> Share:
+        def is_waived(step: Step) -> bool | None:
+            holding = self._holding(step, entity.module, rule)
+            return None if holding is None else bool(holding)
+
+        if (key := (rule.id, entity.module)) not in self._shares:
+            self._shares[key] = self._stack.explainer.shares(is_waived)
+        return self._shares[key](entity.address, path)
+
+    def _joint(self, share: Share, hit: Hit, rule: Rule) -> list[InlineWaiver]:
+        module = self._stack.entities[hit.address or ""].module if share.joint else ""
+        steps = sorted(share.joint, key=_position)
+        joint = [each for step in steps for each in (self._holding(step, module, rule) or [])[:1]]
+        self.matched.update(joint)
+        return joint
+
+    def _holding(self, step: Step, module: str, rule: Rule) -> list[InlineWaiver] | None:
+        if (waivers := self._on_step(step, module)) is None:
+            return None
+        return [each for each in waivers if _names(each, rule) and not self._refusal(each, rule)]
+
+    def _on_step(self, step: Step, module: str) -> list[InlineWaiver] | None:
+        """None unless it is where a call that leads to the module, or a Terragrunt unit, hands it a value."""
+        call, _, argument = step.what.rpartition(".")
+        if step.span is None:
+            return None
+        if step.what == MERGED_BLOCK or step.what.startswith("inputs."):
+            return list(self._beside(step.span))
+        if call not in self._stack.entities or not f"{module}.".startswith(f"{call}."):
+            return None
+        place = self._stack.explainer.place(call, ("arguments", argument))
+        return [
+            *(self._beside(place.attribute) if place and place.attribute else ()),
+            *self._on_item(step.span),
+        ]
 
     def _beside(self, span: Span) -> Iterator[InlineWaiver]:
         for line in annotated_lines(span):
-            yield from self._inline.get((span.file.path, line), ())
+            waivers = self._inline.get((span.file.path, line), ())
+            yield from (each for each in waivers if not each.item or _is_on_item(each, span))
 
-    def _items(self, address: str, path: AttributePath) -> Iterator[Span]:
-        """Where the value itself is written, in the resource or in an argument of a call around it."""
-        if (place := self._stack.explainer.place(address, path)) and place.value:
-            yield place.value
-        for step in self._stack.explainer.trace(address, path):
-            if step.span and self._is_around(step.what.rpartition(".")[0], address):
-                yield step.span
-
-    def _is_around(self, call: str, address: str) -> bool:
-        return call in self._stack.entities and address.startswith(f"{call}.")
-
-    def _module_arguments(self, address: str, path: AttributePath) -> Iterator[Span]:
-        """Where the calls that lead to the resource, and a Terragrunt unit, hand it the value."""
-        for step in self._stack.explainer.trace(address, path):
-            if step.what.startswith("dependency."):  # the rest is another unit's, and so are its waivers
-                return
-            if step.span and step.what.startswith("inputs."):
-                yield step.span
-            call, _, argument = step.what.rpartition(".")
-            if step.span and self._is_around(call, address):
-                place = self._stack.explainer.place(call, ("arguments", argument))
-                if place and place.attribute:
-                    yield place.attribute
+    def _on_item(self, span: Span) -> Iterator[InlineWaiver]:
+        return (each for each in self._on_items[span.file.path] if _is_on_item(each, span))
 
     def _refusal(self, waiver: AnyWaiver, rule: Rule) -> str | None:
         if _is_unwaivable(rule, self._settings):
             return f"is ignored: waivers are forbidden for {rule.id}"
         return _defect(waiver, self._settings, self._today)
 
-    def _applied(self, waiver: AnyWaiver) -> AppliedWaiver:
+    def _applied(self, waiver: AnyWaiver, joint: Sequence[InlineWaiver]) -> AppliedWaiver:
         reason = self._stack.masker.mask(waiver.reason)
         if isinstance(waiver, Waiver):
             return AppliedWaiver(reason=reason, until=waiver.until, inline=False)
+        until = min((each.until for each in (waiver, *joint) if each.until), default=None)
+        others = tuple((each.file, each.line) for each in joint if each != waiver)
         return AppliedWaiver(
-            reason=reason, until=waiver.until, inline=True, file=waiver.file, line=waiver.line
+            reason=reason, until=until, inline=True, file=waiver.file, line=waiver.line, joint=others
         )
 
 
@@ -157,6 +190,24 @@ def review_waiver(
     return Problem(
         kind="waiver", message=f"The waiver of {waiver.rule} {state}", hint=hint, location=location
     )
+
+
+def _names(waiver: AnyWaiver, rule: Rule) -> bool:
+    """A waiver of `*` was written for the template's faults, and must not let data be destroyed."""
+    return waiver.rule == DATA_LOSS if rule.id == DATA_LOSS else names_rule(waiver.rule, rule)
+
+
+def _shortfall(share: Share) -> str | None:
+    if not (share.waived and share.open):
+        return None
+    return (
+        f"is not enough, since the value may also come from {', '.join(sorted(share.open))}: "
+        "put a waiver there too, or above the whole module call or resource"
+    )
+
+
+def _position(step: Step) -> tuple[str, int]:
+    return (step.span.file.path, step.span.start) if step.span else ("", 0)
 
 
 def _is_on_item(waiver: InlineWaiver, span: Span) -> bool:

@@ -199,7 +199,7 @@ def test_an_acl_that_is_turned_off_denies_nothing(check, enabled):
     )
 
 
-def test_an_excuse_for_an_unknown_block_does_not_cover_the_entries_after_it(check):
+def test_a_waiver_on_an_unknown_block_does_not_cover_the_entries_after_it(check):
     def states(template, baseline=None):
         found = (each for each in check(AROUND + template, baseline).findings if "admin" in each.rule)
         return {each.path[1]: each.status for each in found}
@@ -208,10 +208,14 @@ def test_an_excuse_for_an_unknown_block_does_not_cover_the_entries_after_it(chec
     later = entry("allow", '"22"'), entry("allow", '"443"'), entry("allow", protocol="any")
     waived = acl(f"# policy-gate:waive acl-* Reviewed\n{unknown}", *later)
     assert states(waived) == {0: "waived", 1: "unknown", 3: "unknown"}
+    first = f"# policy-gate:waive acl-* Reviewed\n{unknown}"
+    for second, status in ((unknown, "unknown"), (first, "waived")):  # these share one finding
+        assert {each.status for each in check(AROUND + acl(first, second)).findings if each.undecided} == {
+            status
+        }
 
-    stored = json.loads(compact.render(check(AROUND + acl(unknown, later[1]))))
-    baseline = Baseline.parse(json.dumps(stored).encode(), "baseline")
-    assert states(acl(unknown, *later), baseline) == {0: "baselined", 1: "unknown", 3: "unknown"}
+    stored = json.loads(compact.render(check(AROUND + acl(unknown, *later))))
+    stored["findings"] = [each for each in stored["findings"] if "denied" not in each["extent"]]
     for each in stored["findings"]:  # as in version 0.1.0, where one finding stood for all three
         del each["extent"]
     baseline = Baseline.parse(json.dumps(stored).encode(), "baseline")

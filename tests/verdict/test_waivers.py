@@ -163,6 +163,47 @@ def test_a_waiver_on_a_modules_argument_covers_only_what_that_argument_sets(proj
     assert [name for name, status in statuses(run).items() if status == "waived"] == ["module.waived.a"]
 
 
+POOLED = [
+    'formatlist("%s", concat(var.a, var.b))[1]',
+    'split(",", "${var.a[0]},${var.b[0]}")[1]',
+    "keys(transpose({ a = var.a, b = var.b }))[1]",
+    "chunklist(concat(var.a, var.b), 1)[1][0]",
+    "jsondecode(jsonencode({ a = var.a, b = var.b })).b[0]",
+    'jsondecode(templatefile("${path.module}/t", { a = var.a, b = var.b }))[1]',
+    'trimprefix(join("", flatten([var.a, var.b])), "private")',
+    'length(var.a) > 0 ? formatlist("%s", concat(var.a, var.b))[1] : ""',
+    "concat(var.a, var.u, var.b)[2]",
+]
+SET_BY_A = ['"${var.a[0]}${substr(var.b[0], 0, 0)}"', 'formatlist("%s", concat(var.a, var.none))[0]']
+SET_BY_A += ['var.a[0] == "" ? "private" : "public-read"', "concat(var.a, var.b)[0]"]
+
+
+def test_a_waiver_on_one_of_the_arguments_that_may_have_set_a_value_is_not_enough(project):
+    def call(name, source, a, on_b=""):
+        rest = f'b = ["public-read"] {on_b}\n none = []\n u = var.u {on_b}\n'
+        return f'module "{name}" {{\n source = "./{source}"\n a = ["{a}"] {WAIVE} Why\n {rest}}}\n'
+
+    def module(expressions):
+        variables = "".join(f'variable "{name}" {{}}\n' for name in ("a", "b", "u", "none"))
+        return variables + "".join(bucket(f"b{n}", each) for n, each in enumerate(expressions))
+
+    main = 'variable "u" {}\n' + call("one", "m", "private") + call("plain", "n", "public-read")
+    main += call("all", "m", "private", f"{WAIVE} until=2999-01-01 Why")
+    main += call("empty", "o", "").replace('[""]', "[]")
+    files = {"m/main.tf": module(POOLED), "n/main.tf": module(SET_BY_A), "m/t": '["${a[0]}", "${b[0]}"]'}
+    files["o/main.tf"] = module([POOLED[0].replace("[1]", "[0]")])
+    run = project.check({"main.tf": main, **files})
+    assert len(run.findings) == 2 * len(POOLED) + len(SET_BY_A) + 1
+    for each in run.findings:
+        call_name = each["resource"].split(".")[1]
+        assert (each["status"] == "waived") == (call_name in ("all", "plain")), each["resource"]
+        if call_name == "one" and not each["undecided"]:
+            assert "may also come from module.one.b:" in each["hint"]
+        elif call_name == "all":
+            assert each["waiver"]["until"] == "2999-01-01"
+    assert "unused" not in notes(run)
+
+
 def test_a_rule_can_forbid_waivers_itself(project):
     rule = PUBLIC_ACL_RULE.replace("#   id:", "#   waivable: false\n#   id:")
     files = {"rules/public_acl.rego": rule, "policy-gate.toml": waiver("*")}

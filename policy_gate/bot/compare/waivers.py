@@ -36,11 +36,12 @@ class NewWaivers:
         # Files that apply a waiver are read even if unchanged: one may be a link to a file that did change.
         paths = {path for path in change.paths if path.endswith((".tf", ".tofu", ".tfvars"))}
         paths.update(file for file, _ in self._reasons if file)
+        paths.update(file for each in head.findings if each.waiver for file, _ in each.waiver.joint)
         with enforcing(settings.limits):
             self._new = {(each.file, each.line): each for path in paths for each in _new_in(change, path)}
         # In a file that has moved, a waiver goes on only for the stacks that it served.
         self._former = {path: change.former(path) for path in paths if change.former(path) != path}
-        self._served = {(each.stack, each.waiver.file) for each in base.findings if each.waiver}
+        self._served = {(each.stack, each.waiver.file) for each in _by_waiver(base.findings) if each.waiver}
         # A zip has no lines to compare, so all the waivers of a changed one are new.
         self._archives = {each.location.archive for each in head.findings if each.location} & change.paths
         # Nor has a fetched module that the stack did not have before.
@@ -54,7 +55,7 @@ class NewWaivers:
         """Only a reason that came through a finding is shown, since that one has been masked."""
         rules = {place: waiver.rule for place, waiver in self._new.items()}
         calls = {}
-        for finding in filter(self._is_newly_waived, self._head.findings):
+        for finding in filter(self._is_newly_waived, _by_waiver(self._head.findings)):
             assert finding.waiver
             if self._came_with_module(finding):
                 calls[finding.waiver.file] = annotated_place(finding.location, finding.stack)
@@ -73,7 +74,7 @@ class NewWaivers:
         waived = Counter(finding.fingerprint for finding in before if finding.status == "waived")
         findings = []
         for finding in self._head.findings:
-            if self._is_newly_waived(finding):
+            if any(map(self._is_newly_waived, _by_waiver([finding]))):
                 waived[finding.fingerprint] -= 1
                 finding = finding if waived[finding.fingerprint] >= 0 else self._reopened(finding)
             findings.append(finding)
@@ -127,6 +128,17 @@ def with_waived_in_view(result: Result) -> Result:
         rest = [each for each in finding.conceals if not each.waiver]
         findings += [finding.model_copy(update={"conceals": rest}), *waived] if waived else [finding]
     return result.model_copy(update={"findings": findings})
+
+
+def _by_waiver(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Each waived finding, once for each waiver that it needs."""
+    for finding in findings:
+        if waiver := finding.waiver:
+            yield finding
+            for file, line in waiver.joint:
+                yield finding.model_copy(
+                    update={"waiver": waiver.model_copy(update={"file": file, "line": line})}
+                )
 
 
 def _new_in(change: Change, path: str) -> Iterator[InlineWaiver]:

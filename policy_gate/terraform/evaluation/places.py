@@ -1,5 +1,6 @@
 """Where a path into an instance's values is written."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from policy_gate.hcl.scope import Scope
@@ -20,6 +21,7 @@ class Located(NamedTuple):
     scope: Scope
     rest: AttributePath  # within that argument's value
     blocks: list[Generated]  # the nested blocks around it, outermost first
+    merged: Sequence[tuple[Span, Attribute]] = ()  # each dynamic block, and its for_each, if all are unknown
 
 
 def locate(instance: Configured, path: AttributePath, expanded: Expanded | None = None) -> Located:
@@ -42,7 +44,9 @@ def locate(instance: Configured, path: AttributePath, expanded: Expanded | None 
         header = nested.block.header
         if nested.for_each and (block is None or block.unknown):
             place = place_within(header, nested.for_each, ())
-            return Located(place, nested.for_each, scope, (), [*around, Generated(nested, scope)])
+            alike = [each.nested for each in expanded[memo]] if all(b.unknown for b in expanded[memo]) else []
+            merged = [(each.block.span, each.for_each) for each in alike if each.for_each]
+            return Located(place, nested.for_each, scope, (), [*around, Generated(nested, scope)], merged)
         if block is None:
             break
         around.append(block)

@@ -42,6 +42,7 @@ class ArgumentSources(NamedTuple):
     own: bool = False  # the call itself brings something in, such as a file
     file: FileUse | None = None
     combines: bool = False  # the values are put together, and not chosen among
+    blurs: bool = False  # a part of the result was asked for, and it is not known where that was
 
 
 class _Argument(NamedTuple):
@@ -69,13 +70,14 @@ class CallReader:
                 found = self._moved(name, call, frame, route)
         if found is not None:
             return found
+        blurs = bool(route) and type(plain(self._replay.value(call, frame))) is not str
         if name in DECODERS and len(call.arguments) == 1 and type(inner := call.arguments[0]) is Call:
             read = self.sources(inner, frame, ())
             if read.file and not read.file.decoder and self._replay.value(call, frame) is not FAILED:
-                return read._replace(file=read.file._replace(decoder=name, route=route))
+                return read._replace(file=read.file._replace(decoder=name, route=route), blurs=blurs)
         parts = [argument.part for argument in arguments]
         if name not in _READING:
-            return ArgumentSources(parts, own=not parts, combines=len(parts) > 1)
+            return ArgumentSources(parts, own=not parts, combines=len(parts) > 1, blurs=blurs)
         return ArgumentSources(
             parts[1:], parts[:1], own=True, file=self._file(name, call, frame), combines=True
         )

@@ -12,6 +12,7 @@ from policy_gate.model.stack import (
     Masker,
     Place,
     Recipe,
+    Share,
     Step,
     ValueOrigin,
 )
@@ -46,13 +47,7 @@ class TemplateExplainer:
         return subject.place if subject else None
 
     def trace(self, address: str, path: AttributePath) -> list[Step]:
-        subject = self._subjects.find(address, path)
-        instance = self._entities.instances.get(address)
-        if subject is None:
-            return []
-        starts = [subject.start] if subject.start else []
-        if instance and instance.stand_in and not path:
-            starts = self._subjects.definitions.repetition(instance)
+        starts = self._subjects.starts(address, path)
         steps = [step for start in starts for step in self._tracer.outcome(start).steps]
         if self._is_secret(address, path):
             return [Step(step.what, step.span) for step in steps]
@@ -127,6 +122,11 @@ class TemplateExplainer:
         if isinstance(root, Assembled) and root.called_at:
             spans.append(root.called_at)
         return spans
+
+    def shares(self, is_waived: Callable[[Step], bool | None]) -> Callable[[str, AttributePath], Share]:
+        from policy_gate.terraform.explain.shares import Shares
+
+        return Shares(self._subjects, self._tracer, is_waived).of
 
     def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:
         return Recipes(self._entities, self._subjects, self._masker.mask, moved).of

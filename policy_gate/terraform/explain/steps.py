@@ -32,6 +32,7 @@ from policy_gate.terraform.explain.routes import (
 )
 from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part, is_in_splat
 from policy_gate.terraform.explain.subjects import Subjects
+from policy_gate.terraform.explain.tracing import LONGEST_ROUTE
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.loading.declarations import Content
@@ -42,7 +43,6 @@ from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
 SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
 _DERIVING = ("terraform_data", "random_shuffle", "random_integer")  # their arguments bound their results
 _READING = ("file", "filebase64", "templatefile")
-_LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at each turn
 
 
 class Item(NamedTuple):
@@ -83,7 +83,7 @@ class Steps(Reader):
         if isinstance(source, str):
             return self._arguments(source)
         route = source.route
-        if len(route) > _LONGEST_ROUTE:
+        if len(route) > LONGEST_ROUTE:
             return Node("cycle")
         if isinstance(source, Hop):
             node = self._defined(source)

@@ -1,5 +1,6 @@
 """Where a path of an entity is written, and the expression from which a trace of it starts."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from policy_gate.hcl.syntax import Attribute, Block
@@ -20,6 +21,7 @@ class Subject(NamedTuple):
     place: Place
     around: list[Span]  # its attribute and blocks, from the inside out
     start: Hop | None = None  # None if nothing sets it
+    merged: Sequence[tuple[Span, Hop]] = ()  # the dynamic blocks, if one unknown stands for several
 
 
 def _written(block: Block, attribute: Attribute | None) -> Subject:
@@ -41,6 +43,13 @@ class Subjects:
         if key not in self._subjects:
             self._subjects[key] = self._look_up(*key)
         return self._subjects[key]
+
+    def starts(self, address: str, path: AttributePath) -> list[Hop]:
+        """With no path, the count or for_each that is not known."""
+        subject, instance = self.find(address, path), self._entities.instances.get(address)
+        if instance and instance.stand_in and not path:
+            return self.definitions.repetition(instance)
+        return [subject.start] if subject and subject.start else []
 
     def declared(self, address: str) -> Variable | Output | None:
         kind, _, name = address.partition(".")
@@ -79,6 +88,9 @@ class Subjects:
         around = [*(item.nested.block.span for item in reversed(located.blocks)), block.span]
         if located.attribute is None or part is None:
             return Subject(located.place, around)
+        if located.merged[1:]:  # what is said of one of them is not said of all
+            merged = [(span, self._own(Part(each.value, part.frame))) for span, each in located.merged]
+            return Subject(located.place, around[1:], self._own(part), merged)
         return Subject(located.place, [located.attribute.span, *around], self._own(part))
 
     def start(self, attribute: Attribute, owner: ModuleInstance | Configured, path: AttributePath) -> Hop:

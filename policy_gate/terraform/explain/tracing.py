@@ -17,7 +17,7 @@ from policy_gate.values.value import OpenObject, Unknown, Value
 _FIRST_STEPS, _LAST_STEPS = 16, 8  # what is kept of a longer trace
 _LONGEST_VALUE = 60
 _LONGEST_LIST = 6
-_LONGEST_ROUTE = 200
+LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at each turn
 _STRONGEST_FIRST: tuple[ValueOrigin, ...] = ("deployment", "computed", "template")
 
 
@@ -86,8 +86,7 @@ class Tracer:
 
 def _read(reader: Reader, hop: Hop) -> Reading:
     part = hop.definition.part
-    # In a cycle, which has been reported, a route can grow at each turn.
-    return reader.read(part.at(*hop.route)) if part and len(hop.route) < _LONGEST_ROUTE else Reading()
+    return reader.read(part.at(*hop.route)) if part and len(hop.route) < LONGEST_ROUTE else Reading()
 
 
 def readings_behind(starts: Iterable[Hop], reader: Reader) -> Iterator[tuple[Hop, Reading]]:

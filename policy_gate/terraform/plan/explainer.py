@@ -15,6 +15,7 @@ from policy_gate.model.stack import (
     Masker,
     Place,
     Recipe,
+    Share,
     Step,
     ValueOrigin,
 )
@@ -58,6 +59,9 @@ class PlanExplainer:
         names = [f"var.{name}" for name in sorted(sources.variables)]
         names += [f"{each.address}.{name}".rstrip(".") for each, name in sources.attributes[:_MOST_STEPS]]
         return [Step(self._masker.mask(name), None) for name in names[:_MOST_STEPS]]
+
+    def shares(self, is_waived: Callable[[Step], bool | None]) -> Callable[[str, AttributePath], Share]:
+        return lambda *_: Share()
 
     def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:
         """A plan keeps of an expression only what it refers to."""

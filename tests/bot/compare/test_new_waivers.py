@@ -118,3 +118,16 @@ def test_nor_to_the_next_item(clone):
     assert [each["status"] for each in clone.review().findings] == ["waived"]
     clone.commit(listing(data="public-read"))
     assert clone.review().status == 1
+
+
+def test_a_new_waiver_does_not_take_effect_through_an_old_one_beside_it(clone):
+    waive = "# policy-gate:waive public-acl Why"
+    call = f'module "m" {{{{\n source = "./m"\n a = ["private"] {waive}\n {{}}\n}}}}\n'
+    module = 'variable "a" {}\nvariable "b" { default = [] }\n'
+    module += bucket("b", 'reverse(formatlist("%s", concat(var.a, var.b)))[0]')
+    base = {"main.tf": call.format(""), "m/main.tf": module}
+    run = clone.propose(base, {"main.tf": call.format(f'b = ["public-read"] {waive}')}).review()
+    assert (run.status, [each["location"]["line"] for each in run.report["change"]["new_waivers"]]) == (
+        1,
+        [4],
+    )

@@ -16,6 +16,7 @@ from policy_gate.model.stack import (
     Link,
     Place,
     Recipe,
+    Share,
     Stack,
     Step,
     ValueOrigin,
@@ -244,6 +245,10 @@ class _Explainer:
     def origin(self, address: str, path: AttributePath) -> ValueOrigin:
         address, path = self._back(address, path)
         return self._explainer.origin(address, path) if path else "computed"
+
+    def shares(self, is_waived: Callable[[Step], bool | None]) -> Callable[[str, AttributePath], Share]:
+        share = self._explainer.shares(is_waived)
+        return lambda address, path: share(*self._back(address, path))
 
     def recipes(self, moved: Mapping[str, str]) -> Callable[[str, AttributePath], Recipe]:
         recipe = self._explainer.recipes(moved)
