@@ -146,3 +146,22 @@ def test_a_condition_on_a_secret_leaves_no_digest_of_it(check):
         return compact.render(check(main + ingress("22", remote="var.db_password")))
 
     assert stored("Hunter2a") == stored("Tr0ub4dor")
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [("local_file.w.filename", 'content = "N"'), ('"${path.module}/out/cidr"', 'source = "N.json"')],
+)
+def test_what_is_written_to_a_file_that_is_read_back_counts(check, name, written):
+    def files(own, other):
+        main = block('resource "local_file" "w"', 'filename = "out/cidr"', written.replace("N", own))
+        main += block('resource "local_file" "other"', f'filename = "out/cidr2"\ncontent = "{other}"')
+        main += block('data "local_file" "r"', f"filename = {name}")
+        return {
+            "main.tf": main + ingress("22", remote="data.local_file.r.content"),
+            "a.json": "[1]",
+            "b.json": "[2]",
+        }
+
+    assert is_new(check, "sg-ssh-open", files("a", "a"), files("b", "a"))
+    assert not is_new(check, "sg-ssh-open", files("a", "a"), files("a", "b"))

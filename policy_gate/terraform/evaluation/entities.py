@@ -20,6 +20,7 @@ from policy_gate.values.marks import EPHEMERAL
 from policy_gate.values.types import ANY
 from policy_gate.values.value import Value, with_marks
 
+_COPYING = ("local_file", "local_sensitive_file")
 _ANY_RESULTS = frozenset({"id"})
 _TERRAFORM_DATA_RESULTS = frozenset({"id", "output"})
 _TERRAFORM_DATA = BlockFacts(dict.fromkeys(("input", "triggers_replace"), AttributeFacts(ANY)), {})
@@ -75,7 +76,7 @@ class Entities:
     def __init__(self, variables: RootVariables, facts: ProviderFacts, problems: Problems) -> None:
         self.by_address: dict[str, Entity] = {}
         self.instances: dict[str, Configured] = {}
-        self.named_files: dict[str, dict[str, bytes]] = {}  # what each data source may read
+        self.named_files: dict[str, dict[str, bytes]] = {}  # what each data source or copy may read
         self._references: dict[str, References] = {}
         self._variables = variables
         self._facts = facts
@@ -154,6 +155,8 @@ class Entities:
             found = files_named(module.snapshot, texts)
             found |= files_named(module.snapshot, texts, folder) if isinstance(folder, str) else {}
             self.named_files[entity.address] = found
+        elif entity.type in _COPYING and isinstance(source := entity.values.get("source"), str):
+            self.named_files[entity.address] = files_named(module.snapshot, [source])
 
     def _describe_resource(self, entity: Entity, instance: Configured, resource: Resource) -> None:
         section: Section = "resources" if resource.mode == "resource" else "data_sources"

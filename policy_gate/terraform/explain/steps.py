@@ -33,6 +33,7 @@ from policy_gate.terraform.explain.routes import (
 from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part, is_in_splat
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.explain.tracing import LONGEST_ROUTE
+from policy_gate.terraform.explain.writers import Writers
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.loading.declarations import Content
@@ -70,6 +71,7 @@ class Steps(Reader):
     ) -> None:
         super().__init__(subjects.replay, subjects.definitions)
         self._entities, self._subjects, self._mask, self._moved = entities, subjects, mask, moved
+        self._writers = Writers(entities.by_address)
         self._templates: dict[str, syntax.Expression] = {}
 
     def _holder(self, subject: str) -> str:
@@ -189,7 +191,7 @@ class Steps(Reader):
         return Node([self._mask(name), turns], [Item(address)] if has_arguments else [])
 
     def _arguments(self, address: str) -> Node:
-        """All of a block: its arguments, the files that they name, and for a data source its provider's."""
+        """All of a block: its arguments, the files that they name, a data source's provider and writers."""
         entity = self._entities.by_address[address]
         holes = sorted(entity.holes, key=lambda hole: str(hole.path))
         inputs = [item for hole in holes for item in self._unknown_at(address, hole.path).inputs]
@@ -197,6 +199,7 @@ class Steps(Reader):
         hops = [counted(known), counted(json.dumps(entity.values, sort_keys=True), is_secret=True)]
         hops += contents(self._entities.named_files.get(address, {}), is_secret="sensitive" in entity.type)
         inputs += map(Item, hops)
+        inputs += (Item(each.address, "sensitive" in each.type) for each in self._writers.read_by(entity))
         provider = self._entities.by_address.get(entity.provider)
         if entity.section == "data_sources" and provider and (provider.values or provider.holes):
             inputs.append(Item(provider.address))
