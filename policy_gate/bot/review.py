@@ -16,7 +16,7 @@ from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
 from policy_gate.bot.compare.offers import Offer, find_offers, with_verified_fixes
 from policy_gate.bot.compare.rehearsal import Rehearsal
-from policy_gate.bot.compare.secrets import FormerSecrets
+from policy_gate.bot.compare.secrets import ChangedSecrets
 from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
 from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.compare.trusted import PINS_ROLE, BaseBranchPipeline, TrustedSetup
@@ -132,7 +132,8 @@ class _Comparison:
         self._affected, notes = by_deployment(affected, [side.target for side in added], pipeline.reader)
         self._notes += notes
         moved = (pair for pair in self._affected if pair.after and not any(pair is each for each in affected))
-        secrets = FormerSecrets([*affected, *moved, *proposed], pipeline.reader, pipeline.settings.limits)
+        secrets = ChangedSecrets([*affected, *moved, *proposed], pipeline.reader, pipeline.settings.limits)
+        self._secrets = secrets
         self._proposed = [secrets.hidden_in(side.target) for side in added]
         sides = [pair.after for pair in self._affected if pair.after]
         self._targets = [secrets.hidden_in(side.target) for side in sides]
@@ -183,6 +184,7 @@ class _Comparison:
         after = baseline.apply(head.findings if accepted else waivers.withheld(before))
         findings, new, existing = sort_findings(before, after, self._request.block_all)
         fixed = fixed_findings(before, after, broken | {error.stack for error in head.errors})
+        fixed = [self._secrets.withheld(each, base.rules) for each in fixed]
 
         anchored = self._anchored(new)
         offers = self._offers([*new, *(each for each in existing if each.blocking)], policies)
@@ -200,7 +202,7 @@ class _Comparison:
         result = conclude(
             findings=findings,
             errors=errors,
-            warnings=[*self._notes, *_base_notes(base, head), *head.warnings],
+            warnings=[*self._notes, *_base_notes(base, head, self._secrets), *head.warnings],
             stacks=[
                 stack.model_copy(update={"verdict": _verdict_for(stack.name, findings, errors)})
                 for stack in head.stacks
@@ -352,12 +354,13 @@ def _verdict_for(stack: str, findings: Sequence[Finding], errors: Sequence[Probl
     return verdict_of(own, [error for error in errors if error.stack == stack])
 
 
-def _base_notes(base: Result, head: Result) -> list[Problem]:
+def _base_notes(base: Result, head: Result, secrets: ChangedSecrets) -> list[Problem]:
     first_errors = {error.stack: error for error in reversed(base.errors)}
     return [
         Problem(
             kind=error.kind,
-            message=f"The stack {stack.name} had errors before the change, such as: {error.message}",
+            message=f"The stack {stack.name} had errors before the change, such as: "
+            + secrets.mask(error.message, stack.name),
             hint="A finding that could not be confirmed there counts as new.",
         )
         for stack in head.stacks

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cli import gate, write
+from tests.support.cli import bucket, gate, write
 
 START = {"policy-gate.toml": "", "main.tf": 'variable "db_password" {}\n'}
 VALUES = {"terraform.tfvars": 'db_password = "dummy-Passw0rd"\n'}
@@ -116,3 +116,18 @@ def test_a_secret_of_the_base_is_hidden_at_the_head(clone, folder):
     after = {"app/main.tf": None, f"{folder}/main.tf": user % '"other-Passw0rd-2" # was dummy-Secret-1'}
     run = clone.propose({"policy-gate.toml": "", "app/main.tf": user % '"dummy-Secret-1"'}, after).review()
     assert (run.status, "# was" in run.out, "dummy" in run.out) == (1, True, False)
+
+
+def test_a_fixed_finding_does_not_show_what_the_change_marks_sensitive(clone):
+    def stack(value, mark, acl):
+        return f'variable "a" {{\n default = "{value}"\n {mark}\n}}\n' + bucket("b", acl)
+
+    before = stack("public-read", "", "var.a")
+    after = {
+        "kept/main.tf": stack("public-read", "sensitive = true", '"private"'),
+        "edited/main.tf": stack("private", "sensitive = true", "var.a"),
+        "plain/main.tf": stack("private", "", "var.a"),
+    }
+    fixed = clone.propose(dict.fromkeys(after, before), after).review().report["change"]["fixed"]
+    shown = {each["stack"]: "public-read" in str(each) for each in fixed}
+    assert shown == {"kept": False, "edited": False, "plain": True}
