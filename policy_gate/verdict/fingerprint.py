@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Set
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json, Stack, entry_of
 
+ACL = "huaweicloud_vpc_network_acl"
+
 
 def fingerprint(hit: Hit, stack: Stack, stack_name: str, moved: Mapping[str, str]) -> str:
     """`moved` gives the address that an entity counts under, where that is not its own."""
@@ -30,9 +32,15 @@ def block_fingerprint(
     if hit.key is not None or entity is None or not any(isinstance(step, int) for step in hit.path):
         return None
     item = _list_item(entity, hit.path, stack.masker.mask)
-    left_out = {*graded, hit.path[-1]}
+    left_out = {*graded, hit.path[-1], *entry_labels(entity, hit.path)}
     rest = {name: item[name] for name in item.keys() - left_out} if isinstance(item, dict) else None
     return _digest(hit, stack_name, moved, [_names(hit.path), rest, "block"])
+
+
+def entry_labels(entity: Entity, path: AttributePath) -> frozenset[str]:
+    """What only describes the entry of a network ACL that the path leads into."""
+    is_entry = entity.type == ACL and len(path) > 2
+    return frozenset(("name", "description") if is_entry else ())
 
 
 def _digest(hit: Hit, stack_name: str, moved: Mapping[str, str], detail: Json) -> str:

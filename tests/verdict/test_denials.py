@@ -220,3 +220,16 @@ def test_a_waiver_on_an_unknown_block_does_not_cover_the_entries_after_it(check)
         del each["extent"]
     baseline = Baseline.parse(json.dumps(stored).encode(), "baseline")
     assert states(acl(unknown, *later), baseline) == dict.fromkeys((0, 1, 3), "baselined")
+
+
+def test_an_entrys_description_does_not_count(check):
+    def entries(text, more=""):
+        rest = f'description = "{text}"\n{more}'
+        return AROUND + acl(entry("allow", rest=rest, protocol="any"), entry("allow", "var.a", rest))
+
+    def open_ones(template):
+        return {each.rule for each in check(template, baseline).findings if each.is_open}
+
+    baseline = Baseline.parse(compact.render(check(entries("Old"))).encode(), "baseline")
+    assert open_ones(entries("New")) == set()
+    assert open_ones(entries("New", 'source_port = "1-9"')) == {"acl-allow-all", "acl-admin-ports-open"}

@@ -22,7 +22,7 @@ from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.verdict.extent import digest
-from policy_gate.verdict.fingerprint import block_fingerprint, fingerprint
+from policy_gate.verdict.fingerprint import block_fingerprint, entry_labels, fingerprint
 
 if TYPE_CHECKING:
     from policy_gate.gate.checking.denials import Denials
@@ -71,6 +71,9 @@ class Extents:
 
     def _fingerprint(self, hit: Hit) -> str:
         return fingerprint(hit, self._stack, self._target.name, self._target.moved)
+
+    def _block(self, hit: Hit, graded: set[str]) -> str | None:
+        return block_fingerprint(hit, graded, self._stack, self._target.name, self._target.moved)
 
     def _failing(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
         """With no stated extent, any further value that fails may be a worse one."""
@@ -145,22 +148,27 @@ class Extents:
         if hit.extent is not None and not has_secret:
             secrets: list[Json] = []
             stated = _stored(list(hit.extent), self._mask, secrets)
-            block = block_fingerprint(hit, covered, self._stack, self._target.name, self._target.moved)
             unknowns, limiting = self._terms.unknowns(holes, stated) if holes else ({}, [])
             return Extent(
                 severity=severity,
                 stated=stated,
                 message=message,
-                block=block,
+                block=self._block(hit, covered),
                 unknowns=unknowns,
                 limits=sorted({*limits, *limiting}),
                 **self._granted(hit, entity, covered, secrets),
             )
         public: dict[str, list[str]] = defaultdict(list)
         full: dict[str, list[str]] = defaultdict(list)
+        labels = entry_labels(entity, hit.path) if entity and hit.extent is None else frozenset()
         for name, holder, names in subjects if hit.extent is None else ():
             within = hit.path if holder.address == hit.address else ()
             shown, whole = self._content(holder, names[:1])
+            if labels and within and names == within[:1]:  # the whole entry, under a name of its own
+                name, shown, whole = (
+                    f"{name}.*",
+                    *(_unlabelled(each, within, labels) for each in (shown, whole)),
+                )
             public[name].append(shown_digest := digest(_selected(shown, names, within)))
             full[name].append(shown_digest if whole == shown else digest(_selected(whole, names, within)))
         attributes = {self._mask(name): digest(sorted(each)) for name, each in sorted(public.items())}
@@ -175,6 +183,7 @@ class Extents:
             attributes=attributes,
             lists=lists,
             message=message,
+            block=self._block(hit, set()) if labels else None,
             seal=seal,
             limits=sorted(limits),
             **self._granted(hit, entity, covered),
@@ -301,6 +310,13 @@ def _put(values: Json, path: AttributePath, recipe: str) -> None:
             values[step] = {}  # a secret was left out here
         values = values[step]
     values[path[-1]] = recipe
+
+
+def _unlabelled(values: Json, path: AttributePath, labels: frozenset[str]) -> Json:
+    """With only the entry on the path, which keeps its position."""
+    entry = value_at(values, path[:2])
+    kept = {name: entry[name] for name in entry.keys() - labels} if isinstance(entry, dict) else entry
+    return {path[0]: [None] * int(path[1]) + [kept]}
 
 
 def _selected(value: Json, names: Names, within: AttributePath) -> Json:

@@ -17,6 +17,7 @@ from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.terraform.secrets.nature import is_secret_name
 from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.verdict.extent import ANY_TERM, digest, is_range
+from policy_gate.verdict.fingerprint import ACL
 
 # Types that exist only to give someone access to something.
 _GRANT = re.compile(
@@ -25,7 +26,7 @@ _GRANT = re.compile(
     r"|policy_\w+_attach|(policy|role)_attachment|eip(v3)?_(associate|bind)|segment_instance_associate"
     r"|public_access(_switch)?|bind_gateway|vpcep_service|attachment_accepter|client_auth_config)(_v\d)?"
 )
-_ACL, _SUBNETS = "huaweicloud_vpc_network_acl", "associated_subnets"  # each entry grants access to these
+_SUBNETS = "associated_subnets"  # each entry of an ACL grants access to these
 # For entries that are resources of their own: the types that hold them, and where those say what they guard.
 _HOLDERS = {
     "huaweicloud_network_acl": "subnets",
@@ -63,7 +64,7 @@ class Terms:
     ) -> tuple[dict[str, list[str]], list[Json]]:
         """By dotted name, the items of each argument that the rule does not judge. Then the secret ones."""
         own = str(path[0]) if path else ""
-        if entity.type == _ACL and path[1:]:
+        if entity.type == ACL and path[1:]:
             return {_SUBNETS: sorted(self.items(entity, (_SUBNETS,))), **self._provider(entity)}, []
         if not _GRANT.fullmatch(entity.type) or own in LABELS or is_secret_name(own):
             return {}, []
