@@ -1,9 +1,10 @@
 """Where a change moves a stack's resources, so that their findings move with them."""
 
+import json
 import re
 from collections.abc import Iterator
 
-from policy_gate.model.stack import Stack, Steps
+from policy_gate.model.stack import Entity, Stack, Steps
 
 _STEP = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]|[^.[]+')
 
@@ -20,7 +21,23 @@ def moved_addresses(before: Stack, after: Stack) -> dict[str, str]:
             steps = steps[:-1] if steps[-1] == "[0]" else (*steps, "[0]")
         if steps in arrived:
             moved[address] = arrived.pop(steps)
+    renamed = {
+        _query(after.entities[each]): each for each in arrived.values() if _is_data(after.entities[each])
+    }
+    for address in sorted(before.entities.keys() - after.entities.keys() - moved.keys()):
+        if _is_data(entity := before.entities[address]) and (query := _query(entity)) in renamed:
+            moved[address] = renamed.pop(query)
     return moved
+
+
+def _is_data(entity: Entity) -> bool:
+    return entity.section == "data_sources"
+
+
+def _query(source: Entity) -> str:
+    """A data source has no state, so its name does not matter. Extents tell how its unknowns are made."""
+    holes = sorted(str(hole.path) for hole in source.holes)
+    return json.dumps([source.module, source.type, source.provider, source.values, holes], sort_keys=True)
 
 
 def _steps(address: str) -> Steps:

@@ -79,6 +79,18 @@ def test_an_unknown_from_a_resource_that_moved_is_not_edited(clone):
     assert sorted_names(clone.review()) == {"existing": ["b"]}
 
 
+def test_a_data_source_that_is_only_renamed_is_the_same(clone):
+    def stack(name, query):
+        lookup = (
+            f'data "huaweicloud_vpc" "{name}" {{ name = {query} }}\nvariable "a" {{}}\nvariable "b" {{}}\n'
+        )
+        return lookup + bucket("b", f"data.huaweicloud_vpc.{name}.description")
+
+    after = {"same/main.tf": stack("new", "var.a"), "other/main.tf": stack("new", "var.b")}
+    change = clone.propose(dict.fromkeys(after, stack("old", "var.a")), after).review().report["change"]
+    assert [[each["stack"] for each in change[kind]] for kind in ("new", "existing")] == [["other"], ["same"]]
+
+
 GIT, REGISTRY = "git::https://git.example.test/store.git", "acme/store/cloud"
 
 
