@@ -20,13 +20,15 @@ class Writers:
         self._writers = [each for each in resources if each.type in _NAMED_BY]
 
     def read_by(self, source: Entity) -> Iterator[Entity]:
-        """Those that it refers to or names. The folder is left out, since there are many ways to spell one."""
+        """Those that it refers to or names. The folder is left out, since it has many spellings."""
         if not self._writers or source.section != "data_sources":
             return
         linked = {link.address for links in source.refs.values() for link in links}
         causes = {cause for hole in source.holes for cause in hole.causes}
-        texts = [*texts_in([source.values]), *(str(each) for hole in source.holes for each in hole.pieces)]
-        for writer in self._writers:
+        pieces = [each for hole in source.holes for each in hole.pieces if isinstance(each, str)]
+        texts = list(texts_in([source.values, pieces]))
+        # The cloud's own data sources read no file.
+        for writer in (each for each in self._writers if source.schema is None or each.type == source.type):
             argument = _NAMED_BY[writer.type]
             name = posixpath.basename(str(writer.values.get(argument) or ""))
             word = rf"(?<![\w.-]){re.escape(name)}(?![\w.-])"
