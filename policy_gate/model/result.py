@@ -82,6 +82,8 @@ class AppliedWaiver(ReportModel):
     inline: bool
     file: str | None = None
     line: int | None = None
+    # The file and line of each inline waiver that it covers the finding only together with.
+    joint: SkipJsonSchema[tuple[tuple[str, int], ...]] = Field((), exclude=True, repr=False)
 
 
 class Extent(ReportModel):
@@ -106,6 +108,8 @@ class Extent(ReportModel):
     # Covers the secrets too, under a key that dies with the process. Both ends of a pull request share it.
     seal: SkipJsonSchema[bytes | None] = Field(None, exclude=True, repr=False)
     secret_seals: SkipJsonSchema[frozenset[bytes]] = Field(frozenset(), exclude=True, repr=False)
+    # The fingerprint of the finding that stands for this one too, in a baseline that has no extents.
+    part_of: SkipJsonSchema[str] = Field("", exclude=True, repr=False)
 
     def __eq__(self, other: object) -> bool:
         """Without the seals, so that a result equals the one that its JSON report gives."""

@@ -5,7 +5,9 @@ import json
 from collections.abc import Callable, Mapping, Set
 
 from policy_gate.model.policy import Hit
-from policy_gate.model.stack import AttributePath, Entity, Json, Stack
+from policy_gate.model.stack import AttributePath, Entity, Json, Stack, entry_of
+
+ACL = "huaweicloud_vpc_network_acl"
 
 
 def fingerprint(hit: Hit, stack: Stack, stack_name: str, moved: Mapping[str, str]) -> str:
@@ -30,9 +32,15 @@ def block_fingerprint(
     if hit.key is not None or entity is None or not any(isinstance(step, int) for step in hit.path):
         return None
     item = _list_item(entity, hit.path, stack.masker.mask)
-    left_out = {*graded, hit.path[-1]}
+    left_out = {*graded, hit.path[-1], *entry_labels(entity, hit.path)}
     rest = {name: item[name] for name in item.keys() - left_out} if isinstance(item, dict) else None
     return _digest(hit, stack_name, moved, [_names(hit.path), rest, "block"])
+
+
+def entry_labels(entity: Entity, path: AttributePath) -> frozenset[str]:
+    """What only describes the entry of a network ACL that the path leads into."""
+    is_entry = entity.type == ACL and len(path) > 2
+    return frozenset(("name", "description") if is_entry else ())
 
 
 def _digest(hit: Hit, stack_name: str, moved: Mapping[str, str], detail: Json) -> str:
@@ -51,13 +59,12 @@ def _list_item(entity: Entity, path: AttributePath, mask: Callable[[str], str]) 
     Its content rather than its index: reordering blocks keeps a fingerprint, and swapping one bad
     block for another does not.
     """
-    depth = max((position + 1 for position, step in enumerate(path) if isinstance(step, int)), default=0)
-    if not depth:
+    if not (entry := entry_of(path)):
         return None
     item: Json = entity.values
-    for step in path[:depth]:
+    for step in entry:
         try:
             item = item[step]
         except (LookupError, TypeError):
             return None
-    return entity.without_secrets(item, path[:depth], mask)
+    return entity.without_secrets(item, entry, mask)

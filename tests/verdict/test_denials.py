@@ -5,6 +5,7 @@ import json
 import pytest
 
 from policy_gate.reports import baseline as compact
+from policy_gate.verdict.baseline import Baseline
 from tests.support.excuses import ingress, is_new, resource
 from tests.support.hcl_text import block
 
@@ -196,3 +197,39 @@ def test_an_acl_that_is_turned_off_denies_nothing(check, enabled):
     assert is_new(
         check, "acl-allow-all", AROUND + acl(SQL, ANY), AROUND + acl(f"enabled = {enabled}", SQL, ANY)
     )
+
+
+def test_a_waiver_on_an_unknown_block_does_not_cover_the_entries_after_it(check):
+    def states(template, baseline=None):
+        found = (each for each in check(AROUND + template, baseline).findings if "admin" in each.rule)
+        return {each.path[1]: each.status for each in found}
+
+    unknown = block('dynamic "ingress_rules"', "for_each = var.a", block("content", 'action = "deny"'))
+    later = entry("allow", '"22"'), entry("allow", '"443"'), entry("allow", protocol="any")
+    waived = acl(f"# policy-gate:waive acl-* Reviewed\n{unknown}", *later)
+    assert states(waived) == {0: "waived", 1: "unknown", 3: "unknown"}
+    first = f"# policy-gate:waive acl-* Reviewed\n{unknown}"
+    for second, status in ((unknown, "unknown"), (first, "waived")):  # these share one finding
+        assert {each.status for each in check(AROUND + acl(first, second)).findings if each.undecided} == {
+            status
+        }
+
+    stored = json.loads(compact.render(check(AROUND + acl(unknown, *later))))
+    stored["findings"] = [each for each in stored["findings"] if "denied" not in each["extent"]]
+    for each in stored["findings"]:  # as in version 0.1.0, where one finding stood for all three
+        del each["extent"]
+    baseline = Baseline.parse(json.dumps(stored).encode(), "baseline")
+    assert states(acl(unknown, *later), baseline) == dict.fromkeys((0, 1, 3), "baselined")
+
+
+def test_an_entrys_description_does_not_count(check):
+    def entries(text, more=""):
+        rest = f'description = "{text}"\n{more}'
+        return AROUND + acl(entry("allow", rest=rest, protocol="any"), entry("allow", "var.a", rest))
+
+    def open_ones(template):
+        return {each.rule for each in check(template, baseline).findings if each.is_open}
+
+    baseline = Baseline.parse(compact.render(check(entries("Old"))).encode(), "baseline")
+    assert open_ones(entries("New")) == set()
+    assert open_ones(entries("New", 'source_port = "1-9"')) == {"acl-allow-all", "acl-admin-ports-open"}

@@ -32,6 +32,8 @@ from policy_gate.terraform.explain.routes import (
 )
 from policy_gate.terraform.explain.sites import FAILED, Frame, Hop, Iteration, Outside, Part, is_in_splat
 from policy_gate.terraform.explain.subjects import Subjects
+from policy_gate.terraform.explain.tracing import LONGEST_ROUTE
+from policy_gate.terraform.explain.writers import Writers
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.loading.declarations import Content
@@ -42,7 +44,6 @@ from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
 SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
 _DERIVING = ("terraform_data", "random_shuffle", "random_integer")  # their arguments bound their results
 _READING = ("file", "filebase64", "templatefile")
-_LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at each turn
 
 
 class Item(NamedTuple):
@@ -70,6 +71,7 @@ class Steps(Reader):
     ) -> None:
         super().__init__(subjects.replay, subjects.definitions)
         self._entities, self._subjects, self._mask, self._moved = entities, subjects, mask, moved
+        self._writers = Writers(entities.by_address)
         self._templates: dict[str, syntax.Expression] = {}
 
     def _holder(self, subject: str) -> str:
@@ -83,7 +85,7 @@ class Steps(Reader):
         if isinstance(source, str):
             return self._arguments(source)
         route = source.route
-        if len(route) > _LONGEST_ROUTE:
+        if len(route) > LONGEST_ROUTE:
             return Node("cycle")
         if isinstance(source, Hop):
             node = self._defined(source)
@@ -189,7 +191,7 @@ class Steps(Reader):
         return Node([self._mask(name), turns], [Item(address)] if has_arguments else [])
 
     def _arguments(self, address: str) -> Node:
-        """All of a block: its arguments, the files that they name, and for a data source its provider's."""
+        """All of a block: its arguments, the files that they name, a data source's provider and writers."""
         entity = self._entities.by_address[address]
         holes = sorted(entity.holes, key=lambda hole: str(hole.path))
         inputs = [item for hole in holes for item in self._unknown_at(address, hole.path).inputs]
@@ -197,6 +199,7 @@ class Steps(Reader):
         hops = [counted(known), counted(json.dumps(entity.values, sort_keys=True), is_secret=True)]
         hops += contents(self._entities.named_files.get(address, {}), is_secret="sensitive" in entity.type)
         inputs += map(Item, hops)
+        inputs += (Item(each.address, "sensitive" in each.type) for each in self._writers.read_by(entity))
         provider = self._entities.by_address.get(entity.provider)
         if entity.section == "data_sources" and provider and (provider.values or provider.holes):
             inputs.append(Item(provider.address))
