@@ -127,3 +127,15 @@ resource "huaweicloud_identity_trust_agency" "by_tag" {
     Condition = { StringEquals = { "g:PrincipalTag/team" = ["deploy"] } }
   }] })
 }
+
+# expect: fail
+resource "huaweicloud_identity_trust_agency" "root_of_any_account" {
+  trust_policy = jsonencode({ Statement = [{ Effect = "Allow", Principal = { IAM = ["iam::*:root"] } }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_trust_agency" "any_organization" {
+  trust_policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { IAM = ["*"] }, Condition = { StringMatch = { "g:PrincipalOrgId" = "o-*" } }
+  }] })
+}

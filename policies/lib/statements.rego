@@ -48,7 +48,7 @@ covers(statement, action) if {
 names_everyone(statement) if {
 	walk(statement.Principal, [_, principal])
 	is_string(principal)
-	regex.match(`^(\*|domain/\*(:.*)?|(arn:aws|urn:csp):iam::\*(:.*)?)$`, principal)
+	regex.match(`^(\*+|(domain/|((arn:aws|urn:csp):)?iam::)\*+(:.*)?)$`, principal)
 }
 
 names_everyone(statement) if values(statement, "NotPrincipal") != []
@@ -163,10 +163,18 @@ _limits_callers(condition) if {
 	# Any account can have a caller of that kind or tag, or a user of any name.
 	not regex.match(`^principal(is|type|tag)`, _bare(condition.key))
 	every value in condition.values {
-		not regex.match(`^[*?]*\*[*?]*$|/0$|^((iam|sts)::|domain/)\*|^\*:user`, value)
+		not regex.match(_any_caller, value)
 		not cidr.is_open(value)
 	}
 }
+
+_any_caller := concat("|", [
+	`^[*?.:/-]*[*?][*?.:/-]*$`, # nothing but wildcards and separators
+	`/0$`,
+	`^(\d|1[1-9]|[2-9]\d|1[013-9]\d|12[0-689]|2\d\d)(\.\*)+$`, # a public /8
+	`^((arn:aws:|urn:csp:)?(iam|sts):\*?:|domain/)\*|^\*:user`, # any account
+	`^(iam:|sts:|o-|vpce?-)\*$`, # the prefix that all have
+])
 
 _caller_keys := `^(source|principal|domain|userid|org|vpc|service|account|calledvia|csp|externalid)`
 

@@ -50,3 +50,12 @@ test_a_null_or_empty_key_counts_as_absent if {
 		statements.is_public({"Principal": "*", "Condition": {"IpAddress": {"SourceIp": blank}}})
 	}
 }
+
+test_a_wildcard_for_every_caller_limits_nobody if {
+	every value in ["*.*.*.*", "*:*", "8.*", "203.*.*.*", "iam:*", "iam:*:*:user:*", "o-*", "*/*"] {
+		statements.is_public({"Principal": "*", "Condition": {"StringLike": {"g:SourceIp": value}}})
+	}
+	every value in ["10.*", "127.*.*.*", "203.0.113.*", "iam:*:0123:user:*", "o-a1b2/*"] {
+		not statements.is_public({"Principal": "*", "Condition": {"StringLike": {"g:SourceIp": value}}})
+	}
+}
