@@ -27,26 +27,33 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows %s", [conca
 
 # Other rules report a wildcard for a whole service.
 _escalates(action) if {
+	regex.match(`^(iam|sts):.*[^a-z0-9:]|^[^:]*[^a-z0-9:]`, action)
 	not regex.match(`^[^:]*(:\**){0,2}$`, action)
 	some known in _escalating
-	statements.covers({"Action": action}, known)
+	some ending in _endings[contains(known, ":grantRole")]
+	statements.covers({"Action": action}, concat("", [known, ending]))
 }
 
 # The endings vary with the scope and with the version of IAM.
 _escalates(action) if strings.any_prefix_match(action, {lower(known) | some known in _escalating})
 
+_endings := {true: ["", "OnDomain", "OnEnterpriseProject", "OnProject"], false: ["", "V5"]}
+
 _escalating := {
 	"iam:agencies:assume",
 	"iam:agencies:attachPolicy",
+	"iam:agencies:grantRole",
 	"iam:agencies:pass",
 	"iam:agencies:updateAgency",
 	"iam:agencies:updateTrustPolicy",
 	"iam:credentials:createCredential",
 	"iam:groups:attachPolicy",
+	"iam:groups:grantRole",
 	"iam:permissions:addUserToGroup",
 	"iam:permissions:grantRole",
 	"iam:permissions:grantRoleToAgency",
 	"iam:permissions:grantRoleToGroup",
+	"iam:permissions:grantRoleToUser",
 	"iam:policies:createVersion",
 	"iam:policies:setDefaultVersion",
 	"iam:roles:updateRole",
@@ -63,5 +70,5 @@ _has_every_identity(statement) if statements.values(statement, "Resource") == []
 _has_every_identity(statement) if {
 	walk(statement.Resource, [_, resource])
 	is_string(resource)
-	regex.match(`(^|[:/])\*$`, resource)
+	regex.match(`(^|[:/])[*?]*\*[*?]*$|^iam\*$`, resource)
 }

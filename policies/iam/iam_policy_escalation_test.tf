@@ -53,3 +53,42 @@ resource "huaweicloud_identity_role" "blank_resource" {
 resource "huaweicloud_identity_role" "empty_resource" {
   policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:agencies:assume"], Resource = {} }] })
 }
+
+# expect: fail
+resource "huaweicloud_identity_role" "any_type" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:*:grantRoleToGroupOnDomain"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "any_verb" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:permissions:*OnDomain"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "any_grantee" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:permissions:grant*OnProject"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "any_of_v5" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:users:*V5"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "any_service" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["*:*:attachPolicyV5"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "grants_to_group" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:groups:grantRoleOnDomain"] }] })
+}
+
+resource "huaweicloud_identity_role" "reads_with_endings" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam:*:list*V5", "iam:permissions:check*OnDomain", "ecs:*:update*"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "two_stars" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["sts:agencies:assume"], Resource = ["iam::*:agency:**"] }] })
+}
