@@ -34,12 +34,14 @@ _has_every_key(statement) if statements.values(statement, "Resource") == []
 _has_every_key(statement) if {
 	some resource in statements.values(statement, "Resource")
 	is_string(resource)
-	regex.match(`(?i)^((kms|\*):(.*:)?)?\*$`, resource)
+	regex.match(`(?i)^((kms|\*):(.*:)?(KeyId)?|kms)?[*?]*\*[*?]*$`, resource)
 }
 
 _selects_keys(statement) if {
 	some condition in statements.conditions(statement)
 	regex.match(`^(resourcetag/|enterpriseprojectid|kms:(requestalias|resourcealiases))`, condition.key)
 	not regex.match(`not|ifexists|null|forallvalues`, condition.operator)
-	not "*" in condition.values
+	every value in condition.values {
+		not regex.match(`^(alias/)?[*?]*\*[*?]*$`, value)
+	}
 }

@@ -95,3 +95,13 @@ resource "huaweicloud_identity_role" "null_tag" {
 resource "huaweicloud_identity_role" "all_but_a_tag" {
   policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["kms:cmk:decrypt"], Condition = { StringNotEquals = { "g:ResourceTag/a" = ["b"] } } }] })
 }
+
+# expect: fail
+resource "huaweicloud_identity_role" "no_last_colon" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["kms:cmk:decrypt"], Resource = ["KMS:*:*:KeyId*"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "any_alias" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["kms:cmk:decrypt"], Condition = { StringMatch = { "kms:RequestAlias" = ["alias/*"] } } }] })
+}

@@ -21,7 +21,7 @@ deny contains tf.graded(policy, argument, sprintf("The policy allows %s", [conca
 	whole := {action |
 		some statement in statements.allowing(tf.any_id(policy.values[argument]))
 		some action in statements.actions(statement)
-		regex.match(`^[^*:][^:]*:(\*+:)?\*+$`, action)
+		regex.match(`^[^:]*[^*:][^:]*(:[*?]*\*[*?]*){1,2}$|^[a-z0-9-]+\*+$`, action)
 	}
 	count(whole) > 0
 	extent := _reach(policy.values[argument], whole)

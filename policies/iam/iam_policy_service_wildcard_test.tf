@@ -57,3 +57,18 @@ resource "huaweicloud_identity_role" "undecided" {
   type        = "AX"
   policy      = var.policy
 }
+
+# expect: fail
+resource "huaweicloud_identity_role" "end_of_a_name" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["*am:*:*"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "no_colon" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["iam*"] }] })
+}
+
+# expect: fail
+resource "huaweicloud_identity_role" "one_or_more" {
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["ecs:*:?*"] }] })
+}
