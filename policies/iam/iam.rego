@@ -124,6 +124,16 @@ _administrator_lookups contains [role, name] if {
 	is_administrator(name)
 }
 
+# The lookup takes the one role whose display name has this text in it.
+_administrator_lookups contains [role, name] if {
+	some role in input.data_sources.huaweicloud_identity_role
+	filter := role.values.display_name
+	filter != ""
+	not is_administrator(filter)
+	some name in administrators
+	contains(lower(name), lower(filter))
+}
+
 _administrator_lookups contains [roles, roles.values.name] if {
 	some roles in input.data_sources.huaweicloud_identity_permissions
 	is_administrator(roles.values.name)

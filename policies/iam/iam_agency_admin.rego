@@ -38,5 +38,9 @@ deny contains tf.graded(attachment, "policy_id", sprintf("The agency holds %q", 
 	name := iam.named_administrator(attachment)
 }
 
+deny contains tf.graded(attachment, "policy_id", sprintf("The agency holds %q", [name]), name) if {
+	some [attachment, name] in iam.administrator_grants("huaweicloud_identityv5_policy_agency_attach", "policy_id")
+}
+
 # Each of the agency's other roles that matters has a finding of its own.
 _extent(role) := {"role": role, "covers": iam.agency_roles}

@@ -65,3 +65,21 @@ resource "huaweicloud_identity_service_agency" "narrow" {
 resource "huaweicloud_identityv5_policy_agency_attach" "admin" {
   policy_id = "IAMFullAccessPolicy"
 }
+
+# expect: unknown
+data "huaweicloud_identityv5_policies" "system" {
+  policy_type = "system"
+}
+
+data "huaweicloud_identityv5_policies" "custom" {
+  policy_type = "custom"
+}
+
+# expect: unknown
+resource "huaweicloud_identityv5_policy_agency_attach" "picked" {
+  policy_id = data.huaweicloud_identityv5_policies.system.policies[0].policy_id
+}
+
+resource "huaweicloud_identityv5_policy_agency_attach" "picked_custom" {
+  policy_id = data.huaweicloud_identityv5_policies.custom.policies[0].policy_id
+}

@@ -60,3 +60,12 @@ data "huaweicloud_identity_role" "full" {
 resource "huaweicloud_identity_group_role_assignment" "full" {
   role_id = data.huaweicloud_identity_role.full.id
 }
+
+data "huaweicloud_identity_role" "part_of_a_name" {
+  display_name = "Tenant Admin"
+}
+
+# expect: fail
+resource "huaweicloud_identity_group_role_assignment" "part_of_a_name" {
+  role_id = data.huaweicloud_identity_role.part_of_a_name.id
+}

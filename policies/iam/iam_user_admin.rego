@@ -55,6 +55,21 @@ deny contains tf.finding(membership, argument, `The users join the account's gro
 	group.group_id == membership.values[argument]
 }
 
+deny contains tf.finding(conversion, path, `The users join the account's group "admin"`) if {
+	some conversion in input.resources.huaweicloud_identity_provider_conversion
+	some i, j
+	conversion.values.conversion_rules[i].local[j].group == "admin"
+	path := ["conversion_rules", i, "local", j, "group"]
+}
+
+deny contains tf.finding(mapping, "mapping_rules", `The users join the account's group "admin"`) if {
+	some mapping in input.resources.huaweicloud_identity_provider_mapping
+	json.is_valid(tf.any_id(mapping.values.mapping_rules))
+	some rule in json.unmarshal(tf.any_id(mapping.values.mapping_rules))
+	some local in rule.local
+	local.group.name == "admin"
+}
+
 _memberships := {
 	"huaweicloud_identity_group_membership": "group",
 	"huaweicloud_identityv5_group_membership": "group_id",

@@ -44,3 +44,29 @@ resource "huaweicloud_identity_group_membership" "admin" {
 resource "huaweicloud_identity_group_membership" "developers" {
   group = data.huaweicloud_identity_group.developers.id
 }
+
+# expect: fail
+resource "huaweicloud_identity_provider_conversion" "federated_admin" {
+  conversion_rules {
+    local {
+      group = "admin"
+    }
+  }
+}
+
+# expect: fail
+resource "huaweicloud_identity_provider_mapping" "federated_admin" {
+  mapping_rules = jsonencode([{ local = [{ user = { name = "admin" } }, { group = { name = "admin" } }] }])
+}
+
+resource "huaweicloud_identity_provider_conversion" "federated_reader" {
+  conversion_rules {
+    local {
+      group = "readers"
+    }
+  }
+}
+
+resource "huaweicloud_identity_provider_mapping" "federated_reader" {
+  mapping_rules = jsonencode([{ local = [{ user = { name = "admin" } }, { group = { name = "readers" } }] }])
+}
