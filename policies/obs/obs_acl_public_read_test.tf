@@ -42,3 +42,8 @@ resource "huaweicloud_obs_bucket_acl" "owner_only" {
 resource "huaweicloud_obs_bucket" "delivered" {
   acl = "public-read-delivered"
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket" "any_account" {
+  acl = "authenticated-read"
+}

@@ -41,3 +41,8 @@ resource "huaweicloud_obs_bucket_object_acl" "rewritable" {
     access_to_acl = ["WRITE_ACP"]
   }
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_object" "any_account" {
+  acl = "authenticated-read"
+}

@@ -117,3 +117,31 @@ resource "huaweicloud_obs_bucket_policy" "kind_of_caller" {
     Condition = { Bool = { "g:PrincipalIsService" = "false" } }
   }] })
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "iam_spelling" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "obs:object:GetObject"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "iam_wildcard" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "obs:*:*"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "leading_wildcard" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "*Acl"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "any_address" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "GetObject", Condition = { StringLike = { "g:SourceIp" = "*.*.*.*" } }
+  }] })
+}

@@ -13,7 +13,9 @@ import data.huawei.buckets
 
 deny contains tf.graded(holder, "policy", sprintf("The policy lets anyone %s", [concat(", ", granted)]), extent) if {
 	some holder in tf.resources(buckets.policy_holders)
-	granted := buckets.public_actions(holder, buckets.write_actions, ["put", "delete"])
+	granted := buckets.public_actions(holder, buckets.write_actions, _verbs)
 	granted != []
 	extent := statements.public_extent(tf.value(holder, "policy", ""))
 }
+
+_verbs := ["abort", "delete", "modify", "put", "restore"]

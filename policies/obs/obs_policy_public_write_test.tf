@@ -90,3 +90,44 @@ resource "huaweicloud_obs_bucket_policy" "uncommon_action" {
     }]
   })
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "modifies" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "ModifyObjectMetaData"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "aborts" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "AbortMultipartUpload"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "restores" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "RestoreObject"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "leading_wildcard" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "*Website"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "iam_spelling" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = "obs:object:PutObject"
+  }] })
+}
+
+resource "huaweicloud_obs_bucket_policy" "only_reads" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "*" }, Action = ["Get*", "List*", "obs:object:GetObject"]
+  }] })
+}

@@ -15,7 +15,8 @@ deny contains tf.graded(holder, "policy", `The policy allows every action ("*") 
 	some holder in tf.resources(buckets.policy_holders)
 	some statement in statements.allowing(tf.any_id(holder.values.policy))
 	not statements.is_public(statement)
-	"*" in statements.actions(statement)
+	some action in statements.actions(statement)
+	regex.match(`^((obs|\*):(\*:)?)?[*?]*\*[*?]*$`, action)
 	extent := statements.extent_in(tf.any_id(holder.values.policy), statement, "*")
 }
 

@@ -53,3 +53,23 @@ resource "huaweicloud_obs_bucket_policy" "all_but_one" {
     Effect = "Allow", Principal = { ID = ["domain/a:user/b"] }, NotAction = ["GetBucketLogging"]
   }] })
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "iam_spelling" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "domain/a:user/b" }, Action = "obs:*:*"
+  }] })
+}
+
+# expect: fail
+resource "huaweicloud_obs_bucket_policy" "two_stars" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "domain/a:user/b" }, Action = "**"
+  }] })
+}
+
+resource "huaweicloud_obs_bucket_policy" "objects_only" {
+  policy = jsonencode({ Statement = [{
+    Effect = "Allow", Principal = { ID = "domain/a:user/b" }, Action = "obs:object:*"
+  }] })
+}
