@@ -47,6 +47,17 @@ deny contains tf.graded(bucket, [], message, extent) if {
 	extent := [right | some right in grant.access_to_bucket]
 }
 
+# Whoever may rewrite the ACL can grant themselves the rest.
+deny contains tf.graded(bucket, [], message, ["WRITE_ACP"]) if {
+	some bucket in input.resources.huaweicloud_obs_bucket
+	_holds_traces(bucket)
+	some acl in tf.referrers(bucket, "huaweicloud_obs_bucket_acl", "bucket")
+	some i, grant in acl.values.public_permission
+	"WRITE_ACP" in grant.access_to_acl
+	not tf.is_set(acl, ["public_permission", i, "access_to_bucket"])
+	message := sprintf("The bucket holds CTS traces, and %s admits the public", [acl.address])
+}
+
 _holds_traces(bucket) if {
 	some type in ["huaweicloud_cts_data_tracker", "huaweicloud_cts_tracker"]
 	some link in bucket.referrers[type]

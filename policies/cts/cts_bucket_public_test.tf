@@ -110,3 +110,19 @@ resource "huaweicloud_obs_bucket" "undecided" {
 resource "huaweicloud_cts_tracker" "undecided" {
   bucket_name = huaweicloud_obs_bucket.undecided.bucket
 }
+
+# expect: fail
+resource "huaweicloud_obs_bucket" "open_acl" {
+  bucket = "open-acl"
+}
+
+resource "huaweicloud_cts_tracker" "open_acl" {
+  bucket_name = huaweicloud_obs_bucket.open_acl.bucket
+}
+
+resource "huaweicloud_obs_bucket_acl" "open_acl" {
+  bucket = huaweicloud_obs_bucket.open_acl.id
+  public_permission {
+    access_to_acl = ["WRITE_ACP"]
+  }
+}
