@@ -19,5 +19,11 @@ deny contains tf.ungraded(policy, "content", "The policy allows every action and
 	some statement in statements.allowing(tf.any_id(policy.values.content))
 	some action in statements.actions(statement)
 	iam.is_every_action(action)
-	statements.denying(tf.any_id(policy.values.content)) == []
+	not _denies(tf.any_id(policy.values.content))
+}
+
+_denies(document) if {
+	some denial in statements.denying(document)
+	some field in ["Action", "NotAction"]
+	statements.values(denial, field) != []
 }

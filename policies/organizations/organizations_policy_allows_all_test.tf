@@ -13,3 +13,9 @@ resource "huaweicloud_organizations_policy" "guardrail" {
   type    = "service_control_policy"
   content = jsonencode({ Statement = [{ Effect = "Allow", Action = ["*"] }, { Effect = "Deny", Action = ["cts:*:*"] }] })
 }
+
+# expect: fail
+resource "huaweicloud_organizations_policy" "empty_denial" {
+  type    = "service_control_policy"
+  content = jsonencode({ Statement = [{ Effect = "Allow", Action = ["*"] }, { Effect = "Deny", Action = [] }] })
+}
