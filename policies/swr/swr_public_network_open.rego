@@ -16,7 +16,9 @@ import data.gate.tf
 
 deny contains tf.finding(registry, [_list, i, "ip"], sprintf("The allow-list holds %s", [entry.ip])) if {
 	some registry in input.resources.huaweicloud_swr_enterprise_instance
-	registry.values.public_network_access_control_status == "Enable"
+
+	# Left out, the status stays as it was, and the list is sent all the same.
+	tf.value(registry, "public_network_access_control_status", "") != "Disable"
 	some i, entry in registry.values[_list]
 	cidr.is_open(entry.ip)
 }
