@@ -18,5 +18,13 @@ deny contains tf.finding(trigger, ["apig", i, "security_authentication"], `secur
 deny contains tf.ungraded(trigger, "event_data", `The auth of event_data is "NONE"`) if {
 	some trigger in input.resources.huaweicloud_fgs_function_trigger
 	trigger.values.type in {"APIC", "APIG", "DEDICATEDGATEWAY"}
-	regex.match(`(?i)"auth"\s*:\s*"NONE"`, tf.any_id(trigger.values.event_data))
+	_is_open(tf.any_id(trigger.values.event_data))
+}
+
+_is_open(event) if regex.match(`(?i)"auth"\s*:\s*"NONE"`, event)
+
+# The provider decodes the text, so an escape in it hides nothing.
+_is_open(event) if {
+	json.is_valid(event)
+	json.unmarshal(event).auth == "NONE"
 }

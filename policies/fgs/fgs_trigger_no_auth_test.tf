@@ -43,3 +43,9 @@ resource "huaweicloud_fgs_function_trigger" "signed" {
   type       = "DEDICATEDGATEWAY"
   event_data = jsonencode({ auth = "IAM" })
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function_trigger" "escaped" {
+  type       = "DEDICATEDGATEWAY"
+  event_data = "{\"auth\": \"\\u004eONE\"}"
+}
