@@ -23,3 +23,10 @@ deny contains tf.finding(provider, path, "id_token is written in the template") 
 	path := ["assume_role_with_oidc", i, "id_token"]
 	tf.is_hard_coded(provider, path)
 }
+
+# The argument takes a file's name or the key itself.
+deny contains tf.finding(provider, "key", "key is written in the template") if {
+	some provider in input.providers.huaweicloud
+	tf.is_hard_coded(provider, "key")
+	contains(provider.values.key, "PRIVATE KEY-----")
+}

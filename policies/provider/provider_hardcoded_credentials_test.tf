@@ -67,3 +67,14 @@ provider "huaweicloud" {
   alias    = "empty"
   password = var.blank
 }
+
+# expect: fail
+provider "huaweicloud" {
+  alias = "client_key"
+  key   = "-----BEGIN PRIVATE KEY-----\nexample\n-----END PRIVATE KEY-----"
+}
+
+provider "huaweicloud" {
+  alias = "client_key_file"
+  key   = "/etc/ssl/client.key"
+}
