@@ -1,13 +1,11 @@
 """Answers questions about an evaluated stack by replaying the expressions that they concern."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from policy_gate.hcl.syntax import Attribute, Body
 from policy_gate.model.stack import (
     AttributePath,
-    BackendSecret,
     GivenSecret,
     Masker,
     Place,
@@ -21,13 +19,10 @@ from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.explain.origins import Origins
 from policy_gate.terraform.explain.reading import Reader
 from policy_gate.terraform.explain.recipes import Recipes
-from policy_gate.terraform.explain.routes import plain
 from policy_gate.terraform.explain.sites import Hop
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.explain.tracing import Tracer, as_step
-from policy_gate.terraform.loading.declarations import Resource
 from policy_gate.terraform.loading.files import Assembled
-from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terraform.secrets.nature import is_secret_at
 
@@ -76,26 +71,6 @@ class TemplateExplainer:
                 output.values |= {"holds_secret": True, "secret_sources": [*names]}
                 output.sensitive = list(dict.fromkeys([*output.sensitive, ("value",)]))
 
-    def connection_secrets(self, problems: Problems) -> Iterator[tuple[AttributePath, BackendSecret, Hop]]:
-        """The passwords and keys that are written into provisioners' connections, which no entity holds."""
-        for address, instance in self._entities.instances.items():
-            if not (isinstance(instance.declaration, Resource) and instance.declaration.provisioners):
-                continue
-            from policy_gate.terraform.explain.provenance import provenance_of
-
-            for attribute in _connection_secrets(instance.declaration.block.body):
-                start = self._subjects.start(attribute, instance, ())
-                value = plain(start.definition.value)
-                text = value if isinstance(value, str) else ""
-                is_literal = bool(text) and self._tracer.outcome(start).origin == "template"
-                provenance = provenance_of(start, self._makings, takes_secret=True)
-                if is_literal or provenance.is_written:
-                    found = BackendSecret(attribute.value.span, frozenset(filter(None, [text])))
-                    yield (address, "connection", attribute.name), found, start
-                elif provenance.is_lost:
-                    message = f"The connection's {attribute.name} was not checked: its source was not read"
-                    problems.warn(message, attribute.span)
-
     def _provenance(self, start: Hop, address: str, path: AttributePath) -> "Provenance":
         from policy_gate.terraform.explain.provenance import provenance_of
 
@@ -141,12 +116,3 @@ class TemplateExplainer:
         if any(path[: len(secret)] == secret[: len(path)] for secret in hidden if path):
             return True
         return any(isinstance(step, str) and is_secret_name(step) for step in path)
-
-
-def _connection_secrets(body: Body) -> Iterator[Attribute]:
-    for block in body.blocks:
-        if block.type == "provisioner":
-            yield from _connection_secrets(block.body)
-        elif block.type == "connection":
-            arguments = block.body.attributes.values()
-            yield from (each for each in arguments if each.name.endswith(("password", "private_key")))
