@@ -25,6 +25,10 @@ HEADER = """\
 package huawei.provider_lists
 """
 STRING_MAP = ["map", "string"]
+SERVERS = {
+    f"huaweicloud_{name}"
+    for name in ("as_configuration", "bms_instance", "compute_instance", "compute_template")
+}
 
 
 class Argument(NamedTuple):
@@ -59,9 +63,11 @@ def is_credential(argument: Argument) -> bool:
     """The half of a key pair that only names it is left out, and so is what has a rule of its own."""
     if not argument.facts.get("sensitive") or is_password(argument) or is_private_key(argument):
         return False
+    if argument.is_text("app_key") and argument.type.startswith("huaweicloud_meeting_"):
+        return True  # there, `app_id` is the half that names it
     if argument.is_text(r"(.*_)?(ak|access_key|app_key|cert_key)|.*encrypted_p.*|secret_(text|binary)"):
         return False
-    is_key = argument.is_text("(backup_)?key") or (
+    is_key = argument.is_text("(backup_|watermark_)?key|login_cookie") or (
         argument.type.endswith("_key") and argument.is_text("value")
     )
     return is_key or (argument.facts["type"] == "string" and is_secret_name(argument.path[-1]))
@@ -74,14 +80,14 @@ def is_script(argument: Argument) -> bool:
 
 
 def is_environment_value(argument: Argument) -> bool:
-    *blocks, name = argument.path
-    return (
-        name == "value" and blocks[-1:] in (["env"], ["envs"], ["env_variable"]) and "task_env" not in blocks
+    """Those under `task_env` have no `name`, so the rule reads them itself."""
+    return bool(
+        re.fullmatch(r"(?!.*task_env)(.*\.)?(envs?|(env_)?variables?)\.value", ".".join(argument.path))
     )
 
 
 def is_environment_map(argument: Argument) -> bool:
-    is_metadata = argument[:2] == ("huaweicloud_compute_instance", ("metadata",))
+    is_metadata = argument.path[-1] == "metadata" and argument.type in SERVERS
     is_environment = argument.path[-1] in ("envs", "environments")
     return (is_metadata or is_environment) and argument.facts["type"] == STRING_MAP
 

@@ -34,6 +34,13 @@ deny contains tf.finding(resource, array.concat(path, [name]), _message(name)) i
 	secrets.is_secret(name, value)
 }
 
+deny contains tf.finding(job, array.concat(path, ["value"]), _message(variable.env_name)) if {
+	some job in input.resources.huaweicloud_modelarts_training_job
+	some [path, variable] in secrets.blocks(job, ["ftjob_config", "task_env", "envs"])
+	tf.is_hard_coded(job, array.concat(path, ["value"]))
+	secrets.is_secret(variable.env_name, variable.value)
+}
+
 deny contains tf.finding(map, ["data", name], _message(name)) if {
 	some map in input.resources.huaweicloud_cciv2_config_map
 	some name, value in map.values.data

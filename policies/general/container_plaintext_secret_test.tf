@@ -110,3 +110,41 @@ resource "huaweicloud_cciv2_config_map" "file" {
 resource "huaweicloud_cciv2_config_map" "file_with_placeholder" {
   data = { "app.yaml" = "password: $${DB_PASSWORD}\nreset_password: false\npassword_length: 123456" }
 }
+
+# expect: fail
+resource "huaweicloud_as_configuration" "metadata" {
+  instance_config {
+    metadata = { db_password = "dummy-Passw0rd" }
+  }
+}
+
+# expect: fail
+resource "huaweicloud_codearts_pipeline" "variable" {
+  variables {
+    name      = "DEPLOY_TOKEN"
+    value     = "dummy-Passw0rd"
+    is_secret = true
+  }
+}
+
+# expect: fail
+resource "huaweicloud_apig_group" "variable" {
+  environment {
+    variable {
+      name  = "db_password"
+      value = "dummy-Passw0rd"
+    }
+  }
+}
+
+# expect: fail
+resource "huaweicloud_modelarts_training_job" "tuning" {
+  ftjob_config {
+    task_env {
+      envs {
+        env_name = "HF_TOKEN"
+        value    = "dummy-Passw0rd"
+      }
+    }
+  }
+}

@@ -38,3 +38,14 @@ resource "huaweicloud_fgs_function" "given" {
 data "huaweicloud_oms_buckets" "written" {
   sk = "exampleexampleexampleexample"
 }
+
+# expect: fail
+resource "huaweicloud_meeting_user" "literal" {
+  app_id  = "example"
+  app_key = "dummy-Passw0rd"
+}
+
+# expect: fail
+resource "huaweicloud_codearts_inspector_website" "literal" {
+  login_cookie = "dummy-Passw0rd"
+}

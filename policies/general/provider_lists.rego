@@ -170,6 +170,7 @@ credentials := {
 	],
 	"huaweicloud_cdn_rule_engine_rule": ["actions.flexible_origin.bucket_secret_key"],
 	"huaweicloud_coc_cloud_vendor_account": ["sk"],
+	"huaweicloud_codearts_inspector_website": ["login_cookie"],
 	"huaweicloud_codearts_pipeline": ["triggers.security_token"],
 	"huaweicloud_codearts_pipeline_by_template": ["triggers.security_token"],
 	"huaweicloud_cpcs_app_access_key": ["secret_key"],
@@ -178,6 +179,7 @@ credentials := {
 	"huaweicloud_dms_kafkav2_smart_connect_task": ["destination_task.secret_key"],
 	"huaweicloud_dms_rabbitmq_user": ["secret_key"],
 	"huaweicloud_dms_rocketmq_user": ["secret_key"],
+	"huaweicloud_dsc_database_watermark_embed_task": ["db_water_param.watermark_key"],
 	"huaweicloud_evs_volume_transfer_accepter": ["auth_key"],
 	"huaweicloud_evsv3_volume_transfer_accepter": ["auth_key"],
 	"huaweicloud_fgs_function": ["encrypted_user_data"],
@@ -193,6 +195,9 @@ credentials := {
 	"huaweicloud_live_record_callback": ["key"],
 	"huaweicloud_live_snapshot": ["call_back_auth_key"],
 	"huaweicloud_live_url_validation": ["key"],
+	"huaweicloud_meeting_admin_assignment": ["app_key"],
+	"huaweicloud_meeting_conference": ["app_key"],
+	"huaweicloud_meeting_user": ["app_key"],
 	"huaweicloud_oms_migration_sync_task": ["dst_sk", "src_sk"],
 	"huaweicloud_oms_migration_task": [
 		"destination_object.secret_key",
@@ -259,15 +264,25 @@ scripts := {
 }
 
 environment_blocks := {
+	"huaweicloud_apig_group": ["environment.variable"],
 	"huaweicloud_cciv2_deployment": ["template.spec.containers.env"],
 	"huaweicloud_cciv2_pod": ["containers.env", "ephemeral_containers.env", "init_containers.env"],
+	"huaweicloud_codearts_pipeline": ["variables"],
+	"huaweicloud_codearts_pipeline_action": ["variables"],
+	"huaweicloud_codearts_pipeline_by_template": ["variables"],
+	"huaweicloud_codearts_pipeline_parameter_group": ["variables"],
+	"huaweicloud_codearts_pipeline_template": ["variables"],
+	"huaweicloud_servicestage_application": ["environment.variable"],
 	"huaweicloud_servicestage_component_instance": ["configuration.env_variable"],
 	"huaweicloud_servicestagev3_application_configuration": ["configuration.env"],
 	"huaweicloud_servicestagev3_component": ["envs"],
 }
 
 environment_maps := {
+	"huaweicloud_as_configuration": ["instance_config.metadata"],
+	"huaweicloud_bms_instance": ["metadata"],
 	"huaweicloud_compute_instance": ["metadata"],
+	"huaweicloud_compute_template": ["template_data.metadata"],
 	"huaweicloud_modelarts_service": ["config.envs"],
 	"huaweicloud_modelarts_training_job": ["algorithm.environments"],
 	"huaweicloud_modelartsv2_service": ["group_configs.unit_configs.envs"],

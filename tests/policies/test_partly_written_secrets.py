@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.cli import gate, write
+from tests.support.hcl_text import block
 
 TEMPLATE = """
 variable "env" {{}}
@@ -123,6 +124,7 @@ def test_the_written_part_counts_if_no_other_is_secret(tmp_path, password, fails
         'jsondecode(templatefile("c.json", { env = var.open })).password',
         'yamldecode(templatefile("c.yaml", { env = var.open })).password',
         'file("${path.cwd}/password.txt")',
+        'sort(["Sup3rS3cret99", var.open])[0]',
         '"${file(abspath("password.txt"))}-${var.env}"',
         'templatefile("${var.open}.txt", { env = var.env })',
         'regex("password: (.*)", templatefile("c.yaml", { env = var.open }))[0]',
@@ -147,3 +149,12 @@ def test_the_password_in_an_address_is_judged_alone(tmp_path, url, fails):
     config = f'resource "huaweicloud_cciv2_config_map" "c" {{ data = {{ URL = "{url}" }} }}'
     found = statuses(tmp_path, TEMPLATE.format("null") + config, "container-plaintext-secret")
     assert len(found) == fails
+
+
+def test_a_variable_that_is_named_by_env_name_is_masked(tmp_path):
+    variable = block("envs", 'env_name = "HF_TOKEN"', 'value = "Sup3rS3cret99"')
+    job = block(
+        'resource "huaweicloud_modelarts_training_job" "j"',
+        block("ftjob_config", block("task_env", variable)),
+    )
+    assert statuses(tmp_path, job, "container-plaintext-secret") == ["fail"]

@@ -162,6 +162,8 @@ class CallReader:
             )
         if name == "setproduct" and rest and isinstance(rest[0], int):
             return self._found(arguments[rest[0] :][:1], value_at(item, rest[:1]), rest[1:])
+        if name == "sort" and type(plain(item)) is Unknown:  # one unknown leaves every place open
+            return ArgumentSources([arguments[0].part.at(EVERY, *rest)])
         return self._found(arguments, item, rest) if name in _REORDERING else None
 
     def _found(self, arguments: list[_Argument], item: Value, rest: Route) -> ArgumentSources | None:

@@ -36,7 +36,7 @@ _ABOUT_A_SECRET = _words("""
 """)
 _SWITCH_WORDS = _words("allow create disable enable generate has is no require reset rotate skip use")
 _SWITCH_STATE = re.compile(r"(?i)true|false|yes|no|on|off|(en|dis)abled?|required|optional|\d{0,3}")
-_PAIR_NAMES = ("name", "key", "var_key")  # as in {name = "DB_PASSWORD", value = "..."}
+_PAIR_NAMES = ("name", "key", "env_name", "var_key")  # as in {name = "DB_PASSWORD", value = "..."}
 _PAIR_VALUES = ("value", "var_value")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
