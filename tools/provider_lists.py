@@ -61,6 +61,8 @@ def is_private_key(argument: Argument) -> bool:
 
 def is_credential(argument: Argument) -> bool:
     """The half of a key pair that only names it is left out, and so is what has a rule of its own."""
+    if argument.is_text("app_secret|authentication_key|integration_key"):
+        return True  # the provider does not mark them everywhere
     if not argument.facts.get("sensitive") or is_password(argument) or is_private_key(argument):
         return False
     if argument.is_text("app_key") and argument.type.startswith("huaweicloud_meeting_"):

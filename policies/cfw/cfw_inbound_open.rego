@@ -50,6 +50,16 @@ deny contains tf.graded(rule, "source", _message(source, open), extent) if {
 	}
 }
 
+# No stack declares these groups, so their ports cannot be read, and any of them may be sensitive.
+deny contains tf.finding(rule, "predefined_service_groups", message) if {
+	some rule in input.resources.huaweicloud_cfw_acl_rule
+	tf.is_set(rule, "predefined_service_groups")
+	firewalls.admits(rule)
+	some source in firewalls.sources(rule)
+	cidr.is_open(source)
+	message := sprintf("The rule admits %s to predefined services, and does not name their ports", [source])
+}
+
 # The bodies for groups loop on the members, so that the rule still applies to a cloud that lacks them.
 deny contains tf.finding(rule, path, _message(member.values.address, open)) if {
 	some member in input.resources.huaweicloud_cfw_address_group_member

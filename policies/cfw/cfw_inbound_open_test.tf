@@ -246,3 +246,14 @@ resource "huaweicloud_cfw_protection_rule" "service_group" {
     service_group = [huaweicloud_cfw_service_group.ssh.id]
   }
 }
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "predefined_services" {
+  status           = 1
+  action_type      = 0
+  source_addresses = ["0.0.0.0/0"]
+  predefined_service_groups {
+    protocols = [6]
+    group_ids = ["predefined"]
+  }
+}

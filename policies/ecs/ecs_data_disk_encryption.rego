@@ -27,3 +27,9 @@ deny contains tf.finding(template, path, sprintf("block_device_mappings[%d] is a
 	path := ["template_data", 0, "block_device_mappings", i, "cmk_id"]
 	not tf.is_set(template, path)
 }
+
+deny contains tf.graded(server, ["data_disks", i], message, {"covers": ["size"]}) if {
+	some server in input.resources.huaweicloud_ecs_instance_v1
+	some i, _ in server.values.data_disks
+	message := sprintf("data_disks[%d] cannot take a key in this deprecated type", [i])
+}

@@ -73,3 +73,11 @@ resource "huaweicloud_compute_template" "encrypted" {
     }
   }
 }
+
+# expect: fail
+resource "huaweicloud_ecs_instance_v1" "old" {
+  data_disks {
+    type = "SSD"
+    size = 10
+  }
+}

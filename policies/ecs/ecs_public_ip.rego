@@ -44,6 +44,13 @@ deny contains tf.finding(template, ["template_data", 0, "internet_access"], "Eve
 	tf.is_set(template, ["template_data", 0, "internet_access", 0, "publicip"])
 }
 
+deny contains finding if some finding in addresses.bound("huaweicloud_ecs_instance_v1")
+
+deny contains tf.finding(server, "bind_eip", "bind_eip is true, so the edge server has an EIP") if {
+	some server in input.resources.huaweicloud_iec_server
+	server.values.bind_eip == true
+}
+
 deny contains finding if some finding in addresses.bound_by_lookup(_lookups)
 
 deny contains tf.finding(lookup, [], sprintf("%s binds an EIP to what it finds", [binding.address])) if {

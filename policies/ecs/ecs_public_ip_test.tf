@@ -154,3 +154,22 @@ resource "huaweicloud_compute_interface_attach" "extended" {
 resource "huaweicloud_vpc_eip_associate" "extended" {
   port_id = huaweicloud_compute_interface_attach.extended.port_id
 }
+
+# expect: fail
+resource "huaweicloud_iec_server" "edge" {
+  bind_eip = true
+}
+
+# expect: fail
+resource "huaweicloud_ecs_instance_v1" "old" {
+  nics {
+    network_id = "n"
+  }
+}
+
+resource "huaweicloud_vpc_eip" "of_old" {
+  publicip {
+    type    = "5_bgp"
+    port_id = huaweicloud_ecs_instance_v1.old.nics[0].port_id
+  }
+}

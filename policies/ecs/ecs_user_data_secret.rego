@@ -25,7 +25,7 @@ deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]
 
 deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
 	some [holder, path, text] in _user_data
-	regex.match(_password_list, _without_settings(_decoded(text)))
+	regex.match(concat("|", [_password_list, _on_next_line]), _without_settings(_decoded(text)))
 }
 
 # An ID that the cloud assigns is no secret. One that is drawn at random is, where a password or a token belongs.
@@ -48,7 +48,7 @@ deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path
 
 # A secret variable's text is a secret in any form of command. One that is unknown leaves the script so.
 deny contains tf.graded(holder, path, sprintf("%s holds var.%s", [_name(path), name]), name) if {
-	some [name, secret] in _secret_variables
+	some [name, secret] in secrets.variables
 	some [holder, path, text] in _user_data
 	some line in split(_decoded(text), "\n")
 	contains(line, secret)
@@ -78,17 +78,6 @@ _extended_scripts contains [node, ["extend_param", key], tf.any_id(text)] if {
 	text := node.values.extend_param[key]
 }
 
-_secret_variables contains [name, variable.value] if {
-	some name, variable in input.variables
-	secrets.is_secret_name(name)
-	count(variable.unknown) == 0
-	is_string(variable.value)
-	count(variable.value) >= 8
-	not regex.match(_path_or_id, variable.value)
-}
-
-_path_or_id := `^[~.]*/|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`
-
 _name(path) := path[count(path) - 1]
 
 # A value that starts with $, a bracket, a backquote or a slash is a variable, a hash, a placeholder or a path.
@@ -105,6 +94,7 @@ _patterns := {
 		concat("", [`(?i)(passw(or)?d|passphrase|[_-]pass|[_-]pwd)`, _assigned, _password]),
 		concat("", [`(?i)\b(db)?pass=`, _password]),
 		concat("", [`(--password|\bsshpass -p|\bredis-cli\b[^|;&]* -a)[ \t]+`, _argument]),
+		concat("", [`(\b(docker|podman|nerdctl) login\b[^|;&]* -p|\b(requirepass|masterauth))[ \t]+`, _argument]),
 		concat("", [`\b(mysql|mariadb)\w*[^|;&]* (-u|--user)[^|;&]* -p`, _argument]),
 		concat("", [`((^|[;&|"'(-]|sudo) *(mysql|mariadb)\w*[^|;&]* |^[ \t]+)-p`, _not_a_port]),
 		concat("", [`(\bcurl\b[^|;&]* (-u|--user)|\bchpasswd <<<)[ \t]*(\\*["'])?[\w.@-]+:`, _argument]),
@@ -112,7 +102,7 @@ _patterns := {
 		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?chpasswd`,
 		`echo[ \t]+(\\*["'])?[^\s"'$<{\x60\\][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?passwd`,
 		`(?i)(identified( with \w+)? by|(with|encrypted|login) password) \\*["'][^"'$<{\\]`,
-		`://[\w.-]*:[^\s$<{@/][^\s@/]*@`,
+		`://[\w.%+~-]*:[^\s$<{@/][^\s@/]*@`,
 	],
 }
 
@@ -133,7 +123,13 @@ _argument := `(\\*["'])?[^\s"'$<{(\[\x60/%*\\-][^\s"']{3,}`
 
 _id_as_secret := `(?i)(passw(or)?d|[_-](pass|pwd)|secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*["']?<id>`
 
-# The one pattern that spans lines. The others go by line, so that a secret beside an unknown is still certain.
+# YAML's block scalars, and a here-document for chpasswd.
+_on_next_line := concat("", [
+	`((?i:passw(or)?d):[ \t]*[|>][+-]?\s*\n[ \t]+|\bchpasswd[ \t]+<<-?[ \t]*["']?\w+["']?\s*\n[ \t]*[\w.-]+:)`,
+	_argument,
+])
+
+# This and the last pattern span lines. The others go by line, so that a secret beside an unknown is still certain.
 # It passes over the block's other keys and its comments, and over the entries that hold no password.
 _password_list := concat("", [
 	`chpasswd["']?[ \t]*:(.*\n[ \t\r\n])*?.*?\blist["']?[ \t]*:`,

@@ -380,3 +380,32 @@ resource "huaweicloud_cce_node_pool" "extended_random" {
 resource "huaweicloud_cce_node_pool" "extended_harmless" {
   extend_param = { "alpha.cce/postInstall" = "echo ready", maxPods = 16 }
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "email_in_address" {
+  user_data = "git clone https://me%40example.com:dummy-Passw0rd@git.example.com/a.git"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "registry_login" {
+  user_data = "docker login -u region@name -p dummy-Passw0rd swr.example.com"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "redis_setting" {
+  user_data = "echo 'requirepass dummy-Passw0rd' >> /etc/redis.conf"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "block_scalar" {
+  user_data = "#cloud-config\npassword: >-\n  dummy-Passw0rd\n"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "here_document" {
+  user_data = "chpasswd <<EOF\nroot:dummy-Passw0rd\nEOF\n"
+}
+
+resource "huaweicloud_compute_instance" "registry_login_from_the_shell" {
+  user_data = "docker login -u name -p $KEY swr.example.com && docker run -p 8080 app"
+}

@@ -18,3 +18,15 @@ deny contains tf.graded(function, "user_data", message, name) if {
 	secrets.is_secret(name, value)
 	message := sprintf("The environment variable %q holds a secret in plain text", [name])
 }
+
+# Whatever the environment variable is called.
+deny contains tf.graded(function, "user_data", message, name) if {
+	some function in input.resources.huaweicloud_fgs_function
+	some [_, secret] in secrets.variables
+	json.is_valid(function.values.user_data)
+	some name, value in json.unmarshal(function.values.user_data)
+	is_string(name)
+	is_string(value)
+	contains(value, secret)
+	message := sprintf("The environment variable %q holds a secret in plain text", [name])
+}

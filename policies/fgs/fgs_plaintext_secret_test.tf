@@ -80,3 +80,26 @@ resource "huaweicloud_fgs_function" "named_pass" {
 resource "huaweicloud_fgs_function" "trailing_underscore" {
   user_data = jsonencode({ PASSWORD_ = "Example-Pass-1" })
 }
+
+variable "db_password" {
+  default = "only lower case"
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "from_a_secret_variable" {
+  user_data = jsonencode({ LOGIN = var.db_password })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "name_with_a_suffix" {
+  user_data = jsonencode({ DB_PASSWORD_RO = "dummy-Passw0rd" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "address_with_an_email" {
+  user_data = jsonencode({ MAIL = "smtp://me%40example.com:dummy-Passw0rd@mail.example.com" })
+}
+
+resource "huaweicloud_fgs_function" "about_secrets" {
+  user_data = jsonencode({ SECRET_NAME = "Prod-Db-2024", TOKEN_BACKEND = "redis", TOKENIZER = "Qwen2-7B-Instruct" })
+}

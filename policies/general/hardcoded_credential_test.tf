@@ -49,3 +49,17 @@ resource "huaweicloud_meeting_user" "literal" {
 resource "huaweicloud_codearts_inspector_website" "literal" {
   login_cookie = "dummy-Passw0rd"
 }
+
+# expect: fail
+resource "huaweicloud_oms_migration_task" "not_marked_sensitive" {
+  source_cdn {
+    authentication_key = "dummy-Passw0rd"
+  }
+}
+
+# expect: fail
+data "huaweicloud_oms_bucket_cdn_info" "in_a_block" {
+  source_cdn {
+    authentication_key = "dummy-Passw0rd"
+  }
+}

@@ -159,6 +159,7 @@ private_keys := {
 }
 
 credentials := {
+	"huaweicloud_apig_api_debug": ["app_secret"],
 	"huaweicloud_apig_application": ["app_secret"],
 	"huaweicloud_apig_application_ai_api_key": ["value"],
 	"huaweicloud_apig_signature": ["secret"],
@@ -170,6 +171,7 @@ credentials := {
 	],
 	"huaweicloud_cdn_rule_engine_rule": ["actions.flexible_origin.bucket_secret_key"],
 	"huaweicloud_coc_cloud_vendor_account": ["sk"],
+	"huaweicloud_coc_custom_event_report": ["integration_key"],
 	"huaweicloud_codearts_inspector_website": ["login_cookie"],
 	"huaweicloud_codearts_pipeline": ["triggers.security_token"],
 	"huaweicloud_codearts_pipeline_by_template": ["triggers.security_token"],
@@ -198,14 +200,19 @@ credentials := {
 	"huaweicloud_meeting_admin_assignment": ["app_key"],
 	"huaweicloud_meeting_conference": ["app_key"],
 	"huaweicloud_meeting_user": ["app_key"],
-	"huaweicloud_oms_migration_sync_task": ["dst_sk", "src_sk"],
+	"huaweicloud_oms_migration_sync_task": ["dst_sk", "src_sk", "source_cdn.authentication_key"],
 	"huaweicloud_oms_migration_task": [
 		"destination_object.secret_key",
 		"destination_object.security_token",
+		"source_cdn.authentication_key",
 		"source_object.secret_key",
 		"source_object.security_token",
 	],
-	"huaweicloud_oms_migration_task_group": ["destination_object.secret_key", "source_object.secret_key"],
+	"huaweicloud_oms_migration_task_group": [
+		"destination_object.secret_key",
+		"source_cdn.authentication_key",
+		"source_object.secret_key",
+	],
 	"huaweicloud_oms_task": ["dst_node.sk", "src_node.sk"],
 	"huaweicloud_servicestage_repo_token_authorization": ["token"],
 	"huaweicloud_smn_subscription": ["extension.client_secret", "extension.sign_secret"],
@@ -229,7 +236,7 @@ lookup_credentials := {
 	"huaweicloud_identity_federation_domains": ["federation_token"],
 	"huaweicloud_identity_federation_projects": ["federation_token"],
 	"huaweicloud_identity_user_token_info": ["token"],
-	"huaweicloud_oms_bucket_cdn_info": ["sk"],
+	"huaweicloud_oms_bucket_cdn_info": ["sk", "source_cdn.authentication_key"],
 	"huaweicloud_oms_bucket_objects": ["sk"],
 	"huaweicloud_oms_bucket_region": ["sk"],
 	"huaweicloud_oms_buckets": ["sk"],

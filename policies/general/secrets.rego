@@ -13,11 +13,12 @@ hard_coded(arguments) := {tf.ungraded(resource, path, sprintf("%s is written in 
 	tf.is_hard_coded(resource, path)
 }
 
-hard_coded_in_lookups(arguments) := {tf.ungraded(source, name, sprintf("%s is written in the template", [name])) |
+hard_coded_in_lookups(arguments) := {tf.ungraded(source, path, sprintf("%s is written in the template", [name])) |
 	some type, names in arguments
 	some source in input.data_sources[type]
 	some name in names
-	tf.is_hard_coded(source, name)
+	some path in _paths(source, split(name, "."))
+	tf.is_hard_coded(source, path)
 }
 
 # The paths that names such as ["db", "password"] lead to, through each block on the way.
@@ -66,8 +67,34 @@ is_secret(_, value) if {
 	regex.match(_within_text, value)
 }
 
+# Where other words follow the secret one, as in DB_PASSWORD_RO, the value has to look like a secret too.
+is_secret(name, value) if {
+	regex.match(`passw(or)?d|passphrase|secret|token|pwd|(^|_)pw(_|$)|private_?key`, _snake_case(name))
+	not regex.match(_about_a_secret, _snake_case(name))
+	is_string(value)
+	regex.match(`^[^\s/$<{][^\s]{7,}$`, value)
+	regex.match(`^[\da-f]{32,}$|[a-z].*[A-Z]|[A-Z].*[a-z]`, value)
+	regex.match(`\d`, value)
+	not contains(value, "://")
+}
+
+_about_a_secret := concat("", [
+	`tokeniz|_(alg|algo|algorithm|alias|arn|audience|class|dir|field|file|format|hasher|header|host|id|issuer|method|`,
+	`name|namespace|path|pattern|policy|prefix|provider|ref|regex|region|scope|type|uri|url|urn|version)s?(_|$)`,
+])
+
+# The name and the text of each root variable that is named like a secret, and is long enough to be looked for.
+variables contains [name, variable.value] if {
+	some name, variable in input.variables
+	is_secret_name(name)
+	count(variable.unknown) == 0
+	is_string(variable.value)
+	count(variable.value) >= 8
+	not regex.match(`^[~.]*/|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`, variable.value) # a path or an ID
+}
+
 _within_text := concat("|", [
-	`://[\w.-]*:[^\s$<{@/][^\s@/]*@`,
+	`://[\w.%+~-]*:[^\s$<{@/][^\s@/]*@`,
 	`^[\w.-]+:[^\s$<{@/][^\s@]*@tcp\(`,
 	`(?i:[?&; ](password|pwd))=[^\s&;$<{]`,
 	`(?i:password)["']?[ \t]*[:=][ \t]*["']?[^\s"'&;$<{(\[\x60/%*][^\s"']{5,}`,

@@ -42,7 +42,7 @@ _PAIR_VALUES = ("value", "var_value")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WORTH_A_LOOK = re.compile(
     r"pass|pw|secret|token|credential|key|psk|[as]k\b|@|authorization|identified|[?&][\w-]{0,12}sig"
-    r"|bearer |basic |mysql|mariadb|redis-cli|curl|net user|\s-p|securestring|obsutil"
+    r"|bearer |basic |mysql|mariadb|redis-cli|curl|masterauth|net user|\s-p|securestring|obsutil"
 )
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{16,}(?:==?\s{0,2})?")
 _BASE64_PART = re.compile(r"[A-Za-z0-9+/]{20,}+={0,2}")
@@ -55,6 +55,9 @@ _QUOTE = r"""(?:\\{0,7}["'])?"""
 _SUFFIX = r"(?:_?\d{1,8}|_(?:prod|production|dev|test|staging|old|new|admin|root))?"
 _BEFORE_PASSWORD = (
     r"(?:--password|\bsshpass -p|\bredis-cli\b[^|;&\n]{0,256} -a)[ \t]{1,8}",
+    r"(?:\b(?:docker|podman|nerdctl) login\b[^|;&\n]{0,256} -p|\b(?:requirepass|masterauth))[ \t]{1,8}",
+    r"(?i:passw(?:or)?d):[ \t]{0,8}[|>][+-]?\s{1,128}",
+    r"\bchpasswd[ \t]{1,8}<<-?[ \t]{0,8}[\"']?\w{1,32}[\"']?\s{1,128}[\w.-]{1,64}:",
     r"\b(?:mysql|mariadb)[^|;&\n]{0,128}? (?:-u|--user)[^|;&\n]{0,128}? -p",
     r"(?:\bcurl\b[^|;&\n]{0,256} (?:-u|--user)|\bchpasswd <<<)[ \t]{0,8}" + _QUOTE + r"[\w.@-]{1,64}:",
     r"(?i:\bnet user [\w.-]{1,64}|ConvertTo-SecureString)[ \t]{1,8}",
