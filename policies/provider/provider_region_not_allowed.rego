@@ -22,6 +22,7 @@ deny contains tf.finding(resource, "region", _outside(resource.values.region)) i
 	some type, resources in input.resources
 	startswith(type, "huaweicloud_")
 	some resource in resources
+	resource.origins.region # an inherited one is reported on its provider
 	_is_forbidden(resource.values.region)
 }
 

@@ -44,8 +44,8 @@ class StackRun:
         self._kept: set[Hit] = set()
 
     def run(self, given: PolicyInput, rule_ids: Sequence[str], *, printing: bool) -> None:
-        if given.dialect.unfilled:
-            self._try_unfilled(given, rule_ids)
+        if given.dialect.condition:
+            self._try_possibility(given, rule_ids)
             return
         # Capturing makes OPA trace every step, so only the rules that print pay for it.
         printers = self._printers([one for one in rule_ids if one not in self._returned]) if printing else []
@@ -63,8 +63,8 @@ class StackRun:
                 else:
                     self._settle(given, rule, answers.values[rule_id])
 
-    def _try_unfilled(self, given: PolicyInput, rule_ids: Sequence[str]) -> None:
-        """What a rule finds only if the provider leaves an omitted argument null is undecided."""
+    def _try_possibility(self, given: PolicyInput, rule_ids: Sequence[str]) -> None:
+        """What a rule finds only if the provider fills an omitted argument in, or does not, is undecided."""
         rule_ids = [rule_id for rule_id in rule_ids if rule_id in self._returned]
         if not rule_ids:
             return
@@ -78,9 +78,7 @@ class StackRun:
             if results.problem:
                 self._report_malformed(rule, results.problem)
             new = [hit for hit in results.hits if hit not in self._returned[rule_id]]
-            names = " or ".join(sorted(given.dialect.unfilled))
-            condition = f"the provider gives no value to {names}, which the template leaves out"
-            self._keep([self._only_if(hit, condition) for hit in new])
+            self._keep([self._only_if(hit, given.dialect.condition) for hit in new])
 
     def _only_if(self, hit: Hit, condition: str) -> Hit:
         message = f'Cannot be decided: "{hit.message}" holds only if {condition}'

@@ -4,11 +4,12 @@ A plan shows an omitted `tags` as null, and `not after.tags` is false of null. A
 expects the key to be absent, while the next one may count on the null. So the rule is run on both forms.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from policy_gate.model.stack import Json, Schema, Stack
+from policy_gate.model.stack import Json, Stack
+from policy_gate.rego.input.chosen import REGION, Needed, chosen_in, inherits_region, needed_by
 from policy_gate.rego.input.layout import Layout, layout_of
 from policy_gate.rego.input.registries import TERRAFORM, registries_of
 from policy_gate.rego.input.requirements import other_requirements
@@ -38,10 +39,18 @@ class Dialect(NamedTuple):
     not_empty: frozenset[str] = frozenset()  # and blocks that do
     # Omitted arguments that the provider may fill in, shown as if it did not. That is only a possibility.
     unfilled: frozenset[str] = frozenset()
+    filled: frozenset[str] = frozenset()  # or with a placeholder, as if it did
+    shows_region: bool = False  # the provider's, in each resource that leaves its own out
     written: frozenset[Names] = frozenset()  # a type and its argument, shown with no default or conversion
     requirements: str = ""  # of the child module whose `terraform` block is shown, as JSON
     registry: str = TERRAFORM  # of the providers whose source names none
     lacks: tuple[Lack, ...] = ()
+
+    @property
+    def condition(self) -> str:
+        """On which a finding holds, if this form is only a possibility."""
+        names, value = " or ".join(sorted(self.unfilled | self.filled)), "a" if self.filled else "no"
+        return names and f"the provider gives {value} value to {names}, which the template leaves out"
 
 
 class _Absences(NamedTuple):
@@ -60,6 +69,7 @@ class _Expected(NamedTuple):
     absences: tuple[_Absences, ...] = ()
     valued: frozenset[str] = frozenset()  # the keys of which it asks more than whether they are there
     tested: frozenset[Argument] = frozenset()  # in the views that show only what is written
+    needed: Needed = Needed()
 
 
 # Weak, or a service would keep the read sets of every policy set that it has replaced.
@@ -68,7 +78,7 @@ _known: WeakKeyDictionary[ReadSet, dict[bool, _Expected]] = WeakKeyDictionary()
 
 def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> list[Dialect]:
     """The first is the view as the real thing would be. What the rule finds in any of them counts."""
-    plain, absences, valued, tested = expected_by(reads, is_plan=stack.plan is not None)
+    plain, absences, valued, tested, needed = expected_by(reads, is_plan=stack.plan is not None)
     if stack.plan is None and any(stack.moves.values()) and _asks_for(_MOVED, reads):
         plain = plain._replace(lacks=(*plain.lacks, _MOVED))
     if stack.has_imports and stack.changes is None and _asks_for(_IMPORTED, reads):
@@ -78,25 +88,21 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
     found += [plain._replace(not_null=one.not_null, not_empty=one.not_empty) for one in absences]
     if tested and (written := differing(stack, tested, reads, context.get("parameters") or {})):
         found += [one._replace(written=written) for one in found]
+    if needed.region and any(inherits_region(stack, one) for one in stack.entities.values()):
+        found += [one._replace(shows_region=True) for one in found]
     if any(pattern[:1] == ("terraform",) for pattern, _ in reads.shapes):
         found += [plain._replace(requirements=one) for one in other_requirements(stack)]
     found += [one._replace(registry=other) for other in others for one in found]
-    if valued and stack.plan is None:
-        schemas = {id(one.schema): one.schema for one in stack.entities.values() if one.schema}
-        if unfilled := valued.intersection(name for one in schemas.values() for name in _chosen(one)):
-            found.append(plain._replace(unfilled=unfilled))
+    if valued and stack.plan is None and (unfilled := valued & chosen_in(stack)):
+        found.append(plain._replace(unfilled=unfilled))
+    if needed.quoted and (filled := needed.quoted & chosen_in(stack)):
+        found.append(plain._replace(filled=filled))
     return found
 
 
 def _asks_for(lack: Lack, reads: ReadSet) -> bool:
     """As a key, or as a text that it may look for among the keys."""
     return lack.pattern[-1] in reads.keys or lack.pattern[-1] in reads.names
-
-
-def _chosen(schema: Schema) -> Iterator[str]:
-    yield from schema.chosen_if_omitted
-    for nested in schema.listed_blocks.values():
-        yield from _chosen(nested)
 
 
 def expected_by(reads: ReadSet, *, is_plan: bool) -> _Expected:
@@ -112,8 +118,9 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
     lacks.update(lack for lack in strays(reads.reads, reads.rows) if lack.matters)
     plain = Dialect(layout_of(reads), lacks=tuple(sorted(lacks, key=str)))
     tested = arguments_tested(reads, has_bare_blocks=bool(plain.layout.objects))
+    needed = needed_by(reads)
     if not any(pattern[0] in _PLANNED for pattern in patterns):
-        return _Expected(plain, tested=tested)
+        return _Expected(plain, tested=tested, needed=needed)
     absences, valued = list[_Absences](), set[str]()
     for body in bodies_of(reads):
         planned = (one.pattern for one in body.reads if one.pattern[:1] and one.pattern[0] in _PLANNED)
@@ -127,8 +134,10 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
             _add(absences, _Absences(not_null, not_empty, frozenset(arguments - not_null - not_empty)))
         held = (reads.rows[row].arguments[0] for row in body.rows if reads.rows[row].op == "holds")
         only_there = {test.key for test in tests}.union(*(sources(reads.rows, row)[0] for row in held))
+        if (REGION,) in {_within_values(one.pattern) for one in body.reads}:
+            only_there.add(REGION)  # a resource always gets one, and another run shows which
         valued |= arguments - (only_there - nulls)
-    return _Expected(plain._replace(shows_omitted=True), tuple(absences), frozenset(valued), tested)
+    return _Expected(plain._replace(shows_omitted=True), tuple(absences), frozenset(valued), tested, needed)
 
 
 def _add(absences: list[_Absences], new: _Absences) -> None:

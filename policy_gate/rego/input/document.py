@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
+from policy_gate.rego.input.chosen import with_placeholders, with_regions
 from policy_gate.rego.input.dialect import Dialect, dialects_of
 from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
 from policy_gate.rego.input.links import type_names
@@ -47,7 +48,7 @@ class PolicyInput(NamedTuple):
     def has_inventions(self) -> bool:
         """Whether it may show arguments as omitted that their types do not even have."""
         entities = self.stack.entities.values()
-        is_made_up = self.dialect.shows_omitted and self.stack.plan is None
+        is_made_up = (self.dialect.shows_omitted or self.dialect.shows_region) and self.stack.plan is None
         return is_made_up and any(one.schema is None and one.section in LINKED_SECTIONS for one in entities)
 
     @property
@@ -81,7 +82,7 @@ def group_rules(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, R
             additions = read_set.keys & {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS} if read_set.sweeps else None
             for dialect in dialects_of(read_set, stack, context):
                 groups.setdefault((named, additions, dialect), Group({}, dialect)).reads[rule] = read_set
-    return sorted(groups.values(), key=lambda group: bool(group.dialect.unfilled))
+    return sorted(groups.values(), key=lambda group: bool(group.dialect.condition))
 
 
 def build_input(
@@ -98,8 +99,9 @@ def build_input(
     }
     if dialect is None:
         dialect = dialects_of(next(iter(reads.values())), stack, context)[0] if reads else Dialect()
-    builder = _Builder(stack, asked_for, dialect)
-    gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
+    shown = _as_shown(stack, context, dialect)
+    builder = _Builder(shown, asked_for, dialect)
+    gaps = GapFinder(shown, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
         if mount.item[0] in _LISTING_BLOCKS:
@@ -119,6 +121,13 @@ def build_input(
             key: documents.sent[key] for key in PLAN_KEYS if key in documents.sent
         }
     return PolicyInput(documents, gaps.exposures, stack, context, reads, dialect, gaps.has_placeholders)
+
+
+def _as_shown(stack: Stack, context: Mapping[str, Json], dialect: Dialect) -> Stack:
+    """With what the dialect changes in every view alike."""
+    if dialect.shows_region:
+        stack = with_regions(stack, context, invents=dialect.invents)
+    return with_placeholders(stack, dialect.filled) if dialect.filled else stack
 
 
 @lru_cache(maxsize=2)
@@ -206,7 +215,8 @@ class _Builder:
         if "promised" in cursor.named:
             fields["promised"] = [list(hole.path) for hole in entity.holes if hole.is_set]
         if "origins" in cursor.named:
-            fields["origins"] = self._origins(entity, (), _with_holes(entity), cursor.step("origins"))
+            own = {key: one for key, one in _with_holes(entity).items() if key not in entity.left_to_provider}
+            fields["origins"] = self._origins(entity, (), own, cursor.step("origins"))
         return fields
 
     def _by_type(self, links: list[Link]) -> dict[str, Json]:

@@ -35,7 +35,8 @@ FILES = {
           }
         }
         resource "huaweicloud_obs_bucket" "one" {
-          bucket = "one"
+          provider = huaweicloud.near
+          bucket   = "one"
           logging { target_bucket = "logs" }
           cors_rule {
             allowed_methods = ["GET"]
@@ -68,6 +69,16 @@ FILES = {
           release  = 5.7
         }
         resource "terraform_data" "d" {}
+        provider "huaweicloud" {
+          alias  = "near"
+          region = "ap-southeast-1"
+        }
+        provider "huaweicloud" {
+          alias  = "far"
+          region = var.open
+        }
+        resource "huaweicloud_smn_topic" "far" { provider = huaweicloud.far }
+        resource "huaweicloud_gadget" "g" { provider = huaweicloud.near }
         module "m" { source = "./m" }
         module "off" {
           source = "./m"
@@ -101,6 +112,9 @@ OWN = "some r in input.resources.huaweicloud_obs_bucket; m := r.name; "
 S3 = 'm := "hit"; s := input.settings.backend.s3; '
 STACK, ONE, TWO = "unknown None", "unknown huaweicloud_obs_bucket.one", "unknown box.two"
 PIPE, UNTYPED = "some r in input.resources.pipe; m := r.name; a := r.values; ", "unknown pipe.p"
+FAR = "some r in input.resources.huaweicloud_smn_topic; "
+QUOTE = 'some r in input.resources.huaweicloud_obs_bucket; m := sprintf("%%v", [%s])'
+GADGET = "some r in input.resources.huaweicloud_gadget; m := r.name; "
 SECOND = "huaweicloud_vpc.many[1]"
 
 CASES = {
@@ -120,6 +134,24 @@ CASES = {
     "computed_prepared": (BUCKET + "a.tags == null; not c.change.after_unknown.tags", []),
     "computed_equal": (BUCKET + 'a.policy == "open"', []),
     "computed_fallback": (BUCKET + 'object.get(a, "policy", "") != ""', []),
+    "region": (OWN + 'r.values.region != "cn-north-4"', ["one"]),
+    "region_allowed": (OWN + 'r.values.region != "ap-southeast-1"', []),
+    "region_listed": (LISTED + 'not b.storage_class; b.region != "cn-north-4"', ["one"]),
+    "region_planned": (BUCKET + 'startswith(a.region, "ap-")', ["one"]),
+    "region_planned_allowed": (BUCKET + 'a.region != "ap-southeast-1"', []),
+    "region_not_written": (OWN + "not r.values.region", ["one"]),
+    "region_written": (OWN + "r.values.region" + OR + OWN + 'r.values.region != ""', []),
+    "region_by_origin": (
+        OWN + 'r.origins.region; r.values.region != "x"' + OR + OWN + 'r.values.region == "x"',
+        [],
+    ),
+    "region_unknown": (FAR + 'm := r.name; r.values.region == "x"', ["unknown huaweicloud_smn_topic.far"]),
+    "region_without_facts": (GADGET + 'r.values.region != "cn-north-4"', [STACK]),
+    "region_quoted": (QUOTE % "r.values.region", ["ap-southeast-1"]),
+    "region_quoted_with_fallback": (QUOTE % 'object.get(r.values, "region", "none")', ["none"]),
+    "computed_quoted": (QUOTE % "r.values.sse_algorithm", [STACK]),
+    "computed_quoted_nested": (QUOTE % "r.values.logging[0].agency", [STACK]),
+    "computed_tested_and_quoted": (QUOTE % "r.values.policy" + '; r.values.policy != ""', []),
     "null_guard": (BUCKET + "a != null; not a.kms_key_id", ["one"]),
     "null_in_sibling": (BUCKET + "not a.kms_key_id" + OR + BUCKET + "a.bucket == null", ["one"]),
     "absence_in_sibling": (

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from policy_gate.model.stack import AttributePath, Entity, Json, Schema, Stack
+from policy_gate.rego.input.chosen import REGION
 from policy_gate.rego.input.dialect import Dialect
 from policy_gate.rego.input.mounts import Mount, Placing, moved, under, within
 from policy_gate.rego.input.patterns import Cursor
@@ -114,6 +115,8 @@ class RealPlan:
     def _values(self, record: Json, values: Json, item: AttributePath, *prefix: str) -> Json:
         if entity := self._entities.get(record["address"]):
             self._mounts.append(Mount(entity, item, within(values, *prefix)))
+            if self._dialect.shows_region and REGION in entity.values:
+                values = {REGION: entity.values[REGION], **values}
         return _trimmed(values, self._dialect)
 
     def _mount_outputs(self, outputs: Json, path: AttributePath, place: Placing) -> None:
