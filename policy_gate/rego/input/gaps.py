@@ -6,7 +6,7 @@ view that shows the entity, and further ones among the links that it could make.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
@@ -18,7 +18,7 @@ from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
 from policy_gate.rego.input.reach import Outline, Reach, reach_of
 from policy_gate.rego.input.texts import open_parts
-from policy_gate.rego.input.uncertain import UNKNOWN, Blocks, Overlay, Perhaps, Vague
+from policy_gate.rego.input.uncertain import UNKNOWN, Blocks, Overlay, Perhaps, Vague, is_surely_there
 from policy_gate.rego.reads.bodies import bodies_of, compared_with_null
 from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.readset import Read, ReadSet
@@ -82,6 +82,7 @@ class GapFinder:
                 marked.put(gap.path, Blocks(defined=True, items=there))
             else:
                 marked.put(gap.path, gap.marker)
+        _doubt_holders(marked, [gap.path for gap in self._reached if gap.kind == "instance"])
         unflagged = Overlay(marked.document)
         for gap in self._reached:
             is_value = gap.kind == "value" or (gap.kind == "text" and set(LENSES).isdisjoint(gap.path))
@@ -182,7 +183,14 @@ class GapFinder:
 
     def _reach(self, gap: Gap, there: Json = None) -> Reach:
         flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None
-        return self._reach_of(Outline.of(gap, self._root, there, flag))
+        outermost = len(gap.path) - 1
+        if gap.kind == "instance" and gap.path[0] in CONFTEST_VIEWS:  # which have no empty collection
+            outermost = 2 if gap.entity.section in self._sure_sections else 1
+        return self._reach_of(Outline.of(gap, self._root, there, flag, outermost))
+
+    @cached_property
+    def _sure_sections(self) -> set[str]:
+        return {one.section for one in self._stack.entities.values() if not one.stand_in}
 
     def _expose(self, gap: Gap, by_rule: Mapping[str, list[Read]]) -> None:
         for rule, reads in by_rule.items():
@@ -274,6 +282,14 @@ def _add_twin(document: Overlay, path: AttributePath, stand_in: Json) -> None:
         stand_in = {**stand_in, "address": f"{stand_in['address']}[twin]"}
     key = f"{path[-1]}[twin]" if isinstance(path[-1], str) else len(document.get(path[:-1]))
     document.put((*path[:-1], key), Perhaps(entry=stand_in))
+
+
+def _doubt_holders(document: Overlay, stand_ins: list[AttributePath]) -> None:
+    """In conftest's view, a name or a type that has only stand-ins may not be there either."""
+    holders = {path[:end] for path in stand_ins if path[0] in CONFTEST_VIEWS for end in range(2, len(path))}
+    for path in sorted(holders, key=len, reverse=True):
+        if isinstance(holder := document.get(path), dict | list) and not is_surely_there(holder):
+            document.put(path, Perhaps(entry=holder))
 
 
 def _flag_of(gap: Gap) -> AttributePath | None:

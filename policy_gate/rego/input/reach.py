@@ -9,7 +9,7 @@ from policy_gate.rego.input.links import Gap
 from policy_gate.rego.input.patterns import Cursor, Reader
 from policy_gate.rego.input.uncertain import Wording
 from policy_gate.rego.reads.readset import Read
-from policy_gate.rego.reads.shape import FIELD_AT, Pattern
+from policy_gate.rego.reads.shape import CONFTEST_VIEWS, FIELD_AT, Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import LENSES, SPELT
 
@@ -22,7 +22,7 @@ class Outline(NamedTuple):
     kind: str
     path: Pattern  # with None for each key that is no lens, and that no read names
     place: Cursor
-    parent: Cursor
+    holders: tuple[Cursor, ...]  # the collections that may be there only for its sake
     flag: Cursor | None  # its place in `after_unknown`, if a plan would flag it whatever the user gave
     is_set: bool
     is_defined: bool
@@ -30,15 +30,15 @@ class Outline(NamedTuple):
     lenses: frozenset[str] | None  # through which something is known of it, if it is a text
 
     @classmethod
-    def of(cls, gap: Gap, root: Cursor, there: Json, flag: AttributePath | None) -> Self:
-        """`there` is what the input holds in the gap's place."""
-        parent, marker = root.follow(gap.path[:-1]), gap.marker
-        place = parent.step(gap.path[-1])
+    def of(cls, gap: Gap, root: Cursor, there: Json, flag: AttributePath | None, outermost: int) -> Self:
+        """`there` is what the input holds in the gap's place. `outermost` keys lead to its first holder."""
+        place, marker = root.follow(gap.path), gap.marker
+        lengths = range(outermost, len(gap.path)) if gap.kind in _MEMBERSHIPS else ()
         return cls(
             gap.kind,
             tuple([key if key in LENSES else named for key, named in zip(gap.path, place.path, strict=True)]),
             place,
-            parent,
+            tuple([root.follow(gap.path[:length]) for length in lengths]),
             root.follow(flag) if flag else None,
             gap.hole.is_set,
             marker.defined,
@@ -54,9 +54,7 @@ class Reach(NamedTuple):
 
 
 def reach_of(gap: Outline) -> Reach:
-    readers = gap.place.readers
-    if gap.kind in _MEMBERSHIPS:  # the collection itself may be there only for this member's sake
-        readers = readers + gap.parent.shallow_readers
+    readers = gap.place.readers + [one for holder in gap.holders for one in holder.shallow_readers]
     by_rule = defaultdict(list)
     for rule, read in _unprepared(gap, readers):
         if _depends_on(read, gap):
@@ -105,9 +103,8 @@ def _depends_on(read: Read, gap: Outline) -> bool:
         return False
     if gap.kind in ("instance", "linked_instance"):
         is_around = beyond < 0 and read.depth is Depth.FULL
-        return is_around or (
-            read.counted and beyond <= 0 and read.linked_from is None and len(read.pattern) > 1
-        )
+        may_be_absent = len(read.pattern) > 1 or gap.path[0] in CONFTEST_VIEWS
+        return is_around or (read.counted and beyond <= 0 and read.linked_from is None and may_be_absent)
     if gap.kind in ("link", "name"):
         return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > FIELD_AT + 1
     if gap.kind == "text":

@@ -307,6 +307,32 @@ def test_on_a_template(found, name):
     assert found[name] == CASES[name][1]
 
 
+UNCOUNTED = """
+    variable "n" {}
+    resource "box" "sure" {}
+    resource "box" "some" { count = var.n }
+    resource "log" "l" { count = var.n }
+    data "image" "i" { count = var.n }
+"""
+LOG, IMAGE = "unknown log.l[*]", "unknown data.image.i[*]"
+STAND_INS = {
+    "type": ("not input.resource.log", [LOG]),
+    "type_that_is_sure": ("not input.resource.box", []),
+    "bare_type": ('not input.resource.log; input.resource.box.sure.x != "y"', []),
+    "data_type": ("not input.data.image", [IMAGE]),
+    "view": ("not input.data", [IMAGE]),
+    "view_that_is_sure": ("not input.resource", []),
+    "set_of_types": ("types := {t | input.resource[t]}; not types.log", [LOG]),
+    "sure_in_set_of_types": ("types := {t | input.resource[t]}; not types.box", []),
+}
+
+
+def test_instances_that_may_not_exist(tmp_path):
+    bodies = {name: f'm := "hit"; {body}' for name, (body, _) in STAND_INS.items()}
+    found = check(write(tmp_path, {"main.tf": UNCOUNTED}), ".", bodies)
+    assert found == {name: expected for name, (_, expected) in STAND_INS.items()}
+
+
 def test_on_a_plan(tmp_path):
     change = {"actions": ["create"], "after": {"key": None}}
     document = {

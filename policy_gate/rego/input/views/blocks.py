@@ -49,9 +49,11 @@ class ConftestView:
             )
             by_name.setdefault((view, *keys), []).append(entity)
         blocks: dict[Json, Json] = {}
+        # Even a rule that asks only whether the view is there then depends on its blocks.
+        may_be_empty = all(one.stand_in for entities in by_name.values() for one in entities)
         for path, entities in by_name.items():
             named = blocks.setdefault(path[1], {}) if path[2:] else blocks
-            if self._root.follow(path[:-1]).is_read:
+            if may_be_empty or self._root.follow(path[:-1]).is_read:
                 named.update(self._instances(path, entities))
         return blocks or None
 
