@@ -31,6 +31,7 @@ _BY_TYPE = ("resources", "resource")  # the views that file resources under thei
 _FOREIGN = Entity("resources", "zz_zz.zz", "zz_zz", "zz", "", {})  # of a type that no rule means
 _PLACE = ("address", "module", "module_address", "provider")
 _IDENTITY = (*_PLACE, "type", "name", "mode", "index", "provider_name")
+_OF_MODULES = ("resources", "child_modules", "root_module")
 
 
 class _Loop(NamedTuple):
@@ -66,7 +67,8 @@ class Applicability:
         self._absent = ("configuration",) if is_trimmed else ()  # the other views are always made
         # What is counted is not deleted, and a template alone is all new.
         is_new = stack.plan is None and stack.changes is None
-        self._actions = [["create"]] if is_new else [["create"], ["update"], ["no-op"]]
+        self._changes = [_partly({"actions": ["create"], "before": None})]
+        self._changes += [] if is_new else [_partly({"actions": [one]}) for one in ("update", "no-op")]
         self._members: dict[ResourceKind, list[Entity]] = defaultdict(list)
         for entity in stack.entities.values():
             if entity.section == "resources":
@@ -120,7 +122,7 @@ class Applicability:
             return self._holds_with(reads.rows, loop, type, entity, {})
         registries = registries_of(reads, self._stack, self._context)
         # A rule on the deletion of a type that it singles out does know that type.
-        changes = [UNKNOWN] if type in reads.names else [_partly({"actions": one}) for one in self._actions]
+        changes = [UNKNOWN] if type in reads.names else self._changes
         return any(
             self._holds_with(reads.rows, loop, type, entity, {"provider_name": name, "change": change})
             for name in {provider_of(entity, registry) for registry in registries}
@@ -262,6 +264,8 @@ def _is_of_arguments(read: Read, length: int) -> bool:
     rest = read.pattern[length:]
     if not rest or rest == ("change",):
         return read.depth is Depth.FULL
+    if rest[0] in _OF_MODULES:  # a walk tries each resource as a module too
+        return read.pattern[0] == "resource"
     return read.pattern[0] == "resource" or (rest[0] not in _IDENTITY and rest[:2] != ("change", "actions"))
 
 
@@ -271,14 +275,17 @@ def _holds_resources(read: Read) -> bool:
 
 
 def _is_opaque(rows: Rows, bodies: Iterable[int]) -> bool:
-    """Whether any of the bodies tests the result of a built-in that the guards lack."""
+    """Whether any of the bodies tests, or goes through, a value that the guards cannot work out."""
     conditions = (
         rows[one] for row in rows.under(bodies) if rows[row].op == "all" for one in rows[row].arguments
     )
     return any(
-        test.op in ("holds", "defined") and _is_unfollowed(rows[test.arguments[0]]) for test in conditions
+        test.op in ("holds", "defined", "each") and _is_unfollowed(rows, rows[test.arguments[-1]])
+        for test in conditions
     )
 
 
-def _is_unfollowed(term: Row) -> bool:
+def _is_unfollowed(rows: Rows, term: Row) -> bool:
+    while term.op == "get":
+        term = rows[term.arguments[0]]
     return term.op == "unknown" or (term.op == "call" and term.value in UNFOLLOWED)

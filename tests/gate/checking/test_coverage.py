@@ -110,6 +110,18 @@ SHAPES = {
         {S3},
     ),
     "walk of planned values": (deny(f'walk(input.planned_values, [_, r])\nr.type == "{S3}"\n{BAD}'), {S3}),
+    "walk in a helper": (
+        deny(
+            f'some r in rs\nr.type == "{S3}"\n{BAD}',
+            "rs contains r if {\nwalk(input.planned_values, [_, v])\nsome r in v.resources\n}",
+        ),
+        {S3},
+    ),
+    "plan, grouped by type": (
+        deny(f"some r in by.{S3}\n{BAD_CHANGE}", f"by[r.type] contains r if {CHANGE}"),
+        {S3},
+    ),
+    "plan, needs a state": (deny(f'{CHANGE}r.change.before.acl == "good"\n{BAD_CHANGE}'), set()),
     "walk of everything": (deny(f'walk(input, [_, r])\nr.type == "{S3}"\n{BAD}'), {S3}),
     "excepted": (
         f'package r\ndeny_x contains "bad" if input.resource.{S3}[_][_].acl\nexception contains ["x"]\n',
