@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from policy_gate.model.stack import Json, Stack
 from policy_gate.rego.input.chosen import REGION, Needed, chosen_in, inherits_region, needed_by
+from policy_gate.rego.input.json_blocks import BlockRead, lone_blocks
 from policy_gate.rego.input.layout import Layout, layout_of
 from policy_gate.rego.input.registries import TERRAFORM, registries_of
 from policy_gate.rego.input.requirements import other_requirements
@@ -41,6 +42,7 @@ class Dialect(NamedTuple):
     unfilled: frozenset[str] = frozenset()
     filled: frozenset[str] = frozenset()  # or with a placeholder, as if it did
     shows_region: bool = False  # the provider's, in each resource that leaves its own out
+    listed: frozenset[BlockRead] = frozenset()  # objects of JSON syntax, shown as lists of one block
     written: frozenset[Names] = frozenset()  # a type and its argument, shown with no default or conversion
     requirements: str = ""  # of the child module whose `terraform` block is shown, as JSON
     registry: str = TERRAFORM  # of the providers whose source names none
@@ -88,6 +90,8 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
     found += [plain._replace(not_null=one.not_null, not_empty=one.not_empty) for one in absences]
     if tested and (written := differing(stack, tested, reads, context.get("parameters") or {})):
         found += [one._replace(written=written) for one in found]
+    if listed := lone_blocks(stack, reads):
+        found += [one._replace(listed=listed) for one in found]
     if needed.region and any(inherits_region(stack, one) for one in stack.entities.values()):
         found += [one._replace(shows_region=True) for one in found]
     if any(pattern[:1] == ("terraform",) for pattern, _ in reads.shapes):

@@ -10,6 +10,7 @@ from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Sta
 from policy_gate.rego.input.chosen import with_placeholders, with_regions
 from policy_gate.rego.input.dialect import Dialect, dialects_of
 from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
+from policy_gate.rego.input.json_blocks import with_lists
 from policy_gate.rego.input.links import type_names
 from policy_gate.rego.input.mounts import Mount, under
 from policy_gate.rego.input.patterns import Cursor
@@ -125,6 +126,8 @@ def build_input(
 
 def _as_shown(stack: Stack, context: Mapping[str, Json], dialect: Dialect) -> Stack:
     """With what the dialect changes in every view alike."""
+    if dialect.listed:
+        stack = with_lists(stack, dialect.listed)
     if dialect.shows_region:
         stack = with_regions(stack, context, invents=dialect.invents)
     return with_placeholders(stack, dialect.filled) if dialect.filled else stack

@@ -86,6 +86,18 @@ FILES = {
         }
         output "o" { value = 1 }
     """,
+    "more.tf.json": json.dumps(
+        {
+            "resource": {
+                "wall": {
+                    "w": {
+                        "gap": {"port": 22, "to": "${var.open}", "edge": {"cut": "x"}},
+                        "by": {"a": {"port": 1}},
+                    }
+                }
+            }
+        }
+    ),
     "m/main.tf": """
         terraform {
           required_version = ">= 0.12"
@@ -286,6 +298,11 @@ CASES = {
         OWN + 'r.values.logging.target_bucket == "x"' + OR + OWN + 'r.values.logging[_].target_bucket == "x"',
         [],
     ),
+    "json_block": ("some r in input.resources.wall; m := r.name; r.values.gap[_].port == 22", ["w"]),
+    "json_block_planned": (CHANGE + 'a.gap[_].edge[0].cut == "x"', ["w"]),
+    "json_block_listed": ("input.resource.wall[m][_].gap[_].port == 22", ["w"]),
+    "json_block_unknown": (CHANGE + 'a.gap[_].to == "x"', ["unknown wall.w"]),
+    "json_map_of_objects": (CHANGE + "some one in a.by; not one.port", []),
     "child_provider": (CHANGE + 'c.provider_name == "registry.terraform.io/acme/crate"', ["l"]),
     "built_in_provider": (CHANGE + 'c.provider_name == "terraform.io/builtin/terraform"', ["d"]),
     "tofu": (BUCKET + 'c.provider_name == "registry.opentofu.org/huaweicloud/huaweicloud"', ["one"]),
