@@ -105,6 +105,8 @@ def build_input(
     gaps = GapFinder(shown, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
+        if mount.entity.stand_in and mount.item[0] != "configuration":  # which lists blocks, not instances
+            gaps.doubt_picks(mount, reads, set(_texts_in(context.get("parameters"))))
         if mount.item[0] in _LISTING_BLOCKS:
             gaps.doubt_blocks(mount)
         is_converted = mount.entity.section in LINKED_SECTIONS or not mount.entity.address  # or the backend
@@ -193,7 +195,7 @@ class _Builder:
     def _add(self, section: dict[str, Json], cursor: Cursor, entity: Entity) -> None:
         if entity.section not in TYPED_SECTIONS:
             key = entity.address if entity.section == "modules" else entity.name
-            if cursor.step(key).is_read:
+            if cursor.step(key).is_read or (entity.stand_in and cursor.named):
                 self.mounts.append(Mount(entity, (entity.section, key), _AT_HAND))
                 section[key] = cursor.step(key).prune(
                     {**_identity(entity), **entity.values, **_unknown(entity)}

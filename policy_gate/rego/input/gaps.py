@@ -16,6 +16,7 @@ from policy_gate.rego.input.links import Gap, Referrers, dotted, open_refs
 from policy_gate.rego.input.misread import misread_blocks
 from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.input.picks import picked
 from policy_gate.rego.input.reach import Outline, Reach, reach_of
 from policy_gate.rego.input.texts import open_parts
 from policy_gate.rego.input.uncertain import UNKNOWN, Blocks, Overlay, Perhaps, Vague, is_surely_there
@@ -141,6 +142,13 @@ class GapFinder:
             reason = f"the rule reads {dotted(path)} as one block, and it is a list: go through it with [_]"
             hole, marker = Hole(path, frozenset()), Blocks(defined=True)
             self._expose(Gap("shape", (*start, *path), mount.entity, hole, marker, reason=reason), by_rule)
+
+    def doubt_picks(self, mount: Mount, reads: Mapping[str, ReadSet], parameters: Collection[str]) -> None:
+        """For a stand-in."""
+        *above, own = mount.item
+        hole, marker = Hole((), mount.entity.stand_in), Perhaps(entry=UNKNOWN)
+        for key, by_rule in picked(own, self._root.follow(mount.item[:-1]), reads, parameters):
+            self._expose(Gap("pick", (*above, key), mount.entity, hole, marker), by_rule)
 
     def look_for(self, lack: Lack) -> None:
         """Open a gap wherever a rule would look for what the input does not have."""

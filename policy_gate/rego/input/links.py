@@ -24,6 +24,7 @@ class Gap(NamedTuple):
     origin           the `origins` entry of an unknown
     instance         a stand-in, which may be any number of instances
     key              the `index` of a stand-in, or that part of its address
+    pick             an instance that a rule picks by address or position, and that a stand-in may become
     link             a link that an unknown argument may make
     name             a link that a literal may make, if it is the unknown name of another resource
     linked_instance  a link from a stand-in
@@ -40,6 +41,7 @@ class Gap(NamedTuple):
         "origin",
         "instance",
         "key",
+        "pick",
         "link",
         "name",
         "linked_instance",

@@ -304,7 +304,7 @@ def _explain(gap: Gap, address: str) -> str:
     because = f" (it depends on {named})" if named else ""
     attribute = dotted(gap.hole.path) or "the content"
     what = attribute if holder == address else f"{attribute} of {holder}"
-    if gap.kind in ("instance", "linked_instance"):
+    if gap.kind in ("instance", "linked_instance", "pick"):
         return f"the number of instances of {holder} is unknown{because}"
     if gap.kind == "key":
         return f"the key of {holder} is unknown{because}"
