@@ -112,6 +112,8 @@ def build_input(
         is_converted = mount.entity.section in LINKED_SECTIONS or not mount.entity.address  # or the backend
         if stack.plan is None and mount.entity.schema is None and is_converted:
             gaps.doubt_types(mount, reads, context.get("parameters") or {})
+            if mount.item[0] == "data_sources":
+                gaps.doubt_results(mount)
     for lack in dialect.lacks:
         gaps.look_for(lack)
     for name in ("region", "workspace"):

@@ -29,7 +29,9 @@ from policy_gate.rego.reads.shape import (
     FIELD_AT,
     LINKED_SECTIONS,
     PLAN_WRAPPERS,
+    TYPE_AT,
     TYPED_SECTIONS,
+    Key,
     Lack,
     Pattern,
 )
@@ -150,6 +152,22 @@ class GapFinder:
         for key, by_rule in picked(own, self._root.follow(mount.item[:-1]), reads, parameters):
             self._expose(Gap("pick", (*above, key), mount.entity, hole, marker), by_rule)
 
+    def doubt_results(self, mount: Mount) -> None:
+        """Whatever a data source without facts does not set may be one of its results."""
+        entity, values = mount.entity, (*mount.item, "values")
+        for name in self._unwritten(entity, values):
+            reason = (
+                f"{name} is not set, and only a plan or a schema of {entity.type} tells if it is a result"
+            )
+            gap = Gap("omission", (*values, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
+            # A rule for every type reads many a name that this one does not have.
+            meant = {
+                rule: own
+                for rule, reads in self._reach(gap).by_rule.items()
+                if (own := [read for read in reads if read.pattern[TYPE_AT] is not None])
+            }
+            self._expose(gap, meant)
+
     def look_for(self, lack: Lack) -> None:
         """Open a gap wherever a rule would look for what the input does not have."""
         *above, key = lack.pattern
@@ -238,12 +256,16 @@ class GapFinder:
 
     def _omission_gaps(self, entity: Entity, flags: AttributePath) -> Iterator[Gap]:
         """Only its provider knows whether it fills in an argument that is left out."""
-        written = {*entity.values, *entity.read_only, *(hole.path[0] for hole in entity.holes if hole.path)}
-        for name in sorted(self._root.follow(flags).named - written, key=str):
+        for name in self._unwritten(entity, flags):
             reason = (
                 f"{name} is left out, and only a plan or a schema of {entity.type} tells if it is computed"
             )
             yield Gap("omission", (*flags, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
+
+    def _unwritten(self, entity: Entity, place: AttributePath) -> list[Key]:
+        """The names that are read at the place, and that the entity is not known to have."""
+        written = {*entity.values, *entity.read_only, *(hole.path[0] for hole in entity.holes if hole.path)}
+        return sorted(self._root.follow(place).named - written, key=str)
 
     def _value_gaps(self, entity: Entity, hole: Hole, path: AttributePath) -> Iterator[Gap]:
         if hole.pieces and (cursor := self._root.follow(path)).is_read:

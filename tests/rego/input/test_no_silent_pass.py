@@ -69,6 +69,7 @@ FILES = {
           release  = 5.7
         }
         resource "terraform_data" "d" {}
+        data "image" "i" { name = "x" }
         provider "huaweicloud" {
           alias  = "near"
           region = "ap-southeast-1"
@@ -126,6 +127,7 @@ STACK, ONE, TWO = "unknown None", "unknown huaweicloud_obs_bucket.one", "unknown
 PIPE, UNTYPED = "some r in input.resources.pipe; m := r.name; a := r.values; ", "unknown pipe.p"
 FAR = "some r in input.resources.huaweicloud_smn_topic; "
 QUOTE = 'some r in input.resources.huaweicloud_obs_bucket; m := sprintf("%%v", [%s])'
+LOOKUP = "some d in input.data_sources.image; m := d.name; "
 GADGET = "some r in input.resources.huaweicloud_gadget; m := r.name; "
 SECOND = "huaweicloud_vpc.many[1]"
 
@@ -303,6 +305,10 @@ CASES = {
     "json_block_listed": ("input.resource.wall[m][_].gap[_].port == 22", ["w"]),
     "json_block_unknown": (CHANGE + 'a.gap[_].to == "x"', ["unknown wall.w"]),
     "json_map_of_objects": (CHANGE + "some one in a.by; not one.port", []),
+    "result": (LOOKUP + 'd.values.visibility == "public"', ["unknown data.image.i"]),
+    "result_of_another": (LOOKUP + 'd.values.name == "y"; d.values.visibility == "public"', []),
+    "result_or_argument": (LOOKUP + "not d.values.owner", ["i"]),
+    "result_of_any_type": ("m := input.data_sources[_][_].values.visibility", []),
     "child_provider": (CHANGE + 'c.provider_name == "registry.terraform.io/acme/crate"', ["l"]),
     "built_in_provider": (CHANGE + 'c.provider_name == "terraform.io/builtin/terraform"', ["d"]),
     "tofu": (BUCKET + 'c.provider_name == "registry.opentofu.org/huaweicloud/huaweicloud"', ["one"]),
