@@ -211,12 +211,15 @@ class GapFinder:
         flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None
         outermost = len(gap.path) - 1
         if gap.kind == "instance" and gap.path[0] in CONFTEST_VIEWS:  # which have no empty collection
-            outermost = 2 if gap.entity.section in self._sure_sections else 1
+            section, type = gap.entity.section, gap.path[1]
+            outermost = min(outermost, 1 + ((section,) in self._sure) + ((section, type) in self._sure))
         return self._reach_of(Outline.of(gap, self._root, there, flag, outermost))
 
     @cached_property
-    def _sure_sections(self) -> set[str]:
-        return {one.section for one in self._stack.entities.values() if not one.stand_in}
+    def _sure(self) -> set[AttributePath]:
+        """The sections and types that have an instance for certain, even if it is pruned from the input."""
+        sure = (one for one in self._stack.entities.values() if not one.stand_in)
+        return {key for one in sure for key in ((one.section,), (one.section, one.written_type or one.type))}
 
     def _expose(self, gap: Gap, by_rule: Mapping[str, list[Read]]) -> None:
         for rule, reads in by_rule.items():

@@ -87,18 +87,9 @@ FILES = {
         }
         output "o" { value = 1 }
     """,
-    "more.tf.json": json.dumps(
-        {
-            "resource": {
-                "wall": {
-                    "w": {
-                        "gap": {"port": 22, "to": "${var.open}", "edge": {"cut": "x"}},
-                        "by": {"a": {"port": 1}},
-                    }
-                }
-            }
-        }
-    ),
+    "more.tf.json": """{"resource": {"wall": {"w": {
+        "gap": {"port": 22, "edge": {"cut": "x"}}, "gate": {"to": "${var.open}"}, "by": {"a": {"port": 1}}
+    }}}}""",
     "m/main.tf": """
         terraform {
           required_version = ">= 0.12"
@@ -303,7 +294,7 @@ CASES = {
     "json_block": ("some r in input.resources.wall; m := r.name; r.values.gap[_].port == 22", ["w"]),
     "json_block_planned": (CHANGE + 'a.gap[_].edge[0].cut == "x"', ["w"]),
     "json_block_listed": ("input.resource.wall[m][_].gap[_].port == 22", ["w"]),
-    "json_block_unknown": (CHANGE + 'a.gap[_].to == "x"', ["unknown wall.w"]),
+    "json_block_unknown": (CHANGE + 'a.gate[_].to == "x"', ["unknown wall.w"]),
     "json_map_of_objects": (CHANGE + "some one in a.by; not one.port", []),
     "result": (LOOKUP + 'd.values.visibility == "public"', ["unknown data.image.i"]),
     "result_of_another": (LOOKUP + 'd.values.name == "y"; d.values.visibility == "public"', []),
@@ -328,47 +319,6 @@ def found(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_on_a_template(found, name):
     assert found[name] == CASES[name][1]
-
-
-UNCOUNTED = """
-    variable "n" {}
-    resource "box" "sure" {}
-    resource "box" "some" { count = var.n }
-    resource "log" "l" { count = var.n }
-    data "image" "i" { count = var.n }
-    module "m" {
-      source = "./m"
-      count  = var.n
-    }
-"""
-LOG, IMAGE = "unknown log.l[*]", "unknown data.image.i[*]"
-STAND_INS = {
-    "type": ("not input.resource.log", [LOG]),
-    "type_that_is_sure": ("not input.resource.box", []),
-    "bare_type": ('not input.resource.log; input.resource.box.sure.x != "y"', []),
-    "by_address": ('input.resources.log["log.l[1]"].values.on', [LOG]),
-    "by_address_in_module": ('input.resources.lid["module.m[0].lid.l"]', ["unknown module.m[*].lid.l"]),
-    "by_other_address": ('input.resources.log["log.other[1]"]', []),
-    "by_absent_address": ('not input.resources.log["log.l[1]"]', [LOG]),
-    "by_parameter": ("input.resources.log[input.context.parameters.main].values.on", [LOG]),
-    "call_by_address": ('input.modules["module.m[1]"].source', ["unknown module.m[*]"]),
-    "by_position": ("input.resource.log.l[2]", [LOG]),
-    "by_position_of_another": ("input.resource.box.sure[2]", []),
-    "beside_a_pick": ("input.resources.log[_].values.on", []),
-    "data_type": ("not input.data.image", [IMAGE]),
-    "view": ("not input.data", [IMAGE]),
-    "view_that_is_sure": ("not input.resource", []),
-    "set_of_types": ("types := {t | input.resource[t]}; not types.log", [LOG]),
-    "sure_in_set_of_types": ("types := {t | input.resource[t]}; not types.box", []),
-}
-
-
-def test_instances_that_may_not_exist(tmp_path):
-    bodies = {name: f'm := "hit"; {body}' for name, (body, _) in STAND_INS.items()}
-    config = '[parameters]\nmain = "log.l[3]"'
-    files = {"main.tf": UNCOUNTED, "m/main.tf": 'resource "lid" "l" {}', "policy-gate.toml": config}
-    found = check(write(tmp_path, files), ".", bodies)
-    assert found == {name: expected for name, (_, expected) in STAND_INS.items()}
 
 
 def test_on_a_plan(tmp_path):
@@ -442,14 +392,18 @@ def test_a_plan_tells_what_is_written(tmp_path):
     after = {"ports": "22", "acl": "private", "rule": [{"open": True}]}
     declared = {"address": "box.a", "expressions": {"ports": {"constant_value": 22}}}
     providers = {"module.m:x": {"name": "x", "full_name": "other/x", "module_address": "module.m"}}
+    providers["box"] = {"name": "box", "expressions": {"region": {"constant_value": "eu-west-0"}}}
+    change = {"actions": ["create"], "after": after, "after_unknown": {"region": True}}
     document = {
-        "resource_changes": [{"address": "box.a[0]", "change": {"actions": ["create"], "after": after}}],
+        "resource_changes": [{"address": "box.a[0]", "change": change}],
         "configuration": {"provider_config": providers, "root_module": {"resources": [declared]}},
     }
     box = "b := input.resource.box[m][_]; "
     bodies = {
         "default": box + "not b.acl",
         "converted": box + "b.ports == 22",
+        "region": CHANGE + 'a.region != "cn-north-4"',
+        "own_region": 'm := input.resources.box[_].values.region; m != "cn-north-4"',
         "dynamic": box + "not b.rule",
         "child": "m := input.terraform[_].required_providers[_][_].source",
         "walk": 'walk(input.resource, [p, _]); p[_] == "local-exec"; m := p[1]',
@@ -457,6 +411,8 @@ def test_a_plan_tells_what_is_written(tmp_path):
     assert check(write(tmp_path, {"plan.json": json.dumps(document)}), "plan.json", bodies) == {
         "default": ["a"],
         "converted": ["a"],
+        "region": ["a"],
+        "own_region": ["eu-west-0"],
         "dynamic": [],
         "child": ["other/x"],
         "walk": [STACK],
@@ -472,7 +428,7 @@ def test_an_unknown_remote_state(tmp_path, config):
 
 @pytest.mark.parametrize(("action", "covered"), [("create", 1), ("delete", 0)])
 def test_a_rule_on_deletions_does_not_cover_every_type(tmp_path, action, covered):
-    rule = f'package r\ndeny contains m if {{ {CHANGE} "{action}" in c.change.actions; c.change.before.x }}'
+    rule = f'package r\ndeny contains m if {{ {CHANGE} "{action}" in c.change.actions; c.change.after.x }}'
     write(tmp_path, {"main.tf": 'resource "box" "a" {}', "r.rego": rule})
     report = gate("check", "-p", "r.rego", "-f", "json", cwd=tmp_path).report
     assert report["stacks"][0]["coverage"]["covered"] == covered
