@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
+from policy_gate.rego.input.chosen import with_placeholders, with_regions
 from policy_gate.rego.input.dialect import Dialect, dialects_of
 from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
+from policy_gate.rego.input.json_blocks import with_lists
 from policy_gate.rego.input.links import type_names
 from policy_gate.rego.input.mounts import Mount, under
 from policy_gate.rego.input.patterns import Cursor
@@ -47,7 +49,7 @@ class PolicyInput(NamedTuple):
     def has_inventions(self) -> bool:
         """Whether it may show arguments as omitted that their types do not even have."""
         entities = self.stack.entities.values()
-        is_made_up = self.dialect.shows_omitted and self.stack.plan is None
+        is_made_up = (self.dialect.shows_omitted or self.dialect.shows_region) and self.stack.plan is None
         return is_made_up and any(one.schema is None and one.section in LINKED_SECTIONS for one in entities)
 
     @property
@@ -81,7 +83,7 @@ def group_rules(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, R
             additions = read_set.keys & {*VIEWS, *PLAN_WRAPPERS, *EXTRA_FIELDS} if read_set.sweeps else None
             for dialect in dialects_of(read_set, stack, context):
                 groups.setdefault((named, additions, dialect), Group({}, dialect)).reads[rule] = read_set
-    return sorted(groups.values(), key=lambda group: bool(group.dialect.unfilled))
+    return sorted(groups.values(), key=lambda group: bool(group.dialect.condition))
 
 
 def build_input(
@@ -98,15 +100,20 @@ def build_input(
     }
     if dialect is None:
         dialect = dialects_of(next(iter(reads.values())), stack, context)[0] if reads else Dialect()
-    builder = _Builder(stack, asked_for, dialect)
-    gaps = GapFinder(stack, root, builder.build(context, root), asked_for)
+    shown = _as_shown(stack, context, dialect)
+    builder = _Builder(shown, asked_for, dialect)
+    gaps = GapFinder(shown, root, builder.build(context, root), asked_for)
     for mount in builder.mounts:
         gaps.look_at(mount)
+        if mount.entity.stand_in and mount.item[0] != "configuration":  # which lists blocks, not instances
+            gaps.doubt_picks(mount, reads, set(_texts_in(context.get("parameters"))))
         if mount.item[0] in _LISTING_BLOCKS:
             gaps.doubt_blocks(mount)
         is_converted = mount.entity.section in LINKED_SECTIONS or not mount.entity.address  # or the backend
         if stack.plan is None and mount.entity.schema is None and is_converted:
             gaps.doubt_types(mount, reads, context.get("parameters") or {})
+            if mount.item[0] == "data_sources":
+                gaps.doubt_results(mount)
     for lack in dialect.lacks:
         gaps.look_for(lack)
     for name in ("region", "workspace"):
@@ -119,6 +126,15 @@ def build_input(
             key: documents.sent[key] for key in PLAN_KEYS if key in documents.sent
         }
     return PolicyInput(documents, gaps.exposures, stack, context, reads, dialect, gaps.has_placeholders)
+
+
+def _as_shown(stack: Stack, context: Mapping[str, Json], dialect: Dialect) -> Stack:
+    """With what the dialect changes in every view alike."""
+    if dialect.listed:
+        stack = with_lists(stack, dialect.listed)
+    if dialect.shows_region:
+        stack = with_regions(stack, context, invents=dialect.invents)
+    return with_placeholders(stack, dialect.filled) if dialect.filled else stack
 
 
 @lru_cache(maxsize=2)
@@ -181,7 +197,7 @@ class _Builder:
     def _add(self, section: dict[str, Json], cursor: Cursor, entity: Entity) -> None:
         if entity.section not in TYPED_SECTIONS:
             key = entity.address if entity.section == "modules" else entity.name
-            if cursor.step(key).is_read:
+            if cursor.step(key).is_read or (entity.stand_in and cursor.named):
                 self.mounts.append(Mount(entity, (entity.section, key), _AT_HAND))
                 section[key] = cursor.step(key).prune(
                     {**_identity(entity), **entity.values, **_unknown(entity)}
@@ -206,7 +222,8 @@ class _Builder:
         if "promised" in cursor.named:
             fields["promised"] = [list(hole.path) for hole in entity.holes if hole.is_set]
         if "origins" in cursor.named:
-            fields["origins"] = self._origins(entity, (), _with_holes(entity), cursor.step("origins"))
+            own = {key: one for key, one in _with_holes(entity).items() if key not in entity.left_to_provider}
+            fields["origins"] = self._origins(entity, (), own, cursor.step("origins"))
         return fields
 
     def _by_type(self, links: list[Link]) -> dict[str, Json]:

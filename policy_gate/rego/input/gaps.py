@@ -6,7 +6,7 @@ view that shows the entity, and further ones among the links that it could make.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
@@ -16,9 +16,10 @@ from policy_gate.rego.input.links import Gap, Referrers, dotted, open_refs
 from policy_gate.rego.input.misread import misread_blocks
 from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.input.picks import picked
 from policy_gate.rego.input.reach import Outline, Reach, reach_of
 from policy_gate.rego.input.texts import open_parts
-from policy_gate.rego.input.uncertain import UNKNOWN, Blocks, Overlay, Perhaps, Vague
+from policy_gate.rego.input.uncertain import UNKNOWN, Blocks, Overlay, Perhaps, Vague, is_surely_there
 from policy_gate.rego.reads.bodies import bodies_of, compared_with_null
 from policy_gate.rego.reads.builtins import entries
 from policy_gate.rego.reads.readset import Read, ReadSet
@@ -28,7 +29,9 @@ from policy_gate.rego.reads.shape import (
     FIELD_AT,
     LINKED_SECTIONS,
     PLAN_WRAPPERS,
+    TYPE_AT,
     TYPED_SECTIONS,
+    Key,
     Lack,
     Pattern,
 )
@@ -82,6 +85,7 @@ class GapFinder:
                 marked.put(gap.path, Blocks(defined=True, items=there))
             else:
                 marked.put(gap.path, gap.marker)
+        _doubt_holders(marked, [gap.path for gap in self._reached if gap.kind == "instance"])
         unflagged = Overlay(marked.document)
         for gap in self._reached:
             is_value = gap.kind == "value" or (gap.kind == "text" and set(LENSES).isdisjoint(gap.path))
@@ -141,6 +145,29 @@ class GapFinder:
             hole, marker = Hole(path, frozenset()), Blocks(defined=True)
             self._expose(Gap("shape", (*start, *path), mount.entity, hole, marker, reason=reason), by_rule)
 
+    def doubt_picks(self, mount: Mount, reads: Mapping[str, ReadSet], parameters: Collection[str]) -> None:
+        """For a stand-in."""
+        *above, own = mount.item
+        hole, marker = Hole((), mount.entity.stand_in), Perhaps(entry=UNKNOWN)
+        for key, by_rule in picked(own, self._root.follow(mount.item[:-1]), reads, parameters):
+            self._expose(Gap("pick", (*above, key), mount.entity, hole, marker), by_rule)
+
+    def doubt_results(self, mount: Mount) -> None:
+        """Whatever a data source without facts does not set may be one of its results."""
+        entity, values = mount.entity, (*mount.item, "values")
+        for name in self._unwritten(entity, values):
+            reason = (
+                f"{name} is not set, and only a plan or a schema of {entity.type} tells if it is a result"
+            )
+            gap = Gap("omission", (*values, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
+            # A rule for every type reads many a name that this one does not have.
+            meant = {
+                rule: own
+                for rule, reads in self._reach(gap).by_rule.items()
+                if (own := [read for read in reads if read.pattern[TYPE_AT] is not None])
+            }
+            self._expose(gap, meant)
+
     def look_for(self, lack: Lack) -> None:
         """Open a gap wherever a rule would look for what the input does not have."""
         *above, key = lack.pattern
@@ -182,7 +209,17 @@ class GapFinder:
 
     def _reach(self, gap: Gap, there: Json = None) -> Reach:
         flag = _flag_of(gap) if gap.kind == "value" and self._is_final(gap) else None
-        return self._reach_of(Outline.of(gap, self._root, there, flag))
+        outermost = len(gap.path) - 1
+        if gap.kind == "instance" and gap.path[0] in CONFTEST_VIEWS:  # which have no empty collection
+            section, type = gap.entity.section, gap.path[1]
+            outermost = min(outermost, 1 + ((section,) in self._sure) + ((section, type) in self._sure))
+        return self._reach_of(Outline.of(gap, self._root, there, flag, outermost))
+
+    @cached_property
+    def _sure(self) -> set[AttributePath]:
+        """The sections and types that have an instance for certain, even if it is pruned from the input."""
+        sure = (one for one in self._stack.entities.values() if not one.stand_in)
+        return {key for one in sure for key in ((one.section,), (one.section, one.written_type or one.type))}
 
     def _expose(self, gap: Gap, by_rule: Mapping[str, list[Read]]) -> None:
         for rule, reads in by_rule.items():
@@ -222,12 +259,16 @@ class GapFinder:
 
     def _omission_gaps(self, entity: Entity, flags: AttributePath) -> Iterator[Gap]:
         """Only its provider knows whether it fills in an argument that is left out."""
-        written = {*entity.values, *entity.read_only, *(hole.path[0] for hole in entity.holes if hole.path)}
-        for name in sorted(self._root.follow(flags).named - written, key=str):
+        for name in self._unwritten(entity, flags):
             reason = (
                 f"{name} is left out, and only a plan or a schema of {entity.type} tells if it is computed"
             )
             yield Gap("omission", (*flags, name), entity, Hole((name,), frozenset()), Vague(), reason=reason)
+
+    def _unwritten(self, entity: Entity, place: AttributePath) -> list[Key]:
+        """The names that are read at the place, and that the entity is not known to have."""
+        written = {*entity.values, *entity.read_only, *(hole.path[0] for hole in entity.holes if hole.path)}
+        return sorted(self._root.follow(place).named - written, key=str)
 
     def _value_gaps(self, entity: Entity, hole: Hole, path: AttributePath) -> Iterator[Gap]:
         if hole.pieces and (cursor := self._root.follow(path)).is_read:
@@ -274,6 +315,14 @@ def _add_twin(document: Overlay, path: AttributePath, stand_in: Json) -> None:
         stand_in = {**stand_in, "address": f"{stand_in['address']}[twin]"}
     key = f"{path[-1]}[twin]" if isinstance(path[-1], str) else len(document.get(path[:-1]))
     document.put((*path[:-1], key), Perhaps(entry=stand_in))
+
+
+def _doubt_holders(document: Overlay, stand_ins: list[AttributePath]) -> None:
+    """In conftest's view, a name or a type that has only stand-ins may not be there either."""
+    holders = {path[:end] for path in stand_ins if path[0] in CONFTEST_VIEWS for end in range(2, len(path))}
+    for path in sorted(holders, key=len, reverse=True):
+        if isinstance(holder := document.get(path), dict | list) and not is_surely_there(holder):
+            document.put(path, Perhaps(entry=holder))
 
 
 def _flag_of(gap: Gap) -> AttributePath | None:

@@ -35,7 +35,8 @@ FILES = {
           }
         }
         resource "huaweicloud_obs_bucket" "one" {
-          bucket = "one"
+          provider = huaweicloud.near
+          bucket   = "one"
           logging { target_bucket = "logs" }
           cors_rule {
             allowed_methods = ["GET"]
@@ -68,6 +69,17 @@ FILES = {
           release  = 5.7
         }
         resource "terraform_data" "d" {}
+        data "image" "i" { name = "x" }
+        provider "huaweicloud" {
+          alias  = "near"
+          region = "ap-southeast-1"
+        }
+        provider "huaweicloud" {
+          alias  = "far"
+          region = var.open
+        }
+        resource "huaweicloud_smn_topic" "far" { provider = huaweicloud.far }
+        resource "huaweicloud_gadget" "g" { provider = huaweicloud.near }
         module "m" { source = "./m" }
         module "off" {
           source = "./m"
@@ -75,6 +87,9 @@ FILES = {
         }
         output "o" { value = 1 }
     """,
+    "more.tf.json": """{"resource": {"wall": {"w": {
+        "gap": {"port": 22, "edge": {"cut": "x"}}, "gate": {"to": "${var.open}"}, "by": {"a": {"port": 1}}
+    }}}}""",
     "m/main.tf": """
         terraform {
           required_version = ">= 0.12"
@@ -101,6 +116,10 @@ OWN = "some r in input.resources.huaweicloud_obs_bucket; m := r.name; "
 S3 = 'm := "hit"; s := input.settings.backend.s3; '
 STACK, ONE, TWO = "unknown None", "unknown huaweicloud_obs_bucket.one", "unknown box.two"
 PIPE, UNTYPED = "some r in input.resources.pipe; m := r.name; a := r.values; ", "unknown pipe.p"
+FAR = "some r in input.resources.huaweicloud_smn_topic; "
+QUOTE = 'some r in input.resources.huaweicloud_obs_bucket; m := sprintf("%%v", [%s])'
+LOOKUP = "some d in input.data_sources.image; m := d.name; "
+GADGET = "some r in input.resources.huaweicloud_gadget; m := r.name; "
 SECOND = "huaweicloud_vpc.many[1]"
 
 CASES = {
@@ -120,6 +139,24 @@ CASES = {
     "computed_prepared": (BUCKET + "a.tags == null; not c.change.after_unknown.tags", []),
     "computed_equal": (BUCKET + 'a.policy == "open"', []),
     "computed_fallback": (BUCKET + 'object.get(a, "policy", "") != ""', []),
+    "region": (OWN + 'r.values.region != "cn-north-4"', ["one"]),
+    "region_allowed": (OWN + 'r.values.region != "ap-southeast-1"', []),
+    "region_listed": (LISTED + 'not b.storage_class; b.region != "cn-north-4"', ["one"]),
+    "region_planned": (BUCKET + 'startswith(a.region, "ap-")', ["one"]),
+    "region_planned_allowed": (BUCKET + 'a.region != "ap-southeast-1"', []),
+    "region_not_written": (OWN + "not r.values.region", ["one"]),
+    "region_written": (OWN + "r.values.region" + OR + OWN + 'r.values.region != ""', []),
+    "region_by_origin": (
+        OWN + 'r.origins.region; r.values.region != "x"' + OR + OWN + 'r.values.region == "x"',
+        [],
+    ),
+    "region_unknown": (FAR + 'm := r.name; r.values.region == "x"', ["unknown huaweicloud_smn_topic.far"]),
+    "region_without_facts": (GADGET + 'r.values.region != "cn-north-4"', [STACK]),
+    "region_quoted": (QUOTE % "r.values.region", ["ap-southeast-1"]),
+    "region_quoted_with_fallback": (QUOTE % 'object.get(r.values, "region", "none")', ["none"]),
+    "computed_quoted": (QUOTE % "r.values.sse_algorithm", [STACK]),
+    "computed_quoted_nested": (QUOTE % "r.values.logging[0].agency", [STACK]),
+    "computed_tested_and_quoted": (QUOTE % "r.values.policy" + '; r.values.policy != ""', []),
     "null_guard": (BUCKET + "a != null; not a.kms_key_id", ["one"]),
     "null_in_sibling": (BUCKET + "not a.kms_key_id" + OR + BUCKET + "a.bucket == null", ["one"]),
     "absence_in_sibling": (
@@ -254,6 +291,15 @@ CASES = {
         OWN + 'r.values.logging.target_bucket == "x"' + OR + OWN + 'r.values.logging[_].target_bucket == "x"',
         [],
     ),
+    "json_block": ("some r in input.resources.wall; m := r.name; r.values.gap[_].port == 22", ["w"]),
+    "json_block_planned": (CHANGE + 'a.gap[_].edge[0].cut == "x"', ["w"]),
+    "json_block_listed": ("input.resource.wall[m][_].gap[_].port == 22", ["w"]),
+    "json_block_unknown": (CHANGE + 'a.gate[_].to == "x"', ["unknown wall.w"]),
+    "json_map_of_objects": (CHANGE + "some one in a.by; not one.port", []),
+    "result": (LOOKUP + 'd.values.visibility == "public"', ["unknown data.image.i"]),
+    "result_of_another": (LOOKUP + 'd.values.name == "y"; d.values.visibility == "public"', []),
+    "result_or_argument": (LOOKUP + "not d.values.owner", ["i"]),
+    "result_of_any_type": ("m := input.data_sources[_][_].values.visibility", []),
     "child_provider": (CHANGE + 'c.provider_name == "registry.terraform.io/acme/crate"', ["l"]),
     "built_in_provider": (CHANGE + 'c.provider_name == "terraform.io/builtin/terraform"', ["d"]),
     "tofu": (BUCKET + 'c.provider_name == "registry.opentofu.org/huaweicloud/huaweicloud"', ["one"]),
@@ -346,14 +392,18 @@ def test_a_plan_tells_what_is_written(tmp_path):
     after = {"ports": "22", "acl": "private", "rule": [{"open": True}]}
     declared = {"address": "box.a", "expressions": {"ports": {"constant_value": 22}}}
     providers = {"module.m:x": {"name": "x", "full_name": "other/x", "module_address": "module.m"}}
+    providers["box"] = {"name": "box", "expressions": {"region": {"constant_value": "eu-west-0"}}}
+    change = {"actions": ["create"], "after": after, "after_unknown": {"region": True}}
     document = {
-        "resource_changes": [{"address": "box.a[0]", "change": {"actions": ["create"], "after": after}}],
+        "resource_changes": [{"address": "box.a[0]", "change": change}],
         "configuration": {"provider_config": providers, "root_module": {"resources": [declared]}},
     }
     box = "b := input.resource.box[m][_]; "
     bodies = {
         "default": box + "not b.acl",
         "converted": box + "b.ports == 22",
+        "region": CHANGE + 'a.region != "cn-north-4"',
+        "own_region": 'm := input.resources.box[_].values.region; m != "cn-north-4"',
         "dynamic": box + "not b.rule",
         "child": "m := input.terraform[_].required_providers[_][_].source",
         "walk": 'walk(input.resource, [p, _]); p[_] == "local-exec"; m := p[1]',
@@ -361,6 +411,8 @@ def test_a_plan_tells_what_is_written(tmp_path):
     assert check(write(tmp_path, {"plan.json": json.dumps(document)}), "plan.json", bodies) == {
         "default": ["a"],
         "converted": ["a"],
+        "region": ["a"],
+        "own_region": ["eu-west-0"],
         "dynamic": [],
         "child": ["other/x"],
         "walk": [STACK],
@@ -376,7 +428,7 @@ def test_an_unknown_remote_state(tmp_path, config):
 
 @pytest.mark.parametrize(("action", "covered"), [("create", 1), ("delete", 0)])
 def test_a_rule_on_deletions_does_not_cover_every_type(tmp_path, action, covered):
-    rule = f'package r\ndeny contains m if {{ {CHANGE} "{action}" in c.change.actions; c.change.before.x }}'
+    rule = f'package r\ndeny contains m if {{ {CHANGE} "{action}" in c.change.actions; c.change.after.x }}'
     write(tmp_path, {"main.tf": 'resource "box" "a" {}', "r.rego": rule})
     report = gate("check", "-p", "r.rego", "-f", "json", cwd=tmp_path).report
     assert report["stacks"][0]["coverage"]["covered"] == covered
