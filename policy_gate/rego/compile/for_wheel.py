@@ -1,7 +1,9 @@
 """Compiles policy sets when the wheel is built, so that no user waits for the built-in one."""
 
+import gc
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from policy_gate.disk import Cache, write_atomically
@@ -12,6 +14,17 @@ from policy_gate.rego.compile.shipped import library_modules_path, set_path
 from policy_gate.rego.compile.stored import Member
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The analysis keeps nearly all that it makes, and searching that for cycles took a third of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
 def ship_sets(sets: Sequence[PolicySet], library: PolicySet, opa: Path, folder: Path) -> None:
     """Compile the sets and the library into `folder`, which becomes `policy_gate/_generated`."""
     shared = Member.of(library, is_library=True)
