@@ -50,7 +50,8 @@ def variants_of(file):
 def addresses_in(hits, stack):
     """An undecided hit stands on the resource that holds the unknown, which may be a link away.
 
-    A listener's forwarding rule is two away, by way of its policy. So are the members of its pool.
+    A listener's forwarding rule is two away, by way of its policy. So are the members of its pool,
+    and those of a firewall rule's group.
     """
     for hit in hits:
         yield from (hit.address, *hit.related)
@@ -58,6 +59,8 @@ def addresses_in(hits, stack):
             yield from (link.address for link in chain(entity.referrers, *entity.refs.values()))
             for policy in entity.refs.get("l7policy_id", ()):
                 yield from (link.address for link in stack.entities[policy.address].refs["listener_id"])
+            for group in entity.refs.get("group_id", ()):
+                yield from (link.address for link in stack.entities[group.address].referrers)
             for pool in (link for link in entity.referrers if link.type.endswith("_pool")):
                 yield from (link.address for link in stack.entities[pool.address].referrers)
 
