@@ -17,7 +17,7 @@ from policy_gate.bot.compare.moves import moved_addresses
 from policy_gate.bot.compare.offers import Offer, find_offers, with_verified_fixes
 from policy_gate.bot.compare.rehearsal import Rehearsal
 from policy_gate.bot.compare.secrets import ChangedSecrets
-from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings
+from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings, unwaived
 from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.compare.trusted import PINS_ROLE, BaseBranchPipeline, TrustedSetup
 from policy_gate.bot.compare.unchecked import unchecked_files
@@ -285,10 +285,10 @@ class _Comparison:
             for one, other in ((base, head), (head, base))
         )
         # An unknown that comes from a moved resource would otherwise count as edited.
-        old = Baseline(base.findings)
+        old = Baseline(map(unwaived, base.findings))
         edited = {
             each.stack
-            for each in old.apply(head.findings)
+            for each in old.apply(list(map(unwaived, head.findings)))
             if each.is_open and each.extent and _names_resources(each.extent)
         }
         names, reader, followed = {name for name, _ in lost & gained} | edited, self._pipeline.reader, {}

@@ -28,14 +28,20 @@ def sort_findings(before: Sequence[Finding], after: Sequence[Finding], block_all
 
 def beyond(known: Sequence[Finding], further: Sequence[Finding]) -> list[Finding]:
     """What a second view of the same stacks adds. Waived findings count, since the waiver may be new."""
-    seen = {(each.fingerprint, each.undecided) for each in known}
     further = Baseline(each for each in known if each.is_open).uncover(further)
-    pairs = zip(further, _excused(known, further), strict=True)
+    if_unwaived = Baseline(map(unwaived, known)).judge(list(map(unwaived, further)))
     return [
         finding
-        for finding, judged in pairs
-        if judged.is_open or (finding.waiver and (finding.fingerprint, finding.undecided) not in seen)
+        for finding, judged, bare in zip(further, _excused(known, further), if_unwaived, strict=True)
+        if (bare if finding.waiver else judged).is_open
     ]
+
+
+def unwaived(finding: Finding) -> Finding:
+    """As it would be without its waiver, which is how a `Baseline` can compare it."""
+    if finding.status != "waived":
+        return finding
+    return finding.model_copy(update={"status": "unknown" if finding.undecided else "fail", "waiver": None})
 
 
 def fixed_findings(

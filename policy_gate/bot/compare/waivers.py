@@ -1,9 +1,10 @@
 """Inline waivers that a change adds, alters or moves."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from policy_gate.bot.compare.known import KnownCode
+from policy_gate.bot.compare.sorting import unwaived
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.report import NewWaiver
@@ -12,10 +13,11 @@ from policy_gate.errors import GateError
 from policy_gate.hcl.annotations import Holder, holders_of
 from policy_gate.hcl.native import parse_body
 from policy_gate.limits import enforcing
-from policy_gate.model.result import Finding, Location, Result, Status
+from policy_gate.model.result import Finding, Location, Result
 from policy_gate.model.snapshot import UNIT_FILES, is_template_name
 from policy_gate.reports.wording import annotated_place
 from policy_gate.source import SourceFile, decode_text
+from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
 
@@ -70,14 +72,21 @@ class NewWaivers:
         ]
 
     def withheld(self, before: Sequence[Finding]) -> list[Finding]:
-        """The head's findings, with those reopened that only a new waiver excuses."""
-        waived = Counter(finding.fingerprint for finding in before if finding.status == "waived")
-        findings = []
-        for finding in self._head.findings:
-            if any(map(self._is_newly_waived, _by_waiver([finding]))):
-                waived[finding.fingerprint] -= 1
-                finding = finding if waived[finding.fingerprint] >= 0 else self._reopened(finding)
-            findings.append(finding)
+        """The head's findings, with those reopened that only a new waiver excuses.
+
+        What was waived at the base stays waived, as far as it went there.
+        """
+        findings = list(self._head.findings)
+        is_new = {
+            at: any(map(self._is_newly_waived, _by_waiver([each])))
+            for at, each in enumerate(findings)
+            if each.waiver
+        }
+        waived = sorted(is_new, key=is_new.__getitem__)  # those of old waivers take their own entries first
+        earlier = Baseline(unwaived(each) for each in before if each.waiver)
+        for at, judged in zip(waived, earlier.judge([unwaived(findings[at]) for at in waived]), strict=True):
+            if is_new[at] and judged.is_open:
+                findings[at] = self._reopened(judged)
         return findings
 
     def _is_newly_waived(self, finding: Finding) -> bool:
@@ -112,12 +121,9 @@ class NewWaivers:
         return any(module.holds(file) for module in self._fetched.get(finding.stack, ()))
 
     def _reopened(self, finding: Finding) -> Finding:
-        status: Status = "unknown" if finding.undecided else "fail"
-        blocking = blocks(self._head.rules[finding.rule], finding.severity, status, self._settings)
+        blocking = blocks(self._head.rules[finding.rule], finding.severity, finding.status, self._settings)
         hint = " ".join(filter(None, [finding.hint, _NOT_YET]))
-        return finding.model_copy(
-            update={"status": status, "blocking": blocking, "waiver": None, "hint": hint}
-        )
+        return finding.model_copy(update={"blocking": blocking, "hint": hint})
 
 
 def with_waived_in_view(result: Result) -> Result:

@@ -131,3 +131,12 @@ def test_a_new_waiver_does_not_take_effect_through_an_old_one_beside_it(clone):
         1,
         [4],
     )
+
+
+@pytest.mark.parametrize("before", ["var.x", '"public-read"'])
+def test_an_edited_waiver_does_not_cover_a_finding_that_got_worse(clone, before):
+    def files(acl, waiver):
+        return {"main.tf": 'variable "x" {}\n' + waiver + bucket("b", acl)}
+
+    clone.propose(files(before, WAIVE), files('"public-read-write"', WAIVE.replace("serves", "hosts")))
+    assert sorted_names(clone.review()) == {"new": ["b"]}
