@@ -221,7 +221,7 @@ class _Comparison:
             existing=existing,
             fixed=fixed,
             gate_changes=self._gate_changes,
-            new_waivers=waivers.reports(),
+            new_waivers=waivers.reports(policies.known_rules if policies else {}),
             new_waivers_accepted=accepted,
             unchecked=self._unchecked,
             unaffected_stacks=self._split.unaffected,

@@ -20,10 +20,11 @@ class ConnectionSecrets(NamedTuple):
     written: dict[AttributePath, BackendSecret]
     doubted: dict[AttributePath, frozenset[Cause]]  # they may come from something that was not read
     starts: list[Hop]  # of both, behind which the literals must be hidden
+    texts: set[str]  # written or given
 
 
 def connection_secrets(entities: Entities, subjects: Subjects) -> ConnectionSecrets:
-    found = ConnectionSecrets({}, {}, [])
+    found = ConnectionSecrets({}, {}, [], set())
     arguments = [
         ((address, "connection", attribute.name), attribute, subjects.start(attribute, instance, ()))
         for address, instance in entities.instances.items()
@@ -40,6 +41,7 @@ def connection_secrets(entities: Entities, subjects: Subjects) -> ConnectionSecr
     for path, attribute, start in arguments:
         value = plain(start.definition.value)
         text = value if isinstance(value, str) else ""
+        found.texts.update(filter(None, [text]))
         provenance = provenance_of(start, makings, takes_secret=True)
         if provenance.is_written or (text and tracer.outcome(start).origin == "template"):
             found.written[path] = BackendSecret(attribute.value.span, frozenset(filter(None, [text])))

@@ -86,6 +86,7 @@ def evaluate_stack(
     exposed: dict[AttributePath, BackendSecret] = {}
     doubted: dict[AttributePath, frozenset[Cause]] = {}
     behind_exposed: list[Hop] = []
+    in_backend: set[str] = set()
     variables = RootVariables(sources, problems)
     entities = Entities(variables, facts, problems)
     root_instance, is_evaluated = None, False
@@ -115,7 +116,7 @@ def evaluate_stack(
 
             supplied = (each.hcl for each in _given_values(variables).values())
             search = BackendSecrets(Subjects(root_instance, entities, variables), sources.values(), supplied)
-            exposed, behind_exposed = search.find(root_instance)
+            exposed, behind_exposed, in_backend = search.find(root_instance)
         entities.collect(root_instance)
         uses = module_uses(loader.nodes, root_instance)
         is_evaluated = True
@@ -131,12 +132,14 @@ def evaluate_stack(
         masker = TemplateMasker(root_instance, entities, variables, subjects, problems)
         masker.hide_credentials({*loader.addresses, *launch.addresses})
         masker.hide_whole(launch.secrets)
+        masker.hide_unless_words(in_backend)
         explainer = TemplateExplainer(entities, subjects, masker)
         if is_evaluated:
-            written, doubted, starts = connection_secrets(entities, subjects)
+            written, doubted, starts, in_connections = connection_secrets(entities, subjects)
             exposed |= written
             behind_exposed += starts
             masker.hide_whole(text for secret in written.values() for text in secret.texts)
+            masker.hide_unless_words(in_connections)
         masker.hide_behind(behind_exposed)
         errors = [masker.mask_error(error) for error in problems.errors]
         warnings = [masker.mask_error(warning) for warning in problems.warnings]

@@ -22,6 +22,10 @@ def names_rule(selector: str, rule: Rule) -> bool:
     return selector in (rule.id, rule.service) or fnmatchcase(rule.id, selector)
 
 
+def names_any(selector: str, rules: Mapping[str, Rule]) -> bool:
+    return selector in rules or any(names_rule(selector, rule) for rule in rules.values())
+
+
 def rules_named(selector: str, rules: Mapping[str, Rule], setting: str) -> list[Rule]:
     named = [rule for rule in rules.values() if names_rule(selector, rule)]
     if not named:

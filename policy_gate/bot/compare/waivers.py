@@ -1,7 +1,7 @@
 """Inline waivers that a change adds, alters or moves."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from policy_gate.bot.compare.known import KnownCode
 from policy_gate.bot.compare.sorting import unwaived
@@ -13,6 +13,7 @@ from policy_gate.errors import GateError
 from policy_gate.hcl.annotations import Holder, holders_of
 from policy_gate.hcl.native import parse_body
 from policy_gate.limits import enforcing
+from policy_gate.model.policy import Rule
 from policy_gate.model.result import Finding, Location, Result
 from policy_gate.model.snapshot import UNIT_FILES, is_template_name
 from policy_gate.reports.wording import annotated_place
@@ -20,8 +21,10 @@ from policy_gate.source import SourceFile, decode_text
 from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.decide import blocks
 from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
+from policy_gate.verdict.selection import names_any
 
 _NOT_YET = "Its inline waiver is new in this change, and takes effect only once it is on the base branch."
+_NOT_SHOWN = "(not shown)"
 
 
 class NewWaivers:
@@ -53,9 +56,12 @@ class NewWaivers:
             for stack in head.stacks
         }
 
-    def reports(self) -> list[NewWaiver]:
-        """Only a reason that came through a finding is shown, since that one has been masked."""
-        rules = {place: waiver.rule for place, waiver in self._new.items()}
+    def reports(self, known: Mapping[str, Rule]) -> list[NewWaiver]:
+        """A comment may quote a secret. So only a known rule is shown, and a reason that a finding masked."""
+        rules = {
+            place: waiver.rule if names_any(waiver.rule, known) else _NOT_SHOWN
+            for place, waiver in self._new.items()
+        }
         calls = {}
         for finding in filter(self._is_newly_waived, _by_waiver(self._head.findings)):
             assert finding.waiver

@@ -21,7 +21,7 @@ from policy_gate.gate.sisters import Advice, advice_in, check_sisters
 from policy_gate.limits import enforcing
 from policy_gate.model.policy import Evaluation, Hit
 from policy_gate.model.result import Finding, Problem, StackReport
-from policy_gate.model.stack import ModuleUse
+from policy_gate.model.stack import MASK, Masker, ModuleUse
 from policy_gate.model.variables import VariableFile
 from policy_gate.preflight import check_for_rfs
 from policy_gate.rego.engine import Engine
@@ -31,6 +31,7 @@ from policy_gate.verdict.baseline import Baseline
 from policy_gate.verdict.coverage import StackCoverage
 from policy_gate.verdict.decide import verdict_of
 from policy_gate.verdict.inline import InlineWaiver
+from policy_gate.verdict.selection import names_any
 from policy_gate.verdict.waivers import AnyWaiver, StackWaivers
 
 if TYPE_CHECKING:
@@ -141,7 +142,7 @@ class StackChecker(NamedTuple):
             fetched=target.fetched,
             modules=sorted(target.modules, key=lambda module: module.path),
         )
-        matched = {_without_reason(waiver): waiver in waivers.matched for waiver in waivers.seen}
+        matched = {self._kept(waiver, stack.masker): waiver in waivers.matched for waiver in waivers.seen}
         outcome = StackOutcome(
             report,
             findings,
@@ -164,6 +165,15 @@ class StackChecker(NamedTuple):
 
     def _waivers(self, target: EvaluatedTarget) -> StackWaivers:
         return StackWaivers(target.stack, target.former_name or target.name, self.settings, self.today)
+
+    def _kept(self, waiver: AnyWaiver, masker: Masker) -> AnyWaiver:
+        """A comment may quote a secret, even in the rule's place. Only a finding shows the reason, masked."""
+        if not isinstance(waiver, InlineWaiver):
+            return waiver
+        rule = waiver.rule
+        if not names_any(rule, self.policies.known_rules):  # a comma or a space may have cut a secret
+            rule = MASK if any(rule in text for text in masker.texts()) else masker.mask(rule)
+        return waiver._replace(rule=rule, reason="")
 
     def _refusals(self, coverages: Sequence[StackCoverage], excerpts: Excerpts) -> list[Problem]:
         """One for each type."""
@@ -263,11 +273,6 @@ class StackChecker(NamedTuple):
             evaluation.hits += [hit for hit in refused.hits if hit.rule in policies.selection.rules]
             evaluation.errors += refused.errors
         return evaluation
-
-
-def _without_reason(waiver: AnyWaiver) -> AnyWaiver:
-    """A comment may quote a secret. Only a finding shows the reason, masked."""
-    return waiver._replace(reason="") if isinstance(waiver, InlineWaiver) else waiver
 
 
 def _without_source(note: Problem) -> Problem:

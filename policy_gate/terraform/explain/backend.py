@@ -43,6 +43,7 @@ _LONGEST_ROUTE = 200  # in a cycle, which has been reported, a route can grow at
 class Exposed(NamedTuple):
     secrets: dict[AttributePath, BackendSecret]
     starts: list[Hop]  # of their arguments, behind which the literals must be hidden
+    texts: set[str]  # written or given
 
 
 class BackendSecrets(Reader):
@@ -56,18 +57,21 @@ class BackendSecrets(Reader):
 
     def find(self, root: ModuleInstance) -> Exposed:
         """One that an override file replaces is as exposed as any."""
-        found = Exposed({}, [])
+        found = Exposed({}, [], set())
 
         def add(path: AttributePath, place: Span, texts: Iterable[str]) -> None:
             earlier = found.secrets.get(path, BackendSecret(place, frozenset()))
             found.secrets[path] = earlier._replace(texts=earlier.texts.union(texts))
+            found.texts.update(found.secrets[path].texts)
 
         for block in state_blocks(root.node.config):
             name, values = (block.type, *block.labels), export(evaluated(block, root.scope)).values
             for path in secret_paths(values, set()):
                 text, attribute = value_at(values, path), block.body.attributes.get(str(path[0]))
                 place = attribute.value.span if attribute else block.header
-                if isinstance(text, str) and (texts := self._quoted(_secrets_in(text, path), place)):
+                secrets = _secrets_in(text, path) if isinstance(text, str) else []
+                found.texts.update(secrets)
+                if texts := self._quoted(secrets, place):
                     add((*name, *path), place, texts)
             for path, start in self._arguments(block.body, root, ()):
                 assert start.definition.part

@@ -1,5 +1,6 @@
 """Hides a template's secrets, and the literals in its source that flow into them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -32,6 +33,7 @@ from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.values.value import Value
 
 _SHORTEST_LOCAL_SECRET = 8  # a shorter text under such a name is often a label, which other texts hold too
+_MERE_WORD = re.compile(r"[a-z]{1,11}")
 
 
 class TemplateMasker:
@@ -77,6 +79,10 @@ class TemplateMasker:
             with suppress(GateError):
                 survey(value)
                 self._found_secrets.add(value)
+
+    def hide_unless_words(self, texts: Iterable[str]) -> None:
+        """Masking a stand-in such as `test` in other texts would change the fingerprints made from them."""
+        self.hide_whole(text for text in sorted(texts) if not _MERE_WORD.fullmatch(text))
 
     def hide_behind(self, starts: Iterable[Hop]) -> None:
         """The literals that flow into secrets which no entity holds."""

@@ -131,3 +131,12 @@ def test_a_fixed_finding_does_not_show_what_the_change_marks_sensitive(clone):
     fixed = clone.propose(dict.fromkeys(after, before), after).review().report["change"]["fixed"]
     shown = {each["stack"]: "public-read" in str(each) for each in fixed}
     assert shown == {"kept": False, "edited": False, "plain": True}
+
+
+def test_a_secret_is_not_shown_where_a_comment_repeats_it(clone):
+    backend = 'terraform {\n backend "s3" {\n secret_key = "Qz7-dummy,dummy-9"\n}\n}\n'
+    remarks = "# policy-gate:waive Qz7-dummy,dummy-9 is a test key\n"
+    remarks += bucket("b", '"public-read" # Qz7-dummy,dummy-9')
+    run = clone.propose({"main.tf": backend}, {"main.tf": backend + remarks}).review()
+    assert (run.status, len(run.report["change"]["new_waivers"])) == (1, 1)
+    assert "dummy" not in run.out + run.err
