@@ -1,5 +1,6 @@
 """Excuse findings by the waivers in the config and in the template."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
@@ -20,6 +21,7 @@ from policy_gate.verdict.inline import InlineWaiver, read_inline_waivers
 from policy_gate.verdict.selection import names_rule
 
 AnyWaiver = Waiver | InlineWaiver
+_NEXT_STEP = re.compile(rf"{INSTANCE_KEY.pattern}|[.\[]")  # takes a key whole, with any dots in it
 
 
 class WaiverDecision(NamedTuple):
@@ -260,8 +262,12 @@ class _AddressIndex:
 
 def _covers(pattern: str, address: str) -> bool:
     """A resource's address covers its instances, and a module's all that is in it. An alias is another."""
-    endings = ("",) if pattern.split(".")[-2:-1] == ["provider"] else ("", "[*", ".*")
-    return any(_matches(pattern + rest, form) for form in _forms(address) for rest in endings)
+    return any(_matches(pattern, each) for form in _forms(address) for each in (form, *_holders(form)))
+
+
+def _holders(address: str) -> Iterator[str]:
+    starts = (address[: step.start()] for step in _NEXT_STEP.finditer(address))
+    return (each for each in starts if each.split(".")[-2:-1] != ["provider"])
 
 
 def _forms(address: str) -> set[str]:

@@ -340,3 +340,18 @@ def test_a_waiver_for_a_provider_does_not_cover_its_aliases(tmp_path, address, l
     run = gate("check", "-f", "json", cwd=write(tmp_path, {"main.tf": main, "policy-gate.toml": config}))
     assert [each["status"] for each in run.findings].count("fail") == left
     assert len(run.findings) == 2
+
+
+@pytest.mark.parametrize(
+    ("pattern", "address", "covered"),
+    [
+        ("a.*logs", 'a.logs["x.y"]', True),
+        ("a.*logs", 'a.data["app-logs.acme.com"]', False),
+        ("a.*logs", 'a.data["logs[0]"]', False),
+        ("module.*logs", 'module.app_logs["x"].a.b', True),
+        ("module.*logs", 'module.app["logs.x"].a.b', False),
+        ("*.huaweicloud", "provider.huaweicloud.other", False),
+    ],
+)
+def test_an_address_ends_where_a_name_or_a_key_does(pattern, address, covered):
+    assert waivers._covers(pattern, address) == covered
