@@ -14,6 +14,7 @@ from policy_gate.bot.compare.known import KnownCode
 from policy_gate.bot.compare.merged import at_head, merged_if_possible
 from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
+from policy_gate.bot.compare.names import require_names, told_apart
 from policy_gate.bot.compare.offers import Offer, find_offers, with_verified_fixes
 from policy_gate.bot.compare.rehearsal import Rehearsal
 from policy_gate.bot.compare.secrets import ChangedSecrets
@@ -110,6 +111,9 @@ class _Comparison:
         is_config_alone = change.paths == {each.file for each in self._gate_changes if each.role == "config"}
         dropped = finder.missing_but_dropped(pairs, proposal) if proposal and is_config_alone else []
         pairs = [pair for pair in pairs if pair not in dropped]
+        found = list(finder.proposed(proposal))  # first: what a search has met counts as checked afterwards
+        require_names(pairs, finder, proposal, is_config_alone=is_config_alone)
+        pairs, proposed = told_apart(pairs, [each for each in found if isinstance(each, Pair)])
         self._split = self._split_by_effect(pairs)
         self._notes = list(self._split.notes)
         for side in filter(None, (pair.after for pair in dropped)):
@@ -118,12 +122,8 @@ class _Comparison:
         if not change.paths:
             message = "The commits do not differ. Work that is not committed is not checked"
             self._notes.append(Problem(kind="input", message=message))
-        proposed = []
-        for found in finder.proposed(proposal):
-            if isinstance(found, Pair):
-                proposed.append(found)
-            else:
-                (self._notes if is_config_alone else self._errors).append(found)
+        unchecked = (each for each in found if isinstance(each, Problem))
+        (self._notes if is_config_alone else self._errors).extend(unchecked)
         affected, proposed = with_own_modules(
             self._split.affected, proposed, pairs, change, pipeline.reader, pipeline.settings
         )

@@ -87,7 +87,7 @@ class StackFinder:
             path
             for path in listed
             if proposal
-            and self._is_wanted(path, proposal.exclude)
+            and self.is_wanted(path, proposal.exclude)
             and all(_holds_stack(end, path) for end in (change.before, change.after))
         }
         old, new, self._unused = old - promoted, new - promoted, self._unused - promoted
@@ -135,7 +135,7 @@ class StackFinder:
         allowed = {name for target in self._planned for name in target.variables}
         workspace = proposal.workspace if proposal.workspace != settings.workspace else None
         is_elsewhere = proposal.region != settings.region
-        for path, stack in self._proposed_entries(proposal, anew=bool(workspace or is_elsewhere)):
+        for path, stack in self.proposed_entries(proposal, anew=bool(workspace or is_elsewhere)):
             if path is None or not _holds_stack(change.after, path):
                 if stack not in settings.stacks:
                     name = "an address" if path is None else path
@@ -167,11 +167,11 @@ class StackFinder:
         unread = (
             path
             for path in configs
-            if self._is_wanted(path)
+            if self.is_wanted(path)
             and not self.is_left_out(folder_of(path))
             and self._setup.is_passed_over(path)
         )
-        excluded = {path for path in self._paths_in(self._settings) if not self._is_wanted(path)}
+        excluded = {path for path in self._paths_in(self._settings) if not self.is_wanted(path)}
         removed = [
             InputError(f"The config still names {path}, which the change removes", "Drop its entry too.")
             for path in sorted(self._paths_in(proposal or self._settings) & self._declared.keys())
@@ -183,7 +183,7 @@ class StackFinder:
         paths = (self._change.inside(stack.path) for stack in settings.stacks if not is_remote(stack.path))
         return {path for path in paths if path and self.is_in_scope(path)}
 
-    def _proposed_entries(
+    def proposed_entries(
         self, proposal: Settings, *, anew: bool
     ) -> Iterator[tuple[str | None, StackSettings]]:
         """Its entries, and the stacks that it no longer excludes or names. With `anew`, all others too."""
@@ -200,7 +200,7 @@ class StackFinder:
         for stack in proposal.stacks:
             if is_remote(stack.path):
                 yield None, stack
-            elif (place := self._change.inside(stack.path)) and self._is_wanted(place, proposal.exclude):
+            elif (place := self._change.inside(stack.path)) and self.is_wanted(place, proposal.exclude):
                 yield place, stack
 
     def without_new_tofu_files(self, sides: Sequence[Side]) -> list[Target]:
@@ -252,9 +252,9 @@ class StackFinder:
 
     def _in_scope(self, stack: StackSettings) -> str | None:
         path = None if is_remote(stack.path) else self._change.inside(stack.path)
-        return path if path and self._is_wanted(path) else None
+        return path if path and self.is_wanted(path) else None
 
-    def _is_wanted(self, path: str, exclude: Sequence[str] | None = None) -> bool:
+    def is_wanted(self, path: str, exclude: Sequence[str] | None = None) -> bool:
         patterns = self._settings.exclude if exclude is None else exclude
         return self.is_in_scope(path) and not is_excluded(path, patterns)
 
@@ -277,7 +277,7 @@ class StackFinder:
             for folder, names in commit.folders.items()
             if holds_templates(names)
             and TOOL_FOLDERS.isdisjoint(folder.split("/"))
-            and self._is_wanted(folder, exclude)
+            and self.is_wanted(folder, exclude)
             and not self._holds_only_rule_tests(folder, names)
         ]
         # Terragrunt looks for a unit's parents above the link, so there it is another stack.
@@ -314,8 +314,6 @@ class StackFinder:
         assert before and after
         if (state := self._state(after)) is not None and state == self._state(before):
             return [pair]
-        if (name := before.target.name) == after.target.name:  # they must not share fingerprints
-            before = replace(before, target=replace(before.target, name=f"{name} ({before.path})"))
         return [Pair(before, None), Pair(None, after)]
 
     def _state_at(self, path: str, commit: Commit) -> Json:
@@ -329,7 +327,7 @@ class StackFinder:
         change = self._change
         for named in dict.fromkeys(stack.path for stack in self._settings.stacks):
             path = None if is_remote(named) else change.inside(named)
-            if not (is_remote(named) or (path and self._is_wanted(path))):
+            if not (is_remote(named) or (path and self.is_wanted(path))):
                 continue
             is_committed = path is not None and change.is_committed(path)
             commits = (change.before, change.after, change.base_branch)

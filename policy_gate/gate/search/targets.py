@@ -192,11 +192,15 @@ def _configured_under(folder: str, settings: Settings) -> list[str]:
     return [stack.path for stack in settings.stacks if Path(stack.path).resolve().is_relative_to(top)]
 
 
-def _check_choice(targets: list[Target], settings: Settings, environment: str | None) -> None:
+def require_own_names(targets: Iterable[Target]) -> None:
     local = Counter(target.name for target in targets if not is_remote(str(target.template)))
     if repeated := [name for name, count in local.items() if count > 1]:
         hint = "Give each [[stacks]] entry a `name` of its own: findings and baselines are tied to it."
         raise UsageError(f'Two stacks are named "{repeated[0]}"', hint)
+
+
+def _check_choice(targets: list[Target], settings: Settings, environment: str | None) -> None:
+    require_own_names(targets)
     if environment is not None and not any(target.name.endswith(f":{environment}") for target in targets):
         known = {name for stack in settings.stacks for name in stack.environments}
         raise UsageError(

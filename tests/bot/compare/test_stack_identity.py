@@ -154,3 +154,25 @@ def test_another_workspace_is_another_state(clone, before, status):
     entry = f'{CONFIG}[[stacks]]\npath = "app"\n'
     after = {TOML: f'{entry}workspace = "prod"\nregion = "eu-west-101"'}
     assert clone.propose({TOML: entry + before, "app/main.tf": PUBLIC}, after).review().status == status
+
+
+def named(path, name="shop"):
+    return f'[[stacks]]\npath = "{path}"\nname = "{name}"\n'
+
+
+@pytest.mark.parametrize(
+    ("after", "status"),
+    [
+        ({"a/main.tf": "", "shop/main.tf": bucket("b")}, 2),
+        ({TOML: CONFIG + named("a") + named("c")}, 2),
+        ({"a/main.tf": None, "shop/main.tf": s3("other") + bucket("b")}, 1),
+    ],
+)
+def test_a_stack_cannot_take_anothers_findings_by_its_name(clone, after, status):
+    before = {TOML: CONFIG + named("a"), "a/main.tf": PUBLIC, "c/main.tf": ""}
+    assert clone.propose(before, after).review().status == status
+
+
+def test_a_change_to_the_config_alone_can_part_two_names(clone):
+    before = {TOML: CONFIG + named("a"), "a/main.tf": "", "shop/main.tf": ""}
+    assert clone.propose(before, {TOML: CONFIG + named("a", "app")}).review().status == 0
