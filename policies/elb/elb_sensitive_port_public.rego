@@ -25,15 +25,16 @@ deny contains _on_listener(listener) if {
 }
 
 # A copy has ports and a list of its own, and keeps its original's members.
-deny contains tf.graded(copy, "protocol_port", message, {"ports": ports.extent(open)}) if {
+deny contains tf.graded(copy, "protocol_port", message, extent) if {
 	some copy in input.resources.huaweicloud_elb_listener_copy
 	_is_exposed_copy(copy)
 	open := _open_ports(_copy_ports(copy), _in_ranges(copy))
 	message := concat("", [_message(open), _note_on(copy)])
+	extent := {"ports": ports.extent(open), "from": _admitted_by_copy(copy)}
 }
 
 # A link does not tell which of the blocks it comes from.
-deny contains _published(group, ["lbaas_listeners", i, "protocol_port"], entry.protocol_port) if {
+deny contains _published(group, ["lbaas_listeners", i, "protocol_port"], entry.protocol_port, pool) if {
 	some group in input.resources.huaweicloud_as_group
 	some i, entry in group.values.lbaas_listeners
 	_is_sensitive(entry.protocol_port)
@@ -41,20 +42,21 @@ deny contains _published(group, ["lbaas_listeners", i, "protocol_port"], entry.p
 	_is_published(pool)
 }
 
-deny contains _published(pool, ["members", i, "protocol_port"], member.protocol_port) if {
+deny contains _published(pool, ["members", i, "protocol_port"], member.protocol_port, pool) if {
 	some pool in input.resources.huaweicloud_elb_active_standby_pool
 	some i, member in pool.values.members
 	_is_sensitive(member.protocol_port)
 	_is_published(pool)
 }
 
-deny contains tf.graded(listener, ["port_ranges", i], message, security_groups.published(listener, open)) if {
+deny contains tf.graded(listener, ["port_ranges", i], message, extent) if {
 	some listener in input.resources.huaweicloud_ga_listener
 	not _admits_few(listener)
 	some i, range in listener.values.port_ranges
 	open := ports.among(sprintf("%v-%v", [range.from_port, range.to_port]), security_groups.sensitive_ports)
 	open != []
 	message := sprintf("The global accelerator publishes port %s", [ports.describe(open)])
+	extent := object.union(security_groups.published(listener, open), {"from": _admitted_by_accelerator(listener)})
 }
 
 _listeners := {"huaweicloud_elb_listener", "huaweicloud_lb_listener"}
@@ -79,28 +81,64 @@ _note_on(copy) := `. A copy's whitelist is off unless ip_group_enable is "true"`
 } else := ""
 
 # The ranges of a whitelist that is too wide, or else everyone.
-_admitted(listener) := array.concat(ranges, ["*" | count(ranges) == 0]) if {
-	ranges := [trim_space(range) | some listed in _whitelisted(listener); some range in split(listed, ",")]
-}
-
-_whitelisted(listener) := array.concat(
-	[tf.value(list, "whitelist", "") |
+_admitted(listener) := _or_everyone(array.concat(
+	[trim_space(range) |
 		some list in tf.referrers(listener, "huaweicloud_lb_whitelist", "listener_id")
 		list.values.enable_whitelist
+		some range in split(tf.value(list, "whitelist", ""), ",")
 	],
-	[entry.ip |
-		dedicated := input.resources.huaweicloud_elb_listener[listener.address]
-		dedicated.values.access_policy == "white"
-		tf.value(dedicated, "ip_group_enable", "true") != "false"
-		some link in dedicated.refs.ip_group
-		some entry in input.resources.huaweicloud_elb_ipgroup[link.address].values.ip_list
+	[range | some range in _whitelisted(input.resources.huaweicloud_elb_listener[listener.address])],
+))
+
+_admitted_by_copy(copy) := _or_everyone([range |
+	tf.is_set(copy, "ip_group_enable")
+	some range in _whitelisted(copy)
+])
+
+_admitted_by_accelerator(listener) := _or_everyone([entry.cidr |
+	some group in tf.referrers(listener, "huaweicloud_ga_address_group", "listeners.id")
+	_is_whitelist(group, listener)
+	some entry in group.values.ip_addresses
+])
+
+_admitted_to(pool) := array.concat(
+	[range |
+		some listener in tf.resources(_listeners)
+		_publishes(listener, pool)
+		some range in _admitted(listener)
+	],
+	[range |
+		some copy in input.resources.huaweicloud_elb_listener_copy
+		_copy_publishes(copy, pool)
+		some range in _admitted_by_copy(copy)
 	],
 )
 
-_published(holder, path, port) := tf.graded(holder, path, _message([port]), {"ports": ports.extent([port])})
+_or_everyone(ranges) := array.concat(ranges, ["*" | count(ranges) == 0])
+
+_whitelisted(dedicated) := [trim_space(entry.ip) |
+	dedicated.values.access_policy == "white"
+	tf.value(dedicated, "ip_group_enable", "true") != "false"
+	some link in dedicated.refs.ip_group
+	some entry in input.resources.huaweicloud_elb_ipgroup[link.address].values.ip_list
+]
+
+_published(holder, path, port, pool) := tf.graded(holder, path, _message([port]), {
+	"ports": ports.extent([port]),
+	"from": _admitted_to(pool),
+})
 
 _is_published(pool) if {
 	some listener in tf.resources(_listeners)
+	_publishes(listener, pool)
+}
+
+_is_published(pool) if {
+	some copy in input.resources.huaweicloud_elb_listener_copy
+	_copy_publishes(copy, pool)
+}
+
+_publishes(listener, pool) if {
 	_forwards_to(listener, pool)
 	_passes_bytes(listener)
 	not _is_restricted(listener)
@@ -108,9 +146,8 @@ _is_published(pool) if {
 }
 
 # A copy's protocol is not written, so its pool's stands for it.
-_is_published(pool) if {
+_copy_publishes(copy, pool) if {
 	_passes_bytes(pool)
-	some copy in input.resources.huaweicloud_elb_listener_copy
 	_copy_forwards_to(copy, pool)
 	_is_exposed_copy(copy)
 }
