@@ -82,7 +82,8 @@ conditions(statement) := [condition |
 # METADATA
 # description: How far a statement reaches, as a finding's extent, if it is these of its actions that count.
 extent(statement, granted) := [reach |
-	limits := conditions(statement)
+	# Each condition takes callers away, and the more so the fewer it admits.
+	limits := {{_name(limit): {"except": _admitted(limit)}} | some limit in conditions(statement)}
 	excepted := {concat(" ", [field, text]) |
 		some field in ["NotAction", "NotPrincipal", "NotResource"]
 		some text in _texts(statement, field)
@@ -91,8 +92,7 @@ extent(statement, granted) := [reach |
 		"actions": granted,
 		"principals": _principals(statement) | _all_if(statement, "NotPrincipal"),
 		"resources": _or_any(_texts(statement, "Resource")),
-		"conditions": _or_any([{_name(limit): _admitted(limit)} | some limit in limits]),
-		"except": excepted | {_name(limit) | some limit in limits},
+		"except": excepted | limits,
 	}
 ]
 

@@ -95,6 +95,32 @@ def prefixed(*values):
     return public(f"Condition = {{ StringEquals = {{ prefix = {json.dumps(values)} }} }}")
 
 
+def admitting(cidr):
+    """A listener's copy, the members behind it and an accelerator."""
+    copy = 'loadbalancer_id = huaweicloud_elb_loadbalancer.r.id\nprotocol_port = 22\naccess_policy = "white"'
+    copy += '\nip_group = huaweicloud_elb_ipgroup.r.id\nip_group_enable = "true"'
+    pool = (
+        'protocol = "TCP"\nlistener_id = huaweicloud_elb_listener_copy.r.id\nmembers { protocol_port = 22 }'
+    )
+    use = 'listeners {\nid = huaweicloud_ga_listener.r.id\ntype = "WHITE"\n}'
+    return (
+        resource("elb_loadbalancer", 'iptype = "5_bgp"')
+        + resource("elb_ipgroup", f'ip_list {{ ip = "{cidr}" }}')
+        + resource("elb_listener_copy", copy)
+        + resource("elb_active_standby_pool", pool)
+        + resource("ga_listener", "port_ranges {\nfrom_port = 22\nto_port = 22\n}")
+        + resource("ga_address_group", f'ip_addresses {{ cidr = "{cidr}" }}\n{use}')
+    )
+
+
+def test_every_published_port_says_whom_it_admits(check):
+    found = [
+        each for each in check(admitting("17.0.0.0/8")).findings if each.rule == "elb-sensitive-port-public"
+    ]
+    assert [each.extent.stated[0]["from"] for each in found] == [["17.0.0.0/8"]] * 3
+
+
+OVER_TLS = 'Bool = { SecureTransport = "true" }'
 SITE = "https://a.example/*"
 
 
@@ -109,6 +135,11 @@ SITE = "https://a.example/*"
         ("elb-sensitive-port-public", LISTENER + WHITELIST % "17.0.0.0/8", LISTENER),
         ("elb-sensitive-port-public", *(LISTENER + WHITELIST % each for each in ("17.0.0.0/8", "0.0.0.0/0"))),
         ("obs-policy-public-read", *(prefixed(*each) for each in (["Docs/"], ["Docs/", "docs/"]))),
+        (
+            "obs-policy-public-read",
+            public(f'Condition = {{ {OVER_TLS}, StringLike = {{ prefix = "a/*" }} }}'),
+            public(f"Condition = {{ {OVER_TLS} }}"),
+        ),
         ("vpcep-service-open", SERVICE % (PORT % 443), SERVICE % (PORT % 443 + PORT % 22)),
         ("cce-access-policy-admin", CLUSTER % '["a"]', CLUSTER % '["a", "b"]'),
         ("cfw-outbound-open", OUTBOUND % '["10.1.0.0/16"]', OUTBOUND % '["10.0.0.0/8"]'),
