@@ -133,6 +133,19 @@ def test_an_unknown_is_new_once_a_condition_on_it_is_lifted(check, place, tight,
     assert not is_new(check, "sg-ssh-open", files(loose), files(tight))
 
 
+def test_so_it_is_in_a_module_that_it_passes_through(check):
+    def files(*tests):
+        main = (
+            validated()
+            + block('module "m"', 'source = "./m"\nc = var.c')
+            + ingress("22", remote="module.m.c")
+        )
+        return {"main.tf": main, "m/main.tf": validated(*tests) + 'output "c" { value = var.c }\n'}
+
+    assert is_new(check, "sg-ssh-open", files(PRIVATE), files())
+    assert not is_new(check, "sg-ssh-open", files(), files(PRIVATE))
+
+
 def test_a_condition_counts_by_what_it_tests(check):
     rule = ingress("22", remote="var.c")
     before = validated(PRIVATE) + validated('var.d != ""', name="d") + rule
@@ -165,3 +178,17 @@ def test_what_is_written_to_a_file_that_is_read_back_counts(check, name, written
 
     assert is_new(check, "sg-ssh-open", files("a", "a"), files("b", "a"))
     assert not is_new(check, "sg-ssh-open", files("a", "a"), files("a", "b"))
+
+
+@pytest.mark.parametrize(
+    ("written", "texts", "is_stored"),
+    [
+        ("coalesce(var.a, %s)", ('"10.0.0.0/8"', '"0.0.0.0/0"'), True),
+        ("sensitive(coalesce(var.a, %s))", ('"10.0.0.0/8"', '"0.0.0.0/0"'), False),
+        ("coalesce(var.a, %s)", ("1234", "4321"), False),
+    ],
+)
+def test_under_a_name_like_a_secrets_only_a_plain_setting_is_stored(check, written, texts, is_stored):
+    local = f"locals {{ token_service = {written} }}\n"
+    one, other = (compact.render(check(stack("local.token_service", local % each))) for each in texts)
+    assert (one != other) == is_stored

@@ -13,7 +13,17 @@ from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.evaluation.places import Expanded, Located, locate
 from policy_gate.terraform.explain.arguments import FileUse
 from policy_gate.terraform.explain.documents import line_of
-from policy_gate.terraform.explain.routes import EVERY, KEY, Route, Turn, Wildcard, item_of, plain, value_at
+from policy_gate.terraform.explain.routes import (
+    EVERY,
+    KEY,
+    Route,
+    Turn,
+    Wildcard,
+    is_hidden,
+    item_of,
+    plain,
+    value_at,
+)
 from policy_gate.terraform.explain.sites import FAILED, Definition, Frame, Hop, Iteration, Part, Replay
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.loading.declarations import Key, Local, Output, Resource, Variable
@@ -125,7 +135,7 @@ class Definitions:
             part = Part(attribute.value, self.frame(module))
             value = module.values.get(key, FAILED)
             self._known[module, key] = Definition(
-                what, attribute.span, value, part, secret=is_secret_name(key[1])
+                what, attribute.span, value, part, secret=is_secret_name(key[1]), by_name=not is_hidden(value)
             )
         return self._known[module, key]
 
@@ -136,7 +146,7 @@ class Definitions:
         key = module, variable, may_fill and self._may_fall_back(module, variable)
         if key not in self._known:
             definition = self._known[key] = self._supplier(*key)
-            definition.secret = variable.sensitive or variable.ephemeral or is_secret_name(variable.name)
+            _note_secrecy(definition, variable)
         definition = self._known[key]
         final = module.values.get(("var", variable.name), FAILED)
         route = self._replay.positions.before_conversion(final, definition.value, route)
@@ -148,8 +158,8 @@ class Definitions:
 
     def _default(self, variable: Variable, default: Part) -> Hop:
         part, value = Part(default.expression, self._constants), self._replay.value(*default[:2])
-        secret = variable.sensitive or variable.ephemeral or is_secret_name(variable.name)
-        optional = Definition(f"var.{variable.name}", part.expression.span, value, part, secret=secret)
+        optional = Definition(f"var.{variable.name}", part.expression.span, value, part)
+        _note_secrecy(optional, variable)
         return Hop(self.once(part, optional), default.route)
 
     def _possible_defaults(self, module: ModuleInstance, variable: Variable, route: Route) -> Iterator[Hop]:
@@ -294,6 +304,11 @@ class Definitions:
                 else Definition(what, located.place.block, value, origin="computed", taken=route)
             )
         return Hop(self._known[instance, route], ())
+
+
+def _note_secrecy(definition: Definition, variable: Variable) -> None:
+    is_declared = variable.sensitive or variable.ephemeral
+    definition.secret, definition.by_name = is_declared or is_secret_name(variable.name), not is_declared
 
 
 def _keeps_lines(template: str, rendered: str) -> bool:

@@ -11,6 +11,8 @@ from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name, secret_paths
 from policy_gate.values.value import Value
 
+_SETTING = re.compile(r"\d{1,3}(\.\d{1,3}){3}/\d\d?|[\da-f:]*::/\d{1,3}|private|public-read(-write)?")
+
 
 def counted(value: Value, *, is_secret: bool = False) -> Hop:
     """Makes a known value part of a recipe. A secret one is in the full digest alone."""
@@ -29,6 +31,13 @@ def contents(files: Mapping[str, bytes], *, is_secret: bool = False) -> list[Hop
         is_named = any(map(is_secret_name, re.split(r"[/.]", name)))
         hops.append(counted(text, is_secret=is_secret or is_bare or is_named))
     return hops
+
+
+def is_setting(value: Value) -> bool:
+    """Plainly no secret, whatever it is called. A port is not among these, since it looks like a PIN."""
+    if isinstance(value, tuple):
+        return all(map(is_setting, value))
+    return isinstance(value, bool) or (isinstance(value, str) and bool(_SETTING.fullmatch(value)))
 
 
 def without_secrets(value: Value, mask: Callable[[str], str]) -> Json:

@@ -20,6 +20,7 @@ from policy_gate.terraform.explain.ingredients import (
     as_json,
     compact,
     is_json,
+    is_setting,
     masked,
     without_secrets,
 )
@@ -52,6 +53,7 @@ class Recipes(Steps):
         self._masked = partial(masked, mask=mask)
         self._without_secrets = partial(without_secrets, mask=mask)
         self._made: dict[Item, _Made] = {}
+        self._passed: dict[Item, frozenset[ModuleInstance]] = {}  # the modules on each one's way
         self._conditions: dict[Configured | ModuleInstance, list[tuple[frozenset[Cause], str]]] = {}
 
     def of(self, address: str, path: AttributePath) -> Recipe:
@@ -66,7 +68,7 @@ class Recipes(Steps):
         is_document = hole and hole.pieces and str(hole.pieces[0]).lstrip().startswith("{") and node.inputs
         return recipe._replace(
             document=json.dumps(self._outline(node.inputs[0])) if is_document else "",
-            guards="".join(self._guards(address, hole.causes if hole else entity.stand_in)),
+            guards="".join(self._guards(address, node, hole.causes if hole else entity.stand_in)),
             is_reference=self._only_refers(node),
         )
 
@@ -103,7 +105,7 @@ class Recipes(Steps):
             return _filled(json.loads(text) if is_json(text) else text, parts)
         return dict(zip(map(self._masked, json.loads(node.text)), parts, strict=True)) if node.text else parts
 
-    def _guards(self, address: str, causes: frozenset[Cause]) -> Iterator[str]:
+    def _guards(self, address: str, node: Node, causes: frozenset[Cause]) -> Iterator[str]:
         """The conditions on these causes: of the variables on the way, the resource, and their sources."""
         instances = self._entities.instances
         named = {address, *(self._holder(cause.subject) for cause in causes)} & instances.keys()
@@ -112,10 +114,14 @@ class Recipes(Steps):
         while module:
             owners.append(module)
             module = module.caller.module if module.caller else None
+        owners += sorted(self._modules_behind(node).difference(owners), key=lambda each: each.address)
         for owner in owners:
             if owner not in self._conditions:
                 self._conditions[owner] = list(self._open_conditions(owner))
             yield from (line for rests_on, line in self._conditions[owner] if rests_on & causes)
+
+    def _modules_behind(self, node: Node) -> frozenset[ModuleInstance]:
+        return frozenset().union(*(self._passed.get(each, ()) for each in node.inputs))
 
     def _open_conditions(self, owner: Configured | ModuleInstance) -> Iterator[tuple[frozenset[Cause], str]]:
         """Those that are not known to hold. Each side of an `&&` is one, so that adding one removes none."""
@@ -156,11 +162,12 @@ class Recipes(Steps):
             if waiting is None:
                 trail.popitem()
                 self._made[item] = self._joined(node)
+                self._passed[item] = self._modules_behind(node).union(_called_module(item))
 
     def _joined(self, node: Node) -> _Made:
-        is_secret = node.is_secret
+        is_secret = node.is_secret and not (node.by_name and node.known and is_setting(node.known[0]))
         inputs = [self._made[item] for item in node.inputs if item in self._made]
-        has_secret = is_secret or any(each.has_secret for each in inputs)
+        has_secret = node.is_secret or any(each.has_secret for each in inputs)
         # What is computed from a secret counts by its steps, since its value could give the secret away.
         if node.known and not (has_secret and inputs and not is_secret):
             value = node.known[0]
@@ -171,7 +178,7 @@ class Recipes(Steps):
         public, full = ([each.recipe[side] for each in inputs] for side in (0, 1))
         if node.is_unordered:
             public, full = sorted(public), sorted(full)
-        text = MASK if is_secret else self._masked(node.text)
+        text = MASK if node.is_secret else self._masked(node.text)
         whole = [as_json(value) for value in node.known] or [
             node.label,
             compact(node.text),
@@ -193,6 +200,13 @@ def _filled(value: Json, parts: list[Json]) -> Json:
         if isinstance(value, str):
             value = value.replace(slot, part if isinstance(part, str) else json.dumps(part))
     return value
+
+
+def _called_module(item: Item) -> Iterator[ModuleInstance]:
+    """The one that it is written in, unless that is the root, which every resource is in."""
+    module = item.source.frame.scope.context if isinstance(item.source, Part) else None
+    if isinstance(module, ModuleInstance) and module.caller:
+        yield module
 
 
 def _names_secret(test: syntax.Expression) -> bool:

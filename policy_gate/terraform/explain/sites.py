@@ -66,6 +66,7 @@ class Definition:
     part: Part | None = None  # None where the trace ends
     origin: ValueOrigin = "template"  # of its literals, or of itself if it has no expression
     secret: bool = False
+    by_name: bool = False  # nothing but its name makes it a secret
     only_counts: bool = False  # it says which instances there are, and is no part of their values
     also_from: Callable[[], list["Hop"]] | None = None  # what else an unknown may come from
     taken: Route = ()  # the part of an unknown that it stands for, where `what` leaves some of that out

@@ -49,6 +49,7 @@ _READING = ("file", "filebase64", "templatefile")
 class Item(NamedTuple):
     source: Part | Hop | str  # a string is the address of an entity whose arguments count
     is_secret: bool = False
+    is_named: bool = False  # like a secret, which a plain setting may be too
 
 
 class Node(NamedTuple):
@@ -59,6 +60,7 @@ class Node(NamedTuple):
     files: Sequence[str] = ()  # digests of those that it may read. Any may be a secret
     is_unordered: bool = False
     is_secret: bool = False
+    by_name: bool = False  # nothing but a name on its way makes it a secret
 
 
 class Steps(Reader):
@@ -93,10 +95,13 @@ class Steps(Reader):
             node = self._written(source)
         else:
             node = self._valued(source)
-        names_secret = any(isinstance(turn, str) and is_secret_name(turn) for turn in route)
-        if item.is_secret or names_secret or (isinstance(source, Hop) and source.definition.secret):
+        secret = source.definition if isinstance(source, Hop) and source.definition.secret else None
+        if item.is_secret or (secret and not secret.by_name):
             inputs = [each._replace(is_secret=True) for each in node.inputs]
             return node._replace(inputs=inputs, is_secret=True)
+        if item.is_named or secret or any(isinstance(turn, str) and is_secret_name(turn) for turn in route):
+            inputs = [each._replace(is_named=True) for each in node.inputs]
+            return node._replace(inputs=inputs, is_secret=True, by_name=True)
         return node
 
     def _valued(self, part: Part) -> Node:
@@ -109,7 +114,7 @@ class Steps(Reader):
             return self._written(part)._replace(known=known)
         turns: list[str | int] = [*sorted(items)] if isinstance(items, dict) else [*range(len(items))]
         secret = secret_keys(items)
-        inputs = [Item(part.at(turn), turn in secret) for turn in turns]
+        inputs = [Item(part.at(turn), is_named=turn in secret) for turn in turns]
         text = json.dumps(turns) if isinstance(items, dict) else ""
         return Node("items", inputs, known, text, is_unordered=type(items) is SetValue)
 
@@ -153,7 +158,8 @@ class Steps(Reader):
         if isinstance(node, syntax.ObjectOf) and not route:
             keys = [str(key.value) if type(key) is syntax.Literal else "" for key, _ in node.items]
             inputs[: len(keys)] = (
-                Item(each, is_secret_name(key)) for each, key in zip(sources.values, keys, strict=True)
+                Item(each, is_named=is_secret_name(key))
+                for each, key in zip(sources.values, keys, strict=True)
             )
             return Node("object", inputs, text=json.dumps(keys))
         if isinstance(node, syntax.For | syntax.TemplateFor | syntax.Splat) and not route:
@@ -288,7 +294,7 @@ def _by_key(part: Part, value: Value) -> Node | None:
     if part.route[at] is not EVERY or not isinstance(items, dict) or type(items) is OpenObject:
         return None
     keys, secret = sorted(items), secret_keys(items)
-    inputs = [Item(part._replace(route=(*before, key, *after)), key in secret) for key in keys]
+    inputs = [Item(part._replace(route=(*before, key, *after)), is_named=key in secret) for key in keys]
     return Node("items", inputs, text=json.dumps(keys))
 
 
