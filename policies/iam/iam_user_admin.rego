@@ -67,8 +67,13 @@ deny contains tf.finding(mapping, "mapping_rules", `The users join the account's
 	json.is_valid(tf.any_id(mapping.values.mapping_rules))
 	some rule in json.unmarshal(tf.any_id(mapping.values.mapping_rules))
 	some local in rule.local
-	local.group.name == "admin"
+	_names_admin(local)
 }
+
+_names_admin(local) if local.group.name == "admin"
+
+# This key takes a name, or a list of names as JSON text.
+_names_admin(local) if regex.match(`^admin$|"admin"`, sprintf("%v", [local.groups]))
 
 _memberships := {
 	"huaweicloud_identity_group_membership": "group",

@@ -70,3 +70,12 @@ resource "huaweicloud_identity_provider_conversion" "federated_reader" {
 resource "huaweicloud_identity_provider_mapping" "federated_reader" {
   mapping_rules = jsonencode([{ local = [{ user = { name = "admin" } }, { group = { name = "readers" } }] }])
 }
+
+# expect: fail
+resource "huaweicloud_identity_provider_mapping" "several_groups" {
+  mapping_rules = jsonencode([{ local = [{ groups = jsonencode(["admin", "manager"]) }] }])
+}
+
+resource "huaweicloud_identity_provider_mapping" "other_groups" {
+  mapping_rules = jsonencode([{ local = [{ groups = jsonencode(["db-admin", "manager"]) }] }])
+}
