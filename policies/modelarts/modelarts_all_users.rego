@@ -18,5 +18,5 @@ deny contains tf.finding(authorization, "user_id", `user_id is "all-users"`) if 
 
 deny contains tf.ungraded(workspace, "auth_type", `auth_type is "public", which is the default`) if {
 	some workspace in input.resources.huaweicloud_modelarts_workspace
-	lower(tf.value(workspace, "auth_type", "public")) == "public"
+	lower(tf.value(workspace, "auth_type", "")) in {"", "public"}
 }

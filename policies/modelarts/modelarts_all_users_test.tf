@@ -18,3 +18,8 @@ resource "huaweicloud_modelarts_workspace" "public" {
 resource "huaweicloud_modelarts_workspace" "private" {
   auth_type = "private"
 }
+
+# expect: fail
+resource "huaweicloud_modelarts_workspace" "empty" {
+  auth_type = ""
+}

@@ -11,5 +11,5 @@ import data.gate.tf
 
 deny contains tf.ungraded(account, "host", `host is "%" or not set, which is every address`) if {
 	some account in input.resources.huaweicloud_taurusdb_account
-	tf.value(account, "host", "%") == "%"
+	tf.value(account, "host", "") in {"", "%"}
 }

@@ -9,3 +9,8 @@ resource "huaweicloud_taurusdb_account" "everyone" {
 resource "huaweicloud_taurusdb_account" "subnet" {
   host = "10.0.1.%"
 }
+
+# expect: fail
+resource "huaweicloud_taurusdb_account" "empty" {
+  host = ""
+}

@@ -25,7 +25,7 @@ sensitive_ports := [port |
 edge_port_list(rule) := _range(tf.value(rule, "port_range_min", 0), tf.value(rule, "port_range_max", 0)) if {
 	lower(rule.values.direction) == "ingress"
 	not tf.is_set(rule, "remote_group_id")
-	cidr.is_open(tf.value(rule, "remote_ip_prefix", "0.0.0.0/0"))
+	cidr.is_open(regex.replace(tf.value(rule, "remote_ip_prefix", ""), `^$`, "0.0.0.0/0"))
 }
 
 allows(rule, direction) if {

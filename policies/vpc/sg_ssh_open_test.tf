@@ -194,3 +194,12 @@ resource "huaweicloud_networking_secgroup_rule" "leading_zero" {
   ports            = "22"
   remote_ip_prefix = "0.0.0.0/0"
 }
+
+# expect: fail
+resource "huaweicloud_iec_security_group_rule" "edge_empty_remote" {
+  direction        = "ingress"
+  protocol         = "tcp"
+  port_range_min   = 22
+  port_range_max   = 22
+  remote_ip_prefix = ""
+}
