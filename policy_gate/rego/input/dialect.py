@@ -16,7 +16,7 @@ from policy_gate.rego.input.registries import TERRAFORM, registries_of
 from policy_gate.rego.input.requirements import other_requirements
 from policy_gate.rego.input.written import Argument, Names, arguments_tested, differing
 from policy_gate.rego.reads.bodies import bodies_of, compared_with_null, sources
-from policy_gate.rego.reads.readset import ReadSet
+from policy_gate.rego.reads.readset import KeyTest, ReadSet
 from policy_gate.rego.reads.shape import Lack, Pattern, lacking
 from policy_gate.rego.reads.strays import strays
 
@@ -130,18 +130,29 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
         planned = (one.pattern for one in body.reads if one.pattern[:1] and one.pattern[0] in _PLANNED)
         arguments = {key for one in planned for key in _within_values(one) if isinstance(key, str)}
         nulls = compared_with_null(reads.rows, body)
-        tests = [test for tests in reads.negated_tests(body.rows) for test in tests if test.key]
+        negations = reads.negated_tests(body.rows)
+        tests = [test for tests in negations for test in tests if test.key]
         counted = {one.pattern[-2] for one in body.reads if one.counted and one.pattern[-2:][1:] == (None,)}
         not_null = frozenset(test.key for test in tests if test.key not in nulls)
         not_empty = frozenset(test.key for test in tests if test.op == "holds" and test.key not in counted)
         if not_null or not_empty:
             _add(absences, _Absences(not_null, not_empty, frozenset(arguments - not_null - not_empty)))
         held = (reads.rows[row].arguments[0] for row in body.rows if reads.rows[row].op == "holds")
-        only_there = {test.key for test in tests}.union(*(sources(reads.rows, row)[0] for row in held))
+        only_there = _tested_for_presence(negations).union(*(sources(reads.rows, row)[0] for row in held))
         if (REGION,) in {_within_values(one.pattern) for one in body.reads}:
             only_there.add(REGION)  # a resource always gets one, and another run shows which
         valued |= arguments - (only_there - nulls)
     return _Expected(plain._replace(shows_omitted=True), tuple(absences), frozenset(valued), tested, needed)
+
+
+def _tested_for_presence(negations: list[list[KeyTest]]) -> set[str]:
+    """In `not ok(x)`, x must be defined as well, but the test is of its value."""
+    return {
+        test.key
+        for tests in negations
+        for test in tests
+        if test.op == "holds" or all(other.op == "defined" for other in tests)
+    }
 
 
 def _add(absences: list[_Absences], new: _Absences) -> None:
