@@ -61,11 +61,22 @@ def is_entity(term: Term) -> bool:
 
 def _as_spelt(term: Term) -> Term | None:
     """If the term is the address of an entity or its module, its letters. A stand-in lacks some."""
-    if term.op == "var" and term.within and is_entity(entity := Term("get", (term.within, term))):
-        term = _address(entity) if len(location(entity) or ()) == 3 else term
-    if term.op == "get" and _is(term.args[1], *ADDRESS_FIELDS) and is_entity(term.args[0]):
+    if term.op == "var" and term.within:
+        keys = location(member := Term("get", (term.within, term))) or ()
+        if (len(keys) == 3 and is_entity(member)) or (len(keys) == 2 and _is_call(member)):
+            term = _address(member)  # these are listed by address
+    is_address = term.op == "get" and _is(term.args[1], *ADDRESS_FIELDS)
+    if is_address and (is_entity(term.args[0]) or _is_call(term.args[0])):
         return Term("get", (term, const(SPELT)))
     return None
+
+
+def _is_call(term: Term) -> bool:
+    """Whether the term is an instance of a module."""
+    keys = location(term) or ()
+    if len(keys) == 2:
+        return _is(keys[0], "modules")
+    return len(keys) > 3 and _is(keys[0], "planned_values") and _is(keys[-2], "child_modules")
 
 
 def link_behind(term: Term, field: str) -> tuple[Term, ...] | None:
@@ -195,7 +206,9 @@ def _get(state: State, base: Term, key: Term) -> list[Branch]:
     if base is INPUT and link_behind(key, "section"):
         sections = map(const, LINKED_SECTIONS)
         return [(equal, Term("get", (base, name))) for name in sections for equal in equate(state, key, name)]
-    state, key = consume(state, key, Depth.FULL, spelt=len(location(base) or ()) != ADDRESS_AT)
+    keys = location(base) or ()
+    is_by_address = len(keys) == ADDRESS_AT or (len(keys) == 1 and _is(keys[0], "modules"))
+    state, key = consume(state, key, Depth.FULL, spelt=not is_by_address)
     if base.op == "mix":
         return [(state, Term("mix", tuple(Term("get", (part, key)) for part in base.args)))]
     if base.op == "text":

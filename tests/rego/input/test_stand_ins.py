@@ -15,6 +15,7 @@ UNCOUNTED = """
     }
 """
 LOG, IMAGE = "unknown log.l[*]", "unknown data.image.i[*]"
+CALL, CHILDREN = "unknown module.m[*]", "input.planned_values.root_module.child_modules"
 STAND_INS = {
     "type": ("not input.resource.log", [LOG]),
     "type_that_is_sure": ("not input.resource.box", []),
@@ -25,6 +26,12 @@ STAND_INS = {
     "by_absent_address": ('not input.resources.log["log.l[1]"]', [LOG]),
     "by_parameter": ("input.resources.log[input.context.parameters.main].values.on", [LOG]),
     "call_by_address": ('input.modules["module.m[1]"].source', ["unknown module.m[*]"]),
+    "call_by_its_letters": ('some address, _ in input.modules; contains(address, "prod")', [CALL]),
+    "call_of_another_name": ('some call in input.modules; startswith(call.address, "module.x")', []),
+    "planned_call_by_its_letters": (f'contains({CHILDREN}[_].address, "prod")', [CALL]),
+    "planned_calls_counted": (f"count({CHILDREN}) > 2", [CALL]),
+    "planned_call_by_position": (f"{CHILDREN}[2].resources[_]", [CALL]),
+    "within_planned_calls": (f"{CHILDREN}[_].resources[_].values.on == true", []),
     "by_position": ("input.resource.log.l[2]", [LOG]),
     "by_position_of_another": ("input.resource.box.sure[2]", []),
     "beside_a_pick": ("input.resources.log[_].values.on", []),

@@ -92,6 +92,8 @@ class Views:
                 children = parent.setdefault("child_modules", [])
                 modules[address] = ({"address": address}, (*path, "child_modules", len(children)))
                 children.append(modules[address][0])
+                if call and call.stand_in:  # it shows no values, but its key and its presence are unknown
+                    self._mounts.append(Mount(call, modules[address][1], lambda path: None))
             return modules[address]
 
         for entity in self._in(*_PLAN_MODES):
