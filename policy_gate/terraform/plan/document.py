@@ -14,6 +14,7 @@ from policy_gate.errors import InputError
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.model.stack import Json
 from policy_gate.source import decode_text
+from policy_gate.terraform.provider.names import strings_in
 
 Key: TypeAlias = str | int | None
 
@@ -84,6 +85,15 @@ class PlannedResource:
     def block(self) -> Json:
         """Its entry in `configuration`; None if the plan has none."""
         return self.module.declared_resources.get(_local_address(self.record))
+
+    @cached_property
+    def holders(self) -> dict[str, set[str]]:
+        """For each text among its values, the attributes that hold it."""
+        found: dict[str, set[str]] = {}
+        for path, text in strings_in(self.after, ()):
+            if text:
+                found.setdefault(text, set()).add(str(path[0]))
+        return found
 
 
 def _local_address(record: Json) -> str:

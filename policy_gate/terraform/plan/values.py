@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from policy_gate.limits import active_limits
@@ -248,12 +249,14 @@ def _known_references(value: Json, sources: DrawnOn) -> Iterator[Reference]:
         return
     texts = [text for _, text in strings_in(value, ())]
     for resource, read in sources.attributes:
-        names = [read] if read else ["id", NAMING_ATTRIBUTES.get(resource.record["type"], "name"), "address"]
-        for name in names:
-            parts = [part for _, part in strings_in(resource.after.get(name), ()) if part]
-            if any(part in text if read else part == text for part in parts[:_FEW] for text in texts):
-                yield Reference(resource.address, name)
-                break
+        equal = {name for text in texts for name in resource.holders.get(text, ())}
+        if read:
+            parts = islice((part for _, part in strings_in(resource.after.get(read), ()) if part), _FEW)
+            if read in equal or any(part in text for part in parts for text in texts):
+                yield Reference(resource.address, read)
+        elif equal:  # the plan dropped the name along with an index, so it may be any attribute
+            likeliest = ("id", NAMING_ATTRIBUTES.get(resource.record["type"], "name"), "address")
+            yield Reference(resource.address, next((name for name in likeliest if name in equal), min(equal)))
 
 
 def _bodies_like(block: Json, bodies: list[Json], index: int) -> Bodies:
