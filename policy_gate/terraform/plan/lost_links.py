@@ -1,4 +1,4 @@
-"""Finds again the references to ports and addresses that a plan lost in a local, by their known values."""
+"""Finds again the references to ports and addresses that a plan lost, by their known values."""
 
 import re
 from collections import defaultdict
@@ -25,22 +25,25 @@ def restore_links(
         (entities[address], path, text)
         for address, arguments in sources.items()
         for path, drawn in arguments.items()
-        if drawn.opaque and _TAKES_ONE.search(last_name(path))
+        if drawn.opaque or (drawn.attributes and path not in references[address])
+        if _TAKES_ONE.search(last_name(path))
         if isinstance(text := value_at(entities[address].values, path), str) and text
     ]
-    holders: dict[str, set[Reference]] = defaultdict(set)
+    # By section, so that many lookups cannot crowd out a resource.
+    holders: dict[tuple[str, str], set[Reference]] = defaultdict(set)
     for entity in entities.values() if lost else ():
         check_deadline()
         for path, text in _held(entity):
-            holders[text].add(Reference(entity.address, str(path[0])))
+            if len(found := holders[entity.section, text]) < _MOST_HOLDERS:
+                found.add(Reference(entity.address, str(path[0])))
     for entity, path, text in lost:
-        if found := holders.get(text):
+        if found := holders["resources", text] | holders["data_sources", text]:
             marked = references[entity.address]
-            marked[path] = marked.get(path, frozenset()) | frozenset(sorted(found)[:_MOST_HOLDERS])
+            marked[path] = marked.get(path, frozenset()) | found
 
 
 def _held(entity: Entity) -> Iterator[tuple[AttributePath, str]]:
     """A binding only repeats the port or address of what it binds."""
-    if entity.section == "resources" and "_associate" not in entity.type:
+    if entity.section in ("resources", "data_sources") and "_associate" not in entity.type:
         found = strings_in(entity.values, ())
         yield from ((path, text) for path, text in found if _HOLDS_ONE.search(last_name(path)))
