@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
+from functools import cache
 
 from policy_gate.model.stack import AttributePath, Entity, Json, Link
 from policy_gate.terraform.provider.profile import BASE, FOLDER, read_profile
+from policy_gate.terraform.provider.table import builtin_table
 from policy_gate.values.marks import Reference
 
 _NAMED = read_profile(FOLDER / f"{BASE}.toml")["named"]
@@ -170,10 +172,14 @@ def _found_ids(lookup: Entity) -> Iterator[tuple[str, str]]:
 def _borrows_id(entity: Entity) -> bool:
     """A companion, such as a bucket's policy, often takes the ID of what it belongs to."""
     own = entity.values["id"]
-    return any(
-        value == own and (name == "bucket" or name.endswith("_id")) and name not in entity.read_only
-        for name, value in entity.values.items()
-    )
+    repeating = {name for name, value in entity.values.items() if value == own} - {"id", "name"}
+    return bool(repeating and repeating - _read_only(entity.type))
+
+
+@cache
+def _read_only(type_name: str) -> frozenset[str]:
+    facts = builtin_table().block("resources", type_name)
+    return facts.read_only if facts else frozenset()
 
 
 def _can_be_id(path: AttributePath, text: str) -> bool:
