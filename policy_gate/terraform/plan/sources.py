@@ -41,6 +41,7 @@ class DrawnOn(NamedTuple):
     steered: bool = False  # something besides the attributes takes part, and may be a condition
     opaque: bool = False  # the plan did not keep all of it
     varies: bool = False  # the workspace or the instance's key takes part, other than as an index
+    partial: bool = False  # only one member of it is read, which the attributes may have no part in
 
 
 OPAQUE = DrawnOn(steered=True, opaque=True)
@@ -59,6 +60,7 @@ def joined(parts: Iterable[DrawnOn]) -> DrawnOn:
         any(part.steered or not part.attributes for part in parts),
         any(part.opaque for part in parts),
         any(part.varies for part in parts),
+        any(part.partial for part in parts),
     )
 
 
@@ -133,13 +135,13 @@ class SourceFinder:
     def _follow(self, text: str, choice: _Choice) -> DrawnOn | None:
         names, context = _NAMES.findall(text), choice.context
         if names[0] == "var":
-            return self._variable(names[1], context.module)
+            return _member(self._variable(names[1], context.module), names[2:])
         if names[:2] == ["each", "value"]:
             return self._each_value(names[2:], context)
         if names[0] in ("count", "each", "path", "terraform", "tofu"):
             return None
         if call := _CALL.match(text):
-            return self._output(call, choice)
+            return _member(self._output(call, choice), _NAMES.findall(text[call.end() :]))
         resource = _RESOURCE.match(text)
         if resource is None or names[0] in ("local", "self", "ephemeral"):
             return OPAQUE
@@ -171,7 +173,9 @@ class SourceFinder:
         sources = self.of(collection, PlanScope(context.module))
         if len(sources.attributes) > 1:
             return OPAQUE
-        return sources if sources.attributes or names or sources.opaque else sources._replace(null=False)
+        if sources.attributes or names or sources.opaque:
+            return _member(sources, names)
+        return sources._replace(null=False)
 
     def _output(self, call: re.Match[str], choice: _Choice) -> DrawnOn:
         parts = []
@@ -181,6 +185,16 @@ class SourceFinder:
             expression = outputs.get(name, {}).get("expression")
             parts.append(OPAQUE if expression is None else self.of(expression, PlanScope(instance)))
         return joined(parts) if parts else OPAQUE
+
+
+def _member(whole: DrawnOn, steps: list[str]) -> DrawnOn:
+    """A plan lists an object's references together, without saying which member has which."""
+    name = next((step for step in steps if not step.isdigit()), None)
+    is_attribute = all(  # of a resource that was passed as a whole
+        not read and (name in resource.after or name in resource.unknown)
+        for resource, read in whole.attributes
+    )
+    return whole if name is None or is_attribute else whole._replace(partial=True)
 
 
 def _takes_index(reference: str, module: PlannedModule) -> bool:

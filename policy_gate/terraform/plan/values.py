@@ -203,7 +203,7 @@ class ValueReader:
         one_place = len(causes) == 1 or len(set(map(_names, found.paths))) == 1
         is_definite = bool(causes) and not has_choice and not sources.opaque and one_place
         has_condition = sources.steered or sources.varies or len(causes) < len(sources.attributes)
-        may_be_null = found.may_be_chosen and (has_condition or not causes)
+        may_be_null = found.may_be_chosen and (has_condition or sources.partial or not causes)
         # A known variable's choice falls on one of the unknowns; an unknown's choice may fall on null.
         is_open_choice = has_choice and (not sources.steered or any(cause.kind == "data" for cause in causes))
         is_set = not may_be_null and not (is_open_choice and found.paths[0][-1] == name[-1])
