@@ -52,15 +52,23 @@ def not_updatable(source: str, constructor: str) -> list[str] | None:
     return [re.sub(r"\.(\d+|\*|#)", "", path) for path in paths]
 
 
-def table(schema: dict[str, Any], checkout: Path) -> Iterator[str]:
+def constructors(checkout: Path) -> dict[str, tuple[str, str]]:
+    """For each resource type, its package's source and the function that declares it."""
     provider = (checkout / "huaweicloud/provider.go").read_text("utf-8")
     imports = re.findall(r'^\t(\w+ )?"[^"]+/(huaweicloud/services/[^"]+)"', provider, re.MULTILINE)
     folders = {alias.strip() or Path(path).name: checkout / path for alias, path in imports}
     resources = provider.partition("ResourcesMap:")[2]
-    made_by = {name: rest for name, *rest in re.findall(r'"(\w+)":\s+(\w+)\.(\w+)\(\)', resources)}
+    return {
+        name: (package_source(folders[package]), function)
+        for name, package, function in re.findall(r'"(\w+)":\s+(\w+)\.(\w+)\(\)', resources)
+        if package in folders
+    }
+
+
+def table(schema: dict[str, Any], checkout: Path) -> Iterator[str]:
+    made_by = constructors(checkout)
     for name, block in sorted(schema["resources"].items()):
-        package, constructor = made_by.get(name, ("", ""))
-        fixed = not_updatable(package_source(folders[package]), constructor) if package in folders else None
+        fixed = not_updatable(*made_by[name]) if name in made_by else None
         if fixed is not None:
             yield " ".join([name.removeprefix("huaweicloud_"), *sorted({*forced(block), *fixed})])
 

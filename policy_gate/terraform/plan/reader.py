@@ -129,13 +129,14 @@ class _PlanReader:
         check_deadline()
         record, block, section = resource.record, resource.block, _section(resource)
         facts = self._facts.block(section, record["type"])
+        canonical = self._facts.canonical(section, record["type"])
+        kind = "" if resource.is_data else canonical
         reader = ValueReader(
-            self._finder, context_of(resource), resource.address, hides_blocks=self._hides_blocks
+            self._finder, context_of(resource), resource.address, kind, hides_blocks=self._hides_blocks
         )
         bodies = None if block is None else [block.get("expressions", {})]
         exported = reader.read(Planned(resource.after, resource.unknown, resource.sensitive), facts, bodies)
         self._sources[resource.address] = reader.sources
-        canonical = self._facts.canonical(section, record["type"])
         entity = self._entity(section, resource.address, canonical, record["name"], resource.module, exported)
         entity.read_only = facts.read_only - exported.values.keys() if facts else frozenset()
         flagged = {name for name, flag in resource.unknown.items() if flag is True}
@@ -182,7 +183,7 @@ class _PlanReader:
             {"value": change.get("after_sensitive")},
         )
         address = f"output.{name}"
-        reader = ValueReader(self._finder, PlanScope(root), address, hides_blocks=False)
+        reader = ValueReader(self._finder, PlanScope(root), address)
         exported = reader.read(planned, None, [{"value": declared.get("expression", {})}])
         self._sources[address] = reader.sources
         return self._entity("outputs", address, "", name, root, exported)

@@ -18,6 +18,7 @@ from policy_gate.terraform.plan.document import PlannedResource
 from policy_gate.terraform.plan.sources import OPAQUE, DrawnOn, PlanScope, SourceFinder, joined
 from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, strings_in
+from policy_gate.terraform.provider.unfilled import unfilled_blocks
 from policy_gate.values.marks import UNDETERMINED, Cause, Reference
 
 # The bodies in the configuration that a planned block may have come from; None if it was not kept.
@@ -76,8 +77,16 @@ class _Open:
 
 
 class ValueReader:
-    def __init__(self, finder: SourceFinder, context: PlanScope, address: str, *, hides_blocks: bool) -> None:
-        self._finder, self._context, self._address = finder, context, address
+    def __init__(
+        self,
+        finder: SourceFinder,
+        context: PlanScope,
+        address: str,
+        type: str = "",
+        *,
+        hides_blocks: bool = False,
+    ) -> None:
+        self._finder, self._context, self._address, self._type = finder, context, address, type
         self._hides_blocks = hides_blocks
         self._open: dict[AttributePath, _Open] = defaultdict(_Open)
         self._sensitive: list[AttributePath] = []
@@ -104,13 +113,18 @@ class ValueReader:
                 continue
             written = None if bodies is None else [body[name] for body in bodies if name in body]
             nested = facts.blocks.get(name) if facts else None
-            if (nested and not nested.labelled) or (facts is None and written and is_block(written[0])):
+            if member.unknown is True and self._is_unfilled_block((*path, name)):
+                value = self._blocks(member, nested, None, (*path, name))  # only `dynamic` can have made it
+            elif (nested and not nested.labelled) or (facts is None and written and is_block(written[0])):
                 value = self._blocks(member, nested, written, (*path, name))
             else:
                 value = self._argument(member, facts, written, (*path, name))
             if value is not None:
                 values[name] = value
         return values
+
+    def _is_unfilled_block(self, path: AttributePath) -> bool:
+        return ".".join(map(str, _names(path))) in unfilled_blocks(self._type)
 
     def _blocks(self, planned: Planned, facts: BlockFacts | None, written: Json, path: AttributePath) -> Json:
         if planned.unknown is True:
