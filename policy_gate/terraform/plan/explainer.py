@@ -79,6 +79,8 @@ class PlanExplainer:
         sources, value = self._sources_at(address, path), value_at(entity.values, path)
         if sources is None:
             return "computed"
+        if sources.ignored:
+            return "template"
         is_secret = _may_be_secret(path) or path in entity.sensitive
         if value is None and entity.section == "providers" and is_secret:
             return self._origin_of_unkept(sources)

@@ -42,6 +42,7 @@ class DrawnOn(NamedTuple):
     opaque: bool = False  # the plan did not keep all of it
     varies: bool = False  # the workspace or the instance's key takes part, other than as an index
     partial: bool = False  # only one member of it is read, which the attributes may have no part in
+    ignored: bool = False  # it is a literal that the planned value lacks
 
 
 OPAQUE = DrawnOn(steered=True, opaque=True)

@@ -6,7 +6,7 @@ to choose. Only the first is a hole; the configuration tells the two apart.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, TypeAlias
@@ -17,8 +17,9 @@ from policy_gate.terraform.export import Exported, References
 from policy_gate.terraform.plan.document import PlannedResource
 from policy_gate.terraform.plan.sources import OPAQUE, DrawnOn, PlanScope, SourceFinder, joined
 from policy_gate.terraform.provider.model import BlockFacts
-from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, strings_in
+from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, strings_in, value_at
 from policy_gate.terraform.provider.unfilled import unfilled_blocks
+from policy_gate.terraform.secrets.nature import is_secret_name
 from policy_gate.values.marks import UNDETERMINED, Cause, Reference
 
 # The bodies in the configuration that a planned block may have come from; None if it was not kept.
@@ -90,18 +91,14 @@ class ValueReader:
         self._hides_blocks = hides_blocks
         self._open: dict[AttributePath, _Open] = defaultdict(_Open)
         self._sensitive: list[AttributePath] = []
-        self._hashed: list[AttributePath] = []
+        self._unkept: list[Hole] = []
         self._references: References = {}
         self.sources: dict[AttributePath, DrawnOn] = {}  # of each argument that the template sets
 
     def read(self, planned: Planned, facts: BlockFacts | None, bodies: Bodies) -> Exported:
         values = self._body(planned, facts, bodies, ())
         holes = [hole for name, found in self._open.items() for hole in self._holes(name, found)]
-        for path in self._hashed:
-            subject = ".".join([self._address, *map(str, _names(path))])
-            cause = Cause("function", f"{subject}, of which a plan keeps only a digest,")
-            holes.append(Hole(path, frozenset({cause}), is_set=True))
-        return Exported(values, holes, self._sensitive, self._references)
+        return Exported(values, holes + self._unkept, self._sensitive, self._references)
 
     def _body(self, planned: Planned, facts: BlockFacts | None, bodies: Bodies, path: AttributePath) -> Json:
         if planned.sensitive is True:
@@ -109,8 +106,13 @@ class ValueReader:
         values = {}
         for name in map(str, planned.steps()):
             member = planned.child(name)
-            if member.value is None and not member.unknown:
-                continue
+            if member.value in (None, "") and not member.unknown:
+                if _has_secret_literal(name, facts, bodies):
+                    self.sources[*path, name] = DrawnOn(ignored=True)
+                    self._note_unkept((*path, name), "whose written value the plan ignores", is_set=False)
+                    continue
+                if member.value is None:
+                    continue
             written = None if bodies is None else [body[name] for body in bodies if name in body]
             nested = facts.blocks.get(name) if facts else None
             if member.unknown is True and self._is_unfilled_block((*path, name)):
@@ -170,7 +172,7 @@ class ValueReader:
             if (text := self._finder.text_with_digest(planned.value, written)) is not None:
                 planned = planned._replace(value=text)
             elif path[-1] in _SCRIPTS:
-                self._hashed.append(path)
+                self._note_unkept(path, "of which a plan keeps only a digest", is_set=True)
                 self.sources[path] = sources
                 return None
         unknown: list[AttributePath] = []
@@ -198,6 +200,10 @@ class ValueReader:
         if isinstance(planned.value, list):
             return list(items.values())
         return {key: item for key, item in items.items() if item is not None}
+
+    def _note_unkept(self, path: AttributePath, why: str, *, is_set: bool) -> None:
+        subject = ".".join([self._address, *map(str, _names(path))])
+        self._unkept.append(Hole(path, frozenset({Cause("function", f"{subject}, {why},")}), is_set))
 
     def _note_open(
         self, paths: list[AttributePath], argument: AttributePath, sources: DrawnOn, *, may_be_chosen: bool
@@ -232,6 +238,15 @@ class ValueReader:
 
 def is_digest(value: Json) -> bool:
     return type(value) is str and _DIGEST.fullmatch(value) is not None
+
+
+def _has_secret_literal(name: str, facts: BlockFacts | None, bodies: Bodies) -> bool:
+    """An import leaves a secret or a script empty, and `ignore_changes` keeps it so."""
+    constants = [value_at(body, (name, "constant_value")) for body in bodies or ()]
+    if not constants or not all(isinstance(each, str) and each for each in constants):
+        return False
+    attribute = facts.attributes.get(name) if facts else None
+    return name in _SCRIPTS or is_secret_name(name) or (attribute is not None and attribute.secret)
 
 
 def _is_collection(planned: Planned) -> bool:
@@ -276,13 +291,16 @@ def _known_references(value: Json, sources: DrawnOn) -> Iterator[Reference]:
 def _bodies_like(block: Json, bodies: list[Json], index: int) -> Bodies:
     """The written blocks that a planned one may be. A plan reorders the blocks of a set."""
     candidates = bodies if len(bodies) <= _FEW else bodies[index : index + 1]
-    return [body for body in candidates if _agrees(block, body)] or None
+    if found := [body for body in candidates if _agrees(block, body)]:
+        return found
+    ignored = {name for name, value in block.items() if value in (None, "")}  # by `ignore_changes`
+    return [body for body in candidates if _agrees(block, body, ignored)] or None
 
 
-def _agrees(block: Json, body: Json) -> bool:
+def _agrees(block: Json, body: Json, ignored: Container[str] = ()) -> bool:
     for name, expression in body.items():
         constant = expression.get("constant_value") if isinstance(expression, dict) else None
-        if is_digest(block.get(name)):
+        if name in ignored or is_digest(block.get(name)):
             continue
         if isinstance(constant, str | int | float) and str(block.get(name)).lower() != str(constant).lower():
             return False
