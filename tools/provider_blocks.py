@@ -36,6 +36,8 @@ def members(source: str, declaration: str) -> str:
     if named := outermost and re.fullmatch(r"(\w+)(\(\))?,", outermost[1]):
         variable = re.search(rf"^var {named[1]} = .*?^\}}", source, re.MULTILINE | re.DOTALL)
         declaration = variable[0] if variable else function_body(source, named[1]) or ""
+    elif outermost and not outermost[1].startswith("map["):
+        return ""
     start = r"(?:Schema: +|return |var \w+ = )map\[string\]\*schema\.Schema\{"
     found = re.search(rf"^(\t*){start}\n(.*?)^\1\}}", declaration, re.MULTILINE | re.DOTALL)
     return dedent(found[2]) if found else ""
@@ -43,7 +45,7 @@ def members(source: str, declaration: str) -> str:
 
 def fields(source: str, entries: str, name: str) -> str:
     """The fields of one entry, whether it stands in place or a function returns it."""
-    if found := re.search(rf'^"{name}": +\{{\n(.*?)^\}}', entries, re.MULTILINE | re.DOTALL):
+    if found := re.search(rf'^"{name}": +\{{(?: //[^\n]*)?\n(.*?)^\}}', entries, re.MULTILINE | re.DOTALL):
         return dedent(found[1])
     call = re.search(rf'^"{name}": +(\w+)\(\),', entries, re.MULTILINE)
     body = function_body(source, call[1]) if call else None
