@@ -2,7 +2,7 @@
 
 import json
 
-from tools import provider_lists, relatives
+from tools import provider_blocks, provider_lists, relatives
 from tools.provider_replacing import unlisted
 
 
@@ -59,3 +59,32 @@ def test_an_argument_that_newly_replaces_its_resource_is_missed_in_the_table():
     block = {"attributes": {name: {"force_new": True} for name in ("bucket", "versioning")}}
     schema = {"resources": {"huaweicloud_obs_bucket": block, "huaweicloud_not_in_the_table": block}}
     assert list(unlisted(schema)) == ["huaweicloud_obs_bucket.versioning"]
+
+
+def test_only_a_block_that_is_seen_not_to_be_computed_is_unfilled():
+    source = provider_blocks.without_raw_strings("""func Thing() *schema.Resource {
+    return &schema.Resource{
+        Schema: map[string]*schema.Schema{
+            "filled": {
+                Optional: true,
+                Description: `two
+lines`,
+                Computed: true,
+            },
+            "given": {
+                Optional: true,
+                Elem: &schema.Resource{
+                    Schema: map[string]*schema.Schema{
+                        "inner": {
+                            Optional: true,
+                            Computed: true,
+                        },
+                    },
+                },
+            },
+            "unread": made(1),
+        },
+    }
+}""").replace("    ", "\t")
+    thing = block(filled=block(), given=block(inner=block()), unread=block())
+    assert list(provider_blocks.unfilled(thing, source, source)) == ["given"]
