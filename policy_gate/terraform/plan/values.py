@@ -6,8 +6,9 @@ to choose. Only the first is a hole; the configuration tells the two apart.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from policy_gate.limits import active_limits
@@ -16,7 +17,9 @@ from policy_gate.terraform.export import Exported, References
 from policy_gate.terraform.plan.document import PlannedResource
 from policy_gate.terraform.plan.sources import OPAQUE, DrawnOn, PlanScope, SourceFinder, joined
 from policy_gate.terraform.provider.model import BlockFacts
-from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, strings_in
+from policy_gate.terraform.provider.names import NAMING_ATTRIBUTES, strings_in, value_at
+from policy_gate.terraform.provider.unfilled import unfilled_blocks
+from policy_gate.terraform.secrets.nature import is_secret_name
 from policy_gate.values.marks import UNDETERMINED, Cause, Reference
 
 # The bodies in the configuration that a planned block may have come from; None if it was not kept.
@@ -75,23 +78,27 @@ class _Open:
 
 
 class ValueReader:
-    def __init__(self, finder: SourceFinder, context: PlanScope, address: str, *, hides_blocks: bool) -> None:
-        self._finder, self._context, self._address = finder, context, address
+    def __init__(
+        self,
+        finder: SourceFinder,
+        context: PlanScope,
+        address: str,
+        type: str = "",
+        *,
+        hides_blocks: bool = False,
+    ) -> None:
+        self._finder, self._context, self._address, self._type = finder, context, address, type
         self._hides_blocks = hides_blocks
         self._open: dict[AttributePath, _Open] = defaultdict(_Open)
         self._sensitive: list[AttributePath] = []
-        self._hashed: list[AttributePath] = []
+        self._unkept: list[Hole] = []
         self._references: References = {}
         self.sources: dict[AttributePath, DrawnOn] = {}  # of each argument that the template sets
 
     def read(self, planned: Planned, facts: BlockFacts | None, bodies: Bodies) -> Exported:
         values = self._body(planned, facts, bodies, ())
         holes = [hole for name, found in self._open.items() for hole in self._holes(name, found)]
-        for path in self._hashed:
-            subject = ".".join([self._address, *map(str, _names(path))])
-            cause = Cause("function", f"{subject}, of which a plan keeps only a digest,")
-            holes.append(Hole(path, frozenset({cause}), is_set=True))
-        return Exported(values, holes, self._sensitive, self._references)
+        return Exported(values, holes + self._unkept, self._sensitive, self._references)
 
     def _body(self, planned: Planned, facts: BlockFacts | None, bodies: Bodies, path: AttributePath) -> Json:
         if planned.sensitive is True:
@@ -99,17 +106,27 @@ class ValueReader:
         values = {}
         for name in map(str, planned.steps()):
             member = planned.child(name)
-            if member.value is None and not member.unknown:
-                continue
+            if member.value in (None, "") and not member.unknown:
+                if _has_secret_literal(name, facts, bodies):
+                    self.sources[*path, name] = DrawnOn(ignored=True)
+                    self._note_unkept((*path, name), "whose written value the plan ignores", is_set=False)
+                    continue
+                if member.value is None:
+                    continue
             written = None if bodies is None else [body[name] for body in bodies if name in body]
             nested = facts.blocks.get(name) if facts else None
-            if (nested and not nested.labelled) or (facts is None and written and is_block(written[0])):
+            if member.unknown is True and self._is_unfilled_block((*path, name)):
+                value = self._blocks(member, nested, None, (*path, name))  # only `dynamic` can have made it
+            elif (nested and not nested.labelled) or (facts is None and written and is_block(written[0])):
                 value = self._blocks(member, nested, written, (*path, name))
             else:
                 value = self._argument(member, facts, written, (*path, name))
             if value is not None:
                 values[name] = value
         return values
+
+    def _is_unfilled_block(self, path: AttributePath) -> bool:
+        return ".".join(map(str, _names(path))) in unfilled_blocks(self._type)
 
     def _blocks(self, planned: Planned, facts: BlockFacts | None, written: Json, path: AttributePath) -> Json:
         if planned.unknown is True:
@@ -155,7 +172,7 @@ class ValueReader:
             if (text := self._finder.text_with_digest(planned.value, written)) is not None:
                 planned = planned._replace(value=text)
             elif path[-1] in _SCRIPTS:
-                self._hashed.append(path)
+                self._note_unkept(path, "of which a plan keeps only a digest", is_set=True)
                 self.sources[path] = sources
                 return None
         unknown: list[AttributePath] = []
@@ -184,6 +201,10 @@ class ValueReader:
             return list(items.values())
         return {key: item for key, item in items.items() if item is not None}
 
+    def _note_unkept(self, path: AttributePath, why: str, *, is_set: bool) -> None:
+        subject = ".".join([self._address, *map(str, _names(path))])
+        self._unkept.append(Hole(path, frozenset({Cause("function", f"{subject}, {why},")}), is_set))
+
     def _note_open(
         self, paths: list[AttributePath], argument: AttributePath, sources: DrawnOn, *, may_be_chosen: bool
     ) -> None:
@@ -202,7 +223,7 @@ class ValueReader:
         one_place = len(causes) == 1 or len(set(map(_names, found.paths))) == 1
         is_definite = bool(causes) and not has_choice and not sources.opaque and one_place
         has_condition = sources.steered or sources.varies or len(causes) < len(sources.attributes)
-        may_be_null = found.may_be_chosen and (has_condition or not causes)
+        may_be_null = found.may_be_chosen and (has_condition or sources.partial or not causes)
         # A known variable's choice falls on one of the unknowns; an unknown's choice may fall on null.
         is_open_choice = has_choice and (not sources.steered or any(cause.kind == "data" for cause in causes))
         is_set = not may_be_null and not (is_open_choice and found.paths[0][-1] == name[-1])
@@ -217,6 +238,15 @@ class ValueReader:
 
 def is_digest(value: Json) -> bool:
     return type(value) is str and _DIGEST.fullmatch(value) is not None
+
+
+def _has_secret_literal(name: str, facts: BlockFacts | None, bodies: Bodies) -> bool:
+    """An import leaves a secret or a script empty, and `ignore_changes` keeps it so."""
+    constants = [value_at(body, (name, "constant_value")) for body in bodies or ()]
+    if not constants or not all(isinstance(each, str) and each for each in constants):
+        return False
+    attribute = facts.attributes.get(name) if facts else None
+    return name in _SCRIPTS or is_secret_name(name) or (attribute is not None and attribute.secret)
 
 
 def _is_collection(planned: Planned) -> bool:
@@ -248,24 +278,29 @@ def _known_references(value: Json, sources: DrawnOn) -> Iterator[Reference]:
         return
     texts = [text for _, text in strings_in(value, ())]
     for resource, read in sources.attributes:
-        names = [read] if read else ["id", NAMING_ATTRIBUTES.get(resource.record["type"], "name"), "address"]
-        for name in names:
-            parts = [part for _, part in strings_in(resource.after.get(name), ()) if part]
-            if any(part in text if read else part == text for part in parts[:_FEW] for text in texts):
-                yield Reference(resource.address, name)
-                break
+        equal = {name for text in texts for name in resource.holders.get(text, ())}
+        if read:
+            parts = islice((part for _, part in strings_in(resource.after.get(read), ()) if part), _FEW)
+            if read in equal or any(part in text for part in parts for text in texts):
+                yield Reference(resource.address, read)
+        elif equal:  # the plan dropped the name along with an index, so it may be any attribute
+            likeliest = ("id", NAMING_ATTRIBUTES.get(resource.record["type"], "name"), "address")
+            yield Reference(resource.address, next((name for name in likeliest if name in equal), min(equal)))
 
 
 def _bodies_like(block: Json, bodies: list[Json], index: int) -> Bodies:
     """The written blocks that a planned one may be. A plan reorders the blocks of a set."""
     candidates = bodies if len(bodies) <= _FEW else bodies[index : index + 1]
-    return [body for body in candidates if _agrees(block, body)] or None
+    if found := [body for body in candidates if _agrees(block, body)]:
+        return found
+    ignored = {name for name, value in block.items() if value in (None, "")}  # by `ignore_changes`
+    return [body for body in candidates if _agrees(block, body, ignored)] or None
 
 
-def _agrees(block: Json, body: Json) -> bool:
+def _agrees(block: Json, body: Json, ignored: Container[str] = ()) -> bool:
     for name, expression in body.items():
         constant = expression.get("constant_value") if isinstance(expression, dict) else None
-        if is_digest(block.get(name)):
+        if name in ignored or is_digest(block.get(name)):
             continue
         if isinstance(constant, str | int | float) and str(block.get(name)).lower() != str(constant).lower():
             return False
