@@ -160,8 +160,8 @@ _limits_callers(condition) if {
 	not regex.match(`not|^strn|ifexists|null|forallvalues`, condition.operator)
 	regex.match(_caller_keys, _bare(condition.key))
 
-	# Any account can have a caller of that kind or tag, or a user of any name.
-	not regex.match(`^principal(is|type|tag)`, _bare(condition.key))
+	# Any account can have a caller of that kind or tag, or a user of any name. ServiceName need not name the caller.
+	not regex.match(`^(principal(is|type|tag)|servicename)`, _bare(condition.key))
 	every value in condition.values {
 		not regex.match(_any_caller, value)
 		not cidr.is_open(value)

@@ -38,6 +38,7 @@ test_only_a_condition_on_the_caller_limits if {
 		{"strneq": {"SourceVpc": "untrusted"}},
 		{"Bool": {"g:SecureTransport": true}},
 		{"StringLike": {"UserAgent": "curl*"}},
+		{"StringEquals": {"g:ServiceName": "OBS"}},
 	] {
 		statements.is_public({"Principal": "*", "Condition": condition})
 	}
