@@ -10,6 +10,7 @@
 package rules.cbh_public_ip
 
 import data.gate.tf
+import data.huawei.address_groups
 import data.huawei.security_groups
 
 deny contains tf.finding(host, argument, sprintf("%s gives the bastion host a public address", [argument])) if {
@@ -18,13 +19,32 @@ deny contains tf.finding(host, argument, sprintf("%s gives the bastion host a pu
 
 deny contains object.union(tf.finding(host, "security_group_id", message), {"severity": "high"}) if {
 	some [host, _] in _public
-	some link in host.refs.security_group_id
-	group := input.resources.huaweicloud_networking_secgroup[link.address]
+	some group in tf.refs(host, "security_group_id")
 	some rule in tf.referrers(group, security_groups.rule_type, "security_group_id")
+	message := _admitting(rule)
+}
+
+# Both are given the group's ID.
+deny contains object.union(tf.finding(host, "security_group_id", message), {"severity": "high"}) if {
+	some [host, _] in _public
+	not host.refs.security_group_id
+	some rule in input.resources[security_groups.rule_type]
+	not rule.refs.security_group_id
+	rule.values.security_group_id in split(host.values.security_group_id, ",")
+	message := _admitting(rule)
+}
+
+_admitting(rule) := sprintf("The bastion host is public, and %s admits the internet", [rule.address]) if {
 	security_groups.allows(rule, "ingress")
-	security_groups.is_from_anywhere(rule)
+	_is_open(rule)
 	security_groups.carries(rule, {"tcp"})
-	message := sprintf("The bastion host is public, and %s admits the internet", [rule.address])
+}
+
+_is_open(rule) if security_groups.is_from_anywhere(rule)
+
+_is_open(rule) if {
+	some link in rule.refs.remote_address_group_id
+	address_groups.is_open(input.resources.huaweicloud_vpc_address_group[link.address])
 }
 
 _public contains [host, "public_ip_id"] if {

@@ -64,8 +64,7 @@ deny contains tf.finding(rule, "predefined_service_groups", message) if {
 deny contains tf.finding(rule, path, _message(member.values.address, open)) if {
 	some member in input.resources.huaweicloud_cfw_address_group_member
 	cidr.is_open(member.values.address)
-	some link in member.refs.group_id
-	group := input.resources.huaweicloud_cfw_address_group[link.address]
+	some group in tf.refs(member, "group_id")
 	some [type, argument, path] in [
 		["huaweicloud_cfw_acl_rule", "source_address_groups", "source_address_groups"],
 		["huaweicloud_cfw_protection_rule", "source.address_group", ["source", 0, "address_group"]],
@@ -81,8 +80,7 @@ deny contains tf.finding(rule, path, _message(source, open)) if {
 	some member in input.resources.huaweicloud_cfw_service_group_member
 	open := {port | some port in firewalls.reached(member.values, _sensitive)}
 	count(open) > 0
-	some link in member.refs.group_id
-	group := input.resources.huaweicloud_cfw_service_group[link.address]
+	some group in tf.refs(member, "group_id")
 	some [type, argument, path] in _service_groups
 	some rule in tf.referrers(group, type, argument)
 	firewalls.admits(rule)
@@ -106,8 +104,7 @@ _every_service(type, rule) := array.concat(_own_services(type, rule), [member.va
 ])
 
 _own_services("huaweicloud_cfw_acl_rule", rule) := array.concat(tf.value(rule, "custom_services", []), [service |
-	firewalls.names_no_service(rule)
-	_has_sensitive_application(rule)
+	_may_reach_any_port(rule)
 	service := {"protocol": -1}
 ])
 
@@ -116,6 +113,13 @@ _own_services("huaweicloud_cfw_protection_rule", rule) := _services(rule)
 _own_sources("huaweicloud_cfw_acl_rule", rule) := firewalls.sources(rule)
 
 _own_sources("huaweicloud_cfw_protection_rule", rule) := _addresses(rule.values.source[0])
+
+_may_reach_any_port(rule) if tf.is_set(rule, "predefined_service_groups")
+
+_may_reach_any_port(rule) if {
+	firewalls.names_no_service(rule)
+	_has_sensitive_application(rule)
+}
 
 _sensitive := security_groups.sensitive_ports
 

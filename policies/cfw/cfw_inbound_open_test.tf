@@ -257,3 +257,23 @@ resource "huaweicloud_cfw_acl_rule" "predefined_services" {
     group_ids = ["predefined"]
   }
 }
+
+data "huaweicloud_cfw_address_groups" "central" {
+  name = "central"
+}
+
+resource "huaweicloud_cfw_address_group_member" "added_to_central" {
+  group_id = data.huaweicloud_cfw_address_groups.central.address_groups[0].id
+  address  = "0.0.0.0/0"
+}
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "looked_up_group_and_predefined_services" {
+  status                = 1
+  action_type           = 0
+  source_address_groups = [data.huaweicloud_cfw_address_groups.central.address_groups[0].id]
+  predefined_service_groups {
+    protocols = [6]
+    group_ids = ["predefined"]
+  }
+}
