@@ -122,6 +122,7 @@ class Recipe(NamedTuple):
         ""  # a line for each condition that the unknown must meet: whose it is, a space and a digest
     )
     is_reference: bool = True  # no known text takes part, as far as can be told
+    hidden: frozenset[str] = frozenset()  # a digest of each thing that `public` leaves out. Never written
 
 
 class Step(NamedTuple):

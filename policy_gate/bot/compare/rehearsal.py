@@ -38,6 +38,9 @@ def _may_read_more(target: EvaluatedTarget, all_values: bool) -> bool:
         return False
     if target.snapshot.is_terragrunt or any(_READS_FILE.search(file.text) for file in stack.sources.values()):
         return True
+    lookups = (one for one in stack.entities.values() if one.section == "data_sources" and one.schema is None)
+    if any(hole.pieces for one in lookups for hole in one.holes):  # it may be part of a file's name
+        return True
     # Another value may name another module, or another file to a data source.
     return any(
         one.section == "variables"

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json, names_of
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, names_of
 from policy_gate.rego.reads.inspected import Bodies, Names, inspected_by
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.terraform.literals import as_hcl
@@ -38,12 +38,15 @@ _SEAL_KEY = os.urandom(32)  # of this process and the workers that it forks
 class Extents:
     """For the hits on one stack."""
 
-    def __init__(self, target: EvaluatedTarget, reads: Mapping[str, ReadSet]) -> None:
+    def __init__(
+        self, target: EvaluatedTarget, reads: Mapping[str, ReadSet], hidden: set[str] | None = None
+    ) -> None:
         self._target, self._stack, self._mask = target, target.stack, target.stack.masker.mask
         self._inspected = cache(lambda rule: inspected_by(reads.get(rule) or _NO_READS))
-        self._recipe = cache(target.stack.explainer.recipes(target.moved))
+        self._made = cache(target.stack.explainer.recipes(target.moved))
+        self._hidden = set() if hidden is None else hidden  # what the present hit's recipes leave out
         self._content, self._allowed = cache(self._with_recipes), cache(self._allowed_digests)
-        self._of_translated = cache(lambda stack: Extents(replace(target, stack=stack), reads))
+        self._of_translated = cache(lambda stack: Extents(replace(target, stack=stack), reads, self._hidden))
 
     @cached_property
     def _terms(self) -> "Terms":
@@ -57,13 +60,20 @@ class Extents:
 
         return Denials(self._stack.entities, self._terms)
 
+    def _recipe(self, address: str, path: AttributePath) -> Recipe:
+        """The empty text tells a pull request that there were recipes, even if they hid nothing."""
+        recipe = self._made(address, path)
+        self._hidden.update(recipe.hidden, [""])
+        return recipe
+
     def of(self, hit: Hit, severity: int | None) -> Extent:
+        self._hidden.clear()
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
         more = {
             "bounds": bounds,
             "failing": dict(self._failing(hit)),
             "secrets": len(self._embedded_at(hit)),  # all that may be stored of them
-            "secret_seals": extent.secret_seals.union(map(_seal, self._secrets_at(hit))),
+            "secret_seals": extent.secret_seals.union(map(_seal, [*self._secrets_at(hit), *self._hidden])),
             "part_of": hit.gap_path and self._fingerprint(replace(hit, path=hit.gap_path)),
         }
         update: dict[str, object] = {name: value for name, value in more.items() if value}
@@ -262,13 +272,13 @@ class Extents:
     def _with_recipes(self, entity: Entity, first: Names) -> tuple[Json, Json]:
         """One attribute's values, or all, with a recipe for each unknown: without secrets, and with them."""
         if first == _INSTANCES:
-            recipe = self._recipe(entity.address, ())
+            recipe = self._made(entity.address, ())
             return {first[0]: recipe.public}, {first[0]: recipe.full}
         values = {name: value for name, value in entity.values.items() if first in ((), (name,))}
         public, full = entity.without_secrets(values, (), self._mask) or {}, deepcopy(values)
         for hole in entity.holes:
             if hole.path and first in ((), hole.path[:1]):
-                recipe = self._recipe(entity.address, hole.path)
+                recipe = self._made(entity.address, hole.path)
                 _put(public, hole.path, recipe.public)
                 _put(full, hole.path, recipe.full)
         return public, full

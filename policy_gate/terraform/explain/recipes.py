@@ -32,7 +32,7 @@ from policy_gate.terraform.explain.sites import Hop, Part
 from policy_gate.terraform.explain.steps import SLOT, Item, Node, Steps, digest
 from policy_gate.terraform.explain.subjects import Subjects
 from policy_gate.terraform.loading.declarations import Resource, Variable
-from policy_gate.terraform.secrets.nature import is_secret_name
+from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.deep import causes_in
 from policy_gate.values.marks import Cause
 from policy_gate.values.value import Value
@@ -172,7 +172,9 @@ class Recipes(Steps):
         if node.known and not (has_secret and inputs and not is_secret):
             value = node.known[0]
             shown = MASK if is_secret else self._without_secrets(value)
-            return _Made(Recipe(digest(shown), digest(as_json(value))), has_secret or is_hidden(value))
+            recipe = Recipe(digest(shown), digest(as_json(value)))
+            hidden = _left_out(plain(value), shown, recipe.full)
+            return _Made(recipe._replace(hidden=hidden), has_secret or is_hidden(value))
         if node.label is None and len(inputs) == 1:
             return _Made(inputs[0].recipe, has_secret)
         public, full = ([each.recipe[side] for each in inputs] for side in (0, 1))
@@ -185,7 +187,18 @@ class Recipes(Steps):
             full,
             *node.files,
         ]
-        return _Made(Recipe(digest([node.label, text, public]), digest(whole)), has_secret)
+        own = _left_out(node.text, text, digest(compact(node.text)))
+        hidden = own.union(node.files, *(each.recipe.hidden for each in inputs))
+        return _Made(Recipe(digest([node.label, text, public]), digest(whole), hidden=hidden), has_secret)
+
+
+def _left_out(value: Value, shown: Json, whole: str) -> frozenset[str]:
+    """Of a script, only its secrets, so that the lines around them may be edited."""
+    if MASK not in json.dumps(shown):
+        return frozenset()
+    return frozenset(map(digest, embedded_secrets(value) if isinstance(value, str) else ())) or frozenset(
+        [whole]
+    )
 
 
 def _filled(value: Json, parts: list[Json]) -> Json:

@@ -9,6 +9,7 @@ from policy_gate.errors import GateError
 from policy_gate.hcl import syntax
 from policy_gate.hcl.native import parse_template
 from policy_gate.hcl.walk import walk
+from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import AttributePath, Json
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.entities import Entities
@@ -209,7 +210,13 @@ class Steps(Reader):
         provider = self._entities.by_address.get(entity.provider)
         if entity.section == "data_sources" and provider and (provider.values or provider.holes):
             inputs.append(Item(provider.address))
-        return Node(["arguments", [self._turns(hole.path) for hole in holes]], inputs)
+        files = []
+        if address in self._entities.named_files:
+            instance = self._entities.instances[address]
+            files = _files_fitting(
+                instance.module.snapshot, [v for v in instance.values.values() if causes_in(v)]
+            )
+        return Node(["arguments", [self._turns(hole.path) for hole in holes]], inputs, files=files)
 
     def _unknown_at(self, address: str, path: AttributePath) -> Node:
         instance = self._entities.instances.get(address)
@@ -263,11 +270,9 @@ class Steps(Reader):
             return []
         if not isinstance(module, ModuleInstance | Outside) or self._is_known(Part(call, frame)):
             return []
-        path = plain(self._replay.value(call.arguments[0], frame))
-        if call.expand_last and isinstance(path, tuple) and path:
-            path = plain(path[0])
-        files = paths.files_meant(module.snapshot, path) if isinstance(path, str | Unknown) else []
-        return [digest([name, compact(data.decode("latin-1"))]) for name, data in files]
+        # The name may be chosen or wrapped, as in `abspath(a ? "x" : "y")`, so each part of it counts.
+        values = (self._replay.value(each, frame) for each in walk(call.arguments[0]))
+        return _files_fitting(module.snapshot, [*values])
 
     def _formats_secret(self, call: syntax.Call, frame: Frame) -> bool:
         """As `format("password=%s", ...)` does."""
@@ -284,6 +289,18 @@ class Steps(Reader):
 
     def _turns(self, route: Route) -> list[str]:
         return [self._mask(str(turn)) for turn in route]
+
+
+def _files_fitting(snapshot: Snapshot, values: list[Value]) -> list[str]:
+    """A digest of each file that a text among the values may name."""
+    files: set[tuple[str, bytes]] = set()
+    while values:
+        value = plain(values.pop())
+        if isinstance(value, str | Unknown):
+            files.update(paths.files_meant(snapshot, value))
+        elif isinstance(value, dict | tuple):
+            values += value.values() if isinstance(value, dict) else value
+    return [digest([name, compact(data.decode("latin-1"))]) for name, data in sorted(files)]
 
 
 def _by_key(part: Part, value: Value) -> Node | None:

@@ -34,6 +34,15 @@ READERS = {
     "expanded arguments": acl('templatefile(["a.txt", var.x]...)'),
     "partly known name": acl('one([for each in var.x : file("${path.module}/${each}.txt")])'),
     "partly known folder": acl('templatefile("../${var.x}/a.txt", {})'),
+    "chosen name": acl('file(abspath(var.x ? "a.txt" : "c.txt"))'),
+    "data source's partly known name": {
+        "app/main.tf": UNKNOWN
+        + block('data "local_file" "f"', 'filename = "${path.module}/${var.x}.txt"')
+        + bucket("b", "data.local_file.f.content")
+    },
+    "count of a definite failure": {
+        "app/main.tf": UNKNOWN + bucket("b", extra='count = length(file("${path.module}/${var.x}.txt"))\n')
+    },
     "unit's partly known name": unit('file("${get_terragrunt_dir()}/${each}.txt")'),
     "inner template": acl('templatefile("outer.tpl", var.x)') | {"app/outer.tpl": '${file("a.txt")}${y}'},
     "dynamic": {
@@ -59,7 +68,13 @@ def test_an_edit_to_the_file_is_new_and_one_to_another_affects_nothing(clone, na
     assert (run.status, run.report["stacks"]) == (0, [])
     clone.commit({"app/a.txt": "public-read"})
     run = clone.review()
-    assert (run.status, sorted_names(run)) == (1, {"new": ["b"]})
+    assert (run.status, sorted_names(run)) == (1, {"new": ["b[*]" if "count" in name else "b"]})
+
+
+def test_an_edit_under_a_name_like_a_secrets_is_new(clone):
+    template = UNKNOWN + bucket("b", extra="count = var.x == local.token_service_env ? 1 : 0\n")
+    base = {"app/main.tf": template, "app/env.tf": 'locals { token_service_env = "dev" }'}
+    assert clone.propose(base, {"app/env.tf": 'locals { token_service_env = "prod" }'}).review().status == 1
 
 
 @pytest.mark.parametrize("path", ["${path.module}/${var.x}", "${path.module}/${var.x}.txt", "/etc/${var.x}"])

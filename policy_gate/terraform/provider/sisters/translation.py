@@ -261,9 +261,11 @@ class _Explainer:
             parts = [recipe(written, one) for one in paths or [own]]
             if path and address in self._originals and own not in paths:
                 parts.append(self._known_part(self._originals[address].entity, own or path))
-            public, full, document, guards, are_references = zip(*parts, strict=True)
+            public, full, document, guards, are_references, hidden = zip(*parts, strict=True)
             return Recipe(
-                "".join(public), "".join(full), "".join(document), "".join(guards), all(are_references)
+                *("".join(public), "".join(full), "".join(document), "".join(guards)),
+                is_reference=all(are_references),
+                hidden=frozenset().union(*hidden),
             )
 
         return of_unknown
