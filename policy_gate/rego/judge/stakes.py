@@ -35,13 +35,31 @@ class Stakes(NamedTuple):
 def _stated(rows: Sequence[Row], result: Row) -> Iterator[Json]:
     """What a body's result can hold under `severity`. One that we cannot see into can hold anything."""
     if result.op == "const":
-        yield result.value.get("severity") if isinstance(result.value, dict) else None
+        is_ours = isinstance(result.value, dict) and not isinstance(result.value.get("msg"), str)
+        yield result.value.get("severity") if is_ours else None
     elif result.op == "object":
-        for key, item in result.pairs():
-            if rows[key].op != "const" or rows[key].value == "severity":
-                yield from _values(rows, rows[item])
-    elif result.op != "text" and not (result.op == "call" and result.value in _TEXT_FUNCTIONS):
+        yield from _stated_in(rows, [(rows[key], rows[item]) for key, item in result.pairs()])
+    elif not _is_text(result):
         yield SEVERITIES[-1]
+
+
+def _stated_in(rows: Sequence[Row], pairs: Sequence[tuple[Row, Row]]) -> Iterator[Json]:
+    """A text under `msg` makes it conftest's result, whose `severity` means nothing to us."""
+
+    def under(name: str) -> list[Row]:
+        return [item for key, item in pairs if key.op != "const" or key.value == name]
+
+    if under("msg"):
+        yield None
+    if under("message") and not any(key.is_constant("msg") and _is_text(item) for key, item in pairs):
+        for item in under("severity"):
+            yield from _values(rows, item)
+
+
+def _is_text(term: Row) -> bool:
+    if term.op == "call":
+        return term.value in _TEXT_FUNCTIONS
+    return term.op == "text" or (term.op == "const" and isinstance(term.value, str))
 
 
 def _values(rows: Sequence[Row], term: Row) -> Iterator[Json]:

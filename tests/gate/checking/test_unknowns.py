@@ -182,6 +182,8 @@ PUBLIC = 'if input.resources.huaweicloud_obs_bucket[_].values.acl == "public-rea
             "critical",
         ),
         (f'deny contains json.marshal("a") {PUBLIC}', "low"),
+        (f'deny contains {{"msg": "a", "severity": "high"}} {PUBLIC}', "low"),
+        (f'deny contains {{"msg": input.context.stack, "severity": "high"}} {PUBLIC}', "low"),
     ],
 )
 def test_an_unknown_is_as_severe_as_any_finding_that_the_rule_could_make(project, rule, severity):
