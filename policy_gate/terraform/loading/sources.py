@@ -93,15 +93,9 @@ class ModuleSources:
         raise missing.replaced(hint=advice)
 
     def folder(self, source: str) -> Folder | None:
-        """The closest mapping wins: the whole source, then without its query, then without its subfolder."""
-        package, subfolder = split_subfolder(source)
-        for name, below in (
-            (source, "."),
-            (source.partition("?")[0], "."),
-            *_above(source),
-            (package, subfolder),
-            (package.partition("?")[0], subfolder),
-        ):
+        """A mapping with the query wins, since that names the version. Then the deepest folder does."""
+        exact = [(source, "."), *_above(source), split_subfolder(source)]
+        for name, below in (*exact, *((name.partition("?")[0], below) for name, below in exact)):
             for written, snapshot in self.mapped.items():
                 if _short(written) == _short(name):
                     return Folder(snapshot, Folder(snapshot, snapshot.root).join(below))
@@ -113,7 +107,7 @@ def _above(source: str) -> list[tuple[str, str]]:
     address, mark, query = source.partition("?")
     package, slashes, subfolder = address.partition("//")
     is_twofold = slashes and _SHORTHAND.fullmatch(package)
-    return [(package + mark + query, subfolder), (package, subfolder)] if is_twofold else []
+    return [(package + mark + query, subfolder)] if is_twofold else []
 
 
 def is_local(source: str) -> bool:

@@ -77,6 +77,19 @@ def test_a_mapped_module_reads_its_own_files_and_its_callers(source, mapped, tex
     assert inputs_of(stack)["module.a.terraform_data.d"]["input"] == [text, "root"]
 
 
+@pytest.mark.parametrize(
+    "order",
+    [
+        [f"git::https://example.test/m.git{end}" for end in ("//s?ref=v2", "?ref=v2", "//s", "")],
+        [f"github.com/a/b{end}" for end in ("/c//d?ref=v2", "/c?ref=v2", "?ref=v2", "/c//d", "/c", "")],
+    ],
+)
+def test_a_mapping_that_names_the_version_wins(order):
+    for at, best in enumerate(order):
+        mapped = {name: snapshot_of({"main.tf": ""}) for name in reversed(order[at:])}
+        assert ModuleSources(mapped).folder(order[0]).snapshot is mapped[best]
+
+
 def test_an_unread_module_is_an_error_unless_allowed():
     template = remote("acme/vpc/huaweicloud", "cidr = 1") + data("d", "input = try(module.a.id, 1)")
     [error] = stack_of(template, modules=ModuleSources({}, ["acme/vpc"])).errors
