@@ -86,6 +86,7 @@ class Hit:
 class Evaluation:
     hits: list[Hit] = field(default_factory=list)
     errors: list[GateError] = field(default_factory=list)  # rules that broke
+    notes: list[GateError] = field(default_factory=list)  # on rules that checked less than they seem to
     printed: list[str] = field(default_factory=list)  # from `print()`; may hold secrets
     # By rule, the resources that it applied to, passes included. A rule that broke is not here.
     applied: dict[str, frozenset[ResourceKind]] = field(default_factory=dict)

@@ -38,6 +38,7 @@ class StackRun:
         self._sidecar, self._assembly, self._program, self._limits = sidecar, assembly, program, limits
         self._reader = ResultReader(stack)
         self._applicability = Applicability(stack, context)
+        self._name = context.get("stack") or "."
         self._conftest = _conftest_data(stack, context)
         # A rule may be run in several dialects, and says much the same in each.
         self._returned: dict[str, set[Hit]] = {}
@@ -112,7 +113,9 @@ class StackRun:
             return
         if results.problem:
             self._report_malformed(rule, results.problem)
-        elif not results.is_excepted:
+        elif results.is_excepted:
+            self._note_exception(rule)
+        else:
             failures = map(self._reader.with_address, hits)
             kinds = self._applicability.kinds(given.reads[rule.id], len(entry.parts), failures)
             self.evaluation.applied[rule.id] = kinds | self.evaluation.applied.get(rule.id, frozenset())
@@ -163,6 +166,20 @@ class StackRun:
     def _report(self, error: GateError) -> None:
         if all(error.message != known.message for known in self.evaluation.errors):
             self.evaluation.errors.append(error)
+
+    def _note(self, note: GateError) -> None:
+        if all(note.message != known.message for known in self.evaluation.notes):
+            self.evaluation.notes.append(note)
+
+    def _note_exception(self, rule: Rule) -> None:
+        entry = self._program.entries[rule.id]
+        units = [unit for unit in self._program.code.units if unit.path == entry.exception]
+        # OPA does not say which definition held. One that spells the rule's name is the likeliest.
+        first, *others = sorted(units, key=lambda unit: f'"{entry.suffix}"' not in unit.text)
+        places = ", ".join(f"{unit.file}:{unit.rows[0]}" for unit in others)
+        message = f'An exception switches rule {rule.id} off for the whole stack "{self._name}"'
+        hint = f"The package also has exceptions at {places}." if others else None
+        self._note(PolicyError(message, hint, first.file, first.rows[0]))
 
     def _report_malformed(self, rule: Rule, problem: str) -> None:
         shape = SHAPE_HINT if self._program.entries[rule.id].kind == "findings" else None

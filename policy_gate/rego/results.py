@@ -1,7 +1,6 @@
 """What a rule returned, checked and turned into hits."""
 
 import json
-import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,8 +12,6 @@ from policy_gate.model.policy import SEVERITIES, Hit, Rule, Severity
 from policy_gate.model.stack import AttributePath, Json, Stack
 from policy_gate.rego.program.model import Entry
 from policy_gate.rego.reads.shape import LINKED_SECTIONS
-
-log = logging.getLogger(__name__)
 
 SHAPE_HINT = 'Write `deny contains {"resource": r.address, "message": "..."} if { ... }`.'
 
@@ -47,7 +44,6 @@ class ResultReader:
         hits, problems = [], []
         try:
             if entry.exception and _is_excepted(values[-1], entry.suffix):
-                log.info("Rule %s is switched off for this stack by its package's exception", rule.id)
                 return Results([], is_excepted=True)
             for part, defined in zip(entry.parts, values, strict=False):
                 for value in defined:

@@ -95,14 +95,14 @@ class StackChecker(NamedTuple):
         evaluation = self._evaluate(target)
         for line in evaluation.printed:
             log.info("%s: print: %s", target.name, stack.masker.mask(line))
-        hits, varied, widest = self._with_allowed_values(target, evaluation.hits)
+        hits, varied, widest = self._with_allowed_values(target, evaluation)
         with enforcing(self.settings.limits):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
             waivers = self._waivers(target)
             findings = self._findings(target, hits, waivers, excerpts)
             findings += self._findings_in(varied, waivers)
             errors = [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)]
-            warnings = [excerpts.problem(warning) for warning in stack.warnings]
+            warnings = [excerpts.problem(warning) for warning in (*stack.warnings, *evaluation.notes)]
         warnings += [
             excerpts.problem(each).model_copy(update={"kind": "waiver"}) for each in waivers.malformed
         ]
@@ -217,7 +217,7 @@ class StackChecker(NamedTuple):
     def _check_planned(self, target: EvaluatedTarget, waivers: StackWaivers) -> "_Planned":
         """A saved plan deploys what `plan` was given, and a plain `apply` its own, so both must pass."""
         stack, evaluation = target.stack, self._evaluate(target)
-        hits, varied, widest = self._with_allowed_values(target, evaluation.hits)
+        hits, varied, widest = self._with_allowed_values(target, evaluation)
         variants = [
             each._replace(
                 hits=[replace(hit, remark=f"{hit.remark} {_PLANNED}".lstrip()) for hit in each.hits]
@@ -229,20 +229,35 @@ class StackChecker(NamedTuple):
             return _Planned(
                 self._findings_in(variants, waivers),
                 [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)],
-                [excerpts.problem(warning) for warning in stack.warnings],
+                [excerpts.problem(warning) for warning in (*stack.warnings, *evaluation.notes)],
                 [StackCoverage(stack, evaluation.applied), *widest],
             )
 
     def _with_allowed_values(
-        self, target: EvaluatedTarget, hits: list[Hit]
+        self, target: EvaluatedTarget, evaluation: Evaluation
     ) -> tuple[list[Hit], list[Variant], list[StackCoverage]]:
-        """The hits once allowed values have been tried, and what is found and covered beyond the defaults."""
+        """The hits once allowed values have been tried, and what is found and covered beyond the defaults.
+
+        The evaluation gains the notes that only other values give.
+        """
+        hits, noted = evaluation.hits, {note.message for note in evaluation.notes}
+
+        def ask(other: EvaluatedTarget, rules: Sequence[str]) -> Evaluation:
+            found = self._ask(other, rules)
+            for note in found.notes:
+                if note.message not in noted:
+                    noted.add(note.message)
+                    evaluation.notes.append(
+                        note.replaced(message=f"{note.message}, with some allowed values")
+                    )
+            return found
+
         is_open = self.settings.all_values or any(hit.status == "unknown" for hit in hits)
         if not is_open or target.stack.extras is None:
             return hits, [], []
         program = self.policies.program
         rules = self.policies.rego_rule_ids
-        variants = Variants(Variant({}, target, hits), rules, program, self._ask, self.settings.limits)
+        variants = Variants(Variant({}, target, hits), rules, program, ask, self.settings.limits)
         hits = variants.decided()
         varied = variants.beyond_defaults(hits) if self.settings.all_values else []
         widest = variants.widest

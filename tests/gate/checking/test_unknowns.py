@@ -62,7 +62,13 @@ def test_an_unknown_is_as_grave_as_the_failure_that_it_may_be(project, grave):
 
 def test_a_rule_that_an_exception_switches_off_is_not_undecided(project):
     exception = 'exception contains [""] if input.resources[_][_].name == "b"\n'
-    assert summary(project.check(rules(acl_rule() + exception) | template("var.open"))) == (0, [])
+    run = project.check(
+        rules('exception contains ["other"]\n' + exception + acl_rule()) | template("var.open")
+    )
+    assert summary(run) == (0, [])
+    [note] = run.report["warnings"]
+    assert note["message"] == 'An exception switches rule r off for the whole stack "."'
+    assert (note["location"]["file"], note["location"]["line"]) == ("rules/public_acl.rego", 5)
 
 
 def test_a_literal_may_be_a_name_that_is_unknown(project):
