@@ -11,6 +11,7 @@ from policy_gate.model.stack import Json, Stack
 from policy_gate.rego.input.document import PolicyInput, build_input
 from policy_gate.rego.judge.coverage import Applicability
 from policy_gate.rego.judge.decide import decide, without_holes
+from policy_gate.rego.judge.futile import Futility
 from policy_gate.rego.judge.stakes import Stakes
 from policy_gate.rego.opa.asking import Answers, Fault, ask_all
 from policy_gate.rego.opa.sidecar import Question, Sidecar
@@ -117,7 +118,10 @@ class StackRun:
             self._note_exception(rule)
         else:
             failures = map(self._reader.with_address, hits)
-            kinds = self._applicability.kinds(given.reads[rule.id], len(entry.parts), failures)
+            futility = Futility(given.reads[rule.id], given.stack)
+            for lack in futility.misnested:
+                self._note(PolicyError(f"Rule {rule.id}: {lack}", None, rule.file, rule.line))
+            kinds = self._applicability.kinds(given.reads[rule.id], len(entry.parts), failures, futility)
             self.evaluation.applied[rule.id] = kinds | self.evaluation.applied.get(rule.id, frozenset())
         if given.has_inventions and any(hit.status == "fail" for hit in hits):
             hits = self._doubting_inventions(given, rule, hits)

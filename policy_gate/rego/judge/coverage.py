@@ -19,6 +19,7 @@ from policy_gate.model.stack import AttributePath, Entity, Json, Stack
 from policy_gate.rego.input.document import old_names_asked
 from policy_gate.rego.input.registries import provider_of, registries_of
 from policy_gate.rego.input.uncertain import UNDEFINED, UNKNOWN, Vague
+from policy_gate.rego.judge.futile import Futility
 from policy_gate.rego.judge.guards import GuardEvaluator
 from policy_gate.rego.reads.builtins import UNFOLLOWED
 from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
@@ -52,7 +53,7 @@ class _Reach(NamedTuple):
     by_type: Mapping[Pattern, list[_Loop]]  # by their view and the one type that they take
     sweeps: list[_Loop]  # over every type
     reads_context: bool  # so a parameter, say, may keep it from applying
-    takes_all_at_once: bool  # as `walk(input)` does, so that only the types it names tell what it is about
+    at_once: list[Read]  # of everything, as in `walk(input)`: only the types it names tell what it is about
     tests_place: bool  # so a sweep may take a type in one module or provider configuration, and not another
 
 
@@ -78,29 +79,35 @@ class Applicability:
         for kind in self._members:
             self._alike[kind.type, len(kind.calls)].append(kind)
 
-    def kinds(self, reads: ReadSet, parts: int, hits: Iterable[Hit]) -> frozenset[ResourceKind]:
+    def kinds(
+        self, reads: ReadSet, parts: int, hits: Iterable[Hit], futility: Futility
+    ) -> frozenset[ResourceKind]:
         """`parts` is how many of the rule's documents hold findings. What it fails, it applies to."""
         reach = loops_of(reads, parts)
         failed = (self._entities.get(hit.address or "") for hit in hits if hit.status == "fail")
         found = {ResourceKind.of(one) for one in failed if one and one.section == "resources"}
         for kinds in ([kind] for kind in self._members) if reach.tests_place else self._alike.values():
-            if not found.isdisjoint(kinds) or self._reaches(reads, reach, kinds[0]):
+            if not found.isdisjoint(kinds) or self._reaches(reads, reach, kinds[0], futility):
                 found.update(kinds)
         return frozenset(found)
 
-    def _reaches(self, reads: ReadSet, reach: _Reach, kind: ResourceKind) -> bool:
+    def _reaches(self, reads: ReadSet, reach: _Reach, kind: ResourceKind, futility: Futility) -> bool:
         members = self._members[kind]
         present_name = members[0].type  # only our own view knows it
         for view, type in {("resources", present_name), ("resources", kind.type), ("resource", kind.type)}:
             for loop in reach.by_type.get((view, type), ()):
+                if futility.rules_out(loop.read.guards):
+                    continue
                 if not reach.reads_context or self._can_hold(reads, loop, type, None):
                     return True
         is_old = kind.type != present_name and reach.sweeps
         old = old_names_asked({kind.type: present_name}, reads, self._context) if is_old else ()
-        return (reach.takes_all_at_once and kind.type in reads.names) or any(
+        takes_all_at_once = not all(futility.rules_out(read.guards) for read in reach.at_once)
+        return (takes_all_at_once and kind.type in reads.names) or any(
             self._sweeps_up(reads, loop, type, members)
             for loop in reach.sweeps
             if loop.depth in (None, len(kind.calls)) and loop.view not in self._absent
+            if not futility.rules_out(loop.read.guards)
             for type in ((present_name, *old) if loop.view == "resources" else (kind.type,))
         )
 
@@ -198,7 +205,7 @@ def _reach_of(reads: ReadSet, parts: int) -> _Reach:
             bodies[read.guards[:1]].append(read)
     by_type: dict[Pattern, list[_Loop]] = defaultdict(list)
     sweeps: list[_Loop] = []
-    takes_all_at_once = False
+    at_once: list[Read] = []
     for body in bodies.values():
         found = list(_loops_in(body, reads.rows))
         # Inner loops only consult, unless there is no outer one, as in `count(offenders) > 0`.
@@ -206,13 +213,13 @@ def _reach_of(reads: ReadSet, parts: int) -> _Reach:
         for loop in (loop for loop in found if loop.is_reported or len(loop.read.guards) == outermost):
             is_typed = loop.view in _BY_TYPE and loop.read.pattern[1] is not None
             (by_type[loop.read.pattern[:2]] if is_typed else sweeps).append(loop)
-        takes_all_at_once |= not found and any(map(_holds_resources, body))
+        at_once += () if found else filter(_holds_resources, body)
     reads_context = any(pattern[:1] == ("context",) for pattern, _ in reads.shapes)
     tested = (reads.rows[row] for loop in sweeps for row in reads.rows.under(loop.read.guards))
     tests_place = any(loop.view == "configuration" and loop.depth for loop in sweeps) or any(
         row.op == "const" and row.value in _PLACE for row in tested
     )
-    return _Reach(by_type, sweeps, reads_context, takes_all_at_once, tests_place)
+    return _Reach(by_type, sweeps, reads_context, at_once, tests_place)
 
 
 def _loops_in(body: Sequence[Read], rows: Sequence[Row]) -> Iterator[_Loop]:

@@ -108,16 +108,26 @@ def never_supplied(pattern: Pattern) -> Lack | None:
             )
         case ("resources" | "data_sources" | "providers", _, str(field), *_) if field in FIELDS:
             return never(pattern[:3], "Entries are keyed by type, and then by address.")
+        case ("resources" | "data_sources" | "providers", _, key, *_) if not _may_be_address(key):
+            return never(pattern[:3], "Entries are keyed by address.")
+        case ("modules", key, *_) if not _may_be_address(key):
+            return never(pattern[:2], "Entries are keyed by address.")
+        case ("resources" | "data_sources" | "providers" | "resource" | "data", int(), *_):
+            return never(pattern[:2], "Entries are keyed by type.")
+        case ("resource" | "data", _, int(), *_):
+            return never(pattern[:3], "Blocks are keyed by type, and then by name.")
         case ("resources" | "data_sources" | "providers", _, _, str(field), *_):
             if field not in (*FIELDS, *EXTRA_FIELDS):
                 return never(pattern[:4], did_you_mean(field, FIELDS) or 'Arguments are under "values".')
-        case ("resources" | "data_sources" | "providers", _, int(), *_):
-            return never(pattern[:3], "Entries are keyed by address.")
         case ("resource" | "data", _, _, "dynamic", *_) | ("resource" | "data", _, _, _, "dynamic", *_):
             return never(pattern[: pattern.index("dynamic") + 1], "Such blocks are expanded.", matters=False)
         case ("plan" | "tfplan", str(key), *_):
             return never(pattern[:2], did_you_mean(key, PLAN_KEYS))
     return None
+
+
+def _may_be_address(key: Key | None) -> bool:
+    return key is None or "." in str(key)
 
 
 @lru_cache(maxsize=4096)  # rules have most of their patterns in common

@@ -65,13 +65,13 @@ def strays(reads: Iterable[Read], rows: Iterable[Row]) -> Iterator[Lack]:
     is_mixed = {"resource_changes", "planned_values"} <= {read.pattern[0] for read in reads}
     optional = {read.pattern for read in reads if len(read.guards) > 1}
     for read in reads:
-        if lack := _stray(read.pattern):
+        if lack := stray(read.pattern):
             is_needed = len(read.guards) == 1 and lack.pattern not in optional
             yield lack._replace(matters=is_needed and not is_mixed)
 
 
 @lru_cache(maxsize=4096)
-def _stray(pattern: Pattern) -> Lack | None:
+def stray(pattern: Pattern) -> Lack | None:
     keys = _INPUT.get(pattern[0])
     for length, key in enumerate(pattern[1:], 2):
         if keys is None or key in LENSES:

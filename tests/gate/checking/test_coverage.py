@@ -150,6 +150,34 @@ def test_a_rule_covers_what_it_goes_through(project, shape):
     assert coverage(run) == {"covered": len(covered), "uncovered": dict.fromkeys(set(TYPES) - covered, 1)}
 
 
+def test_a_body_that_is_nested_wrongly_gets_a_note_and_covers_nothing(project):
+    wrong = {
+        "input[_].resource,": f'input[_].resource.{S3}[_].acl == "bad"',
+        f"input.resource[_].{S3},": f'input.resource[_].{S3}[_].acl == "bad"',
+        "input.resource[_].type,": f'some r in input.resource\nr.type == "{S3}"',
+        f"input.resource.{S3}.acl,": f'input.resource.{S3}.acl in {{"bad", "worse"}}',
+        f"input.resources.{S3}[_][_].values,": f"some r in input.resources.{S3}[_]\n{BAD}",
+        f"input.resources.{S3}.r0,": f'input.resources.{S3}.r0.values.acl == "bad"',
+    }
+    right = [
+        f'input.resource.{BUCKET}.r1.acl == "bad"',
+        f"some r in input.resources.{POLICY}\nr.values.policy\nnot r.values.bucket",
+        f'input.resource.{OLD_VPC}[_][_].name == "bad"\nnot input.kind',
+    ]
+    bodies = enumerate([*wrong.values(), *right])
+    rule = "package r\n" + "".join(f'deny_{at} contains "bad" if {{\n{body}\n}}\n' for at, body in bodies)
+    run = project.check({"rules/public_acl.rego": rule, "main.tf": resources(S3, BUCKET, POLICY, OLD_VPC)})
+    assert coverage(run) == {"covered": 3, "uncovered": {S3: 1}}
+    read = [each["message"].split()[3] for each in run.report["warnings"]]
+    assert sorted(read) == sorted([*wrong, "input.kind,"])
+
+
+def test_a_resource_may_be_named_as_a_type_is(project):
+    rule = deny(f'input.resource[_].{S3}[_].acl == "bad"')
+    run = project.check({"rules/public_acl.rego": rule, "main.tf": f'resource "{S3}" "{S3}" {{}}'})
+    assert (run.report["warnings"], coverage(run)["covered"]) == ([], 1)
+
+
 def test_a_rule_for_the_root_module_does_not_cover_those_below(project):
     files = {
         "rules/public_acl.rego": SHAPES["planned values"][0],

@@ -26,6 +26,11 @@ MISSING = {
     "any_file": ("input[_].contents.resource", "input[_].contents,"),
     "no_values": ("input.resources.box[_].acl", 'Arguments are under "values"'),
     "flat_list": ('input.resources[_].type == "box"', "input.resources[_].type,"),
+    "by_name": ("input.resources.box.b.values.acl", "input.resources.box.b,"),
+    "by_index": ("input.resources.box[0].values.acl", "input.resources.box[0],"),
+    "call_by_name": ("input.modules.vpc.source", "input.modules.vpc,"),
+    "type_by_index": ("input.resource[0].box", "input.resource[0],"),
+    "name_by_index": ("input.resource.box[0].acl", "input.resource.box[0],"),
     "dynamic": ("input.resource.box[_][_].dynamic", "Such blocks are expanded"),
 }
 
