@@ -93,6 +93,8 @@ _patterns := {
 	"a password": [
 		concat("", [`(?i)(passw(or)?d|passphrase|[_-]pass|[_-]pwd)`, _assigned, _password]),
 		concat("", [`(?i)\b(db)?pass=`, _password]),
+		concat("", [`([a-z\d]Pwd|(admin|root|user)Pass|\b[Pp]wd|\bPWD_\w+|^[ \t-]*pass)`, _assigned, _password]),
+		`[\w.-]:[^\s$<{@/][^\s@]*@tcp\(`,
 		concat("", [`(--password|\bsshpass -p|\bredis-cli\b[^|;&]* -a)[ \t]+`, _argument]),
 		concat("", [`(\b(docker|podman|nerdctl) login\b[^|;&]* -p|\b(requirepass|masterauth))[ \t]+`, _argument]),
 		concat("", [`\b(mysql|mariadb)\w*[^|;&]* (-u|--user)[^|;&]* -p`, _argument]),

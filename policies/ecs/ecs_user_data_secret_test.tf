@@ -409,3 +409,27 @@ resource "huaweicloud_compute_instance" "here_document" {
 resource "huaweicloud_compute_instance" "registry_login_from_the_shell" {
   user_data = "docker login -u name -p $KEY swr.example.com && docker run -p 8080 app"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "odbc" {
+  user_data = "CONN='Server=db;Uid=sa;Pwd=dummy-Passw0rd;'"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "camel_case" {
+  user_data = "adminPwd=dummy-Passw0rd"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "bare_pass" {
+  user_data = "smtp:\n  pass: dummy-Passw0rd"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "go_dsn" {
+  user_data = "DSN='root:dummy-Passw0rd@tcp(10.0.0.1:3306)/db'"
+}
+
+resource "huaweicloud_compute_instance" "working_folder" {
+  user_data = "pwd=$(pwd)\nPWD=somewhere\nproxyPass: http://backend\n$pwd = Get-Location"
+}
