@@ -172,8 +172,9 @@ _any_caller := concat("|", [
 	`^[*?.:/-]*[*?][*?.:/-]*$`, # nothing but wildcards and separators
 	`/0$`,
 	`^(\d|1[1-9]|[2-9]\d|1[013-9]\d|12[0-689]|2\d\d)(\.\*)+$`, # a public /8
-	`^((arn:aws:|urn:csp:)?(iam|sts):\*?:|domain/)\*|^\*:user`, # any account
-	`^(iam:|sts:|o-|vpce?-)\*$`, # the prefix that all have
+	`^((arn:aws:|urn:csp:)?(iam|sts):\*?:|domain/)\*`, # any account
+	`^(iam:|sts:|o-|vpce?-)\*(/(r-|ou-)?\*)*$`, # the prefix that all have
+	`^\*[*:]*(user|agency|root|assumed)|^\*:\*?:\*:`, # a kind of caller, in any account
 ])
 
 _caller_keys := `^(source|principal|domain|userid|org|vpc|service|account|calledvia|csp|externalid)`

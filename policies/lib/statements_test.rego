@@ -53,7 +53,10 @@ test_a_null_or_empty_key_counts_as_absent if {
 }
 
 test_a_wildcard_for_every_caller_limits_nobody if {
-	every value in ["*.*.*.*", "*:*", "8.*", "203.*.*.*", "iam:*", "iam:*:*:user:*", "o-*", "*/*"] {
+	every value in [
+		"*.*.*.*", "*:*", "8.*", "203.*.*.*", "iam:*", "iam:*:*:user:*", "o-*", "*/*",
+		"o-*/*", "*user*", "*:*:*:agency:*",
+	] {
 		statements.is_public({"Principal": "*", "Condition": {"StringLike": {"g:SourceIp": value}}})
 	}
 	every value in ["10.*", "127.*.*.*", "203.0.113.*", "iam:*:0123:user:*", "o-a1b2/*"] {
