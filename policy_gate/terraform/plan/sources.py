@@ -118,8 +118,8 @@ class SourceFinder:
             choice = _Choice(context, is_keyed, not _OWN_KEY.isdisjoint(references))
             found = {text: self._follow(text, choice) for text in references}
             sources = joined(part for text in references if (part := found[text]) is not None)
-            keys = sum(found[text] is None and not text.startswith("path.") for text in references)
-            if keys > sum(_takes_index(text, context.module) for text in references):
+            keys = [text for text in references if found[text] is None and not text.startswith("path.")]
+            if len(keys) > sum(_takes_index(text, context.module, keys) for text in references):
                 sources = sources._replace(varies=True)
             self._found[memo] = sources
         return self._found[memo]
@@ -198,10 +198,15 @@ def _member(whole: DrawnOn, steps: list[str]) -> DrawnOn:
     return whole if name is None or is_attribute else whole._replace(partial=True)
 
 
-def _takes_index(reference: str, module: PlannedModule) -> bool:
-    """Whether it names a repeated block as a whole, as it does when the plan dropped an index."""
+def _takes_index(reference: str, module: PlannedModule, keys: list[str]) -> bool:
+    """Whether it names a repeated block as a whole, as it does when the plan dropped an index.
+
+    A splat looks the same, so only `count.index` is taken for the index of a block with a `count`.
+    """
     instances = module.resources.get(reference) or module.children.get(reference.removeprefix("module."))
-    return instances is not None and None not in instances
+    if instances is None or None in instances:
+        return False
+    return "count.index" in keys or not any(isinstance(key, int) for key in instances)
 
 
 def _by_digest(values: Json) -> dict[str, str]:

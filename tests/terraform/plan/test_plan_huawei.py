@@ -304,6 +304,17 @@ def test_any_condition_may_leave_an_argument_to_the_provider(condition):
     assert not hole.is_set
 
 
+@pytest.mark.parametrize(("other", "is_set"), [("terraform.workspace", False), ("count.index", True)])
+def test_only_count_index_is_taken_for_the_index_that_a_plan_drops(other, is_set):
+    written = {"references": [other, "huaweicloud_kms_key.k"]}
+    counted = [
+        ({**change, "address": f"{change['address']}[0]", "index": 0}, declared)
+        for change, declared in (KEY, resource(BUCKET, {}, {"policy": True}, policy=written))
+    ]
+    [hole] = stack_of(*counted).entities[f"{BUCKET}[0]"].holes
+    assert hole.is_set == is_set
+
+
 @pytest.mark.parametrize(("expression", "notes"), [(constant("logs"), 0), (refers("local.name"), 1)])
 def test_a_note_says_when_something_was_inferred(expression, notes):
     stack = stack_of(resource(BUCKET, {"bucket": "logs"}, bucket=expression))
