@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, names_of
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, entry_of, names_of
 from policy_gate.rego.reads.inspected import Bodies, Names, inspected_by
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.terraform.literals import as_hcl
@@ -39,14 +39,22 @@ class Extents:
     """For the hits on one stack."""
 
     def __init__(
-        self, target: EvaluatedTarget, reads: Mapping[str, ReadSet], hidden: set[str] | None = None
+        self,
+        target: EvaluatedTarget,
+        reads: Mapping[str, ReadSet],
+        widest: Stack | None = None,
+        hidden: set[str] | None = None,
     ) -> None:
+        """`widest` is the stack with its defaults unknown, where they have other allowed values."""
+        self._widest = widest
         self._target, self._stack, self._mask = target, target.stack, target.stack.masker.mask
         self._inspected = cache(lambda rule: inspected_by(reads.get(rule) or _NO_READS))
         self._made = cache(target.stack.explainer.recipes(target.moved))
         self._hidden = set() if hidden is None else hidden  # what the present hit's recipes leave out
         self._content, self._allowed = cache(self._with_recipes), cache(self._allowed_digests)
-        self._of_translated = cache(lambda stack: Extents(replace(target, stack=stack), reads, self._hidden))
+        self._of_other = cache(
+            lambda stack: Extents(replace(target, stack=stack), reads, hidden=self._hidden)
+        )
 
     @cached_property
     def _terms(self) -> "Terms":
@@ -71,6 +79,7 @@ class Extents:
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
         more = {
             "bounds": bounds,
+            "grants": extent.grants | self._with_other_values(hit, extent),
             "failing": dict(self._failing(hit)),
             "secrets": len(self._embedded_at(hit)),  # all that may be stored of them
             "secret_seals": extent.secret_seals.union(map(_seal, [*self._secrets_at(hit), *self._hidden])),
@@ -78,6 +87,16 @@ class Extents:
         }
         update: dict[str, object] = {name: value for name, value in more.items() if value}
         return extent.model_copy(update=update) if update else extent
+
+    def _with_other_values(self, hit: Hit, own: Extent) -> dict[str, Extent]:
+        """Another allowed value may give the very same hit, and yet grant more."""
+        entity, entry = self._widest and self._widest.entities.get(hit.address or ""), entry_of(hit.path)
+        if not entity or (entry and not isinstance(value_at(entity.values, entry), dict)):
+            return {}
+        other = self._of_other(self._widest)._reach(hit, own.severity)
+        if hit.status == "fail":  # the rule itself has said how far it goes with each value
+            own, other = (Extent(terms=x.terms, traffic=x.traffic, denied=x.denied) for x in (own, other))
+        return {} if other == own else {"(other values)": other}
 
     def _fingerprint(self, hit: Hit) -> str:
         return fingerprint(hit, self._stack, self._target.name, self._target.moved)
@@ -139,12 +158,18 @@ class Extents:
     def _reach(self, hit: Hit, severity: int | None) -> Extent:
         if seen := hit.translated:  # the rule's reads are in the names that it saw
             as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
-            return self._of_translated(seen.stack)._reach(as_seen, severity)
+            return self._of_other(seen.stack)._reach(as_seen, severity)
         message = digest(self._mask(hit.message))
         entity = self._stack.entities.get(hit.address or "")
         if hit.extent == ([],):  # it has no degrees
             return Extent(
-                severity=severity, stated=[], message=message, **self._granted(hit, entity, _covered(hit))
+                severity=severity,
+                stated=[],
+                message=message,
+                block=self._block(hit, rest)
+                if entity and (rest := _beside_secret(entity, hit.path))
+                else None,
+                **self._granted(hit, entity, _covered(hit)),
             )
         inspected = self._inspected(hit.rule)
         bodies = inspected.bodies_of(hit, entity) if entity else frozenset()
@@ -293,6 +318,12 @@ def _covered(hit: Hit) -> set[str]:
     objects = [each for each in hit.extent or () if isinstance(each, dict)]
     listed = (name for each in objects for name in texts_in([each.get(_COVERS)]))
     return {*map(str, hit.path[:1]), *listed, *(key for each in objects for key in each)}
+
+
+def _beside_secret(entity: Entity, path: AttributePath) -> set[str]:
+    """The arguments of a lone block such as `db`. They do not make its password another one."""
+    blocks = entity.values.get(str(path[0])) if len(path) == 3 and is_secret_name(str(path[2])) else None
+    return set(blocks[0]) if isinstance(blocks, list) and len(blocks) == 1 and blocks[0] else set()
 
 
 def _holes_in(subjects: list[_Subject], hit: Hit) -> Iterator[tuple[Entity, Hole]]:

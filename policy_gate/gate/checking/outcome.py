@@ -21,7 +21,7 @@ from policy_gate.gate.sisters import Advice, advice_in, check_sisters
 from policy_gate.limits import enforcing
 from policy_gate.model.policy import Evaluation, Hit
 from policy_gate.model.result import Finding, Problem, StackReport
-from policy_gate.model.stack import MASK, Masker, ModuleUse
+from policy_gate.model.stack import MASK, Masker, ModuleUse, Stack
 from policy_gate.model.variables import VariableFile
 from policy_gate.preflight import check_for_rfs
 from policy_gate.rego.engine import Engine
@@ -99,7 +99,7 @@ class StackChecker(NamedTuple):
         with enforcing(self.settings.limits):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
             waivers = self._waivers(target)
-            findings = self._findings(target, hits, waivers, excerpts)
+            findings = self._findings(target, hits, waivers, excerpts, widest[0].stack if widest else None)
             findings += self._findings_in(varied, waivers)
             errors = [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)]
             warnings = [excerpts.problem(warning) for warning in (*stack.warnings, *evaluation.notes)]
@@ -198,9 +198,14 @@ class StackChecker(NamedTuple):
             return with_proposals(findings, hits, rules, self.planner(target), limits.proposals)
 
     def _findings(
-        self, target: EvaluatedTarget, hits: list[Hit], waivers: StackWaivers, excerpts: Excerpts
+        self,
+        target: EvaluatedTarget,
+        hits: list[Hit],
+        waivers: StackWaivers,
+        excerpts: Excerpts,
+        widest: Stack | None = None,
     ) -> list[Finding]:
-        extents = Extents(target, self.policies.program.reads)
+        extents = Extents(target, self.policies.program.reads, widest)
         return build_findings(
             hits, target, self.policies.selection, waivers, excerpts, extents, self.settings
         )

@@ -31,7 +31,7 @@ from policy_gate.terraform.explain.routes import (
 from policy_gate.terraform.explain.sites import Hop, Part
 from policy_gate.terraform.explain.steps import SLOT, Item, Node, Steps, digest
 from policy_gate.terraform.explain.subjects import Subjects
-from policy_gate.terraform.loading.declarations import Resource, Variable
+from policy_gate.terraform.loading.declarations import Output, Resource, Variable
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.deep import causes_in
 from policy_gate.values.marks import Cause
@@ -132,6 +132,8 @@ class Recipes(Steps):
                     is_secret = each.sensitive or each.ephemeral or is_secret_name(each.name)
                     name = f"{'' if owner.caller is None else 'module.'}var.{each.name}"
                     tests += [(name, condition.test, is_secret) for condition in each.conditions]
+                elif isinstance(each, Output):
+                    tests += [("output", condition.test, each.sensitive) for condition in each.conditions]
         elif isinstance(resource := owner.declaration, Resource) and resource.conditions:
             itself = resource_object(resource, owner.address, owner.values, owner.facts)
             frame = frame.child(frame.scope.child({"self": itself}), {})
