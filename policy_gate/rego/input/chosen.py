@@ -4,6 +4,7 @@ They are absent from the input, so a statement that reads one is undefined and i
 that needs the value is run again with one: the provider's region, or a placeholder in a message.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Needed(NamedTuple):
 
 
 def needed_by(reads: ReadSet) -> Needed:
-    if not any(depth is Depth.MESSAGE or REGION in pattern for pattern, depth in reads.shapes):
+    if not (any(REGION in pattern for pattern, _ in reads.shapes) or _may_only_quote(reads)):
         return Needed()
     region, quoted = False, set[str]()
     for body in bodies_of(reads):
@@ -44,6 +45,17 @@ def needed_by(reads: ReadSet) -> Needed:
             is_used = any(read.depth is Depth.FULL for read in own) or _compares_region(reads.rows, body)
             region |= is_used or any(name == REGION for _, name in only_quoted)
     return Needed(region, frozenset(quoted))
+
+
+def _may_only_quote(reads: ReadSet) -> bool:
+    """A quick test that spares most rules the search of their bodies."""
+    names = {pattern: name for pattern, _ in reads.shapes if (name := _argument(pattern))}
+    quoted = {names.get(pattern) for pattern, depth in reads.shapes if depth is Depth.MESSAGE} - {None}
+    depths = defaultdict(set)
+    for read in reads.reads if quoted else ():
+        if (name := names.get(read.pattern)) in quoted:
+            depths[read.guards[:1], name].add(read.depth)
+    return {Depth.PRESENT, Depth.MESSAGE} in depths.values()
 
 
 def _argument(pattern: Pattern) -> str | None:
