@@ -25,7 +25,7 @@ deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]
 
 deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
 	some [holder, path, text] in _user_data
-	regex.match(concat("|", [_password_list, _on_next_line]), _without_settings(_decoded(text)))
+	regex.match(concat("|", [_password_list, _on_next_line, _in_long_command]), _without_settings(_decoded(text)))
 }
 
 # An ID that the cloud assigns is no secret. One that is drawn at random is, where a password or a token belongs.
@@ -131,7 +131,18 @@ _on_next_line := concat("", [
 	_argument,
 ])
 
-# This and the last pattern span lines. The others go by line, so that a secret beside an unknown is still certain.
+# A command goes on after a backslash, and past a separator within quotes.
+_in_long_command := replace(
+	concat("", [
+		`(\b(docker|podman|nerdctl) login\b… -p[ \t=]*|\bredis-cli\b… -a[ \t]+|\bobsutil\b… -k=`,
+		`|\b(mysql|mariadb)… (-u|--user)… -p|\bcurl\b… (-u|--user)[ \t]*(\\*["'])?[\w.@-]+:)`,
+		_argument,
+	]),
+	"… ",
+	`([^|;&\n]|\\\r?\n|"[^"\n]*"|'[^'\n]*')*\s`,
+)
+
+# This and the last two patterns span lines. The others go by line, so that a secret beside an unknown is still certain.
 # It passes over the block's other keys and its comments, and over the entries that hold no password.
 _password_list := concat("", [
 	`chpasswd["']?[ \t]*:(.*\n[ \t\r\n])*?.*?\blist["']?[ \t]*:`,

@@ -433,3 +433,17 @@ resource "huaweicloud_compute_instance" "go_dsn" {
 resource "huaweicloud_compute_instance" "working_folder" {
   user_data = "pwd=$(pwd)\nPWD=somewhere\nproxyPass: http://backend\n$pwd = Get-Location"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "continued_login" {
+  user_data = "docker login \\\n  -u me \\\n  -p dummy-Passw0rd swr.example.com"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "separator_in_quotes" {
+  user_data = "curl 'https://a.example/x?a=1&b=2' -u admin:dummy-Passw0rd"
+}
+
+resource "huaweicloud_compute_instance" "next_command" {
+  user_data = "docker login \\\n  -u me swr.example.com\ndocker run -p port app"
+}

@@ -53,15 +53,17 @@ _ASSIGNMENT = (
 )
 _QUOTE = r"""(?:\\{0,7}["'])?"""
 _SUFFIX = r"(?:_?\d{1,8}|_(?:prod|production|dev|test|staging|old|new|admin|root))?"
+# Up to a command's option, which may come after a backslash, or after a separator within quotes.
+_OPTIONS = r"""(?:[^|;&\n]{0,256}?|(?>\\\r?\n|"[^"\n]{0,256}"|'[^'\n]{0,256}'|[^|;&\n]){0,256}?)\s"""
 _BEFORE_PASSWORD = (
-    r"(?:--password|\bsshpass -p|\bredis-cli\b[^|;&\n]{0,256} -a)[ \t]{1,8}",
-    r"(?:\b(?:docker|podman|nerdctl) login\b[^|;&\n]{0,256} -p|\b(?:requirepass|masterauth))[ \t]{1,8}",
+    rf"(?:--password|\bsshpass -p|\b(?:requirepass|masterauth)|\bredis-cli\b{_OPTIONS}-a)[ \t]{{1,8}}",
+    rf"\b(?:docker|podman|nerdctl) login\b{_OPTIONS}-p[ \t=]{{0,8}}",
     r"(?i:passw(?:or)?d):[ \t]{0,8}[|>][+-]?\s{1,128}",
     r"\bchpasswd[ \t]{1,8}<<-?[ \t]{0,8}[\"']?\w{1,32}[\"']?\s{1,128}[\w.-]{1,64}:",
-    r"\b(?:mysql|mariadb)[^|;&\n]{0,128}? (?:-u|--user)[^|;&\n]{0,128}? -p",
-    r"(?:\bcurl\b[^|;&\n]{0,256} (?:-u|--user)|\bchpasswd <<<)[ \t]{0,8}" + _QUOTE + r"[\w.@-]{1,64}:",
+    rf"\b(?:mysql|mariadb)(?>{_OPTIONS}(?:-u|--user)){_OPTIONS}-p",
+    rf"(?:\bcurl\b{_OPTIONS}(?:-u|--user)|\bchpasswd <<<)[ \t]{{0,8}}{_QUOTE}[\w.@-]{{1,64}}:",
     r"(?i:\bnet user [\w.-]{1,64}|ConvertTo-SecureString)[ \t]{1,8}",
-    r"\bobsutil\b.{0,256} -k=",
+    rf"\bobsutil\b(?:.{{0,256}} |{_OPTIONS})-k=",
 )
 _CREDENTIALS = (
     r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{0,40}-----|\Z))",

@@ -7,6 +7,7 @@ import pytest
 from policy_gate.model.stack import MASK, Entity
 from policy_gate.source import SourceFile
 from policy_gate.terraform.secrets.masking import Secrets, is_secret_name
+from policy_gate.terraform.secrets.nature import embedded_secrets
 from tests.support.stacks import valid_stack
 
 KEY = """-----BEGIN RSA PRIVATE KEY-----
@@ -292,3 +293,8 @@ def test_a_known_secret_is_hidden_under_any_name():
     assert secrets.secret_spans(file) == []
     secrets.add(("Xk29-fq7",))
     assert [span.text for span in secrets.secret_spans(file)] == ["Xk29-fq7"]
+
+
+@pytest.mark.parametrize("command", ["docker login \\\n -u me \\\n -p ", "mysql -uroot -e 'use a;' -p"])
+def test_a_password_is_found_far_into_a_command(command):
+    assert embedded_secrets(f"{command}dummy-word") == ["dummy-word"]
