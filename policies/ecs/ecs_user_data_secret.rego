@@ -28,6 +28,12 @@ deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path
 	regex.match(concat("|", [_password_list, _on_next_line, _in_long_command]), _without_settings(_decoded(text)))
 }
 
+deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]), kind) if {
+	some [holder, path, text] in _user_data
+	regex.match(`\bobsutil\b(.*\\\r?\n)+.*-k=(\\*["'])?\w{16,}`, _decoded(text))
+	kind := "an access key or token"
+}
+
 # An ID that the cloud assigns is no secret. One that is drawn at random is, where a password or a token belongs.
 deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
 	some type, arguments in provider_lists.scripts
@@ -134,7 +140,7 @@ _on_next_line := concat("", [
 # A command goes on after a backslash, and past a separator within quotes.
 _in_long_command := replace(
 	concat("", [
-		`(\b(docker|podman|nerdctl) login\b… -p[ \t=]*|\bredis-cli\b… -a[ \t]+|\bobsutil\b… -k=`,
+		`(\b(docker|podman|nerdctl) login\b… -p[ \t=]*|\bredis-cli\b… -a[ \t]+`,
 		`|\b(mysql|mariadb)… (-u|--user)… -p|\bcurl\b… (-u|--user)[ \t]*(\\*["'])?[\w.@-]+:)`,
 		_argument,
 	]),

@@ -447,3 +447,8 @@ resource "huaweicloud_compute_instance" "separator_in_quotes" {
 resource "huaweicloud_compute_instance" "next_command" {
   user_data = "docker login \\\n  -u me swr.example.com\ndocker run -p port app"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "continued_key" {
+  user_data = "obsutil config \\\n  -k=dummyExampleSecretKey"
+}
