@@ -103,10 +103,11 @@ def build_input(
     shown = _as_shown(stack, context, dialect)
     builder = _Builder(shown, asked_for, dialect)
     gaps = GapFinder(shown, root, builder.build(context, root), asked_for)
+    parameter_texts = set(_texts_in(context.get("parameters")))
     for mount in builder.mounts:
         gaps.look_at(mount)
         if mount.entity.stand_in and mount.item[0] != "configuration":  # which lists blocks, not instances
-            gaps.doubt_picks(mount, reads, set(_texts_in(context.get("parameters"))))
+            gaps.doubt_picks(mount, reads, parameter_texts)
         if mount.item[0] in _LISTING_BLOCKS:
             gaps.doubt_blocks(mount)
         is_converted = mount.entity.section in LINKED_SECTIONS or not mount.entity.address  # or the backend

@@ -15,6 +15,7 @@ from policy_gate.terraform.explain.documents import DECODERS
 from policy_gate.terraform.explain.reading import Reader, Reading
 from policy_gate.terraform.explain.routes import Route, Wildcard, is_hidden, plain, value_at
 from policy_gate.terraform.explain.sites import Hop, Outside, Part
+from policy_gate.terraform.explain.tracing import LONGEST_ROUTE
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terraform.secrets.nature import is_secret_at
@@ -42,7 +43,6 @@ _PATTERN_AT = {
     **dict.fromkeys(("formatdate", "regex", "regexall", "split"), 0),
     **dict.fromkeys(("replace", "timeadd", "trim", "trimprefix", "trimsuffix"), 1),
 }
-_LONGEST_ROUTE = 200
 
 
 class Supply(NamedTuple):
@@ -95,7 +95,7 @@ class MakingsReader(Reader):
         """Goes through names, choices and functions of one argument, as far as a text is put together."""
         pending, seen = [Candidate(start, takes_secret)], set[Candidate]()
         while pending:
-            if (found := pending.pop()) in seen or len(found.source.route) > _LONGEST_ROUTE:
+            if (found := pending.pop()) in seen or len(found.source.route) > LONGEST_ROUTE:
                 continue
             check_deadline()
             seen.add(found)
@@ -147,7 +147,7 @@ class MakingsReader(Reader):
         """All that flows into the value. With `legibly`, not through a digest, a count or a comparison."""
         pending, seen = [start], set[Part | Hop]()
         while pending:
-            if (source := pending.pop()) in seen or len(source.route) > _LONGEST_ROUTE:
+            if (source := pending.pop()) in seen or len(source.route) > LONGEST_ROUTE:
                 continue
             check_deadline()
             seen.add(source)
