@@ -98,8 +98,7 @@ _service_groups := [
 _every_service(type, rule) := array.concat(_own_services(type, rule), [member.values |
 	some [holder, argument, _] in _service_groups
 	holder == type
-	some link in rule.refs[argument]
-	group := input.resources.huaweicloud_cfw_service_group[link.address]
+	some group in tf.refs(rule, argument)
 	some member in tf.referrers(group, "huaweicloud_cfw_service_group_member", "group_id")
 ])
 

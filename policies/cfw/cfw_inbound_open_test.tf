@@ -277,3 +277,24 @@ resource "huaweicloud_cfw_acl_rule" "looked_up_group_and_predefined_services" {
     group_ids = ["predefined"]
   }
 }
+
+data "huaweicloud_cfw_service_groups" "central" {
+  name = "central"
+}
+
+resource "huaweicloud_cfw_service_group_member" "added_to_central" {
+  group_id  = data.huaweicloud_cfw_service_groups.central.service_groups[0].id
+  protocol  = 6
+  dest_port = "22"
+}
+
+# expect: fail
+resource "huaweicloud_cfw_acl_rule" "both_groups_looked_up" {
+  status                = 1
+  action_type           = 0
+  source_address_groups = [data.huaweicloud_cfw_address_groups.central.address_groups[0].id]
+  custom_service_groups {
+    protocols = [6]
+    group_ids = [data.huaweicloud_cfw_service_groups.central.service_groups[0].id]
+  }
+}
