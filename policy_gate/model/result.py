@@ -102,6 +102,7 @@ class Extent(ReportModel):
     traffic: dict[str, list[str]] = Field({}, description="Of an entry that allows, what it is confined to.")
     denied: list[dict[str, list[str]]] = Field([], description="What earlier entries deny of that.")
     grants: dict[str, "Extent"] = Field({}, description="If undecided, those of the grants that rest on it.")
+    others: dict[str, "Extent | None"] = Field({}, description="With other allowed values. Null if the same.")
     unknowns: dict[str, list[Any]] = Field({}, description="By argument, those beneath what the rule says.")
     limits: list[str] = Field([], description="Digests of validations, and of unknowns that may confine it.")
     secrets: int | None = Field(None, description="How many lie within its text, such as a script.")

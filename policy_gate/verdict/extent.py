@@ -17,8 +17,6 @@ _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
 
 
 def is_within(new: Extent, old: Extent) -> bool:
-    if new.severity is not None and old.severity is not None and new.severity > old.severity:
-        return False
     if has_other_secrets(new, old):
         return False
     if any(not set(new.failing.get(name, ())) <= set(each) for name, each in old.failing.items()):
@@ -28,6 +26,16 @@ def is_within(new: Extent, old: Extent) -> bool:
     if not all(
         name in new.bounds and set(new.bounds[name]) <= set(each) for name, each in old.bounds.items()
     ):
+        return False
+    others = ((each, old.others.get(values)) for values, each in new.others.items())
+    return _reaches_no_further(new, old) and all(
+        _reaches_no_further(now or new, was or old) for now, was in others if now or was
+    )
+
+
+def _reaches_no_further(new: Extent, old: Extent) -> bool:
+    """With one choice of the variables' values."""
+    if new.severity is not None and old.severity is not None and new.severity > old.severity:
         return False
     if not (set(old.limits) <= set(new.limits) and _has_no_wider_terms(new, old)):
         return False

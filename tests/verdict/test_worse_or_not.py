@@ -35,6 +35,51 @@ def test_a_grant_may_grow_for_another_allowed_value(tmp_path, users, status):
     assert status_after(tmp_path, "main.tf", STAGE + ADMINS, ('["a"]', users), *options) == status
 
 
+PROD = 'var.e == "prod"'
+SISTER_SSH = block(
+    'resource "opentelekomcloud_networking_secgroup_rule_v2" "r"',
+    'direction = "ingress"\nprotocol = "tcp"\nport_range_min = 22\nport_range_max = 22',
+    f'remote_ip_prefix = "0.0.0.0/0"\nsecurity_group_id = {PROD} ? %s : "a"',
+)
+OPEN_ENTRY = 'action = "allow"\nip_version = 4\nprotocol = "tcp"\nsource_ip_address = "0.0.0.0/0"'
+CHOSEN_ENTRIES = resource(
+    "vpc_network_acl",
+    block(
+        'dynamic "ingress_rules"',
+        f"for_each = {PROD} ? [22, 443] : [22]",
+        block("content", OPEN_ENTRY, "destination_port = ingress_rules.value"),
+    )
+    + block("associated_subnets", f'subnet_id = {PROD} ? %s : "a"'),
+)
+GRANTS = {
+    "count": STAGE + ADMINS % f'count.index == 0 && {PROD} ? [%s] : ["a"]\ncount = {PROD} ? 2 : 1',
+    "for_each": STAGE + ADMINS % f'[each.value]\nfor_each = {PROD} ? {{ k = %s }} : {{ k = "a" }}',
+    "nested blocks": STAGE + CHOSEN_ENTRIES,
+    "sister cloud": STAGE + SISTER_SSH,
+    "absent by default": STAGE.replace('"prod"]', '"lab", "prod"]')
+    + ADMINS % f'{PROD} ? [%s] : ["a"]\ncount = var.e == "dev" ? 0 : 1',
+}
+
+
+@pytest.mark.parametrize("template", GRANTS.values(), ids=GRANTS)
+@pytest.mark.parametrize(("values", "status"), [("aa", 0), ("bb", 0), ("ab", 1), ("bc", 1)])
+def test_a_grant_is_compared_for_each_allowed_value(tmp_path, template, values, status):
+    options = ("--all-values", "--select", "iam-user-admin,sg-ssh-open,vpc")
+    assert status_after(tmp_path, "main.tf", template, [f'"{each}"' for each in values], *options) == status
+
+
+def test_a_grant_grows_if_another_value_gets_what_the_default_had(tmp_path):
+    users = (f'{PROD} ? ["a"] : ["a", "b"]', '["a", "b"]')
+    options = ("--all-values", "--select", "iam-user-admin")
+    assert status_after(tmp_path, "main.tf", STAGE + ADMINS, users, *options) == 1
+
+
+def test_a_baseline_of_the_defaults_excuses_what_no_other_value_changes(tmp_path):
+    write(tmp_path, {"main.tf": STAGE + ADMINS % '["a"]'})
+    assert gate("check", "-o", "baseline=known.json", cwd=tmp_path).status == 1
+    assert gate("check", "--baseline", "known.json", "--all-values", cwd=tmp_path).status == 0
+
+
 def test_an_upgrade_beside_an_old_password_is_not_a_new_password(tmp_path):
     assert (
         status_after(tmp_path, "main.tf", DATABASE, ('"8.0"', '"8.4"'), "--select", "hardcoded-password") == 0

@@ -24,6 +24,12 @@ class _List(NamedTuple):
     listed_in: tuple[str, ...] = ()  # or those whose IDs another resource lists here, in order
 
 
+class Before(NamedTuple):
+    allowed: Traffic  # what an entry is known to be confined to
+    denied: list[Traffic]  # what earlier entries deny of that
+    unknowns: list[tuple[str, AttributePath]]  # of those entries
+
+
 _LISTED = _List(listed_in=("inbound_rules", "outbound_rules", "rules"))
 _FIREWALL = _List("action_type", 1, owner="object_id")
 _LISTS = {
@@ -51,25 +57,33 @@ class Denials:
         self._entities, self._terms = entities, terms
         self._owned, self._denied = cache(self._by_owner), cache(self._denied_by)
 
-    def before(self, entity: Entity, path: AttributePath) -> tuple[Traffic, list[Traffic]]:
-        """What the entry on this path is known to be confined to, and what is denied of that."""
+    def before(self, entity: Entity, path: AttributePath) -> Before:
+        """For the entry on this path."""
         if entity.type == _LISTENER and path and path[0] in _ADMITTING:
-            return {}, self._blacklist(entity)
+            return Before({}, self._blacklist(entity), [])
         kind = _LISTS.get(entity.type)
         if kind is None or not path or path[0] in LABELS:
-            return {}, []
+            return Before({}, [], [])
         own: AttributePath = ()
         if not kind.blocks:
             earlier = [(each.address, own) for each in self._earlier_resources(entity, kind)]
         elif path[0] in kind.blocks and path[1:] and isinstance(path[1], int):
             own, earlier = path[:2], [(entity.address, (path[0], index)) for index in range(path[1])]
         else:
-            return {}, []
+            return Before({}, [], [])
         fields = self._traffic(entity, own).items()
         allowed = {name: items for name, items in fields if not any(each.startswith("#") for each in items)}
-        denied = (each for place in earlier for each in self._denied(*place))
-        found = {digest(each): each for each in denied if may_overlap(each, allowed)}
-        return allowed, [found[key] for key in sorted(found)]
+        denied = [
+            (place, each) for place in earlier for each in self._denied(*place) if may_overlap(each, allowed)
+        ]
+        found = {digest(each): each for _, each in denied}
+        unknowns = [
+            (address, hole.path)
+            for address, at in {place for place, _ in denied}
+            for hole in self._entities[address].holes
+            if hole.path[: len(at)] == at != hole.path and hole.path[len(at)] not in _IGNORED
+        ]
+        return Before(allowed, [found[key] for key in sorted(found)], unknowns)
 
     def _blacklist(self, listener: Entity) -> list[Traffic]:
         values = listener.values

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache, cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
+from policy_gate.gate.checking.variants import Twins
 from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, entry_of, names_of
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, names_of
 from policy_gate.rego.reads.inspected import Bodies, Names, inspected_by
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.terraform.literals import as_hcl
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 _Subject = tuple[str, Entity, Names]
 _INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
 _COVERS, _SECRET = "covers", "secret"  # keys of a stated extent: see docs/writing-policies.md
+_OF_GRANT = ("terms", "traffic", "denied")
 _NO_READS = ReadSet(())
 _SEAL_KEY = os.urandom(32)  # of this process and the workers that it forks
 
@@ -42,11 +45,10 @@ class Extents:
         self,
         target: EvaluatedTarget,
         reads: Mapping[str, ReadSet],
-        widest: Stack | None = None,
+        twins: Twins | None = None,
         hidden: set[str] | None = None,
     ) -> None:
-        """`widest` is the stack with its defaults unknown, where they have other allowed values."""
-        self._widest = widest
+        self._twins = twins
         self._target, self._stack, self._mask = target, target.stack, target.stack.masker.mask
         self._inspected = cache(lambda rule: inspected_by(reads.get(rule) or _NO_READS))
         self._made = cache(target.stack.explainer.recipes(target.moved))
@@ -58,15 +60,18 @@ class Extents:
 
     @cached_property
     def _terms(self) -> "Terms":
+        return self._terms_by(self._recipe)
+
+    def _terms_by(self, recipe: Callable[[str, AttributePath], Recipe]) -> "Terms":
         from policy_gate.gate.checking.terms import Terms
 
-        return Terms(self._stack, self._recipe, self._target.moved, self._target.snapshot.kind == "plan")
+        return Terms(self._stack, recipe, self._target.moved, self._target.snapshot.kind == "plan")
 
     @cached_property
     def _denials(self) -> "Denials":
         from policy_gate.gate.checking.denials import Denials
 
-        return Denials(self._stack.entities, self._terms)
+        return Denials(self._stack.entities, self._terms_by(self._made))  # it keeps its terms for later hits
 
     def _recipe(self, address: str, path: AttributePath) -> Recipe:
         """The empty text tells a pull request that there were recipes, even if they hid nothing."""
@@ -79,7 +84,7 @@ class Extents:
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
         more = {
             "bounds": bounds,
-            "grants": extent.grants | self._with_other_values(hit, extent),
+            "others": dict(sorted(self._with_other_values(hit, extent), key=itemgetter(0))),
             "failing": dict(self._failing(hit)),
             "secrets": len(self._embedded_at(hit)),  # all that may be stored of them
             "secret_seals": extent.secret_seals.union(map(_seal, [*self._secrets_at(hit), *self._hidden])),
@@ -88,15 +93,15 @@ class Extents:
         update: dict[str, object] = {name: value for name, value in more.items() if value}
         return extent.model_copy(update=update) if update else extent
 
-    def _with_other_values(self, hit: Hit, own: Extent) -> dict[str, Extent]:
+    def _with_other_values(self, hit: Hit, own: Extent) -> Iterator[tuple[str, Extent | None]]:
         """Another allowed value may give the very same hit, and yet grant more."""
-        entity, entry = self._widest and self._widest.entities.get(hit.address or ""), entry_of(hit.path)
-        if not entity or (entry and not isinstance(value_at(entity.values, entry), dict)):
-            return {}
-        other = self._of_other(self._widest)._reach(hit, own.severity)
-        if hit.status == "fail":  # the rule itself has said how far it goes with each value
-            own, other = (Extent(terms=x.terms, traffic=x.traffic, denied=x.denied) for x in (own, other))
-        return {} if other == own else {"(other values)": other}
+        for twin in self._twins(hit) if self._twins else ():
+            extents = self._of_other(twin.stack)
+            other = extents._reach(twin.hit, own.severity)
+            self._hidden.update(extents._secrets_at(twin.hit), (seal.hex() for seal in other.secret_seals))
+            if hit.status == "fail":  # the rule itself has said how far it goes with each value
+                other = own.model_copy(update={name: getattr(other, name) for name in _OF_GRANT})
+            yield digest(sorted(twin.when.items())), None if other == own else other
 
     def _fingerprint(self, hit: Hit) -> str:
         return fingerprint(hit, self._stack, self._target.name, self._target.moved)
@@ -240,8 +245,10 @@ class Extents:
         self, entity: Entity, path: AttributePath, covered: set[str], secrets: list[Json]
     ) -> dict[str, Any]:
         terms, hidden = self._terms.of_grant(entity, path, covered)
-        traffic, denied = self._denials.before(entity, path)
+        traffic, denied, unknowns = self._denials.before(entity, path)
         secrets += hidden
+        for place in unknowns:
+            self._recipe(*place)
         parts = {"terms": terms, "traffic": traffic, "denied": denied}
         return {name: part for name, part in parts.items() if part}
 

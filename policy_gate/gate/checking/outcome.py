@@ -14,14 +14,14 @@ from policy_gate.gate.checking.excerpts import Excerpts
 from policy_gate.gate.checking.extents import Extents
 from policy_gate.gate.checking.findings import build_findings
 from policy_gate.gate.checking.policies import Policies
-from policy_gate.gate.checking.variants import Variant, Variants
+from policy_gate.gate.checking.variants import Twins, Variant, Variants
 from policy_gate.gate.reading.shared import declared_by
 from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.gate.sisters import Advice, advice_in, check_sisters
 from policy_gate.limits import enforcing
 from policy_gate.model.policy import Evaluation, Hit
 from policy_gate.model.result import Finding, Problem, StackReport
-from policy_gate.model.stack import MASK, Masker, ModuleUse, Stack
+from policy_gate.model.stack import MASK, Masker, ModuleUse
 from policy_gate.model.variables import VariableFile
 from policy_gate.preflight import check_for_rfs
 from policy_gate.rego.engine import Engine
@@ -82,6 +82,13 @@ class _Planned(NamedTuple):
     coverages: list[StackCoverage]
 
 
+class _Tried(NamedTuple):
+    hits: list[Hit]  # once allowed values have been tried
+    varied: list[Variant]  # what is found beyond the defaults
+    widest: list[StackCoverage]  # and what is covered there
+    twins: Twins | None
+
+
 class StackChecker(NamedTuple):
     engine: Engine
     policies: Policies
@@ -95,12 +102,12 @@ class StackChecker(NamedTuple):
         evaluation = self._evaluate(target)
         for line in evaluation.printed:
             log.info("%s: print: %s", target.name, stack.masker.mask(line))
-        hits, varied, widest = self._with_allowed_values(target, evaluation)
+        hits, varied, widest, twins = self._with_allowed_values(target, evaluation)
         with enforcing(self.settings.limits):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
             waivers = self._waivers(target)
-            findings = self._findings(target, hits, waivers, excerpts, widest[0].stack if widest else None)
-            findings += self._findings_in(varied, waivers)
+            findings = self._findings(target, hits, waivers, excerpts, twins)
+            findings += self._findings_in(varied, waivers, twins)
             errors = [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)]
             warnings = [excerpts.problem(warning) for warning in (*stack.warnings, *evaluation.notes)]
         warnings += [
@@ -203,26 +210,28 @@ class StackChecker(NamedTuple):
         hits: list[Hit],
         waivers: StackWaivers,
         excerpts: Excerpts,
-        widest: Stack | None = None,
+        twins: Twins | None,
     ) -> list[Finding]:
-        extents = Extents(target, self.policies.program.reads, widest)
+        extents = Extents(target, self.policies.program.reads, twins)
         return build_findings(
             hits, target, self.policies.selection, waivers, excerpts, extents, self.settings
         )
 
-    def _findings_in(self, variants: Sequence[Variant], waivers: StackWaivers) -> list[Finding]:
+    def _findings_in(
+        self, variants: Sequence[Variant], waivers: StackWaivers, twins: Twins | None
+    ) -> list[Finding]:
         findings = []
         for _, target, hits, _ in variants:
             shown = Excerpts(target.stack.masker, target.snapshot, target.name, target.modules)
             own = self._waivers(target)
-            findings += self._findings(target, hits, own, shown)
+            findings += self._findings(target, hits, own, shown, twins)
             waivers.matched |= own.matched
         return findings
 
     def _check_planned(self, target: EvaluatedTarget, waivers: StackWaivers) -> "_Planned":
         """A saved plan deploys what `plan` was given, and a plain `apply` its own, so both must pass."""
         stack, evaluation = target.stack, self._evaluate(target)
-        hits, varied, widest = self._with_allowed_values(target, evaluation)
+        hits, varied, widest, twins = self._with_allowed_values(target, evaluation)
         variants = [
             each._replace(
                 hits=[replace(hit, remark=f"{hit.remark} {_PLANNED}".lstrip()) for hit in each.hits]
@@ -232,19 +241,14 @@ class StackChecker(NamedTuple):
         with enforcing(self.settings.limits):
             excerpts = Excerpts(stack.masker, target.snapshot, target.name, target.modules)
             return _Planned(
-                self._findings_in(variants, waivers),
+                self._findings_in(variants, waivers, twins),
                 [excerpts.problem(error) for error in (*stack.errors, *evaluation.errors)],
                 [excerpts.problem(warning) for warning in (*stack.warnings, *evaluation.notes)],
                 [StackCoverage(stack, evaluation.applied), *widest],
             )
 
-    def _with_allowed_values(
-        self, target: EvaluatedTarget, evaluation: Evaluation
-    ) -> tuple[list[Hit], list[Variant], list[StackCoverage]]:
-        """The hits once allowed values have been tried, and what is found and covered beyond the defaults.
-
-        The evaluation gains the notes that only other values give.
-        """
+    def _with_allowed_values(self, target: EvaluatedTarget, evaluation: Evaluation) -> _Tried:
+        """The evaluation gains the notes that only other values give."""
         hits, noted = evaluation.hits, {note.message for note in evaluation.notes}
 
         def ask(other: EvaluatedTarget, rules: Sequence[str]) -> Evaluation:
@@ -259,14 +263,15 @@ class StackChecker(NamedTuple):
 
         is_open = self.settings.all_values or any(hit.status == "unknown" for hit in hits)
         if not is_open or target.stack.extras is None:
-            return hits, [], []
+            return _Tried(hits, [], [], None)
         program = self.policies.program
         rules = self.policies.rego_rule_ids
         variants = Variants(Variant({}, target, hits), rules, program, ask, self.settings.limits)
         hits = variants.decided()
         varied = variants.beyond_defaults(hits) if self.settings.all_values else []
         widest = variants.widest
-        return hits, varied, [StackCoverage(widest.target.stack, widest.applied)] if widest else []
+        covered = [StackCoverage(widest.target.stack, widest.applied)] if widest else []
+        return _Tried(hits, varied, covered, variants.twins if widest else None)
 
     def _ask(self, target: EvaluatedTarget, rules: Sequence[str], *, printing: bool = False) -> Evaluation:
         program = self.policies.program

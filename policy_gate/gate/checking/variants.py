@@ -7,7 +7,7 @@ decided, or that no further choice can help.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
@@ -18,7 +18,7 @@ from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.limits import Limits
 from policy_gate.model.coverage import ResourceKind
 from policy_gate.model.policy import SEVERITIES, Evaluation, Hit
-from policy_gate.model.stack import ANY_KEY, INSTANCE_KEY, Entity, Json
+from policy_gate.model.stack import ANY_KEY, INSTANCE_KEY, Entity, Json, Stack
 from policy_gate.rego.program.model import Program
 from policy_gate.terraform.export import export
 from policy_gate.terraform.literals import as_hcl
@@ -37,6 +37,17 @@ class Variant(NamedTuple):
     target: EvaluatedTarget
     hits: list[Hit]
     applied: Mapping[str, frozenset[ResourceKind]] = {}
+
+
+class Twin(NamedTuple):
+    """What a rule finds in the same place as a hit, with other values."""
+
+    when: dict[str, object]
+    stack: Stack
+    hit: Hit
+
+
+Twins: TypeAlias = Callable[[Hit], Iterable[Twin]]
 
 
 class _Subject(NamedTuple):
@@ -83,6 +94,9 @@ class Variants:
         self._choices: dict[str, Sequence[Value]] = {}
         self._opened: dict[str, Value] = {}
         self.widest: Variant | None = None  # with the defaults open too, so with all that any value creates
+        # Where the searches beyond the defaults ended, by rule and by resource without its keys.
+        self._ends: dict[_Subject, dict[int, Variant]] = defaultdict(dict)
+        self._places: dict[int, dict[tuple[object, ...], Hit]] = {}  # by the id of a variant's hits
         self._certain = {_identity(hit) for hit in base.hits if hit.status == "fail"}
 
     def decided(self) -> list[Hit]:
@@ -141,6 +155,16 @@ class Variants:
                     found.append(variant._replace(hits=[hit]))
         return found
 
+    def twins(self, hit: Hit) -> Iterator[Twin]:
+        """Only one hit is reported for a place, although other values may grant more there."""
+        own = _Subject(hit.rule, hit.address and INSTANCE_KEY.sub("", hit.address))
+        ends = self._ends.get(_Subject(hit.rule, None)) or self._ends.get(own)
+        for variant in ends.values() if ends else filter(None, [self.widest]):
+            if id(variant.hits) not in self._places:
+                self._places[id(variant.hits)] = {_place(each): each for each in variant.hits}
+            if twin := self._places[id(variant.hits)].get(_place(hit)):
+                yield Twin(_when(variant.given), variant.target.stack, twin)
+
     def _further(self, subject: _Subject, hits: list[Hit], opened: Variant) -> Iterator[tuple[Variant, Hit]]:
         try:
             leaves = list(self._leaves(subject, opened._replace(hits=hits)))
@@ -148,7 +172,10 @@ class Variants:
             yield from ((opened, replace(hit, status="unknown", remark=str(reason))) for hit in hits)
             return
         ways: dict[tuple[object, ...], list[dict[str, object]]] = defaultdict(list)
+        ends = self._ends[subject._replace(address=subject.address and INSTANCE_KEY.sub("", subject.address))]
         for leaf in leaves:
+            if whole := self._evaluate(leaf.given):  # a leaf has only the hits that the stack lacks
+                ends[id(whole.hits)] = whole
             for hit in leaf.hits:
                 ways[hit.status, _place(hit)].append(_when(leaf.given))
         for leaf in leaves:

@@ -195,12 +195,11 @@ class Recipes(Steps):
 
 
 def _left_out(value: Value, shown: Json, whole: str) -> frozenset[str]:
-    """Of a script, only its secrets, so that the lines around them may be edited."""
+    """Of a script that is shown in part, only its secrets, so that the lines around them may be edited."""
     if MASK not in json.dumps(shown):
         return frozenset()
-    return frozenset(map(digest, embedded_secrets(value) if isinstance(value, str) else ())) or frozenset(
-        [whole]
-    )
+    secrets = embedded_secrets(value) if isinstance(value, str) and shown != MASK else ()
+    return frozenset(map(digest, secrets)) or frozenset([whole])
 
 
 def _filled(value: Json, parts: list[Json]) -> Json:

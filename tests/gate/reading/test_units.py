@@ -303,6 +303,26 @@ def test_what_plan_gets_and_what_apply_gets_must_both_pass(project, blocks, inpu
     assert project.check(files, "-r").status == status
 
 
+@pytest.mark.parametrize(("added", "status"), [("a", 0), ("b", 1)])
+def test_a_saved_plans_grant_is_compared_for_each_allowed_value(tmp_path, added, status):
+    def run(user, *options):
+        main = (
+            block('variable "e"', 'default = "dev"', condition("validation", 'contains(["dev", "x"], var.e)'))
+            + block('variable "user"', 'default = "a"')
+            + 'data "huaweicloud_identity_group" "g" { name = "admin" }\n'
+            + block(
+                'resource "huaweicloud_identity_group_membership" "r"',
+                'group = data.huaweicloud_identity_group.g.id\nusers = [var.e == "x" ? var.user : "a"]',
+            )
+        )
+        planned = only("plan", f'arguments = ["-var=user={user}"]')
+        files = {"live/prod/main.tf": main, UNIT: f"terraform {{\n{planned}}}"}
+        return gate("check", "-r", "--all-values", *options, cwd=write(tmp_path, files)).status
+
+    assert run("a", "-o", "baseline=known.json") == 1
+    assert run(added, "--baseline", "known.json") == status
+
+
 @pytest.mark.parametrize("command", ["plan", "apply"])
 def test_a_secret_that_only_one_command_gets_is_not_quoted(project, command):
     blocks = only(command, 'arguments = ["-var=word=Zq8plum2X", "-var=acl=public-read"]')
