@@ -16,6 +16,7 @@ from policy_gate.bot.compare.modules import with_own_modules
 from policy_gate.bot.compare.moves import moved_addresses
 from policy_gate.bot.compare.names import require_names, told_apart
 from policy_gate.bot.compare.offers import Offer, find_offers, with_verified_fixes
+from policy_gate.bot.compare.proposal import missing_but_dropped, overlooked, proposed_stacks
 from policy_gate.bot.compare.rehearsal import Rehearsal
 from policy_gate.bot.compare.secrets import ChangedSecrets
 from policy_gate.bot.compare.sorting import beyond, fixed_findings, sort_findings, unwaived
@@ -109,9 +110,10 @@ class _Comparison:
         pairs = finder.pairs(proposal)
         # The config comes from the base branch, so nothing else could ever mend or extend it.
         is_config_alone = change.paths == {each.file for each in self._gate_changes if each.role == "config"}
-        dropped = finder.missing_but_dropped(pairs, proposal) if proposal and is_config_alone else []
+        dropped = missing_but_dropped(finder, pairs, proposal) if proposal and is_config_alone else []
         pairs = [pair for pair in pairs if pair not in dropped]
-        found = list(finder.proposed(proposal))  # first: what a search has met counts as checked afterwards
+        # First: what a search has met counts as checked afterwards.
+        found = list(proposed_stacks(finder, proposal))
         require_names(pairs, finder, proposal, is_config_alone=is_config_alone)
         pairs, proposed = told_apart(pairs, [each for each in found if isinstance(each, Pair)])
         self._split = self._split_by_effect(pairs)
@@ -142,7 +144,7 @@ class _Comparison:
             pair.after.target for pair in pairs if pair.after and pair.after.target.name in unaffected
         ]
         self._for_terraform = list(map(secrets.hidden_in, finder.without_new_tofu_files([*sides, *added])))
-        self._notes += map(Problem.from_error, finder.overlooked(proposal))
+        self._notes += map(Problem.from_error, overlooked(finder, proposal))
         self._unchecked = unchecked_files(change, finder, pairs)
 
     def _split_by_effect(self, pairs: list[Pair]) -> Split:

@@ -168,12 +168,10 @@ class StackRun:
         self.evaluation.hits += new
 
     def _report(self, error: GateError) -> None:
-        if all(error.message != known.message for known in self.evaluation.errors):
-            self.evaluation.errors.append(error)
+        _add_once(self.evaluation.errors, error)
 
     def _note(self, note: GateError) -> None:
-        if all(note.message != known.message for known in self.evaluation.notes):
-            self.evaluation.notes.append(note)
+        _add_once(self.evaluation.notes, note)
 
     def _note_exception(self, rule: Rule) -> None:
         entry = self._program.entries[rule.id]
@@ -202,6 +200,11 @@ class StackRun:
                 "opa_bytes", f"Rule {rule.id} keeps stopping OPA: its memory probably"
             )
         return PolicyError(limit.message, limit.hint, rule.file, rule.line)
+
+
+def _add_once(problems: list[GateError], problem: GateError) -> None:
+    if all(problem.message != known.message for known in problems):
+        problems.append(problem)
 
 
 def _conftest_data(stack: Stack, context: Mapping[str, Json]) -> Json:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from policy_gate.bot.compare.proposal import proposed_entries
 from policy_gate.bot.compare.stacks import Pair, Side, StackFinder
 from policy_gate.config.settings import Settings
 from policy_gate.errors import UsageError
@@ -46,7 +47,7 @@ def _with_path(side: Side) -> Side:
 
 
 def _once_merged(finder: StackFinder, proposal: Settings) -> Iterator[Target]:
-    for path, stack in finder.proposed_entries(proposal, anew=True):
+    for path, stack in proposed_entries(finder, proposal, anew=True):
         if path and finder.is_wanted(path, proposal.exclude):
             yield from environments_of(stack, Target(path, path))
 

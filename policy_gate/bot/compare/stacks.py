@@ -11,18 +11,15 @@ from policy_gate.bot.compare.trusted import TrustedSetup
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.git.trees import StackTree
-from policy_gate.config.load import CONFIG_NAME
 from policy_gate.config.settings import Settings, StackSettings
 from policy_gate.errors import GateError, InputError, UsageError
 from policy_gate.gate.reading.templates import TemplateReader
 from policy_gate.gate.search.discovery import TOOL_FOLDERS, holds_templates, is_excluded
-from policy_gate.gate.search.overlooked import excluded_stack_notes, unread_config_notes
 from policy_gate.gate.search.roots import Root, root_modules
 from policy_gate.gate.search.targets import Target, VariableOption, environments_of, plan_targets
 from policy_gate.inputs.load import snapshot_of_bytes
 from policy_gate.inputs.recognise import kind_of_file
 from policy_gate.limits import enforcing
-from policy_gate.model.result import Problem
 from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot
 from policy_gate.model.stack import Json
 from policy_gate.model.variables import VariableFile
@@ -57,165 +54,83 @@ class StackFinder:
     ) -> None:
         self._reader = reader
         self._unused: set[str] = set()  # the modules whose resources no caller creates, at either end
-        self._change, self._settings, self._variables = change, setup.settings, tuple(variables)
-        self._setup = setup
+        self.change, self.settings, self._variables = change, setup.settings, tuple(variables)
+        self.setup = setup
         self._locks = {
             end: setup.lock_at(end, is_before=end is not change.after)
             for end in (change.before, change.after)
         }
         self._policy_paths = list(setup.policy_paths.values())
         self._scopes = [self._scope(path) for path in paths or ["."]]
-        self._planned: list[Target] = []
-        self._moved: dict[str, str] = {}  # the former path of each
-        self._missing: dict[str, list[Side]] = {}  # by the path in the config
+        self.planned: list[Target] = []
+        self.moved: dict[str, str] = {}  # the former path of each
+        self.missing: dict[str, list[Side]] = {}  # by the path in the config
         self.checked: set[str] = set()  # the paths of the head's stacks
         self.dropped: set[str] = set()  # those that a search of the head would no longer find
         self.variable_files: set[str] = set()  # that a stack is given, and where links among them lead
-        self._declared: dict[str, list[StackSettings]] = {}
-        for stack in self._settings.stacks:
+        self.declared: dict[str, list[StackSettings]] = {}
+        for stack in self.settings.stacks:
             if (path := self._in_scope(stack)) and change.is_committed(path):
-                self._declared.setdefault(path, []).append(stack)
+                self.declared.setdefault(path, []).append(stack)
 
     def pairs(self, proposal: Settings | None = None) -> list[Pair]:
-        change = self._change
-        old = self._roots(change.before)
+        change = self.change
+        old = self.roots(change.before)
         deployed = old - self._unused
-        new = self._roots(change.after)
-        # A module that the change declares as a stack was never one. `proposed` checks it, by its entry.
-        listed = self._paths_in(proposal) - deployed - self._declared.keys() if proposal else set()
+        new = self.roots(change.after)
+        # A module that the change declares as a stack was never one. It is checked by its proposed entry.
+        listed = self.paths_in(proposal) - deployed - self.declared.keys() if proposal else set()
         promoted = {
             path
             for path in listed
             if proposal
             and self.is_wanted(path, proposal.exclude)
-            and all(_holds_stack(end, path) for end in (change.before, change.after))
+            and all(holds_stack(end, path) for end in (change.before, change.after))
         }
         old, new, self._unused = old - promoted, new - promoted, self._unused - promoted
         # A stack that gains a caller is still checked alone, or harmless arguments would hide its findings.
-        self.dropped = {path for path in old - new if _holds_stack(change.after, path)}
+        self.dropped = {path for path in old - new if holds_stack(change.after, path)}
         new |= self.dropped
         # A module that only lost its last caller is no new stack.
         touched = set(map(folder_of, change.paths))
-        old |= {path for path in new - touched if _holds_stack(change.before, path)}
+        old |= {path for path in new - touched if holds_stack(change.before, path)}
         # A stack is followed even to where the search does not look, or moving it would "fix" it.
         added = new - old | self._out_of_sight(touched if old - new else ())
-        moves = self._moved = former_folders(change, old - new, added, self._state_at)
+        moves = self.moved = former_folders(change, old - new, added, self._state_at)
         self.dropped |= moves.keys() - new
         new |= self.dropped
         pairs = []
         for path in sorted(new | old - set(moves.values())):
             former = moves.get(path, path)
-            for stack in self._declared.get(path) or self._declared.get(former) or [StackSettings(path=path)]:
+            for stack in self.declared.get(path) or self.declared.get(former) or [StackSettings(path=path)]:
                 earlier, later = (environments_of(stack, Target(each, each)) for each in (former, path))
                 for was, now in zip(earlier, map(self._following_renames, later), strict=True):
-                    self._planned.append(now)
-                    before = self._side(was, former, change.before) if former in old else None
-                    pair = Pair(before, self._side(now, path, change.after) if path in new else None)
+                    self.planned.append(now)
+                    before = self.side(was, former, change.before) if former in old else None
+                    pair = Pair(before, self.side(now, path, change.after) if path in new else None)
                     pairs += [pair] if former == path else self._apart_unless_moved(pair)
         pairs += self._uncommitted()
         if not (pairs or promoted):
             raise UsageError("No root module was found", "Check the paths and the excludes.")
         return pairs
 
-    def missing_but_dropped(self, pairs: Sequence[Pair], proposal: Settings) -> list[Pair]:
-        """The configured stacks that do not exist, and that the change's own config no longer names."""
-        kept = {stack.path for stack in proposal.stacks}
-        gone = [side for named, sides in self._missing.items() if named not in kept for side in sides]
-        return [pair for pair in pairs if any(pair.after is side for side in gone)]
-
-    def proposed(self, proposal: Settings | None) -> Iterator[Pair | Problem]:
-        """What the config would check besides the pairs, once merged. It cannot name the job's files.
-
-        The earlier side is not checked, and excuses no finding. It only shows what the code had before.
-        """
-        change, settings = self._change, self._settings
-        if proposal is None and self._declared.keys().isdisjoint(self._moved.values()):
-            return
-        proposal = proposal or settings
-        allowed = {name for target in self._planned for name in target.variables}
-        workspace = proposal.workspace if proposal.workspace != settings.workspace else None
-        is_elsewhere = proposal.region != settings.region
-        for path, stack in self.proposed_entries(proposal, anew=bool(workspace or is_elsewhere)):
-            if path is None or not _holds_stack(change.after, path):
-                if stack not in settings.stacks:
-                    name = "an address" if path is None else path
-                    yield _unchecked(f"The new entry for {name} was not checked: its template")
-                continue
-            for each in environments_of(stack, Target(path, path)):
-                target = replace(each, workspace=each.workspace or workspace)
-                if is_elsewhere and not each.region:
-                    target = replace(target, region=proposal.region, ignores_region=not proposal.region)
-                if target in self._planned:
-                    continue
-                readable = tuple(
-                    name
-                    for name in map(str, target.variables)
-                    if name in allowed or (not is_remote(name) and change.committed(name))
-                )
-                if readable != target.variables:
-                    yield _unchecked(f"The new entry {target.name} was not checked in full: a variable file")
-                target = replace(target, variables=readable)
-                before = (
-                    self._side(target, path, change.before) if _holds_stack(change.before, path) else None
-                )
-                yield Pair(before, self._side(target, path, change.after))
-
-    def overlooked(self, proposal: Settings | None) -> list[GateError]:
-        """Notes on the configs and entries that look as if they counted. Ask once the stacks are known."""
-        change = self._change
-        configs = (path for path in change.after.entries if path.rpartition("/")[2] == CONFIG_NAME)
-        unread = (
-            path
-            for path in configs
-            if self.is_wanted(path)
-            and not self.is_left_out(folder_of(path))
-            and self._setup.is_passed_over(path)
-        )
-        excluded = {path for path in self._paths_in(self._settings) if not self.is_wanted(path)}
-        removed = [
-            InputError(f"The config still names {path}, which the change removes", "Drop its entry too.")
-            for path in sorted(self._paths_in(proposal or self._settings) & self._declared.keys())
-            if _holds_stack(change.before, path) and not _holds_stack(change.after, path)
-        ]
-        return [*unread_config_notes(unread), *excluded_stack_notes(excluded - self.checked), *removed]
-
-    def _paths_in(self, settings: Settings) -> set[str]:
-        paths = (self._change.inside(stack.path) for stack in settings.stacks if not is_remote(stack.path))
+    def paths_in(self, settings: Settings) -> set[str]:
+        paths = (self.change.inside(stack.path) for stack in settings.stacks if not is_remote(stack.path))
         return {path for path in paths if path and self.is_in_scope(path)}
-
-    def proposed_entries(
-        self, proposal: Settings, *, anew: bool
-    ) -> Iterator[tuple[str | None, StackSettings]]:
-        """Its entries, and the stacks that it no longer excludes or names. With `anew`, all others too."""
-        known, named = set(self.checked), self._paths_in(proposal)
-        plain = set(known) if anew else set()
-        unnamed = {path for path in known - named if self._moved.get(path, path) in self._declared}
-        is_wider = not set(self._settings.exclude) <= set(proposal.exclude)
-        if unnamed or is_wider:
-            kept = {path: entries for path, entries in self._declared.items() if path in named}
-            found = self._roots(self._change.after, exclude=proposal.exclude, declared=kept)
-            plain |= (found & unnamed) | (found - known if is_wider else set())
-        for path in sorted(plain - named):
-            yield path, StackSettings(path=path)
-        for stack in proposal.stacks:
-            if is_remote(stack.path):
-                yield None, stack
-            elif (place := self._change.inside(stack.path)) and self.is_wanted(place, proposal.exclude):
-                yield place, stack
 
     def without_new_tofu_files(self, sides: Sequence[Side]) -> list[Target]:
         """The stacks as Terraform reads them, if the change adds a file that only OpenTofu reads.
 
         It could otherwise hide a `.tf` file behind a harmless twin or override.
         """
-        change = self._change
+        change = self.change
         added = {
             path
             for path in change.paths - change.before.entries.keys()
             if path.endswith((".tofu", ".tofu.json"))
             and any(name.endswith((".tf", ".tf.json")) for name in change.after.folders[folder_of(path)])
         }
-        return [self._side(each.planned, each.path, change.after, added).target for each in sides if added]
+        return [self.side(each.planned, each.path, change.after, added).target for each in sides if added]
 
     def is_in_scope(self, path: str) -> bool:
         return any(is_under(path, scope) for scope in self._scopes)
@@ -224,16 +139,16 @@ class StackFinder:
         return self.is_skipped(folder) and folder not in self.checked
 
     def is_skipped(self, folder: str) -> bool:
-        return is_excluded(folder, self._settings.exclude) or not TOOL_FOLDERS.isdisjoint(folder.split("/"))
+        return is_excluded(folder, self.settings.exclude) or not TOOL_FOLDERS.isdisjoint(folder.split("/"))
 
     def linked(self, commit: Commit, exclude: Sequence[str] | None = None) -> Iterator[tuple[str, str]]:
         """The folders of the search that lie behind a link, each with its real path."""
-        patterns = self._settings.exclude if exclude is None else exclude
+        patterns = self.settings.exclude if exclude is None else exclude
         found = linked_folders(commit, lambda path: not is_excluded(path, patterns))
         return (each for each in found if self.is_in_scope(each[0]))
 
     def _following_renames(self, target: Target) -> Target:
-        change = self._change
+        change = self.change
 
         def followed(name: str) -> str:
             if is_remote(name) or (path := change.inside(name)) not in change.paths:
@@ -244,34 +159,34 @@ class StackFinder:
         return replace(target, variables=tuple(followed(str(name)) for name in target.variables))
 
     def _scope(self, named: str) -> str:
-        path = None if is_remote(named) else self._change.committed(named)
+        path = None if is_remote(named) else self.change.committed(named)
         if path is None:
             shown = "(an address)" if is_remote(named) else named
             raise UsageError("This is not a committed folder or file of the repository", file=shown)
         return path
 
     def _in_scope(self, stack: StackSettings) -> str | None:
-        path = None if is_remote(stack.path) else self._change.inside(stack.path)
+        path = None if is_remote(stack.path) else self.change.inside(stack.path)
         return path if path and self.is_wanted(path) else None
 
     def is_wanted(self, path: str, exclude: Sequence[str] | None = None) -> bool:
-        patterns = self._settings.exclude if exclude is None else exclude
+        patterns = self.settings.exclude if exclude is None else exclude
         return self.is_in_scope(path) and not is_excluded(path, patterns)
 
     def _out_of_sight(self, folders: Collection[str]) -> set[str]:
         """Those that become a root module, wherever they lie."""
-        before, after = self._change.before, self._change.after
-        added = {each for each in folders if _holds_stack(after, each) and not _holds_stack(before, each)}
-        return added and added & self._roots(after, added)
+        before, after = self.change.before, self.change.after
+        added = {each for each in folders if holds_stack(after, each) and not holds_stack(before, each)}
+        return added and added & self.roots(after, added)
 
-    def _roots(
+    def roots(
         self,
         commit: Commit,
         further: Collection[str] = (),
         exclude: Sequence[str] | None = None,
         declared: Mapping[str, list[StackSettings]] | None = None,
     ) -> set[str]:
-        entries = self._declared if declared is None else declared
+        entries = self.declared if declared is None else declared
         folders = [
             folder
             for folder, names in commit.folders.items()
@@ -287,11 +202,11 @@ class StackFinder:
             if not TERRAGRUNT_FILES.isdisjoint(commit.folders[real])
         ]
         named = [*entries, *(scope for scope in self._scopes if scope not in commit.folders)]
-        with enforcing(self._settings.limits):
+        with enforcing(self.settings.limits):
             roots = root_modules(
                 Snapshot(".", "directory", commit),
                 {*folders, *further},
-                [path for path in named if _holds_stack(commit, path)],
+                [path for path in named if holds_stack(commit, path)],
                 lambda root: self._created_by(root, commit, entries.get(root.path)),
             )
         self._unused.update(root.path for root in roots if root.is_unused)
@@ -301,8 +216,8 @@ class StackFinder:
         plain = Target(root.path, root.path, is_unused=root.is_unused)
         for stack in entries or [StackSettings(path=root.path)]:
             for target in environments_of(stack, plain):
-                planned = self._following_renames(target) if commit is self._change.after else target
-                yield from self._reader.created_by(self._side(planned, root.path, commit).target)
+                planned = self._following_renames(target) if commit is self.change.after else target
+                yield from self._reader.created_by(self.side(planned, root.path, commit).target)
 
     def _holds_only_rule_tests(self, folder: str, names: list[str]) -> bool:
         is_policy = any(is_under(folder, path) for path in self._policy_paths if path != ".")
@@ -317,52 +232,50 @@ class StackFinder:
         return [Pair(before, None), Pair(None, after)]
 
     def _state_at(self, path: str, commit: Commit) -> Json:
-        return self._state(self._side(Target(path, path), path, commit))
+        return self._state(self.side(Target(path, path), path, commit))
 
     def _state(self, side: Side) -> Json:
         return state_of(side.target, side.path or ".", self._reader)
 
     def _uncommitted(self) -> Iterator[Pair]:
         """Configured stacks that git does not hold: one in OBS is the same at both ends, a plan is not."""
-        change = self._change
-        for named in dict.fromkeys(stack.path for stack in self._settings.stacks):
+        change = self.change
+        for named in dict.fromkeys(stack.path for stack in self.settings.stacks):
             path = None if is_remote(named) else change.inside(named)
             if not (is_remote(named) or (path and self.is_wanted(path))):
                 continue
             is_committed = path is not None and change.is_committed(path)
             commits = (change.before, change.after, change.base_branch)
-            if path and is_committed and any(_holds_stack(commit, path) for commit in commits):
+            if path and is_committed and any(holds_stack(commit, path) for commit in commits):
                 continue
-            for target in plan_targets([named], self._settings):
-                before = self._side(target, None, change.before) if is_remote(named) else None
-                after = self._side(target, None, change.after)
+            for target in plan_targets([named], self.settings):
+                before = self.side(target, None, change.before) if is_remote(named) else None
+                after = self.side(target, None, change.after)
                 if path and (is_committed or not os.path.lexists(named)):
                     hint = "Have the job make it, or mend its entry in a change that edits only the config."
                     error = InputError("There is no template at this path under [[stacks]]", hint, path)
                     after = replace(after, target=replace(after.target, error=error))
-                    self._missing.setdefault(named, []).append(after)
+                    self.missing.setdefault(named, []).append(after)
                 yield Pair(before, after)
 
-    def _side(
+    def side(
         self, planned: Target, path: str | None, commit: Commit, unlisted: Set[str] = frozenset()
     ) -> Side:
         target = replace(planned, lock=self._locks[commit])
-        tree = StackTree(self._change, commit, self._settings, unlisted)
-        if path and commit is self._change.after:
+        tree = StackTree(self.change, commit, self.settings, unlisted)
+        if path and commit is self.change.after:
             self.checked.add(path)
         try:
             given = [self._variable(option, commit) for option in (*target.variables, *self._variables)]
-            folders = {
-                name: self._change.committed(at) for name, at in self._settings.modules.sources.items()
-            }
+            folders = {name: self.change.committed(at) for name, at in self.settings.modules.sources.items()}
             target = replace(
                 target,
                 template=self._snapshot(target.name, path, tree) if path else target.template,
                 variables=tuple(filter(None, given)),
                 is_unused=target.is_unused or path in self._unused,
-                is_committed=self._change.is_committed,
+                is_committed=self.change.is_committed,
                 modules={name: Snapshot(at, "directory", tree, at) for name, at in folders.items() if at},
-                data_folder=self._setup.data_folder_of(path) if path in commit.folders else None,
+                data_folder=self.setup.data_folder_of(path) if path in commit.folders else None,
             )
         except GateError as error:
             target = replace(target, error=error)
@@ -374,11 +287,11 @@ class StackFinder:
         content = tree.read(path)
         kind = kind_of_file(path, content)
         if kind == "zip":
-            return replace(snapshot_of_bytes(path, content, self._settings.limits), shown_under=path)
+            return replace(snapshot_of_bytes(path, content, self.settings.limits), shown_under=path)
         return Snapshot(name, kind, tree, folder_of(path), path)
 
     def _variable(self, option: VariableOption, commit: Commit) -> VariableOption | None:
-        change = self._change
+        change = self.change
         if not isinstance(option, str) or is_remote(option) or (path := change.committed(option)) is None:
             return option
         self.variable_files |= {path, commit.resolve(path)}
@@ -392,12 +305,7 @@ class StackFinder:
         raise InputError("The change removes a variable file that the gate is told to read", hint, path)
 
 
-def _unchecked(subject: str) -> Problem:
-    hint = "A change cannot name the job's own files. First merge one that edits nothing but the config."
-    return Problem(kind="input", message=f"{subject} is not committed", hint=hint)
-
-
-def _holds_stack(commit: Commit, path: str) -> bool:
+def holds_stack(commit: Commit, path: str) -> bool:
     """What cannot be read counts, so that checking it says why."""
     try:
         kind = commit.kind(path)
