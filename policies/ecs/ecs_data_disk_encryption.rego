@@ -28,6 +28,16 @@ deny contains tf.finding(template, path, sprintf("block_device_mappings[%d] is a
 	not tf.is_set(template, path)
 }
 
+# The provider sends `encrypted = false` if it is left out, even beside a key.
+deny contains tf.finding(template, path, sprintf("block_device_mappings[%d] has a key, but is not encrypted", [i])) if {
+	some template in input.resources.huaweicloud_compute_template
+	some i, disk in template.values.template_data[0].block_device_mappings
+	object.get(disk, ["attachment", 0, "boot_index"], -1) != 0
+	tf.is_set(template, ["template_data", 0, "block_device_mappings", i, "cmk_id"])
+	path := ["template_data", 0, "block_device_mappings", i, "encrypted"]
+	tf.value(template, path, false) != true
+}
+
 deny contains tf.graded(server, ["data_disks", i], message, {"covers": ["size"]}) if {
 	some server in input.resources.huaweicloud_ecs_instance_v1
 	some i, _ in server.values.data_disks

@@ -81,3 +81,12 @@ resource "huaweicloud_ecs_instance_v1" "old" {
     size = 10
   }
 }
+
+# expect: fail
+resource "huaweicloud_compute_template" "key_alone" {
+  template_data {
+    block_device_mappings {
+      cmk_id = "key"
+    }
+  }
+}
