@@ -17,21 +17,20 @@ import data.huawei.secrets
 deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]), kind) if {
 	some [holder, path, text] in _user_data
 	some line in split(_decoded(text), "\n")
-	some text_within in _with_decoded_parts(line)
-	bare := _without_settings(text_within)
-	some kind, patterns in _patterns
-	regex.match(concat("", ["(?:", concat(")|(?:", patterns), ")"]), bare)
+	some part in _with_decoded_parts(line)
+	some kind in _kinds(_without_settings(part))
+}
+
+# What spans lines is sought apart, so that a secret on a line beside an unknown is still certain.
+deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]), kind) if {
+	some [holder, path, text] in _user_data
+	some command in regex.find_n(`(.*\\\r?\n)+.*`, _decoded(text), -1)
+	some kind in _kinds(_without_settings(regex.replace(command, `\\\r?\n`, " ")))
 }
 
 deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
 	some [holder, path, text] in _user_data
-	regex.match(concat("|", [_password_list, _on_next_line, _in_long_command]), _without_settings(_decoded(text)))
-}
-
-deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]), kind) if {
-	some [holder, path, text] in _user_data
-	regex.match(`\bobsutil\b(.*\\\r?\n)+.*-k=(\\*["'])?\w{16,}`, _decoded(text))
-	kind := "an access key or token"
+	regex.match(concat("|", [_password_list, _on_next_line]), _without_settings(_decoded(text)))
 }
 
 # An ID that the cloud assigns is no secret. One that is drawn at random is, where a password or a token belongs.
@@ -62,7 +61,8 @@ deny contains tf.graded(holder, path, sprintf("%s holds var.%s", [_name(path), n
 
 deny contains object.union(finding, {"severity": "low"}) if {
 	some [holder, path, text] in _user_data
-	startswith(text, "H4sI") # gzip's first bytes, in base64
+	some form in [text, _decoded(text)]
+	regex.match(`(^|[\s"'])H4sI`, form) # gzip's first bytes, in base64
 	message := sprintf("%s is compressed, so it was not searched for secrets", [_name(path)])
 	finding := tf.graded(holder, path, message, "unread")
 }
@@ -86,6 +86,59 @@ _extended_scripts contains [node, ["extend_param", key], tf.any_id(text)] if {
 
 _name(path) := path[count(path) - 1]
 
+_kinds(line) := kinds if {
+	kinds := [kind |
+		some kind, patterns in _patterns
+		regex.match(concat("", ["(?:", concat(")|(?:", patterns), ")"]), line)
+	]
+	count(kinds) > 0
+} else := ["a password" | some word in _candidates(line); _looks_like_password(word)]
+
+_candidates(line) := [regex.replace(found, place, "${word}") |
+	some place in _likely_places
+	some found in regex.find_n(place, regex.replace(line, _names_of_things, " "), -1)
+]
+
+_looks_like_password(word) if {
+	count(word) >= 8
+	regex.match(`[a-z].*[A-Z]|[A-Z].*[a-z]`, word)
+	regex.match(`\d`, word)
+	not regex.match(`\.[a-z]{2}|SHA\d|PBKDF|Base64`, word) # a file, a host or an algorithm
+}
+
+# Where a password may stand, whatever the program or the language. Here a word counts only if it looks like one.
+_likely_places := [
+	# After a secret's name, and whatever joins a name to its value.
+	concat("", [
+		`(?i:passw(or)?d|passphrase|pwd|(\b|_)(pass|pw|token)|api[_-]?key|(api|app|client|jwt|session)[_-]?secret)`,
+		`([_.-]\w+)*([\\"'\]]*[ \t]*(=>|:=|[:=>])|\\*["'](,| value=))[ \t]*`, _word, _end,
+	]),
+	concat("", [`(?i:password|passphrase|(root|bind)pw|(store|key|auth_|-)pass)([ \t]+|\()`, _word, _end]),
+	# After a short option, in a command that logs in.
+	concat("", [`(\s(-[uUD]|--user(name)?)|\blogin\b)`, _options, `-[pPwW][ \t]*`, _word, _end]),
+	# Given to a command that takes a password.
+	concat("", [`\b(echo( -\w+)?|printf)[ \t]+`, _word, `([\\"'][^|;&]*|[ \t]*)\|[^|;&]*(\bpasswd|passw\w*-stdin)`]),
+	concat("", [`\b(htpasswd|add_user|change_password)\b`, _options, _word, `[\\"']*[ \t\r]*($|[;&|])`]),
+	# Anywhere, with a symbol that names do not have. Prose has ! and # too, so a space will not do before those.
+	concat("", [`(^|[\s"'=:])(?P<word>[A-Za-z]\w*@(\d|ss)[\w!@#%^*]*)`, _end]),
+	concat("", [`(["'=:]|\bs/[^/]+/)(?P<word>[A-Za-z\d][\w@-]*[!#^][\w!@#%^*-]*)($|[\s"'/\\])`]),
+]
+
+_word := `[\\"']*(?P<word>([A-Za-z][\w!@#%^*+~?.-]*)?\d[\w!@#%^*+~?.-]*)`
+
+_end := `($|[\s"'<;,)\\|&])`
+
+# What is said about a secret, what fetches one, and the user that sudo runs a command as.
+_names_of_things := concat("|", [
+	concat("", [`(?i:(pass|pw|secret|token|key)[\w.-]*[_.-](`, secrets.about_a_secret, `|user|username)s?\b)`]),
+	`(?i:\b(get|fetch|read)[_-]?([a-z]+[_-])?pass[a-z]*\b)`,
+	`\bsudo -u`,
+])
+
+# Up to a command's option, past any separator within quotes.
+_options := `([^|;&\n]|"[^"\n]*"|'[^'\n]*')*[ \t]`
+
+# Where a secret is sure to stand, so that any literal counts.
 # A value that starts with $, a bracket, a backquote or a slash is a variable, a hash, a placeholder or a path.
 # Within another string, as in YAML, a quote has backslashes before it.
 _patterns := {
@@ -94,18 +147,21 @@ _patterns := {
 		concat("", [`(?i)(`, _key_names, `)`, _assigned, _token]),
 		`(?i)(\b|_)(ak|sk)(\\*["'])?[ \t]*[:=][ \t]*(\\*["'])?[a-z0-9]{20,}`,
 		`\b(Bearer|Basic) [\w.+/=~-]{20,}`,
-		`\bobsutil\b.* -k=(\\*["'])?\w{16,}`,
+		`\bobsutil\b.*[ \t]-k=(\\*["'])?\w{16,}`,
+		concat("", [`(--|\bset )[\w.-]*(token|(access|api|auth|secret)[_-]?key)[ \t]+`, _token]),
+		`\b(gh[opsu]_|github_pat_|glpat-|xox[bp]-)[\w-]{20,}`,
 	],
 	"a password": [
 		concat("", [`(?i)(passw(or)?d|passphrase|[_-]pass|[_-]pwd)`, _assigned, _password]),
 		concat("", [`(?i)\b(db)?pass=`, _password]),
 		concat("", [`([a-z\d]Pwd|(admin|root|user)Pass|\b[Pp]wd|\bPWD_\w+|^[ \t-]*pass)`, _assigned, _password]),
 		`[\w.-]:[^\s$<{@/][^\s@]*@tcp\(`,
-		concat("", [`(--password|\bsshpass -p|\bredis-cli\b[^|;&]* -a)[ \t]+`, _argument]),
-		concat("", [`(\b(docker|podman|nerdctl) login\b[^|;&]* -p|\b(requirepass|masterauth))[ \t]+`, _argument]),
-		concat("", [`\b(mysql|mariadb)\w*[^|;&]* (-u|--user)[^|;&]* -p`, _argument]),
-		concat("", [`((^|[;&|"'(-]|sudo) *(mysql|mariadb)\w*[^|;&]* |^[ \t]+)-p`, _not_a_port]),
-		concat("", [`(\bcurl\b[^|;&]* (-u|--user)|\bchpasswd <<<)[ \t]*(\\*["'])?[\w.@-]+:`, _argument]),
+		concat("", [`((--password|\b(requirepass|masterauth))[ \t]+|\bsshpass -p[ \t]*)`, _argument]),
+		concat("", [`\bredis-cli\b`, _options, `-a[ \t]+`, _argument]),
+		concat("", [`\b(docker|podman|nerdctl) login\b`, _options, `-p[ \t=]*`, _argument]),
+		concat("", [`\b(mysql|mariadb)`, _options, `(-u|--user)`, _options, `-p`, _argument]),
+		concat("", [`((^|[;&|"'(-]|sudo) *(mysql|mariadb)`, _options, `|^[ \t]+)-p`, _not_a_port]),
+		concat("", [`(\bcurl\b`, _options, `(-u|--user)|\bchpasswd <<<)[ \t]*(\\*["'])?[\w.@-]+:`, _argument]),
 		concat("", [`(?i)(\bnet user [\w.-]+|ConvertTo-SecureString)[ \t]+`, _argument]),
 		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?chpasswd`,
 		`echo[ \t]+(\\*["'])?[^\s"'$<{\x60\\][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?passwd`,
@@ -137,19 +193,7 @@ _on_next_line := concat("", [
 	_argument,
 ])
 
-# A command goes on after a backslash, and past a separator within quotes.
-_in_long_command := replace(
-	concat("", [
-		`(\b(docker|podman|nerdctl) login\b… -p[ \t=]*|\bredis-cli\b… -a[ \t]+`,
-		`|\b(mysql|mariadb)… (-u|--user)… -p|\bcurl\b… (-u|--user)[ \t]*(\\*["'])?[\w.@-]+:)`,
-		_argument,
-	]),
-	"… ",
-	`([^|;&\n]|\\\r?\n|"[^"\n]*"|'[^'\n]*')*\s`,
-)
-
-# This and the last two patterns span lines. The others go by line, so that a secret beside an unknown is still certain.
-# It passes over the block's other keys and its comments, and over the entries that hold no password.
+# cloud-init's list. It passes over the block's other keys and its comments, and over the entries that hold no password.
 _password_list := concat("", [
 	`chpasswd["']?[ \t]*:(.*\n[ \t\r\n])*?.*?\blist["']?[ \t]*:`,
 	`(((.*\n[ \t\r\n])*?.*?(\s|["'\[,]|\\n))??`,
@@ -183,18 +227,20 @@ _settings := concat("|", [
 	_other_meanings,
 ])
 
-# Code that fetches a secret or finds its place: os.environ["X"], reply.token, Get-Secret, or sed's "password=.*".
+# Code that fetches a secret or finds its place: os.environ["X"], reply.token, Get-Secret, sed's "password=.*", ${X:?}.
 _fetching := concat("|", [
 	`=[ \t]*[a-z_]\w*((\.\w+)+[\[(]|[\[(]\\*["')])`,
 	`(?m: = [a-z_]+(\.[a-z_]+)+[ \t\r]*$)`,
 	`\$\w+ *= *[A-Z][a-z]+-[A-Z][A-Za-z]+`,
 	`=\.[*+]`,
+	`\$\{\w+:([?+]|-[$}])`,
 ])
 
-# Prose, nsswitch.conf, a published port, the name of a key's file, and the ID of a key in KMS.
+# Prose, nsswitch.conf, a published port, the name of a key's file or of a stored secret, and the ID of a key in KMS.
 _other_meanings := concat("|", [
 	`[A-Za-z] (?i:password|secret|token): [a-z]+[ "'.,]`,
 	`\bpasswd:[ \t]+(files|compat|sss|systemd|db)\b`,
+	`(?i:(csms|existing|pull|tls)[_-]?secret)`,
 	` -p[\d.:]*\d:\d+`,
 	`[:=][ \t]*["']?[\w./-]+\.(json|ya?ml|pem|key|conf|ini|txt)\b`,
 	`(?i:(encryption|master|signing)[_-]?key["']?[ \t]*[:=][ \t]*["']?[0-9a-f]{8}(-[0-9a-f]{4}){3}-)`,

@@ -452,3 +452,194 @@ resource "huaweicloud_compute_instance" "next_command" {
 resource "huaweicloud_compute_instance" "continued_key" {
   user_data = "obsutil config \\\n  -k=dummyExampleSecretKey"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "php_constant" {
+  user_data = "define('DB_PASSWORD', 'Dummy9Word');"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "hash_rocket" {
+  user_data = "'password' => 'Dummy9Word',"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "xml_element" {
+  user_data = "<password>Dummy9Word</password>"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "xml_property" {
+  user_data = "<property name=\"db.password\" value=\"Dummy9Word\"/>"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "words_after_name" {
+  user_data = "export DB_PASSWORD_RO=Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "short_secret" {
+  user_data = "export JWT_SECRET=Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "abbreviated" {
+  user_data = "rootpw Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "named_option" {
+  user_data = "wp core install --admin_password Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "store_option" {
+  user_data = "keytool -list -storepass Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "mysqladmin" {
+  user_data = "mysqladmin -u root password 'Dummy9Word'"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "netrc" {
+  user_data = "machine git.example.com login ci password Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "debconf" {
+  user_data = "echo 'mysql-server mysql-server/root_password password Dummy9Word' | debconf-set-selections"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "windows_variable" {
+  user_data = "setx DB_PASSWORD Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "sql_function" {
+  user_data = "SET PASSWORD FOR root = PASSWORD('Dummy9Word');"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "sql_role" {
+  user_data = "ALTER ROLE app PASSWORD 'Dummy9Word';"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "openssl" {
+  user_data = "openssl pkcs12 -export -passout pass:Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "sqlcmd" {
+  user_data = "sqlcmd -S db -U sa -P Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "mongosh" {
+  user_data = "mongosh -u admin -p Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "gsql" {
+  user_data = "gsql -d postgres -U root -W Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "ldap" {
+  user_data = "ldapadd -x -D cn=admin -w Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "helm" {
+  user_data = "helm registry login swr.example.com \\\n  -p Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "sshpass_joined" {
+  user_data = "sshpass -pDummy9Word ssh db"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "piped" {
+  user_data = "echo 'Dummy9Word' | docker login -u ci --password-stdin"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "typed_twice" {
+  user_data = "printf 'Dummy9Word\\nDummy9Word\\n' | passwd root"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "htpasswd" {
+  user_data = "htpasswd -bc /etc/nginx/users admin Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "rabbitmq" {
+  user_data = "rabbitmqctl add_user app Dummy9Word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "argument_list" {
+  user_data = "runcmd:\n- [\"app\", \"--password\", \"Dummy9Word\"]"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "in_json" {
+  user_data = "{\"runcmd\": [[\"app\", \"--password\", \"Dummy9Word\"]]}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "any_command" {
+  user_data = "/opt/setup.sh admin Dummy9Word@1"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "pgpass" {
+  user_data = "echo 'db:5432:app:app:Dummy9Word!' > ~/.pgpass"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "substituted" {
+  user_data = "sed -i 's/CHANGE_ME/Dummy9Word#1/' app.conf"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "token_option" {
+  user_data = "kubeadm join 10.0.0.1:6443 --token dummy0.0123456789abcdef"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "token_by_prefix" {
+  user_data = "git clone https://ghp_Dummy9WordDummy9Word@git.example.com/a.git"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "compressed_file" {
+  user_data = "write_files:\n- encoding: gz+b64\n  content: H4sIAAAAAAAA"
+}
+
+resource "huaweicloud_compute_instance" "names_like_passwords" {
+  user_data = <<-EOT
+    : "$${DB_PASSWORD:?required}" "$${DB_PASSWORD:-$FALLBACK}"
+    export CSMS_SECRET=prod-database-password
+    imagePullSecret: registry-credentials
+    DB_PASSWORD=$(hcloud csms ShowSecretVersion --secret_name=Prod01Database)
+    fetch-secret Prod01Database | docker login -u cn-north-4@Dummy9Name --password-stdin
+    export DB_PASSWORD_SECRET_NAME=Prod01Database TOKEN_ISSUER=Prod01Issuer
+    password_hasher = PBKDF2PasswordHasher
+    mkdir -p Build2024Out; sudo -u app cp -a Build2024Out /srv
+    ssh Admin01@bastion; mail Ops2Team@example.com; npm i Chart2js@4.1.0
+    date +%Y%m%dT%H%M%S.%3N; curl https://example.com/My%20File2 https://example.com/Guide2#Setup
+    htpasswd -b /etc/nginx/users Admin01User "$PASSWORD"
+    passwd -l Admin01User
+    kubectl create secret generic app --from-file=App2Config.json
+    app --token /run/secrets/application-token --secret application-database
+    ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 Admin1@Laptop2
+    echo "Hello from WebServer01!" > index.html
+  EOT
+}

@@ -70,7 +70,7 @@ is_secret(_, value) if {
 # Where other words follow the secret one, as in DB_PASSWORD_RO, the value has to look like a secret too.
 is_secret(name, value) if {
 	regex.match(`passw(or)?d|passphrase|secret|token|pwd|(^|_)pw(_|$)|private_?key`, _snake_case(name))
-	not regex.match(_about_a_secret, _snake_case(name))
+	not regex.match(concat("", [`tokeniz|_(`, about_a_secret, `)s?(_|$)`]), _snake_case(name))
 	is_string(value)
 	regex.match(`^[^\s/$<{][^\s]{7,}$`, value)
 	regex.match(`^[\da-f]{32,}$|[a-z].*[A-Z]|[A-Z].*[a-z]`, value)
@@ -78,9 +78,10 @@ is_secret(name, value) if {
 	not contains(value, "://")
 }
 
-_about_a_secret := concat("", [
-	`tokeniz|_(alg|algo|algorithm|alias|arn|audience|class|dir|field|file|format|hasher|header|host|id|issuer|method|`,
-	`name|namespace|path|pattern|policy|prefix|provider|ref|regex|region|scope|type|uri|url|urn|version)s?(_|$)`,
+# After a secret word, these make a name say something about a secret.
+about_a_secret := concat("", [
+	`alg|algo|algorithm|alias|arn|audience|class|dir|field|file|format|hasher|header|host|id|issuer|method|`,
+	`name|namespace|path|pattern|policy|prefix|provider|ref|regex|region|scope|type|uri|url|urn|version`,
 ])
 
 # The name and the text of each root variable that is named like a secret, and is long enough to be looked for.

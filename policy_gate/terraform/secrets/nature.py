@@ -43,6 +43,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WORTH_A_LOOK = re.compile(
     r"pass|pw|secret|token|credential|key|psk|[as]k\b|@|authorization|identified|[?&][\w-]{0,12}sig"
     r"|bearer |basic |mysql|mariadb|redis-cli|curl|masterauth|net user|\s-p|securestring|obsutil"
+    r"|\s-w|add_user|[\w@-][!#^]|gh[opsu]_|github_pat_|glpat-|xox[bp]-"
 )
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{16,}(?:==?\s{0,2})?")
 _BASE64_PART = re.compile(r"[A-Za-z0-9+/]{20,}+={0,2}")
@@ -55,14 +56,16 @@ _QUOTE = r"""(?:\\{0,7}["'])?"""
 _SUFFIX = r"(?:_?\d{1,8}|_(?:prod|production|dev|test|staging|old|new|admin|root))?"
 # Up to a command's option, which may come after a backslash, or after a separator within quotes.
 _OPTIONS = r"""(?:[^|;&\n]{0,256}?|(?>\\\r?\n|"[^"\n]{0,256}"|'[^'\n]{0,256}'|[^|;&\n]){0,256}?)\s"""
+_SPACE = r"(?:[ \t]|\\\r?\n){1,64}+"
 _BEFORE_PASSWORD = (
-    rf"(?:--password|\bsshpass -p|\b(?:requirepass|masterauth)|\bredis-cli\b{_OPTIONS}-a)[ \t]{{1,8}}",
-    rf"\b(?:docker|podman|nerdctl) login\b{_OPTIONS}-p[ \t=]{{0,8}}",
+    r"\bsshpass -p[ \t]{0,8}",
+    rf"(?:--password|\b(?:requirepass|masterauth)|\bredis-cli\b{_OPTIONS}-a){_SPACE}",
+    rf"\b(?:docker|podman|nerdctl) login\b{_OPTIONS}-p(?:=|{_SPACE})?",
     r"(?i:passw(?:or)?d):[ \t]{0,8}[|>][+-]?\s{1,128}",
     r"\bchpasswd[ \t]{1,8}<<-?[ \t]{0,8}[\"']?\w{1,32}[\"']?\s{1,128}[\w.-]{1,64}:",
     rf"\b(?:mysql|mariadb)(?>{_OPTIONS}(?:-u|--user)){_OPTIONS}-p",
-    rf"(?:\bcurl\b{_OPTIONS}(?:-u|--user)|\bchpasswd <<<)[ \t]{{0,8}}{_QUOTE}[\w.@-]{{1,64}}:",
-    r"(?i:\bnet user [\w.-]{1,64}|ConvertTo-SecureString)[ \t]{1,8}",
+    rf"(?:\bcurl\b{_OPTIONS}(?:-u|--user)|\bchpasswd <<<)(?:{_SPACE})?{_QUOTE}[\w.@-]{{1,64}}:",
+    r"(?i:\bnet user [\w.-]{1,64}|ConvertTo-SecureString)" + _SPACE,
     rf"\bobsutil\b(?:.{{0,256}} |{_OPTIONS})-k=",
 )
 _CREDENTIALS = (
@@ -83,11 +86,37 @@ _CREDENTIALS = (
     r"""(?i)\b(?:identified(?: with \w{1,40})? by|(?:with|encrypted|login) password) """
     r"""\\{0,7}['"]([^'"\n]{1,256})['"]""",
     r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
+    r"(?:--|\bset )[\w.-]{0,64}(?:token|(?:access|api|auth|secret)[_-]?key)"
+    + rf"""{_SPACE}{_QUOTE}([A-Za-z\d+][^\s"']{{15,512}})(?<!\\)""",
+    r"\b((?:gh[opsu]_|github_pat_|glpat-|xox[bp]-)[\w-]{20,512})",
     r"(?<![\w.-])[\w.-]{1,64}:([^\s@]{1,256})@tcp\(",
     r"(?m)(?:\b(?:mysql|mariadb)[^|;&\n]{0,256}? |^[ \t]{1,64})-p"
     + _QUOTE
     + r"""([a-z\d]{0,64}[A-Z][^\s"':]{5,512})""",
     "(?:" + "|".join(_BEFORE_PASSWORD) + ")" + _QUOTE + r"""([^\s"'$<{(\[`/%*\\-][^\s"']{3,512})(?<!\\)""",
+)
+# Where a password may stand, as in the rule on scripts. Here a word counts only if it looks like one.
+_CANDIDATE = r"""[\\"']{0,8}((?=[^\s\d]{0,128}\d)[A-Za-z\d][\w!@#%^*+~?.-]{7,512}+)"""
+_END = r"""(?![^\s"'<;,)\\|&])"""
+_LIKELY_PLACES = (
+    r"(?i:passw(?:or)?d|passphrase|pwd|(?:\b|_)(?:pass|pw|token)|api[_-]?key"
+    r"|(?:api|app|client|jwt|session)[_-]?secret)(?:[_.-][\w.-]{1,64}+)?"
+    rf"""(?:[\\"'\]]{{0,8}}(?:{_SPACE})?(?:=>|:=|[:=>])|\\{{0,7}}["'](?:,| value=))(?:{_SPACE})?"""
+    + _CANDIDATE
+    + _END,
+    rf"(?i:password|passphrase|(?:root|bind)pw|(?:store|key|auth_|-)pass)(?:{_SPACE}|\(){_CANDIDATE}{_END}",
+    rf"(?:\s(?:-[uUD]|--user)|\blogin\b){_OPTIONS}-[pPwW](?:{_SPACE})?{_CANDIDATE}{_END}",
+    rf"\b(?:echo(?: -\w{{1,8}})?|printf){_SPACE}{_CANDIDATE}"
+    r"[^|;&]{0,256}+\|[^|;&]{0,256}?(?:\bpasswd|passw\w{0,8}-stdin)",
+    rf"""(?m)\b(?:htpasswd|add_user|change_password)\b{_OPTIONS}{_CANDIDATE}[\\"' \t\r]{{0,64}}(?:$|[;&|])""",
+    rf"""(?<![^\s"'=:])([A-Za-z]\w{{0,128}}+@(?:\d|ss)[\w!@#%^*]{{0,512}}+){_END}""",
+    r"""(?:["'=:]|\bs/[^/]{1,128}/)([A-Za-z\d][\w@-]{0,128}+[!#^][\w!@#%^*-]{0,512}+)(?![^\s"'/\\])""",
+)
+_LIKE_A_PASSWORD = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?!.*(?:\.[a-z]{2}|SHA\d|PBKDF|Base64)).{8}")
+_NAMES_OF_THINGS = (
+    r"(?i:(?:pass|pw|secret|token|key)[\w.-]{0,64}[_.-]"
+    r"(?:alias|arn|file|format|host|id|issuer|name|path|policy|ref|region|type|url|user|username|version)s?\b"
+    r"|\b(?:get|fetch|read)[_-]?(?:[a-z]{1,16}[_-])?pass[a-z]*+\b)|\bsudo -u"
 )
 # Of cloud-init, with what is indented.
 _PASSWORD_LIST = r"""(?m)\bchpasswd["']?[ \t]*:((?:[^\n]*+\n(?=\s))*+[^\n]*+)"""
@@ -104,7 +133,7 @@ def is_secret_name(name: str) -> bool:
     words = [_singular(word.lower()) for word in _WORD.findall(name)]
     if not words or words[0] in _SWITCH_WORDS:
         return False
-    if words[-3:] in (["access", "key", "id"], ["encrypted", "user", "data"], ["bgp", "md"]):
+    if words[-3:] in (["access", "key", "id"], ["encrypted", "user", "data"], ["bgp", "md"], ["app", "code"]):
         return True
     for position, word in reversed(list(enumerate(words))):
         if word.endswith(_SECRET_ENDINGS) or (word in _SHORT_SECRET_WORDS and (position or len(words) == 1)):
@@ -201,9 +230,10 @@ def embedded_secrets(text: str, depth: int = 0) -> list[str]:
     if not _WORTH_A_LOOK.search(text.lower()):
         return carried
     if (in_json := _secrets_in_json(text, depth)) is not None:
-        return in_json
+        return [*in_json, *(each for each in _likely_passwords(text).values() if each not in in_json)]
     # By their places, since several patterns may find one.
     found = {match.span(1): match[1] for each in _CREDENTIALS for match in re.finditer(each, text)}
+    found |= _likely_passwords(text)
     for lines in re.finditer(_PASSWORD_LIST, text):
         listed = _LISTED_PASSWORD.finditer(text, *lines.span(1))
         found |= {match.span(1): match[1] for match in listed}
@@ -212,6 +242,14 @@ def embedded_secrets(text: str, depth: int = 0) -> list[str]:
             group = next(number for number in (2, 3, 4) if match[number])
             found[match.span(group)] = match[group]
     return [secret for secret in (*found.values(), *carried) if not _is_placeholder(secret)]
+
+
+def _likely_passwords(text: str) -> dict[tuple[int, int], str]:
+    """By their places. A text that is one word is left to the name that holds it."""
+    bare = re.sub(_NAMES_OF_THINGS, lambda match: " " * len(match[0]), text)
+    matches = (match for place in _LIKELY_PLACES for match in re.finditer(place, bare))
+    words = {match.span(1): match[1] for match in matches if match[1] != text}
+    return {place: word for place, word in words.items() if _LIKE_A_PASSWORD.match(word)}
 
 
 def _is_placeholder(text: str) -> bool:

@@ -1,5 +1,7 @@
 import base64
 import json
+import re
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -55,6 +57,7 @@ def knowing(*secrets):
         "password2",
         "encrypted_user_data",
         "PGPASSWORD",
+        "app_codes",
     ],
 )
 def test_names_of_secrets(name):
@@ -298,3 +301,16 @@ def test_a_known_secret_is_hidden_under_any_name():
 @pytest.mark.parametrize("command", ["docker login \\\n -u me \\\n -p ", "mysql -uroot -e 'use a;' -p"])
 def test_a_password_is_found_far_into_a_command(command):
     assert embedded_secrets(f"{command}dummy-word") == ["dummy-word"]
+
+
+def test_each_form_in_the_test_of_the_rule_on_scripts_is_known():
+    cases = Path(__file__).parents[3] / "policies" / "ecs" / "ecs_user_data_secret_test.tf"
+    texts = re.findall(r'# expect: fail\n.*\n  user_data = (".*[Dd]ummy.*")\n', cases.read_text("utf-8"))
+    assert len(texts) > 50
+    for text in (json.loads(each) for each in texts if "${" not in each):
+        assert any("ummy" in secret for secret in embedded_secrets(text)), text
+
+
+@pytest.mark.parametrize("text", ["Dummy@123", "DB_PASSWORD_NAME=Prod01Database", "mkdir -p Build2024Out"])
+def test_a_word_like_a_password_needs_a_place_for_one(text):
+    assert embedded_secrets(text) == []
