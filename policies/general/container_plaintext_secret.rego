@@ -62,4 +62,51 @@ deny contains tf.finding(variable, "value", _message(variable.values.name)) if {
 	secrets.is_secret(variable.values.name, variable.values.value)
 }
 
+deny contains tf.finding(component, path, _holds("data")) if {
+	some type, block in _configurations
+	some component in input.resources[type]
+	some i, item in component.values[block]
+	item.type == "env"
+	path := [block, i, "data"]
+	tf.is_hard_coded(component, path)
+	json.is_valid(item.data)
+	some name, value in json.unmarshal(item.data).spec.envs
+	secrets.is_secret(name, value)
+}
+
+deny contains tf.finding(resource, argument, _holds(argument)) if {
+	some type, argument in _documents
+	some resource in input.resources[type]
+	tf.is_hard_coded(resource, argument)
+	secrets.is_secret("", tf.any_id(resource.values[argument]))
+}
+
+deny contains tf.finding(resource, array.concat(path, [argument]), _holds(argument)) if {
+	some type, blocks in _containers
+	some resource in input.resources[type]
+	some block in blocks
+	some [path, container] in secrets.blocks(resource, block)
+	some argument in ["args", "command"]
+	some i, word in container[argument]
+	tf.is_hard_coded(resource, array.concat(path, [argument, i]))
+	secrets.is_secret("", word)
+}
+
+_configurations := {
+	"huaweicloud_cae_component": "configurations",
+	"huaweicloud_cae_component_configurations": "items",
+}
+
+_documents := {
+	"huaweicloud_fgs_application": "params",
+	"huaweicloud_fgs_function_trigger": "event_data",
+}
+
+_containers := {
+	"huaweicloud_cciv2_deployment": [["template", "spec", "containers"]],
+	"huaweicloud_cciv2_pod": [["containers"], ["ephemeral_containers"], ["init_containers"]],
+}
+
+_holds(argument) := sprintf("%s holds a secret that is written in the template", [argument])
+
 _message(name) := sprintf("The secret %q is written in the template", [name])

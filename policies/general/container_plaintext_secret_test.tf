@@ -148,3 +148,53 @@ resource "huaweicloud_modelarts_training_job" "tuning" {
     }
   }
 }
+
+# expect: fail
+resource "huaweicloud_cae_component" "literal" {
+  configurations {
+    type = "env"
+    data = jsonencode({ spec = { envs = { API_TOKEN = "dummy-token" } } })
+  }
+}
+
+resource "huaweicloud_cae_component_configurations" "literal" {
+  # expect: fail
+  items {
+    type = "env"
+    data = jsonencode({ spec = { envs = { DB_PASSWORD = "dummy-Passw0rd" } } })
+  }
+}
+
+resource "huaweicloud_cae_component_configurations" "given" {
+  items {
+    type = "env"
+    data = jsonencode({ spec = { envs = { DB_PASSWORD = var.password, MODE = "production" } } })
+  }
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function_trigger" "literal" {
+  event_data = jsonencode({ db_password = "dummy-Passw0rd" })
+}
+
+resource "huaweicloud_fgs_function_trigger" "given" {
+  event_data = jsonencode({ db_user = "rwuser", db_password = var.password })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_application" "literal" {
+  params = jsonencode({ password = "dummy-Passw0rd" })
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_pod" "argument" {
+  containers {
+    args = ["--password=dummy-Passw0rd"]
+  }
+}
+
+resource "huaweicloud_cciv2_pod" "given_argument" {
+  containers {
+    args = ["--password=${var.password}", "--password=$(DB_PASSWORD)", "--password-file=/run/password"]
+  }
+}

@@ -9,9 +9,17 @@
 #   fix: Pass it at deployment through a variable that has no default. Then replace it, since it is already exposed.
 package rules.hardcoded_credential
 
+import data.gate.tf
 import data.huawei.provider_lists
 import data.huawei.secrets
 
 deny contains finding if some finding in secrets.hard_coded(provider_lists.credentials)
 
 deny contains finding if some finding in secrets.hard_coded_in_lookups(provider_lists.lookup_credentials)
+
+# A code alone authenticates a caller. The provider does not mark the list sensitive.
+deny contains tf.ungraded(application, "app_codes", "app_codes is written in the template") if {
+	some application in input.resources.huaweicloud_apig_application
+	some i, _ in application.values.app_codes
+	tf.is_hard_coded(application, ["app_codes", i])
+}

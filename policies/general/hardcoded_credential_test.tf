@@ -63,3 +63,14 @@ data "huaweicloud_oms_bucket_cdn_info" "in_a_block" {
     authentication_key = "dummy-Passw0rd"
   }
 }
+
+variable "app_code" {}
+
+# expect: fail
+resource "huaweicloud_apig_application" "written_code" {
+  app_codes = [var.app_code, "dummy-application-code"]
+}
+
+resource "huaweicloud_apig_application" "given_code" {
+  app_codes = [var.app_code]
+}
