@@ -31,3 +31,13 @@ resource "huaweicloud_cce_node" "by_address" {}
 resource "huaweicloud_vpc_eip_associate" "by_address" {
   fixed_ip = huaweicloud_cce_node.by_address.private_ip
 }
+
+# expect: fail
+resource "huaweicloud_cce_node" "bandwidth_alone" {
+  bandwidth_size = 5
+  sharetype      = "PER"
+}
+
+resource "huaweicloud_cce_node" "no_bandwidth" {
+  bandwidth_size = 0
+}

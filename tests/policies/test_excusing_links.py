@@ -191,7 +191,13 @@ def test_a_required_variable_may_be_empty_if_its_validation_says_so(tmp_path, co
 
 
 @pytest.mark.parametrize(
-    ("line", "expected"), [("eip_count = 1", FAIL), ("eip_count = 0", []), ('iptype = "5_bgp"', FAIL)]
+    ("line", "expected"),
+    [
+        ("eip_count = 1", FAIL),
+        ("eip_count = 0", []),
+        ('iptype = "5_bgp"', FAIL),
+        ("bandwidth_size = 5", FAIL),
+    ],
 )
 def test_a_count_of_addresses_makes_a_sisters_node_public(tmp_path, line, expected):
     assert (
