@@ -129,7 +129,8 @@ def _entry(
     further: dict[str, list[Path]] = {"default": []} if found and is_bare_too else {}
     # A file that would do alone must not be checked only beneath another's values.
     for file in shared:
-        name = next((word for word in _words(file.name) if word.lower() in _PERHAPS_ENVIRONMENTS), None)
+        words = _words(os.path.relpath(file, path))
+        name = next((word for word in reversed(words) if word.lower() in _PERHAPS_ENVIRONMENTS), None)
         others = (each for group in (shared, *found.values()) for each in group if each != file)
         if name and facts.unset <= files[file] and any(files[file] & files[each] for each in others):
             further[name] = [file]

@@ -171,8 +171,9 @@ def test_an_empty_repository_gets_a_config_and_nothing_is_overwritten(repository
 
 
 @pytest.mark.parametrize(("name", "other"), [("default", "prod"), ("shared", "prod"), ("global", "main")])
-def test_a_general_name_may_be_an_environments(repository, name, other):
-    repository.init({"main.tf": STACK, f"envs/{name}.tfvars": PUBLIC, f"envs/{other}.tfvars": PRIVATE})
+@pytest.mark.parametrize("end", [".tfvars", "/terraform.tfvars"])
+def test_a_general_name_may_be_an_environments(repository, name, other, end):
+    repository.init({"main.tf": STACK, f"envs/{name}{end}": PUBLIC, f"envs/{other}{end}": PRIVATE})
     assert repository.verdicts().items() >= {f".:{name}": "fail", f".:{other}": "pass"}.items()
 
 
