@@ -1,12 +1,16 @@
 """A resource instance as other expressions see it: what is configured is known, and the rest is not."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+from policy_gate.model.coverage import provider_of
 from policy_gate.terraform.loading.declarations import Content, Resource
-from policy_gate.terraform.provider.facts import BlockFacts
+from policy_gate.terraform.provider.conform import ArgumentError, conform
+from policy_gate.terraform.provider.model import AttributeFacts, BlockFacts
 from policy_gate.terraform.provider.names import ID_ATTRIBUTES, assigns_ids
+from policy_gate.terraform.provider.profile import provider_names
 from policy_gate.values.convert import null_of
 from policy_gate.values.deep import type_of
 from policy_gate.values.marks import (
@@ -21,11 +25,15 @@ from policy_gate.values.marks import (
 )
 from policy_gate.values.pieces import is_assigned, is_often_empty
 from policy_gate.values.presence import presence_as
-from policy_gate.values.types import ANY, STRING
+from policy_gate.values.types import ANY, STRING, MapType
 from policy_gate.values.value import Marked, OpenObject, Presence, Unknown, Value, is_null, unmark, with_marks
 
 # Down a long chain of resources, the marks and causes of all before would pile up.
 _MOST_INHERITED = 32
+_TEXT_MAPS = BlockFacts(
+    dict.fromkeys(("annotations", "keepers", "labels", "tags", "triggers"), AttributeFacts(MapType(STRING))),
+    {},
+)
 
 
 def resource_object(
@@ -41,8 +49,33 @@ def resource_object(
         and type(unmark(values.get(ID_ATTRIBUTES.get(resource.type, "")))[0]) is str
     ):
         values = {"id": values[ID_ATTRIBUTES[resource.type]], **values}
+    if facts is None:
+        values = _as_probably_typed(resource, values)
     whole = view.block(values, [resource.content], facts, "")
     return Marked(whole, frozenset({EPHEMERAL})) if resource.mode == "ephemeral" else whole
+
+
+def _as_probably_typed(resource: Resource, values: dict[str, Value]) -> dict[str, Value]:
+    """A provider converts its arguments, and `==` does not: a tag written as `true` is read as "true"."""
+    profiled, typed = _profiled(resource), dict(values)
+    for name, value in values.items():
+        with suppress(ArgumentError):  # then it is of another type
+            if profiled and (name in profiled.attributes or name in profiled.blocks):
+                typed[name] = conform({name: value}, profiled).get(name, value)
+            elif name in _TEXT_MAPS.attributes and isinstance(unmark(value)[0], dict):
+                typed[name] = conform({name: value}, _TEXT_MAPS)[name]
+    return typed
+
+
+def _profiled(resource: Resource) -> BlockFacts | None:
+    if provider_of(resource.type) not in provider_names()[1:]:
+        return None
+    from policy_gate.terraform.provider.sisters.profiles import sister_named
+
+    sister = sister_named(provider_of(resource.type))
+    section = "data_sources" if resource.mode == "data" else "resources"
+    mapping = sister and sister.mappings.get((section, resource.type))
+    return mapping.facts if mapping else None
 
 
 class _View:
