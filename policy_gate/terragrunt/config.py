@@ -22,7 +22,7 @@ from policy_gate.terragrunt.merging import Generating, Launching, sections_of
 from policy_gate.terragrunt.repository import folder_of
 from policy_gate.terragrunt.schema import OTHER_BLOCKS, checked_body
 from policy_gate.terragrunt.session import Session
-from policy_gate.terragrunt.views import Members, section_view, terraform_view, unwritten, value_of
+from policy_gate.terragrunt.views import UNWRITTEN, Members, section_view, terraform_view, unwritten, value_of
 from policy_gate.terragrunt.written import Section, Written
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import type_of
@@ -265,9 +265,12 @@ class Config(Outside):
         def members(name: str) -> Members:
             arguments = unwritten("dependency")
             arguments |= {key: value_of(each) for key, each in sections[name].arguments.items()}
-            return Members(
-                f"dependency.{name}", {**arguments, "outputs": lambda: self._outputs_of(name).value}
-            )
+            arguments |= {
+                "name": lambda: name,
+                "skip": arguments.pop("skip_outputs", lambda: None),
+                "outputs": lambda: self._outputs_of(name).value,
+            }
+            return Members(f"dependency.{name}", arguments)
 
         return Members("dependency", {name: partial(members, name) for name in sections})
 
@@ -284,7 +287,9 @@ class Config(Outside):
             "remote_state": lambda: section_view("remote_state", self.generating.remote_state),
             "dependency": lambda: self._dependencies(self._merged_sections("dependency")),
             **{kind: partial(self._block_view, kind) for kind in OTHER_BLOCKS},
-            "feature": lambda: self.lookup("feature"),
+            "feature": lambda: {
+                name: {"name": name, "default": each.value} for name, each in self._declared_features.items()
+            },
         }
         members |= {name: member for name, member in optional.items() if name in written}
         members["generate"] = lambda: {
@@ -295,14 +300,21 @@ class Config(Outside):
         return Members(self.shown, unwritten("file") | members)
 
     def _block_view(self, kind: str) -> Value:
-        return self._merged_sections(kind)[""].values()
+        section = self._merged_sections(kind)[""]
+        if kind == "errors":
+            return Unknown(frozenset({Cause("function", "the errors block")}), not_null=True)
+        return {**UNWRITTEN.get(kind, {}), **section.values()}
 
     def read_config(self, path: str) -> Value:
         read, session = self._files.read, self.session
         if posixpath.basename(path) == _VALUES_FILE:
             return Members.of("values", self._arguments_in(path, "values.")).force()
         if path not in read:
-            read[path] = Config(self._files, path)
+            session.parse(path)
+            try:
+                read[path] = Config(self._files, path)
+            except TemplateError as error:  # Terragrunt may well read it, so `try` must not fall back
+                raise InputError(error.message, error.hint, error.file, error.line) from None
         with session.reading(path):
             if path not in session.results:
                 session.results[path] = read[path].view().force()
@@ -338,8 +350,10 @@ class Config(Outside):
             case ("inputs", *rest) if "inputs" in vars(self):
                 names = self.inputs.names if not rest or isinstance(rest[0], Wildcard) else [str(rest[0])]
                 return [hop for name in names for hop in self.inputs.hops(name, tuple(rest[1:]))]
-            case ("dependency" | "feature" as name, *rest):
-                return self.named(name, tuple(rest))
+            case ("dependency", *rest):
+                return self.named("dependency", tuple(rest))
+            case ("feature", str(flag), "default", *rest) if flag in self._declared_features:
+                return [self._declared_features[flag].hop(tuple(rest))]
         return []
 
     def returned(self, call: Call, frame: Frame, route: Route, replay: Replay) -> list[Hop] | None:

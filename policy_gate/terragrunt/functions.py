@@ -43,6 +43,10 @@ NEVER_RUN: Mapping[str, Type] = {
     "mark_glob_as_read": _TEXTS,
     "constraint_check": BOOL,
 }
+_TOPS = (TOP, f"{TOP}/")
+_READING_TEXT = frozenset(
+    "basename endswith length regex regexall replace split startswith strcontains substr".split()  # noqa: SIM905
+)
 _COMMANDS = {
     "get_terraform_commands_that_need_vars": "apply console destroy import plan push refresh",
     "get_terraform_commands_that_need_locking": "apply destroy import plan refresh taint untaint",
@@ -64,12 +68,14 @@ class Caller(Protocol):
 
 
 def call(caller: Caller, name: str, arguments: list[Value]) -> Value:
-    # The name of a checkout's folder is no part of the repository.
-    if name in NEVER_RUN or (name == "basename" and arguments in ([TOP], [f"{TOP}/"])):
+    if name in _READING_TEXT and _is_only_top(arguments):
+        unnamed = Unknown(frozenset({Cause("function", f"{name}()")}), STRING, not_null=True)
+        return caller.functions.call(name, [unnamed if each in _TOPS else each for each in arguments])
+    if name in NEVER_RUN:
         files_given(caller, tuple(arguments))  # so that a change to one is a change to the unit
         causes = frozenset({Cause("function", f"{name}()")})
         presence = Presence.NOT_NULL if name == "run_cmd" else Presence.SET
-        return Unknown(causes, NEVER_RUN.get(name, STRING), not_null=True, presence=presence)
+        return Unknown(causes, NEVER_RUN[name], not_null=True, presence=presence)
     if name in _COMMANDS:
         return ListValue(_COMMANDS[name].split(), STRING)
     if name == "deep_merge":
@@ -90,6 +96,12 @@ def call(caller: Caller, name: str, arguments: list[Value]) -> Value:
         raise TemplateError(f"{name}() cannot take null")
     first = [convert(plain(each), STRING) for each in arguments[:1]]
     return with_marks(body(caller, *first, *arguments[1:]), marks)
+
+
+def _is_only_top(arguments: list[Value]) -> bool:
+    """The checkout's own path is no part of the repository. Beside a longer path, it is only a prefix."""
+    paths = [each for each in arguments if isinstance(each, str) and TOP in each]
+    return len(paths) == 1 and paths[0] in _TOPS
 
 
 def files_given(caller: Caller, value: Value) -> dict[str, bytes]:

@@ -9,6 +9,8 @@ from policy_gate.terraform.explain.sites import Frame
 from policy_gate.terragrunt.written import Section, Written
 from policy_gate.values.value import is_null
 
+HOOKS = ("before_hook", "after_hook", "error_hook")
+
 
 def sections_of(blocks: list[Block], kind: str, frame: Frame) -> dict[str, Section]:
     """By their labels, or under "" if they have none."""
@@ -33,7 +35,7 @@ class Launching:
         section = Section.of_block(block, frame)
         hooks = {
             (kind, name): hook
-            for kind in ("before_hook", "after_hook")
+            for kind in HOOKS
             for name, hook in sections_of(block.body.blocks, kind, frame).items()
         }
         return cls(block, section, sections_of(block.body.blocks, "extra_arguments", frame), hooks, [section])

@@ -130,7 +130,7 @@ class Units:
         inputs.add_nulls(copy)
         for (kind, name), hook in config.launching.hooks.items() if config.launching else ():
             with suppress(TemplateError, InputError):
-                if _HOOKED[kind].isdisjoint(hook.texts("commands")):
+                if _HOOKED.get(kind, set()).isdisjoint(hook.texts("commands")):
                     continue
             launch.problems.warn(
                 f'The hook "{name}" was not run, so what it changes was not checked', hook.span

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import did_you_mean
 from policy_gate.hcl.scope import Lazy
-from policy_gate.terragrunt.merging import Launching
+from policy_gate.terragrunt.merging import HOOKS, Launching
 from policy_gate.terragrunt.written import Section, Written
 from policy_gate.values.value import Value
 
@@ -24,6 +24,9 @@ UNWRITTEN: Mapping[str, Mapping[str, Value]] = {
     },
     "terraform": _each(None, "source include_in_copy exclude_from_copy copy_terraform_lock_file"),
     "extra_arguments": _each(None, "arguments env_vars optional_var_files required_var_files"),
+    "hook": _each(None, "if run_on_error suppress_stdout working_dir"),
+    "error_hook": _each(None, "suppress_stdout working_dir"),
+    "exclude": _each(False, "exclude_dependencies no_run"),
     "remote_state": {
         **_each(None, "encryption generate"),
         **_each(False, "disable_init disable_dependency_optimization"),
@@ -35,7 +38,7 @@ UNWRITTEN: Mapping[str, Mapping[str, Value]] = {
         "if_disabled": "skip",
     },
     "dependency": {
-        **_each(None, "enabled mock_outputs mock_outputs_allowed_terraform_commands"),
+        **_each(None, "enabled inputs mock_outputs mock_outputs_allowed_terraform_commands"),
         **_each(None, "mock_outputs_merge_with_state mock_outputs_merge_strategy_with_state"),
     },
 }
@@ -79,8 +82,8 @@ def section_view(kind: str, section: Section | None) -> Value:
 def terraform_view(launching: Launching | None) -> Value:
     if launching is None:
         return None
-    arguments: Value = {
-        name: {**UNWRITTEN["extra_arguments"], **each.values(), "name": name}
-        for name, each in launching.extra_arguments.items()
-    }
-    return {**UNWRITTEN["terraform"], **launching.section.values(), "extra_arguments": arguments}
+    named = {("extra_arguments", name): each for name, each in launching.extra_arguments.items()}
+    blocks: dict[str, dict[str, Value]] = {kind: {} for kind in ("extra_arguments", *HOOKS)}
+    for (kind, name), each in {**named, **launching.hooks}.items():
+        blocks[kind][name] = {**UNWRITTEN.get(kind, UNWRITTEN["hook"]), **each.values(), "name": name}
+    return {**UNWRITTEN["terraform"], **launching.section.values(), **blocks}

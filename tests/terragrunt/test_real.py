@@ -217,6 +217,31 @@ def test_a_file_that_is_read_has_the_keys_that_it_does_not_write(live):
     assert live.values(files) == live.rendered()["inputs"]
 
 
+def test_a_file_that_is_read_shows_its_flags_hooks_and_dependencies(live):
+    hook = 'commands = ["x"]\nexecute = ["true"]'
+    hooks = (block('before_hook "b"', hook), block('error_hook "e"', hook, 'on_errors = ["x"]'))
+    files = {
+        "modules/m/main.tf": echo(full="string"),
+        "other/terragrunt.hcl": "",
+        "other/main.tf": "",
+        "full.hcl": feature(True)
+        + block("terraform", *hooks)
+        + block("exclude", 'if = false\nactions = ["all"]')
+        + block('dependency "d"', 'config_path = "other"\nskip_outputs = true\nmock_outputs = { a = 1 }'),
+        "live/prod/terragrunt.hcl": SOURCE
+        + """
+            locals { c = read_terragrunt_config("../../full.hcl") }
+            inputs = {
+              full = jsonencode([
+                local.c.feature, local.c.terraform, local.c.exclude,
+                { for name, each in local.c.dependency.d : name => each if name != "outputs" },
+              ])
+            }
+        """,
+    }
+    assert live.values(files) == live.rendered()["inputs"]
+
+
 def feature(default, name="f"):
     return f'feature "{name}" {{\n  default = {json.dumps(default)}\n}}\n'
 

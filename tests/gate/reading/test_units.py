@@ -377,3 +377,28 @@ def test_a_change_to_what_only_plan_reads_is_new(tmp_path, change):
         "c.txt": "public-read",
     }
     assert Clone(tmp_path).propose(base, change).review().status == 1
+
+
+@pytest.mark.parametrize(
+    "refused", [block('unit "u"', 'source = "x"'), block("terraform", only("plan", ""), only("plan", ""))]
+)
+def test_try_does_not_hide_a_file_that_only_the_gate_may_refuse(project, refused):
+    acl = 'try(read_terragrunt_config("../env.hcl").locals.acl, "private")'
+    files = {**MODULE, "live/env.hcl": block("locals", 'acl = "public-read"') + refused, UNIT: unit(acl)}
+    run = project.check(files, "-r")
+    assert (run.status, run.report["errors"][0]["location"]["file"]) == (2, "live/env.hcl")
+
+
+@pytest.mark.parametrize(
+    ("test", "status"),
+    [
+        ('endswith(get_repo_root(), "-dev")', 1),
+        ('reverse(split("/", get_repo_root()))[0] == "dev"', 1),
+        ('can(regex("-dev$", get_repo_root()))', 1),
+        ('replace(get_terragrunt_dir(), get_repo_root(), "") != "/live/prod"', 0),
+        ('strcontains(get_terragrunt_dir(), "/dev")', 0),
+    ],
+)
+def test_what_is_read_from_the_checkouts_name_is_unknown(project, test, status):
+    files = {**MODULE, UNIT: unit(f'{test} ? "public-read" : "private"')}
+    assert project.check(files, "-r").status == status
