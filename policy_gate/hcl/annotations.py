@@ -28,6 +28,7 @@ class Annotation(NamedTuple):
     line: int
     subject_line: int
     cut_off: str | None  # why the code on that line does not directly follow the comment
+    sequel: str  # the plain comments on the lines below, into which its text may wrap
 
 
 class Holder(NamedTuple):
@@ -45,11 +46,17 @@ def annotations(file: SourceFile, keyword: str) -> Iterator[Annotation]:
     opening = re.compile(rf"(?:#+|//+|/\*+)\s*{re.escape(keyword)}\s*:")
     found = comments(file)
     subjects = _subjects(found)
-    for comment in found:
+    for position, comment in enumerate(found):
         if marker := opening.match(comment.text):
             text = comment.text[marker.end() :]
             text = text.removesuffix("*/") if comment.text.startswith("/*") else text
-            yield Annotation(text.strip(), comment.line, *subjects[comment.start])
+            line, cut_off = subjects[comment.start]
+            sequel = []
+            for index in range(position + 1, len(found)):
+                if cut_off or found[index].line >= line or opening.match(found[index].text):
+                    break
+                sequel.append(found[index].text.lstrip("#/* \t"))
+            yield Annotation(text.strip(), comment.line, line, cut_off, " ".join(sequel))
 
 
 def annotated_lines(span: Span) -> list[int]:

@@ -40,7 +40,7 @@ def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
         return  # the file does not parse, which is reported already
     for annotation in found:
         try:
-            rules, reason, until = _parse(annotation.text.split())
+            rules, reason, until = _parse(annotation.text.split(), annotation.sequel)
         except UsageError as error:
             yield UsageError(f"Malformed waiver: {error.message}", _FORM, file.path, annotation.line)
         else:
@@ -50,7 +50,7 @@ def read_inline_waivers(file: SourceFile) -> Iterator[InlineWaiver | GateError]:
             yield from (InlineWaiver(rule, reason, until, *place, item) for rule in rules)
 
 
-def _parse(words: list[str]) -> tuple[list[str], str, date | None]:
+def _parse(words: list[str], sequel: str) -> tuple[list[str], str, date | None]:
     if words[:1] != ["waive"]:
         raise UsageError('"policy-gate:" must be followed by "waive"')
     if len(words) == 1:
@@ -64,7 +64,8 @@ def _parse(words: list[str]) -> tuple[list[str], str, date | None]:
     if re.match(r"(?i)(until|expires?) [=\d]", " ".join(rest[:2])):
         dated.append(rest[0])
     reason = " ".join(word for word in rest if word not in dated)
-    until = _date(dated or [_as_option(each) for each in _END_IN_WORDS.findall(reason)[:1]])
+    worded = _END_IN_WORDS.findall(" ".join([reason, *sequel.split()]))
+    until = _date(dated or [_as_option(each) for each in worded[:1]])
     if not reason:
         raise UsageError("it gives no reason")
     return rules, reason, until
