@@ -7,6 +7,7 @@ from policy_gate.gate.reading.templates import TemplateReader
 from policy_gate.gate.search.roots import NAMING_STATE
 from policy_gate.gate.search.targets import Target
 from policy_gate.model.stack import Json, Stack
+from policy_gate.values.pieces import as_sent
 
 IN_ITS_FOLDER = "local"  # so it moves with the folder
 # A backend's other arguments say how to reach the state, and not which it is.
@@ -60,6 +61,9 @@ def _backend(stack: Stack) -> tuple[str, Json]:
 def _place(stack: Stack) -> Json:
     kind, arguments = _backend(stack)
     named = {name: value for name, value in (arguments or {}).items() if name in _PLACING and value}
+    for hole in stack.backend_holes:
+        if hole.pieces and (name := next(filter(_PLACING.__contains__, hole.path[1:]), None)):
+            named[name] = as_sent(hole.pieces)
     if kind == "local":
         return posixpath.normpath(str(named.get("path", "terraform.tfstate")))
     return [kind, named]

@@ -136,6 +136,16 @@ def test_another_state_in_the_same_folder_is_another_stack(clone, before, after,
     assert (run.status, "another state" in str(run.report["warnings"])) == (status, bool(status))
 
 
+@pytest.mark.parametrize(("stage", "status"), [("dev", 0), ("prod", 1)])
+def test_the_known_part_of_a_key_counts(clone, stage, status):
+    def root(stage, remark=""):
+        config = f'config = {{ key = "${{get_env("ACCOUNT")}}/{stage}" }}'
+        return {"root.hcl": remark + block("remote_state", 'backend = "s3"', config)}
+
+    base = {**root("dev"), "app/terragrunt.hcl": UNIT, "app/main.tf": PUBLIC}
+    assert clone.propose(base, root(stage, "# Edited\n")).review().status == status
+
+
 def test_a_baseline_carries_findings_through_a_migration(clone):
     clone.start({"app/main.tf": PUBLIC})
     gate("check", "-r", "-o", "baseline=.git/old.json", cwd=clone.folder)
