@@ -97,12 +97,14 @@ class Extent(ReportModel):
     message: str = Field("", description="A digest, for where the rest cannot tell.")
     block: str | None = Field(None, description="Identifies its nested block while only the extent changes.")
     bounds: dict[str, list[str]] = Field({}, description="Digests of the values that it is confined to.")
-    failing: dict[str, list[str]] = Field({}, description="If none is stated, digests of values that fail.")
     terms: dict[str, list[str]] = Field({}, description="Of a grant, each other argument's items or digests.")
     traffic: dict[str, list[str]] = Field({}, description="Of an entry that allows, what it is confined to.")
     denied: list[dict[str, list[str]]] = Field([], description="What earlier entries deny of that.")
     grants: dict[str, "Extent"] = Field({}, description="If undecided, those of the grants that rest on it.")
-    others: dict[str, "Extent | None"] = Field({}, description="With other allowed values. Null if the same.")
+    cases: dict[str, "Extent | bool"] = Field(
+        {}, description="By the allowed values that were tried. True if it is this one, false if it passes."
+    )
+    pooled: bool = Field(False, description="It joins its cases, and is not that of the values in force.")
     unknowns: dict[str, list[Any]] = Field({}, description="By argument, those beneath what the rule says.")
     limits: list[str] = Field([], description="Digests of validations, and of unknowns that may confine it.")
     secrets: int | None = Field(None, description="How many lie within its text, such as a script.")

@@ -4,6 +4,7 @@ import hashlib
 import ipaddress
 import json
 import re
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
 from policy_gate.model.result import Extent
@@ -19,18 +20,32 @@ _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
 def is_within(new: Extent, old: Extent) -> bool:
     if has_other_secrets(new, old):
         return False
-    if any(not set(new.failing.get(name, ())) <= set(each) for name, each in old.failing.items()):
-        return False
     if old.secrets and (new.secrets or 0) > old.secrets:
         return False
     if not all(
         name in new.bounds and set(new.bounds[name]) <= set(each) for name, each in old.bounds.items()
     ):
         return False
-    others = ((each, old.others.get(values)) for values, each in new.others.items())
+    cases = new.cases or ({"": True} if old.pooled else {})
     return _reaches_no_further(new, old) and all(
-        _reaches_no_further(now or new, was or old) for now, was in others if now or was
+        _was_as_bad(values, new if each is True else each, old) for values, each in cases.items() if each
     )
+
+
+def _was_as_bad(values: str, new: Extent, old: Extent) -> bool:
+    """In every earlier case that these values may fall under. A case names only the variables that matter."""
+    cases = old.cases or {"": True}
+    met = [cases[values]] if values in cases else [cases[each] for each in cases if _agree(values, each)]
+    return bool(met) and all(each and _reaches_no_further(new, old if each is True else each) for each in met)
+
+
+def case_of(values: Mapping[str, Json]) -> str:
+    return " ".join(f"{name}={digest(values[name])}" for name in sorted(values))
+
+
+def _agree(one: str, other: str) -> bool:
+    choices = {*one.split(), *other.split()}
+    return len(choices) == len({each.partition("=")[0] for each in choices})
 
 
 def _reaches_no_further(new: Extent, old: Extent) -> bool:

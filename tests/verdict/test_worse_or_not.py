@@ -89,3 +89,53 @@ def test_an_upgrade_beside_an_old_password_is_not_a_new_password(tmp_path):
 def test_an_outputs_precondition_counts(tmp_path):
     write(tmp_path, {"main.tf": SSH})
     assert status_after(tmp_path, "m/main.tf", CHECKED, ('"0.0.0.0/0"', '""'), "--select", "sg-ssh-open") == 1
+
+
+STAGES = condition("validation", 'contains(["dev", "lab", "prod"], var.e)')
+EITHER = 'var.e == "dev" || var.debug'
+
+
+def opened(when="true", ports='"22"', e='default = "prod"', debug="false"):
+    rule = f'direction = "ingress"\nports = {ports}\nremote_ip_prefix = {when} ? "0.0.0.0/0" : "10.0.0.0/8"'
+    variables = block('variable "e"', e, STAGES) + block('variable "debug"', f"default = {debug}")
+    return variables + resource("networking_secgroup_rule", rule)
+
+
+def by_stage(dev, lab, prod, **more):
+    return opened(ports=f'{{ dev = "{dev}", lab = "{lab}", prod = "{prod}" }}[var.e]', **more)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        (opened(EITHER), opened(), 1),
+        (opened(EITHER), opened(EITHER, debug="true"), 1),
+        (opened(EITHER), opened('var.e != "prod" || var.debug'), 1),
+        (opened(EITHER), opened("var.debug"), 0),
+        (opened(EITHER), opened('var.e == "dev"'), 0),
+        (opened(EITHER), opened('var.e == "dev" && var.debug'), 0),
+        (opened(PROD), opened(), 1),
+        (opened(), opened(PROD), 0),
+        (opened(), opened(EITHER), 0),
+        (by_stage("3306,5432", 3306, 3306), by_stage("3306,5432", "3306,5432", 3306), 1),
+        (by_stage("3306,5432", 3306, 3306), by_stage(3306, 3306, 3306), 0),
+    ],
+)
+def test_each_choice_of_values_is_compared_with_itself(tmp_path, before, after, status):
+    assert (
+        status_after(tmp_path, "main.tf", "%s", (before, after), "--all-values", "--select", "vpc") == status
+    )
+
+
+@pytest.mark.parametrize(
+    ("after", "status"),
+    [
+        (by_stage("3306,5432", 3306, "3306,5432", e=""), 1),
+        (opened(ports='"3306,5432"', e=""), 1),
+        (opened(ports='"3306"', e=""), 0),
+        (by_stage(5432, 3306, 3306, e=""), 0),
+    ],
+)
+def test_one_required_value_does_not_excuse_another(tmp_path, after, status):
+    before = by_stage("3306,5432", 3306, 3306, e="")
+    assert status_after(tmp_path, "main.tf", "%s", (before, after), "--select", "vpc") == status

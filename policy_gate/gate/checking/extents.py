@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache, cached_property
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from policy_gate.gate.checking.variants import Twins
@@ -23,7 +22,7 @@ from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.pieces import FILLINGS, as_sent
-from policy_gate.verdict.extent import digest
+from policy_gate.verdict.extent import case_of, digest
 from policy_gate.verdict.fingerprint import block_fingerprint, entry_labels, fingerprint
 
 if TYPE_CHECKING:
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
 _Subject = tuple[str, Entity, Names]
 _INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
 _COVERS, _SECRET = "covers", "secret"  # keys of a stated extent: see docs/writing-policies.md
-_OF_GRANT = ("terms", "traffic", "denied")
 _NO_READS = ReadSet(())
 _SEAL_KEY = os.urandom(32)  # of this process and the workers that it forks
 
@@ -84,8 +82,8 @@ class Extents:
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
         more = {
             "bounds": bounds,
-            "others": dict(sorted(self._with_other_values(hit, extent), key=itemgetter(0))),
-            "failing": dict(self._failing(hit)),
+            "cases": self._cases(hit, extent),
+            "pooled": bool(hit.whenever),
             "secrets": len(self._embedded_at(hit)),  # all that may be stored of them
             "secret_seals": extent.secret_seals.union(map(_seal, [*self._secrets_at(hit), *self._hidden])),
             "part_of": hit.gap_path and self._fingerprint(replace(hit, path=hit.gap_path)),
@@ -93,26 +91,25 @@ class Extents:
         update: dict[str, object] = {name: value for name, value in more.items() if value}
         return extent.model_copy(update=update) if update else extent
 
-    def _with_other_values(self, hit: Hit, own: Extent) -> Iterator[tuple[str, Extent | None]]:
-        """Another allowed value may give the very same hit, and yet grant more."""
-        for twin in self._twins(hit) if self._twins else ():
-            extents = self._of_other(twin.stack)
-            other = extents._reach(twin.hit, own.severity)
-            self._hidden.update(extents._secrets_at(twin.hit), (seal.hex() for seal in other.secret_seals))
-            if hit.status == "fail":  # the rule itself has said how far it goes with each value
-                other = own.model_copy(update={name: getattr(other, name) for name in _OF_GRANT})
-            yield digest(sorted(twin.when.items())), None if other == own else other
+    def _cases(self, hit: Hit, own: Extent) -> dict[str, Extent | bool]:
+        """One hit stands for all the allowed values, yet each of them may go further or less far."""
+        cases: dict[str, Extent | bool] = {}
+        for when, stack, twin in self._twins(hit) if self._twins else ():
+            cases[case_of(when)] = False
+            if twin:
+                extents = self._of_other(stack)
+                other = extents._reach(twin, own.severity)
+                self._hidden.update(extents._secrets_at(twin), (seal.hex() for seal in other.secret_seals))
+                cases[case_of(when)] = other == own or other
+        # With no stated extent, any further value that fails may be a worse one.
+        is_uniform = cases and hit.extent is not None and all(each is True for each in cases.values())
+        return {"": True} if is_uniform else {values: cases[values] for values in sorted(cases)}
 
     def _fingerprint(self, hit: Hit) -> str:
         return fingerprint(hit, self._stack, self._target.name, self._target.moved)
 
     def _block(self, hit: Hit, graded: set[str]) -> str | None:
         return block_fingerprint(hit, graded, self._stack, self._target.name, self._target.moved)
-
-    def _failing(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
-        """With no stated extent, any further value that fails may be a worse one."""
-        for name in sorted({name for each in hit.whenever for name in each}) if hit.extent is None else ():
-            yield name, sorted({digest(each[name]) for each in hit.whenever if name in each})
 
     def _embedded_at(self, hit: Hit) -> list[str]:
         entity = self._stack.entities.get(hit.address or "")
@@ -145,11 +142,8 @@ class Extents:
     def _bounds(self, hit: Hit) -> Iterator[tuple[str, list[str]]]:
         """What confines the finding, each with digests of the values that it may have."""
         entities = self._stack.entities
-        for name in hit.whenever[0] if hit.whenever else ():
-            if all(name in each for each in hit.whenever):
-                needed = sorted({digest(each[name]) for each in hit.whenever})
-                if len(needed) < len(self._allowed(name.removeprefix("var."))):
-                    yield name, needed
+        if hit.when and hit.whenever:
+            yield "(some values)", []
         for kind, subject in hit.causes if hit.status == "unknown" else ():
             if kind == "variable" and (allowed := self._allowed(subject.removeprefix("var."))):
                 yield subject, allowed

@@ -271,7 +271,7 @@ class StackChecker(NamedTuple):
         varied = variants.beyond_defaults(hits) if self.settings.all_values else []
         widest = variants.widest
         covered = [StackCoverage(widest.target.stack, widest.applied)] if widest else []
-        return _Tried(hits, varied, covered, variants.twins if widest else None)
+        return _Tried(hits, varied, covered, variants.twins)
 
     def _ask(self, target: EvaluatedTarget, rules: Sequence[str], *, printing: bool = False) -> Evaluation:
         program = self.policies.program

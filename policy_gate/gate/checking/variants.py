@@ -44,7 +44,7 @@ class Twin(NamedTuple):
 
     when: dict[str, object]
     stack: Stack
-    hit: Hit
+    hit: Hit | None
 
 
 Twins: TypeAlias = Callable[[Hit], Iterable[Twin]]
@@ -78,6 +78,25 @@ class _HitIndex:
         return [hit for hit in hits if hit.address is None or _is_about(hit, address)]
 
 
+class _Ends:
+    """The stacks at which the searches ended, with all their hits."""
+
+    def __init__(self) -> None:
+        self._of: dict[_Subject, list[Variant]] = {}
+        self._stand_ins: dict[_Subject, list[_Subject]] = defaultdict(list)  # by the address without keys
+
+    def add(self, subject: _Subject, ends: list[Variant]) -> None:
+        self._of[subject] = ends
+        if subject.address and ANY_KEY in subject.address:
+            self._stand_ins[_without_keys(subject)].append(subject)
+
+    def of(self, hit: Hit) -> list[Variant]:
+        own = _Subject(hit.rule, hit.address)
+        stand_ins = (each for each in self._stand_ins[_without_keys(own)] if _is_about(hit, each.address))
+        subjects = (own, _Subject(hit.rule, None), *stand_ins)
+        return next((self._of[each] for each in subjects if each in self._of), [])
+
+
 class _GivingUpError(Exception):
     """Its text tells the user why the search was not finished."""
 
@@ -94,8 +113,7 @@ class Variants:
         self._choices: dict[str, Sequence[Value]] = {}
         self._opened: dict[str, Value] = {}
         self.widest: Variant | None = None  # with the defaults open too, so with all that any value creates
-        # Where the searches beyond the defaults ended, by rule and by resource without its keys.
-        self._ends: dict[_Subject, dict[int, Variant]] = defaultdict(dict)
+        self._settled, self._varied = _Ends(), _Ends()  # with the defaults as they are, and with them open
         self._places: dict[int, dict[tuple[object, ...], Hit]] = {}  # by the id of a variant's hits
         self._certain = {_identity(hit) for hit in base.hits if hit.status == "fail"}
 
@@ -157,25 +175,31 @@ class Variants:
 
     def twins(self, hit: Hit) -> Iterator[Twin]:
         """Only one hit is reported for a place, although other values may grant more there."""
-        own = _Subject(hit.rule, hit.address and INSTANCE_KEY.sub("", hit.address))
-        ends = self._ends.get(_Subject(hit.rule, None)) or self._ends.get(own)
-        for variant in ends.values() if ends else filter(None, [self.widest]):
-            if id(variant.hits) not in self._places:
-                self._places[id(variant.hits)] = {_place(each): each for each in variant.hits}
-            if twin := self._places[id(variant.hits)].get(_place(hit)):
-                yield Twin(_when(variant.given), variant.target.stack, twin)
+        ends = self._varied.of(hit) or [
+            *(self._settled.of(hit) if hit.whenever else ()),
+            *filter(None, [self.widest]),
+        ]
+        for variant in ends:
+            if (found := self._places.get(id(variant.hits))) is None:
+                found = {key: each for each in variant.hits for key in (_place(each), _identity(each))}
+                self._places[id(variant.hits)] = found
+            twin = found.get(_identity(hit)) or found.get(_place(hit))
+            yield Twin(_when(variant.given), variant.target.stack, twin)
+
+    def _search(self, subject: _Subject, start: Variant, ends: _Ends) -> list[Variant]:
+        leaves = list(self._leaves(subject, start))
+        wholes = (self._evaluate(leaf.given) for leaf in leaves if leaf.given)
+        ends.add(subject, list(filter(None, wholes)))
+        return leaves
 
     def _further(self, subject: _Subject, hits: list[Hit], opened: Variant) -> Iterator[tuple[Variant, Hit]]:
         try:
-            leaves = list(self._leaves(subject, opened._replace(hits=hits)))
+            leaves = self._search(subject, opened._replace(hits=hits), self._varied)
         except _GivingUpError as reason:
             yield from ((opened, replace(hit, status="unknown", remark=str(reason))) for hit in hits)
             return
         ways: dict[tuple[object, ...], list[dict[str, object]]] = defaultdict(list)
-        ends = self._ends[subject._replace(address=subject.address and INSTANCE_KEY.sub("", subject.address))]
         for leaf in leaves:
-            if whole := self._evaluate(leaf.given):  # a leaf has only the hits that the stack lacks
-                ends[id(whole.hits)] = whole
             for hit in leaf.hits:
                 ways[hit.status, _place(hit)].append(_when(leaf.given))
         for leaf in leaves:
@@ -187,7 +211,7 @@ class Variants:
 
     def _settle(self, subject: _Subject, doubts: list[Hit]) -> list[Hit]:
         try:
-            leaves = list(self._leaves(subject, self._base._replace(hits=doubts)))
+            leaves = self._search(subject, self._base._replace(hits=doubts), self._settled)
         except _GivingUpError as reason:
             return [replace(hit, remark=str(reason)) for hit in doubts]
         if not leaves:  # no value is allowed, so the validations contradict each other
@@ -295,6 +319,10 @@ class Variants:
                 is_apart = self._program.reads[hit.rule].takes_resources_singly
                 subjects[_Subject(hit.rule, hit.address if is_apart else None)].append(hit)
         return subjects
+
+
+def _without_keys(subject: _Subject) -> _Subject:
+    return subject._replace(address=subject.address and INSTANCE_KEY.sub("", subject.address))
 
 
 def _hangs_on(hit: Hit, entity: Entity) -> frozenset[Cause]:
