@@ -120,7 +120,8 @@ class ValueReader:
             elif (nested and not nested.labelled) or (facts is None and written and is_block(written[0])):
                 value = self._blocks(member, nested, written, (*path, name))
             else:
-                value = self._argument(member, facts, written, (*path, name))
+                is_in_all = len(written or ()) == len(bodies or ())
+                value = self._argument(member, facts, written, (*path, name), is_in_all=is_in_all)
             if value is not None:
                 values[name] = value
         return values
@@ -152,8 +153,15 @@ class ValueReader:
         return blocks or None
 
     def _argument(
-        self, planned: Planned, facts: BlockFacts | None, written: Json, path: AttributePath
+        self,
+        planned: Planned,
+        facts: BlockFacts | None,
+        written: Json,
+        path: AttributePath,
+        *,
+        is_in_all: bool,
     ) -> Json:
+        """`is_in_all` says that each written block that this one may be has the argument."""
         attribute = facts.attributes.get(str(path[-1])) if facts else None
         is_omitted = written == [] or (facts is not None and path[-1] in facts.read_only)
         if is_omitted and (planned.unknown is True or planned.value == []):
@@ -165,6 +173,7 @@ class ValueReader:
             sources = OPAQUE
         else:
             sources = joined(self._finder.of(expression, self._context) for expression in written)
+            sources = sources if is_in_all else sources._replace(varies=True)
         may_be_chosen = attribute is not None and attribute.computed
         if planned.unknown is True and may_be_chosen and _is_null(sources):
             return None

@@ -102,3 +102,16 @@ def test_an_ignored_literal_secret_is_unknown_and_written_in_the_template(planne
     assert stack.entities[address].values == {"db": [{}], "description": ""}
     assert holes(stack.entities[address]) == {path: (False, False)}
     assert stack.explainer.origin(address, path) == "template"
+
+
+@pytest.mark.parametrize(
+    ("second", "is_set"), [({}, False), ({"kms_key_id": refers("huaweicloud_kms_key.k.id")}, True)]
+)
+def test_one_blocks_argument_does_not_count_for_a_block_like_it(second, is_set):
+    written = [{"size": refers("var.a"), "kms_key_id": refers("huaweicloud_kms_key.k.id")}, second]
+    planned, unknown = (
+        {"data_volumes": [{"size": 1}, {"size": 2}]},
+        {"data_volumes": [{"kms_key_id": True}] * 2},
+    )
+    stack = stack_of(KEY, resource("huaweicloud_cce_node.n", planned, unknown, data_volumes=written))
+    assert holes(stack.entities["huaweicloud_cce_node.n"])["data_volumes", 1, "kms_key_id"][0] == is_set
