@@ -33,4 +33,6 @@ deny contains tf.ungraded(node, "bandwidth_size", "bandwidth_size gives the node
 
 deny contains finding if some finding in addresses.bound("huaweicloud_cce_node")
 
+deny contains finding if some finding in addresses.bound("huaweicloud_cce_node_attach")
+
 deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud_cce_node", "huaweicloud_cce_nodes"})

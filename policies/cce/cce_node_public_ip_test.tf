@@ -41,3 +41,10 @@ resource "huaweicloud_cce_node" "bandwidth_alone" {
 resource "huaweicloud_cce_node" "no_bandwidth" {
   bandwidth_size = 0
 }
+
+# expect: fail
+resource "huaweicloud_cce_node_attach" "joined" {}
+
+resource "huaweicloud_vpc_eip_associate" "joined" {
+  fixed_ip = huaweicloud_cce_node_attach.joined.private_ip
+}

@@ -39,6 +39,11 @@ deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [b
 	some binding in addresses.bindings(interface)
 }
 
+deny contains tf.finding(interface, "ipv6_bandwidth_id", "The interface has a public IPv6 address") if {
+	some interface in input.resources.huaweicloud_compute_interface_attach
+	tf.is_set(interface, "ipv6_bandwidth_id")
+}
+
 deny contains tf.finding(template, ["template_data", 0, "internet_access"], "Every server is given an EIP") if {
 	some template in input.resources.huaweicloud_compute_template
 	tf.is_set(template, ["template_data", 0, "internet_access", 0, "publicip"])

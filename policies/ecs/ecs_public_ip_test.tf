@@ -173,3 +173,36 @@ resource "huaweicloud_vpc_eip" "of_old" {
     port_id = huaweicloud_ecs_instance_v1.old.nics[0].port_id
   }
 }
+
+# expect: fail
+resource "huaweicloud_compute_interface_attach" "ipv6" {
+  ipv6_enable       = true
+  ipv6_bandwidth_id = "b"
+}
+
+resource "huaweicloud_compute_interface_attach" "private_ipv6" {
+  ipv6_enable = true
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "shared_by_port" {
+  network {
+    uuid = "n"
+  }
+}
+
+resource "huaweicloud_vpc_bandwidth_associate" "shared_by_port" {
+  port_id = huaweicloud_compute_instance.shared_by_port.network[0].port
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "shared_by_address" {
+  network {
+    uuid        = "n"
+    fixed_ip_v6 = "2001:db8::5"
+  }
+}
+
+resource "huaweicloud_vpc_bandwidth_associate" "shared_by_address" {
+  fixed_ip = "2001:db8::5"
+}

@@ -5,6 +5,7 @@ package huawei.addresses
 import data.gate.tf
 
 # The resources that bind an EIP to a resource, by its port, its private address or its ID.
+# A shared bandwidth makes an IPv6 address public in the same way.
 # The gate links them to it through lookups, and through a port or an address that both are given.
 bindings(target) := [binding |
 	some [type, argument] in [
@@ -12,6 +13,8 @@ bindings(target) := [binding |
 		["huaweicloud_global_eip_segment_instance_associate", "global_eip_segment.instance_id"],
 		["huaweicloud_networking_floatingip_v2", "fixed_ip"],
 		["huaweicloud_networking_floatingip_v2", "port_id"],
+		["huaweicloud_vpc_bandwidth_associate", "fixed_ip"],
+		["huaweicloud_vpc_bandwidth_associate", "port_id"],
 		["huaweicloud_vpc_eip", "publicip.port_id"],
 		["huaweicloud_vpc_eip_associate", "fixed_ip"],
 		["huaweicloud_vpc_eip_associate", "port_id"],

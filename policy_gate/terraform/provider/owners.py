@@ -11,7 +11,7 @@ from policy_gate.terraform.provider.names import assigns_ids, texts_at
 from policy_gate.values.marks import Cause, Reference
 
 # Types go by the ends of their names, which the sister providers share.
-_BINDER = re.compile(r"_(eip(v3)?|floatingip)(_\w*associate)?(_v\d)?$")
+_BINDER = re.compile(r"_(eip(v3)?|floatingip)(_\w*associate)?(_v\d)?$|_vpc_bandwidth_associate$")
 _PORT = re.compile(r"_(port|network_interface)s?(_v\d)?$")
 _FORWARDER = re.compile(r"_dnat_|_associate")  # it only repeats another's port or address
 
