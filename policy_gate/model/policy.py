@@ -77,6 +77,8 @@ class Hit:
     extent: tuple[Json, ...] | None = field(default=None, compare=False)  # each that the rule stated for it
     when: Mapping[str, Json] | None = field(default=None, compare=False)  # values under which the rule fails
     whenever: tuple[Mapping[str, Json], ...] = field(default=(), compare=False)  # all such sets of values
+    # With no address of its own: the entities that may have given it.
+    suspects: frozenset[str] = field(default=frozenset(), compare=False)
     gap_path: AttributePath | None = None  # of the unknown beside this entry, which has a hit too
     remark: str = ""  # on the allowed values that were tried
     translated: Translated | None = field(default=None, compare=False)

@@ -100,7 +100,7 @@ class Extent(ReportModel):
     terms: dict[str, list[str]] = Field({}, description="Of a grant, each other argument's items or digests.")
     traffic: dict[str, list[str]] = Field({}, description="Of an entry that allows, what it is confined to.")
     denied: list[dict[str, list[str]]] = Field([], description="What earlier entries deny of that.")
-    grants: dict[str, "Extent"] = Field({}, description="If undecided, those of the grants that rest on it.")
+    grants: dict[str, "Extent"] = Field({}, description="Those of the grants or resources behind it.")
     cases: dict[str, "Extent | bool"] = Field(
         {}, description="By the allowed values that were tried. True if it is this one, false if it passes."
     )

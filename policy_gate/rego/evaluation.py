@@ -7,12 +7,13 @@ from dataclasses import replace
 from policy_gate.errors import GateError, PolicyError
 from policy_gate.limits import Limits
 from policy_gate.model.policy import Evaluation, Hit, Rule
-from policy_gate.model.stack import Json, Stack
+from policy_gate.model.stack import Entity, Json, Stack
 from policy_gate.rego.input.document import PolicyInput, build_input
 from policy_gate.rego.judge.coverage import Applicability
 from policy_gate.rego.judge.decide import decide, without_holes
 from policy_gate.rego.judge.futile import Futility
 from policy_gate.rego.judge.stakes import Stakes
+from policy_gate.rego.judge.suspects import suspects_of
 from policy_gate.rego.opa.asking import Answers, Fault, ask_all
 from policy_gate.rego.opa.sidecar import Question, Sidecar
 from policy_gate.rego.program.assemble import Assembly
@@ -126,6 +127,27 @@ class StackRun:
         if given.has_inventions and any(hit.status == "fail" for hit in hits):
             hits = self._doubting_inventions(given, rule, hits)
         self._keep(hits)
+        self._suspect(given, rule, hits)
+
+    def _suspect(self, given: PolicyInput, rule: Rule, hits: list[Hit]) -> None:
+        """Notes the entities behind each failure whose message could stand for several."""
+        stack, entry = given.stack, self._program.entries[rule.id]
+        reads = {rule.id: given.reads[rule.id]}
+
+        def ask(entities: Sequence[Entity]) -> set[Hit]:
+            part = replace(stack, entities={each.address: each for each in entities}, plan=None)
+            document = build_input(part, given.context, reads, given.dialect).document
+            values = self._ask(Question([rule.id], document, strict=False)).values.get(rule.id)
+            return set(self._reader.read(rule, entry, values).hits if values else ())
+
+        if not (vague := set(filter(self._reader.is_vague, hits))):
+            return
+        found = suspects_of(vague, [*stack.entities.values()], reads[rule.id].names, ask)
+        placed = {self._reader.with_address(hit): suspects for hit, suspects in found.items()}
+        self.evaluation.hits = [
+            replace(hit, suspects=hit.suspects | placed[hit]) if hit in placed else hit
+            for hit in self.evaluation.hits
+        ]
 
     def _doubting_inventions(self, given: PolicyInput, rule: Rule, hits: list[Hit]) -> list[Hit]:
         """A failure is definite only if the rule also finds it without the arguments that we made up."""

@@ -64,6 +64,17 @@ class ResultReader:
         named = marked or set(self._addresses_in(hit.message))
         return replace(hit, address=named.pop()) if len(named) == 1 else hit
 
+    def is_vague(self, hit: Hit) -> bool:
+        """A failure that names no resource, or only by a `TYPE.NAME` that a module uses too."""
+        if hit.status != "fail" or hit.address is not None or hit.span or hit.extent is not None:
+            return False
+        address = self.with_address(hit).address
+        return address is None or address in self._in_modules
+
+    @cached_property
+    def _in_modules(self) -> set[str]:
+        return {f"{each.type}.{each.name}" for each in self._entities.values() if each.module}
+
     def _addresses_in(self, message: str) -> Iterator[str]:
         for pattern in _ADDRESS_LIKE:
             for word in pattern.findall(message):

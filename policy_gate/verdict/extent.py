@@ -27,6 +27,8 @@ def is_within(new: Extent, old: Extent) -> bool:
     ):
         return False
     cases = new.cases or ({"": True} if old.pooled else {})
+    if new.pooled and not old.cases:  # then both speak for all values
+        cases = {}
     return _reaches_no_further(new, old) and all(
         _was_as_bad(values, new if each is True else each, old) for values, each in cases.items() if each
     )

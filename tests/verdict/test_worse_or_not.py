@@ -139,3 +139,29 @@ def test_each_choice_of_values_is_compared_with_itself(tmp_path, before, after, 
 def test_one_required_value_does_not_excuse_another(tmp_path, after, status):
     before = by_stage("3306,5432", 3306, 3306, e="")
     assert status_after(tmp_path, "main.tf", "%s", (before, after), "--select", "vpc") == status
+
+
+@pytest.mark.parametrize(("prod", "status"), [("10.1.0.0/16", 0), ("0.0.0.0/0", 1)])
+def test_an_allowed_value_may_begin_to_fail_through_its_file(tmp_path, prod, status):
+    rule = 'direction = "ingress"\nports = "22"\nremote_ip_prefix = file("${var.e}.txt")'
+    main = block('variable "e"', STAGES) + resource("networking_secgroup_rule", rule)
+    write(tmp_path, {"main.tf": main, "dev.txt": "0.0.0.0/0", "lab.txt": "10.0.0.0/8"})
+    assert status_after(tmp_path, "prod.txt", "%s", ("10.0.0.0/8", prod), "--select", "vpc") == status
+
+
+@pytest.mark.parametrize(("groups", "status"), [('["a"]', 0), ('["a", "b", "c"]', 1)])
+def test_a_firewall_rules_blocks_are_one_grant(tmp_path, groups, status):
+    main = (
+        resource("cfw_address_group", "")
+        + resource(
+            "cfw_address_group_member", 'group_id = huaweicloud_cfw_address_group.r.id\naddress = "0.0.0.0/0"'
+        )
+        + resource(
+            "cfw_protection_rule",
+            "type = 0\ndirection = 0\naction_type = 0\nstatus = 1\n"
+            + block("source", "type = 1\naddress_set_id = huaweicloud_cfw_address_group.r.id")
+            + block("destination", "type = 5\naddress_group = %s")
+            + block("service", 'type = 0\nprotocol = 6\ndest_port = "22"'),
+        )
+    )
+    assert status_after(tmp_path, "main.tf", main, ('["a", "b"]', groups), "--select", "cfw") == status

@@ -4,7 +4,7 @@ import hmac
 import json
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache, cached_property
@@ -83,7 +83,7 @@ class Extents:
         more = {
             "bounds": bounds,
             "cases": self._cases(hit, extent),
-            "pooled": bool(hit.whenever),
+            "pooled": not hit.when if hit.whenever else hit.status == "unknown" and bool(bounds),
             "secrets": len(self._embedded_at(hit)),  # all that may be stored of them
             "secret_seals": extent.secret_seals.union(map(_seal, [*self._secrets_at(hit), *self._hidden])),
             "part_of": hit.gap_path and self._fingerprint(replace(hit, path=hit.gap_path)),
@@ -94,16 +94,26 @@ class Extents:
     def _cases(self, hit: Hit, own: Extent) -> dict[str, Extent | bool]:
         """One hit stands for all the allowed values, yet each of them may go further or less far."""
         cases: dict[str, Extent | bool] = {}
-        for when, stack, twin in self._twins(hit) if self._twins else ():
-            cases[case_of(when)] = False
-            if twin:
-                extents = self._of_other(stack)
-                other = extents._reach(twin, own.severity)
-                self._hidden.update(extents._secrets_at(twin), (seal.hex() for seal in other.secret_seals))
-                cases[case_of(when)] = other == own or other
+        for when, stack, twins in self._twins(hit) if self._twins else ():
+            others = self._of_other(stack)._each(twins, own.severity)
+            if len(others) == 1 and hit.status == "fail":
+                [other] = others.values()
+            else:
+                other = Extent(grants=others)
+            is_same = [*others.values()] == [own]
+            cases[case_of(when)] = bool(others) and (is_same or other)
         # With no stated extent, any further value that fails may be a worse one.
         is_uniform = cases and hit.extent is not None and all(each is True for each in cases.values())
         return {"": True} if is_uniform else {values: cases[values] for values in sorted(cases)}
+
+    def _each(self, hits: Iterable[Hit], severity: int | None) -> dict[str, Extent]:
+        """Of hits that another stands for, by their fingerprints. It takes on their secrets."""
+        extents = {}
+        for hit in hits:
+            extent = extents[self._fingerprint(hit)] = self._reach(hit, severity)
+            seals = filter(None, (extent.seal, *extent.secret_seals))
+            self._hidden.update(self._secrets_at(hit), (seal.hex() for seal in seals))
+        return dict(sorted(extents.items()))
 
     def _fingerprint(self, hit: Hit) -> str:
         return fingerprint(hit, self._stack, self._target.name, self._target.moved)
@@ -155,6 +165,9 @@ class Extents:
         return sorted(digest(as_hcl(value)) for value in values or ())
 
     def _reach(self, hit: Hit, severity: int | None) -> Extent:
+        if hit.suspects:
+            each = (replace(hit, address=address, suspects=frozenset()) for address in hit.suspects)
+            return Extent(severity=severity, grants=self._each(each, severity))
         if seen := hit.translated:  # the rule's reads are in the names that it saw
             as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
             return self._of_other(seen.stack)._reach(as_seen, severity)
@@ -176,9 +189,8 @@ class Extents:
         has_secret = any(_holds_secret(entity, names) for _, entity, names in subjects)
         holes = list(_holes_in(subjects, hit))
         limits = self._guards(holes, subjects)
-        covered = (
-            _covered(hit) if hit.extent else {names[0] for _, of, names in subjects if names and of is entity}
-        )
+        read_whole = {names[0] for _, of, names in subjects if len(names) == 1 and of is entity}
+        covered = _covered(hit) if hit.extent else read_whole
         if hit.extent is not None and not has_secret:
             secrets: list[Json] = []
             stated = _stored(list(hit.extent), self._mask, secrets)

@@ -70,6 +70,8 @@ class Terms:
             return {}, []
         skipped = {"id", *covered, *LABELS, *_not_chosen(entity)}
         is_in_block = any(isinstance(step, int) for step in path[:-1])  # the other blocks grant other things
+        if is_in_block and entity.type.endswith("_rule"):  # but a rule's are parts of one grant
+            is_in_block, skipped = False, skipped | {own}
         terms: dict[str, set[str]] = defaultdict(set)
         secrets = []
         for name in entity.values.keys() - skipped:

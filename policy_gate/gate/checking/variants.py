@@ -40,11 +40,11 @@ class Variant(NamedTuple):
 
 
 class Twin(NamedTuple):
-    """What a rule finds in the same place as a hit, with other values."""
+    """What a rule finds in place of a hit, with other values."""
 
     when: dict[str, object]
     stack: Stack
-    hit: Hit | None
+    hits: Sequence[Hit]
 
 
 Twins: TypeAlias = Callable[[Hit], Iterable[Twin]]
@@ -115,6 +115,7 @@ class Variants:
         self.widest: Variant | None = None  # with the defaults open too, so with all that any value creates
         self._settled, self._varied = _Ends(), _Ends()  # with the defaults as they are, and with them open
         self._places: dict[int, dict[tuple[object, ...], Hit]] = {}  # by the id of a variant's hits
+        self._resolved: dict[tuple[object, ...], list[Twin]] = {}  # by the place of an undecided hit
         self._certain = {_identity(hit) for hit in base.hits if hit.status == "fail"}
 
     def decided(self) -> list[Hit]:
@@ -175,6 +176,8 @@ class Variants:
 
     def twins(self, hit: Hit) -> Iterator[Twin]:
         """Only one hit is reported for a place, although other values may grant more there."""
+        if hit.status == "unknown" and not hit.whenever:
+            yield from self._resolved.get(_place(hit), ())
         ends = self._varied.of(hit) or [
             *(self._settled.of(hit) if hit.whenever else ()),
             *filter(None, [self.widest]),
@@ -184,7 +187,7 @@ class Variants:
                 found = {key: each for each in variant.hits for key in (_place(each), _identity(each))}
                 self._places[id(variant.hits)] = found
             twin = found.get(_identity(hit)) or found.get(_place(hit))
-            yield Twin(_when(variant.given), variant.target.stack, twin)
+            yield Twin(_when(variant.given), variant.target.stack, [twin] if twin else [])
 
     def _search(self, subject: _Subject, start: Variant, ends: _Ends) -> list[Variant]:
         leaves = list(self._leaves(subject, start))
@@ -224,6 +227,12 @@ class Variants:
         kept = []
         for doubt in doubts:
             own = [(leaf, hit) for leaf, hit in left if _is_about(hit, doubt.address)] + strays
+            by_leaf = defaultdict(list)
+            for leaf, hit in own:
+                by_leaf[id(leaf)].append(hit)
+            self._resolved[_place(doubt)] = [
+                Twin(_when(leaf.given), leaf.target.stack, by_leaf[id(leaf)]) for leaf in leaves
+            ]
             examples = (_when(leaf.given) for leaf, hit in own if hit.status == "fail")
             if own:
                 kept.append(replace(doubt, when=next(examples, None)))

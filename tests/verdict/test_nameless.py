@@ -1,0 +1,76 @@
+"""A rule's one message may stand for several resources."""
+
+import json
+
+import pytest
+
+from tests.support.cli import bucket, gate, write
+from tests.support.hcl_text import block
+from tests.support.plans import resource
+
+EACH_BUCKET = "some name, buckets in input.resource.huaweicloud_obs_bucket\nsome b in buckets"
+BY_NAME = f'{EACH_BUCKET}\nb.acl != "private"\nmsg := sprintf("The bucket %s is public", [name])'
+BY_TYPE_AND_NAME = BY_NAME.replace("bucket %s", "huaweicloud_obs_bucket.%s")
+CONSTANT = 'some r in input.resource_changes\nr.change.after.acl != "private"\nmsg := "Keep buckets private"'
+OPEN, WIDER, SHUT = '"public-read"', '"public-read-write"', '"private"'
+
+
+def stack(*acls):
+    calls = (block(f'module "m{at}"', 'source = "./m"', f"acl = {acl}") for at, acl in enumerate(acls[1:]))
+    return bucket("this", acls[0]) + "".join(calls)
+
+
+def denying(body):
+    return f"package main\n\ndeny contains msg if {{\n{body}\n}}\n"
+
+
+def status_after(folder, body, before, after):
+    module = 'variable "acl" {}\n' + bucket("this", "var.acl")
+    write(folder, {"policy/p.rego": denying(body), "m/main.tf": module, "main.tf": before})
+    assert gate("check", "--policy", "policy", "-o", "baseline=known.json", cwd=folder).status == 1
+    write(folder, {"main.tf": after})
+    return gate("check", "--policy", "policy", "--baseline", "known.json", cwd=folder).status
+
+
+@pytest.mark.parametrize("body", [BY_NAME, BY_TYPE_AND_NAME, CONSTANT])
+@pytest.mark.parametrize(
+    ("acls", "status"),
+    [
+        ((OPEN, OPEN, OPEN), 1),
+        ((OPEN, SHUT, OPEN), 1),
+        ((OPEN, WIDER, SHUT), 1),
+        ((OPEN, SHUT, SHUT), 0),
+        ((OPEN, OPEN, SHUT, SHUT), 0),
+    ],
+)
+def test_it_is_excused_only_for_those_that_gave_it(tmp_path, body, acls, status):
+    assert status_after(tmp_path, body, stack(OPEN, OPEN, SHUT), stack(*acls)) == status
+
+
+@pytest.mark.parametrize(("count", "status"), [(3, 0), (4, 1)])
+def test_what_only_several_give_together_is_new_with_one_more(tmp_path, count, status):
+    body = 'count(input.resources.huaweicloud_obs_bucket) > 2\nmsg := "Too many buckets"'
+    other = 'resource "huaweicloud_vpc" "v" {}\n'
+    assert status_after(tmp_path, body, stack(*[SHUT] * 3), stack(*[SHUT] * count) + other) == status
+
+
+def test_what_is_missing_from_any_stack_rests_on_no_resource(tmp_path):
+    body = 'not input.resources.huaweicloud_cts_tracker\nmsg := "There is no tracker"'
+    assert status_after(tmp_path, body, stack(SHUT), stack(SHUT, OPEN)) == 0
+
+
+def test_many_findings_stay_excused_when_their_positions_shift(tmp_path):
+    buckets = "".join(bucket(f"b{at}", SHUT if at % 3 else OPEN) for at in range(70))
+    assert status_after(tmp_path, BY_NAME, buckets, bucket("a", SHUT) + buckets) == 0
+
+
+@pytest.mark.parametrize(("second", "status"), [("private", 0), ("public-read", 1)])
+def test_so_it_is_in_a_plan(tmp_path, second, status):
+    def check(acls, *options):
+        changes = [resource(f"huaweicloud_obs_bucket.b{at}", {"acl": acl})[0] for at, acl in enumerate(acls)]
+        plan = json.dumps({"format_version": "1.2", "resource_changes": changes})
+        write(tmp_path, {"policy/p.rego": denying(CONSTANT), "plan.json": plan})
+        return gate("check", "plan.json", "--policy", "policy", *options, cwd=tmp_path).status
+
+    assert check(["public-read"], "-o", "baseline=known.json") == 1
+    assert check(["public-read", second], "--baseline", "known.json") == status
