@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -45,6 +46,8 @@ from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
 SLOT = "7391{:06d}"  # for an interpolation. As digits, it leaves JSON valid both in and out of quotes
 _DERIVING = ("terraform_data", "random_shuffle", "random_integer")  # their arguments bound their results
 _READING = ("file", "filebase64", "templatefile")
+_LIKE_A_PATH = re.compile(r"[\w./-]{1,200}")
+_MOST_BEHIND_A_NAME = 500  # steps that are followed
 
 
 class Item(NamedTuple):
@@ -272,7 +275,18 @@ class Steps(Reader):
             return []
         # The name may be chosen or wrapped, as in `abspath(a ? "x" : "y")`, so each part of it counts.
         values = (self._replay.value(each, frame) for each in walk(call.arguments[0]))
-        return _files_fitting(module.snapshot, [*values])
+        return _files_fitting(module.snapshot, [*values], self._paths_behind(Part(call.arguments[0], frame)))
+
+    def _paths_behind(self, name: Part) -> list[str]:
+        """The texts like a path that an unknown name is made from or chosen among, through locals too."""
+        pending, seen, texts = [Item(name)], set[Item](), set[str]()
+        while pending and len(seen) < _MOST_BEHIND_A_NAME:
+            if (item := pending.pop()) not in seen:
+                seen.add(item)
+                if not (node := self._node(item)).is_secret:
+                    texts.update(each for each in node.known if type(each) is str)
+                    pending += node.inputs
+        return sorted(each for each in texts if _LIKE_A_PATH.fullmatch(each) and self._mask(each) == each)
 
     def _formats_secret(self, call: syntax.Call, frame: Frame) -> bool:
         """As `format("password=%s", ...)` does."""
@@ -291,13 +305,13 @@ class Steps(Reader):
         return [self._mask(str(turn)) for turn in route]
 
 
-def _files_fitting(snapshot: Snapshot, values: list[Value]) -> list[str]:
+def _files_fitting(snapshot: Snapshot, values: list[Value], texts: Sequence[str] = ()) -> list[str]:
     """A digest of each file that a text among the values may name."""
     files: set[tuple[str, bytes]] = set()
     while values:
         value = plain(values.pop())
         if isinstance(value, str | Unknown):
-            files.update(paths.files_meant(snapshot, value))
+            files.update(paths.files_meant(snapshot, value, texts))
         elif isinstance(value, dict | tuple):
             values += value.values() if isinstance(value, dict) else value
     return [digest([name, compact(data.decode("latin-1"))]) for name, data in sorted(files)]

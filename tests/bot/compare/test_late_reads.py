@@ -34,6 +34,11 @@ READERS = {
     "expanded arguments": acl('templatefile(["a.txt", var.x]...)'),
     "partly known name": acl('one([for each in var.x : file("${path.module}/${each}.txt")])'),
     "partly known folder": acl('templatefile("../${var.x}/a.txt", {})'),
+    "chosen in a local": {
+        "app/main.tf": UNKNOWN
+        + block("locals", 'name = var.x ? "../app/a.txt" : "c.txt"')
+        + bucket("b", 'file("${path.module}/${local.name}")')
+    },
     "chosen name": acl('file(abspath(var.x ? "a.txt" : "c.txt"))'),
     "data source's partly known name": {
         "app/main.tf": UNKNOWN

@@ -6,7 +6,7 @@ snapshot is an `InputError`, which nothing catches: we cannot tell what Terrafor
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import PurePosixPath
@@ -19,7 +19,7 @@ from policy_gate.terraform.functions.binary.encoding import to_base64
 from policy_gate.terraform.functions.binary.hashes import digest
 from policy_gate.terraform.functions.host import Host
 from policy_gate.values.function import SECRET, TEXT, Function, NoExactAnswerError, Parameter, function
-from policy_gate.values.marks import Marks
+from policy_gate.values.marks import Marks, Pieces
 from policy_gate.values.pieces import pieces_of
 from policy_gate.values.sets import make_set
 from policy_gate.values.text import nfc
@@ -100,21 +100,32 @@ def files_named(snapshot: Snapshot, texts: Iterable[str], folder: str = "") -> d
     return found
 
 
-def files_meant(snapshot: Snapshot, path: str | Unknown) -> list[tuple[str, bytes]]:
-    """The name and content of each file that fits what is known of a path. An unknown spans no `/`."""
+def files_meant(snapshot: Snapshot, path: str | Unknown, texts: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file that fits what is known of a path.
+
+    An unknown spans no `/`, unless it is one of the `texts` that it may be chosen from.
+    """
+    pieces = pieces_of(path)
+    yield from _files_like(snapshot, pieces)
+    for at, piece in enumerate(pieces):
+        for text in () if isinstance(piece, str) else texts:
+            yield from _files_like(snapshot, (*pieces[:at], text, *pieces[at + 1 :]))
+
+
+def _files_like(snapshot: Snapshot, pieces: Pieces) -> list[tuple[str, bytes]]:
     from policy_gate.terraform.functions.files.globs import find_files
 
-    pieces = (_GLOB.sub(r"\\\g<0>", each) if isinstance(each, str) else "*" for each in pieces_of(path))
-    pattern = re.sub(r"(?<!\\)\*+", "*", "".join(pieces))
+    parts = (_GLOB.sub(r"\\\g<0>", each) if isinstance(each, str) else "*" for each in pieces)
+    pattern = re.sub(r"(?<!\\)\*+", "*", "".join(parts))
     if pattern.startswith("*"):  # it may lie anywhere
         return []
     files = []
     with suppress(InputError, TemplateError, NoExactAnswerError):
         within = posixpath.relpath(f"/{locate(snapshot, pattern)}", f"/{snapshot.root}")
-        for found in sorted(find_files(snapshot, within)):
-            files.append((posixpath.basename(found), snapshot.tree.read(found)))
-    # Otherwise every edit to the module would count.
-    return [] if any(is_template_name(name) for name, _ in files) else files
+        names = {found: posixpath.basename(found) for found in sorted(find_files(snapshot, within))}
+        if not any(map(is_template_name, names.values())):  # or every edit to the module would count
+            files += [(name, snapshot.tree.read(found)) for found, name in names.items()]
+    return files
 
 
 @function(PATH, returns=STRING, hosted=True)
