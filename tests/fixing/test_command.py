@@ -157,6 +157,8 @@ def test_no_secret_that_yaml_spreads_over_lines_is_in_a_patch(repository):
         "env:\n- value:\n    hunter2\n# rotated yearly\n  'name': DB_PASSWORD\n",
         "env:\n  - {value: hunter2, name: DB_PASSWORD}\n",
         "env:\n  - {name: DB_PASSWORD, value: hunter2}\n",
+        "url: postgres://app:hunter2@db/shop\n",
+        "run:\n  - mysql -uroot -phunter2\n",
     ]
     main = BUCKET.replace("}", '  versioning = yamldecode(file("a.yaml")).keep\n}')
     files = {f"{number}/main.tf": main for number in range(len(secrets))}

@@ -243,3 +243,37 @@ def test_a_rule_cannot_show_a_member_of_a_secret_document_or_a_secret_as_go_esca
     out = gate("check", "-p", "r.rego", cwd=write(tmp_path, {"main.tf": main, "r.rego": rule})).out
     assert "(sensitive)" in out
     assert MARK not in out
+
+
+@pytest.mark.parametrize("name", ["u.sh", "u.json"])
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("psql postgres://app:Zq7hunter3v@${HOST}/db", "...${HOST}..."),
+        ("psql postgres://app:Zq7hunter3v@${none}/db", "...${none}..."),
+        ("mysql -uroot -pZq7hunter3v -h ${HOST}", "...${HOST}"),
+        ('echo "root:Zq7hunter3v" | chpasswd; ping ${HOST}', "...${HOST}"),
+        ('${lookup({ a = "}" }, HOST)} hunter', '${lookup({ a = "}" }, HOST)}...'),
+        ("%{ if HOST }hunter%{ endif }", "%{ if HOST }..."),
+    ],
+)
+def test_an_error_in_a_template_file_shows_only_its_interpolation(tmp_path, name, line, shown):
+    main = f'output "o" {{\n  value = templatefile("{name}", {{ none = null }})\n}}\n'
+    write(tmp_path, {"main.tf": main, name: f"#!/bin/bash\n{line}\n"})
+    run = gate("check", "-f", "json", cwd=tmp_path)
+    assert MARK not in run.out + run.err
+    assert [each["snippet"]["text"] for each in run.report["errors"]] == [shown]
+
+
+@pytest.mark.parametrize(
+    ("value", "script"),
+    [
+        ('templatefile("u.sh", {})', "ping ${lower(\nHOST)}; redis-cli -a Zq7hunter3v"),
+        ('templatefile("u.sh", { user = 1 })', "ping ${lower(\nHOST)}; curl -u ${user}:hunter-two x"),
+        ('"curl -u ${local.user}:hunter-two x"', ""),
+    ],
+)
+def test_a_password_beside_an_interpolation_is_hidden(tmp_path, value, script):
+    write(tmp_path, {"main.tf": f'output "o" {{\n  value = {value}\n}}\n', "u.sh": script})
+    run = gate("check", "-f", "json", cwd=tmp_path)
+    assert (run.status, MARK in run.out + run.err) == (2, False)

@@ -12,9 +12,12 @@ from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import MASK, Masker
 from policy_gate.source import Span
 from policy_gate.terraform.secrets.search import Stretch, merged, within
+from policy_gate.terraform.secrets.source import is_code
 
 _CONTEXT = 80  # characters kept on each side of a value in a long line, and twice that of the value
 _INSTANCE_KEY = re.compile(r'\["(?:[^"\\]|\\.)*"\]')
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_INTERPOLATION = re.compile(rf'(?<![$%])[$%]\{{(?:{_STRING}|\{{(?:{_STRING}|[^{{}}"])*+\}}|[^{{}}"])*+\}}?')
 
 
 class Excerpts:
@@ -49,16 +52,19 @@ class Excerpts:
     def snippet(self, span: Span, *, is_parsed: bool = True) -> Snippet:
         """The span's first line. It is masked before it is shortened, so that no secret is cut in two."""
         file, line = span.file, span.file.line_span(span.line)
-        start, end = min(span.start, line.end), min(span.end, line.end)
-        hidden = within(self._masker.secret_spans(file), line)
-        if not is_parsed or span.end == 0:  # what is said of a whole file is said without parsing it
+        # What is said of a whole file is said without parsing it.
+        is_parsed = is_parsed and span.end > 0
+        part = _interpolation_at(span, line) if is_parsed and not is_code(file) else line
+        start, end = min(span.start, part.end), min(span.end, part.end)
+        hidden = within(self._masker.secret_spans(file), part)
+        if not is_parsed:
             hidden = merged([*hidden, *unvouched(line)])
         for secret_start, secret_end in hidden:
             start = secret_start if secret_start < start < secret_end else start
             end = secret_end if secret_start < end < secret_end else end
-        before = self._masked(Span(file, line.start, start), hidden)
+        before = "..." * (part.start > line.start) + self._masked(Span(file, part.start, start), hidden)
         inside = self._masked(Span(file, start, end), hidden)
-        after = self._masked(Span(file, end, line.end), hidden)
+        after = self._masked(Span(file, end, part.end), hidden) + "..." * (part.end < line.end)
         if len(before) > _CONTEXT:
             before = "..." + before[-_CONTEXT:]
         if len(inside) > 2 * _CONTEXT:
@@ -87,3 +93,11 @@ class Excerpts:
                 pieces += [file.text[start:secret_start], MASK]
                 start = secret_end
         return self._masker.mask("".join(pieces) + file.text[start:end])
+
+
+def _interpolation_at(span: Span, line: Span) -> Span:
+    """A template that fails has no value, so nothing says whether the text around the fault is a secret."""
+    found = _INTERPOLATION.finditer(line.file.text, line.start, line.end)
+    return next(
+        (Span(line.file, *each.span()) for each in found if each.start() <= span.start < each.end()), line
+    )

@@ -87,7 +87,7 @@ class Secrets:
         return "".join([*parts, text[shown_from:]])
 
     def secret_spans(self, file: SourceFile) -> list[Span]:
-        """The stretches of a template or variable file to hide, in order. The file need not parse."""
+        """The stretches of a file to hide, in order. The file need not parse."""
         if file not in self._spans:
             stretches = [*self._search.find(file.text), *secret_stretches(file, self._secret_variables)]
             self._spans[file] = [Span(file, start, end) for start, end in merged(stretches)]

@@ -20,6 +20,7 @@ _DISTINCTIVE = 8  # a shorter secret counts only as a whole word, lest it shred 
 _DISTINCTIVE_WORD = 12  # likewise, for one of letters alone
 _SHORTEST_LINE = 4
 _LONGEST_DISGUISED = 1 << 16
+_SEPARATING = ("\\n", "\\t", "\\r", " -p", "\t-p")  # an escape, or the option of `mysql -pSECRET`
 _GO_ESCAPES = str.maketrans({"<": "\\u003c", ">": "\\u003e", "&": "\\u0026"})
 
 
@@ -75,8 +76,8 @@ def _stands_out(text: str, start: int, piece: str) -> bool:
     if len(piece) >= (_DISTINCTIVE_WORD if piece.isalpha() else _DISTINCTIVE):
         return True
     end = start + len(piece)
-    after_escape = text[max(start - 2, 0) : start] in ("\\n", "\\t", "\\r")
-    joined_before = _is_word(piece[0]) and _is_word(text[max(start - 1, 0) : start]) and not after_escape
+    is_apart = text.endswith(_SEPARATING, 0, start)
+    joined_before = _is_word(piece[0]) and _is_word(text[max(start - 1, 0) : start]) and not is_apart
     return not joined_before and not (_is_word(piece[-1]) and _is_word(text[end : end + 1]))
 
 

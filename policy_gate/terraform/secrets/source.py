@@ -1,4 +1,4 @@
-"""Finds where secrets are written in a template or variable file, by name.
+"""Finds where secrets are written in a file, by their names and by their text.
 
 It scans the text and builds no tree: a line is most often shown because its file did not parse.
 """
@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 
 from policy_gate.model.credentials import credentials_in
+from policy_gate.model.snapshot import TEMPLATE_SUFFIXES
+from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.source import SourceFile
 from policy_gate.terraform.provider.profile import provider_names
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
@@ -49,6 +51,15 @@ _BEFORE_PROSE = r"""(?:description|error_message)"?\s*[=:]\s*$"""
 _TEXT = r"""(?s)<<-?([^\W\d][\w-]*)[ \t]*\r?\n|"(?:[^"\\\n]|\\[^\n])*+"?"""
 _COMMENT = r"(?:#|(?<![:/])//|/\*)[ \t]*+([^\r\n]++)"
 _ADDRESS = r"""\bsource"?[ \t]*+[=:][ \t]*+"([^"\n]++)|\b((?:git|hg|s3|gcs|https?)::[^"\s]++)"""
+_CODE_SUFFIXES = (*TEMPLATE_SUFFIXES, *VARIABLE_SUFFIXES, ".hcl", ".hcl.json")
+_INTERPOLATION = r"(?<![$%])([$%])\{(?:[^{}\n]|\{[^{}\n]{0,200}+\}){0,200}+\}"
+_FILLER = "qjxzjq"  # a plain word that no text holds
+_SHORTEST_PIECE = 4
+
+
+def is_code(file: SourceFile) -> bool:
+    """Whether it is HCL, in either syntax, and not a script or data that the code reads."""
+    return file.path.endswith(_CODE_SUFFIXES)
 
 
 def is_reference(text: str) -> bool:
@@ -70,6 +81,8 @@ def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iter
     yield from _in_comments(text)
     if "source" in text or "::" in text:
         yield from _in_addresses(text)
+    if not (is_code(file) or file.path.endswith(".json")):  # in those, every text is quoted
+        yield from _in_bare_text(text)
 
 
 def _may_name_a_secret(text: str, secret_variables: frozenset[str]) -> bool:
@@ -142,17 +155,28 @@ def _embedded(text: str) -> Iterator[Stretch]:
         else:
             start, position = match.span()
             content = match[0].strip('"').replace("\\n", "\n").replace('\\"', '"')
-        if embedded_secrets(content) and not re.search(_BEFORE_PROSE, text[max(start - 40, 0) : start]):
+        if _written_secrets(content) and not re.search(_BEFORE_PROSE, text[max(start - 40, 0) : start]):
             yield from _unless_harmless(text, start, position)
 
 
 def _in_comments(text: str) -> Iterator[Stretch]:
     """A line is shown with its comment, which may be `# old password: ...`."""
     for match in re.finditer(_COMMENT, text):
-        if secrets := embedded_secrets(match[1]):
-            offset = match.start(1)
-            found = SecretSearch(set(secrets)).find(match[1])
-            yield from ((offset + start, offset + end) for start, end in found)
+        offset = match.start(1)
+        yield from ((offset + start, offset + end) for start, end in _in_bare_text(match[1]))
+
+
+def _in_bare_text(text: str) -> list[Stretch]:
+    secrets = _written_secrets(text)
+    return SecretSearch(secrets).find(text) if secrets else []
+
+
+def _written_secrets(text: str) -> set[str]:
+    """`curl -u ${user}:Hunter2` is recognised only once a word stands for the interpolation."""
+    filled = re.sub(_INTERPOLATION, lambda match: _FILLER if match[1] == "$" else "", text)
+    found = embedded_secrets(filled) if filled != text else ()
+    pieces = (piece for secret in found for piece in secret.split(_FILLER))
+    return {*embedded_secrets(text), *(piece for piece in pieces if len(piece) >= _SHORTEST_PIECE)}
 
 
 def _in_addresses(text: str) -> Iterator[Stretch]:
