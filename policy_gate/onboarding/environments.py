@@ -33,9 +33,9 @@ class StackFacts(NamedTuple):
 @dataclass
 class StackEntry:
     path: Path
-    uses_workspace: bool
     var_files: list[Path] = field(default_factory=list)
     environments: dict[str, list[Path]] = field(default_factory=dict)
+    workspaces: dict[str, str] = field(default_factory=dict)  # by environment, if the stack reads it
 
 
 def assign(
@@ -58,20 +58,23 @@ def assign(
             given[owner][name].append(file)
             spellings[file] = _spelling(file.relative_to(top), name)
     entries = [
-        _entry(path, _told_apart(path, found, spellings, files), stacks[path], files)
+        _entry(path, _told_apart(path, found, spellings, files), stacks[path], files, spellings)
         for path, found in sorted(given.items())
     ]
     return entries, left
 
 
-def workspace_of(environment: str) -> str:
-    """Without the file's path, which tells namesakes apart."""
-    return environment.partition("@")[0]
+def _workspace(environment: str, spelling: tuple[str, ...]) -> str:
+    """As the file's name spells it. A slash cannot be in a workspace's name."""
+    first, *rest = environment.partition("@")[0].split("-")
+    joints = [each if re.fullmatch(r"[\w.+-]+", each) else "-" for each in spelling] or ["-"] * len(rest)
+    return first + "".join(joint + word for joint, word in zip(joints, rest, strict=True))
 
 
 def _spelling(file: Path, name: str) -> tuple[str, ...]:
     """What stands between the words of the environment's name in the file's path."""
-    found = re.search("(.+?)".join(map(re.escape, name.split("-"))), file.as_posix())
+    words = (rf"(?<![^\W_]){re.escape(word)}(?![^\W_])" for word in name.split("-"))
+    found = re.search("(.+?)".join(words), file.as_posix())
     return found.groups() if found else ()
 
 
@@ -120,7 +123,11 @@ def _environment(parts: Iterable[list[str]], stack: Iterable[str]) -> str:
 
 
 def _entry(
-    path: Path, found: dict[str, list[Path]], facts: StackFacts, files: Mapping[Path, frozenset[str]]
+    path: Path,
+    found: dict[str, list[Path]],
+    facts: StackFacts,
+    files: Mapping[Path, frozenset[str]],
+    spellings: Mapping[Path, tuple[str, ...]],
 ) -> StackEntry:
     shared = found.pop("", [])
     unset = facts.unset.difference(*(files[file] for file in shared))
@@ -134,6 +141,8 @@ def _entry(
         others = (each for group in (shared, *found.values()) for each in group if each != file)
         if name and facts.unset <= files[file] and any(files[file] & files[each] for each in others):
             further[name] = [file]
+    workspaces = {name: name for name in further}
+    workspaces |= {name: _workspace(name, spellings[group[0]]) for name, group in found.items()}
     if further and not found:
-        further.setdefault("all", [])
-    return StackEntry(path, facts.uses_workspace, shared, further | dict(found))
+        further.setdefault("all", [])  # our own word, which names no workspace
+    return StackEntry(path, shared, further | dict(found), workspaces if facts.uses_workspace else {})

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from policy_gate.config.load import CONFIG_NAME
 from policy_gate.config.settings import ModuleSettings
-from policy_gate.onboarding.environments import StackEntry, workspace_of
+from policy_gate.onboarding.environments import StackEntry
 from policy_gate.onboarding.layout import Layout
 from policy_gate.reports.language import plural
 from policy_gate.reports.summaries import first_of
@@ -69,11 +69,11 @@ def _stack(entry: StackEntry, layout: Layout) -> Iterator[str]:
     yield f"path = {_string(relative(entry.path, layout.folder))}"
     if entry.var_files:
         yield f"var_files = {_array(_paths(layout, entry.var_files))}"
-    if entry.environments and entry.uses_workspace:
+    if entry.workspaces:
         yield "# The stack reads terraform.workspace. Correct these if your workspaces have other names."
     for name, files in entry.environments.items():
         keys = [f"var_files = {_array(_paths(layout, files))}"] if files else []
-        keys += [f"workspace = {_string(workspace_of(name))}"] if entry.uses_workspace else []
+        keys += [f"workspace = {_string(entry.workspaces[name])}"] if name in entry.workspaces else []
         key = name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _string(name)
         yield f"environments.{key} = " + (
             f"{{ {', '.join(keys)} }}" if keys else "{}  # with no further file"

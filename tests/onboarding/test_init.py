@@ -90,6 +90,21 @@ def test_a_stack_that_reads_its_workspace_gets_one_for_each_environment(reposito
     assert repository.verdicts() == {".:dev": "fail", ".:prod": "pass"}
 
 
+@pytest.mark.parametrize(
+    ("file", "workspace"),
+    [
+        ("prod_eu.tfvars", "prod_eu"),
+        ("envs/Prod.eu-1.tfvars", "Prod.eu-1"),
+        ("envs/prod_eu/terraform.tfvars", "prod_eu"),
+        ("prod/eu_1.tfvars", "prod-eu_1"),
+    ],
+)
+def test_a_workspace_is_spelt_as_its_file_is(repository, file, workspace):
+    template = STACK + 'output "o" { value = terraform.workspace }'
+    [stack] = repository.init({"main.tf": template, file: PRIVATE})["stacks"]
+    assert [each["workspace"] for each in stack["environments"].values()] == [workspace]
+
+
 def test_files_as_people_save_and_name_them(repository):
     files = {
         '网 "站"/main.tf': STACK,
@@ -195,5 +210,6 @@ def test_files_that_suggest_one_name_do_not_hide_each_other(repository, one, oth
     template = STACK.replace("{}", '{ default = "public-read" }')
     template += 'output "o" { value = terraform.workspace }'
     [stack] = repository.init({"main.tf": template, one: PRIVATE, other: second})["stacks"]
-    assert {each["workspace"] for each in stack["environments"].values()} == {"eu-prod"}
+    workspaces = {each["workspace"] for each in stack["environments"].values()}
+    assert workspaces == {"eu-prod", "eu_prod" if "_" in other else "eu-prod"}
     assert repository.verdicts() == {f".:eu-prod@{one}": "pass", f".:eu-prod@{other}": "fail"}
