@@ -1,6 +1,7 @@
 """HCL's JSON syntax. What a JSON value means depends on its place, so the caller says how to read it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -26,6 +27,7 @@ class Shape:
     static: Collection[str] = ()  # arguments for `as_static_expression`
     literal: Collection[str] = ()  # arguments for `as_literal`
     for_labels: Callable[[list[str]], "Shape"] | None = None  # the body's shape, where the labels decide it
+    is_open: bool = False  # it may have further blocks, which show as such only by a repeated name
 
 
 def parse_json(file: SourceFile) -> Expression:
@@ -61,13 +63,14 @@ def as_body(raw: Expression, shape: Shape) -> Body:
 
 def _body(raw: Expression, shape: Shape) -> Body:
     body = Body(raw.file, raw.start, raw.end, {}, [])
+    repeated = _repeated_blocks(raw) if shape.is_open else ()
     for name, key, value in _properties(raw, "A body"):
         if name == "//":
             continue
-        if name in shape.blocks:
-            for labels, last_key, content in _labelled(name, key, value, shape.blocks[name].labels):
-                inner = shape.blocks[name]
-                inner = inner.for_labels(labels) if inner.for_labels else inner
+        if name in shape.blocks or name in repeated:
+            outer = shape.blocks.get(name, Shape(is_open=True))
+            for labels, last_key, content in _labelled(name, key, value, outer.labels):
+                inner = outer.for_labels(labels) if outer.for_labels else outer
                 for start, header_end, item in _instances(name, last_key, content):
                     nested = _body(item, inner)
                     body.blocks.append(Block(raw.file, start, item.end, name, labels, nested, header_end))
@@ -79,6 +82,18 @@ def _body(raw: Expression, shape: Shape) -> Body:
             expression = as_literal(value) if name in shape.literal else read(value)
             body.attributes[name] = Attribute(raw.file, key.start, value.end, name, expression)
     return body
+
+
+def _repeated_blocks(raw: Expression) -> set[str]:
+    """The names that hold objects more than once, which no argument may."""
+    counts = Counter(
+        name
+        for name, _, value in _properties(raw, "A body")
+        if all(
+            isinstance(each, ObjectOf) for each in (value.items if isinstance(value, TupleOf) else [value])
+        )
+    )
+    return {name for name, count in counts.items() if count > 1}
 
 
 def _properties(raw: Expression, what: str) -> Iterator[_Property]:

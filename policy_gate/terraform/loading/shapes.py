@@ -52,7 +52,7 @@ def template_body(tree: Body | Expression, facts: ProviderFacts | None) -> Body:
         def for_labels(found: list[str]) -> Shape:
             declared = facts.block(section, found[0]) if facts else None
             blocks = _Blocks(declared, {**meta, "_": Shape(blocks=_Blocks(declared, {}))})
-            return Shape(blocks=blocks, static=("depends_on", "provider"))
+            return Shape(blocks=blocks, static=("depends_on", "provider"), is_open=declared is None)
 
         return Shape(labels, for_labels=for_labels)
 

@@ -283,6 +283,18 @@ def test_a_block_in_json_syntax_may_be_an_object(tmp_path):
     assert status(run, "rds-disk-encryption", ".a") == "pass"
 
 
+def test_json_syntax_may_repeat_the_key_of_a_block(tmp_path):
+    rules = ", ".join(
+        '"rule": ' + json.dumps({"from_port": 22, "to_port": 22, "ip_protocol": "tcp", "cidr": cidr})
+        for cidr in ("10.0.0.0/8", "0.0.0.0/0", "10.1.0.0/16")
+    )
+    text = '{"resource": {"opentelekomcloud_compute_secgroup_v2": {"a": {' + rules + "}}}}"
+    run = check(tmp_path, {"main.tf.json": text})
+    assert (run.status, run.report["errors"]) == (1, [])
+    assert check(tmp_path, {"main.tf.json": text.replace("0.0.0.0/0", "10.2.0.0/16")}).status == 0
+    assert check(tmp_path, {"main.tf.json": text.replace(rules, '"name": "a", "name": "b"')}).status == 2
+
+
 def test_a_baseline_notices_a_finding_that_got_worse(tmp_path):
     def role(*actions):
         statement = f'statement {{\neffect = "Allow"\naction = {json.dumps(actions)}\n}}'
