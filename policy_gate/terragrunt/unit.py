@@ -1,7 +1,6 @@
 """Evaluates a unit: its module, with the files and values that Terragrunt would give it."""
 
 import posixpath
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,7 +18,7 @@ from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import Launch, ModuleSources, evaluate_stack
 from policy_gate.terragrunt.config import Config, Files, Outputs
 from policy_gate.terragrunt.dependencies import DependencyOutputs, Evaluated
-from policy_gate.terragrunt.generate import generate
+from policy_gate.terragrunt.generate import declares_resources, generate, may_generate_resources
 from policy_gate.terragrunt.passing import ExtraArguments, PassedInputs
 from policy_gate.terragrunt.repository import TOP, Repository, folder_of
 from policy_gate.terragrunt.secrets import secrets_among, texts_among
@@ -31,7 +30,6 @@ from policy_gate.values.marks import Cause
 from policy_gate.values.value import Unknown
 
 _AUTOINCLUDE = "terragrunt.autoinclude.hcl"
-_GENERATES_CODE = re.compile(r'\b(resource|module)[ \t]+\\?"')
 _PREPARING = {"terragrunt-read-config", "init", "init-from-module"}
 _MOST_NOTES = 5
 _HOOKED = {"before_hook": {*_PREPARING, "plan", "apply"}, "after_hook": _PREPARING}  # these run before a plan
@@ -260,12 +258,20 @@ def use_of(repository: Repository, folder: str) -> Use:
         config = _unit_config(files, folder)
         use = Use(included=folders([each.config.path for each in config.includes.values()]))
         if (source := source_of(config)) is None:
-            texts = (file.text for file in files.session.sources.values())
-            use = use._replace(has_source=any(map(_GENERATES_CODE.search, texts)))
+            use = use._replace(has_source=_generates_resources(config))
         elif not source.is_remote:
             use = use._replace(module=module_folder(config, source, ModuleSources()).path)
         config.check_locals()
     return use._replace(read=folders(files.read))
+
+
+def _generates_resources(config: Config) -> bool:
+    try:
+        return any(map(may_generate_resources, config.generating.files.values()))
+    except TemplateError:  # a file that serves others need not evaluate on its own
+        return any(declares_resources(file.text) for file in config.session.sources.values())
+    except InputError:
+        return True
 
 
 def _unit_config(files: Files, folder: str) -> Config:
