@@ -1,5 +1,6 @@
 """Every setting, as `policy-gate.toml` spells it."""
 
+import os
 import re
 from datetime import date
 from pathlib import Path
@@ -23,6 +24,7 @@ from policy_gate.config.parameters import Parameters
 from policy_gate.limits import MIB, Limits
 from policy_gate.model.assumptions import ValueAddress, is_whole_address
 from policy_gate.model.policy import BUILTIN, FailureMode, Severity
+from policy_gate.model.snapshot import TERRAGRUNT_FILES
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -131,8 +133,14 @@ class StackEnvironment(Section):
     workspace: Text | None = None
 
 
+def stack_path(named: str) -> str:
+    """A Terragrunt file stands for its folder."""
+    folder, name = os.path.split(named)
+    return (folder or ".") if name in TERRAGRUNT_FILES and "://" not in named else named
+
+
 class StackSettings(StackEnvironment):
-    path: Text
+    path: Annotated[Text, AfterValidator(stack_path)]
     name: Text | None = None
     environments: dict[str, StackEnvironment] = {}
 

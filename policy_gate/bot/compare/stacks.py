@@ -11,7 +11,7 @@ from policy_gate.bot.compare.trusted import TrustedSetup
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, folder_of, is_under
 from policy_gate.bot.git.trees import StackTree
-from policy_gate.config.settings import Settings, StackSettings
+from policy_gate.config.settings import Settings, StackSettings, stack_path
 from policy_gate.errors import GateError, InputError, UsageError
 from policy_gate.gate.reading.templates import TemplateReader
 from policy_gate.gate.search.discovery import TOOL_FOLDERS, holds_templates, is_excluded
@@ -159,7 +159,7 @@ class StackFinder:
         return replace(target, variables=tuple(followed(str(name)) for name in target.variables))
 
     def _scope(self, named: str) -> str:
-        path = None if is_remote(named) else self.change.committed(named)
+        path = None if is_remote(named) else self.change.committed(stack_path(named))
         if path is None:
             shown = "(an address)" if is_remote(named) else named
             raise UsageError("This is not a committed folder or file of the repository", file=shown)

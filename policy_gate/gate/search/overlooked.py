@@ -76,6 +76,12 @@ _PARTS = _Kind(
     "These {} files were checked alone, without their entries under [[stacks]]",
     "Name the folder, to check it with the variables and environments of its entry.",
 )
+_FILE_ENTRIES = _Kind(
+    "{} is under [[stacks]], but its folder was checked without that entry",
+    "These {} files are under [[stacks]], but their folders were checked without those entries",
+    "An entry for a file is for that file alone. To give the folder its variables and environments, "
+    "make the folder its `path`.",
+)
 _MISNAMED = _Kind(
     "{} was not read, since Terraform ignores a file with that ending",
     "These {} files were not read, since Terraform ignores files with such endings",
@@ -188,6 +194,10 @@ class Survey:
                 and place not in self._checked_folders
             ):
                 self._found[_MISSING][shown_path(place, place.parent)] = place
+            elif self._is_passed_over(place):
+                self._found[_FILE_ENTRIES][shown_path(place, boundary_of(place.parent, self._settings))] = (
+                    place
+                )
         self._stacks.update(tops)
         for top in tops:
             self._search(top, tops)
@@ -195,6 +205,14 @@ class Survey:
         variables = {shown: path for shown, path in found.items() if shown not in self._passed}
         notes = _VARIABLES.notes(shown for shown, path in variables.items() if _real(path) not in self._given)
         return notes + [note for kind, paths in self._found.items() for note in kind.notes(paths)]
+
+    def _is_passed_over(self, entry: Path) -> bool:
+        """Whether the entry names one file, and some template of its folder was checked only without it."""
+        folder, checked = entry.parent, self._checked_folders
+        if not is_template_name(entry.name) or folder not in checked or not os.path.isfile(entry):  # noqa: PTH113
+            return False
+        others = (each for each in folder.iterdir() if is_template_name(each.name) and each not in checked)
+        return entry not in checked or (folder not in self._declared and any(others))
 
     def _search(self, top: Path, tops: Sequence[Path]) -> None:
         boundary = boundary_of(top, self._settings)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from policy_gate.config.settings import Settings, StackEnvironment, StackSettings
+from policy_gate.config.settings import Settings, StackEnvironment, StackSettings, stack_path
 from policy_gate.errors import GateError, InputError, UsageError, did_you_mean
 from policy_gate.gate.search.discovery import boundary_of, find_root_modules, holds_templates, holds_unit
 from policy_gate.gate.search.roots import Root
 from policy_gate.model.credentials import mask_credentials
 from policy_gate.model.pin import Lock
-from policy_gate.model.snapshot import TERRAGRUNT_FILES, Snapshot
+from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.variables import VariableAssignment, VariableFile
 from policy_gate.storage.address import is_remote, parse_address
 from policy_gate.storage.local import native, portable, relative, reporting_root, repository_of, shown_path
@@ -119,8 +119,9 @@ def _named(template: str, settings: Settings) -> Target:
             f"{template} is neither a path nor an address in OBS", "Check out the code first."
         )
         return Target("(an address)", template, error=refusal)
-    if given.name in TERRAGRUNT_FILES and given.is_file():  # it stands for its folder
-        template, given = os.path.dirname(template) or ".", given.parent  # noqa: PTH120
+    if given.is_file():
+        template = stack_path(template)
+        given = Path(native(template))
     path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
     top = reporting_root(path)
     return Target(

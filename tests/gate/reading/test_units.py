@@ -402,3 +402,74 @@ def test_try_does_not_hide_a_file_that_only_the_gate_may_refuse(project, refused
 def test_what_is_read_from_the_checkouts_name_is_unknown(project, test, status):
     files = {**MODULE, UNIT: unit(f'{test} ? "public-read" : "private"')}
     assert project.check(files, "-r").status == status
+
+
+BY_ITS_FILE = {
+    **MODULE,
+    UNIT: SOURCE,
+    "p.tfvars": 'acl = "public-read"',
+    "policy-gate.toml": f'{CONFIG}[[stacks]]\npath = "{UNIT}"\nvar_files = ["p.tfvars"]\n',
+}
+
+
+@pytest.mark.parametrize("arguments", [[], ["-r"], ["live/prod"], [UNIT]])
+def test_an_entry_may_name_a_unit_by_its_file(project, arguments):
+    assert verdicts(project.check(BY_ITS_FILE, *arguments)) == {"live/prod": "fail"}
+
+
+@pytest.mark.parametrize("arguments", [[], [UNIT]])
+def test_a_pull_request_knows_a_unit_by_its_file(tmp_path, arguments):
+    clone = Clone(tmp_path).propose({**BY_ITS_FILE, "p.tfvars": ""}, {"p.tfvars": BY_ITS_FILE["p.tfvars"]})
+    assert verdicts(clone.review(*arguments)) == {"live/prod": "fail"}
+
+
+@pytest.mark.parametrize(
+    ("path", "contents", "verdict"),
+    [
+        ("g.tf", 'file("g.tftpl")', "fail"),
+        ("g.tf", 'templatefile("g.tftpl", {})', "fail"),
+        ("g.tf", '"resource huaweicloud_obs_bucket b { acl = \\"public-read\\" }"', "fail"),
+        (
+            "g.tf.json",
+            'jsonencode({ resource = { huaweicloud_obs_bucket = { b = { acl = "public-read" } } } })',
+            "fail",
+        ),
+        ("g.tf", 'run_cmd("make")', "error"),
+        ("g.tf", 'file("provider.tftpl")', None),
+        ("g.txt", 'file("g.tftpl")', None),
+    ],
+)
+def test_what_a_read_file_generates_decides_whether_it_is_a_unit(project, path, contents, verdict):
+    arguments = (
+        f'path = "{path}"',
+        'if_exists = "error"',
+        "disable_signature = true",
+        f"contents = {contents}",
+    )
+    files = {
+        UNIT: 'locals {\n  other = read_terragrunt_config("../made")\n}\n' + SOURCE,
+        "live/made/terragrunt.hcl": block('generate "g"', *arguments),
+        "live/made/g.tftpl": bucket("b"),
+        "live/made/provider.tftpl": 'provider "a" {}',
+    }
+    assert verdicts(project.check(MODULE | files, "-r")).get("live/made") == verdict
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        'basename(find_in_parent_folders("stage.txt"))',
+        'file("${get_terragrunt_dir()}/region.txt")',
+        'get_env("REGION")',
+    ],
+)
+def test_a_parent_that_generates_a_provider_is_no_unit(project, value):
+    contents = f'contents = <<E\nprovider "a" {{\n  region = "${{{value}}}"\n}}\nE'
+    files = {
+        "terragrunt.hcl": block('generate "g"', 'path = "g.tf"', 'if_exists = "error"', contents),
+        "live/stage.txt": "",
+        "live/prod/region.txt": "a",
+        UNIT: "include {\n  path = find_in_parent_folders()\n}\n" + SOURCE,
+    }
+    run = project.check(MODULE | files, "-r")
+    assert (verdicts(run), notes(run)) == ({"live/prod": "pass"}, "")

@@ -152,3 +152,16 @@ def test_a_unit_behind_a_link_is_not_taken_for_its_target(project, monkeypatch, 
     monkeypatch.setenv("PWD", str(project.folder / "prod/app"))
     [error] = project.check({}, cwd="prod/app").report["errors"]
     assert "reached by a symbolic link" in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "further", "status", "is_noted"),
+    [(["s"], {}, 0, True), (["-r"], {}, 1, False), (["-r"], {"s/more.tf": ""}, 1, True), ([], {}, 1, False)],
+)
+def test_an_entry_for_a_file_is_named_if_its_folder_goes_without_it(
+    project, arguments, further, status, is_noted
+):
+    config = '[[stacks]]\npath = "s/main.tf"\nvar_files = ["p.tfvars"]\n'
+    files = {"s/main.tf": STACK["main.tf"], "p.tfvars": 'acl = "public-read"', "policy-gate.toml": config}
+    run = project.check(files | further, *arguments)
+    assert (run.status, "s/main.tf is under [[stacks]], but its folder" in notes(run)) == (status, is_noted)
