@@ -12,7 +12,6 @@ from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError
-from policy_gate.gate.reading.ambient import reads_workspace
 from policy_gate.gate.reading.modules import data_folder_patterns
 from policy_gate.gate.reading.shared import declared_by
 from policy_gate.gate.reading.templates import TemplateReader
@@ -32,6 +31,7 @@ from policy_gate.onboarding.hosts import HostRecorder
 from policy_gate.preflight.variables import names_in
 from policy_gate.storage.client import Storage
 from policy_gate.storage.local import read_file, relative
+from policy_gate.terraform.loading.workspace import reads_workspace
 
 _VENDORED = frozenset({"vendor", "vendored", "third_party", "third-party", "thirdparty"})
 # Not "test", which is as often an environment.

@@ -73,7 +73,7 @@ def evaluate_stack(
     given: GivenVariables,
     *,
     facts: ProviderFacts,
-    workspace: str | None = None,
+    workspace: str | Unknown | None = None,
     modules: ModuleSources = _NO_MODULES,
     launch: Launch | None = None,
     values: Mapping[str, Json] = MappingProxyType({}),

@@ -125,6 +125,9 @@ class Config(Outside):
             if include.strategy != "no_merge":
                 yield include.config, include.strategy == "deep"
 
+    def sets(self, argument: str) -> bool:
+        return any(argument in config._body.attributes for config, _ in self._merged())
+
     def _sections(self, kind: str) -> dict[str, Section]:
         return sections_of(self._body.blocks, kind, self.frame)
 

@@ -86,6 +86,7 @@ class ExtraArguments:
         self.environment: list[Setting] = []
         self.arguments: list[Setting] = []
         self.workspaces: dict[str, str] = {}  # by command
+        self.moves_data = False  # it sets TF_DATA_DIR
         self._config, self._copy, self._problems = config, copy, problems
         self._only_for: str | None = None  # of the block that is being read
         for section in config.launching.extra_arguments.values() if config.launching else ():
@@ -114,6 +115,8 @@ class ExtraArguments:
             elif name == "TF_WORKSPACE":
                 commands = [self._only_for] if self._only_for else _DEPLOYING
                 self.workspaces |= dict.fromkeys(commands, str(each.known(STRING)))
+            elif name == "TF_DATA_DIR":
+                self.moves_data = True
             elif name.startswith("TF_CLI_ARGS") and "-var" in str(each.known(STRING)):
                 hint = "Move them to `arguments`."
                 raise located(

@@ -38,6 +38,12 @@ class Source(NamedTuple):
     def is_registry(self) -> bool:
         return self.version is not None
 
+    @property
+    def subfolder(self) -> str:
+        """Where Terraform runs, within what is copied or fetched."""
+        path = self.address.partition("?")[0].replace("\\", "/").split("://", 1)[-1]
+        return path.partition("//")[2] or "."
+
     def unread(self, cause: InputError) -> ModuleError:
         reason = cause.message[:1].lower() + cause.message[1:]
         message = f'The unit\'s module ("{without_credentials(self.address)}") was not checked: {reason}'

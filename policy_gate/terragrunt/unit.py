@@ -14,6 +14,7 @@ from policy_gate.model.stack import Json, Stack
 from policy_gate.model.variables import VARIABLE_SUFFIXES, GivenVariables, OwnValues, VariableFile
 from policy_gate.terraform.loading.files import Folder, template_paths
 from policy_gate.terraform.loading.variables import Given, Passed, Setting
+from policy_gate.terraform.loading.workspace import reads_workspace
 from policy_gate.terraform.provider.facts import ProviderFacts
 from policy_gate.terraform.stack import Launch, ModuleSources, evaluate_stack
 from policy_gate.terragrunt.config import Config, Files, Outputs
@@ -25,6 +26,7 @@ from policy_gate.terragrunt.secrets import secrets_among, texts_among
 from policy_gate.terragrunt.session import Session, Variables
 from policy_gate.terragrunt.source import copied_root, module_folder, source_of
 from policy_gate.terragrunt.workdir import WorkingCopy, WorkingTree
+from policy_gate.terragrunt.workspaces import Selected, Selections
 from policy_gate.terragrunt.written import Section
 from policy_gate.values.marks import Cause
 from policy_gate.values.value import Unknown
@@ -61,11 +63,12 @@ class Units:
     withheld: Collection[str] = ()
     own_values: Callable[[str], Sequence[OwnValues]] = lambda folder: ()  # that the config gives a unit
     reads_all: bool = False  # even of a unit that cannot be started, to learn what a change can affect
+    selections: Selections | None = None  # if each unit has its own, unless a workspace is named for it
     _evaluated: dict[str, Evaluated] = field(default_factory=dict)
     _waiting: list[str] = field(default_factory=list)
 
     def evaluate(self, folder: str, given: GivenVariables, values: Mapping[str, Json]) -> Stack:
-        launch, snapshot, workspace = Launch(passed=None), self.repository.snapshot, self.workspace
+        launch, snapshot, workspace = Launch(passed=None), self.repository.snapshot, Selected(self.workspace)
         self._waiting.append(folder)
         session = Session(self.repository, folder, self.variables, launch.sources)
         files = Files(session, lambda *dependency: self._outputs(launch, *dependency))
@@ -88,11 +91,13 @@ class Units:
             snapshot,
             given,
             facts=self.facts,
-            workspace=workspace,
+            workspace=workspace.name,
             modules=self.modules,
             launch=launch,
             values=values,
         )
+        if workspace.note and reads_workspace(stack):
+            stack.warnings.append(workspace.note)
         read = frozenset(name for name in stack.sources if name.endswith(VARIABLE_SUFFIXES))
         shown = self.repository.snapshot.shown(folder)
         stack.modules = [
@@ -105,7 +110,7 @@ class Units:
         ]
         return stack
 
-    def _prepare(self, files: Files, launch: Launch, command: str) -> tuple[Snapshot, str | None] | None:
+    def _prepare(self, files: Files, launch: Launch, command: str) -> tuple[Snapshot, Selected] | None:
         folder = files.session.unit
         config = _unit_config(files, folder)
         module = self._module(config, launch)
@@ -139,7 +144,13 @@ class Units:
         ]
         launch.passed = Passed(inputs.given, extra.environment, [*extra.arguments, *map(Setting, unknowns)])
         launch.varies_by_command = extra.differ
-        return copy, extra.workspaces.get(command) or self.workspace
+        named = extra.workspaces.get(command) or self.workspace
+        if named or self.selections is None:
+            return copy, Selected(named)
+        moved_by = (
+            "download_dir" if config.sets("download_dir") else "TF_DATA_DIR" if extra.moves_data else None
+        )
+        return copy, self.selections.of(copy, source, moved_by)
 
     def _module(self, config: Config, launch: Launch) -> Folder | None:
         """None if it is missing, and may be."""

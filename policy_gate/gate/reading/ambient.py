@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
-from policy_gate.errors import GateError, InputError, UsageError
+from policy_gate.errors import GateError, UsageError
 from policy_gate.gate.search.targets import Target
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
@@ -14,11 +14,15 @@ from policy_gate.source import decode_text
 from policy_gate.storage.address import is_remote
 from policy_gate.storage.local import native, read_file, repository_of
 from policy_gate.terraform.loading.files import Folder
+from policy_gate.terraform.loading.workspace import (
+    WORKSPACE_NAME,
+    reads_workspace,
+    selected_by,
+    selection_note,
+)
 
 ARGUMENTS_HINT = "Give the same values with --var and --var-file, or the stack is checked without them."
 
-_WORKSPACE_NAME = re.compile(r"[\w.~$&+=:@-]+", re.ASCII)  # what needs no escaping in a URL's path
-_READS_WORKSPACE = re.compile(r"\b(terraform|tofu)\s*\.\s*workspace\b")
 _SETS_VARIABLE = re.compile(r"""(^|[\s"'])--?var(-file)?\b""")
 _VARIABLE = "TF_WORKSPACE"
 
@@ -26,6 +30,7 @@ _VARIABLE = "TF_WORKSPACE"
 class Workspace(NamedTuple):
     name: str | None  # None if nothing selects one
     note: GateError | None = None  # if the name may come as a surprise
+    data_folder: str | None = None  # if each Terragrunt unit has its own selection, in this folder
 
     def notes_for(self, stack: Stack) -> list[GateError]:
         note = self.note or _remote_workspace(stack)
@@ -33,14 +38,11 @@ class Workspace(NamedTuple):
 
 
 def _remote_workspace(stack: Stack) -> GateError | None:
-    if stack.workspace or stack.plan is not None:
+    has_server = "cloud" in stack.settings or "remote" in stack.settings.get("backend", ())
+    if stack.workspace or not has_server:
         return None
     message = "The stack's backend chooses its workspace, so terraform.workspace is unknown"
     return UsageError(message, "Give it with --workspace.")
-
-
-def reads_workspace(stack: Stack) -> bool:
-    return any(_READS_WORKSPACE.search(file.text) for file in stack.sources.values())
 
 
 def choose_workspace(
@@ -52,7 +54,7 @@ def choose_workspace(
         other, source = (setting, "the setting") if target.workspace else (None, "")
         if other is None:
             other, source = environment.get(_VARIABLE), _VARIABLE
-        if not other or other == chosen or not _WORKSPACE_NAME.fullmatch(other):
+        if not other or other == chosen or not WORKSPACE_NAME.fullmatch(other):
             return Workspace(chosen)
         message = (
             f'The stack was checked in the workspace "{chosen}", and not in "{other}", which {source} names'
@@ -63,18 +65,17 @@ def choose_workspace(
     name, source = environment.get(_VARIABLE), _VARIABLE
     if name is None and snapshot.kind in ("directory", "file"):
         folder = environment.get("TF_DATA_DIR")
+        if snapshot.is_terragrunt and not Path(folder or "").is_absolute():
+            return Workspace(None, data_folder=folder or ".terraform")
         source = "$TF_DATA_DIR/environment" if folder else ".terraform/environment"
         name = decode_text(_selection(target, snapshot, folder, source, settings), source).strip()
-    if not name or name == "default":
+    name = selected_by(name or "", source)
+    if name == "default":
         return Workspace("default" if settings.target == "rfs" else None)
-    if not _WORKSPACE_NAME.fullmatch(name):
-        raise InputError(f"{source} does not hold a valid name of a workspace")
     if settings.target == "rfs":
         message = f'{source} selects the workspace "{name}", but RFS has only "default", which was checked'
         return Workspace("default", UsageError(message))
-    message = f'The stack was checked in the workspace "{name}", which {source} selects'
-    note = UsageError(message, "To check another, give --workspace.")
-    return Workspace(name, None if source == _VARIABLE else note)
+    return Workspace(name, None if source == _VARIABLE else selection_note(name, source))
 
 
 def _selection(

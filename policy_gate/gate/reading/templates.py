@@ -218,7 +218,7 @@ class TemplateReader:
         return GivenVariables(environment, tuple(options), for_callers=target.is_unused), fetched
 
     def _stack(self, opened: OpenedTarget, given: GivenVariables) -> Stack:
-        snapshot, workspace, modules = opened.snapshot, opened.workspace.name, opened.modules
+        snapshot, workspace, modules = opened.snapshot, opened.workspace, opened.modules
         if snapshot.kind == "plan":
             from policy_gate.terraform.plan.reader import read_plan
 
@@ -232,7 +232,7 @@ class TemplateReader:
             snapshot,
             given,
             facts=self.facts,
-            workspace=workspace,
+            workspace=workspace.name,
             modules=modules,
             values=self._settings.values,
         )

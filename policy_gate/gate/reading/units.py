@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.errors import UsageError
+from policy_gate.gate.reading.ambient import Workspace
 from policy_gate.gate.search.targets import Target, environments_of
 from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import Stack
@@ -17,6 +18,7 @@ from policy_gate.terraform.stack import ModuleSources
 
 _FOR_TERRAGRUNT = ("TF_VAR_*", "TG_*")
 _REDIRECTING = ("SOURCE", "SOURCE_MAP", "CONFIG")
+_MOVING_CACHE = ("TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD")
 
 
 class UnitPlace(NamedTuple):
@@ -25,7 +27,7 @@ class UnitPlace(NamedTuple):
     is_whole: bool  # its tree is the whole repository
     readable: tuple[str, ...]  # the environment variables whose values it may learn
     configured: dict[str, list[OwnValues]]  # by the stacks' folders, as reports show them
-    on_disk: bool  # and not in a commit or a zip
+    on_disk: str | None  # its absolute path, unless it is in a commit or a zip
 
     @classmethod
     def of(cls, target: Target, snapshot: Snapshot, settings: Settings) -> Self:
@@ -38,7 +40,8 @@ class UnitPlace(NamedTuple):
             or (root is not None and repository_of(root.resolve()) is None)
         )
         readable = ("*",) if on_disk else (*_FOR_TERRAGRUNT, *settings.terragrunt_env)
-        return cls(is_whole, readable, _configured_apart(settings), on_disk)
+        path = Path(native(str(target.template))).resolve().as_posix() if on_disk else None
+        return cls(is_whole, readable, _configured_apart(settings), path)
 
 
 class UnitReader(NamedTuple):
@@ -48,12 +51,13 @@ class UnitReader(NamedTuple):
     modules: ModuleSources
 
     def evaluate(
-        self, place: UnitPlace, snapshot: Snapshot, given: GivenVariables, workspace: str | None
+        self, place: UnitPlace, snapshot: Snapshot, given: GivenVariables, workspace: Workspace
     ) -> Stack:
         from policy_gate.preflight.variables import names_in
         from policy_gate.terragrunt.repository import Repository
         from policy_gate.terragrunt.session import Variables
         from policy_gate.terragrunt.unit import Units
+        from policy_gate.terragrunt.workspaces import Selections
 
         if self.settings.target == "rfs":
             raise UsageError(
@@ -61,12 +65,16 @@ class UnitReader(NamedTuple):
                 "Check it without --target rfs, and deploy it with Terragrunt.",
                 snapshot.shown(snapshot.root),
             )
+        selections = None
+        if workspace.data_folder:
+            moved_by = next(filter(self.environment.get, _MOVING_CACHE), None)
+            selections = Selections(snapshot, place.on_disk, workspace.data_folder, moved_by)
         units = Units(
             Repository(snapshot, place.is_whole),
             Variables(self.environment.variables, place.readable),
             self.facts,
             self.modules,
-            workspace,
+            workspace.name,
             [
                 name
                 for option in given.options
@@ -74,6 +82,7 @@ class UnitReader(NamedTuple):
             ],
             lambda folder: place.configured.get(snapshot.shown(folder), ()),
             reads_all=not place.on_disk,
+            selections=selections,
         )
         stack = units.evaluate(snapshot.root, given, self.settings.values)
         for name in (prefix + name for prefix in ("TG_", "TERRAGRUNT_") for name in _REDIRECTING):

@@ -20,7 +20,7 @@ _STATE_BLOCKS = ("backend", "cloud")
 # The arguments that the backends take as a bool, and so convert from text.
 _FLAG = re.compile(r"encrypt|insecure|gzip|lock|accelerate|snapshot|(skip|use|force|disable|enable)_\w+")
 _BOOLS = {"true": True, "false": False}
-_ANY_WORKSPACE = Unknown(
+ANY_WORKSPACE = Unknown(
     frozenset({Cause("environment", "terraform.workspace")}), STRING, not_null=True, presence=Presence.SET
 )
 
@@ -55,7 +55,7 @@ def read_settings(
     return values, [*holes, *hidden]
 
 
-def workspace_of(config: ModuleConfig, selected: str | None) -> str | Unknown:
+def workspace_of(config: ModuleConfig, selected: str | Unknown | None) -> str | Unknown:
     """A `cloud` block or the `remote` backend runs a stack in a workspace of the server's."""
     blocks = state_blocks(config)
     if selected not in (None, "default") or not blocks:
@@ -65,7 +65,7 @@ def workspace_of(config: ModuleConfig, selected: str | None) -> str | Unknown:
             case [{"name": str(name)}] | {"name": str(name)}:
                 return name
     is_remote = blocks[-1].type == "cloud" or "remote" in blocks[-1].labels
-    return selected or (_ANY_WORKSPACE if is_remote else "default")
+    return selected or (ANY_WORKSPACE if is_remote else "default")
 
 
 def state_blocks(config: ModuleConfig) -> list[Block]:

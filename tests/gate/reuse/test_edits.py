@@ -162,3 +162,18 @@ def test_random_edits_never_give_a_stale_result(repository, monkeypatch):
         "--var",
     }
     assert partly_reused >= set(changes) - general
+
+
+def test_a_selection_in_the_cache_of_a_dependency_is_not_stale(repository):
+    files = {
+        "a/main.tf": f'output "acl" {{ value = terraform.workspace == "open" ? {PUBLIC} : {PRIVATE} }}',
+        "a/terragrunt.hcl": "",
+        "b/main.tf": READS_VARIABLE,
+        "b/terragrunt.hcl": 'dependency "a" { config_path = "../a" }\ninputs = dependency.a.outputs',
+    }
+    write(repository.folder, files)
+    assert repository.check().status == 0
+    for name, status in (("open", 1), ("default", 0)):
+        write(repository.folder, {"a/.terragrunt-cache/x/y/.terraform/environment": name})
+        assert (repository.check().status, repository.check().status) == (status, status)
+        assert not repository.checked
