@@ -97,8 +97,14 @@ class Entity:
 
     def open_name(self, attribute: str) -> Hole | None:
         """The unknown at the attribute, if a literal could equal it. None can foretell a computed value."""
-        holes = (hole for hole in self.holes if ".".join(names_of(hole.path)) == attribute)
+        holes = self.holes_over(attribute)
         return next((hole for hole in holes if any(cause.kind != "computed" for cause in hole.causes)), None)
+
+    def holes_over(self, attribute: str) -> list[Hole]:
+        """The unknowns at a dotted name, and the unknown blocks that may hold it."""
+        names = tuple(attribute.split("."))
+        starting = (hole for hole in self.holes if hole.path[:1] == names[:1])
+        return [hole for hole in starting if (own := names_of(hole.path)) == names[: len(own)]]
 
     def without_secrets(self, item: Json, path: AttributePath, mask: Callable[[str], str]) -> Json:
         """What lies at the path, fit to be digested: the digest of a weak password can be searched for."""

@@ -268,3 +268,40 @@ def test_an_eip_on_what_is_only_looked_up_fails(tmp_path):
     assert sorted((each["rule"], each["resource"], each["status"]) for each in run.findings) == [
         (rule, f"data.huaweicloud_{type}.d", "fail") for rule, (type, _) in lookups.items()
     ]
+
+
+NICS = block('resource "huaweicloud_vpc_network_interface" "n"', 'for_each = toset(["a", "b"])')
+SOME_NETWORKS = block(
+    'dynamic "network"', 'for_each = split(",", var.open)', block("content", "fixed_ip_v4 = network.value")
+)
+
+
+def attached(key):
+    port_id = f"port_id = huaweicloud_vpc_network_interface.n[{key}].id"
+    return block('resource "huaweicloud_compute_interface_attach" "i"', f"instance_id = {S}.id", port_id)
+
+
+@pytest.mark.parametrize(
+    ("server", "binding", "other", "expected"),
+    [
+        ("", 'port_id = huaweicloud_vpc_network_interface.n["a"].id', NICS + attached('"a"'), {"fail"}),
+        ("", 'port_id = huaweicloud_vpc_network_interface.n["a"].id', NICS + attached('"b"'), set()),
+        (
+            "",
+            'port_id = huaweicloud_vpc_network_interface.n["a"].id',
+            NICS + attached("var.open"),
+            {"unknown"},
+        ),
+        (SOME_NETWORKS, "fixed_ip = var.ip", "", {"unknown"}),
+        (
+            block("network", "fixed_ip_v4 = var.ip"),
+            "port_id = data.huaweicloud_vpc_network_interfaces.p.ports[0].id",
+            block('data "huaweicloud_vpc_network_interfaces" "p"', 'fixed_ips = ["ip_address=10.0.0.5"]'),
+            {"fail"},
+        ),
+    ],
+)
+def test_an_eip_may_be_on_a_port_whose_holder_is_not_plain(tmp_path, server, binding, other, expected):
+    server = block('resource "huaweicloud_compute_instance" "s"', server)
+    binding = block('resource "huaweicloud_vpc_eip_associate" "e"', binding)
+    assert set(statuses(tmp_path, "ecs-public-ip", server, binding, other)) == expected

@@ -72,7 +72,8 @@ def values_at(values: Json, attribute: str) -> list[Json]:
 def texts_at(values: dict[str, Json], attribute: str) -> list[str]:
     if attribute.partition(".")[0] not in values:
         return []
-    return [value for value in values_at(values, attribute) if type(value) is str]
+    found = (each if type(each) is list else [each] for each in values_at(values, attribute))
+    return [item for items in found for item in items if type(item) is str]
 
 
 def last_name(path: AttributePath) -> str:

@@ -50,6 +50,7 @@ class _Holders:
     unknown: dict[tuple[str, str], Link] = field(default_factory=dict)  # one of each type and argument
     causes: set[Cause] = field(default_factory=set)
     addresses: set[str] = field(default_factory=set)
+    has_unlinked: bool = False  # one is given an unknown that may be anyone's
 
 
 @dataclass
@@ -82,7 +83,8 @@ class Owners:
         for link in entity.refs.get(attribute, ()):
             if _PORT.search(link.type):
                 holders.by_port[link.address].append(entity.address)
-        for hole in _holes_at(entity, attribute) if entity.holes else ():
+        for hole in entity.holes_over(attribute) if entity.holes else ():
+            holders.has_unlinked |= not hole.linked
             holders.causes |= hole.causes
             holders.addresses.add(entity.address)
             if entity.open_name(attribute):
@@ -114,7 +116,7 @@ class Owners:
             self._reach(link.address, link.attribute, search)
         is_told = any(link.address in holders.addresses or _PORT.search(link.type) for link in links)
         for text in filter(None, () if is_told else texts_at(entity.values, attribute)):
-            sharing = holders.by_text.get(text, [])[:_MOST_OWNERS]
+            sharing = holders.by_text.get(text.removeprefix("ip_address="), [])[:_MOST_OWNERS]
             for owner in sharing:
                 if kind != "address" or not _are_apart(entity, owner):
                     self._reach(owner.address, "", search)
@@ -129,9 +131,13 @@ class Owners:
         if address in search.owners:
             return
         search.owners[address] = attribute
-        for holder in self._holders["port"].by_port.get(address, [])[:_MOST_OWNERS]:
+        entity, of_ports = self._entities[address], self._holders["port"]
+        for holder in of_ports.by_port.get(address, [])[:_MOST_OWNERS]:
             self._reach(holder, "", search)
-        entity = self._entities[address]
+        is_free_port = (
+            entity.section == "resources" and _PORT.search(entity.type) and address not in of_ports.by_port
+        )
+        search.is_open |= bool(is_free_port) and of_ports.has_unlinked
         if entity.section == "data_sources" and assigns_ids(entity.type):
             given = [name for name in _LOOKED_UP if name in entity.values or _holes_at(entity, name)]
             search.is_open |= not given and bool(_PORT.search(entity.type))
