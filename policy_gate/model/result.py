@@ -95,6 +95,7 @@ class Extent(ReportModel):
     attributes: dict[str, str] = Field({}, description="Otherwise, a digest of each that the rule read.")
     lists: dict[str, str] = Field({}, description="Likewise, of those of which the message names one item.")
     message: str = Field("", description="A digest, for where the rest cannot tell.")
+    rule: str = Field("", description="A digest of its texts. While that is the same, so is its wording.")
     block: str | None = Field(None, description="Identifies its nested block while only the extent changes.")
     bounds: dict[str, list[str]] = Field({}, description="Digests of the values that it is confined to.")
     terms: dict[str, list[str]] = Field({}, description="Of a grant, each other argument's items or digests.")

@@ -165,3 +165,47 @@ def test_a_firewall_rules_blocks_are_one_grant(tmp_path, groups, status):
         )
     )
     assert status_after(tmp_path, "main.tf", main, ('["a", "b"]', groups), "--select", "cfw") == status
+
+
+ENTRY_TO = resource(
+    "vpc_network_acl",
+    block("ingress_rules", OPEN_ENTRY, "destination_port = 22", "destination_ip_address = %s"),
+)
+AGENCY_IN = resource(
+    "identity_agency",
+    'delegated_domain_name = "other"\n'
+    + block("project_role", "project = %s", 'roles = ["Tenant Administrator"]'),
+)
+
+
+@pytest.mark.parametrize(
+    ("template", "before", "after"),
+    [
+        (ENTRY_TO, '"${var.u}/32"', '"${var.u}/8"'),
+        (ENTRY_TO, '"${var.u}/32"', "null"),
+        (AGENCY_IN, '"${var.u}_dev"', '"${var.u}_prod"'),
+    ],
+)
+def test_the_known_part_of_a_text_in_a_block_counts(tmp_path, template, before, after):
+    template = 'variable "u" {}\n' + template
+    assert status_after(tmp_path / "same", "main.tf", template, (before, f"({before})")) == 0
+    assert status_after(tmp_path / "other", "main.tf", template, (before, after)) == 1
+
+
+@pytest.mark.parametrize(("users", "status"), [("a", 0), ("ab", 1)])
+def test_a_secret_in_a_policy_does_not_hide_a_further_principal(tmp_path, users, status):
+    def principals(names):
+        return ", ".join(
+            f'"domain/0123456789abcdef:user/${{huaweicloud_identity_user.{each}.id}}"' for each in names
+        )
+
+    policy = """policy = jsonencode({ Statement = [
+      { Effect = "Allow", Action = ["*"], Resource = ["b/*"], Principal = { ID = [%s] } },
+      { Effect = "Deny", Action = ["GetObject"], Resource = ["b/*"], Principal = { ID = ["*"] },
+        Condition = { StringNotEquals = { Referer = [sensitive("https://dummy.example.com/")] } } },
+    ] })"""
+    main = "".join(resource("identity_user", "", each) for each in "ab") + resource(
+        "obs_bucket_policy", policy
+    )
+    values = (principals("a"), principals(users))
+    assert status_after(tmp_path, "main.tf", main, values, "--select", "obs-policy-wildcard-action") == status

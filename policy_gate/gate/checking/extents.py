@@ -52,6 +52,7 @@ class Extents:
         self._made = cache(target.stack.explainer.recipes(target.moved))
         self._hidden = set() if hidden is None else hidden  # what the present hit's recipes leave out
         self._content, self._allowed = cache(self._with_recipes), cache(self._allowed_digests)
+        self._wording = cache(self._rule_digest)
         self._of_other = cache(
             lambda stack: Extents(replace(target, stack=stack), reads, hidden=self._hidden)
         )
@@ -115,6 +116,15 @@ class Extents:
             self._hidden.update(self._secrets_at(hit), (seal.hex() for seal in seals))
         return dict(sorted(extents.items()))
 
+    def _as_before_moves(self, text: str) -> str:
+        for address in sorted((each for each in self._target.moved if each in text), key=len, reverse=True):
+            text = text.replace(address, self._target.moved[address])
+        return text
+
+    def _rule_digest(self, rule: str) -> str:
+        parameters = json.dumps(self._target.context.get("parameters"), sort_keys=True)
+        return digest([sorted(self._inspected(rule).names), self._mask(parameters)])
+
     def _fingerprint(self, hit: Hit) -> str:
         return fingerprint(hit, self._stack, self._target.name, self._target.moved)
 
@@ -171,7 +181,7 @@ class Extents:
         if seen := hit.translated:  # the rule's reads are in the names that it saw
             as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
             return self._of_other(seen.stack)._reach(as_seen, severity)
-        message = digest(self._mask(hit.message))
+        message = digest(self._mask(self._as_before_moves(hit.message)))
         entity = self._stack.entities.get(hit.address or "")
         if hit.extent == ([],):  # it has no degrees
             return Extent(
@@ -220,6 +230,8 @@ class Extents:
         attributes = {self._mask(name): digest(sorted(each)) for name, each in sorted(public.items())}
         if has_secret and hit.status == "fail":
             attributes["(message)"] = message  # all that may be kept of what the rule saw
+        if hit.extent is not None and holes:  # to the rule they all look alike
+            attributes["(unknowns)"] = digest(self._terms.unknowns(holes, list(hit.extent)))
         listed = inspected.itemised(bodies) & attributes.keys() if hit.status == "fail" else set()
         lists = {name: attributes.pop(name) for name in sorted(listed)}
         unhidden = hit.extent or {name: sorted(full[name]) for name in full.keys() - listed}
@@ -229,6 +241,7 @@ class Extents:
             attributes=attributes,
             lists=lists,
             message=message,
+            rule=self._wording(hit.rule) if hit.status == "fail" else "",
             block=self._block(hit, set()) if labels else None,
             seal=seal,
             limits=sorted(limits),
@@ -297,6 +310,9 @@ class Extents:
             yield "(instances)", entity, _INSTANCES
         links = [*entity.referrers, *(link for links in entity.refs.values() for link in links)]
         linked = {link.address for link in links if link.type != entity.type and link.type in inspected.types}
+        if "refs" in inspected.names:  # `tf.refs` follows an argument, and names no type
+            followed = (entity.refs[name] for name in entity.refs.keys() & inspected.names)
+            linked.update(link.address for links in followed for link in links)
         for address in linked.union(hit.related) & entities.keys():
             other = entities[address]
             read = inspected.attributes(bodies, other, presence_counts=is_undecided)

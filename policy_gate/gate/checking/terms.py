@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator, Mapping, Set
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
+from policy_gate.model.stack import MASK, AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
 from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.masking import texts_in
-from policy_gate.terraform.secrets.nature import is_secret_name
+from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.verdict.extent import ANY_TERM, digest, is_range
 from policy_gate.verdict.fingerprint import ACL
@@ -127,7 +127,7 @@ class Terms:
                 for statement in statements:
                     limiting += _limits(statement)
                     found += _grants(statement, shown)
-            elif shown or not hole.pieces or '"Statement"' in as_sent(hole.pieces):
+            elif shown or not _is_script(hole):
                 found.append(item := digest([entity.type, name, self._unknown(entity, hole)]))
                 if not isinstance(hole.path[-1], int):  # a rule may have taken it for "any"
                     limiting.append(item)
@@ -183,6 +183,12 @@ def _not_chosen(entity: Entity) -> Iterator[str]:
                 yield name
 
 
+def _is_script(hole: Hole) -> bool:
+    """An edit to the lines around a secret is no new leak."""
+    text = as_sent(hole.pieces) if hole.pieces else ""
+    return '"Statement"' not in text and bool(embedded_secrets(text))
+
+
 def _meets(one: AttributePath, other: AttributePath) -> bool:
     return bool(one) and one[: len(other)] == other[: len(one)]
 
@@ -223,7 +229,7 @@ def _grants(statement: dict[str, Json], shown: list[str]) -> Iterator[Json]:
     """A statement whose unknowns may be among those that the rule has stated, and each doubtful limit."""
     unknown = [(path, text) for path, text in _leaves(statement, ()) if _UNKNOWN.search(str(text))]
     if _allows(statement):
-        listed = (text.replace("[", "[[]") for path, text in unknown if path[0] in _LISTED)
+        listed = (text.replace("[", "[[]").replace(MASK, "*") for path, text in unknown if path[0] in _LISTED)
         if any(fnmatchcase(each, _UNKNOWN.sub("*", text)) for text in listed for each in shown):
             yield {key: statement[key] for key in _LISTED if key in statement}
     for path, text in unknown if shown else ():  # one more value of a condition may go either way

@@ -43,6 +43,7 @@ class Inspected:
         self._named_by = cache(self._named_in_message)
         self._form_of = cache(self._form)
         self._of_body = cache(self._read_by)
+        self.names = reads.names
         self.types = {type_name for _, type_name, _ in reads.attributes()}
 
     def bodies_of(self, hit: Hit, entity: Entity) -> Bodies:
