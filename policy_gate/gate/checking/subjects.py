@@ -1,0 +1,106 @@
+"""What a rule looked at on the way to a finding, in a form that can be digested."""
+
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+
+from policy_gate.model.policy import Hit
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, names_of
+from policy_gate.rego.reads.inspected import Bodies, Inspected, Names
+from policy_gate.terraform.provider.names import value_at
+from policy_gate.verdict.extent import digest
+
+Subject = tuple[str, Entity, Names]
+INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
+
+
+def subjects_of(
+    hit: Hit, entities: Mapping[str, Entity], inspected: Inspected, bodies: Bodies
+) -> Iterator[Subject]:
+    """What the rule looks at for this hit, in its resource and the linked ones, each with a name."""
+    entity = entities[hit.address or ""]
+    is_undecided = hit.status == "unknown"
+    own = inspected.attributes(bodies, entity, presence_counts=is_undecided)
+    if is_undecided and hit.path:
+        own = own | {(str(hit.path[0]),)}
+    yield from ((".".join(names) or "*", entity, names) for names in own)
+    if is_undecided and entity.stand_in:
+        yield "(instances)", entity, INSTANCES
+    links = [*entity.referrers, *(link for links in entity.refs.values() for link in links)]
+    linked = {link.address for link in links if link.type != entity.type and link.type in inspected.types}
+    if "refs" in inspected.names:  # `tf.refs` follows an argument, and names no type
+        followed = (entity.refs[name] for name in entity.refs.keys() & inspected.names)
+        linked.update(link.address for links in followed for link in links)
+    for address in linked.union(hit.related) & entities.keys():
+        other = entities[address]
+        read = inspected.attributes(bodies, other, presence_counts=is_undecided)
+        if is_undecided and address in hit.related:
+            read = read | {
+                (str(hole.path[0]),) for hole in other.holes if hole.path and hole.causes & hit.causes
+            }
+            read |= {INSTANCES} if other.stand_in else set()
+        yield from ((f"{other.type}.{'.'.join(names) or '*'}", other, names) for names in read)
+
+
+def with_recipes(
+    made: Callable[[str, AttributePath], Recipe], mask: Callable[[str], str], entity: Entity, first: Names
+) -> tuple[Json, Json]:
+    """One attribute's values, or all, with a recipe for each unknown: without secrets, and with them."""
+    if first == INSTANCES:
+        recipe = made(entity.address, ())
+        return {first[0]: recipe.public}, {first[0]: recipe.full}
+    values = {name: value for name, value in entity.values.items() if first in ((), (name,))}
+    public, full = entity.without_secrets(values, (), mask) or {}, deepcopy(values)
+    for hole in entity.holes:
+        if hole.path and first in ((), hole.path[:1]):
+            recipe = made(entity.address, hole.path)
+            _put(public, hole.path, recipe.public)
+            _put(full, hole.path, recipe.full)
+    return public, full
+
+
+def holes_in(subjects: list[Subject], hit: Hit) -> Iterator[tuple[Entity, Hole]]:
+    """Not those in other blocks than the hit's own, nor those for which each allowed value was tried."""
+    tried = {name for each in hit.whenever for name in each}
+    for _, entity, names in subjects:
+        own = hit.path[:2] if entity.address == hit.address and hit.path[2:] else ()
+        for hole in entity.holes:
+            is_beside = own and hole.path[1:] and hole.path[0] == own[0] and hole.path[1] != own[1]
+            at = tuple(names_of(hole.path))
+            is_tried = tried and all(cause.subject in tried for cause in hole.causes)
+            if at and not (is_beside or is_tried) and at[: len(names)] == names[: len(at)]:
+                yield entity, hole
+
+
+def holds_secret(entity: Entity, names: Names) -> bool:
+    secrets = (tuple(step for step in path if isinstance(step, str)) for path in entity.sensitive)
+    return any(secret[: len(names)] == names[: len(secret)] for secret in secrets)
+
+
+def _put(values: Json, path: AttributePath, recipe: str) -> None:
+    for step in path[:-1]:
+        inner = values.get(step) if isinstance(values, dict) else values[step]
+        if not isinstance(inner, dict | list):
+            values[step] = {}  # a secret was left out here
+        values = values[step]
+    values[path[-1]] = recipe
+
+
+def unlabelled(values: Json, path: AttributePath, labels: frozenset[str]) -> Json:
+    """With only the entry on the path, which keeps its position."""
+    entry = value_at(values, path[:2])
+    kept = {name: entry[name] for name in entry.keys() - labels} if isinstance(entry, dict) else entry
+    return {path[0]: [None] * int(path[1]) + [kept]}
+
+
+def selected(value: Json, names: Names, within: AttributePath) -> Json:
+    """What the names lead to. Of a list of blocks, only the one on the path `within` counts, if any is."""
+    if isinstance(value, list):
+        if within and isinstance(within[0], int) and 0 <= within[0] < len(value):
+            return selected(value[within[0]], names, within[1:])
+        items = [selected(item, names, ()) for item in value]
+        return sorted(items, key=digest) if any(isinstance(item, dict) for item in value) else items or None
+    if isinstance(value, dict) and names:
+        return selected(value.get(names[0]), names[1:], within[1:] if within[:1] == names[:1] else ())
+    if isinstance(value, dict):
+        value = {key: selected(value[key], (), ()) for key in sorted(value, key=str)}
+    return None if value is False or value in ("", {}) else value  # each says as much as leaving it out
