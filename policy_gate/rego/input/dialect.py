@@ -47,6 +47,8 @@ class Dialect(NamedTuple):
     requirements: str = ""  # of the child module whose `terraform` block is shown, as JSON
     registry: str = TERRAFORM  # of the providers whose source names none
     lacks: tuple[Lack, ...] = ()
+    # To learn whether unknowns broke a rule: the addresses whose unknown locals are left out.
+    without_holes: frozenset[str] | None = None
 
     @property
     def condition(self) -> str:

@@ -74,9 +74,8 @@ def without_holes(given: PolicyInput, rule: str) -> dict[str, Json]:
     stack = replace(given.stack, entities=entities, plan=None if holed else given.stack.plan)
     if "" in holed:  # the backend
         stack.settings, stack.backend_holes = {}, ()
-    return build_input(
-        stack, given.context, given.reads, given.dialect._replace(shows_omitted=False, written=frozenset())
-    ).document
+    dialect = given.dialect._replace(shows_omitted=False, written=frozenset(), without_holes=frozenset(holed))
+    return build_input(stack, given.context, given.reads, dialect).document
 
 
 class _Judge:

@@ -96,7 +96,7 @@ class ConftestView:
     def _looks(self, entity: Entity, item: AttributePath, *, is_bare: bool) -> str:
         cursor = self._root.follow(item)
         body, mount = self._shown(self._block(entity, cursor), item, is_bare=is_bare)
-        return appearance(mount, body, cursor)
+        return appearance(body, cursor, mount)
 
     def _shown(self, entity: Entity, item: AttributePath, *, is_bare: bool) -> tuple[Json, Mount]:
         nesting = Nesting(entity, self._layout)
@@ -161,12 +161,20 @@ class ConftestView:
         found = extras.locals(lambda name: any(at.step(name).is_read for at in places)) if extras else []
         if is_bare:
             found = [entity for entity in found if not entity.module]
+        if (holed := self._dialect.without_holes) is not None:
+            found = [_known_locals(entity, is_holed=entity.address in holed) for entity in found]
         for index, entity in enumerate(found):
             gaps = () if is_bare or index else tuple(self._as_list(entity, ("locals",)))
             item: AttributePath = ("locals",) if is_bare else ("locals", index)
             self._mounts.append(Mount(entity, item, within(entity.values), gaps))
         bodies = [entity.values for entity in found]
         return (bodies[0] if is_bare else bodies) if bodies else None
+
+
+def _known_locals(entity: Entity, *, is_holed: bool) -> Entity:
+    unknown = {hole.path[0] for hole in entity.holes if is_holed or hole.pieces}
+    values = {name: value for name, value in entity.values.items() if name not in unknown}
+    return replace(entity, values=values, holes=())
 
 
 def _as_blocks(settings: dict[str, Json]) -> dict[str, Json]:

@@ -86,9 +86,8 @@ class ConfigurationView:
             **expressions,
             **({"provisioners": provisioners} if provisioners else {}),
         }
-        looks = appearance(mount, declared, self._root.follow(item))
-        unknown = tuple(hole.path for one in mounts for hole in one.entity.holes)
-        if (identity := (path, declared["address"], looks, unknown)) not in seen:
+        looks = appearance(declared, self._root.follow(item), mount, *mounts)
+        if (identity := (path, declared["address"], looks)) not in seen:
             seen.add(identity)
             resources.append(declared)
             self._mounts += [mount, *mounts]
@@ -116,26 +115,32 @@ class ConfigurationView:
         values = body if above else as_written(self._stack, entity, self._dialect.written).values
         nesting = Nesting(entity, self._dialect.layout)
         shown = nesting.as_expressions(values, entity.schema, (*item, "expressions"))
+        texts = {hole.path for hole in entity.holes if hole.pieces}
 
         def place(path: AttributePath) -> AttributePath | None:
-            return (
-                ("expressions", *_within(shown, path[len(above) :])) if path[: len(above)] == above else None
-            )
+            if path[: len(above)] != above:
+                return None
+            return ("expressions", *_within(shown, path[len(above) :], is_text=path in texts))
 
         return {"expressions": shown}, Mount(entity, item, place, tuple(nesting.gaps))
 
 
-def _within(shown: Json, path: AttributePath) -> AttributePath:
+def _within(shown: Json, path: AttributePath, *, is_text: bool) -> AttributePath:
     """From a path in a block's values to the one in its expressions."""
-    if len(path) < 2:
+    if not path:
         return path
-    name, index, *rest = path
+    name, rest = path[0], path[1:]
     inner = shown.get(name) if isinstance(shown, dict) else None
-    if isinstance(inner, list) and isinstance(index, int):
-        return (name, index, *_within(inner[index], tuple(rest)))
+    if isinstance(inner, list):
+        index = rest[0] if rest else None
+        if not isinstance(index, int):
+            return path
+        return (name, index, *_within(inner[index], rest[1:], is_text=is_text))
     if isinstance(inner, dict) and "constant_value" not in inner:  # a lone block
-        return (name, *_within(inner, tuple(rest)))
-    return (name, "constant_value", index, *rest)
+        return (name, *_within(inner, rest[1:], is_text=is_text))
+    if inner is None and not (rest or is_text):  # wholly unknown, so it may be blocks, or be left out
+        return path
+    return (name, "constant_value", *rest)
 
 
 def _provider_key(address: str) -> str:

@@ -6,6 +6,7 @@ from policy_gate.rego.input.links import Gap, dotted
 from policy_gate.rego.input.mounts import Mount
 from policy_gate.rego.input.patterns import Cursor
 from policy_gate.rego.input.uncertain import Blocks, Vague
+from policy_gate.values.marks import Pieces
 
 _LABELLED = ("provisioner", "backend")
 
@@ -93,8 +94,21 @@ def _may_be_blocks(value: Json) -> bool:
     )
 
 
-def appearance(mount: Mount, shown: Json, cursor: Cursor) -> str:
-    """It is the same for two instances that the rules cannot tell apart. `cursor` is at the mount's item."""
-    places = (mount.place(hole.path) for hole in mount.entity.holes)
-    unknown = [place for place in places if place is not None and cursor.follow(place).is_read]
-    return repr((cursor.prune(shown), unknown, [gap.path[len(mount.item) :] for gap in mount.gaps]))
+def appearance(shown: Json, cursor: Cursor, *mounts: Mount) -> str:
+    """It is the same for two instances that the rules cannot tell apart.
+
+    `cursor` is at the first mount's item, and the other mounts lie within that.
+    """
+    start, unknown = len(mounts[0].item), []
+    for mount in mounts:
+        for hole in mount.entity.holes:
+            if (place := mount.place(hole.path)) is not None:
+                path = (*mount.item[start:], *place)
+                if cursor.follow(path).is_read:
+                    unknown.append((path, hole.is_set, hole.may_be_empty, _wording(hole.pieces)))
+    return repr((cursor.prune(shown), unknown, [gap.path[start:] for one in mounts for gap in one.gaps]))
+
+
+def _wording(pieces: Pieces) -> list[object]:
+    """Without the causes of the blanks, which no rule sees."""
+    return [one if isinstance(one, str) else (one.kind, _wording(one.encoded)) for one in pieces]
