@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
@@ -9,7 +10,7 @@ from policy_gate.errors import InputError
 from policy_gate.model.credentials import without_credentials
 from policy_gate.source import Span
 from policy_gate.terraform.loading.files import Folder
-from policy_gate.terraform.loading.sources import ModuleSources
+from policy_gate.terraform.loading.sources import ModuleSources, split_subfolder
 from policy_gate.terraform.problems import ModuleError
 from policy_gate.terragrunt.config import Config
 
@@ -89,3 +90,10 @@ def copied_root(config: Config, source: Source | None) -> str | None:
         return None
     path = source.address.partition("?")[0].replace("\\", "/")
     return posixpath.normpath(config.session.repository.locate(config.folder, path.partition("//")[0]))
+
+
+def package_root(source: Source | None, module: Folder) -> str:
+    """The folder that Terragrunt fetches for a remote source, as far as the module's tree has it."""
+    subfolder = posixpath.normpath(split_subfolder(source.address)[1]) if source else "."
+    top = module.join("../" * len(PurePosixPath(subfolder).parts))
+    return "." if top.partition("/")[0] == ".." else top

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError, located
-from policy_gate.errors import GateError, InputError, LimitError
+from policy_gate.errors import GateError, InputError, LimitError, UsageError
 from policy_gate.limits import active_limits
 from policy_gate.model.snapshot import STACK_FILE, Snapshot
 from policy_gate.model.stack import Json, Stack
@@ -24,8 +24,8 @@ from policy_gate.terragrunt.passing import ExtraArguments, PassedInputs
 from policy_gate.terragrunt.repository import TOP, Repository, folder_of
 from policy_gate.terragrunt.secrets import secrets_among, texts_among
 from policy_gate.terragrunt.session import Session, Variables
-from policy_gate.terragrunt.source import copied_root, module_folder, source_of
-from policy_gate.terragrunt.workdir import WorkingCopy, WorkingTree
+from policy_gate.terragrunt.source import copied_root, module_folder, package_root, source_of
+from policy_gate.terragrunt.workdir import Site, Surroundings, WorkingCopy, WorkingTree
 from policy_gate.terragrunt.workspaces import Selected, Selections
 from policy_gate.terragrunt.written import Section
 from policy_gate.values.marks import Cause
@@ -34,6 +34,16 @@ from policy_gate.values.value import Unknown
 _AUTOINCLUDE = "terragrunt.autoinclude.hcl"
 _PREPARING = {"terragrunt-read-config", "init", "init-from-module"}
 _MOST_NOTES = 5
+MOVING_CACHE = ("TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD")
+_NOT_COPIED = UsageError(
+    "The module looks for a file above the folder that Terragrunt copies, where it is not at hand",
+    "Put `//` in terraform.source after a folder that holds both, or pass an absolute path as an input.",
+)
+_PERHAPS_NOT_COPIED = UsageError(
+    "The unit looks for a file above its folder. Whether that is at hand depends on Terragrunt's version, "
+    "so what it finds is unknown",
+    "Pass an absolute path as an input, such as one that starts with ${get_terragrunt_dir()}.",
+)
 _HOOKED = {"before_hook": {*_PREPARING, "plan", "apply"}, "after_hook": _PREPARING}  # these run before a plan
 
 
@@ -68,12 +78,25 @@ class Units:
     _waiting: list[str] = field(default_factory=list)
 
     def evaluate(self, folder: str, given: GivenVariables, values: Mapping[str, Json]) -> Stack:
+        stack, differing = self._evaluate(folder, given, values, "in place")
+        if differing == "cache":
+            stack.warnings.append(_NOT_COPIED)
+        # A unit that fails in the cache can be deployed only in place.
+        elif differing and not self._evaluate(folder, given, values, "cache")[0].errors:
+            stack, _ = self._evaluate(folder, given, values, "either")
+            stack.warnings.append(_PERHAPS_NOT_COPIED)
+        return stack
+
+    def _evaluate(
+        self, folder: str, given: GivenVariables, values: Mapping[str, Json], site: Site
+    ) -> tuple[Stack, Site | None]:
+        """`site` holds for a unit without a source. Also gives the site that was used, if it mattered."""
         launch, snapshot, workspace = Launch(passed=None), self.repository.snapshot, Selected(self.workspace)
         self._waiting.append(folder)
         session = Session(self.repository, folder, self.variables, launch.sources)
         files = Files(session, lambda *dependency: self._outputs(launch, *dependency))
         try:
-            snapshot, workspace = self._prepare(files, launch, given.command) or (snapshot, workspace)
+            snapshot, workspace = self._prepare(files, launch, given.command, site) or (snapshot, workspace)
         except GateError as error:
             launch.problems.add(error)
         except RecursionError:
@@ -108,9 +131,12 @@ class Units:
             )
             for use in stack.modules
         ]
-        return stack
+        around = snapshot.files.surroundings if isinstance(snapshot, WorkingCopy) else None
+        return stack, around.site if around and around.differ else None
 
-    def _prepare(self, files: Files, launch: Launch, command: str) -> tuple[Snapshot, Selected] | None:
+    def _prepare(
+        self, files: Files, launch: Launch, command: str, site: Site
+    ) -> tuple[Snapshot, Selected] | None:
         folder = files.session.unit
         config = _unit_config(files, folder)
         module = self._module(config, launch)
@@ -124,7 +150,15 @@ class Units:
         )
         source = source_of(config)
         root = copied_root(config, source)
-        copy = WorkingCopy.of(WorkingTree(self.repository, folder, module, included, excluded, root))
+        around = Surroundings(
+            self.repository,
+            folder,
+            module.snapshot.tree,
+            root or package_root(source, module),
+            "cache" if source else site,
+            is_moved=config.sets("download_dir") or any(map(self.variables.values.get, MOVING_CACHE)),
+        )
+        copy = WorkingCopy.of(WorkingTree(self.repository, folder, module, around, included, excluded, root))
         copy.called_at = source.span if source else None
         generate(config.generating, copy)
         if not any(map(copy.files.holds_code, template_paths(Folder(copy, copy.root)))):

@@ -6,18 +6,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from policy_gate.errors import GateError, InputError
 from policy_gate.hcl.syntax import Body, Expression
 from policy_gate.limits import check_deadline
-from policy_gate.model.snapshot import EntryKind, Snapshot
+from policy_gate.model.snapshot import EntryKind, FileTree, Snapshot
 from policy_gate.terraform.functions.text.patterns import compile_pattern
 from policy_gate.terraform.loading.files import Assembled, Folder
 from policy_gate.terragrunt.repository import Repository, way
+from policy_gate.values.function import NoExactAnswerError
 
+CACHE = ".terragrunt-cache"
 _REPOSITORY = ".terragrunt-repository"  # where absolute paths lead
 _LOCK_FILE = ".terraform.lock.hcl"  # hidden, and yet always copied
+_CACHE_DEPTH = 3  # the copy is UNIT/.terragrunt-cache/HASH/HASH
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _GLOB_PARTS = re.compile(r"(?P<folders>(?:\*\*/)+)|(?P<stars>\*+)|(?P<choice>\[\^?[\w!.-]+\])|.")
 
@@ -30,6 +33,66 @@ class Generated(NamedTuple):
     origin: str  # that file, as reports show it
 
 
+# Where Terraform runs. An older Terragrunt makes no copy of a unit that has no source.
+Site = Literal["cache", "in place", "either"]
+
+
+class UnsettledError(InputError, NoExactAnswerError):
+    """What a function finds at the path is unknown. To anything else, the path cannot be read."""
+
+
+@dataclass(eq=False)
+class Surroundings:
+    """Above the folder that Terragrunt copies lies its cache, and not what lies above the original."""
+
+    repository: Repository
+    unit: str
+    original: FileTree
+    top: str  # the copied folder, in that tree
+    site: Site
+    is_moved: bool  # the cache is not in the unit's folder
+    differ: bool = False  # the two places may have answered some question differently
+
+    def hold(self, path: str) -> bool:
+        return path.partition("/")[0] not in ("..", _REPOSITORY) and _below(self.top, path) is None
+
+    def kind(self, path: str) -> EntryKind | None:
+        if _below(path, self.top):  # the way to the copy
+            return "folder"
+        in_place, is_hidden = self.original.kind(path), self.is_moved and self._height(path) > 1
+        place = self._from_cache(path)
+        cached = self.repository.kind(place) if place else None
+        is_file = "file" in (in_place, cached)
+        if self.site == "cache":
+            self.differ |= bool(in_place and not cached)
+        elif in_place == "folder" and not is_file:  # only its files can differ
+            return "folder"
+        else:
+            self.differ |= is_file or is_hidden
+        if (is_hidden and self.site != "in place") or (is_file and self.site == "either"):
+            raise UnsettledError("What lies above the folder that Terragrunt copies is not known")
+        return cached if self.site == "cache" else in_place or ("folder" if cached == "folder" else None)
+
+    def names(self, folder: str) -> set[str]:
+        """Those of both places. `kind` tells which are there."""
+        found = set(self.original.names(folder) if self.original.kind(folder) == "folder" else ())
+        if (place := self._from_cache(folder)) and self.repository.kind(place) == "folder":
+            found.update(name for name in self.repository.names(place) if name != CACHE)
+        return found
+
+    def moved(self, path: str) -> str | None:
+        """The place in the repository that is read instead of the path."""
+        return self._from_cache(path) if self.site == "cache" and self.hold(path) else None
+
+    def _height(self, path: str) -> int:
+        return way(self.top, path).split("/").count("..")
+
+    def _from_cache(self, path: str) -> str | None:
+        if self.is_moved or self._height(path) < _CACHE_DEPTH:
+            return None
+        return _join(self.unit, "/".join(way(self.top, path).split("/")[_CACHE_DEPTH:]))
+
+
 @dataclass(eq=False)
 class WorkingTree:
     """A `FileTree` with the paths of the module's own tree, so that its relative calls still work."""
@@ -37,6 +100,7 @@ class WorkingTree:
     repository: Repository
     unit: str
     module: Folder
+    surroundings: Surroundings
     included: Sequence[str] = ()  # the hidden files that are copied
     excluded: Sequence[str] = ()
     copied_root: str | None = None  # of a local source, whose files those two lists filter as well
@@ -45,8 +109,11 @@ class WorkingTree:
     def kind(self, path: str) -> EntryKind | None:
         if path in self.generated:
             return "file" if self.generated[path] else None
-        snapshot, inner = self.holder(path)
-        kind = None if self._is_left_out(path) else snapshot.tree.kind(inner)
+        if self.surroundings.hold(path):
+            kind = self.surroundings.kind(path)
+        else:
+            snapshot, inner = self.holder(path)
+            kind = None if self._is_left_out(path) else snapshot.tree.kind(inner)
         return kind or ("folder" if self._generated_in(path) else None)
 
     def names(self, folder: str) -> list[str]:
@@ -54,7 +121,9 @@ class WorkingTree:
         if self._in_repository(folder):
             return snapshot.tree.names(inner)
         found = self._generated_in(folder)
-        if self.module.snapshot.tree.kind(folder) == "folder":
+        if self.surroundings.hold(folder) and self.kind(folder) == "folder":
+            found |= self.surroundings.names(folder)
+        elif self.module.snapshot.tree.kind(folder) == "folder":
             names = self.module.snapshot.tree.names(folder)
             found.update(name for name in names if not self._is_left_out(_join(folder, name)))
         elif self.kind(folder) != "folder":
@@ -90,7 +159,7 @@ class WorkingTree:
 
     def holder(self, path: str) -> tuple[Snapshot, str]:
         """Where a file that is not generated comes from."""
-        if inner := self._in_repository(path):
+        if inner := self._in_repository(path) or self.surroundings.moved(path):
             return self.repository.snapshot, inner
         own = self._copied_from(path)
         kind = own and self.repository.kind(own)

@@ -14,10 +14,9 @@ from policy_gate.terraform.evaluation.settings import ANY_WORKSPACE
 from policy_gate.terraform.loading.workspace import selected_by, selection_note
 from policy_gate.terragrunt.repository import way
 from policy_gate.terragrunt.source import Source
-from policy_gate.terragrunt.workdir import WorkingCopy
+from policy_gate.terragrunt.workdir import CACHE, WorkingCopy
 from policy_gate.values.value import Unknown
 
-_CACHE = ".terragrunt-cache"
 _HINT = "Say which is deployed with --workspace."
 
 
@@ -62,7 +61,7 @@ class Selections:
 
     def _cached(self, copy: WorkingCopy, source: Source | None) -> tuple[dict[str, str], dict[str, str]]:
         """That of the working copy in use if we can tell which it is, or else those of all that may be."""
-        cache, root = posixpath.normpath(f"{copy.files.unit}/{_CACHE}"), copy.files.copied_root
+        cache, root = posixpath.normpath(f"{copy.files.unit}/{CACHE}"), copy.files.copied_root
         inner = source.subfolder if source else "."
         copies = [each for outer in self._folders(cache) for each in self._folders(outer)]
         if self.place and root is not None:

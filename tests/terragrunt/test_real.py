@@ -365,3 +365,34 @@ def test_what_is_known_under_deeply_merged_mocks_is_what_is_deployed(live):
     theirs = live.planned()
     assert {name: theirs[name] for name in known} == known
     assert (theirs["added"], theirs["included"], theirs["map"]) == ("m", "m", {"kept": "real", "added": "m"})
+
+
+ABOVE = """[
+  try(file("${path.module}/../beside.txt"), "none"), fileexists("../shared/x.txt"), fileset("..", "*.txt"),
+  fileset("../shared", "*.txt"), try(file("../../top.txt"), "none"), try(file("../../../own.txt"), "none"),
+  fileset("../../..", "*.txt"), fileexists("../../../../up.txt"),
+]"""
+
+
+@pytest.mark.parametrize(
+    "source", ["TOP/a/b/c/d/m", "file://TOP/a/b/c/d/m/", "TOP/a/b/c/d//m", "TOP/a/b/c//d/m"]
+)
+def test_above_the_copied_folder_lies_the_cache(live, source):
+    names = ["a/b/c/d/beside.txt", "a/b/c/d/shared/x.txt", "a/b/c/top.txt", "a/b/own.txt"]
+    files = {
+        **{name: name for name in (*names, "live/prod/own.txt", "live/up.txt")},
+        "a/b/c/d/m/main.tf": echo(a=None).replace("var.a", f"jsonencode({ABOVE})"),
+        "live/prod/terragrunt.hcl": block("terraform", f'source = "{source}"').replace(
+            "TOP", "${get_repo_root()}"
+        ),
+    }
+    assert live.values(files) == live.planned()
+
+
+def test_a_unit_without_a_source_is_copied_too(live):
+    files = {
+        "live/x.txt": "",
+        "live/prod/main.tf": echo(a=None).replace("var.a", 'fileexists("../x.txt")'),
+        "live/prod/terragrunt.hcl": "",
+    }
+    assert (live.values(files), live.planned()) == ({"a": "?fileexists()"}, {"a": False})

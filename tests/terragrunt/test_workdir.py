@@ -1,7 +1,10 @@
 """The module, the files that are copied over it, and those that are generated."""
 
+from dataclasses import replace
+
 import pytest
 
+from policy_gate.inputs.load import snapshot_of_folder
 from tests.support.terragrunt import BUCKET, ROOT, SOURCE, echo
 
 UNIT = "live/prod/terragrunt.hcl"
@@ -65,7 +68,7 @@ def test_a_hidden_file_is_copied_only_if_it_is_listed(live):
     ("source", "mapped"),
     [
         ("${get_repo_root()}/modules//m", None),
-        ("file://${get_terragrunt_dir()}/../../modules/m/", None),
+        ("file://${get_terragrunt_dir()}/../../modules//m/", None),
         ("git::https://example.com/all.git//m?ref=v1", "git::https://example.com/all.git"),
         ("git@example.com:acme/all.git//m", "git@example.com:acme/all.git"),
         ("tfr:///acme/all/cloud//m?version=1.0.0", "acme/all/cloud"),
@@ -85,6 +88,87 @@ def test_a_module_from_any_source_reads_the_absolute_paths_that_it_is_given(live
     stack = live.stack(files, modules={"sources": {mapped: live.folder / "modules"} if mapped else {}})
     assert stack.entities["terraform_data.d"].values["input"] == ["{}", ["p/a.json"], "top"]
     assert places(stack) == {"d": "modules/m/main.tf"}
+
+
+def reading(expression):
+    return echo(a=None).replace("var.a", expression)
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ('try(file("../x.txt"), "none")', "?file()"),
+        ('fileset("../shared", "*")', "?fileset()"),
+        ('fileexists("../../../own.txt")', "?fileexists()"),
+        ('file("../x.txt")', "x"),  # it can run only in place
+        ('[fileexists("../shared/none.txt"), fileset("..", "*.none")]', [False, []]),
+    ],
+)
+def test_above_a_unit_without_a_source_only_what_every_terragrunt_finds_is_known(live, expression, value):
+    unit = "live/a/prod"
+    files = {"live/a/x.txt": "x", "live/a/shared/y.txt": "", f"{unit}/own.txt": ""}
+    files |= {f"{unit}/main.tf": reading(expression), f"{unit}/terragrunt.hcl": ""}
+    assert live.values(files, unit=unit) == {"a": value}
+    assert len(live.stack(files, unit=unit).warnings) == ("?" in value)
+
+
+def test_a_unit_that_calls_a_module_above_its_folder_runs_in_place(live):
+    files = {
+        "modules/m/main.tf": data("d", 'try(file("${path.module}/x.txt"), "none")'),
+        "modules/m/x.txt": "x",
+        "live/prod/main.tf": 'module "m" {\n  source = "../../modules/m"\n}',
+    }
+    stack = live.stack({**files, UNIT: ""})
+    assert (stack.entities["module.m.terraform_data.d"].values["input"], stack.warnings) == ("x", [])
+
+
+def test_an_edit_counts_to_a_file_that_may_be_at_hand(live):
+    main = (
+        data("d", 'try(file("../x.txt"), "")')
+        + 'data "external" "e" {\n  program = ["sh", "../x.sh"]\n}\n'
+        + data("e", "data.external.e.result")
+    )
+
+    def recipes(text):
+        stack = live.stack({"live/x.txt": text, "live/x.sh": text, "live/prod/main.tf": main, UNIT: ""})
+        return {stack.explainer.recipes({})(f"terraform_data.{name}", ("input",)).full for name in "de"}
+
+    assert recipes("one").isdisjoint(recipes("two"))
+
+
+def test_what_is_not_copied_with_a_source_gets_a_note(live):
+    files = {"modules/m/main.tf": reading('file("../x.txt")'), "modules/x.txt": ""}
+    stack = live.evaluate({**files, UNIT: SOURCE.replace("//", "/")}).stack
+    assert [each.message for each in stack.errors] == ['file(): There is no file at "../x.txt"']
+    assert ["`//`" in each.hint for each in stack.warnings] == [True]
+
+
+def test_nothing_lies_beside_a_remote_package(live, monkeypatch):
+    def in_commit(folder, limits):
+        """In a pull request, a mapped folder's tree is the whole commit."""
+        return replace(snapshot_of_folder(live.folder, limits), root="modules/all")
+
+    monkeypatch.setattr("policy_gate.gate.reading.modules.snapshot_of_folder", in_commit)
+    source = "git::https://example.com/all.git"
+    files = {
+        "modules/all/m/main.tf": reading('[fileexists("../x.txt"), fileexists("../../x.txt")]'),
+        **dict.fromkeys(["modules/all/x.txt", "modules/x.txt"], ""),
+        UNIT: f'terraform {{\n  source = "{source}//m"\n}}',
+    }
+    assert live.values(files, modules={"sources": {source: live.folder / "modules/all"}}) == {
+        "a": [True, False]
+    }
+
+
+@pytest.mark.parametrize(
+    ("setting", "environment"), [('download_dir = "x"', {}), ("", {"TG_DOWNLOAD_DIR": "x"})]
+)
+def test_what_lies_around_a_moved_cache_is_unknown(live, setting, environment):
+    files = {
+        "modules/m/main.tf": reading('[fileexists("../x"), fileexists("../../x")]'),
+        UNIT: SOURCE.replace("//", "/") + setting,
+    }
+    assert live.values(files, environment=environment) == {"a": [False, "?fileexists()"]}
 
 
 def test_a_remote_module_that_is_not_here_is_an_error_unless_it_may_be_missing(live):

@@ -18,7 +18,6 @@ from policy_gate.terraform.stack import ModuleSources
 
 _FOR_TERRAGRUNT = ("TF_VAR_*", "TG_*")
 _REDIRECTING = ("SOURCE", "SOURCE_MAP", "CONFIG")
-_MOVING_CACHE = ("TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD")
 
 
 class UnitPlace(NamedTuple):
@@ -56,7 +55,7 @@ class UnitReader(NamedTuple):
         from policy_gate.preflight.variables import names_in
         from policy_gate.terragrunt.repository import Repository
         from policy_gate.terragrunt.session import Variables
-        from policy_gate.terragrunt.unit import Units
+        from policy_gate.terragrunt.unit import MOVING_CACHE, Units
         from policy_gate.terragrunt.workspaces import Selections
 
         if self.settings.target == "rfs":
@@ -67,7 +66,7 @@ class UnitReader(NamedTuple):
             )
         selections = None
         if workspace.data_folder:
-            moved_by = next(filter(self.environment.get, _MOVING_CACHE), None)
+            moved_by = next(filter(self.environment.get, MOVING_CACHE), None)
             selections = Selections(snapshot, place.on_disk, workspace.data_folder, moved_by)
         units = Units(
             Repository(snapshot, place.is_whole),

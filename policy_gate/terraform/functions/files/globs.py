@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.limits import active_limits, check_deadline
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import EntryKind, Snapshot
 from policy_gate.terraform.functions.text.patterns import compile_pattern
 from policy_gate.values.function import NoExactAnswerError
 
@@ -17,7 +17,9 @@ _WILDCARDS = {"*": ".*", "?": "."}
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 
 
-def find_files(snapshot: Snapshot, pattern: str) -> set[str]:
+def find_files(
+    snapshot: Snapshot, pattern: str, kind_of: Callable[[str], EntryKind | None] | None = None
+) -> set[str]:
     """The paths in the tree of the files that a pattern, relative to the root module, matches."""
     limits = active_limits()
     found = set()
@@ -33,7 +35,7 @@ def find_files(snapshot: Snapshot, pattern: str) -> set[str]:
             steps += 1
             limits.check("files", steps // 2, "The number of paths that fileset() looks at")
             check_deadline()
-            kind = snapshot.tree.kind(path)
+            kind = (kind_of or snapshot.tree.kind)(path)
             if kind == "file" and done == len(segments):
                 found.add(path)
             elif kind == "folder" and done < len(segments):

@@ -8,13 +8,13 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import cast
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import GateError, InputError, LimitError
-from policy_gate.model.snapshot import Snapshot, is_template_name
+from policy_gate.model.snapshot import EntryKind, Snapshot, is_template_name
 from policy_gate.terraform.functions.binary.encoding import to_base64
 from policy_gate.terraform.functions.binary.hashes import digest
 from policy_gate.terraform.functions.host import Host
@@ -82,6 +82,14 @@ def read_text(snapshot: Snapshot, path: Value) -> str:
         raise TemplateError("The file is not UTF-8", hint="Use filebase64() for other content.") from None
 
 
+def _possible_kind(snapshot: Snapshot, path: str) -> EntryKind | None:
+    """An edit to a file counts even if Terraform only may find it."""
+    try:
+        return snapshot.tree.kind(path)
+    except NoExactAnswerError:
+        return "file"
+
+
 def files_named(snapshot: Snapshot, texts: Iterable[str], folder: str = "") -> dict[str, bytes]:
     """The files that a program may read if it is given these texts: as paths, or as command lines."""
     found, names = {}, cache(snapshot.tree.names)
@@ -95,7 +103,7 @@ def files_named(snapshot: Snapshot, texts: Iterable[str], folder: str = "") -> d
         for word in dict.fromkeys([text, *_WORD.findall(text)]):
             with suppress(GateError, ValueError):
                 path = locate(snapshot, posixpath.join(folder, word))
-                if is_listed(path) and snapshot.tree.kind(path) == "file":
+                if is_listed(path) and _possible_kind(snapshot, path) == "file":
                     found[word] = snapshot.tree.read(path)
     return found
 
@@ -122,7 +130,8 @@ def _files_like(snapshot: Snapshot, pieces: Pieces) -> list[tuple[str, bytes]]:
     files = []
     with suppress(InputError, TemplateError, NoExactAnswerError):
         within = posixpath.relpath(f"/{locate(snapshot, pattern)}", f"/{snapshot.root}")
-        names = {found: posixpath.basename(found) for found in sorted(find_files(snapshot, within))}
+        paths = find_files(snapshot, within, partial(_possible_kind, snapshot))
+        names = {found: posixpath.basename(found) for found in sorted(paths)}
         if not any(map(is_template_name, names.values())):  # or every edit to the module would count
             files += [(name, snapshot.tree.read(found)) for found, name in names.items()]
     return files
