@@ -25,6 +25,7 @@ from policy_gate.gate.search.discovery import (
 from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES, keeps_state
 from policy_gate.gate.search.targets import Target, plan_targets
 from policy_gate.limits import Limits, enforcing
+from policy_gate.model.stack import Stack
 from policy_gate.model.variables import VARIABLE_SUFFIXES, VariableFile
 from policy_gate.onboarding.environments import StackEntry, StackFacts, assign
 from policy_gate.onboarding.hosts import HostRecorder
@@ -122,8 +123,9 @@ class Surveyor:
             if not evaluated.snapshot.is_terragrunt:
                 required = {name for name in declared if stack.entities[f"var.{name}"].values["required"]}
                 has_values = any(map(AUTOMATIC_VARIABLES.fullmatch, self._files[root]))
+                uses_workspace = reads_workspace(stack) and not _has_one_workspace(stack)
                 return StackFacts(
-                    declared, frozenset(required - stack.given.keys()), has_values, reads_workspace(stack)
+                    declared, frozenset(required - stack.given.keys()), has_values, uses_workspace
                 )
         return StackFacts(frozenset(), frozenset(), has_values=False, uses_workspace=False)
 
@@ -141,6 +143,15 @@ class Surveyor:
         ]
         ignored = _ignored_by_git(found, self._folder)
         return {file: _names_set_by(file) for file in found if file not in ignored}
+
+
+def _has_one_workspace(stack: Stack) -> bool:
+    """Whether a `cloud` block or the `remote` backend names it, so that no other can be selected."""
+    server = stack.settings.get("cloud") or stack.settings.get("backend", {}).get("remote") or {}
+    match server.get("workspaces"):
+        case [{"name": _}] | {"name": _}:
+            return True
+    return any("workspaces" in hole.path and hole.path[-1] == "name" for hole in stack.backend_holes)
 
 
 def _walk(top: Path) -> Iterator[tuple[Path, list[str]]]:

@@ -91,6 +91,23 @@ def test_a_stack_that_reads_its_workspace_gets_one_for_each_environment(reposito
 
 
 @pytest.mark.parametrize(
+    ("backend", "workspaces", "written"),
+    [
+        ("cloud", 'name = "prod"', None),
+        ("cloud", "name = var.team", None),
+        ('backend "remote"', 'name = "prod"', None),
+        ("cloud", 'tags = ["shop"]', "dev"),
+    ],
+)
+def test_no_workspace_is_guessed_where_the_backend_names_its_one(repository, backend, workspaces, written):
+    template = f'variable "team" {{}}\nterraform {{\n{backend} {{\nworkspaces {{ {workspaces} }}\n}}\n}}\n'
+    template += bucket("b", 'terraform.workspace == "prod" ? "public-read" : "private"')
+    [stack] = repository.init({"main.tf": template, "dev.tfvars": 'team = "a"'})["stacks"]
+    assert stack["environments"]["dev"].get("workspace") == written
+    assert repository.verdicts() == {".:dev": "pass" if written else "fail"}
+
+
+@pytest.mark.parametrize(
     ("file", "workspace"),
     [
         ("prod_eu.tfvars", "prod_eu"),
