@@ -66,7 +66,7 @@ def _reaches_no_further(new: Extent, old: Extent) -> bool:
         is_withheld = "(message)" in (*old.attributes, *new.attributes)  # or one of them rests on a secret
         return new.message == old.message and not is_withheld
     if new.rule and new.rule == old.rule:  # so whatever differs comes from the template
-        return new.message == old.message and new.attributes.items() <= old.attributes.items()
+        return (new.message, new.attributes) == (old.message, old.attributes)
     if new.message != old.message:  # it has been reworded, or else it is about something else
         return (old.attributes, old.lists) == (new.attributes, new.lists)
     # An attribute that only one of them has is one that the rule has begun or ceased to read.

@@ -44,3 +44,42 @@ def test_the_first_link_of_a_type_counts(tmp_path):
 def test_a_rule_may_still_be_reworded(tmp_path):
     before = {"policy/p.rego": rule(VOLUME, '"Too large"'), "main.tf": SIZED % 600}
     assert status_after(tmp_path, before, {"policy/p.rego": rule(VOLUME, '"It is too large"')}) == 0
+
+
+def on_bucket(body, message='"Wrong"'):
+    return rule(body, message).replace("compute_volume_attach", "obs_bucket")
+
+
+TAGS = on_bucket('some key in ["a", "b"]\nnot tf.is_set(r, ["tags", key])')
+LOGGED = on_bucket(
+    'some each in tf.referrers(r, "huaweicloud_obs_bucket", "logging.target_bucket")\neach.values.acl'
+)
+LOGGING = resource("obs_bucket", "logging {\ntarget_bucket = huaweicloud_obs_bucket.r.id\n}", "%s")
+STARTS = on_bucket("some each in r.values.user_domain_names", 'sprintf("Not %s", [split(each, ".")[0]])')
+
+
+@pytest.mark.parametrize(
+    ("policy", "before", "after", "status"),
+    [
+        (TAGS, 'tags = { a = "x" }', "tags = {}", 1),
+        (TAGS, 'tags = { a = "x" }', 'tags = { a = "y", other = "z" }', 0),
+        (on_bucket('r.values.tags.a == "x"'), 'tags = { a = "x" }', 'tags = { a = "x", other = "z" }', 0),
+        (on_bucket('not tf.is_set(r, "logging")\nnot tf.is_set(r, "policy")'), "", "quota = 1", 0),
+        (STARTS, 'user_domain_names = ["a.one"]', 'user_domain_names = ["a.two"]', 1),
+    ],
+)
+def test_whether_it_is_set_counts_and_other_keys_do_not(tmp_path, policy, before, after, status):
+    files = {"policy/p.rego": policy, "main.tf": resource("obs_bucket", before)}
+    assert status_after(tmp_path, files, {"main.tf": resource("obs_bucket", after)}) == status
+
+
+def test_a_referrer_of_its_own_type_counts(tmp_path):
+    first = resource("obs_bucket", "") + LOGGING % "a"
+    before = {"policy/p.rego": LOGGED, "main.tf": first}
+    assert status_after(tmp_path, before, {"main.tf": first + LOGGING % "b"}) == 1
+
+
+def test_a_link_that_is_removed_counts(tmp_path):
+    policy = rule('count([1 | some each in tf.refs(r, "volume_id"); each.values.size > 500]) == 0', '"Small"')
+    before = {"policy/p.rego": policy, "main.tf": SIZED % 9}
+    assert status_after(tmp_path, before, {"main.tf": resource("compute_volume_attach", "")}) == 1

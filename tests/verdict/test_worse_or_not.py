@@ -209,3 +209,19 @@ def test_a_secret_in_a_policy_does_not_hide_a_further_principal(tmp_path, users,
     )
     values = (principals("a"), principals(users))
     assert status_after(tmp_path, "main.tf", main, values, "--select", "obs-policy-wildcard-action") == status
+
+
+@pytest.mark.parametrize(("port", "status"), [(22, 0), (3306, 1)])
+def test_an_undecided_balancer_does_not_excuse_another_members_port(tmp_path, port, status):
+    main = (
+        'data "huaweicloud_lb_loadbalancer" "b" { name = "b" }\n'
+        + resource(
+            "lb_listener",
+            'loadbalancer_id = data.huaweicloud_lb_loadbalancer.b.id\nprotocol = "TCP"\nprotocol_port = 9999',
+        )
+        + resource("lb_pool", "listener_id = huaweicloud_lb_listener.r.id")
+        + resource("lb_member", "pool_id = huaweicloud_lb_pool.r.id\nprotocol_port = %s")
+    )
+    assert (
+        status_after(tmp_path, "main.tf", main, (22, port), "--select", "elb-sensitive-port-public") == status
+    )

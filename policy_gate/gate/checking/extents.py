@@ -13,6 +13,7 @@ from policy_gate.gate.checking.subjects import (
     Subject,
     holds_secret,
     holes_in,
+    presences,
     selected,
     subjects_of,
     unlabelled,
@@ -30,6 +31,7 @@ from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.terraform.secrets.nature import is_secret_name
 from policy_gate.verdict.extent import case_of, digest
 from policy_gate.verdict.fingerprint import block_fingerprint, entry_labels, fingerprint
+from policy_gate.version import __version__
 
 if TYPE_CHECKING:
     from policy_gate.gate.checking.denials import Denials
@@ -128,8 +130,9 @@ class Extents:
         return text
 
     def _rule_digest(self, rule: str) -> str:
+        """Another release may see other reads in the same rule."""
         parameters = json.dumps(self._target.context.get("parameters"), sort_keys=True)
-        return digest([sorted(self._inspected(rule).names), self._mask(parameters)])
+        return digest([__version__, sorted(self._inspected(rule).names), self._mask(parameters)])
 
     def _fingerprint(self, hit: Hit) -> str:
         return fingerprint(hit, self._stack, self._target.name, self._target.moved)
@@ -206,6 +209,9 @@ class Extents:
             public[name].append(shown_digest := digest(selected(shown, names, within)))
             full[name].append(shown_digest if whole == shown else digest(selected(whole, names, within)))
         attributes = {self._mask(name): digest(sorted(each)) for name, each in sorted(public.items())}
+        if entity and hit.extent is None and hit.status == "fail":
+            asked = presences(hit, self._stack.entities, inspected, bodies)
+            attributes |= {self._mask(name): digest(asked[name]) for name in sorted(asked)}
         if has_secret and hit.status == "fail":
             attributes["(message)"] = message  # all that may be kept of what the rule saw
         if hit.extent is not None and holes:  # to the rule they all look alike
@@ -218,8 +224,8 @@ class Extents:
             severity=severity,
             attributes=attributes,
             lists=lists,
-            message=message,
-            rule=self._wording(hit.rule) if hit.status == "fail" else "",
+            message=message if hit.status == "fail" else "",  # the other is ours, and names variables
+            rule=self._wording(hit.rule),
             block=self._block(hit, set()) if labels else None,
             seal=seal,
             limits=sorted(limits),

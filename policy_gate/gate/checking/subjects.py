@@ -1,7 +1,9 @@
 """What a rule looked at on the way to a finding, in a form that can be digested."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
+from itertools import chain
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, names_of
@@ -11,6 +13,7 @@ from policy_gate.verdict.extent import digest
 
 Subject = tuple[str, Entity, Names]
 INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
+_MOST_BEYOND = 256  # resources at one further step, so that the work for a finding is bounded
 
 
 def subjects_of(
@@ -25,20 +28,54 @@ def subjects_of(
     yield from ((".".join(names) or "*", entity, names) for names in own)
     if is_undecided and entity.stand_in:
         yield "(instances)", entity, INSTANCES
-    links = [*entity.referrers, *(link for links in entity.refs.values() for link in links)]
-    linked = {link.address for link in links if link.type != entity.type and link.type in inspected.types}
-    if "refs" in inspected.names:  # `tf.refs` follows an argument, and names no type
-        followed = (entity.refs[name] for name in entity.refs.keys() & inspected.names)
-        linked.update(link.address for links in followed for link in links)
-    for address in linked.union(hit.related) & entities.keys():
-        other = entities[address]
+    for other in _linked(hit, entities, inspected):
         read = inspected.attributes(bodies, other, presence_counts=is_undecided)
-        if is_undecided and address in hit.related:
+        if is_undecided and other.address in hit.related:
             read = read | {
                 (str(hole.path[0]),) for hole in other.holes if hole.path and hole.causes & hit.causes
             }
             read |= {INSTANCES} if other.stand_in else set()
         yield from ((f"{other.type}.{'.'.join(names) or '*'}", other, names) for names in read)
+
+
+def presences(
+    hit: Hit, entities: Mapping[str, Entity], inspected: Inspected, bodies: Bodies
+) -> dict[str, list[bool]]:
+    """Of the arguments of which the rule only asks whether they are set, the answers."""
+    own = entities[hit.address or ""]
+    found = defaultdict(list)
+    for entity in (own, *_linked(hit, entities, inspected)):
+        valued = inspected.attributes(bodies, entity, presence_counts=False)
+        for names in inspected.attributes(bodies, entity) - valued:
+            value = selected(entity.values, names, hit.path if entity is own else ())
+            is_set = any(value) if isinstance(value, list) else value is not None
+            name = ".".join(names if entity is own else (entity.type, *names))
+            found[f"{name}?"].append(is_set or bool(entity.holes_over(".".join(names))))
+    return {name: sorted(answers) for name, answers in found.items()}
+
+
+def _linked(hit: Hit, entities: Mapping[str, Entity], inspected: Inspected) -> list[Entity]:
+    """Those of the types that the rule reads. With no stated extent, also those further along the links."""
+    entity = entities[hit.address or ""]
+    found = set(hit.related)
+    # `tf.refs` names no type, and either helper may lead to the resource's own.
+    if "refs" in inspected.names:
+        found.update(
+            link.address for name in entity.refs.keys() & inspected.names for link in entity.refs[name]
+        )
+    if "referrers" in inspected.names:
+        alike = (link for link in entity.referrers if link.type == entity.type)
+        found.update(link.address for link in alike if link.attribute in inspected.names)
+    layer, types = [entity], inspected.types - {entity.type}
+    while layer:
+        links = (link for each in layer for link in chain(each.referrers, *each.refs.values()))
+        reached = {link.address for link in links if link.type in types} & entities.keys()
+        if layer[0] is not entity and len(reached) > _MOST_BEYOND:
+            break
+        found |= reached
+        layer = [entities[address] for address in reached] if hit.extent is None else []
+        types = types - {each.type for each in layer}  # each type once, or it would reach every sibling
+    return [entities[address] for address in found & entities.keys()]
 
 
 def with_recipes(

@@ -16,6 +16,8 @@ from policy_gate.rego.reads.state import Depth
 Names: TypeAlias = tuple[str, ...]  # a path without list indices. The empty one stands for all attributes
 Bodies: TypeAlias = frozenset[int | None]  # by the row of what each returns
 
+_INDIRECT: Names = ("",)  # after two names that had a key between them
+_LOSSLESS = ("concat", "json.marshal", "lower", "upper")  # their results still tell which item it was
 _VERB = re.compile(r"%[^a-zA-Z%]*[a-zA-Z%]")
 
 
@@ -64,9 +66,11 @@ class Inspected:
         """Without `presence_counts`, not those of which the rule only asks whether they are set."""
         kind = (entity.section, frozenset([entity.type, entity.written_type]), presence_counts)
         found = {names for head in bodies for names in self._of_body(head, *kind)}
-        # Below a map, a name may follow a key that was left out of the path.
+        # Below a map, the second name is its key only if no other was left out of the path.
         return frozenset(
-            names[:1] if names[1:] and isinstance(entity.values.get(names[0]), dict) else names
+            names[:1]
+            if names[2:] == _INDIRECT and isinstance(entity.values.get(names[0]), dict)
+            else names[:2]
             for names in found
         )
 
@@ -90,12 +94,16 @@ class Inspected:
             ):
                 rest = pattern[len(above) :]
                 if rest and isinstance(rest[0], str):
-                    found.add(tuple(key for key in rest if isinstance(key, str) and not key.startswith("\0")))
+                    names = tuple(key for key in rest if isinstance(key, str) and not key.startswith("\0"))[
+                        :2
+                    ]
+                    found.add(names if names == rest[: len(names)] else (*names, *_INDIRECT))
                 elif rest or read.depth >= Depth.MESSAGE:
                     found.add(())
         named = ReadSet(in_views, self._rows).attributes()
-        found.update(names for _, type_name, names in named if type_name in types)
-        return {names[:2] for names in found} | ({()} if in_views and not named else set())
+        in_types = (names for _, type_name, names in named if type_name in types)
+        found.update((*names[:2], *_INDIRECT) if names[1:] else names for names in in_types)
+        return found | ({()} if in_views and not named else set())
 
     def itemised(self, bodies: Bodies) -> set[str]:
         """The collections for whose items each body has a finding apiece, with the item in its message."""
@@ -107,7 +115,8 @@ class Inspected:
         while pending:
             if (row := pending.pop()) not in quoted:
                 quoted.add(row)
-                pending += rows[row].arguments if rows[row].op != "var" else ()
+                op, name, arguments = rows[row]
+                pending += () if op == "var" or (op == "call" and name not in _LOSSLESS) else arguments
         items = {rows[row].arguments[1] for row in quoted if rows[row].op == "get"}
         verdicts: dict[str, bool] = {}
         for read in self._reads[head]:
