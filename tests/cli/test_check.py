@@ -147,6 +147,13 @@ def test_a_tofu_file_that_hides_what_terraform_would_deploy_gets_a_warning(proje
     assert [each["location"]["file"] for each in run.report["warnings"]] == [name] * warned
 
 
+def test_inspect_masks_a_secret_in_an_instances_key(project):
+    secrets = 'for_each = toset(["Zq8vLm2Xw9Tk", "Hn4bRt7Yc1Pd"])\nsecret_text = each.key'
+    write(project.folder, {"main.tf": f'resource "huaweicloud_csms_secret" "s" {{\n{secrets}\n}}'})
+    run = gate("inspect", ".", cwd=project.folder)
+    assert (len(run.report["resources"]["huaweicloud_csms_secret"]), "Zq8vLm2Xw9Tk" in run.out) == (2, False)
+
+
 def test_inspect_masks_secrets_unless_told_not_to_and_needs_no_opa(project, monkeypatch):
     monkeypatch.setenv("POLICY_GATE_OPA", "no-such-program")
     write(project.folder, {"main.tf": bucket("b", 'sensitive("public-read")')})

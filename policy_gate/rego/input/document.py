@@ -1,12 +1,12 @@
 """The input document: all of it for `inspect`, or just what some rules read."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
-from policy_gate.model.stack import MASK, AttributePath, Entity, Json, Link, Stack
+from policy_gate.model.stack import INSTANCE_KEY, MASK, AttributePath, Entity, Json, Link, Stack
 from policy_gate.rego.input.chosen import with_placeholders, with_regions
 from policy_gate.rego.input.dialect import Dialect, dialects_of
 from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
@@ -65,7 +65,21 @@ class Group(NamedTuple):
 
 def full_document(stack: Stack, context: Mapping[str, Json], *, masked: bool) -> dict[str, Json]:
     everything = Cursor.at_root({"": ReadSet((Read((), Depth.FULL),))})
-    return _Builder(_masked(stack) if masked else stack, (), Dialect()).build(context, everything)
+    document = _Builder(_masked(stack) if masked else stack, (), Dialect()).build(context, everything)
+    return dict(_without_secret_keys(document, stack.masker.mask)) if masked else document
+
+
+def _without_secret_keys(value: Json, mask: Callable[[str], str]) -> Json:
+    """An instance's key may be a secret. Addresses that are then alike are numbered, so that none is lost."""
+    if isinstance(value, list):
+        return [_without_secret_keys(item, mask) for item in value]
+    if not isinstance(value, dict):
+        return INSTANCE_KEY.sub(lambda key: mask(key[0]), value) if isinstance(value, str) else value
+    shown: dict[str, Json] = {}
+    for key, item in value.items():
+        name = _without_secret_keys(key, mask)
+        shown[f"{name} ({len(shown) + 1})" if name in shown else name] = _without_secret_keys(item, mask)
+    return shown
 
 
 def group_rules(stack: Stack, context: Mapping[str, Json], reads: Mapping[str, ReadSet]) -> list[Group]:
