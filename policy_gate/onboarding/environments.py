@@ -44,6 +44,7 @@ def assign(
     """Each file comes with the names that it sets. Gives the entries, and the files that suit no stack."""
     given: dict[Path, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     spellings: dict[Path, tuple[str, ...]] = {}
+    parts: set[Path] = set()  # each sets what no other file of its environment's folder does
     left = []
     for file, names in sorted(files.items()):
         if file.parent in stacks and AUTOMATIC_VARIABLES.fullmatch(file.name):
@@ -53,12 +54,20 @@ def assign(
         if not owners or any(_NOT_DEPLOYED.intersection(map(str.lower, each)) for each in words):
             left.append(file)
             continue
+        siblings = [files[each] for each in files if each.parent == file.parent and each != file]
+        is_part = bool(siblings) and all(map(names.isdisjoint, siblings))
         for owner in owners:
-            name = _environment(words, owner.relative_to(top).parts)
+            own = owner.relative_to(top).parts
+            # `prod/network.tfvars` and `prod/compute.tfvars` are deployed together.
+            if name := _environment(words[:-1], own) if is_part else "":
+                parts.add(file)
+            name = name or _environment(words, own)
             given[owner][name].append(file)
             spellings[file] = _spelling(file.relative_to(top), name)
     entries = [
-        _entry(path, _told_apart(path, found, spellings, files), stacks[path], files, spellings)
+        _entry(
+            path, _layered(_told_apart(path, found, spellings, files), parts), stacks[path], files, spellings
+        )
         for path, found in sorted(given.items())
     ]
     return entries, left
@@ -93,6 +102,17 @@ def _told_apart(
         else:
             apart[name] = group
     return apart
+
+
+def _layered(found: dict[str, list[Path]], parts: set[Path]) -> dict[str, list[Path]]:
+    """Beside `prod/eu.tfvars` and `prod/us.tfvars`, `prod/common.tfvars` is for both, and no environment."""
+    layered = dict(found)
+    for name, group in found.items():
+        beside = [each for each in found if each != name and found[each][0].parent == group[0].parent]
+        if beside and parts.issuperset(group):
+            layered |= {each: [*group, *found[each]] for each in beside}
+            del layered[name]
+    return layered
 
 
 def _owners(file: Path, names: frozenset[str], stacks: Mapping[Path, StackFacts]) -> tuple[Path, list[Path]]:
@@ -142,7 +162,7 @@ def _entry(
         if name and facts.unset <= files[file] and any(files[file] & files[each] for each in others):
             further[name] = [file]
     workspaces = {name: name for name in further}
-    workspaces |= {name: _workspace(name, spellings[group[0]]) for name, group in found.items()}
+    workspaces |= {name: _workspace(name, spellings[group[-1]]) for name, group in found.items()}
     if further and not found:
         further.setdefault("all", [])  # our own word, which names no workspace
     return StackEntry(path, shared, further | dict(found), workspaces if facts.uses_workspace else {})

@@ -230,3 +230,19 @@ def test_files_that_suggest_one_name_do_not_hide_each_other(repository, one, oth
     workspaces = {each["workspace"] for each in stack["environments"].values()}
     assert workspaces == {"eu-prod", "eu_prod" if "_" in other else "eu-prod"}
     assert repository.verdicts() == {f".:eu-prod@{one}": "pass", f".:eu-prod@{other}": "fail"}
+
+
+@pytest.mark.parametrize(
+    ("more", "verdicts"),
+    [
+        ({"envs/prod/team.tfvars": 'team = "a"'}, {".:prod": "fail"}),
+        (
+            {"envs/prod/eu.tfvars": 'team = "a"', "envs/prod/us.tfvars": 'team = "b"'},
+            {".:prod-eu": "fail", ".:prod-us": "pass"},
+        ),
+    ],
+)
+def test_the_files_of_an_environments_folder_are_checked_together(repository, more, verdicts):
+    template = STACK.replace("var.acl", 'var.team == "a" ? var.acl : "private"')
+    repository.init({"main.tf": template, "envs/prod/storage.tfvars": PUBLIC, **more})
+    assert repository.verdicts() == verdicts
