@@ -20,7 +20,6 @@ deny contains tf.ungraded(listener, "protocol", `protocol is "HTTP", and no poli
 	not _is_redirected(listener)
 }
 
-# A smaller priority goes first. Without one, the more exact path does.
 deny contains tf.finding(policy, "action", "The policy forwards plain HTTP ahead of the redirect to HTTPS") if {
 	some policy in input.resources.huaweicloud_elb_l7policy
 	policy.values.action == "REDIRECT_TO_POOL"
@@ -28,8 +27,26 @@ deny contains tf.finding(policy, "action", "The policy forwards plain HTTP ahead
 	listener := input.resources.huaweicloud_elb_listener[link.address]
 	upper(listener.values.protocol) == "HTTP"
 	some redirect in tf.referrers(listener, "huaweicloud_elb_l7policy", "listener_id")
+	_may_precede(tf.value(policy, "priority", 0), redirect)
+}
+
+# A smaller priority goes first, and 0 stands for none. A policy without one is put behind those that exist
+# when it is created, or else the more exact path goes first.
+_may_precede(_, redirect) if {
 	redirect.values.action == "REDIRECT_TO_URL"
-	tf.value(policy, "priority", 0) <= tf.value(redirect, "priority", 0)
+	tf.value(redirect, "priority", 0) == 0
+}
+
+_may_precede(priority, redirect) if {
+	redirect.values.action == "REDIRECT_TO_URL"
+	priority <= redirect.values.priority
+}
+
+# This action goes first unless it is given a later place.
+_may_precede(priority, redirect) if {
+	redirect.values.action == "REDIRECT_TO_LISTENER"
+	redirect.values.priority > 1
+	priority < redirect.values.priority
 }
 
 _is_redirected(listener) if {

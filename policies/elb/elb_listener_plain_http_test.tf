@@ -199,3 +199,74 @@ resource "huaweicloud_elb_l7policy" "redirected_first_pool" {
   action      = "REDIRECT_TO_POOL"
   priority    = 30
 }
+
+resource "huaweicloud_elb_listener" "unranked" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "unranked_redirect" {
+  listener_id = huaweicloud_elb_listener.unranked.id
+  action      = "REDIRECT_TO_URL"
+  redirect_url_config {
+    protocol = "HTTPS"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_elb_l7policy" "unranked_pool" {
+  listener_id = huaweicloud_elb_listener.unranked.id
+  action      = "REDIRECT_TO_POOL"
+  priority    = 1
+}
+
+resource "huaweicloud_elb_listener" "ranked_zero" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "ranked_zero_redirect" {
+  listener_id = huaweicloud_elb_listener.ranked_zero.id
+  action      = "REDIRECT_TO_URL"
+  priority    = 0
+  redirect_url_config {
+    protocol = "HTTPS"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_elb_l7policy" "ranked_zero_pool" {
+  listener_id = huaweicloud_elb_listener.ranked_zero.id
+  action      = "REDIRECT_TO_POOL"
+  priority    = 1
+}
+
+resource "huaweicloud_elb_listener" "late_listener" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "late_listener_redirect" {
+  listener_id = huaweicloud_elb_listener.late_listener.id
+  action      = "REDIRECT_TO_LISTENER"
+  priority    = 20
+}
+
+# expect: fail
+resource "huaweicloud_elb_l7policy" "late_listener_pool" {
+  listener_id = huaweicloud_elb_listener.late_listener.id
+  action      = "REDIRECT_TO_POOL"
+  priority    = 1
+}
+
+resource "huaweicloud_elb_listener" "unranked_listener" {
+  protocol = "HTTP"
+}
+
+resource "huaweicloud_elb_l7policy" "unranked_listener_redirect" {
+  listener_id = huaweicloud_elb_listener.unranked_listener.id
+  action      = "REDIRECT_TO_LISTENER"
+}
+
+resource "huaweicloud_elb_l7policy" "unranked_listener_pool" {
+  listener_id = huaweicloud_elb_listener.unranked_listener.id
+  action      = "REDIRECT_TO_POOL"
+  priority    = 1
+}
