@@ -9,7 +9,7 @@ from policy_gate.hcl.traversal import Evaluate
 from policy_gate.limits import active_limits
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import unknown_from
-from policy_gate.values.marks import NO_MARKS, Cause
+from policy_gate.values.marks import NO_MARKS, Cause, alterations
 from policy_gate.values.pieces import pieces_of, with_pieces
 from policy_gate.values.presence import presence_of
 from policy_gate.values.refine import unknown_string
@@ -37,7 +37,9 @@ def template(node: syntax.Template, scope: Scope, evaluate: Evaluate) -> Value:
         if length > _UNCHECKED_LENGTH:
             _check_length(length)
     known = [part for part in parts if type(part) is str]
-    return with_marks(_joined(known) if len(known) == len(parts) else _partly_known(parts), marks)
+    if len(known) < len(parts):
+        return with_marks(_partly_known(parts), marks | alterations(marks))
+    return with_marks(_joined(known), marks)
 
 
 def _partly_known(parts: list[str | Unknown]) -> Value:
@@ -51,7 +53,7 @@ def template_for(node: syntax.TemplateFor, scope: Scope, evaluate: Evaluate) -> 
     result = evaluate(node.loop, scope)
     items, marks = unmark(result)
     if not isinstance(items, tuple):
-        return unknown_from(result, of_type=STRING)
+        return with_marks(unknown_from(result, of_type=STRING), alterations(marks))
     parts: list[str | Unknown] = []
     for item in items:
         item, item_marks = unmark(item)
@@ -60,7 +62,8 @@ def template_for(node: syntax.TemplateFor, scope: Scope, evaluate: Evaluate) -> 
         parts.append(item if type(item) is Unknown else _as_text(item, node.loop.value))
     known = [part for part in parts if type(part) is str]
     if len(known) < len(parts):
-        return with_pieces(unknown_from(result, of_type=STRING), chain.from_iterable(map(pieces_of, parts)))
+        text = with_marks(unknown_from(result, of_type=STRING), alterations(marks))
+        return with_pieces(text, chain.from_iterable(map(pieces_of, parts)))
     return with_marks(_joined(known), marks)
 
 

@@ -20,7 +20,8 @@ from policy_gate.terraform.provider.names import (
     value_at,
     values_at,
 )
-from policy_gate.values.marks import UNDETERMINED, WITH_TEXT, Cause, Marks, Reference
+from policy_gate.terraform.provider.profile import has_sister_prefix
+from policy_gate.values.marks import UNDETERMINED, WITH_TEXT, Cause, Marks, Reference, altered
 
 _FEW_REFERENCES = 16  # more than this on one value came from the collection that it was taken out of
 # What these give is made of their arguments, so a reference to one says nothing of what is meant.
@@ -160,22 +161,44 @@ class _Linker:
         """What the hole refers to, if that accounts for every one of its causes."""
         if any(UNDETERMINED in marks for marks in mark_sets):
             return []
-        targets = []
+        targets: list[Reference] = []
+        others: set[Reference] = set()
         for cause in hole.causes:
             # The attribute referred to may be unknown for a cause of its own, such as a variable.
             passing_on = {
                 reference for marks in mark_sets for reference in self._index(marks).by_cause.get(cause, ())
             }
+            others |= self._only_made_from(hole, passing_on, mark_sets)
+            passing_on -= others
             kinds = {(self._entities[target.address].type, target.attribute) for target in passing_on}
             explained = list(passing_on) if len(kinds) == len(passing_on) else []
             if computed := self._computed_attribute(cause):
                 if self._entities[computed.address].type in _RELAYS and computed.attribute != "id":
                     return []
-                explained.append(computed)
+                others |= self._only_made_from(hole, {computed}, mark_sets)
+                explained += {computed} - others
             if not explained:
                 return []
             targets += explained
-        return targets
+        return [] if others and not any(map(self._holds_name, targets)) else targets
+
+    def _only_made_from(self, hole: Hole, used: set[Reference], mark_sets: list[Marks]) -> set[Reference]:
+        """Where a name is expected, "${bucket}-logs" names another bucket."""
+        if not NameDirectory.expects_name(hole.path):
+            return set()
+        changed = (one for one in used if any(altered(one.address) in marks for marks in mark_sets))
+        return set(filter(self._holds_name, changed))
+
+    def _holds_name(self, reference: Reference) -> bool:
+        """Whether the attribute is the name by which others know its entity, on any of the clouds."""
+        target, attribute = self._entities[reference.address], reference.attribute
+        type = target.type
+        if has_sister_prefix(type):
+            from policy_gate.terraform.provider.sisters.profiles import sister_of
+
+            if sister := sister_of(target):
+                type = sister.mapping(target.section, type).base
+        return attribute == NAMING_ATTRIBUTES.get(type) or (attribute == "id" and type in ID_ATTRIBUTES)
 
     def _computed_attribute(self, cause: Cause) -> Reference | None:
         if cause.kind not in ("computed", "data"):

@@ -32,6 +32,16 @@ Marks: TypeAlias = frozenset[Mark]
 NO_MARKS: Marks = frozenset()
 
 
+def altered(address: str) -> Reference:
+    """This unknown is made from the entity's attribute, and need not equal it."""
+    return Reference("", address)
+
+
+def alterations(marks: Marks) -> Marks:
+    """The marks to add to an unknown that is made from values with these marks."""
+    return frozenset(altered(mark.address) for mark in marks if type(mark) is Reference and mark.address)
+
+
 class Cause(NamedTuple):
     """Why a value is unknown. The subject is such as `var.acl`, `huaweicloud_vpc.a.id` or `timestamp()`."""
 

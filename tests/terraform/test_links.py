@@ -78,6 +78,49 @@ def test_an_undetermined_target_is_a_hole_and_no_link(bucket):
     assert not any(entity.referrers for entity in entities.values())
 
 
+UNNAMED = "huaweicloud_obs_bucket.unnamed"
+
+
+@pytest.mark.parametrize("name", [f"{UNNAMED}.id", f"{UNNAMED}.bucket"])
+@pytest.mark.parametrize(
+    "made",
+    [
+        '"${NAME}-logs"',
+        '"${NAME}${NAME}"',
+        '"%{ for each in [NAME] }${each}-logs%{ endfor }"',
+        'format("%s-logs", NAME)',
+        'join("-", [NAME, "logs"])',
+        'replace(NAME, "img", "www")',
+        'split("-", NAME)[0]',
+        'try(coalesce(trimsuffix(NAME, "-old"), "x"), "")',
+    ],
+)
+def test_an_unknown_that_is_only_made_from_a_name_is_no_link(made, name):
+    policy = policy_on(made.replace("NAME", name))[POLICY]
+    assert policy.refs == {}
+    assert not any(hole.linked for hole in policy.holes)
+
+
+@pytest.mark.parametrize(
+    "same",
+    ['"${NAME}"', "tostring(NAME)", 'try(NAME, "")', 'format("%s", NAME)', 'join(",", [NAME, "other"])'],
+)
+def test_an_unknown_that_keeps_a_name_whole_is_a_link(same):
+    assert targets(policy_on(same.replace("NAME", f"{UNNAMED}.bucket"))[POLICY], "bucket") == [UNNAMED]
+
+
+@pytest.mark.parametrize("cloud", ["huaweicloud", "opentelekomcloud"])
+@pytest.mark.parametrize("attribute", ["id", "bucket"])
+def test_a_name_made_from_another_leads_to_its_own_bucket(cloud, attribute):
+    entities = valid_stack(f"""
+        variable "name" {{ type = string }}
+        resource "{cloud}_obs_bucket" "site" {{ bucket = var.name }}
+        resource "{cloud}_obs_bucket" "logs" {{ bucket = "${{{cloud}_obs_bucket.site.{attribute}}}-logs" }}
+        resource "{cloud}_obs_bucket_policy" "p" {{ bucket = {cloud}_obs_bucket.logs.bucket }}
+    """).entities
+    assert targets(entities[f"{cloud}_obs_bucket_policy.p"], "bucket") == [f"{cloud}_obs_bucket.logs"]
+
+
 def test_a_name_that_nothing_has_links_nowhere():
     assert policy_on('"elsewhere"')[POLICY].refs == {}
 

@@ -22,6 +22,7 @@ from policy_gate.values.marks import (
     Blank,
     Cause,
     Reference,
+    alterations,
 )
 from policy_gate.values.pieces import is_assigned, is_often_empty
 from policy_gate.values.presence import presence_as
@@ -143,7 +144,7 @@ class _View:
 
     def _linked(self, value: Value, attribute: str) -> Value:
         value, marks = unmark(value)
-        if len(marks) > _MOST_INHERITED:
+        if len(marks) > _MOST_INHERITED and len(marks - alterations(marks)) > _MOST_INHERITED:
             marks &= {SENSITIVE, EPHEMERAL, SEVERAL, UNDETERMINED, WITH_TEXT}
         if type(value) is Unknown and len(value.causes) > _MOST_INHERITED:
             value = replace(value, causes=self._causes(attribute), pieces=())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from policy_gate.values.access import attribute_causes, of_one_part
-from policy_gate.values.marks import SEVERAL, UNDETERMINED, WITH_TEXT
+from policy_gate.values.marks import SEVERAL, UNDETERMINED, WITH_TEXT, alterations
 from policy_gate.values.value import Unknown, Value, unmark, with_marks
 
 # All that goes into these comes out again.
@@ -17,12 +17,21 @@ _KEEPING = """
 _KEEPS_ALL = frozenset(_KEEPING.split())
 _PICKS_ONE = frozenset({"coalesce", "coalescelist", "element", "lookup", "one"})
 _MAY_DROP_ANY = frozenset({"matchkeys", "setintersection", "setsubtract", "slice"})
+# These hand on each text as it is.
+_PASSING = """
+    chunklist compact concat distinct ephemeralasnull flatten merge nonsensitive reverse sensitive setunion
+    sort tolist tomap toset tostring try values zipmap
+"""
+_ALTERS_NONE = _PICKS_ONE | frozenset(_PASSING.split())
+_LIST_FORMAT = re.compile(r"%[sv](, *%[sv])*")
 _ID_OR_SEPARATOR = re.compile(r"[0-9a-f-]{32,36}|[,; ]+")
 
 
 def with_doubt(name: str, arguments: Sequence[Value], result: Value) -> Value:
     if name in _MAY_DROP_ANY:
         return with_marks(result, frozenset({UNDETERMINED}))
+    if _may_alter(name, arguments):
+        result = with_marks(result, alterations(unmark(result)[1]))
     gathered = [each for each in arguments if name == "format" or type(unmark(each)[0]) is not str]
     if _mixes_in_text(arguments if name in _PICKS_ONE else gathered, result):
         result = with_marks(result, frozenset({WITH_TEXT}))
@@ -34,6 +43,16 @@ def with_doubt(name: str, arguments: Sequence[Value], result: Value) -> Value:
     plain = unmark(result)[0]
     may_drop_one = name not in _KEEPS_ALL and type(plain) is Unknown and len(attribute_causes(plain)) > 1
     return of_one_part(result) if may_drop_one else result
+
+
+def _may_alter(name: str, arguments: Sequence[Value]) -> bool:
+    """A list of texts with commas between them still holds each."""
+    first = unmark(arguments[0])[0] if arguments else None
+    if name in ("join", "split") and type(first) is str:
+        return first.strip() != ","
+    if name == "format" and type(first) is str:
+        return not _LIST_FORMAT.fullmatch(first)
+    return name not in _ALTERS_NONE
 
 
 def _mixes_in_text(arguments: Sequence[Value], result: Value) -> bool:
