@@ -26,7 +26,8 @@ deny contains tf.ungraded(server, "security_groups", `security_groups holds "def
 }
 
 deny contains tf.ungraded(server, "security_group_ids", sprintf(`%s is the group "default"`, [group.address])) if {
-	some group in input.data_sources.huaweicloud_networking_secgroup
+	some section in ["data_sources", "resources"] # the latter by an import
+	some group in input[section].huaweicloud_networking_secgroup
 	group.values.name == "default"
 	some server in tf.referrers(group, "huaweicloud_compute_instance", "security_group_ids")
 }

@@ -31,7 +31,7 @@ is_administrator(role) if regex.match(`^(IAM ?)?(Administrator|Full)Access(Polic
 
 is_every_action(action) if regex.match(`^\*+(:\**){0,2}$`, action)
 
-# Each resource of these types whose argument refers to the lookup of an administrator's role, with the role's name.
+# Each resource of these types whose argument refers to an administrator's role or its lookup, with the role's name.
 administrator_grants(types, argument) := _named_grants(types, argument) | _picked_grants(types, argument)
 
 _named_grants(types, argument) := {[grant, name] |
@@ -137,4 +137,12 @@ _administrator_lookups contains [role, name] if {
 _administrator_lookups contains [roles, roles.values.name] if {
 	some roles in input.data_sources.huaweicloud_identity_permissions
 	is_administrator(roles.values.name)
+}
+
+# A resource may be an imported one, whose document the template need not repeat truly.
+_administrator_lookups contains [policy, name] if {
+	some type in ["huaweicloud_identity_role", "huaweicloud_identityv5_policy"]
+	some policy in input.resources[type]
+	name := policy.values.name
+	is_administrator(name)
 }

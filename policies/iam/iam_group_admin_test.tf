@@ -69,3 +69,21 @@ data "huaweicloud_identity_role" "part_of_a_name" {
 resource "huaweicloud_identity_group_role_assignment" "part_of_a_name" {
   role_id = data.huaweicloud_identity_role.part_of_a_name.id
 }
+
+resource "huaweicloud_identity_role" "imported" {
+  name = "Tenant Administrator"
+}
+
+# expect: fail
+resource "huaweicloud_identity_group_role_assignment" "imported" {
+  role_id = huaweicloud_identity_role.imported.id
+}
+
+resource "huaweicloud_identityv5_policy" "imported" {
+  name = "AdministratorAccessPolicy"
+}
+
+# expect: fail
+resource "huaweicloud_identityv5_policy_group_attach" "imported" {
+  policy_id = huaweicloud_identityv5_policy.imported.id
+}

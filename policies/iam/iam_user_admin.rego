@@ -35,6 +35,15 @@ deny contains tf.finding(membership, argument, `The users join the account's gro
 	some membership in tf.referrers(group, type, argument)
 }
 
+# The built-in group can be imported.
+deny contains tf.finding(membership, argument, `The users join the account's group "admin"`) if {
+	some kind, name in {"huaweicloud_identity_group": "name", "huaweicloud_identityv5_group": "group_name"}
+	some group in input.resources[kind]
+	group.values[name] == "admin"
+	some type, argument in _memberships
+	some membership in tf.referrers(group, type, argument)
+}
+
 # Only a plan has what a data source lists, so in a template this is undecided.
 deny contains tf.finding(membership, argument, `The users join the account's group "admin"`) if {
 	some lookup in input.data_sources.huaweicloud_identity_groups
