@@ -11,14 +11,23 @@ package rules.cbh_public_ip
 
 import data.gate.tf
 import data.huawei.address_groups
+import data.huawei.addresses
 import data.huawei.security_groups
 
-deny contains tf.finding(host, argument, sprintf("%s gives the bastion host a public address", [argument])) if {
-	some [host, argument] in _public
+deny contains tf.finding(host, "public_ip_id", "public_ip_id gives the bastion host a public address") if {
+	some host in tf.resources(_hosts)
+	tf.is_set(host, "public_ip_id")
 }
 
+deny contains finding if some finding in addresses.bound(_hosts)
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_cbh_instances",
+	"huaweicloud_cbh_instances_by_tags",
+})
+
 deny contains object.union(tf.finding(host, "security_group_id", message), {"severity": "high"}) if {
-	some [host, _] in _public
+	some host in _public
 	some group in tf.refs(host, "security_group_id")
 	some rule in tf.referrers(group, security_groups.rule_type, "security_group_id")
 	message := _admitting(rule)
@@ -26,7 +35,7 @@ deny contains object.union(tf.finding(host, "security_group_id", message), {"sev
 
 # Both are given the group's ID.
 deny contains object.union(tf.finding(host, "security_group_id", message), {"severity": "high"}) if {
-	some [host, _] in _public
+	some host in _public
 	not host.refs.security_group_id
 	some rule in input.resources[security_groups.rule_type]
 	not rule.refs.security_group_id
@@ -47,7 +56,14 @@ _is_open(rule) if {
 	address_groups.is_open(input.resources.huaweicloud_vpc_address_group[link.address])
 }
 
-_public contains [host, "public_ip_id"] if {
-	some host in tf.resources({"huaweicloud_cbh_ha_instance", "huaweicloud_cbh_instance"})
+_hosts := {"huaweicloud_cbh_ha_instance", "huaweicloud_cbh_instance"}
+
+_public contains host if {
+	some host in tf.resources(_hosts)
 	tf.is_set(host, "public_ip_id")
+}
+
+_public contains host if {
+	some host in tf.resources(_hosts)
+	count(addresses.bindings(host)) > 0
 }

@@ -49,3 +49,21 @@ resource "huaweicloud_cbh_instance" "by_id" {
   public_ip_id      = "eip"          # expect: fail
   security_group_id = "first,second" # expect: fail
 }
+
+# expect: fail
+resource "huaweicloud_cbh_instance" "bound" {
+  security_group_id = huaweicloud_networking_secgroup.open.id
+}
+
+resource "huaweicloud_vpc_eip_associate" "cbh_instance" {
+  fixed_ip = huaweicloud_cbh_instance.bound.private_ip
+}
+
+# expect: fail
+resource "huaweicloud_cbh_ha_instance" "same_address" {
+  floating_ip = "10.0.0.9"
+}
+
+resource "huaweicloud_vpc_eip_associate" "same_address" {
+  fixed_ip = "10.0.0.9"
+}

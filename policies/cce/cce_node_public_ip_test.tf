@@ -48,3 +48,14 @@ resource "huaweicloud_cce_node_attach" "joined" {}
 resource "huaweicloud_vpc_eip_associate" "joined" {
   fixed_ip = huaweicloud_cce_node_attach.joined.private_ip
 }
+
+# expect: fail
+resource "huaweicloud_cce_node" "second_interface" {}
+
+resource "huaweicloud_compute_interface_attach" "second" {
+  instance_id = huaweicloud_cce_node.second_interface.server_id
+}
+
+resource "huaweicloud_vpc_eip_associate" "second" {
+  port_id = huaweicloud_compute_interface_attach.second.port_id
+}

@@ -14,6 +14,7 @@
 package rules.cce_public_api
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(cluster, "eip", "eip gives the API server a public address") if {
 	some cluster in input.resources.huaweicloud_cce_cluster
@@ -30,3 +31,13 @@ deny contains tf.finding(cluster, "eip_id", "eip_id gives the API server a publi
 	some cluster in input.resources.huaweicloud_cce_autopilot_cluster
 	tf.is_set(cluster, "eip_id")
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_cce_cluster")
+
+deny contains finding if some finding in addresses.bound("huaweicloud_cce_autopilot_cluster")
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_cce_autopilot_clusters",
+	"huaweicloud_cce_cluster",
+	"huaweicloud_cce_clusters",
+})

@@ -39,3 +39,20 @@ resource "huaweicloud_cce_cluster" "extended" {
 resource "huaweicloud_cce_cluster" "extended_private" {
   extend_param = { clusterAZ = "multi_az" }
 }
+
+# expect: fail
+resource "huaweicloud_cce_cluster" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "master" {
+  fixed_ip = regex("[0-9.]{7,}", huaweicloud_cce_cluster.bound.certificate_clusters[0].server)
+}
+
+resource "huaweicloud_cce_cluster" "with_public_node" {}
+
+data "huaweicloud_cce_nodes" "all" {
+  cluster_id = huaweicloud_cce_cluster.with_public_node.id
+}
+
+resource "huaweicloud_vpc_eip_associate" "node" {
+  fixed_ip = data.huaweicloud_cce_nodes.all.nodes[0].private_ip
+}

@@ -11,8 +11,13 @@
 package rules.cse_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(engine, "eip_id", "eip_id gives the engine a public address") if {
 	some engine in input.resources.huaweicloud_cse_microservice_engine
 	tf.is_set(engine, "eip_id")
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_cse_microservice_engine")
+
+deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud_cse_microservice_engines"})

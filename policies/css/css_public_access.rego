@@ -41,3 +41,7 @@ deny contains finding if {
 }
 
 deny contains finding if some finding in addresses.bound("huaweicloud_css_cluster")
+
+deny contains finding if some finding in addresses.bound("huaweicloud_css_logstash_cluster")
+
+deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud_css_clusters"})

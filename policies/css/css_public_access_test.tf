@@ -51,3 +51,17 @@ resource "huaweicloud_css_cluster" "eip_bound" {}
 resource "huaweicloud_vpc_eip_associate" "css_cluster" {
   fixed_ip = huaweicloud_css_cluster.eip_bound.nodes[0].ip
 }
+
+# expect: fail
+resource "huaweicloud_css_logstash_cluster" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "css_logstash_cluster" {
+  fixed_ip = huaweicloud_css_logstash_cluster.bound.nodes[0].ip
+}
+
+# expect: fail
+data "huaweicloud_css_clusters" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "found_css_clusters" {
+  fixed_ip = data.huaweicloud_css_clusters.bound.clusters[0].instances[0].ip
+}

@@ -19,6 +19,9 @@ deny contains tf.finding(binding, "instance_id", "Public access to the DCS insta
 deny contains finding if some finding in addresses.bound("huaweicloud_dcs_instance")
 
 deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_dcs_batch_instance_nodes",
+	"huaweicloud_dcs_instance_nodes",
+	"huaweicloud_dcs_instance_shards",
 	"huaweicloud_dcs_instance_topology",
 	"huaweicloud_dcs_instances",
 })

@@ -29,3 +29,12 @@ resource "huaweicloud_dcs_instance" "by_address" {}
 resource "huaweicloud_vpc_eip_associate" "by_address" {
   fixed_ip = huaweicloud_dcs_instance.by_address.private_ip
 }
+
+# expect: fail
+data "huaweicloud_dcs_instance_nodes" "bound" {
+  instance_id = "elsewhere"
+}
+
+resource "huaweicloud_vpc_eip_associate" "found_dcs_instance_nodes" {
+  fixed_ip = data.huaweicloud_dcs_instance_nodes.bound.nodes[0].node_ip
+}

@@ -58,3 +58,12 @@ deny contains finding if some finding in addresses.bound("huaweicloud_dms_kafka_
 deny contains finding if some finding in addresses.bound("huaweicloud_dms_rabbitmq_instance")
 
 deny contains finding if some finding in addresses.bound("huaweicloud_dms_rocketmq_instance")
+
+deny contains finding if some finding in addresses.bound("huaweicloud_dms_instance")
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_dms_kafka_instances",
+	"huaweicloud_dms_rabbitmq_instances",
+	"huaweicloud_dms_rocketmq_instance_nodes",
+	"huaweicloud_dms_rocketmq_instances",
+})

@@ -88,3 +88,17 @@ resource "huaweicloud_dms_rocketmq_instance" "eip_bound" {}
 resource "huaweicloud_vpc_eip_associate" "dms_rocketmq_instance" {
   fixed_ip = huaweicloud_dms_rocketmq_instance.eip_bound.cross_vpc_accesses[0].listener_ip
 }
+
+# expect: fail
+resource "huaweicloud_dms_instance" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "dms_instance" {
+  fixed_ip = huaweicloud_dms_instance.bound.connect_address
+}
+
+# expect: fail
+data "huaweicloud_dms_rabbitmq_instances" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "found_dms_rabbitmq_instances" {
+  fixed_ip = data.huaweicloud_dms_rabbitmq_instances.bound.instances[0].connect_address
+}

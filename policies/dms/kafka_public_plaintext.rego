@@ -13,6 +13,7 @@
 package rules.kafka_public_plaintext
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(instance, ["port_protocol", i, switch], sprintf("%s is true", [switch])) if {
 	some instance in input.resources.huaweicloud_dms_kafka_instance
@@ -53,6 +54,16 @@ deny contains tf.finding(instance, [], "The brokers have public IPs, and port_pr
 	_is_public(instance)
 }
 
+# An EIP on a broker's private address leads to its private ports.
+deny contains tf.finding(instance, ["port_protocol", i, switch], message) if {
+	some instance in input.resources.huaweicloud_dms_kafka_instance
+	some i, protocols in instance.values.port_protocol
+	some switch in ["private_plain_enable", "private_sasl_plaintext_enable"]
+	protocols[switch] == true
+	some binding in addresses.bindings(instance)
+	message := sprintf("%s is true, and %s binds an EIP to a broker", [switch, binding.address])
+}
+
 _older_arguments_encrypt(instance) if {
 	instance.values.ssl_enable == true
 	tf.value(instance, "security_protocol", "") != "SASL_PLAINTEXT"
@@ -65,3 +76,5 @@ _is_public(instance) if {
 	some argument in ["eip_address", "public_boundwidth", "publicip_id"]
 	tf.is_set(switch, argument)
 }
+
+_is_public(instance) if count(addresses.bindings(instance)) > 0

@@ -73,3 +73,21 @@ resource "huaweicloud_dms_kafka_instance" "only_private_port" {
     private_sasl_ssl_enable = true
   }
 }
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "dms_kafka_instance" {
+  fixed_ip = huaweicloud_dms_kafka_instance.bound.connect_address
+}
+
+# expect: fail
+resource "huaweicloud_dms_kafka_instance" "private_port" {
+  port_protocol {
+    private_plain_enable = true
+  }
+}
+
+resource "huaweicloud_vpc_eip_associate" "private_port" {
+  fixed_ip = huaweicloud_dms_kafka_instance.private_port.connect_address
+}

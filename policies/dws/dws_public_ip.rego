@@ -30,3 +30,9 @@ deny contains tf.finding(cluster, ["public_ip", i, "eip_id"], "eip_id gives the 
 }
 
 deny contains finding if some finding in addresses.bound("huaweicloud_dws_cluster")
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_dws_cluster_cns",
+	"huaweicloud_dws_cluster_topo_rings",
+	"huaweicloud_dws_clusters",
+})

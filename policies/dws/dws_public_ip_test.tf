@@ -73,3 +73,12 @@ resource "huaweicloud_dws_cluster" "eip_bound" {}
 resource "huaweicloud_vpc_eip_associate" "dws_cluster" {
   fixed_ip = huaweicloud_dws_cluster.eip_bound.private_ip[0]
 }
+
+# expect: fail
+data "huaweicloud_dws_cluster_cns" "bound" {
+  cluster_id = "elsewhere"
+}
+
+resource "huaweicloud_vpc_eip_associate" "found_dws_cluster_cns" {
+  fixed_ip = data.huaweicloud_dws_cluster_cns.bound.cns[0].private_ip
+}

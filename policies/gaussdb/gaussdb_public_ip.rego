@@ -34,6 +34,10 @@ deny contains finding if some finding in addresses.bound({
 
 deny contains finding if some finding in addresses.bound("huaweicloud_taurusdb_proxy")
 
+deny contains finding if some finding in addresses.bound("huaweicloud_gaussdb_read_replica")
+
+deny contains finding if some finding in addresses.bound("huaweicloud_taurusdb_htap_starrocks_instance")
+
 deny contains finding if some finding in addresses.bound_by_lookup({
 	"huaweicloud_gaussdb_cassandra_instance",
 	"huaweicloud_gaussdb_cassandra_instances",
@@ -42,6 +46,9 @@ deny contains finding if some finding in addresses.bound_by_lookup({
 	"huaweicloud_gaussdb_instances",
 	"huaweicloud_gaussdb_redis_instance",
 	"huaweicloud_geminidb_instances",
+	"huaweicloud_taurusdb_htap_instances",
 	"huaweicloud_taurusdb_instance",
+	"huaweicloud_taurusdb_instance_associated_eip",
 	"huaweicloud_taurusdb_instances",
+	"huaweicloud_taurusdb_proxies",
 })

@@ -68,3 +68,26 @@ resource "huaweicloud_taurusdb_proxy" "eip_bound" {}
 resource "huaweicloud_vpc_eip_associate" "taurusdb_proxy" {
   fixed_ip = huaweicloud_taurusdb_proxy.eip_bound.address
 }
+
+# expect: fail
+resource "huaweicloud_gaussdb_read_replica" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "gaussdb_read_replica" {
+  fixed_ip = huaweicloud_gaussdb_read_replica.bound.private_ip
+}
+
+# expect: fail
+resource "huaweicloud_taurusdb_htap_starrocks_instance" "bound" {}
+
+resource "huaweicloud_vpc_eip_associate" "taurusdb_htap_starrocks_instance" {
+  fixed_ip = huaweicloud_taurusdb_htap_starrocks_instance.bound.data_vip
+}
+
+# expect: fail
+data "huaweicloud_taurusdb_proxies" "bound" {
+  instance_id = "elsewhere"
+}
+
+resource "huaweicloud_vpc_eip_associate" "found_taurusdb_proxies" {
+  fixed_ip = data.huaweicloud_taurusdb_proxies.bound.proxy_list[0].address
+}

@@ -23,3 +23,8 @@ deny contains tf.finding(cluster, argument, sprintf("%s gives the cluster a publ
 deny contains finding if some finding in addresses.bound("huaweicloud_mapreduce_cluster")
 
 deny contains finding if some finding in addresses.bound("huaweicloud_mrs_cluster")
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_mapreduce_cluster_nodes",
+	"huaweicloud_mapreduce_clusters",
+})

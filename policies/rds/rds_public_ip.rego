@@ -26,7 +26,10 @@ deny contains tf.finding(instance, _path(instance, binding), message) if {
 
 deny contains finding if some finding in addresses.bound("huaweicloud_rds_mysql_proxy")
 
-deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud_rds_instances"})
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_rds_instances",
+	"huaweicloud_rds_mysql_proxies",
+})
 
 # A link without an attribute is no reference: both were given the same address.
 _path(instance, binding) := "fixed_ip" if {

@@ -8,7 +8,15 @@
 package rules.workspace_public_ip
 
 import data.gate.tf
+import data.huawei.addresses
 
 deny contains tf.finding(binding, "desktop_id", "An EIP is bound to the desktop") if {
 	some binding in input.resources.huaweicloud_workspace_eip_associate
 }
+
+deny contains finding if some finding in addresses.bound("huaweicloud_workspace_desktop")
+
+deny contains finding if some finding in addresses.bound_by_lookup({
+	"huaweicloud_workspace_desktop_pool_associated_desktops",
+	"huaweicloud_workspace_desktops",
+})

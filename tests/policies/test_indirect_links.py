@@ -305,3 +305,101 @@ def test_an_eip_may_be_on_a_port_whose_holder_is_not_plain(tmp_path, server, bin
     server = block('resource "huaweicloud_compute_instance" "s"', server)
     binding = block('resource "huaweicloud_vpc_eip_associate" "e"', binding)
     assert set(statuses(tmp_path, "ecs-public-ip", server, binding, other)) == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "lookup", "argument", "owner", "address"),
+    [
+        ("cbh-public-ip", "cbh_instances", "", "", "instances[0].private_ip"),
+        ("rds-public-ip", "rds_mysql_proxies", "", "", "proxy_list[0].proxy[0].address"),
+        (
+            "rds-public-ip",
+            "rds_mysql_proxies",
+            "instance_id",
+            "rds_instance",
+            "proxy_list[0].proxy[0].address",
+        ),
+        ("dws-public-ip", "dws_cluster_cns", "cluster_id", "dws_cluster", "cns[0].private_ip"),
+        (
+            "bms-public-ip",
+            "bms_interface_attachments",
+            "server_id",
+            "bms_instance",
+            "interface_attachments[0].port_id",
+        ),
+        (
+            "workspace-public-ip",
+            "workspace_desktops",
+            "desktop_id",
+            "workspace_desktop",
+            "desktops[0].ip_addresses[0]",
+        ),
+    ],
+)
+def test_an_eip_on_what_a_lookup_finds_fails_it_and_its_owner(
+    tmp_path, rule, lookup, argument, owner, address
+):
+    blocks = [
+        block(f'data "huaweicloud_{lookup}" "f"', f"{argument} = huaweicloud_{owner}.o.id" if owner else ""),
+        block(
+            'resource "huaweicloud_vpc_eip_associate" "a"',
+            f"fixed_ip = data.huaweicloud_{lookup}.f.{address}",
+        ),
+        block(f'resource "huaweicloud_{owner}" "o"') if owner else "",
+    ]
+    assert statuses(tmp_path, rule, *blocks).count("fail") == 1 + bool(owner)
+
+
+def test_a_bastion_host_with_a_bound_eip_and_an_open_group_is_of_high_severity(tmp_path):
+    group, host = "security_group_id = huaweicloud_networking_secgroup.g.id", "huaweicloud_cbh_instance.h"
+    blocks = [
+        block('resource "huaweicloud_networking_secgroup" "g"'),
+        block('resource "huaweicloud_networking_secgroup_rule" "r"', group, 'direction = "ingress"'),
+        block('resource "huaweicloud_cbh_instance" "h"', group),
+        block('resource "huaweicloud_vpc_eip_associate" "a"', f"fixed_ip = {host}.private_ip"),
+    ]
+    write(tmp_path, {"main.tf": "".join(blocks)})
+    run = gate("check", "-f", "json", "--no-cache", "--select", "cbh-public-ip", cwd=tmp_path)
+    assert sorted(each["severity"] for each in run.findings) == ["high", "medium"]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [('"admin"', ["fail"]), ("var.open", ["unknown"]), ('"ops"', [])]
+)
+@pytest.mark.parametrize(
+    ("api", "naming", "joining"), [("identity", "name", "group"), ("identityv5", "group_name", "group_id")]
+)
+def test_the_group_admin_may_be_a_resource(tmp_path, api, naming, joining, name, expected):
+    group = block(f'resource "huaweicloud_{api}_group" "g"', f"{naming} = {name}")
+    members = block(
+        f'resource "huaweicloud_{api}_group_membership" "m"', f"{joining} = huaweicloud_{api}_group.g.id"
+    )
+    assert statuses(tmp_path, "iam-user-admin", group, members) == expected
+
+
+def test_the_default_security_group_may_be_a_resource(tmp_path):
+    group = block('resource "huaweicloud_networking_secgroup" "g"', 'name = "default"')
+    server = block(
+        'resource "huaweicloud_compute_instance" "s"',
+        "security_group_ids = [huaweicloud_networking_secgroup.g.id]",
+    )
+    assert statuses(tmp_path, "ecs-default-security-group", group, server) == ["fail"]
+
+
+@pytest.mark.parametrize(
+    ("names", "passes"),
+    [
+        ("NAME", True),
+        ('join(",", [NAME, "b.example.com"])', True),
+        ('"www.${NAME}"', False),
+        ('replace(NAME, "img.", "www.")', False),
+    ],
+)
+def test_a_certificate_counts_only_for_the_domain_that_it_names(tmp_path, names, passes):
+    domain = block('resource "huaweicloud_cdn_domain" "d"', "name = var.open")
+    certificate = block(
+        'resource "huaweicloud_cdn_certificate_associate_domains" "c"',
+        "domain_names = " + names.replace("NAME", "huaweicloud_cdn_domain.d.name"),
+        "https_switch = 1",
+    )
+    assert statuses(tmp_path, "cdn-https", domain, certificate) == ([] if passes else ["unknown"])

@@ -20,6 +20,7 @@ _HELD = {
     "address": (
         *("fixed_ip", "fixed_ip.ip_address", "fixed_ip_v4", "ipv4_address", "lb_ip_address", "private_ip"),
         *("private_write_ip", "vip_address", "network.fixed_ip_v4", "network.fixed_ip_v6", "nics.ip_address"),
+        *("floating_ip", "master_private_ip", "slave_private_ip", "subnet_address", "new_tenant_ips"),
     ),
     "port": ("network.port", "nics.port_id", "port_id"),
 }
@@ -36,6 +37,7 @@ _LOOKED_UP = {
     **dict.fromkeys(("fixed_ip", "fixed_ips", "fixed_ip_v4", "ip_address"), "address"),
     **dict.fromkeys(("port_id", "interface_id"), "port"),
     **dict.fromkeys(("device_id", "instance_id", "loadbalancer_id", "mac_address"), "id"),
+    **dict.fromkeys(("cluster_id", "desktop_id", "server_id"), "id"),
 }
 _SUBNETS = ("network_id", "subnet_id", "network.uuid", "nics.subnet_id", "ipv4_subnet_id", "vip_subnet_id")
 _MOST_OWNERS = 64  # linking all to all would not be linear
@@ -140,6 +142,8 @@ class Owners:
         search.is_open |= bool(is_free_port) and of_ports.has_unlinked
         if entity.section == "data_sources" and assigns_ids(entity.type):
             given = [name for name in _LOOKED_UP if name in entity.values or _holes_at(entity, name)]
+            if "_cce_node" in entity.type:  # a node's address is not that of its cluster's API server
+                given = [name for name in given if name != "cluster_id"]
             search.is_open |= not given and bool(_PORT.search(entity.type))
             for name in given:
                 self._follow(entity, name, _LOOKED_UP[name], search)
