@@ -15,8 +15,10 @@ import policy_gate
 from policy_gate.frameworks.definition import builtin_ids, load_frameworks
 from policy_gate.gate.pipeline import Pipeline
 from policy_gate.gate.sisters import sister_types
+from policy_gate.rego.judge.needs import needs_of
 from policy_gate.reports.language import ENGLISH, LANGUAGES, Domain, forms_of
 from policy_gate.terraform.provider.sisters.profiles import sister_named
+from policy_gate.terraform.provider.sisters.scope import names_type
 from policy_gate.terraform.provider.sisters.wording import Wording
 
 PACKAGE = Path(policy_gate.__file__).parent
@@ -74,9 +76,10 @@ def _of_rules() -> Iterator[Message]:
     for rule_id, rule in sorted(policies.program.rules.items()):
         for name, types in sister_types(policies.program, rule_id).items():
             sister = sister_named(name)
-            for mapping in (
-                each for group in sister.by_base.values() for each in group if each.name in types
-            ):
+            named = (each for group in sister.by_base.values() for each in group if each.name in types)
+            bodies = needs_of(policies.program.reads[rule_id])
+            # A data source may share its name with a resource type.
+            for mapping in (each for each in named if names_type(bodies, each)):
                 advice = Wording(sister, mapping).advice(rule_id, rule.fix)
                 yield Message(f"{rule_id} {mapping.name} fix", advice)
 

@@ -324,9 +324,40 @@ def _balancing(kind):
     ]
 
 
+_LOOKUPS = {
+    "bms-public-ip": "bms_instances bms_interface_attachments",
+    "cbh-public-ip": "cbh_instances",
+    "cce-node-public-ip": "cce_node cce_nodes",
+    "cce-public-api": "cce_cluster cce_clusters",
+    "dcs-public-access": "dcs_instances",
+    "dds-public-ip": "dds_instances",
+    "dms-public-access": "dms_kafka_instances dms_rocketmq_instances",
+    "ecs-public-ip": "compute_instance compute_instances",
+    "gaussdb-public-ip": "gaussdb_cassandra_instances gaussdb_instance gaussdb_instances",
+    "mrs-public-ip": "mapreduce_clusters",
+    "rds-public-ip": "rds_instances",
+}
+
 _FRONT_DOORS = [
     *_balancing("lb"),
     *_balancing("elb"),
+    case(
+        "data.lb_loadbalancer",
+        "elb-sensitive-port-public",
+        {
+            "vpc_eip_associate": {"port_id": Ref("data.lb_loadbalancer", "vip_port_id")},
+            "elb_listener": {
+                "protocol": "TCP",
+                "protocol_port": (22, 443),
+                "loadbalancer_id": Ref("data.lb_loadbalancer"),
+            },
+        },
+    ),
+    *(
+        case(f"data.{type}", rule, {"vpc_eip_associate": {"port_id": exposing(f"data.{type}")}})
+        for rule, types in _LOOKUPS.items()
+        for type in types.split()
+    ),
     case("elb_listener", "elb-listener-access-control", access_policy=(None, "white")),
     case(f"{OTC}_lb_listener_v3", "elb-listener-access-control", ip_group__enable=ON),
     case("elb_security_policy", "elb-custom-policy-weak-tls", protocols=(["TLSv1"], ["TLSv1.2"])),
