@@ -16,6 +16,7 @@ from policy_gate.terraform.provider.names import (
     NAMING_ATTRIBUTES,
     NameDirectory,
     assigns_ids,
+    last_name,
     strings_in,
     value_at,
     values_at,
@@ -234,7 +235,9 @@ class _Linker:
             if part in text
             for target in targets
         ]
-        if not within and len(candidates.known) == 1:
+        if _holds_ids(path):  # no ID is worked out from a port or a name, so those only chose it
+            within = [(at, to) for at, to in within if _holds_ids(tuple(to.attribute.split(".")))]
+        elif not within and len(candidates.known) == 1:
             within = [(path, candidates.known[0])]
         # Where a name is expected, "${bucket}-logs" names another bucket.
         return ((at, to) for at, to in within if not (self.is_name(to) and NameDirectory.expects_name(at)))
@@ -257,3 +260,7 @@ class _Linker:
                     for cause in hole.causes:
                         candidates.by_cause[cause].append(mark)
         return candidates
+
+
+def _holds_ids(path: AttributePath) -> bool:
+    return last_name(path).rpartition("_")[2] in ("id", "ids", "uuid")

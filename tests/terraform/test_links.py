@@ -274,3 +274,11 @@ def test_a_name_that_is_cut_to_length_still_links_to_its_bucket():
         resource "huaweicloud_obs_bucket_policy" "p" { bucket = huaweicloud_obs_bucket.a.bucket }
     """).entities
     assert A in targets(entities[POLICY], "bucket")
+
+
+@pytest.mark.parametrize(
+    "chosen", [f'{{ logs = "logs-vpc" }}[{A}.bucket]', f'jsondecode(jsonencode([{A}.bucket, "v-1"]))[1]']
+)
+def test_an_id_that_a_name_only_chose_is_not_that_resources(chosen):
+    stack = valid_stack(f'{BUCKETS}resource "huaweicloud_vpc_subnet" "s" {{\n  vpc_id = {chosen}\n}}\n')
+    assert targets(stack.entities["huaweicloud_vpc_subnet.s"], "vpc_id") == []
