@@ -1,5 +1,7 @@
 """Evaluating rules on one stack, so that each ends as hits, as undecided, or as an error."""
 
+import hashlib
+import json
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -134,20 +136,25 @@ class StackRun:
         stack, entry = given.stack, self._program.entries[rule.id]
         reads = {rule.id: given.reads[rule.id]}
 
-        def ask(entities: Sequence[Entity]) -> set[Hit]:
+        def document(entities: Sequence[Entity]) -> dict[str, Json]:
             part = replace(stack, entities={each.address: each for each in entities}, plan=None)
-            document = build_input(part, given.context, reads, given.dialect).document
-            values = self._ask(Question([rule.id], document, strict=False)).values.get(rule.id)
+            return build_input(part, given.context, reads, given.dialect).document
+
+        def ask(entities: Sequence[Entity]) -> set[Hit]:
+            values = self._ask(Question([rule.id], document(entities), strict=False)).values.get(rule.id)
             return set(self._reader.read(rule, entry, values).hits if values else ())
 
         if not (vague := set(filter(self._reader.is_vague, hits))):
             return
         found = suspects_of(vague, [*stack.entities.values()], reads[rule.id].names, ask)
-        placed = {self._reader.with_address(hit): suspects for hit, suspects in found.items()}
-        self.evaluation.hits = [
-            replace(hit, suspects=hit.suspects | placed[hit]) if hit in placed else hit
-            for hit in self.evaluation.hits
-        ]
+        placed = {self._reader.with_address(hit): found.get(hit) for hit in vague}
+        rest = stack.backend().without_secrets(document([]), (), stack.masker.mask)
+        seen = {hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()}
+        for at, hit in enumerate(self.evaluation.hits):
+            if suspects := placed.get(hit):
+                self.evaluation.hits[at] = replace(hit, suspects=hit.suspects | suspects)
+            elif hit in placed:
+                self.evaluation.hits[at] = replace(hit, surroundings=hit.surroundings | seen)
 
     def _doubting_inventions(self, given: PolicyInput, rule: Rule, hits: list[Hit]) -> list[Hit]:
         """A failure is definite only if the rule also finds it without the arguments that we made up."""

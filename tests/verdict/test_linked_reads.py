@@ -83,3 +83,41 @@ def test_a_link_that_is_removed_counts(tmp_path):
     policy = rule('count([1 | some each in tf.refs(r, "volume_id"); each.values.size > 500]) == 0', '"Small"')
     before = {"policy/p.rego": policy, "main.tf": SIZED % 9}
     assert status_after(tmp_path, before, {"main.tf": resource("compute_volume_attach", "")}) == 1
+
+
+def conftest(body):
+    message = 'msg := "huaweicloud_obs_bucket.r is wrong"'
+    return f"package main\n\ndeny contains msg if {{\n{body}\n{message}\n}}\n"
+
+
+BUCKET = "some r in input.resource.huaweicloud_obs_bucket\n"
+COMMAND = 'provisioner "local-exec" {\ncommand = "%s"\n}'
+TOTAL = rule("sum([each.size | some each in r.values.data_disks]) > 9", '"Large"')
+
+
+@pytest.mark.parametrize(("value", "status"), [("10", 0), ("20", 1)])
+@pytest.mark.parametrize(
+    ("policy", "template"),
+    [
+        (conftest(BUCKET + 'r.provisioner["local-exec"][_].command'), resource("obs_bucket", COMMAND)),
+        (
+            conftest(BUCKET + "r.lifecycle[_].ignore_changes"),
+            resource("obs_bucket", 'lifecycle {\nignore_changes = [tags["%s"]]\n}'),
+        ),
+        (
+            on_bucket('r.values.region != "cn-north-4"'),
+            'provider "huaweicloud" { region = "cn-east-%s" }\n' + resource("obs_bucket", ""),
+        ),
+        (
+            conftest('input.terraform[_].required_version != "1"'),
+            'terraform { required_version = "< %s" }\n',
+        ),
+        (
+            TOTAL.replace("volume_attach", "instance").replace("[], ", '["data_disks", 1, "size"], '),
+            resource("compute_instance", "data_disks {\nsize = %s\n}\ndata_disks {\nsize = 1\n}"),
+        ),
+    ],
+)
+def test_what_it_read_beside_the_findings_own_argument_counts(tmp_path, policy, template, value, status):
+    before = {"policy/p.rego": policy, "main.tf": template % 10}
+    assert status_after(tmp_path, before, {"main.tf": "# Edited\n" + template % value}) == status

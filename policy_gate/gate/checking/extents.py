@@ -11,6 +11,7 @@ from policy_gate.gate.checking.seals import embedded_at, seal_of, secrets_at
 from policy_gate.gate.checking.subjects import (
     INSTANCES,
     Subject,
+    beyond_values,
     holds_secret,
     holes_in,
     presences,
@@ -198,8 +199,9 @@ class Extents:
         public: dict[str, list[str]] = defaultdict(list)
         full: dict[str, list[str]] = defaultdict(list)
         labels = entry_labels(entity, hit.path) if entity and hit.extent is None else frozenset()
+        totalled = inspected.totalled(bodies)
         for name, holder, names in subjects if hit.extent is None else ():
-            within = hit.path if holder.address == hit.address else ()
+            within = hit.path if holder.address == hit.address and totalled.isdisjoint(names[:1]) else ()
             shown, whole = self._content(holder, names[:1])
             if labels and within and names == within[:1]:  # the whole entry, under a name of its own
                 name, shown, whole = (
@@ -211,7 +213,10 @@ class Extents:
         attributes = {self._mask(name): digest(sorted(each)) for name, each in sorted(public.items())}
         if entity and hit.extent is None and hit.status == "fail":
             asked = presences(hit, self._stack.entities, inspected, bodies)
+            asked |= beyond_values(entity, self._stack, inspected.names)
             attributes |= {self._mask(name): digest(asked[name]) for name in sorted(asked)}
+        if hit.surroundings:
+            attributes["(stack)"] = digest(sorted(hit.surroundings))
         if has_secret and hit.status == "fail":
             attributes["(message)"] = message  # all that may be kept of what the rule saw
         if hit.extent is not None and holes:  # to the rule they all look alike

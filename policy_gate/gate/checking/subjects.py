@@ -1,18 +1,19 @@
 """What a rule looked at on the way to a finding, in a form that can be digested."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from copy import deepcopy
 from itertools import chain
 
 from policy_gate.model.policy import Hit
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, names_of
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
 from policy_gate.rego.reads.inspected import Bodies, Inspected, Names
 from policy_gate.terraform.provider.names import value_at
 from policy_gate.verdict.extent import digest
 
 Subject = tuple[str, Entity, Names]
 INSTANCES: Names = ("(instances)",)  # stands for a count or for_each that is not known
+_META_BLOCKS = {"lifecycle": "lifecycle", "provisioner": "provisioner", "provisioners": "provisioner"}
 _MOST_BEYOND = 256  # resources at one further step, so that the work for a finding is bounded
 
 
@@ -40,7 +41,7 @@ def subjects_of(
 
 def presences(
     hit: Hit, entities: Mapping[str, Entity], inspected: Inspected, bodies: Bodies
-) -> dict[str, list[bool]]:
+) -> dict[str, Json]:
     """Of the arguments of which the rule only asks whether they are set, the answers."""
     own = entities[hit.address or ""]
     found = defaultdict(list)
@@ -52,6 +53,23 @@ def presences(
             name = ".".join(names if entity is own else (entity.type, *names))
             found[f"{name}?"].append(is_set or bool(entity.holes_over(".".join(names))))
     return {name: sorted(answers) for name, answers in found.items()}
+
+
+def beyond_values(entity: Entity, stack: Stack, names: Set[str]) -> dict[str, Json]:
+    """What a rule with these names among its keys can see of an entity, besides its own arguments."""
+    found: dict[str, Json] = {}
+    provider = stack.entities.get(entity.provider)
+    if provider and "provider" in names:
+        found["(provider)"] = provider.address.rpartition("provider.")[2]
+    if provider and "region" in names and "region" not in entity.values:
+        found["(region)"] = provider.without_secrets(
+            provider.values.get("region"), ("region",), stack.masker.mask
+        )
+    if stack.extras and (blocks := {block for name, block in _META_BLOCKS.items() if name in names}):
+        whole = stack.extras.with_meta_arguments(entity)
+        for block in blocks:
+            found[f"({block})"] = whole.without_secrets(whole.values.get(block), (block,), stack.masker.mask)
+    return found
 
 
 def _linked(hit: Hit, entities: Mapping[str, Entity], inspected: Inspected) -> list[Entity]:

@@ -105,6 +105,15 @@ class Inspected:
         found.update((*names[:2], *_INDIRECT) if names[1:] else names for names in in_types)
         return found | ({()} if in_views and not named else set())
 
+    def totalled(self, bodies: Bodies) -> set[str]:
+        """The collections that are counted or gone through as a whole, so that no entry stands alone."""
+        whole = (read.pattern for head in bodies for read in self._reads[head] if read.counted)
+        return {
+            str(pattern[-2])
+            for pattern in whole
+            if pattern[FIELD_AT:][:1] == ("values",) and pattern[-1] is None
+        }
+
     def itemised(self, bodies: Bodies) -> set[str]:
         """The collections for whose items each body has a finding apiece, with the item in its message."""
         return set.intersection(*map(self._named_by, bodies)) if bodies else set()
