@@ -69,8 +69,10 @@ def mark_committed_secrets(stack: Stack, is_tracked: Callable[[str], bool], rest
         if variable is None or value.source not in stack.sources:
             continue
         secrets = _named_secrets(name, variable.values.get("value")) or uses.of(name)
-        if (secrets := _written_in(stack, value.source, secrets)) and answer(value.source):
-            if causes := doubts(value.source, secrets):
+        held = [(each, _holders(stack, name, value.source, each[0])) for each in secrets]
+        held = [(each, files) for each, files in held if files and all(map(answer, files))]
+        if held:
+            if causes := doubts(held[0][1][0], [each for each, _ in held]):
                 variable.holes = [*variable.holes, Hole((FIELD,), causes)]
             else:
                 variable.values[FIELD] = True
@@ -158,6 +160,17 @@ def _if_restored(
 
 def _is_placeholder(text: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def _holders(stack: Stack, name: str, source: str, secret: str) -> list[str]:
+    """The files that a given secret is made from. A Terragrunt input may take it from elsewhere."""
+    if not source.endswith(".hcl"):
+        return [source]
+    spans = [step.span for step in stack.explainer.trace(f"var.{name}", ("value",))]
+    files = [stack.sources[source], *(span.file for span in spans if span)]
+    if whole := [file.path for file in files if secret in file.text]:
+        return whole[-1:]
+    return [file.path for file in files] if all(spans) else []  # one without a place is the environment
 
 
 def _written_in(stack: Stack, source: str, secrets: _Secrets) -> _Secrets:

@@ -155,6 +155,31 @@ def test_a_terragrunt_input_counts_only_if_it_is_written_out(repository, monkeyp
     assert found(repository, "unit", *ONLY) == [("fail", "root.hcl", 2)]
 
 
+@pytest.mark.parametrize(
+    ("value", "is_committed"),
+    [
+        ('read_terragrunt_config("../env.hcl").locals.word', True),
+        ('yamldecode(file("../tracked.yaml")).word', True),
+        ('"dummy-Passw0rd-${lower("X")}"', True),
+        ('base64decode("ZHVtbXktUGFzc3cwcmQ=")', True),
+        ('yamldecode(file("../ignored.yaml")).word', False),
+        ('"${yamldecode(file("../ignored.yaml")).word}-x"', False),
+        ('"${get_env("WORD")}-x"', False),
+    ],
+)
+def test_an_input_is_followed_to_the_files_that_it_is_made_from(repository, monkeypatch, value, is_committed):
+    monkeypatch.setenv("WORD", "dummy-Given1")
+    files = {
+        "env.hcl": block("locals", f'word = "{SECRET}"'),
+        "tracked.yaml": f"word: {SECRET}",
+        "unit/terragrunt.hcl": f"inputs = {{ db_password = {value} }}",
+        "unit/main.tf": 'variable "db_password" {}',
+    }
+    write(repository, {**files, "ignored.yaml": "word: dummy-Other1"})
+    git(repository, "add", *files)
+    assert found(repository, "unit", *ONLY) == [("fail", "unit/terragrunt.hcl", 1)] * is_committed
+
+
 def test_no_program_that_the_repository_configures_is_run(repository):
     write(repository, {".gitattributes": "*.tfvars filter=mark"})
     git(repository, "add", ".")
