@@ -12,8 +12,8 @@ import data.huawei.secrets
 
 deny contains tf.graded(function, "user_data", message, name) if {
 	some function in input.resources.huaweicloud_fgs_function
-	json.is_valid(function.values.user_data)
-	some name, value in json.unmarshal(function.values.user_data)
+	json.is_valid(tf.any_id(function.values.user_data))
+	some name, value in json.unmarshal(tf.any_id(function.values.user_data))
 	is_string(name)
 	secrets.is_secret(name, value)
 	message := sprintf("The environment variable %q holds a secret in plain text", [name])
@@ -23,8 +23,8 @@ deny contains tf.graded(function, "user_data", message, name) if {
 deny contains tf.graded(function, "user_data", message, name) if {
 	some function in input.resources.huaweicloud_fgs_function
 	some [_, secret] in secrets.variables
-	json.is_valid(function.values.user_data)
-	some name, value in json.unmarshal(function.values.user_data)
+	json.is_valid(tf.any_id(function.values.user_data))
+	some name, value in json.unmarshal(tf.any_id(function.values.user_data))
 	is_string(name)
 	is_string(value)
 	contains(value, secret)

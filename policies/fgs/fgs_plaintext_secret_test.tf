@@ -103,3 +103,9 @@ resource "huaweicloud_fgs_function" "address_with_an_email" {
 resource "huaweicloud_fgs_function" "about_secrets" {
   user_data = jsonencode({ SECRET_NAME = "Prod-Db-2024", TOKEN_BACKEND = "redis", TOKENIZER = "Qwen2-7B-Instruct" })
 }
+
+resource "huaweicloud_vpc" "assigned" {}
+
+resource "huaweicloud_fgs_function" "with_an_id" {
+  user_data = jsonencode({ VPC = huaweicloud_vpc.assigned.id })
+}
