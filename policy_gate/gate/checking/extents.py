@@ -199,7 +199,7 @@ class Extents:
         public: dict[str, list[str]] = defaultdict(list)
         full: dict[str, list[str]] = defaultdict(list)
         labels = entry_labels(entity, hit.path) if entity and hit.extent is None else frozenset()
-        totalled = inspected.totalled(bodies)
+        totalled = set() if labels else inspected.totalled(bodies)  # of an ACL, only earlier denials count
         for name, holder, names in subjects if hit.extent is None else ():
             within = hit.path if holder.address == hit.address and totalled.isdisjoint(names[:1]) else ()
             shown, whole = self._content(holder, names[:1])
