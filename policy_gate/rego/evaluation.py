@@ -15,12 +15,13 @@ from policy_gate.rego.judge.coverage import Applicability
 from policy_gate.rego.judge.decide import decide, without_holes
 from policy_gate.rego.judge.futile import Futility
 from policy_gate.rego.judge.stakes import Stakes
-from policy_gate.rego.judge.suspects import suspects_of
+from policy_gate.rego.judge.suspects import named_among, suspects_of
 from policy_gate.rego.opa.asking import Answers, Fault, ask_all
 from policy_gate.rego.opa.sidecar import Question, Sidecar
 from policy_gate.rego.program.assemble import Assembly
 from policy_gate.rego.program.model import Program
 from policy_gate.rego.program.printer import PRINT_PREFIX
+from policy_gate.rego.reads.inspected import inspected_by
 from policy_gate.rego.results import SHAPE_HINT, ResultReader
 
 _IF_INVENTED = (
@@ -140,21 +141,26 @@ class StackRun:
             part = replace(stack, entities={each.address: each for each in entities}, plan=None)
             return build_input(part, given.context, reads, given.dialect).document
 
-        def ask(entities: Sequence[Entity]) -> set[Hit]:
-            values = self._ask(Question([rule.id], document(entities), strict=False)).values.get(rule.id)
+        def ask(shown: dict[str, Json]) -> set[Hit]:
+            values = self._ask(Question([rule.id], shown, strict=False)).values.get(rule.id)
             return set(self._reader.read(rule, entry, values).hits if values else ())
 
         if not (vague := set(filter(self._reader.is_vague, hits))):
             return
-        found = suspects_of(vague, [*stack.entities.values()], reads[rule.id].names, ask)
-        placed = {self._reader.with_address(hit): found.get(hit) for hit in vague}
-        rest = stack.backend().without_secrets(document([]), (), stack.masker.mask)
+        entities, bare, inspected = [*stack.entities.values()], document([]), inspected_by(reads[rule.id])
+        of_bare = vague & ask(bare)
+        found = suspects_of(vague - of_bare, entities, inspected.names, lambda part: ask(document(part)))
+        # A message for what is missing may be that for what is wrong too, and no question tells them apart.
+        found |= {hit: named_among(entities, inspected.names_behind(hit)) for hit in of_bare}
+        rest = stack.backend().without_secrets(bare, (), stack.masker.mask)
         seen = {hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()}
+        placed = {self._reader.with_address(hit): hit for hit in vague}
         for at, hit in enumerate(self.evaluation.hits):
-            if suspects := placed.get(hit):
-                self.evaluation.hits[at] = replace(hit, suspects=hit.suspects | suspects)
-            elif hit in placed:
-                self.evaluation.hits[at] = replace(hit, surroundings=hit.surroundings | seen)
+            if own := placed.get(hit):
+                around = hit.surroundings | seen if own in of_bare else hit.surroundings
+                self.evaluation.hits[at] = replace(
+                    hit, suspects=hit.suspects | found.get(own, set()), surroundings=around
+                )
 
     def _doubting_inventions(self, given: PolicyInput, rule: Rule, hits: list[Hit]) -> list[Hit]:
         """A failure is definite only if the rule also finds it without the arguments that we made up."""

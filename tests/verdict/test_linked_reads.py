@@ -100,6 +100,13 @@ TOTAL = rule("sum([each.size | some each in r.values.data_disks]) > 9", '"Large"
     ("policy", "template"),
     [
         (conftest(BUCKET + 'r.provisioner["local-exec"][_].command'), resource("obs_bucket", COMMAND)),
+        *(
+            (
+                conftest(BUCKET + "r.provisioner"),
+                'variable "v10" {}\nvariable "v20" {}\n' + resource("obs_bucket", COMMAND % command),
+            )
+            for command in ("rm ${var.v10}/%s", "rm ${var.v%s}", "${var.v%s}")
+        ),
         (
             conftest(BUCKET + "r.lifecycle[_].ignore_changes"),
             resource("obs_bucket", 'lifecycle {\nignore_changes = [tags["%s"]]\n}'),

@@ -59,6 +59,21 @@ def test_what_is_missing_from_any_stack_rests_on_no_resource(tmp_path):
     assert status_after(tmp_path, body, stack(SHUT), stack(SHUT, OPEN)) == 0
 
 
+@pytest.mark.parametrize(
+    ("acls", "status"), [((OPEN, SHUT), 0), ((OPEN,), 0), ((OPEN, OPEN), 1), ((OPEN, SHUT, OPEN), 1)]
+)
+def test_one_message_for_a_missing_and_for_a_bad_resource_covers_no_further_one(tmp_path, acls, status):
+    missing = 'not input.resource.huaweicloud_obs_bucket\nmsg := "Keep buckets private"'
+    body = f'{missing}\n}}\n\ndeny contains msg if {{\n{CONSTANT}\nr.type == "huaweicloud_obs_bucket"'
+    assert status_after(tmp_path, body, stack(OPEN, SHUT), stack(*acls)) == status
+
+
+def test_what_is_missing_rests_on_no_resource_of_another_body(tmp_path):
+    missing = 'not input.resource.huaweicloud_cts_tracker\nmsg := "There is no tracker"'
+    body = f"{missing}\n}}\n\ndeny contains msg if {{\n{BY_NAME}"
+    assert status_after(tmp_path, body, stack(SHUT), stack(SHUT, SHUT)) == 0
+
+
 def test_many_findings_stay_excused_when_their_positions_shift(tmp_path):
     buckets = "".join(bucket(f"b{at}", SHUT if at % 3 else OPEN) for at in range(70))
     assert status_after(tmp_path, BY_NAME, buckets, bucket("a", SHUT) + buckets) == 0

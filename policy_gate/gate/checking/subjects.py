@@ -1,7 +1,7 @@
 """What a rule looked at on the way to a finding, in a form that can be digested."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from copy import deepcopy
 from itertools import chain
 
@@ -9,6 +9,7 @@ from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
 from policy_gate.rego.reads.inspected import Bodies, Inspected, Names
 from policy_gate.terraform.provider.names import value_at
+from policy_gate.values.marks import Blank
 from policy_gate.verdict.extent import digest
 
 Subject = tuple[str, Entity, Names]
@@ -68,8 +69,25 @@ def beyond_values(entity: Entity, stack: Stack, names: Set[str]) -> dict[str, Js
     if stack.extras and (blocks := {block for name, block in _META_BLOCKS.items() if name in names}):
         whole = stack.extras.with_meta_arguments(entity)
         for block in blocks:
-            found[f"({block})"] = whole.without_secrets(whole.values.get(block), (block,), stack.masker.mask)
+            parts = [
+                (hole.path, _spelled(hole.pieces or [Blank("text", hole.causes)])) for hole in whole.holes
+            ]
+            found[f"({block})"] = [
+                whole.without_secrets(part, path, stack.masker.mask)
+                for path, part in [((block,), whole.values.get(block)), *parts]
+                if path[:1] == (block,)
+            ]
     return found
+
+
+def _spelled(pieces: Iterable[str | Blank]) -> list[Json]:
+    """A partly known text, with each unknown as what it comes from."""
+    return [
+        piece
+        if isinstance(piece, str)
+        else [*sorted(one.subject for one in piece.causes), _spelled(piece.encoded)]
+        for piece in pieces
+    ]
 
 
 def _linked(hit: Hit, entities: Mapping[str, Entity], inspected: Inspected) -> list[Entity]:

@@ -15,9 +15,12 @@ Ask = Callable[[Sequence[Entity]], Set[Hit]]
 _MOST_HALVINGS = 1000  # for one rule on one stack. Past it, a whole group is suspected
 
 
+def named_among(entities: Sequence[Entity], names: Set[str]) -> set[str]:
+    return {each.address for each in entities if not names.isdisjoint((each.type, each.written_type))}
+
+
 def suspects_of(hits: Set[Hit], entities: Sequence[Entity], names: Set[str], ask: Ask) -> dict[Hit, set[str]]:
-    """`names` holds the types that the rule knows. What it finds even in an empty stack has no suspect."""
-    hits = hits - ask([])
+    """For hits that an empty stack does not give. `names` holds the types that the rule knows."""
     lone = _lone_positions(hits, entities, ask)
     found: dict[Hit, set[str]] = defaultdict(set, {hit: {entities[at].address} for hit, at in lone.items()})
     pending, left = deque([(entities, hits - lone.keys())]), _MOST_HALVINGS
@@ -29,9 +32,8 @@ def suspects_of(hits: Set[Hit], entities: Sequence[Entity], names: Set[str], ask
             halves = [(half, unexplained & ask(half)) for half in (group[:middle], group[middle:])]
             pending += halves
             unexplained = unexplained - halves[0][1] - halves[1][1]
-        named = [each for each in group if not names.isdisjoint((each.type, each.written_type))]
         for hit in unexplained:
-            found[hit].update(each.address for each in named or group)
+            found[hit].update(named_among(group, names) or (each.address for each in group))
     return found
 
 

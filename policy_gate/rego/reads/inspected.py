@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json
-from policy_gate.rego.reads.readset import Read, ReadSet, Row
+from policy_gate.rego.reads.readset import Read, ReadSet, Row, texts_of
 from policy_gate.rego.reads.shape import FIELD_AT, SECTIONS, TYPED_SECTIONS
 from policy_gate.rego.reads.state import Depth
 
@@ -61,6 +61,12 @@ class Inspected:
                 )
             )
         return frozenset(found) or frozenset(self._reads)
+
+    def names_behind(self, hit: Hit) -> frozenset[str]:
+        """The texts in the bodies that could return the failure. Their types are among them."""
+        heads = [head for head in self._reads if self._form_of(head).fits(hit.path, hit.message)]
+        used = (row for head in heads or self._reads for read in self._reads[head] for row in read.guards)
+        return texts_of(self._rows[row] for row in self._rows.under(used))
 
     def attributes(self, bodies: Bodies, entity: Entity, *, presence_counts: bool = True) -> frozenset[Names]:
         """Without `presence_counts`, not those of which the rule only asks whether they are set."""

@@ -125,9 +125,7 @@ class ReadSet:
     @cached_property
     def names(self) -> frozenset[str]:
         """Every text that the rule uses as a key or a constant. The types that it knows are among them."""
-        constants = (row.value for row in self.rows if row.op == "const")
-        lists = (one if isinstance(one, list | dict | RegoSet) else [one] for one in constants)
-        return frozenset(name for names in lists for name in names if isinstance(name, str))
+        return texts_of(self.rows)
 
     @cached_property
     def takes_resources_singly(self) -> bool:
@@ -235,6 +233,12 @@ class ReadSet:
         )
         loaded._content = saved["content"]
         return loaded
+
+
+def texts_of(rows: Iterable[Row]) -> frozenset[str]:
+    constants = (row.value for row in rows if row.op == "const")
+    lists = (one if isinstance(one, list | dict | RegoSet) else [one] for one in constants)
+    return frozenset(name for names in lists for name in names if isinstance(name, str))
 
 
 def _sweeps(pattern: Pattern, depth: Depth) -> bool:
