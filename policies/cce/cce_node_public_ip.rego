@@ -40,6 +40,5 @@ deny contains finding if some finding in addresses.bound_by_lookup({"huaweicloud
 deny contains tf.finding(node, [], sprintf("%s binds an EIP to it", [binding.address])) if {
 	some type in ["huaweicloud_cce_node", "huaweicloud_cce_node_attach"]
 	some node in input.resources[type]
-	some interface in tf.referrers(node, "huaweicloud_compute_interface_attach", "instance_id")
-	some binding in addresses.bindings(interface)
+	some binding in addresses.interface_bindings(node)
 }

@@ -35,8 +35,7 @@ deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [b
 
 deny contains tf.finding(server, [], sprintf("%s binds an EIP to the server", [binding.address])) if {
 	some server in input.resources.huaweicloud_compute_instance
-	some interface in tf.referrers(server, "huaweicloud_compute_interface_attach", "instance_id")
-	some binding in addresses.bindings(interface)
+	some binding in addresses.interface_bindings(server)
 }
 
 deny contains tf.finding(interface, "ipv6_bandwidth_id", "The interface has a public IPv6 address") if {
@@ -61,8 +60,7 @@ deny contains finding if some finding in addresses.bound_by_lookup(_lookups)
 deny contains tf.finding(lookup, [], sprintf("%s binds an EIP to what it finds", [binding.address])) if {
 	some type in _lookups
 	some lookup in input.data_sources[type]
-	some interface in tf.referrers(lookup, "huaweicloud_compute_interface_attach", "instance_id")
-	some binding in addresses.bindings(interface)
+	some binding in addresses.interface_bindings(lookup)
 }
 
 _lookups := {

@@ -23,6 +23,12 @@ bindings(target) := [binding |
 	some binding in tf.referrers(target, type, argument)
 ]
 
+# The same for the further network interfaces that are attached to a server.
+interface_bindings(server) := [binding |
+	some interface in tf.referrers(server, "huaweicloud_compute_interface_attach", "instance_id")
+	some binding in bindings(interface)
+]
+
 # A finding for each EIP that is bound to a resource of these types.
 bound(types) := {tf.finding(target, [], sprintf("%s binds an EIP to it", [binding.address])) |
 	some target in tf.resources(types)
