@@ -79,7 +79,8 @@ class Hit:
     whenever: tuple[Mapping[str, Json], ...] = field(default=(), compare=False)  # all such sets of values
     # With no address of its own: the entities that may have given it.
     suspects: frozenset[str] = field(default=frozenset(), compare=False)
-    # If none did: a digest of each form in which the rule saw the rest, such as the `terraform` block.
+    hidden: frozenset[str] = field(default=frozenset(), compare=False)  # those that fail once it is mended
+    # If an empty stack gives it too: a digest of each form in which the rule saw the rest, such as settings.
     surroundings: frozenset[str] = field(default=frozenset(), compare=False)
     gap_path: AttributePath | None = None  # of the unknown beside this entry, which has a hit too
     remark: str = ""  # on the allowed values that were tried

@@ -15,7 +15,7 @@ from policy_gate.rego.judge.coverage import Applicability
 from policy_gate.rego.judge.decide import decide, without_holes
 from policy_gate.rego.judge.futile import Futility
 from policy_gate.rego.judge.stakes import Stakes
-from policy_gate.rego.judge.suspects import named_among, suspects_of
+from policy_gate.rego.judge.suspects import Inquiry
 from policy_gate.rego.opa.asking import Answers, Fault, ask_all
 from policy_gate.rego.opa.sidecar import Question, Sidecar
 from policy_gate.rego.program.assemble import Assembly
@@ -141,26 +141,28 @@ class StackRun:
             part = replace(stack, entities={each.address: each for each in entities}, plan=None)
             return build_input(part, given.context, reads, given.dialect).document
 
-        def ask(shown: dict[str, Json]) -> set[Hit]:
-            values = self._ask(Question([rule.id], shown, strict=False)).values.get(rule.id)
+        def ask(entities: Sequence[Entity]) -> set[Hit]:
+            values = self._ask(Question([rule.id], document(entities), strict=False)).values.get(rule.id)
             return set(self._reader.read(rule, entry, values).hits if values else ())
 
-        if not (vague := set(filter(self._reader.is_vague, hits))):
+        loose = {hit for hit in hits if hit.status == "fail" and not (hit.address or hit.span or hit.extent)}
+        if not loose:
             return
-        entities, bare, inspected = [*stack.entities.values()], document([]), inspected_by(reads[rule.id])
-        of_bare = vague & ask(bare)
-        found = suspects_of(vague - of_bare, entities, inspected.names, lambda part: ask(document(part)))
-        # A message for what is missing may be that for what is wrong too, and no question tells them apart.
-        found |= {hit: named_among(entities, inspected.names_behind(hit)) for hit in of_bare}
-        rest = stack.backend().without_secrets(bare, (), stack.masker.mask)
-        seen = {hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()}
-        placed = {self._reader.with_address(hit): hit for hit in vague}
+        entities = [*stack.entities.values()]
+        inquiry = Inquiry(entities, inspected_by(reads[rule.id]), ask, self._reader.sure_address)
+        suspects = inquiry.suspects(loose, entities)
+        hidden = inquiry.hidden(loose, suspects)
+        placed = {self._reader.with_address(hit): hit for hit in loose}
         for at, hit in enumerate(self.evaluation.hits):
             if own := placed.get(hit):
-                around = hit.surroundings | seen if own in of_bare else hit.surroundings
-                self.evaluation.hits[at] = replace(
-                    hit, suspects=hit.suspects | found.get(own, set()), surroundings=around
+                hit = replace(
+                    hit, suspects=hit.suspects.union(suspects.get(own, ())), hidden=hit.hidden | hidden[own]
                 )
+                if own in suspects and own in inquiry.of_empty_stack:
+                    rest = stack.backend().without_secrets(document([]), (), stack.masker.mask)
+                    seen = hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()
+                    hit = replace(hit, surroundings=hit.surroundings | {seen})
+                self.evaluation.hits[at] = hit
 
     def _doubting_inventions(self, given: PolicyInput, rule: Rule, hits: list[Hit]) -> list[Hit]:
         """A failure is definite only if the rule also finds it without the arguments that we made up."""

@@ -64,12 +64,10 @@ class ResultReader:
         named = marked or set(self._addresses_in(hit.message))
         return replace(hit, address=named.pop()) if len(named) == 1 else hit
 
-    def is_vague(self, hit: Hit) -> bool:
-        """A failure that names no resource, or only by a `TYPE.NAME` that a module uses too."""
-        if hit.status != "fail" or hit.address is not None or hit.span or hit.extent is not None:
-            return False
+    def sure_address(self, hit: Hit) -> str | None:
+        """None if it names no resource, or only by a `TYPE.NAME` that a module uses too."""
         address = self.with_address(hit).address
-        return address is None or address in self._in_modules
+        return None if address in self._in_modules else address
 
     @cached_property
     def _in_modules(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 from policy_gate.reports import baseline as compact
 from policy_gate.verdict.baseline import Baseline
+from tests.support.cli import gate, write
 
 
 def is_new(check, rule, before, after):
@@ -21,3 +22,14 @@ def resource(kind, body, name="r"):
 def ingress(ports, protocol='"tcp"', remote='"0.0.0.0/0"'):
     body = f'direction = "ingress"\nports = "{ports}"\nprotocol = {protocol}\nremote_ip_prefix = {remote}'
     return resource("networking_secgroup_rule", body)
+
+
+def denying(body):
+    return f"package main\n\ndeny contains msg if {{\n{body}\n}}\n"
+
+
+def status_after(folder, before, after):
+    """Of a check with the rules in `policy`, against the baseline of the earlier files."""
+    options = ("check", "--policy", "policy")
+    assert gate(*options, "-o", "baseline=known.json", cwd=write(folder, before)).status == 1
+    return gate(*options, "--baseline", "known.json", cwd=write(folder, after)).status

@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.support.cli import gate, write
-from tests.support.excuses import resource
+from tests.support.excuses import resource, status_after
 
 VOLUME = 'some volume in tf.refs(r, "volume_id")\nvolume.values.size > 500'
 ATTACHED = resource("compute_volume_attach", "volume_id = huaweicloud_evs_volume.r.id")
@@ -16,12 +15,6 @@ def rule(body, message):
     finding = f"tf.finding(r, [], {message})"
     start = "some r in input.resources.huaweicloud_compute_volume_attach"
     return f"package main\n\nimport data.gate.tf\n\ndeny contains {finding} if {{\n{start}\n{body}\n}}\n"
-
-
-def status_after(folder, before, after):
-    options = ("check", "--policy", "policy")
-    assert gate(*options, "-o", "baseline=known.json", cwd=write(folder, before)).status == 1
-    return gate(*options, "--baseline", "known.json", cwd=write(folder, after)).status
 
 
 @pytest.mark.parametrize(("value", "status"), [(600, 0), (601, 1)])

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from tests.support import excuses
 from tests.support.cli import bucket, gate, write
+from tests.support.excuses import denying
 from tests.support.hcl_text import block
 from tests.support.plans import resource
 
@@ -13,6 +15,7 @@ BY_NAME = f'{EACH_BUCKET}\nb.acl != "private"\nmsg := sprintf("The bucket %s is 
 BY_TYPE_AND_NAME = BY_NAME.replace("bucket %s", "huaweicloud_obs_bucket.%s")
 CONSTANT = 'some r in input.resource_changes\nr.change.after.acl != "private"\nmsg := "Keep buckets private"'
 OPEN, WIDER, SHUT = '"public-read"', '"public-read-write"', '"private"'
+MANY = "abcdefghijklmnopqrstuvwx"
 
 
 def stack(*acls):
@@ -20,16 +23,10 @@ def stack(*acls):
     return bucket("this", acls[0]) + "".join(calls)
 
 
-def denying(body):
-    return f"package main\n\ndeny contains msg if {{\n{body}\n}}\n"
-
-
 def status_after(folder, body, before, after):
     module = 'variable "acl" {}\n' + bucket("this", "var.acl")
-    write(folder, {"policy/p.rego": denying(body), "m/main.tf": module, "main.tf": before})
-    assert gate("check", "--policy", "policy", "-o", "baseline=known.json", cwd=folder).status == 1
-    write(folder, {"main.tf": after})
-    return gate("check", "--policy", "policy", "--baseline", "known.json", cwd=folder).status
+    files = {"policy/p.rego": denying(body), "m/main.tf": module, "main.tf": before}
+    return excuses.status_after(folder, files, {"main.tf": after})
 
 
 @pytest.mark.parametrize("body", [BY_NAME, BY_TYPE_AND_NAME, CONSTANT])
@@ -72,6 +69,25 @@ def test_what_is_missing_rests_on_no_resource_of_another_body(tmp_path):
     missing = 'not input.resource.huaweicloud_cts_tracker\nmsg := "There is no tracker"'
     body = f"{missing}\n}}\n\ndeny contains msg if {{\n{BY_NAME}"
     assert status_after(tmp_path, body, stack(SHUT), stack(SHUT, SHUT)) == 0
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("ab", "abz", 1),
+        ("a", "az", 1),
+        ("abc", "ab", 0),
+        ("ab", "a", 0),
+        ("ab", "ab", 0),
+        (MANY, f"{MANY}z", 1),
+    ],
+)
+@pytest.mark.parametrize("told", ["address", "name"])
+def test_a_message_about_the_first_offender_covers_no_later_one(tmp_path, told, before, after, status):
+    public = '[r | some r in input.resources.huaweicloud_obs_bucket; r.values.acl != "private"]'
+    body = f'bad := {public}\nmsg := sprintf("%s is public", [bad[0].{told}])'
+    templates = "".join(map(bucket, before)), "".join(map(bucket, after)) + bucket("y", SHUT)
+    assert status_after(tmp_path, body, *templates) == status
 
 
 def test_many_findings_stay_excused_when_their_positions_shift(tmp_path):

@@ -12,6 +12,7 @@ from policy_gate.gate.checking.subjects import (
     INSTANCES,
     Subject,
     beyond_values,
+    gone_through,
     holds_secret,
     holes_in,
     presences,
@@ -25,7 +26,8 @@ from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe
-from policy_gate.rego.reads.inspected import inspected_by
+from policy_gate.rego.reads.inspected import Bodies, inspected_by
+from policy_gate.rego.reads.places import Place
 from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.terraform.literals import as_hcl
 from policy_gate.terraform.secrets.masking import texts_in
@@ -59,6 +61,9 @@ class Extents:
         self._hidden = set() if hidden is None else hidden  # what the present hit's recipes leave out
         self._content = cache(partial(with_recipes, self._made, self._mask))
         self._allowed = cache(self._allowed_digests)
+        # A plan shows an omitted flag as false once its resource exists.
+        self._selected = partial(selected, keeps_false=target.stack.plan is None)
+        self._others = cache(self._read_in)
         self._wording = cache(self._rule_digest)
         self._of_other = cache(
             lambda stack: Extents(replace(target, stack=stack), reads, hidden=self._hidden)
@@ -157,9 +162,11 @@ class Extents:
         return sorted(digest(as_hcl(value)) for value in values or ())
 
     def _reach(self, hit: Hit, severity: int | None) -> Extent:
-        if hit.suspects:
-            each = (replace(hit, address=address, suspects=frozenset()) for address in hit.suspects)
-            return Extent(severity=severity, grants=self._each(each, severity))
+        if others := hit.suspects | hit.hidden:
+            plain = replace(hit, suspects=frozenset(), hidden=frozenset())
+            grants = self._each((replace(plain, address=address) for address in others), severity)
+            own = Extent(severity=severity) if hit.suspects else self._reach(plain, severity)
+            return own.model_copy(update={"grants": grants})
         if seen := hit.translated:  # the rule's reads are in the names that it saw
             as_seen = replace(hit, address=seen.address, path=seen.path, translated=None)
             return self._of_other(seen.stack)._reach(as_seen, severity)
@@ -176,7 +183,7 @@ class Extents:
                 **self._granted(hit, entity, _covered(hit)),
             )
         inspected = self._inspected(hit.rule)
-        bodies = inspected.bodies_of(hit, entity) if entity else frozenset()
+        bodies = inspected.bodies_of(hit, entity)
         subjects = list(subjects_of(hit, self._stack.entities, inspected, bodies)) if entity else []
         has_secret = any(holds_secret(entity, names) for _, entity, names in subjects)
         holes = list(holes_in(subjects, hit))
@@ -208,8 +215,13 @@ class Extents:
                     f"{name}.*",
                     *(unlabelled(each, within, labels) for each in (shown, whole)),
                 )
-            public[name].append(shown_digest := digest(selected(shown, names, within)))
-            full[name].append(shown_digest if whole == shown else digest(selected(whole, names, within)))
+            public[name].append(shown_digest := digest(self._selected(shown, names, within)))
+            full[name].append(
+                shown_digest if whole == shown else digest(self._selected(whole, names, within))
+            )
+        loops = inspected.loops_beside(bodies, entity) if hit.status == "unknown" else None
+        if loops and (digests := self._others(hit.rule, bodies, loops)):
+            public["(others)"], full["(others)"] = ([each] for each in digests)
         attributes = {self._mask(name): digest(sorted(each)) for name, each in sorted(public.items())}
         if entity and hit.extent is None and hit.status == "fail":
             asked = presences(hit, self._stack.entities, inspected, bodies)
@@ -236,6 +248,18 @@ class Extents:
             limits=sorted(limits),
             **self._granted(hit, entity, covered),
         )
+
+    def _read_in(self, rule: str, bodies: Bodies, loops: frozenset[Place]) -> list[str]:
+        """A digest without secrets, and one with them. Any of these may fail once the unknown is known."""
+        sides: tuple[list[Json], list[Json]] = [], []
+        for entity, attributes in gone_through(self._stack.entities, self._inspected(rule), bodies, loops):
+            address = self._mask(self._target.moved.get(entity.address, entity.address))
+            for at, side in enumerate(sides):
+                values = [
+                    self._selected(self._content(entity, names[:1])[at], names, ()) for names in attributes
+                ]
+                side.append(digest([address, values]))
+        return [digest(sorted(side)) for side in sides if side]
 
     def _granted(
         self, hit: Hit, entity: Entity | None, covered: set[str], secrets: Sequence[Json] = ()

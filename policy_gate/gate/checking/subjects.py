@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from copy import deepcopy
+from functools import partial
 from itertools import chain
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
 from policy_gate.rego.reads.inspected import Bodies, Inspected, Names
+from policy_gate.rego.reads.places import Place
 from policy_gate.terraform.provider.names import value_at
 from policy_gate.values.marks import Blank
 from policy_gate.verdict.extent import digest
@@ -38,6 +40,19 @@ def subjects_of(
             }
             read |= {INSTANCES} if other.stand_in else set()
         yield from ((f"{other.type}.{'.'.join(names) or '*'}", other, names) for names in read)
+
+
+def gone_through(
+    entities: Mapping[str, Entity], inspected: Inspected, bodies: Bodies, loops: Set[Place]
+) -> Iterator[tuple[Entity, list[Names]]]:
+    """What the loops take, and the attributes that are read there. One over every type may name a few."""
+    names = inspected.names_in(bodies)
+    taken = [each for each in entities.values() if any(loop.takes(each) for loop in loops)]
+    named = {each.type for each in taken if not names.isdisjoint((each.type, each.written_type))}
+    for entity in taken:
+        read = sorted(inspected.attributes(bodies, entity))
+        if not named or entity.type in named or any(one and one[0] in entity.values for one in read):
+            yield entity, read
 
 
 def presences(
@@ -165,15 +180,17 @@ def unlabelled(values: Json, path: AttributePath, labels: frozenset[str]) -> Jso
     return {path[0]: [None] * int(path[1]) + [kept]}
 
 
-def selected(value: Json, names: Names, within: AttributePath) -> Json:
+def selected(value: Json, names: Names, within: AttributePath, *, keeps_false: bool = False) -> Json:
     """What the names lead to. Of a list of blocks, only the one on the path `within` counts, if any is."""
+    inner = partial(selected, keeps_false=keeps_false)
     if isinstance(value, list):
         if within and isinstance(within[0], int) and 0 <= within[0] < len(value):
-            return selected(value[within[0]], names, within[1:])
-        items = [selected(item, names, ()) for item in value]
+            return inner(value[within[0]], names, within[1:])
+        items = [inner(item, names, ()) for item in value]
         return sorted(items, key=digest) if any(isinstance(item, dict) for item in value) else items or None
     if isinstance(value, dict) and names:
-        return selected(value.get(names[0]), names[1:], within[1:] if within[:1] == names[:1] else ())
+        return inner(value.get(names[0]), names[1:], within[1:] if within[:1] == names[:1] else ())
     if isinstance(value, dict):
-        value = {key: selected(value[key], (), ()) for key in sorted(value, key=str)}
-    return None if value is False or value in ("", {}) else value  # each says as much as leaving it out
+        value = {key: inner(value[key], (), ()) for key in sorted(value, key=str)}
+    is_blank = value in ("", {}) or (value is False and not keeps_false)
+    return None if is_blank else value  # it says as much as leaving it out

@@ -22,8 +22,9 @@ from policy_gate.rego.input.uncertain import UNDEFINED, UNKNOWN, Vague
 from policy_gate.rego.judge.futile import Futility
 from policy_gate.rego.judge.guards import GuardEvaluator
 from policy_gate.rego.reads.builtins import UNFOLLOWED
+from policy_gate.rego.reads.places import reported_keys
 from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
-from policy_gate.rego.reads.shape import Key, Pattern
+from policy_gate.rego.reads.shape import Key, Pattern, place_of
 from policy_gate.rego.reads.state import Depth
 
 _ALLOWANCE = 256
@@ -224,7 +225,7 @@ def _reach_of(reads: ReadSet, parts: int) -> _Reach:
 
 def _loops_in(body: Sequence[Read], rows: Sequence[Row]) -> Iterator[_Loop]:
     # A rule that could not be followed has reads without keys, and no loop that we know of.
-    places = [(read, *place) for read in body if read.keys and (place := _place_of(read.pattern))]
+    places = [(read, *place) for read in body if read.keys and (place := place_of(read.pattern))]
     examined = {read.keys[:length] for read, length, _ in places if _is_of_arguments(read, length)}
     seen = set()
     for read, length, depth in places:
@@ -237,34 +238,6 @@ def _loops_in(body: Sequence[Read], rows: Sequence[Row]) -> Iterator[_Loop]:
         # Any other key stands for a count, or comes from a link to a resource that is only consulted.
         if rows[keys[-1]].op == "var" or is_named or (is_reported and read.pattern[1] is not None):
             yield _Loop(read, length, depth, keys in examined, is_reported)
-
-
-def reported_keys(rows: Sequence[Row], head: int | None) -> tuple[int, ...]:
-    """The keys that lead to `r`, if the result is `{"resource": r.address, ...}`."""
-    pairs = rows[head].pairs() if head is not None and rows[head].op == "object" else []
-    row = next((value for key, value in pairs if rows[key].is_constant("resource")), None)
-    keys: list[int] = []
-    while row is not None and rows[row].op == "get":
-        row, key = rows[row].arguments
-        keys.insert(0, key)
-    return tuple(keys[:-1])
-
-
-def _place_of(pattern: Pattern) -> tuple[int, int | None] | None:
-    """How many keys lead to one resource, and in modules of what depth if not in all."""
-    match pattern:
-        case ("resources" | "resource", _, _, *_):
-            return 3, None
-        case ("resource_changes", _, *_):
-            return 2, None
-        case ("planned_values" | "configuration", "root_module", *rest):
-            steps = 2 if pattern[0] == "planned_values" else 3  # child_modules[i], module_calls[name].module
-            depth = 0
-            while rest[:1] in (["child_modules"], ["module_calls"]):
-                rest, depth = rest[steps:], depth + 1
-            if rest[:1] == ["resources"] and rest[1:]:
-                return 4 + steps * depth, depth
-    return None
 
 
 def _is_of_arguments(read: Read, length: int) -> bool:

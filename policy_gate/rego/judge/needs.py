@@ -13,8 +13,8 @@ from functools import lru_cache
 from itertools import takewhile
 
 from policy_gate.model.needs import BodyNeeds, Need, TypeName
-from policy_gate.rego.judge.coverage import reported_keys
 from policy_gate.rego.reads.builtins import UNFOLLOWED
+from policy_gate.rego.reads.places import reported_keys
 from policy_gate.rego.reads.readset import Read, ReadSet, Row
 from policy_gate.rego.reads.shape import TYPED_SECTIONS
 from policy_gate.rego.reads.state import Depth

@@ -5,22 +5,73 @@ therefore asked again on parts of the stack.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
+from functools import cached_property
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import Entity
+from policy_gate.rego.reads.inspected import Bodies, Inspected
 
 Ask = Callable[[Sequence[Entity]], Set[Hit]]
 
 _MOST_HALVINGS = 1000  # for one rule on one stack. Past it, a whole group is suspected
+_MOST_ROUNDS = 20  # of taking offenders away. The same holds past it
 
 
-def named_among(entities: Sequence[Entity], names: Set[str]) -> set[str]:
+class Inquiry:
+    """Into the failures of one rule that have only a message to tell their resource."""
+
+    def __init__(
+        self, entities: Sequence[Entity], rule: Inspected, ask: Ask, address_of: Callable[[Hit], str | None]
+    ) -> None:
+        self._entities, self._rule, self._ask, self._address_of = entities, rule, ask, address_of
+
+    @cached_property
+    def of_empty_stack(self) -> Set[Hit]:
+        return self._ask([])
+
+    def suspects(self, hits: Set[Hit], entities: Sequence[Entity]) -> dict[Hit, set[str]]:
+        """For those that name no resource."""
+        vague = {hit for hit in hits if not self._address_of(hit)}
+        lacks = vague and vague & self.of_empty_stack
+        # A message for what is missing may be that for what is wrong too, and no question tells them apart.
+        found = {hit: _named(entities, self._rule.names_in(self._rule.bodies_of(hit))) for hit in lacks}
+        return found | _suspects_of(vague - lacks, entities, self._rule.names, self._ask)
+
+    def hidden(self, hits: Set[Hit], suspects: Mapping[Hit, set[str]]) -> dict[Hit, set[str]]:
+        """A message may tell of only the first offender. The next shows once that one is taken away."""
+        bodies = {hit: self._rule.bodies_of(hit) for hit in hits}
+        behind: dict[Bodies, set[str]] = {each: set() for each in bodies.values()}
+        rest, gone = self._entities, set[str]().union(*(self._sources(hit, suspects) for hit in hits))
+        for rounds_left in range(_MOST_ROUNDS, -1, -1):
+            if not gone:
+                break
+            rest, gone = [each for each in rest if each.address not in gone], set()
+            fresh = {hit for hit in self._ask(rest) if hit not in self.of_empty_stack}
+            suspects = self.suspects(fresh, rest)
+            for hit in fresh:
+                for each in filter(self._rule.bodies_of(hit).intersection, behind):
+                    sources = self._sources(hit, suspects)
+                    gone |= sources
+                    behind[each] |= sources if rounds_left else _group(rest, self._rule.names)
+        return {hit: behind[each] for hit, each in bodies.items()}
+
+    def _sources(self, hit: Hit, suspects: Mapping[Hit, set[str]]) -> set[str]:
+        return {address} if (address := self._address_of(hit)) else suspects.get(hit, set())
+
+
+def _named(entities: Sequence[Entity], names: Set[str]) -> set[str]:
     return {each.address for each in entities if not names.isdisjoint((each.type, each.written_type))}
 
 
-def suspects_of(hits: Set[Hit], entities: Sequence[Entity], names: Set[str], ask: Ask) -> dict[Hit, set[str]]:
-    """For hits that an empty stack does not give. `names` holds the types that the rule knows."""
+def _group(entities: Sequence[Entity], names: Set[str]) -> set[str]:
+    return _named(entities, names) or {each.address for each in entities}
+
+
+def _suspects_of(
+    hits: Set[Hit], entities: Sequence[Entity], names: Set[str], ask: Ask
+) -> dict[Hit, set[str]]:
+    """`names` holds the types that the rule knows."""
     lone = _lone_positions(hits, entities, ask)
     found: dict[Hit, set[str]] = defaultdict(set, {hit: {entities[at].address} for hit, at in lone.items()})
     pending, left = deque([(entities, hits - lone.keys())]), _MOST_HALVINGS
@@ -33,7 +84,7 @@ def suspects_of(hits: Set[Hit], entities: Sequence[Entity], names: Set[str], ask
             pending += halves
             unexplained = unexplained - halves[0][1] - halves[1][1]
         for hit in unexplained:
-            found[hit].update(named_among(group, names) or (each.address for each in group))
+            found[hit].update(_group(group, names))
     return found
 
 

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from policy_gate.model.policy import Hit
 from policy_gate.model.stack import AttributePath, Entity, Json
+from policy_gate.rego.reads.places import Place, place_read, reported_keys
 from policy_gate.rego.reads.readset import Read, ReadSet, Row, texts_of
-from policy_gate.rego.reads.shape import FIELD_AT, SECTIONS, TYPED_SECTIONS
+from policy_gate.rego.reads.shape import FIELD_AT, LINKED_SECTIONS, SECTIONS, TYPED_SECTIONS
 from policy_gate.rego.reads.state import Depth
 
 Names: TypeAlias = tuple[str, ...]  # a path without list indices. The empty one stands for all attributes
@@ -45,10 +47,16 @@ class Inspected:
         self._named_by = cache(self._named_in_message)
         self._form_of = cache(self._form)
         self._of_body = cache(self._read_by)
+        self._loops_of = cache(self._loops)
+        self._place = partial(place_read, reads=ReadSet((), reads.rows))
         self.names = reads.names
         self.types = {type_name for _, type_name, _ in reads.attributes()}
+        in_views = (read for read in reads.reads if _is_in_view(read))
+        self.types.update(
+            *([place.type] if place.type else self.names for place, _ in self._arguments(in_views))
+        )
 
-    def bodies_of(self, hit: Hit, entity: Entity) -> Bodies:
+    def bodies_of(self, hit: Hit, entity: Entity | None = None) -> Bodies:
         """Those that could return the failure, or that read the unknown. If none is seen to, all of them."""
         if hit.status == "fail":
             found = (head for head in self._reads if self._form_of(head).fits(hit.path, hit.message))
@@ -56,17 +64,37 @@ class Inspected:
             found = (
                 head
                 for head in self._reads
-                if any(
+                if entity
+                and any(
                     names[:1] in ((), hit.path[:1]) for names in self.attributes(frozenset([head]), entity)
                 )
             )
         return frozenset(found) or frozenset(self._reads)
 
-    def names_behind(self, hit: Hit) -> frozenset[str]:
-        """The texts in the bodies that could return the failure. Their types are among them."""
-        heads = [head for head in self._reads if self._form_of(head).fits(hit.path, hit.message)]
-        used = (row for head in heads or self._reads for read in self._reads[head] for row in read.guards)
+    def names_in(self, bodies: Bodies) -> frozenset[str]:
+        """Their texts. The types that they know are among them."""
+        used = (row for head in bodies for read in self._reads[head] for row in read.guards)
         return texts_of(self._rows[row] for row in self._rows.under(used))
+
+    def loops_beside(self, bodies: Bodies, entity: Entity | None) -> frozenset[Place]:
+        """Those over what may fail because of an unknown in the entity, other than by its links."""
+        links = chain(entity.referrers, *entity.refs.values()) if entity else ()
+        found, linked = set[Place](), {link.type for link in links}
+        for head in bodies:
+            loops, reported = self._loops_of(head), reported_keys(self._rows, head)
+            own = [loop for loop in loops if entity and loop.takes(entity)]
+            if own or not entity or entity.section not in LINKED_SECTIONS:
+                failing = [loop for loop in loops if loop.keys == reported] if reported else loops
+                found.update(loop for loop in failing if [loop] != own and loop.type not in linked)
+        return frozenset(found)
+
+    def _loops(self, head: int | None) -> list[Place]:
+        places = filter(None, (self._place(read) for read in self._reads[head] if read.linked_from is None))
+        free = (one for one in places if not one.keys or self._rows[one.keys[-1]].op in ("var", "const"))
+        if loops := {one._replace(within=None) for one in free}:
+            return list(loops)
+        # A view that we lack, or a misspelt one, still tells which types are meant.
+        return [Place("", name, (), None) for name in self.names_in(frozenset([head]))]
 
     def attributes(self, bodies: Bodies, entity: Entity, *, presence_counts: bool = True) -> frozenset[Names]:
         """Without `presence_counts`, not those of which the rule only asks whether they are set."""
@@ -84,11 +112,9 @@ class Inspected:
         self, head: int | None, section: str, types: frozenset[str], presence_counts: bool
     ) -> set[Names]:
         found: set[Names] = set()
-        in_views = []
         for read in self._reads[head]:
             pattern = read.pattern
             if pattern and pattern[0] not in (*SECTIONS, None):
-                in_views += [read] if pattern[0] not in ("context", "settings", "schema") else []
                 continue
             is_presence = read.depth is Depth.PRESENT or (read.depth is Depth.SET and not presence_counts)
             if is_presence and not (len(pattern) > FIELD_AT + 1 and pattern[-1] is None):
@@ -106,10 +132,19 @@ class Inspected:
                     found.add(names if names == rest[: len(names)] else (*names, *_INDIRECT))
                 elif rest or read.depth >= Depth.MESSAGE:
                     found.add(())
-        named = ReadSet(in_views, self._rows).attributes()
-        in_types = (names for _, type_name, names in named if type_name in types)
+        in_views = list(filter(_is_in_view, self._reads[head]))
+        named = list(self._arguments(in_views))
+        in_types = (names for place, names in named if place.takes_kind(section, types))
         found.update((*names[:2], *_INDIRECT) if names[1:] else names for names in in_types)
-        return found | ({()} if in_views and not named else set())
+        return found | ({()} if in_views and not (named and section in LINKED_SECTIONS) else set())
+
+    def _arguments(self, reads: Iterable[Read]) -> Iterator[tuple[Place, Names]]:
+        for read in reads:
+            if (place := self._place(read)) and (within := place.within) is not None:
+                if within and isinstance(within[0], str):
+                    yield place, tuple(key for key in within if isinstance(key, str))
+                elif within or read.depth >= Depth.MESSAGE:
+                    yield place, ()
 
     def totalled(self, bodies: Bodies) -> set[str]:
         """The collections that are counted or gone through as a whole, so that no entry stands alone."""
@@ -166,6 +201,10 @@ class Inspected:
             return result if None in names else None
         found = (item for key, item in result.pairs() if rows[key].op == "const" and rows[key].value in names)
         return next((rows[item] for item in found), None)
+
+
+def _is_in_view(read: Read) -> bool:
+    return bool(read.pattern) and read.pattern[0] not in (*SECTIONS, None, "context", "settings", "schema")
 
 
 # Weak, or a service would keep the read sets of every policy set that it has replaced.

@@ -170,14 +170,14 @@ class ReadSet:
                     rest = rest if rest and isinstance(rest[0], str) else rest[1:]
                     if rest and rest[0] in (*META_ARGUMENTS, "dynamic"):
                         continue
-                case ("resource_changes", _, "change", "after", *rest) if type := self._required_type(read):
+                case ("resource_changes", _, "change", "after", *rest) if type := self.required_type(read):
                     section = "resources"
                 case _:
                     continue
             if rest and isinstance(rest[0], str):
                 yield section, type, tuple(key for key in rest if isinstance(key, str))
 
-    def _required_type(self, read: Read) -> str:
+    def required_type(self, read: Read) -> str:
         """The type that the rule asks of the change that is read, as in `change.type == "bucket"`."""
         rows = self.rows
         conditions = (rows[row] for body in read.guards[:1] for row in rows[body].arguments)

@@ -97,6 +97,23 @@ class Lack(NamedTuple):
         return f"reads input{''.join(steps)}, {self.reason}"
 
 
+def place_of(pattern: Pattern) -> tuple[int, int | None] | None:
+    """How many keys lead to one resource, and in modules of what depth if not in all."""
+    match pattern:
+        case ("resources" | "resource", _, _, *_):
+            return 3, None
+        case ("resource_changes", _, *_):
+            return 2, None
+        case ("planned_values" | "configuration", "root_module", *rest):
+            steps = 2 if pattern[0] == "planned_values" else 3  # child_modules[i], module_calls[name].module
+            depth = 0
+            while rest[:1] in (["child_modules"], ["module_calls"]):
+                rest, depth = rest[steps:], depth + 1
+            if rest[:1] == ["resources"] and rest[1:]:
+                return 4 + steps * depth, depth
+    return None
+
+
 def never_supplied(pattern: Pattern) -> Lack | None:
     match pattern:
         case (root, *_) if root is not None and root not in _ROOTS:
