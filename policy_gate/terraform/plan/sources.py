@@ -41,7 +41,9 @@ class DrawnOn(NamedTuple):
     steered: bool = False  # something besides the attributes takes part, and may be a condition
     opaque: bool = False  # the plan did not keep all of it
     varies: bool = False  # the workspace or the instance's key takes part, other than as an index
-    partial: bool = False  # only one member of it is read, which the attributes may have no part in
+    partial: bool = (
+        False  # only one member of it is read, which may be missing or hold none of the attributes
+    )
     ignored: bool = False  # it is a literal that the planned value lacks
 
 
@@ -99,6 +101,11 @@ class _Choice(NamedTuple):
             return [instances[self.context.key]]
         return None if self.is_keyed and len(instances) > _MOST_CANDIDATES else list(instances.values())
 
+    def may_miss(self, instances: Mapping[Key, object], index: str | None) -> bool:
+        """Whether a dropped index may name no instance, so that `try` or `lookup` gives its fallback."""
+        is_dropped = self.is_keyed and index is None and None not in instances
+        return is_dropped and not (self.has_own_key and self.context.key in instances)
+
 
 class SourceFinder:
     def __init__(self, document: PlanDocument) -> None:
@@ -146,10 +153,12 @@ class SourceFinder:
         resource = _RESOURCE.match(text)
         if resource is None or names[0] in ("local", "self", "ephemeral"):
             return OPAQUE
-        instances = choice.among(context.module.resources.get(resource[1], {}), resource[2])
+        declared = context.module.resources.get(resource[1], {})
+        instances = choice.among(declared, resource[2])
         if instances is None:
             return OPAQUE
-        return DrawnOn(tuple((instance, resource[3] or "") for instance in instances))
+        attributes = tuple((instance, resource[3] or "") for instance in instances)
+        return DrawnOn(attributes, partial=choice.may_miss(declared, resource[2]))
 
     def _variable(self, name: str, module: PlannedModule) -> DrawnOn:
         if module.parent is None:
@@ -174,18 +183,21 @@ class SourceFinder:
         sources = self.of(collection, PlanScope(context.module))
         if len(sources.attributes) > 1:
             return OPAQUE
+        if sources.attributes and context.siblings > 1:  # the plan does not say which entries have it
+            return sources._replace(partial=True)
         if sources.attributes or names or sources.opaque:
             return _member(sources, names)
         return sources._replace(null=False)
 
     def _output(self, call: re.Match[str], choice: _Choice) -> DrawnOn:
-        parts = []
-        for instance in choice.among(choice.context.module.children.get(call[1], {}), call[2]) or ():
+        parts, declared = [], choice.context.module.children.get(call[1], {})
+        for instance in choice.among(declared, call[2]) or ():
             outputs = instance.declared("outputs")
             name = call[3] or (next(iter(outputs)) if len(outputs) == 1 else None)
             expression = outputs.get(name, {}).get("expression")
             parts.append(OPAQUE if expression is None else self.of(expression, PlanScope(instance)))
-        return joined(parts) if parts else OPAQUE
+        found = joined(parts) if parts else OPAQUE
+        return found._replace(partial=True) if choice.may_miss(declared, call[2]) else found
 
 
 def _member(whole: DrawnOn, steps: list[str]) -> DrawnOn:

@@ -81,6 +81,30 @@ def test_a_member_of_an_object_may_be_null_beside_an_unknown(passed, read, is_se
 
 
 @pytest.mark.parametrize(
+    ("references", "keys", "are_set"),
+    [
+        (["huaweicloud_kms_key.k", "each.key"], "ab", [True, False]),
+        (["huaweicloud_kms_key.k", "each.value.name"], "ab", [False, False]),
+        (['huaweicloud_kms_key.k["a"].id'], "ab", [True, True]),
+        (["each.value"], "b", [True]),
+        (["each.value"], "bc", [False, False]),
+    ],
+)
+def test_an_entry_may_lack_the_only_unknown(references, keys, are_set):
+    def keyed(change, key):
+        return {**change, "address": f'{change["address"]}["{key}"]', "index": key}
+
+    change, block = resource(
+        "huaweicloud_obs_bucket.b", {}, {"policy": True}, policy={"references": references}
+    )
+    if references == ["each.value"]:
+        block["for_each_expression"] = {"references": ['huaweicloud_kms_key.k["a"].id']}
+    buckets = [keyed(change, key) for key in keys]
+    stack = stack_of(KEY, (change, block), resource_changes=[keyed(KEY[0], "a"), *buckets])
+    assert [stack.entities[each["address"]].holes[0].is_set for each in buckets] == are_set
+
+
+@pytest.mark.parametrize(
     ("kind", "block", "is_open"),
     [
         ("vpc_network_acl", "ingress_rules", True),
