@@ -12,6 +12,7 @@ from policy_gate.terraform.export import export
 from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.provider.profile import has_sister_prefix
 from policy_gate.terraform.secrets.nature import (
+    condition_values,
     embedded_secrets,
     is_false_switch,
     is_secret_name,
@@ -29,6 +30,7 @@ _SHORTEST_TOKEN = 12
 _LONGEST_WORD = 24
 _WORD = re.compile(r"([A-Z]+|[^\W\dA-Z]*([A-Z][a-z]+)*([A-Z]{2,4})?)\d{0,4}|[a-zA-Z\d]{1,7}")
 _LIKE_A_SECRET = re.compile(r"(?=.*\d)(?=.*[A-Z]|[a-z\d]{16})(?=.*[a-z])\S{8,}")
+_LIKE_A_TOKEN = re.compile(r"(?=.*\d)[\w+=-]{12,}")
 _SECRET_STORES = ("huaweicloud_cciv2_secret", "kubernetes_secret", "kubernetes_secret_v1")
 _PUBLIC_ENTRY = re.compile(r"(?i)\.(crt|pub)$|(user(name)?|host|port)$")
 
@@ -110,6 +112,7 @@ class Secrets:
         for entity in self._entities.values():
             values += [value_at(entity.values, path) for path in entity.sensitive]
             values += _secrets_among_unknowns(entity.holes, entity.sensitive)
+            values += _shared_secrets(entity)
         texts = {*_secret_keys(values), *texts_in(values)}
         return texts.union(*map(embedded_secrets, texts), *map(_members, texts))
 
@@ -122,6 +125,16 @@ def _members(text: str) -> list[str]:
         return [each for each in texts_in([json.loads(text)]) if _LIKE_A_SECRET.fullmatch(each)]
     except (ValueError, RecursionError):
         return []
+
+
+def _shared_secrets(entity: Entity) -> Iterator[str]:
+    """The policy stays a plain value. A site's or a program's name may stand elsewhere for other reasons."""
+    known = (value for value in entity.values.values() if isinstance(value, str))
+    for text in (*known, *(as_sent(hole.pieces) for hole in entity.holes if hole.pieces)):
+        for start, end in condition_values(text):
+            value = text[start:end].strip("*")
+            if _LIKE_A_SECRET.fullmatch(value) or _LIKE_A_TOKEN.fullmatch(value):
+                yield value
 
 
 def _secrets_among_unknowns(holes: Iterable[Hole], sensitive: Sequence[AttributePath]) -> Iterator[str]:

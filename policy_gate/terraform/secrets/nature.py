@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from policy_gate.model.stack import AttributePath, Json
@@ -123,6 +123,9 @@ _PASSWORD_LIST = r"""(?m)\bchpasswd["']?[ \t]*:((?:[^\n]*+\n(?=\s))*+[^\n]*+)"""
 _LISTED_PASSWORD = re.compile(
     r"""(?<=[\s"'\[,])[\w.-]{1,64}:(?!//|["'][\s,\]}])(\S{1,256}?)(?=["'\]},]*(?:\s|$))"""
 )
+# In JSON, in HCL, or in JSON within a string.
+_CONDITION_KEY = r"""(?i)(?<![\w-])(?:referer|useragent|externalid)\\{0,7}"?\s{0,64}[:=]\s{0,64}(\[\s*+)?"""
+_CONDITION_VALUE = r'(\\{0,7})"((?:[^"\\\n]|(?!\1")\\.)*+)\1"\s*+(,\s*+)?'
 _SHORTEST_WITH_SECRET = 7
 _DEEPEST_ENCODING = 3
 
@@ -274,6 +277,22 @@ def _secrets_in_json(text: str, depth: int) -> list[str] | None:
         for item in items:
             found += [str(item), *embedded_secrets(str(item), depth + 1)]
     return [secret for secret in found if not _is_placeholder(secret)]
+
+
+def condition_values(text: str) -> Iterator[tuple[int, int]]:
+    """Where the values stand that a policy's condition may use as shared secrets."""
+    lowered = text.lower()
+    if "referer" not in lowered and "useragent" not in lowered and "externalid" not in lowered:
+        return
+    values = re.compile(_CONDITION_VALUE)
+    for key in re.finditer(_CONDITION_KEY, text):
+        position = key.end()
+        while value := values.match(text, position):
+            if value[2].strip("*?"):
+                yield value.span(2)
+            if not (key[1] and value[3]):
+                break
+            position = value.end()
 
 
 def decoded_base64(text: str) -> str | None:

@@ -11,7 +11,7 @@ from policy_gate.model.snapshot import TEMPLATE_SUFFIXES
 from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.source import SourceFile
 from policy_gate.terraform.provider.profile import provider_names
-from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
+from policy_gate.terraform.secrets.nature import condition_values, embedded_secrets, is_secret_name
 from policy_gate.terraform.secrets.search import SecretSearch, Stretch
 
 # `name =` anywhere; `"name":`; and `name:` or `name "` where an attribute or key would begin.
@@ -79,6 +79,7 @@ def secret_stretches(file: SourceFile, secret_variables: frozenset[str]) -> Iter
         yield from _paired(text, pair)
     yield from _embedded(text)
     yield from _in_comments(text)
+    yield from condition_values(text)
     if "source" in text or "::" in text:
         yield from _in_addresses(text)
     if not (is_code(file) or file.path.endswith(".json")):  # in those, every text is quoted

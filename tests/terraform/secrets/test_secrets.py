@@ -263,6 +263,9 @@ def shown(text):
         ('{"key": "TOKEN", "type": "t", "value": "a"}', '{"key": "TOKEN", "type": "t", "value": "*"}'),
         ('e = [{ value = "a" }, { name = "TOKEN" }]', 'e = [{ value = "a" }, { name = "TOKEN" }]'),
         ('url = "redis://:Xk29@host"', 'url = "*"'),
+        ('c = { UserAgent = "a\\"b", SourceIp = "c" }', 'c = { UserAgent = "*", SourceIp = "c" }'),
+        ('{"g:Referer": ["a", "?", "b"], "c": "d"}', '{"g:Referer": ["*", "?", "*"], "c": "d"}'),
+        ('p = "{\\"sts:ExternalId\\": \\"a\\"}"', 'p = "{\\"sts:ExternalId\\": \\"*\\"}"'),
         ('acl = "a" # old password: Xk29-fq7\r\nb = 1 # c', 'acl = "a" # old password: *\r\nb = 1 # c'),
         ('acl = "a" // see redis://:Xk29@host', 'acl = "a" // see redis://:*@host'),
     ],
@@ -288,6 +291,13 @@ def test_secrets_are_hidden_in_source_text_that_need_not_parse(text, expected):
 )
 def test_source_text_without_secrets_stays_whole(text):
     assert shown(text) == text
+
+
+@pytest.mark.parametrize("key", ["Referer", "g:UserAgent", "sts:ExternalId"])
+def test_a_conditions_shared_secret_is_masked_and_its_policy_stays_plain(key):
+    entity = resource(policy=json.dumps({"Condition": {"StringLike": {key: ["Xk29-fq7*", "a.example.com"]}}}))
+    assert Secrets({"a.b": entity}).mask("Xk29-fq7 a.example.com") == f"{MASK} a.example.com"
+    assert not entity.sensitive
 
 
 def test_a_known_secret_is_hidden_under_any_name():
