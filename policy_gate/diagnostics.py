@@ -28,5 +28,4 @@ def located(error: AnyError, span: Span) -> AnyError:
     """The error with a place, unless a closer caller has already given it one."""
     if error.line is not None:
         return error
-    place = {"span": span} if isinstance(error, TemplateError) else {}
-    return error.replaced(file=span.file.path, line=span.line, **place)
+    return error.replaced(file=span.file.path, line=span.line, span=span)

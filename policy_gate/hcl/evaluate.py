@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from policy_gate.diagnostics import TemplateError, located
-from policy_gate.errors import LimitError
+from policy_gate.errors import InputError, LimitError
 from policy_gate.hcl import loops, syntax, templates, traversal
 from policy_gate.hcl.constraints import read_constraint
 from policy_gate.hcl.scope import Scope
@@ -42,7 +42,7 @@ def _evaluate(node: syntax.Expression, scope: Scope) -> Value:
         return node.value
     try:
         return _HANDLERS[type(node)](node, scope, _evaluate)
-    except (TemplateError, LimitError) as error:
+    except (TemplateError, InputError, LimitError) as error:
         if error.file is None:
             raise located(error, node.span) from None
         raise

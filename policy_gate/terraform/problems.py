@@ -25,6 +25,7 @@ class Problems:
         self.errors: list[GateError] = []
         self.warnings: list[GateError] = []
         self.withheld: list[Span] = []  # values that nothing declares, so that any of them may be a secret
+        self.arose_in: dict[GateError, Span] = {}  # the whole expression, where it was one that failed
         self._seen: dict[tuple[bool, str | None, int | None], set[str]] = {}
         self._refused: set[Span] = set()
 
@@ -39,6 +40,8 @@ class Problems:
             return
         messages.add(error.message)
         (self.warnings if warning else self.errors).append(error.with_traceback(None))
+        if span is not None:
+            self.arose_in[error] = span
 
     def refuse(self, message: str, span: Span | None, hint: str | None = None) -> None:
         self.add(TemplateError(message, span, hint))

@@ -141,8 +141,7 @@ def evaluate_stack(
             masker.hide_whole(text for secret in written.values() for text in secret.texts)
             masker.hide_unless_words(in_connections)
         masker.hide_behind(behind_exposed)
-        errors = [masker.mask_error(error) for error in problems.errors]
-        warnings = [masker.mask_error(warning) for warning in problems.warnings]
+        errors, warnings = masker.masked_problems()
         # Without that function, Terraform itself refuses to print what is sensitive.
         if any("nonsensitive" in file.text for file in sources.values()):
             explainer.mark_shown_secrets()

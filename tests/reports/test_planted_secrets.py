@@ -74,6 +74,16 @@ NAMES = [
     "locals {\n  password = §\n}\n" + call("local.password"),
     given("terraform.tfvars", "conn = §\n"),
 ]
+VALUES = [
+    *map(account, ('file("§")', 'try(file("a\\"§"))', 'lookup({}, "§")')),
+    {"main.tf": account("file(var.v)", 'variable "v" {}\n'), "terraform.tfvars": 'v = "§"\n'},
+    account("local.v", 'locals {\n  v = file("§")\n}\n'),
+    # A path outside the template is another kind of error, which has no source line.
+    account('file("/§")', "locals {\n  v = 1 + true\n}\n"),
+    account("local.v", 'locals {\n  v = file("~§")\n  w = 1 + true\n}\n'),
+    'locals {\n  v = { user = "a", password = file("/§") }\n  w = 1 + true\n}\n',
+    {"main.tf": account('templatefile("t.tpl", { p = "§" })'), "t.tpl": "${file(p)}"},
+]
 UNDECLARED = [
     given("terraform.tfvars", 'con = "§"\n'),
     given("terraform.tfvars", 'old = "x" # was §\n'),
@@ -155,14 +165,15 @@ def lines_with(secret, *texts):
 
 @pytest.fixture(scope="module", params=[(), ("--target", "rfs")], ids=["plain", "rfs"])
 def reports(request, tmp_path_factory):
-    stacks = [planted(files, SECRET) for files in (*STACKS, IN_A_SCRIPT)]
+    values = [each if isinstance(each, dict) else {"main.tf": each} for each in VALUES]
+    stacks = [planted(files, SECRET) for files in (*STACKS, *values, IN_A_SCRIPT)]
     return check_all(tmp_path_factory.mktemp("planted"), stacks, *request.param)
 
 
 def test_each_mistake_is_reported_with_its_line(reports):
     report = reports.json
     shown = {each["stack"] for each in (*report["errors"], *report["warnings"]) if each["snippet"]}
-    assert shown == {f"s{number}" for number in range(len(STACKS) + 1)}
+    assert shown == {f"s{number}" for number in range(len(STACKS) + len(VALUES) + 1)}
     assert "internal" not in {each["kind"] for each in report["errors"]}
 
 
@@ -215,6 +226,8 @@ def test_a_damaged_file_shows_none(tmp_path, seed):
         (account("var.typo"), "var.typo is not declared", "  password = var.typo"),
         (account('"a${local.typo}"'), "local.typo is not declared", '  password = "(sensitive)"'),
         (account('file("${path.module}/key.txt")'), "key.txt", "  password = (sensitive)"),
+        (account('file("Zq7x")'), 'There is no file at "(sensitive)"', "  password = (sensitive)"),
+        (bucket("b", 'file("Zq7x")'), 'There is no file at "Zq7x"', '  acl = file("Zq7x")'),
         (account("tls_key.a.b"), "tls_key.a is not declared", "  password = tls_key.a.b"),
         (bucket("b", "private"), '"private" means nothing here', "  acl = private"),
         (

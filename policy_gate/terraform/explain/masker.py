@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from policy_gate.diagnostics import TemplateError
+from policy_gate.diagnostics import FailedConditionError, ParseError, TemplateError
 from policy_gate.errors import GateError
 from policy_gate.hcl.syntax import Literal
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json
+from policy_gate.model.stack import MASK, AttributePath, Entity, Hole, Json
 from policy_gate.source import SourceFile, Span
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
@@ -25,7 +25,7 @@ from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.provider.names import value_at
 from policy_gate.terraform.secrets.masking import Secrets, is_secret_name
 from policy_gate.terraform.secrets.nature import embedded_secrets, secret_paths
-from policy_gate.terraform.secrets.quoting import without_hidden_names
+from policy_gate.terraform.secrets.quoting import quoted_value, without_hidden_names
 from policy_gate.terraform.secrets.search import Stretch, merged, within
 from policy_gate.terraform.secrets.source import is_reference
 from policy_gate.values.deep import survey
@@ -61,12 +61,40 @@ class TemplateMasker:
         self._found_secrets.add(value)
         self._spans.clear()
 
-    def mask_error(self, error: GateError) -> GateError:
+    def masked_problems(self) -> tuple[list[GateError], list[GateError]]:
+        """The errors and the warnings. What they quote within a secret is a secret, also to the cache."""
+        errors, warnings = self._problems.errors, self._problems.warnings
+        quoted = {problem: self._quoted_in_secret(problem) for problem in (*errors, *warnings)}
+        self.hide_whole(filter(None, map(quoted.get, errors)))
+        self.hide_unless_words(quoted[warning] for warning in warnings if quoted[warning])
+        if any(quoted.values()):
+            self._spans.clear()
+        masked = {problem: self._masked(problem, value) for problem, value in quoted.items()}
+        return [masked[error] for error in errors], [masked[warning] for warning in warnings]
+
+    def _masked(self, error: GateError, quoted: str) -> GateError:
+        if quoted:
+            error = error.replaced(message=error.message.replace(f'"{quoted}"', f'"{MASK}"'))
         if isinstance(error, TemplateError) and error.span:
             file = error.span.file
             hidden = within(self.secret_spans(file), error.span)
             error = without_hidden_names(error, [Span(file, *stretch) for stretch in hidden])
         return error.replaced(message=self.mask(error.message))
+
+    def _quoted_in_secret(self, error: GateError) -> str:
+        places = self._places(error)
+        if isinstance(error, ParseError | FailedConditionError) or not any(map(self._is_hidden, places)):
+            return ""
+        return quoted_value(error.message, places[0])
+
+    def _places(self, error: GateError) -> list[Span]:
+        """Its own may lie in a file that the expression renders."""
+        return [span for span in (getattr(error, "span", None), self._problems.arose_in.get(error)) if span]
+
+    def _is_hidden(self, span: Span) -> bool:
+        quotes = _quotes(span)
+        inner = Span(span.file, span.start + quotes, span.end - quotes)
+        return within(self.secret_spans(span.file), inner) == [(inner.start, inner.end)]
 
     def hide(
         self, values: dict[str, Json], sensitive: Sequence[AttributePath] = (), holes: Sequence[Hole] = ()
@@ -136,15 +164,14 @@ class TemplateMasker:
         found: dict[str, list[Stretch]] = defaultdict(list)
         withheld = (span for span in self._problems.withheld if not is_reference(span.text))
         for span in (*withheld, *self._behind_secrets()):
-            quotes = int(span.end - span.start > 1 and span.text[0] == span.text[-1] == '"')
+            quotes = _quotes(span)
             found[span.file.path].append((span.start + quotes, span.end - quotes))
         return found
 
     def _behind_secrets(self) -> Iterator[Span]:
         """What flows into a secret, or would with other variables: literals, and whatever is in error."""
-        faults = [
-            error.span for error in self._problems.errors if isinstance(error, TemplateError) and error.span
-        ]
+        problems = (*self._problems.errors, *self._problems.warnings)
+        faults = [span for problem in problems for span in self._places(problem)[:1]]
         reader = Reader(self._subjects.replay, self._subjects.definitions, every_branch=True)
         written: dict[Span, None] = {}
         for hop, reading in readings_behind(self._secret_starts(), reader):
@@ -171,6 +198,10 @@ class TemplateMasker:
             if isinstance(declaration, Variable) and not declaration.required:
                 starts.append(self._subjects.start(declaration.block.body.attributes["default"], module, ()))
         return starts + self._other_starts
+
+
+def _quotes(span: Span) -> int:
+    return int(span.end - span.start > 1 and span.text[0] == span.text[-1] == '"')
 
 
 def _secrets_without_value(entity: Entity) -> Iterator[AttributePath]:

@@ -1,6 +1,7 @@
 """Keeps an error from quoting what its own source line hides.
 
 `password = Hunter2` reads as a reference, so the error would name the password.
+That of `password = file("Hunter2")` would quote it as a path.
 """
 
 import re
@@ -17,6 +18,9 @@ _NAME = r"[\w-]++(?:(?:\.|::)[\w-]++)*+"
 _MENTION = re.compile(rf'(?<="){_NAME}(?=")|(?<![\w-])[\w-]++\.{_NAME}')
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
 _INTERPOLATION = re.compile(r"[$%]\{([^}]*+)")
+_QUOTED = re.compile(r'"([^"]*+)"')
+_SYMBOL = re.compile(r"[^\w\s]{0,2}")
+_FILE_NAME = re.compile(r"[\w./~-]*\.(?:txt|pem|key|crt|pub|json|ya?ml|(?:tf)?tpl|sh)|[\w./~-]*/id_[a-z]+\d*")
 _KEYWORDS = frozenset({"var", "local", "module", "data", "each", "count", "self", "path", "terraform"})
 
 
@@ -24,7 +28,7 @@ def without_hidden_names(error: TemplateError, hidden: Sequence[Span]) -> Templa
     """`hidden` are the secret stretches that the error's span touches."""
     if error.span is None or not hidden:
         return error
-    code = _STRING.sub(lambda string: " ".join(_INTERPOLATION.findall(string[0])), error.span.text)
+    code = _code(error.span)
     names = (_words(code) & _words(" ".join(span.text for span in hidden))) - _KEYWORDS
     # In code that Terragrunt generates, the name may be the value of an interpolation.
     file, start, _ = error.span
@@ -42,6 +46,24 @@ def without_hidden_names(error: TemplateError, hidden: Sequence[Span]) -> Templa
     return error.replaced(
         message=message, hint='If this is text, put it in quotes, and write "${" in it as "$${".'
     )
+
+
+def quoted_value(message: str, span: Span) -> str:
+    """What an error at `span` quotes, unless that is only its own code or a file's name."""
+    names = _words(_code(span))
+
+    def is_harmless(text: str) -> bool:
+        is_name = re.fullmatch(_NAME, text) and _words(text) <= names
+        return bool(is_name or _SYMBOL.fullmatch(text) or _FILE_NAME.fullmatch(text))
+
+    quoted = _QUOTED.findall(message)
+    if len(quoted) * 2 == message.count('"') and all(map(is_harmless, quoted)):
+        return ""
+    return message.partition('"')[2].rpartition('"')[0]  # a value may have quotes of its own
+
+
+def _code(span: Span) -> str:
+    return _STRING.sub(lambda string: " ".join(_INTERPOLATION.findall(string[0])), span.text)
 
 
 def _words(text: str) -> set[str]:

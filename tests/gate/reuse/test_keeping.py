@@ -123,6 +123,12 @@ def test_it_holds_no_secret(repository):
     assert not any(SECRET.encode() in entry for entry in entries)
 
 
+def test_it_holds_no_password_that_was_taken_for_a_path(repository):
+    write(repository.folder, {"a/main.tf": f'locals {{\n  password = file("{SECRET}")\n}}\n' + bucket("b")})
+    assert repository.check().status == 2
+    assert not any(SECRET.encode() in each.read_bytes() for each in repository.results.glob("*"))
+
+
 def test_a_rule_that_reads_the_clock_is_always_asked(repository):
     rule = 'package rules.late\n\ndeny contains "It is late" if time.now_ns() > 0\n'
     write(repository.folder, {**STACKS, "rules/late.rego": rule})
