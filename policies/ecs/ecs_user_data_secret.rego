@@ -11,6 +11,7 @@
 package rules.ecs_user_data_secret
 
 import data.gate.tf
+import data.huawei.forms
 import data.huawei.provider_lists
 import data.huawei.secrets
 
@@ -18,19 +19,19 @@ deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]
 	some [holder, path, text] in _user_data
 	some line in split(_decoded(text), "\n")
 	some part in _with_decoded_parts(line)
-	some kind in _kinds(_without_settings(part))
+	some kind in _kinds(forms.without_settings(part))
 }
 
 # What spans lines is sought apart, so that a secret on a line beside an unknown is still certain.
 deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), kind]), kind) if {
 	some [holder, path, text] in _user_data
 	some command in regex.find_n(`(.*\\\r?\n)+.*`, _decoded(text), -1)
-	some kind in _kinds(_without_settings(regex.replace(command, `\\\r?\n`, " ")))
+	some kind in _kinds(forms.without_settings(regex.replace(command, `\\\r?\n`, " ")))
 }
 
 deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path)]), "a password") if {
 	some [holder, path, text] in _user_data
-	regex.match(concat("|", [_password_list, _on_next_line]), _without_settings(_decoded(text)))
+	regex.match(concat("|", [_password_list, _on_next_line]), forms.without_settings(_decoded(text)))
 }
 
 # An ID that the cloud assigns is no secret. One that is drawn at random is, where a password or a token belongs.
@@ -87,10 +88,7 @@ _extended_scripts contains [node, ["extend_param", key], tf.any_id(text)] if {
 _name(path) := path[count(path) - 1]
 
 _kinds(line) := kinds if {
-	kinds := [kind |
-		some kind, patterns in _patterns
-		regex.match(concat("", ["(?:", concat(")|(?:", patterns), ")"]), line)
-	]
+	kinds := forms.kinds(line)
 	count(kinds) > 0
 } else := ["a password" | some word in _candidates(line); _looks_like_password(word)]
 
@@ -115,10 +113,10 @@ _likely_places := [
 	]),
 	concat("", [`(?i:password|passphrase|(root|bind)pw|(store|key|auth_|-)pass)([ \t]+|\()`, _word, _end]),
 	# After a short option, in a command that logs in.
-	concat("", [`(\s(-[uUD]|--user(name)?)|\blogin\b)`, _options, `-[pPwW][ \t]*`, _word, _end]),
+	concat("", [`(\s(-[uUD]|--user(name)?)|\blogin\b)`, forms.options, `-[pPwW][ \t]*`, _word, _end]),
 	# Given to a command that takes a password.
 	concat("", [`\b(echo( -\w+)?|printf)[ \t]+`, _word, `([\\"'][^|;&]*|[ \t]*)\|[^|;&]*(\bpasswd|passw\w*-stdin)`]),
-	concat("", [`\b(htpasswd|add_user|change_password)\b`, _options, _word, `[\\"']*[ \t\r]*($|[;&|])`]),
+	concat("", [`\b(htpasswd|add_user|change_password)\b`, forms.options, _word, `[\\"']*[ \t\r]*($|[;&|])`]),
 	# Anywhere, with a symbol that names do not have. Prose has ! and # too, so a space will not do before those.
 	concat("", [`(^|[\s"'=:])(?P<word>[A-Za-z]\w*@(\d|ss)[\w!@#%^*]*)`, _end]),
 	concat("", [`(["'=:]|\bs/[^/]+/)(?P<word>[A-Za-z\d][\w@-]*[!#^][\w!@#%^*-]*)($|[\s"'/\\])`]),
@@ -135,62 +133,12 @@ _names_of_things := concat("|", [
 	`\bsudo -u`,
 ])
 
-# Up to a command's option, past any separator within quotes.
-_options := `([^|;&\n]|"[^"\n]*"|'[^'\n]*')*[ \t]`
-
-# Where a secret is sure to stand, so that any literal counts.
-# A value that starts with $, a bracket, a backquote or a slash is a variable, a hash, a placeholder or a path.
-# Within another string, as in YAML, a quote has backslashes before it.
-_patterns := {
-	"a private key": [`-----BEGIN [A-Z ]*PRIVATE KEY`],
-	"an access key or token": [
-		concat("", [`(?i)(`, _key_names, `)`, _assigned, _token]),
-		`(?i)(\b|_)(ak|sk)(\\*["'])?[ \t]*[:=][ \t]*(\\*["'])?[a-z0-9]{20,}`,
-		`\b(Bearer|Basic) [\w.+/=~-]{20,}`,
-		`\bobsutil\b.*[ \t]-k=(\\*["'])?\w{16,}`,
-		concat("", [`(--|\bset )[\w.-]*(token|(access|api|auth|secret)[_-]?key)[ \t]+`, _token]),
-		`\b(gh[opsu]_|github_pat_|glpat-|xox[bp]-)[\w-]{20,}`,
-	],
-	"a password": [
-		concat("", [`(?i)(passw(or)?d|passphrase|[_-]pass|[_-]pwd)`, _assigned, _password]),
-		concat("", [`(?i)\b(db)?pass=`, _password]),
-		concat("", [`([a-z\d]Pwd|(admin|root|user)Pass|\b[Pp]wd|\bPWD_\w+|^[ \t-]*pass)`, _assigned, _password]),
-		`[\w.-]:[^\s$<{@/][^\s@]*@tcp\(`,
-		concat("", [`((--password|\b(requirepass|masterauth))[ \t]+|\bsshpass -p[ \t]*)`, _argument]),
-		concat("", [`\bredis-cli\b`, _options, `-a[ \t]+`, _argument]),
-		concat("", [`\b(docker|podman|nerdctl) login\b`, _options, `-p[ \t=]*`, _argument]),
-		concat("", [`\b(mysql|mariadb)`, _options, `(-u|--user)`, _options, `-p`, _argument]),
-		concat("", [`((^|[;&|"'(-]|sudo) *(mysql|mariadb)`, _options, `|^[ \t]+)-p`, _not_a_port]),
-		concat("", [`(\bcurl\b`, _options, `(-u|--user)|\bchpasswd <<<)[ \t]*(\\*["'])?[\w.@-]+:`, _argument]),
-		concat("", [`(?i)(\bnet user [\w.-]+|ConvertTo-SecureString)[ \t]+`, _argument]),
-		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?chpasswd`,
-		`echo[ \t]+(\\*["'])?[^\s"'$<{\x60\\][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?passwd`,
-		`(?i)(identified( with \w+)? by|(with|encrypted|login) password) \\*["'][^"'$<{\\]`,
-		`://[\w.%+~-]*:[^\s$<{@/][^\s@/]*@`,
-	],
-}
-
-_key_names := `(access|api|app|auth|encryption|master|private|secret|signing)[_-]?key(_id)?|secret|token|credentials?`
-
-_assigned := concat("", [secrets.name_suffix, `(\\*["'])?[ \t]*[:=][ \t]*`])
-
-# Within single quotes, a shell takes any character as it stands.
-_token := `((\\*["'])?[a-z0-9+][\w+/.!@#%^*~=?-]{15,}|'[a-z0-9+][^\s'{(<]{15,}')`
-
-_password := `(\\*["'])?([^\s"'$<{(\[\x60/%*\\]|\\[^\s"'$n\\])[^\s"']{3,}`
-
-# Without a user's name before it, or on a continued line, -p may also publish a port or be another option.
-_not_a_port := `(\\*["'])?[a-z\d]*[A-Z][^\s"':]{5,}`
-
-# After a command's option, a dash begins the next option.
-_argument := `(\\*["'])?[^\s"'$<{(\[\x60/%*\\-][^\s"']{3,}`
-
 _id_as_secret := `(?i)(passw(or)?d|[_-](pass|pwd)|secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*["']?<id>`
 
 # YAML's block scalars, and a here-document for chpasswd.
 _on_next_line := concat("", [
 	`((?i:passw(or)?d):[ \t]*[|>][+-]?\s*\n[ \t]+|\bchpasswd[ \t]+<<-?[ \t]*["']?\w+["']?\s*\n[ \t]*[\w.-]+:)`,
-	_argument,
+	forms.argument,
 ])
 
 # cloud-init's list. It passes over the block's other keys and its comments, and over the entries that hold no password.
@@ -216,32 +164,3 @@ _with_decoded_parts(line) := array.concat([line], [base64.decode(part) |
 _decoded(text) := base64.decode(text) if base64.is_valid(text)
 
 _decoded(text) := text if not base64.is_valid(text)
-
-# Such as "lock_passwd: false", cloud-init's "root:RANDOM", or the tags of sudoers.
-_without_settings(script) := regex.replace(script, _settings, " ${end}${after}")
-
-_settings := concat("|", [
-	`(?im:[:=][ \t]*(\\*["'])?(true|false|yes|no|none|null|random)(?P<end>(\\*["']){0,2}([,;}\]]*(\s|$)|\\n)))`,
-	`\bNOPASSWD[ \t]*:|[ \t,)]PASSWD[ \t]*:[ \t]*ALL(?P<after>[\s"',;\\]|$)`,
-	_fetching,
-	_other_meanings,
-])
-
-# Code that fetches a secret or finds its place: os.environ["X"], reply.token, Get-Secret, sed's "password=.*", ${X:?}.
-_fetching := concat("|", [
-	`=[ \t]*[a-z_]\w*((\.\w+)+[\[(]|[\[(]\\*["')])`,
-	`(?m: = [a-z_]+(\.[a-z_]+)+[ \t\r]*$)`,
-	`\$\w+ *= *[A-Z][a-z]+-[A-Z][A-Za-z]+`,
-	`=\.[*+]`,
-	`\$\{\w+:([?+]|-[$}])`,
-])
-
-# Prose, nsswitch.conf, a published port, the name of a key's file or of a stored secret, and the ID of a key in KMS.
-_other_meanings := concat("|", [
-	`[A-Za-z] (?i:password|secret|token): [a-z]+[ "'.,]`,
-	`\bpasswd:[ \t]+(files|compat|sss|systemd|db)\b`,
-	`(?i:(csms|existing|pull|tls)[_-]?secret)`,
-	` -p[\d.:]*\d:\d+`,
-	`[:=][ \t]*["']?[\w./-]+\.(json|ya?ml|pem|key|conf|ini|txt)\b`,
-	`(?i:(encryption|master|signing)[_-]?key["']?[ \t]*[:=][ \t]*["']?[0-9a-f]{8}(-[0-9a-f]{4}){3}-)`,
-])

@@ -643,3 +643,18 @@ resource "huaweicloud_compute_instance" "names_like_passwords" {
     echo "Hello from WebServer01!" > index.html
   EOT
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "user_is_an_email" {
+  user_data = "export URL=smtp://me@example.com:dummy2024@mail"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "abbreviated_name" {
+  user_data = "export DB_PSW=dummy-word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "joined_name" {
+  user_data = "export REDISPASS=dummy-word"
+}

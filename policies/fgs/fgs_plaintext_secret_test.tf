@@ -109,3 +109,108 @@ resource "huaweicloud_vpc" "assigned" {}
 resource "huaweicloud_fgs_function" "with_an_id" {
   user_data = jsonencode({ VPC = huaweicloud_vpc.assigned.id })
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function" "user_is_an_email" {
+  user_data = jsonencode({ MAIL = "smtp://me@example.com:dummy2024@mail.example.com" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "user_is_a_variable" {
+  user_data = jsonencode({ MAIL = "smtp://$USER:2024dummy@mail.example.com" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "key_in_a_document" {
+  user_data = jsonencode({ CONFIG = jsonencode({ secret_key = "dummydummydummydummy" }) })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "short_secret_in_a_document" {
+  user_data = jsonencode({ CONFIG = jsonencode({ oauth = { client_secret = "Dummy1234" } }) })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "github_token" {
+  user_data = jsonencode({ GH = "ghp_dummydummydummydummydummy" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "bearer" {
+  user_data = jsonencode({ AUTHORIZATION = "Bearer dummydummydummydummy" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "token_in_a_query" {
+  user_data = jsonencode({ HOOK = "https://example.com/send?access_token=dummydummydummydummy" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "named_db_pw" {
+  user_data = jsonencode({ DB_PW = "example-only" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "named_db_pswd" {
+  user_data = jsonencode({ DB_PSWD = "example-only" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "named_db_psw" {
+  user_data = jsonencode({ DB_PSW = "example-only" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "named_redispass" {
+  user_data = jsonencode({ REDISPASS = "example-only" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "named_redis_auth" {
+  user_data = jsonencode({ REDIS_AUTH = "example-only" })
+}
+
+resource "huaweicloud_fgs_function" "like_short_names" {
+  user_data = jsonencode({
+    AUTH       = "true"
+    AUTH_URL   = "https://example.com/auth"
+    BYPASS     = "internal"
+    COMPASS    = "north"
+    PW_LENGTH  = "12"
+    REDIS_AUTH = "yes"
+  })
+}
+
+resource "huaweicloud_fgs_function" "like_forms" {
+  user_data = jsonencode({
+    BROKERS = "amqp://app@one.example.com:5672,app@two.example.com:5672"
+    CONFIG  = jsonencode({ secret = "db-login", secret_name = "Prod-Db-2024", token = "$TOKEN" })
+    HEADER  = "Bearer $TOKEN"
+    MAIL    = "smtp://me@example.com:$PASSWORD@mail.example.com"
+    REPO    = "ssh://git@example.com:2222/app.git@v1"
+  })
+}
+
+variable "login" {
+  sensitive = true
+  default   = "dummy@2024"
+}
+
+variable "db_host" {
+  sensitive = true
+  default   = "primary01"
+}
+
+variable "server" {
+  sensitive = true
+  default   = "db1.example.com"
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "from_a_sensitive_variable" {
+  user_data = jsonencode({ DB = var.login })
+}
+
+resource "huaweicloud_fgs_function" "sensitive_and_no_secret" {
+  user_data = jsonencode({ DB = var.db_host, SERVER = var.server })
+}

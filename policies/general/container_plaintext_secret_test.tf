@@ -198,3 +198,13 @@ resource "huaweicloud_cciv2_pod" "given_argument" {
     args = ["--password=${var.password}", "--password=$(DB_PASSWORD)", "--password-file=/run/password"]
   }
 }
+
+# expect: fail
+resource "huaweicloud_cciv2_config_map" "token_by_prefix" {
+  data = { GH = "ghp_dummydummydummydummydummy" }
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function_trigger" "key_in_a_document" {
+  event_data = jsonencode({ secret_key = "dummydummydummydummy" })
+}

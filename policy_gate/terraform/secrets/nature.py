@@ -13,12 +13,14 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_BEFORE_PASS = ("admin", "db", "ftp", "ldap", "mail", "mongo", "mq", "pg", "redis", "root", "smtp", "sql")
 _SECRET_ENDINGS = (
-    *("password", "passwd", "passphrase", "pwd", "secret", "token", "credential", "psk", "adminpass"),
+    *("password", "passwd", "passphrase", "pwd", "secret", "token", "credential", "psk", "pswd"),
     *("apikey", "accesskey", "secretkey", "privatekey", "appkey", "authkey", "aksk"),
-    *("masterkey", "encryptionkey", "signingkey", "dbpass"),
+    *("masterkey", "encryptionkey", "signingkey", "redisauth"),
+    *(f"{word}pass" for word in _BEFORE_PASS),
 )
-_SHORT_SECRET_WORDS = _words("pass pw ak sk pat authorization")
+_SHORT_SECRET_WORDS = _words("pass pw psw ak sk pat authorization")
 _KINDS_OF_KEY = _words(
     "access account admin api app auth authentication cert certificate client encryption integration "
     "license master priv private secret shared preshared sign signature signing ssl tls"
@@ -41,7 +43,7 @@ _PAIR_VALUES = ("value", "var_value")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WORTH_A_LOOK = re.compile(
-    r"pass|pw|secret|token|credential|key|psk|[as]k\b|@|authorization|identified|[?&][\w-]{0,12}sig"
+    r"pass|ps?w|redis.?auth|secret|token|credential|key|psk|[as]k\b|@|authorization|identified|[?&][\w-]{0,12}sig"
     r"|bearer |basic |mysql|mariadb|redis-cli|curl|masterauth|net user|\s-p|securestring|obsutil"
     r"|\s-w|add_user|[\w@-][!#^]|gh[opsu]_|github_pat_|glpat-|xox[bp]-"
 )
@@ -71,11 +73,13 @@ _BEFORE_PASSWORD = (
 _CREDENTIALS = (
     r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{0,40}-----|\Z))",
     r"://[^\s/:@]{0,128}:([^\s/]{1,256})@",
+    r"""://[^\s/:]{1,256}:(?!\d{1,5}[,;?&"'\\])([^\s/]{1,256})@""",  # after an e-mail address, and no port
     r"https?://((?=[^@]{0,255}\d)[\w.~%+=-]{12,256})@",  # a token in place of a user's name
     r"""(?i)[?&](?:sshkey|sig|(?:x-\w{1,8}-)?signature)=([^\s&"']+)""",
     r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?[\w/]{0,16}chpasswd""",
     # Whatever the rule on scripts takes for a secret, or its own finding would show it.
-    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd)"
+    r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|passphrase|[_-](?:pass|pwd?|psw)|pswd"
+    + rf"|(?:{'|'.join(_BEFORE_PASS)})pass|redis[_-]?auth)"
     + _SUFFIX
     + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"""([^\s"'$<{(\[`/%*][^\s"']{3,512})(?<!\\)""")),
     r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:secret|token|credentials?|(?<![a-z\d])[as]k"
@@ -140,6 +144,8 @@ def is_secret_name(name: str) -> bool:
         return True
     for position, word in reversed(list(enumerate(words))):
         if word.endswith(_SECRET_ENDINGS) or (word in _SHORT_SECRET_WORDS and (position or len(words) == 1)):
+            return True
+        if word == "auth" and position and words[position - 1].endswith(_singular("redis")):
             return True
         if word == "key" and position and words[position - 1] in _KINDS_OF_KEY:
             return "pair" not in words[position:]

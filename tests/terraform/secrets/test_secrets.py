@@ -58,6 +58,7 @@ def knowing(*secrets):
         "encrypted_user_data",
         "PGPASSWORD",
         "app_codes",
+        *("DB_PW", "DB_PSW", "DB_PSWD", "REDISPASS", "REDIS_AUTH"),
     ],
 )
 def test_names_of_secrets(name):
@@ -82,7 +83,7 @@ def test_names_of_secrets(name):
         "private_key_file",
         "enable_password",
         "pass_through",
-        "bypass",
+        *("bypass", "COMPASS", "AUTH", "REDIS_AUTH_URL"),
         "disk",
         "task",
         "tokenizer",
@@ -125,6 +126,8 @@ def test_secrets_by_nature_join_the_sensitive_paths():
         '{"reset_token": "Xk29-fq7"}',
         '{"REQUIRE_PASS": "Xk29-fq7"}',
         "postgres://admin:Xk29-fq7@db.example.com/app",
+        "smtp://me@example.com:Xk29-fq7@mail.example.com",
+        "REDIS_AUTH:Xk29-fq7",
         '{"env": {"secretKey": "Xk29-fq7"}}',
         '{"url": "postgres://admin:Xk29-fq7@db"}',
     ],
@@ -142,6 +145,7 @@ def test_credentials_within_a_text_are_secrets(text, encode):
         "#!/bin/sh\nyum install -y nginx\nexport DB_PASSWORD=$(fetch-secret db)\n",
         '{"Statement": [{"Action": ["csms:secret:get", "iam:tokens:assume"], "Effect": "Allow"}]}',
         "ssh-rsa AAAAB3NzaC1yc2E admin@example.com",
+        "amqp://app@one.example.com:5672,app@two.example.com:5672",
         "PasswordAuthentication no\nssh_pwauth: false",
     ],
 )
