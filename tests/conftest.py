@@ -1,8 +1,12 @@
 import gc
 import os
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.support import warm
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -12,6 +16,20 @@ settings.load_profile("seeded")
 # The command collects seldom too. At Python's default, collecting takes a third of an in-process check.
 gc.set_threshold(500_000)
 
+ON_VERDICTS = (
+    *(
+        "audit/",
+        "bot/",
+        "deploy/",
+        "fixing/",
+        "frameworks/",
+        "onboarding/",
+        "policies/",
+        "reports/",
+        "verdict/",
+    ),
+    *("gate/checking/", "gate/reading/", "gate/search/", "gate/sisters/"),
+)
 AMBIENT_PREFIXES = (
     *("POLICY_GATE_", "TF_", "TG_", "TERRAGRUNT_", "HW_", "OS_", "OBS_", "HUAWEICLOUD_", "AWS_"),
     *("GITHUB_", "GITEA_", "GITEE_", "GITLAB_", "CI_"),
@@ -29,6 +47,14 @@ def isolated_environment(tmp_path_factory):
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("CHECKPOINT_DISABLE", "1")
+        yield
+
+
+@pytest.fixture(autouse=True, scope="module")
+def warm_engines(request):
+    """Where the verdict is under test. Elsewhere each check compiles its rules and starts its own OPA."""
+    folder = request.path.relative_to(Path(__file__).parent).as_posix()
+    with warm.warm_engines() if folder.startswith(ON_VERDICTS) else nullcontext():
         yield
 
 

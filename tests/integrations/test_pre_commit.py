@@ -51,6 +51,8 @@ def test_the_hook_refuses_a_commit_that_breaks_a_stack_through_any_file_that_it_
         return shell(write(tmp_path / "user", files), "git add -A; git commit -qm change")
 
     def left_out(folder, names):
+        if folder == str(REPOSITORY / "policies"):  # to compile them all is most of the build
+            return set(names) - {"lib", "obs"}
         return set(names) - set(SOURCES) if folder == str(REPOSITORY) else {"_generated", "__pycache__"}
 
     source = shutil.copytree(str(REPOSITORY), tmp_path / "source", ignore=left_out)
