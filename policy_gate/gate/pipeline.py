@@ -17,7 +17,12 @@ from policy_gate.gate.reading.ambient import ARGUMENTS_HINT
 from policy_gate.gate.reading.modules import ModuleFinder, data_folder_patterns
 from policy_gate.gate.reading.shared import sharing_assignments, undeclared
 from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
-from policy_gate.gate.search.overlooked import Survey, uncreated_notes, unused_module_notes
+from policy_gate.gate.search.overlooked import (
+    Survey,
+    other_environment_notes,
+    uncreated_notes,
+    unused_module_notes,
+)
 from policy_gate.gate.search.targets import Target, VariableOption, plan_targets
 from policy_gate.gate.sisters import with_advice
 from policy_gate.model.policy import PolicySet
@@ -88,8 +93,9 @@ class Pipeline:
         cache = self._result_cache() if reuse else None
         is_searched = bool(templates) or piped is None
         found = [Target(piped.name, piped, tuple(variables))] if piped else []
+        left_out: list[str] = []
         if is_searched:
-            found += self._search(templates, variables, recursive, environment, cache)
+            found += self._search(templates, variables, recursive, environment, cache, left_out)
         targets = found = sharing_assignments(found)
         declared: set[str] = set()
         number, total = shard or (1, 1)
@@ -103,14 +109,17 @@ class Pipeline:
                 for use in outcome.modules
                 if not any(fetched.holds(use.folder) for fetched in outcome.report.modules)
             ]
-            is_whole = total == 1 and not environment and not any(outcome.errors for outcome in outcomes)
+            is_read = total == 1 and not any(outcome.errors for outcome in outcomes)
             declared.update(*(outcome.variables for outcome in outcomes))
             if number == 1 and is_searched:  # every shard would say the same
                 settings, checked = self._search_settings(), (target.template for target in targets)
-                survey = Survey(settings, variables, uses if is_whole else None, checked, recursive=recursive)
+                # A search would take the stacks that it left out for shared folders.
+                known = uses if is_read and not (recursive and left_out) else None
+                survey = Survey(settings, variables, known, checked, recursive=recursive)
+                yield from other_environment_notes(left_out)
                 yield from survey.notes(templates)
             yield from unused_module_notes(target.name for target in targets if target.is_unused)
-            if is_whole:
+            if is_read and not environment:
                 yield from uncreated_notes(uses, recursive=recursive)
 
         result = self.run(
@@ -238,6 +247,7 @@ class Pipeline:
         recursive: bool,
         environment: str | None,
         cache: "ResultCache | None",
+        left_out: list[str] | None = None,
     ) -> list[Target]:
         return plan_targets(
             templates,
@@ -246,6 +256,7 @@ class Pipeline:
             environment=environment,
             created_by=(cache or self.reader).created_by if recursive else None,
             entered=self.environment.get("PWD"),
+            left_out=left_out,
         )
 
     def _search_settings(self) -> Settings:

@@ -66,6 +66,16 @@ _EXCLUDED = _Kind(
     "These {} paths are under [[stacks]], but were not checked, since they are excluded",
     "Narrow `exclude`, or drop the entry.",
 )
+_OTHER_ENVIRONMENTS = _Kind(
+    "The stack {} was not checked, since it does not have the chosen environment",
+    "These {} stacks were not checked, since they do not have the chosen environment",
+    "To check every environment of every stack, leave out --environment.",
+)
+_OUTSIDE = _Kind(
+    "{} is under [[stacks]], but was not checked, since it lies outside this folder",
+    "These {} paths are under [[stacks]], but were not checked, since they lie outside this folder",
+    "Name each as a TEMPLATE.",
+)
 _MISSING = _Kind(
     "{} is under [[stacks]], but is not there, so no stack got its variables",
     "These {} paths are under [[stacks]], but are not there, so no stack got their variables",
@@ -135,6 +145,10 @@ def excluded_stack_notes(paths: Iterable[str]) -> list[GateError]:
     return _EXCLUDED.notes(paths)
 
 
+def other_environment_notes(names: Iterable[str]) -> list[GateError]:
+    return _OTHER_ENVIRONMENTS.notes(names)
+
+
 def unused_module_notes(names: Iterable[str]) -> list[GateError]:
     return _UNUSED.notes(names)
 
@@ -198,6 +212,8 @@ class Survey:
                 self._found[_FILE_ENTRIES][shown_path(place, boundary_of(place.parent, self._settings))] = (
                     place
                 )
+        if not templates:
+            self._note_stacks_outside(tops[0])
         self._stacks.update(tops)
         for top in tops:
             self._search(top, tops)
@@ -205,6 +221,13 @@ class Survey:
         variables = {shown: path for shown, path in found.items() if shown not in self._passed}
         notes = _VARIABLES.notes(shown for shown, path in variables.items() if _real(path) not in self._given)
         return notes + [note for kind, paths in self._found.items() for note in kind.notes(paths)]
+
+    def _note_stacks_outside(self, here: Path) -> None:
+        """Beside its config, a run with no template seems to be of all that the config lists."""
+        if self._settings.file and _real(self._settings.file.parent).is_relative_to(here):
+            for place in self._declared:
+                if not place.is_relative_to(here) and os.path.lexists(place):
+                    self._found[_OUTSIDE][Path(os.path.relpath(place, here)).as_posix()] = place
 
     def _is_passed_over(self, entry: Path) -> bool:
         """Whether the entry names one file, and some template of its folder was checked only without it."""

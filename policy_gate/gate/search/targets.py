@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
@@ -55,17 +56,19 @@ def plan_targets(
     environment: str | None = None,
     created_by: Callable[[Target], Iterable[str]] | None = None,
     entered: str | None = None,
+    left_out: list[str] | None = None,
 ) -> list[Target]:
     """With `created_by`, which gives the folders whose resources a stack creates, folders are searched.
 
-    `entered` is the working directory as the shell spells it, links and all.
+    `entered` is the working directory as the shell spells it, links and all. `left_out` gets the names of the
+    stacks that were found but lack the environment. A template that has no other stack is an error.
     """
     configured: dict[Path, list[StackSettings]] = {}
     for stack in settings.stacks:
         configured.setdefault(Path(native(stack.path)).resolve(), []).append(stack)
 
     def stacks_of(plain: Target, only: str | None) -> Iterator[tuple[tuple[object, ...], Target]]:
-        place = Path(native(str(plain.template))).resolve()
+        place = _place_of(plain)
         entries = configured.get(place, [])
         found = [target for entry in entries for target in environments_of(entry, plain, only)]
         for target in found if entries else [plain]:
@@ -77,19 +80,41 @@ def plan_targets(
         def in_any_environment(plain: Target) -> Iterator[str]:
             return (folder for _, target in stacks_of(plain, None) for folder in created_by(target))
 
-        named = [
-            root for each in templates or ["."] for root in _roots_under(each, settings, in_any_environment)
-        ]
+        groups = [_roots_under(each, settings, in_any_environment) for each in templates or ["."]]
     else:
-        named = [_named(template, settings) for template in templates or _default_templates(settings)]
+        groups = [[_named(template, settings)] for template in templates or _default_templates(settings)]
     targets: dict[tuple[object, ...], Target] = {}
     here = Path(entered) if entered and Path(os.path.realpath(entered)) == Path.cwd() else Path.cwd()
-    for plain in _told_apart([_unless_linked_unit(each, settings, here) for each in named]):
-        for identity, target in stacks_of(plain, environment):
+    named = _told_apart([_unless_linked_unit(each, settings, here) for group in groups for each in group])
+    refused: dict[str, Target] = {}
+    for group in groups:
+        plains = list(islice(named, len(group)))
+        found = [each for plain in plains for each in stacks_of(plain, environment)]
+        for identity, target in found:
             targets.setdefault(identity, target)
+        for plain in plains if environment is not None else ():
+            for lacking in _lacking(configured.get(_place_of(plain), []), plain, environment or ""):
+                if templates and not found:
+                    refused[lacking.name] = lacking
+                elif left_out is not None:
+                    left_out.append(lacking.name)
     chosen = list(targets.values())
     _check_choice(chosen, settings, environment)
-    return chosen
+    return [*chosen, *refused.values()]
+
+
+def _place_of(target: Target) -> Path:
+    return Path(native(str(target.template))).resolve()
+
+
+def _lacking(entries: Sequence[StackSettings], plain: Target, environment: str) -> Iterator[Target]:
+    """A target with an error for each entry that has only other environments."""
+    for entry in entries:
+        if entry.environments and environment not in entry.environments:
+            name = entry.name or plain.name
+            message = f'The stack {name} has no environment "{environment}", so it was not checked'
+            hint = f"Its environments are: {', '.join(entry.environments)}."
+            yield replace(plain, name=name, error=UsageError(message, hint))
 
 
 def environments_of(stack: StackSettings, plain: Target, only: str | None = None) -> Iterator[Target]:
@@ -151,7 +176,7 @@ def _unless_linked_unit(target: Target, settings: Settings, here: Path) -> Targe
 def _told_apart(targets: list[Target]) -> Iterator[Target]:
     """Stacks of different repositories may have one name, and would then share fingerprints."""
     names = Counter(target.name for target in targets)
-    places = {(one.name, Path(native(str(one.template))).resolve()) for one in targets if names[one.name] > 1}
+    places = {(one.name, _place_of(one)) for one in targets if names[one.name] > 1}
     uses = Counter(name for name, _ in places)
     for target in targets:
         path = str(target.template)

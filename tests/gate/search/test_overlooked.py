@@ -165,3 +165,38 @@ def test_an_entry_for_a_file_is_named_if_its_folder_goes_without_it(
     files = {"s/main.tf": STACK["main.tf"], "p.tfvars": 'acl = "public-read"', "policy-gate.toml": config}
     run = project.check(files | further, *arguments)
     assert (run.status, "s/main.tf is under [[stacks]], but its folder" in notes(run)) == (status, is_noted)
+
+
+UNEVEN = {
+    **{f"{name}/main.tf": STACK["main.tf"] for name in ("shop", "pay")},
+    "policy-gate.toml": """
+        stacks = [
+            { path = "shop", environments.prod = {} },
+            { path = "pay", environments.production = {} },
+        ]
+    """,
+}
+
+
+@pytest.mark.parametrize("search", [[], ["-r"]])
+def test_a_named_stack_that_lacks_the_environment_is_an_error(project, search):
+    run = project.check(UNEVEN, "shop", "pay", "--environment", "prod", *search)
+    verdicts = {each["name"]: each["verdict"] for each in run.report["stacks"]}
+    assert (run.status, verdicts) == (2, {"shop:prod": "pass", "pay": "error"})
+    assert "production" in run.report["errors"][0]["hint"]
+
+
+@pytest.mark.parametrize("search", [[], ["-r"], ["-r", "."]])
+def test_a_found_stack_that_lacks_the_environment_is_named(project, search):
+    run = project.check(UNEVEN, "--environment", "prod", *search)
+    [message] = messages(run)
+    assert (run.status, message.startswith("The stack pay was not checked")) == (0, True)
+
+
+def test_an_environment_does_not_hide_a_folder_without_an_entry(project):
+    assert "templates in new" in notes(project.check({**UNEVEN, "new/main.tf": ""}, "--environment", "prod"))
+
+
+def test_an_entry_outside_the_configs_folder_is_named(project):
+    files = {"a/main.tf": "", "b/main.tf": "", "a/policy-gate.toml": 'stacks = [{ path = "../b" }]'}
+    assert "../b is under [[stacks]], but was not checked" in notes(project.check(files, cwd="a"))
