@@ -115,7 +115,7 @@ class Pipeline:
                 settings, checked = self._search_settings(), (target.template for target in targets)
                 # A search would take the stacks that it left out for shared folders.
                 known = uses if is_read and not (recursive and left_out) else None
-                survey = Survey(settings, variables, known, checked, recursive=recursive)
+                survey = Survey(settings, self.environment, variables, known, checked, recursive=recursive)
                 yield from other_environment_notes(left_out)
                 yield from survey.notes(templates)
             yield from unused_module_notes(target.name for target in targets if target.is_unused)

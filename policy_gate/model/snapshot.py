@@ -2,11 +2,14 @@
 
 import hashlib
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
+from policy_gate.errors import InputError
 from policy_gate.model.origin import RegionEvidence
+from policy_gate.values.function import NoExactAnswerError
 
 EntryKind = Literal["file", "folder"]
 
@@ -14,6 +17,29 @@ TEMPLATE_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 UNIT_FILES = ("terragrunt.hcl.json", "terragrunt.hcl")  # of a Terragrunt unit; the first that is there counts
 STACK_FILE = "terragrunt.stack.hcl"
 TERRAGRUNT_FILES = frozenset({*UNIT_FILES, STACK_FILE})
+LFS_HINT = "Run `git lfs pull`. Neither `pr` nor a fetched module can use a file that is kept in LFS."
+
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\r?\n(ext-.*\n)*oid \w+:\w+\r?\nsize \d+\s*")
+
+
+class PointerError(InputError, NoExactAnswerError):
+    """What a function makes of the file is unknown. To anything else, it cannot be read."""
+
+
+def is_lfs_pointer(data: bytes) -> bool:
+    return len(data) < 1024 and bool(_LFS_POINTER.fullmatch(data))
+
+
+def require_content(data: bytes, shown: str) -> None:
+    if is_lfs_pointer(data):
+        raise PointerError("This is a Git LFS pointer, and not the file's content", LFS_HINT, shown)
+
+
+def is_stacks_name(name: str) -> bool:
+    """Whether it is a file of Terraform Stacks."""
+    return name.endswith((".hcl", ".json")) and name.rpartition(".")[0].endswith(
+        (".tfcomponent", ".tfdeploy", ".tfstack")
+    )
 
 
 def is_template_name(name: str) -> bool:
@@ -62,6 +88,11 @@ class Snapshot:
     _read: dict[str, bytes] = field(default_factory=dict, init=False, repr=False)
 
     def read(self, path: str) -> bytes:
+        require_content(data := self.stored(path), self.shown(path))
+        return data
+
+    def stored(self, path: str) -> bytes:
+        """Even if it only points to the content."""
         if path not in self._read:
             self._read[path] = self.tree.read(path)
         return self._read[path]

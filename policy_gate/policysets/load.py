@@ -12,7 +12,7 @@ from policy_gate.errors import PolicyError, UsageError
 from policy_gate.limits import Limits
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.policy import BUILTIN, PolicySet
-from policy_gate.model.snapshot import FileTree, digest_of
+from policy_gate.model.snapshot import FileTree, digest_of, require_content
 from policy_gate.policysets.builtin import builtin_set
 from policy_gate.policysets.files import SIGNATURES, belongs, files_in_object, files_in_tree, is_wanted
 from policy_gate.policysets.signatures import FindOpa, verify
@@ -113,6 +113,8 @@ def _verified(found: _Found, source: PolicySource, settings: Settings, opa: Find
     files = {path: data for path, data in sorted(found.files.items()) if path != SIGNATURES and belongs(path)}
     if not any(path.endswith(".rego") for path in files):
         raise PolicyError("No rule loaded: the policy set has no .rego file", file=found.source)
+    for path, data in files.items():  # a pointer is valid YAML
+        require_content(data, posixpath.normpath(f"{found.shown_under}/{path}"))
     key = source.verify_key or settings.verify_key
     policies = PolicySet(
         found.source,

@@ -22,4 +22,4 @@ def files_to_pack(snapshot: Snapshot) -> dict[str, bytes]:
 
 def files_of(snapshot: Snapshot, modules: Iterable[UploadedModule]) -> dict[str, bytes]:
     paths = sorted(path for module in modules for path in module.paths)
-    return {posixpath.relpath(f"/{path}", f"/{snapshot.root}"): snapshot.read(path) for path in paths}
+    return {posixpath.relpath(f"/{path}", f"/{snapshot.root}"): snapshot.stored(path) for path in paths}

@@ -9,12 +9,17 @@ from pathlib import Path
 from policy_gate.errors import InputError
 from policy_gate.limits import Limits
 from policy_gate.model.snapshot import EntryKind
+from policy_gate.storage.submodules import is_absent_submodule
 
+SUBMODULE_HINT = "Run `git submodule update --init --recursive`."
 _WIDEN = "To let the gate read it, give --root with a folder that holds both."
 
 
 class FolderTree:
-    """The files under one folder. Symbolic links are followed as long as they stay inside it."""
+    """The files under one folder. Symbolic links are followed as long as they stay inside it.
+
+    Nothing can be said of what is in a git submodule that is not checked out, so asking raises `InputError`.
+    """
 
     def __init__(self, boundary: Path, limits: Limits | None = None, shown_under: str = ".") -> None:
         self._boundary = Path(os.path.realpath(boundary))
@@ -25,6 +30,7 @@ class FolderTree:
         self._total = 0
         self._kinds: dict[str, EntryKind] = {}  # of what a listing has shown to be no link
         self._real: dict[str, str] = {}
+        self._whole: set[str] = set()  # real folders that are known to be no absent submodule
 
     def kind(self, path: str) -> EntryKind | None:
         """A dangling link or a special file counts as a file, so that it is refused and not overlooked."""
@@ -35,14 +41,24 @@ class FolderTree:
         except PermissionError as error:
             raise _unreadable(error, self._shown(path)) from None
         except OSError:
-            return "file" if self._is_there(path) else None
+            if self._is_there(path):
+                return "file"
+        above = os.path.dirname(self._resolve(path))  # noqa: PTH120
+        while above not in self._whole and above.startswith(self._prefix) and not os.path.lexists(above):
+            above = os.path.dirname(above)  # noqa: PTH120
+        self._require_checked_out(above)
+        return None
 
     def names(self, folder: str) -> list[str]:
         try:
             with os.scandir(self._resolve(folder)) as entries:
-                return sorted([self._note(folder, entry) for entry in entries])
+                names = sorted([self._note(folder, entry) for entry in entries])
         except OSError as error:
             raise _unreadable(error, self._shown(folder)) from None
+        if all(name.startswith(".") for name in names):
+            self._require_checked_out(self._resolve(folder))
+        self._whole.add(self._resolve(folder))
+        return names
 
     def read(self, path: str) -> bytes:
         shown = self._shown(path)
@@ -75,6 +91,12 @@ class FolderTree:
             path = name if folder == "." else f"{folder}/{name}"
             self._kinds[path], self._real[path] = "folder" if entry.is_dir() else "file", entry.path
         return name
+
+    def _require_checked_out(self, real: str) -> None:
+        if real not in self._whole and is_absent_submodule(Path(real)):
+            shown = self._shown(portable(self._within(real)))
+            raise InputError(f"The git submodule {shown} is not checked out", SUBMODULE_HINT)
+        self._whole.add(real)
 
     def _is_there(self, path: str) -> bool:
         return os.path.lexists(self._prefix + native(path))

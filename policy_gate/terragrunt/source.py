@@ -79,6 +79,7 @@ def module_folder(config: Config, source: Source, modules: ModuleSources) -> Fol
     path = posixpath.normpath(folder.path)
     if folder.snapshot.tree.kind(path) != "folder":
         raise InputError(f"There is no folder {folder.snapshot.shown(path)}")
+    folder.snapshot.tree.names(path)  # it may be a submodule that cannot be read
     return Folder(folder.snapshot, path)
 
 

@@ -8,7 +8,7 @@ from policy_gate.bot.git.commits import folder_of
 from policy_gate.config.load import CONFIG_NAME
 from policy_gate.config.settings import Settings, StackSettings
 from policy_gate.errors import GateError, InputError
-from policy_gate.gate.search.overlooked import excluded_stack_notes, unread_config_notes
+from policy_gate.gate.search.overlooked import excluded_stack_notes, submodule_notes, unread_config_notes
 from policy_gate.gate.search.targets import Target, environments_of
 from policy_gate.model.result import Problem
 from policy_gate.storage.address import is_remote
@@ -58,7 +58,7 @@ def proposed_stacks(finder: StackFinder, proposal: Settings | None) -> Iterator[
 
 
 def overlooked(finder: StackFinder, proposal: Settings | None) -> list[GateError]:
-    """Notes on the configs and entries that look as if they counted. Ask once the stacks are known."""
+    """Notes on what looks as if it counted, but was not read. Ask once the stacks are known."""
     change = finder.change
     configs = (path for path in change.after.entries if path.rpartition("/")[2] == CONFIG_NAME)
     unread = (
@@ -74,7 +74,13 @@ def overlooked(finder: StackFinder, proposal: Settings | None) -> list[GateError
         for path in sorted(finder.paths_in(proposal or finder.settings) & finder.declared.keys())
         if holds_stack(change.before, path) and not holds_stack(change.after, path)
     ]
-    return [*unread_config_notes(unread), *excluded_stack_notes(excluded - finder.checked), *removed]
+    submodules = {path for path, entry in change.after.entries.items() if entry.kind == "submodule"}
+    return [
+        *unread_config_notes(unread),
+        *excluded_stack_notes(excluded - finder.checked),
+        *submodule_notes(filter(finder.is_wanted, submodules - change.paths)),  # a changed one is listed
+        *removed,
+    ]
 
 
 def proposed_entries(

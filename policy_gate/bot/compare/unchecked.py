@@ -9,6 +9,7 @@ from policy_gate.bot.report import Unchecked
 from policy_gate.gate.search.discovery import holds_templates
 from policy_gate.gate.search.overlooked import is_misnamed
 from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES
+from policy_gate.model.snapshot import is_stacks_name
 from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.reports.language import later
 from policy_gate.terraform.loading.files import tofu_twin
@@ -46,6 +47,8 @@ def _reason(path: str, change: Change, finder: StackFinder) -> str | None:
         is_automatic = AUTOMATIC_VARIABLES.fullmatch(name) and folder in finder.checked
         if not (is_automatic or path in finder.variable_files):
             return later("no stack takes it as a variable file: name it under [[stacks]], or with --var-file")
+    elif is_stacks_name(name):
+        return later("the gate does not support Terraform Stacks")
     elif is_misnamed(name) and path not in finder.variable_files:
         return later("Terraform ignores a file with this ending")
     return None

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from policy_gate.config.environment import Environment
 from policy_gate.config.settings import Settings
 from policy_gate.disk import Cache, read_named_file
-from policy_gate.errors import UsageError
+from policy_gate.errors import InputError, UsageError
 from policy_gate.gate.reading.ambient import Workspace, choose_workspace, unread_arguments
 from policy_gate.gate.reading.committed import mark_committed_secrets
 from policy_gate.gate.reading.context import with_facts_of
@@ -22,7 +22,7 @@ from policy_gate.inputs.load import load_template, load_variable_file
 from policy_gate.limits import enforcing
 from policy_gate.model.origin import RegionEvidence
 from policy_gate.model.pin import FetchedModule
-from policy_gate.model.snapshot import Snapshot, is_template_name
+from policy_gate.model.snapshot import LFS_HINT, Snapshot, is_lfs_pointer, is_stacks_name, is_template_name
 from policy_gate.model.stack import Json, Stack
 from policy_gate.model.variables import VARIABLE_SUFFIXES, GivenVariables, VariableAssignment, VariableFile
 from policy_gate.storage.client import Storage
@@ -166,6 +166,7 @@ class TemplateReader:
         if snapshot.kind != "plan" and settings.target != "rfs":
             stack.warnings += unread_arguments(opened.environment)
         stack.warnings += _unread_in_zip(snapshot) if snapshot.members else []
+        stack.warnings += _unread_pointers(snapshot, stack)
         region = opened.stated_region or stack.region
         if stack.region not in (None, region):
             message = f"The stack's region is {region}, but its provider deploys to {stack.region}"
@@ -238,6 +239,18 @@ class TemplateReader:
         )
 
 
+def _unread_pointers(snapshot: Snapshot, stack: Stack) -> Iterator[InputError]:
+    refused = {error.file for error in stack.errors}
+    pointers = {snapshot.shown(path) for path, data in snapshot.files_read.items() if is_lfs_pointer(data)}
+    if found := sorted(pointers - refused)[:_MOST_NAMED]:
+        message = f"These files are Git LFS pointers, so their content is unknown: {', '.join(found)}"
+        yield InputError(stack.masker.mask(message), LFS_HINT)
+
+
+def _looks_like_code(name: str) -> bool:
+    return is_template_name(name) or is_misnamed(name) or is_stacks_name(name)
+
+
 def _unread_in_zip(snapshot: Snapshot) -> Iterator[UsageError]:
     names = {
         posixpath.normpath(each.name.replace("\\", "/")) for each in snapshot.members if not each.is_folder
@@ -249,6 +262,6 @@ def _unread_in_zip(snapshot: Snapshot) -> Iterator[UsageError]:
         message = f"The stack is not given these variable files of the zip: {', '.join(found)}"
         yield UsageError(message, "Unpack one, and give it with --var-file.")
     files = ((name, posixpath.basename(name)) for name in unread)
-    if found := [name for name, file in files if is_template_name(file) or is_misnamed(file)][:_MOST_NAMED]:
+    if found := [name for name, file in files if _looks_like_code(file)][:_MOST_NAMED]:
         message = f"These files of the zip are no part of its stack, and were not checked: {', '.join(found)}"
         yield UsageError(message, "Look at their endings, or unpack the zip and add --recursive.")

@@ -9,9 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from policy_gate.config.environment import Environment
 from policy_gate.config.load import CONFIG_NAME, find_config
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError
+from policy_gate.gate.search.checkout import sparse_files
 from policy_gate.gate.search.discovery import (
     TOOL_FOLDERS,
     boundary_of,
@@ -23,11 +25,13 @@ from policy_gate.gate.search.roots import AUTOMATIC_VARIABLES, could_be_deployed
 from policy_gate.gate.search.targets import VariableOption
 from policy_gate.inputs.load import snapshot_of_folder
 from policy_gate.limits import enforcing
-from policy_gate.model.snapshot import TERRAGRUNT_FILES, is_template_name
+from policy_gate.model.snapshot import TERRAGRUNT_FILES, is_stacks_name, is_template_name
 from policy_gate.model.stack import ModuleUse
 from policy_gate.model.variables import VARIABLE_SUFFIXES
+from policy_gate.policysets.files import belongs
 from policy_gate.storage.address import is_remote
-from policy_gate.storage.local import native, relative, shown_path
+from policy_gate.storage.local import SUBMODULE_HINT, native, relative, repository_of, shown_path
+from policy_gate.storage.submodules import is_absent_submodule
 
 _MOST_LISTED = 10
 _MOST_RESOURCES = 3
@@ -97,6 +101,32 @@ _MISNAMED = _Kind(
     "These {} files were not read, since Terraform ignores files with such endings",
     "The endings are .tf, .tf.json, .tfvars and .tfvars.json, in lower case.",
 )
+_STACKS = _Kind(
+    "{} was not read, since the gate does not support Terraform Stacks",
+    "These {} files were not read, since the gate does not support Terraform Stacks",
+    "No component was checked with the inputs that it is given there. "
+    "List its folder under [[stacks]], with those inputs in a variable file.",
+)
+_SUBMODULES = _Kind(
+    "The git submodule {} is not checked out, so nothing in it was checked",
+    "These {} git submodules are not checked out, so nothing in them was checked",
+    f"{SUBMODULE_HINT} If one holds no stack, add it to `exclude`.",
+)
+_COMMITTED_SUBMODULES = _Kind(
+    "{} is a git submodule, so no stack in it was checked",
+    "These {} folders are git submodules, so no stack in them was checked",
+    "Run `policy-gate check -r` on a full checkout. If one holds no stack, add it to `exclude`.",
+)
+_SPARSE = _Kind(
+    "{} was not read, since the sparse checkout leaves it out",
+    "These {} files were not read, since the sparse checkout leaves them out",
+    "Widen the checkout with `git sparse-checkout`, or name only the folders that it holds.",
+)
+_PERHAPS_SPARSE = _Kind(
+    "The checkout at {} may be sparse, and git cannot say which files it lacks",
+    "These {} checkouts may be sparse, and git cannot say which files they lack",
+    "See whether `git ls-files` works there.",
+)
 _LINKS = _Kind(
     "The link {} leads to a folder that was not searched",
     "These {} links lead to folders that were not searched",
@@ -145,6 +175,10 @@ def excluded_stack_notes(paths: Iterable[str]) -> list[GateError]:
     return _EXCLUDED.notes(paths)
 
 
+def submodule_notes(paths: Iterable[str]) -> list[GateError]:
+    return _COMMITTED_SUBMODULES.notes(paths)
+
+
 def other_environment_notes(names: Iterable[str]) -> list[GateError]:
     return _OTHER_ENVIRONMENTS.notes(names)
 
@@ -176,13 +210,14 @@ class Survey:
     def __init__(
         self,
         settings: Settings,
+        environment: Environment,
         variables: Sequence[VariableOption],
         uses: Sequence[ModuleUse] | None,
         checked: Iterable[object],
         *,
         recursive: bool,
     ) -> None:
-        self._settings, self._recursive = settings, recursive
+        self._settings, self._environment, self._recursive = settings, environment, recursive
         self._read = None if uses is None else {use.folder for use in uses}
         self._checked = list(checked)
         self._passed = {name for use in uses or () for name in use.variable_files}
@@ -217,6 +252,8 @@ class Survey:
         self._stacks.update(tops)
         for top in tops:
             self._search(top, tops)
+        for repository in set(filter(None, map(repository_of, [*tops, *self._policies]))):
+            self._note_sparse_files(repository, tops)
         found = self._found.pop(_VARIABLES, {})
         variables = {shown: path for shown, path in found.items() if shown not in self._passed}
         notes = _VARIABLES.notes(shown for shown, path in variables.items() if _real(path) not in self._given)
@@ -228,6 +265,24 @@ class Survey:
             for place in self._declared:
                 if not place.is_relative_to(here) and os.path.lexists(place):
                     self._found[_OUTSIDE][Path(os.path.relpath(place, here)).as_posix()] = place
+
+    def _note_sparse_files(self, repository: Path, tops: Sequence[Path]) -> None:
+        try:
+            absent = sparse_files(repository, self._environment)
+        except InputError:
+            self._found[_PERHAPS_SPARSE][shown_path(repository, repository)] = repository
+            return
+        for path in absent:
+            if any(path.is_relative_to(top) and belongs(relative(path, top)) for top in self._policies):
+                self._found[_SPARSE][shown_path(path, repository)] = path
+            elif holds_templates([path.name]) or path.name.endswith(VARIABLE_SUFFIXES):
+                shown = shown_path(path, repository)
+                is_searched = TOOL_FOLDERS.isdisjoint(shown.split("/")) and any(
+                    map(path.is_relative_to, tops)
+                )
+                is_called = shown_path(path.parent, repository) in (self._read or ())
+                if is_called or (is_searched and not is_excluded(shown, self._settings.exclude)):
+                    self._found[_SPARSE][shown] = path
 
     def _is_passed_over(self, entry: Path) -> bool:
         """Whether the entry names one file, and some template of its folder was checked only without it."""
@@ -253,8 +308,8 @@ class Survey:
         for name, subfolders, files in os.walk(top):
             folder = Path(name)
             subfolders[:] = [each for each in subfolders if self._is_searched(folder / each, boundary)]
-            if self._is_for_rules(folder, files, boundary):
-                add(_RULE_TESTS, folder)
+            if whole := self._kind_of_folder(folder, files, boundary):
+                add(whole, folder)
                 continue
             has_templates = holds_templates(files)
             is_stack = has_templates and (self._recursive or folder in self._stacks)
@@ -297,6 +352,11 @@ class Survey:
         links = filter(os.path.islink, (folder / name for name in names))
         return (link for link in links if self._hides_templates(_real(link), tops))
 
+    def _kind_of_folder(self, folder: Path, files: Sequence[str], boundary: Path) -> _Kind | None:
+        if all(name.startswith(".") for name in files) and is_absent_submodule(folder):
+            return _SUBMODULES
+        return _RULE_TESTS if self._is_for_rules(folder, files, boundary) else None
+
     def _is_for_rules(self, folder: Path, files: Sequence[str], boundary: Path) -> bool:
         if not holds_rule_tests(files):
             return False
@@ -317,6 +377,8 @@ class Survey:
             return None if _real(folder / name) in self._configs else _CONFIGS
         if name.endswith(VARIABLE_SUFFIXES):
             return _VARIABLES
+        if is_stacks_name(name):
+            return _STACKS
         return _MISNAMED if is_misnamed(name) and _real(folder / name) not in self._given else None
 
     def _hides_templates(self, target: Path, tops: Sequence[Path]) -> bool:

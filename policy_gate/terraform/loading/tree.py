@@ -137,7 +137,7 @@ class TreeLoader:
         return self._modules.locate(source, version, self._installed, key)
 
     def _check_not_empty(self, call: ModuleCall, source: str, folder: Folder) -> None:
-        """OpenTofu accepts an empty local module, but it may be a submodule that was not checked out."""
+        """OpenTofu accepts an empty local module, but it is seldom meant."""
         if not template_paths(folder):
             problem = f"There is no template in {folder.snapshot.shown(folder.path)}"
             if not is_local(source):

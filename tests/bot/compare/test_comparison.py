@@ -395,3 +395,14 @@ def test_a_link_that_leads_to_another_module_affects_its_caller(clone):
     clone.commit({})
     run = clone.review()
     assert (run.status, [each["stack"] for each in run.report["change"]["new"]]) == (1, ["app"])
+
+
+def test_an_unchanged_submodule_and_a_changed_stacks_file_are_named(clone):
+    clone.start({"main.tf": ""})
+    (clone.folder / "shared").mkdir()
+    clone.git("update-index", "--add", "--cacheinfo", f"160000,{clone.base},shared")
+    clone.git("branch", "--force", "main", clone.commit({}))
+    clone.commit({"a.tfdeploy.hcl": ""})
+    report = clone.review().report
+    assert "shared is a git submodule" in report["warnings"][0]["message"]
+    assert [each["file"] for each in report["change"]["unchecked"]] == ["a.tfdeploy.hcl"]

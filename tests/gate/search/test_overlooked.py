@@ -19,7 +19,7 @@ def messages(run):
     [
         *("envs/prod.tfvars", "prod.tfvars.json", "envs/terraform.tfvars", "Terraform.tfvars"),
         *("more.TF", "more.tf.txt", "more.tfjson", "terraform.tfvar", "a.auto.TFVARS"),
-        "envs/policy-gate.toml",
+        *("envs/policy-gate.toml", "a.tfcomponent.hcl", "a.tfdeploy.hcl", "old/a.tfstack.hcl"),
     ],
 )
 def test_a_file_that_is_not_read_is_named(project, name, search):
