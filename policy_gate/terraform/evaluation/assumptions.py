@@ -40,7 +40,10 @@ class Assumptions:
             declared = facts and (facts.attributes.get(name) or facts.blocks.get(name))
             if not address.names(source.address) or not (declared or self._mentions(address.attribute[-1])):
                 continue
-            if not is_null(source.written.get(name)):
+            if name in source.overwritten:
+                if all(path[0] != name for path in source.assumed):
+                    source.values = {**source.values, name: None}
+            elif not is_null(source.written.get(name)):
                 raise UsageError(f"A value cannot be given for {text}, which the template sets itself")
             value = from_json(self._values[text])
             value = with_marks(value, frozenset({SENSITIVE} if getattr(declared, "secret", False) else ()))

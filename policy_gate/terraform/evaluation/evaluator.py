@@ -15,9 +15,9 @@ from policy_gate.terraform.evaluation.budget import Budget
 from policy_gate.terraform.evaluation.conditions import failure
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.expansion import SINGLE, Expansion, expand, stand_in
+from policy_gate.terraform.evaluation.filters import overwritten_filters
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
 from policy_gate.terraform.evaluation.narrowing import Narrower
-from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.evaluation.places import locate
 from policy_gate.terraform.evaluation.providers import provider_address
 from policy_gate.terraform.evaluation.validation import Validator
@@ -161,6 +161,9 @@ class Evaluator:
             instance.facts = self._facts.block(_SECTIONS[resource.mode], resource.type)
         self._configure(instance)
         if resource.mode == "data":
+            instance.overwritten = overwritten_filters(
+                resource.type, instance.written, instance.values, instance.facts
+            )
             with self._problems.collecting(resource.block.header):
                 self._assumptions.apply(instance)
         self._narrower.configured[instance.address] = instance.values
@@ -173,7 +176,7 @@ class Evaluator:
         except GateError as error:
             self._content(instance).report(error, resource.block.header)
         if resource.conditions or resource.provisioners:
-            itself = resource_object(resource, instance.address, instance.values, instance.facts)
+            itself = instance.as_object(resource)
             scope = instance.scope.child({"self": itself})
             self._check(resource.conditions, instance.address, scope, instance)
             # A plan does not run provisioners: only what fails for any values stops it.

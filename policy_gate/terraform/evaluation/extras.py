@@ -11,7 +11,6 @@ from policy_gate.model.stack import MASK, AttributePath, Declared, Entity, Hole,
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
-from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.export import Exported, export
 from policy_gate.terraform.loading import forms
 from policy_gate.terraform.loading.choices import Choices
@@ -53,7 +52,7 @@ class TemplateExtras:
             alias = declaration.name.alias
             return replace(entity, values={**entity.values, "alias": alias}) if alias else entity
         if isinstance(declaration, Resource) and (declaration.provisioners or declaration.conditions):
-            itself = resource_object(declaration, instance.address, instance.values, instance.facts)
+            itself = instance.as_object(declaration)
             scope = scope.child({"self": itself})
         body = declaration.block.body
         meta = replace(

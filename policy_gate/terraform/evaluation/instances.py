@@ -37,6 +37,14 @@ class Configured:
     provider: str = ""  # the address of a resource's provider configuration
     child: "ModuleInstance | None" = None  # of a module call whose code was read
     assumed: set[tuple[str, ...]] = field(default_factory=set)  # the attributes that --value gives
+    overwritten: frozenset[str] = frozenset()  # a data source's arguments that do not tell its result
+
+    def as_object(self, resource: Resource) -> Value:
+        """What an expression sees of it."""
+        values = self.values
+        if unknown := self.overwritten.difference(path[0] for path in self.assumed):
+            values = {name: value for name, value in values.items() if name not in unknown}
+        return resource_object(resource, self.address, values, self.facts)
 
 
 class Instances(Lazy):
@@ -84,7 +92,7 @@ class Instances(Lazy):
 
 def _object(member: Configured) -> Value:
     if isinstance(member.declaration, Resource):
-        return resource_object(member.declaration, member.address, member.values, member.facts)
+        return member.as_object(member.declaration)
     if member.child is None:
         return Unknown(
             frozenset({Cause("module", member.address)}), not_null=True, presence=Presence.SUPPLIED

@@ -9,7 +9,6 @@ from policy_gate.model.snapshot import Snapshot
 from policy_gate.model.stack import AttributePath
 from policy_gate.source import SourceFile
 from policy_gate.terraform.evaluation.instances import Configured, Instances, ModuleInstance
-from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.evaluation.places import Expanded, Located, locate
 from policy_gate.terraform.explain.arguments import FileUse
 from policy_gate.terraform.explain.documents import line_of
@@ -286,6 +285,7 @@ class Definitions:
         known = next((depth for depth, turn in enumerate(route) if isinstance(turn, Wildcard)), len(route))
         path = tuple(turn for turn in route[:known] if not isinstance(turn, Wildcard))
         located, part = self.argument(instance, path)
+        part = None if path and path[0] in instance.overwritten else part
         passed = path[: len(path) - len(part.route)] if part else path
         what = ".".join([instance.address, *(turn for turn in passed if isinstance(turn, str))])
         if part and located.attribute and not is_null(value := self._replay.value(*part[:2])):
@@ -293,9 +293,7 @@ class Definitions:
             written.secret = is_secret_name(located.attribute.name)
             return Hop(self.once((instance, written.part), written), (*part.route, *route[known:]))
         if (instance, route) not in self._known:
-            value = value_at(
-                resource_object(resource, instance.address, instance.values, instance.facts), path
-            )
+            value = value_at(instance.as_object(resource), path)
             self._known[instance, route] = (
                 Definition(
                     f"--value {what}", None, value, origin="deployment", secret=is_secret_name(given[-1])

@@ -15,7 +15,6 @@ from policy_gate.limits import check_deadline
 from policy_gate.model.stack import MASK, AttributePath, Json, Recipe
 from policy_gate.terraform.evaluation.entities import Entities
 from policy_gate.terraform.evaluation.instances import Configured, ModuleInstance
-from policy_gate.terraform.evaluation.objects import resource_object
 from policy_gate.terraform.explain.ingredients import (
     as_json,
     compact,
@@ -135,7 +134,7 @@ class Recipes(Steps):
                 elif isinstance(each, Output):
                     tests += [("output", condition.test, each.sensitive) for condition in each.conditions]
         elif isinstance(resource := owner.declaration, Resource) and resource.conditions:
-            itself = resource_object(resource, owner.address, owner.values, owner.facts)
+            itself = owner.as_object(resource)
             frame = frame.child(frame.scope.child({"self": itself}), {})
             tests = [("resource", condition.test, False) for condition in resource.conditions]
         while tests:

@@ -85,3 +85,32 @@ def test_a_secret_value_is_hidden(project):
     files = {"main.tf": DATA + bucket("b", f'"public-${{{OUTPUTS}.db_password}}"')}
     run = project.check(files, "--value", f'{OUTPUTS}.db_password="Xk29-fq7"')
     assert (statuses(run), "Xk29-fq7" in run.out) == ({"b": "fail"}, False)
+
+
+@pytest.mark.parametrize(
+    ("type", "argument", "read", "status"),
+    [
+        ("compute_instance", 'tags = { role = "web" }', 'tags["acl"]', "unknown"),
+        ("compute_instance", 'name = "private"', "name", "unknown"),
+        ("compute_instances", 'name = "public-read"', "name", "fail"),
+        ("compute_instances", 'tags = { acl = "public-read" }', "tags.acl", "unknown"),
+        ("dms_product", 'availability_zones = ["a"]', "availability_zones[1]", "unknown"),
+        ("vpc", 'name = ""', "name", "unknown"),
+        ("vpc", 'name = "public-read"', "name", "fail"),
+    ],
+)
+def test_a_filter_is_not_taken_for_the_result(project, type, argument, read, status):
+    data = f'data "huaweicloud_{type}" "a" {{ {argument} }}\n'
+    run = project.check({"main.tf": data + bucket("b", f"data.huaweicloud_{type}.a.{read}")})
+    assert (errors(run), statuses(run)) == ([], {"b": status})
+
+
+@pytest.mark.parametrize("value", ['tags={acl="public-read"}', 'tags.acl="public-read"'])
+def test_the_result_of_a_filter_can_be_given(project, value):
+    server = "data.huaweicloud_compute_instance.a"
+    data = 'data "huaweicloud_compute_instance" "a" { tags = { role = "web" } }\n'
+    files = {"main.tf": data + bucket("b", f'lookup({server}.tags, "acl", "private")')}
+    assert f"--value '{server}.tags" in project.check(files).findings[0]["hint"]
+    run = project.check({}, "--value", f"{server}.{value}")
+    assert (errors(run), statuses(run)) == ([], {"b": "fail"})
+    assert run.findings[0]["trace"][-1]["what"].startswith(f"--value {server}.tags")
