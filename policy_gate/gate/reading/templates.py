@@ -12,6 +12,7 @@ from policy_gate.errors import InputError, UsageError
 from policy_gate.gate.reading.ambient import Workspace, choose_workspace, unread_arguments
 from policy_gate.gate.reading.committed import mark_committed_secrets
 from policy_gate.gate.reading.context import with_facts_of
+from policy_gate.gate.reading.embedded import embedded_template_notes
 from policy_gate.gate.reading.modules import ModuleFinder
 from policy_gate.gate.reading.tracked import TrackedFiles
 from policy_gate.gate.reading.units import UnitPlace, UnitReader
@@ -167,6 +168,7 @@ class TemplateReader:
             stack.warnings += unread_arguments(opened.environment)
         stack.warnings += _unread_in_zip(snapshot) if snapshot.members else []
         stack.warnings += _unread_pointers(snapshot, stack)
+        stack.warnings += embedded_template_notes(stack)
         region = opened.stated_region or stack.region
         if stack.region not in (None, region):
             message = f"The stack's region is {region}, but its provider deploys to {stack.region}"

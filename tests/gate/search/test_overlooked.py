@@ -200,3 +200,14 @@ def test_an_environment_does_not_hide_a_folder_without_an_entry(project):
 def test_an_entry_outside_the_configs_folder_is_named(project):
     files = {"a/main.tf": "", "b/main.tf": "", "a/policy-gate.toml": 'stacks = [{ path = "../b" }]'}
     assert "../b is under [[stacks]], but was not checked" in notes(project.check(files, cwd="a"))
+
+
+def test_a_template_within_a_resource_is_named(project):
+    resources = """
+        variable "uri" {}
+        resource "huaweicloud_rfs_stack" "empty" { name = "a" }
+        resource "huaweicloud_rf_stack" "old" { template_body = "locals {}" }
+        resource "huaweicloud_rfs_stack_set" "set" { template_uri = var.uri }
+    """
+    said = "The templates in huaweicloud_rf_stack.old, huaweicloud_rfs_stack_set.set were not checked"
+    assert said in messages(project.check({"main.tf": resources}))
