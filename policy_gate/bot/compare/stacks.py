@@ -10,6 +10,7 @@ from policy_gate.bot.compare.states import state_of
 from policy_gate.bot.compare.trusted import TrustedSetup
 from policy_gate.bot.git.change import Change
 from policy_gate.bot.git.commits import Commit, folder_of, is_under
+from policy_gate.bot.git.originals import copied_from, link_target, original_in
 from policy_gate.bot.git.trees import StackTree
 from policy_gate.config.settings import Settings, StackSettings, stack_path
 from policy_gate.errors import GateError, InputError, UsageError
@@ -273,7 +274,7 @@ class StackFinder:
                 template=self._snapshot(target.name, path, tree) if path else target.template,
                 variables=tuple(filter(None, given)),
                 is_unused=target.is_unused or path in self._unused,
-                is_committed=self.change.is_committed,
+                is_committed=self._is_committed,
                 modules={name: Snapshot(at, "directory", tree, at) for name, at in folders.items() if at},
                 data_folder=self.setup.data_folder_of(path) if path in commit.folders else None,
             )
@@ -281,8 +282,12 @@ class StackFinder:
             target = replace(target, error=error)
         return Side(target, tree, planned, path)
 
+    def _is_committed(self, path: str) -> bool:
+        return self.change.is_committed(path) or link_target(self.change, path) is not None
+
     def _snapshot(self, name: str, path: str, tree: StackTree) -> Snapshot:
         if tree.kind(path) == "folder":
+            tree.require_clear_copies(path)
             return Snapshot(name, "directory", tree, path)
         content = tree.read(path)
         kind = kind_of_file(path, content)
@@ -292,8 +297,13 @@ class StackFinder:
 
     def _variable(self, option: VariableOption, commit: Commit) -> VariableOption | None:
         change = self.change
-        if not isinstance(option, str) or is_remote(option) or (path := change.committed(option)) is None:
+        if not isinstance(option, str) or is_remote(option):
             return option
+        if (path := change.committed(option)) is None:
+            copy = change.inside(option) or os.path.abspath(option)  # noqa: PTH100
+            if not (originals := copied_from(change, copy)):
+                return option
+            path = original_in(commit, change, copy, originals)
         self.variable_files |= {path, commit.resolve(path)}
         if commit.kind(path) is not None:
             return VariableFile(path, commit.read(path))

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
-from policy_gate.bot.git.commits import Commit
+from policy_gate.bot.git.commits import MOST_LINKS, Commit
 from policy_gate.bot.git.repository import Hunk, Repository, TreeEntry
 from policy_gate.errors import InputError, UsageError
 from policy_gate.storage.local import native, relative
@@ -44,6 +44,7 @@ class Change:
         checked_out = repository.commit("HEAD") or head
         self._commits = {sha: Commit(repository, sha) for sha in {tip, fork, head, checked_out}}
         self.base_branch, self.fork, self.head = (self._commits[sha] for sha in (tip, fork, head))
+        self.checked_out = self._commits[checked_out]
         # Then what the job has put in the work tree was made for the change, and not for its base.
         self.is_checked_out = repository.merge_base(checked_out, head) == head
         self._compare(self.fork, self.head)
@@ -56,6 +57,7 @@ class Change:
         self._hunks: dict[str, list[Hunk]] = {}
         self._shifts: dict[tuple[TreeEntry, TreeEntry], list[Hunk]] = {}
         self._renames: dict[str, str] | None = None
+        self.copies: dict[str, list[str]] = {}  # by the job's file, the committed ones that it equals
 
     def merged(self, scratch: Path) -> tuple["Change", frozenset[str]]:
         """The change as it would land, from the base branch's tip to the merge, and the conflicts."""
@@ -136,9 +138,18 @@ class Change:
     def committed(self, named: str | Path) -> str | None:
         """The same, if it is git and not the disk that must supply it."""
         path = self.inside(named)
-        if path is not None and not self.is_committed(path):
-            path = self.inside(os.path.realpath(self.top / native(path)))  # the job's own link
-        return path if path is not None and self.is_committed(path) else None
+        for _ in range(MOST_LINKS):
+            if path is None or self.is_committed(path):
+                return path
+            path = self._past_own_link(Path(native(path)))
+        return None
+
+    def _past_own_link(self, path: Path) -> str | None:
+        """Only the first link is followed, since the next may be a committed one."""
+        for part in (*reversed(path.parents), path):
+            if os.path.islink(link := self.top / part):  # noqa: PTH114 (Path.is_symlink can raise)
+                return self.inside(link.parent / link.readlink() / path.relative_to(part))
+        return None
 
 
 def _find_base(repository: Repository, revisions: Revisions) -> str:

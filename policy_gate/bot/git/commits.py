@@ -10,7 +10,7 @@ from policy_gate.errors import InputError
 from policy_gate.limits import Limits
 from policy_gate.model.snapshot import EntryKind
 
-_MOST_LINKS = 40  # as on Linux
+MOST_LINKS = 40  # as on Linux
 _SUBMODULE_HINT = "Check the submodule out to another place, and name that in policy-gate.toml."
 
 
@@ -66,7 +66,7 @@ class Commit:
                 if (entry := self.entries.get("/".join(reached))) and entry.kind == "link":
                     links += 1
                     target = self._repository.blob(entry, path, Limits(file_bytes=4096))
-                    if links > _MOST_LINKS:
+                    if links > MOST_LINKS:
                         raise InputError("Cannot be read: its symbolic links form a loop", file=path)
                     if target.startswith(b"/"):
                         raise _outside(path, links)
