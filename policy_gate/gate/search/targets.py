@@ -228,7 +228,7 @@ def require_own_names(targets: Iterable[Target]) -> None:
 def _check_choice(targets: list[Target], settings: Settings, environment: str | None) -> None:
     require_own_names(targets)
     if environment is not None and not any(target.name.endswith(f":{environment}") for target in targets):
-        known = {name for stack in settings.stacks for name in stack.environments}
+        known = {name for stack in settings.stacks for name in stack.environments} - {environment}
         raise UsageError(
             f'None of these stacks has an environment "{environment}"', did_you_mean(environment, known)
         )
