@@ -380,3 +380,9 @@ def test_an_id_is_the_same_within_a_wrapper(check, wrapped):
 def test_an_unencrypted_database_may_grow(check):
     before, after = (resource("rds_instance", block("volume", f"size = {size}")) for size in (40, 80))
     assert not is_new(check, "rds-disk-encryption", before, after)
+
+
+@pytest.mark.parametrize(("region", "expected"), [("cn-north-4", False), ("cn-east-3", True)])
+def test_to_spell_out_the_providers_region_grants_nothing(check, region, expected):
+    template = f'provider "huaweicloud" {{ region = "cn-north-4" }}\n{SSH}'
+    assert is_new(check, "sg-ssh-open", template % "", template % f'region = "{region}"') == expected

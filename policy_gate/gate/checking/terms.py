@@ -69,6 +69,9 @@ class Terms:
         if not _GRANT.fullmatch(entity.type) or own in LABELS or is_secret_name(own):
             return {}, []
         skipped = {"id", *covered, *LABELS, *_not_chosen(entity)}
+        provider = self._entities.get(entity.provider)
+        if provider and entity.values.get("region", "") == provider.values.get("region"):
+            skipped.add("region")  # as if it were left out
         is_in_block = any(isinstance(step, int) for step in path[:-1])  # the other blocks grant other things
         if is_in_block and entity.type.endswith("_rule"):  # but a rule's are parts of one grant
             is_in_block, skipped = False, skipped | {own}
