@@ -12,6 +12,7 @@ from policy_gate.limits import active_limits, check_deadline
 from policy_gate.values.access import outer_type
 from policy_gate.values.choice import attempted, choose, either
 from policy_gate.values.deep import causes_in, unknown_from
+from policy_gate.values.marks import Cause
 from policy_gate.values.operators import binary, operand, result_type, unary
 from policy_gate.values.presence import presence_of
 from policy_gate.values.types import ANY, BOOL, STRING, ListType, SetType, TupleType, Type
@@ -22,6 +23,8 @@ _Attempt = tuple[Value, TemplateError | None]
 _SHAPED_DESPITE_ERRORS = frozenset(
     {syntax.TupleOf, syntax.ObjectOf, syntax.For, syntax.Conditional, syntax.Splat}
 )
+
+_LOOKUPS = frozenset({syntax.Name, syntax.GetAttribute, syntax.Index, syntax.SplatItem, syntax.Parentheses})
 
 
 def evaluate(expression: syntax.Expression, scope: Scope) -> Value:
@@ -41,11 +44,14 @@ def _evaluate(node: syntax.Expression, scope: Scope) -> Value:
     if type(node) is syntax.Literal:
         return node.value
     try:
-        return _HANDLERS[type(node)](node, scope, _evaluate)
+        value = _HANDLERS[type(node)](node, scope, _evaluate)
     except (TemplateError, InputError, LimitError) as error:
         if error.file is None:
             raise located(error, node.span) from None
         raise
+    if scope.risks is not None and type(node) not in _LOOKUPS:
+        scope.note_risk(value)
+    return value
 
 
 def _attempt(node: syntax.Expression, scope: Scope) -> _Attempt:
@@ -178,14 +184,18 @@ def _call(node: syntax.Call, scope: Scope, evaluate: traversal.Evaluate) -> Valu
 def _try(candidates: list[syntax.Expression], scope: Scope) -> Value:
     reason = "it needs at least one argument"
     for position, candidate in enumerate(candidates):
+        risks: set[Cause] = set()
         try:
-            value = _evaluate(candidate, scope)
+            value = _evaluate(candidate, scope._replace(risks=risks))
         except TemplateError as error:
             reason = f"no argument succeeded. The last said: {error.message}"
         else:
-            may_fall_back = causes_in(value) and not _cannot_fail(candidate, value, scope)
+            may_fall_back = not _cannot_fail(candidate, value, scope) if causes_in(value) else risks
             later = [_attempt(each, scope) for each in candidates[position + 1 :] if may_fall_back]
-            return attempted(value, [fallback for fallback, error in later if error is None])
+            fallbacks = [fallback for fallback, error in later if error is None]
+            if not fallbacks and scope.risks is not None:  # its failure would be that of an outer one
+                scope.risks.update(risks)
+            return attempted(value, fallbacks, risks)
     raise TemplateError(f"try() failed, as {reason}")
 
 
@@ -202,8 +212,9 @@ def _cannot_fail(node: syntax.Expression, value: Value, scope: Scope) -> bool:
 def _can(arguments: list[syntax.Expression], scope: Scope) -> Value:
     if len(arguments) != 1:
         raise TemplateError("can() takes exactly one argument")
+    risks: set[Cause] = set()
     try:
-        causes = causes_in(_evaluate(arguments[0], scope))
+        causes = causes_in(_evaluate(arguments[0], scope._replace(risks=risks))) or frozenset(risks)
     except TemplateError:
         return False
     return Unknown(causes, BOOL) if causes else True

@@ -131,7 +131,7 @@ def _rounds(node: syntax.For, scope: Scope, evaluate: Evaluate, shape: _Shape) -
             raise TemplateError(f"Cannot iterate over a {describe(found)}", node.collection.span)
     known = shape.admits(collection, marks)
     bindings = dict(scope.bindings)
-    inner = Scope(scope.context, bindings)
+    inner = Scope(scope.context, bindings, scope.risks)
     if node.condition is not None and not (known and collection) and outer_type(collection) is not ANY:
         # A condition that could never work is an error even with nothing to test.
         bindings[node.key_name or node.value_name] = bindings[node.value_name] = Unknown(frozenset())

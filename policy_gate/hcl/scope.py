@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from policy_gate.values.value import Value
+from policy_gate.values.marks import Cause
+from policy_gate.values.value import Unknown, Value, unmark
 
 
 class Lazy(ABC):
@@ -40,6 +41,11 @@ class Context(Protocol):
 class Scope(NamedTuple):
     context: Context
     bindings: Mapping[str, Value | Lazy]  # loop variables, `each`, `count`: they hide the context's names
+    risks: set[Cause] | None = None  # within `try` or `can`: the unknowns for which a step may yet fail
 
     def child(self, bindings: Mapping[str, Value | Lazy]) -> "Scope":
-        return Scope(self.context, {**self.bindings, **bindings})
+        return Scope(self.context, {**self.bindings, **bindings}, self.risks)
+
+    def note_risk(self, value: Value) -> None:
+        if self.risks is not None and type(plain := unmark(value)[0]) is Unknown:
+            self.risks.update(plain.causes)

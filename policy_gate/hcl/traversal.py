@@ -54,13 +54,14 @@ def _reach(node: Any, scope: Scope, evaluate: Evaluate) -> tuple[Any, Marks]:
     marks = NO_MARKS
     for step in reversed(steps):
         lazy = type(found) not in _PLAIN and isinstance(found, Lazy)
+        if scope.risks is not None:
+            scope.note_risk(found)
         if isinstance(step, syntax.GetAttribute):
             found = found.step(step.name) if lazy else get_attribute(found, step.name)
-        elif lazy:
-            found, key_marks = _index_lazy(found, evaluate(step.key, scope))
-            marks |= key_marks
-        else:
-            found = index(found, evaluate(step.key, scope))
+            continue
+        scope.note_risk(key := evaluate(step.key, scope))
+        found, key_marks = _index_lazy(found, key) if lazy else (index(found, key), NO_MARKS)
+        marks |= key_marks
     return found, marks
 
 
@@ -83,7 +84,7 @@ def _index_lazy(target: Lazy, key: Value) -> tuple[Value | Lazy, Marks]:
 def splat(node: syntax.Splat, scope: Scope, evaluate: Evaluate) -> Value:
     source, marks = _reach(node.target, scope, evaluate)
     bindings = dict(scope.bindings)
-    inner = Scope(scope.context, bindings)
+    inner = Scope(scope.context, bindings, scope.risks)
 
     def each(item: Value | Lazy) -> Value:
         check_deadline()

@@ -1,13 +1,13 @@
 """The result of `condition ? a : b`, and of `try`, once the candidates are evaluated."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.values.access import references
 from policy_gate.values.convert import convert, null_of
 from policy_gate.values.deep import PLAIN_TYPES, causes_in, survey, type_of
-from policy_gate.values.marks import SEVERAL, UNDETERMINED
+from policy_gate.values.marks import SEVERAL, UNDETERMINED, Cause
 from policy_gate.values.presence import presence_as
 from policy_gate.values.refine import bounded, is_never_null, length_bounds, number_bounds
 from policy_gate.values.types import ANY, COLLECTION_TYPES, NUMBER, Type, describe, inner_types
@@ -55,12 +55,17 @@ def either(condition: Unknown, if_true: Value, if_false: Value) -> Value:
     return with_marks(bounded(causes, shared, not_null, min(ends), max(ends), presence=presence), marks)
 
 
-def attempted(value: Value, fallbacks: Sequence[Value]) -> Value:
-    """What `try` makes of a candidate that raised no error, and of those that it may yet fall back on."""
+def attempted(value: Value, fallbacks: Sequence[Value], risks: Set[Cause]) -> Value:
+    """What `try` makes of a candidate that raised no error, and of those that it may yet fall back on.
+
+    Even a known one may fail for the `risks`, as `regex("^prod", var.env) != null` does.
+    """
     causes, inner_marks = survey(value)
-    if not causes:
-        return value
     plain, marks = unmark(value)
+    if not causes:
+        if all(type(each) is type(value) and each == value for each in fallbacks):
+            return value
+        causes, marks = frozenset(risks), marks | inner_marks | {UNDETERMINED}
     marks |= references(inner_marks)
     if fallbacks and type(plain) is Unknown and plain.type is ANY:
         marks |= {UNDETERMINED}

@@ -82,6 +82,24 @@ def test_a_supplied_value_stays_so_unless_null_may_replace_it(text, supplied):
 
 
 @pytest.mark.parametrize(
+    ("text", "is_known"),
+    [
+        ('try(regex("^prod", u) != null, false)', False),
+        ('try(length(regex("^(a)-(.*)", u)) > 0, false)', False),
+        ("try(anytrue([{ a = true }[u], true]), false)", False),
+        ("try([for each in [u] : [each.x, 1][1]][0], 0)", False),
+        ("try(try(length([u.x])), 0)", False),
+        ("can(length([u.x]))", False),
+        ("try(length([u.x]), 1)", True),
+        ("try(length(concat([u], [u])), 0)", True),
+        ("can(length([{ a = u }.a]))", True),
+    ],
+)
+def test_a_known_result_is_in_doubt_if_a_step_on_the_way_may_fail(text, is_known):
+    assert bool(causes_in(value_of(text, u=unknown("u")))) != is_known
+
+
+@pytest.mark.parametrize(
     "text", ["r.id", 'r["id"]', 'r == { name = "a" }', "[for k, v in r : k]", "try(r.id, 1)", "can(r.id)"]
 )
 def test_what_a_resource_may_also_have_is_unknown(text):
