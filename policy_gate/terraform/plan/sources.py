@@ -122,7 +122,8 @@ class SourceFinder:
             check_deadline()
             self._found[memo] = OPAQUE  # what a cycle meets
             references = list(_longest(written))
-            choice = _Choice(context, is_keyed, not _OWN_KEY.isdisjoint(references))
+            is_mapped = "each.value" in references and self._maps_to_another(context)
+            choice = _Choice(context, is_keyed, not (is_mapped or _OWN_KEY.isdisjoint(references)))
             found = {text: self._follow(text, choice) for text in references}
             sources = joined(part for text in references if (part := found[text]) is not None)
             keys = [text for text in references if found[text] is None and not text.startswith("path.")]
@@ -139,6 +140,27 @@ class SourceFinder:
     @cached_property
     def _variables_by_digest(self) -> dict[str, str]:
         return _by_digest(self._variables)
+
+    def _maps_to_another(self, context: PlanScope) -> bool:
+        """Whether `each.value` may differ from the key, as far as the plan shows a map behind it."""
+        collection = (context.block or {}).get("for_each_expression", {})
+        return any(
+            isinstance(each, dict) and each.get(context.key, context.key) != context.key
+            for each in self._known_in(collection, context.module)
+        )
+
+    def _known_in(self, expression: Json, module: PlannedModule) -> Iterator[Json]:
+        """Its constant, or the values of the variables that it refers to."""
+        yield expression.get("constant_value")
+        variables = (text for text in _longest(expression.get("references") or ()) if text.startswith("var."))
+        for _, name, *members in map(_NAMES.findall, variables):
+            if module.parent is None:
+                wholes: Iterable[Json] = [self._variables.get(name, {}).get("value")]
+            elif (argument := module.call.get("expressions", {}).get(name)) is not None:
+                wholes = self._known_in(argument, module.parent)
+            else:
+                wholes = [module.declared("variables").get(name, {}).get("default")]
+            yield from (value_at(whole, tuple(members)) for whole in wholes)
 
     def _follow(self, text: str, choice: _Choice) -> DrawnOn | None:
         names, context = _NAMES.findall(text), choice.context

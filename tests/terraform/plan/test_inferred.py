@@ -139,3 +139,16 @@ def test_one_blocks_argument_does_not_count_for_a_block_like_it(second, is_set):
     )
     stack = stack_of(KEY, resource("huaweicloud_cce_node.n", planned, unknown, data_volumes=written))
     assert holes(stack.entities["huaweicloud_cce_node.n"])["data_volumes", 1, "kms_key_id"][0] == is_set
+
+
+@pytest.mark.parametrize(("values", "expected"), [({"a": "a", "b": "b"}, "a"), ({"a": "b", "b": "a"}, "ab")])
+def test_each_value_is_the_key_only_if_the_map_does_not_say_otherwise(values, expected):
+    def keyed(name, key, **expressions):
+        change, block = resource(name, {}, {"group": True} if expressions else None, **expressions)
+        change.update(address=f'{name}["{key}"]', index=key)
+        return change, {**block, "for_each_expression": constant(values)}
+
+    user = keyed("a_b.d", "a", group={"references": ["a_b.c", "each.value"]})
+    stack = stack_of(keyed("a_b.c", "a"), keyed("a_b.c", "b"), user)
+    [hole] = (each for each in stack.entities['a_b.d["a"]'].holes if each.path == ("group",))
+    assert sorted(cause.subject[7] for cause in hole.causes) == list(expected)
