@@ -6,9 +6,10 @@ from functools import cache
 
 from policy_gate.bot.compare.stacks import Pair, StackFinder
 from policy_gate.bot.git.change import Change
-from policy_gate.bot.git.commits import folder_of
+from policy_gate.bot.git.commits import folder_of, is_under
 from policy_gate.errors import GateError
 from policy_gate.gate.reading.templates import TemplateReader
+from policy_gate.model.snapshot import is_template_name
 
 
 class KnownCode:
@@ -19,13 +20,22 @@ class KnownCode:
         self._read_before = cache(self._sources)
 
     def includes(self, stack: str, file: str) -> bool:
-        """What the search sees is known to every stack. Installed or excluded code is only to its readers."""
+        """A module that the search sees is known to every stack. Any other file is only to its readers."""
         change = self._change
         with suppress(GateError):  # it is no file of the repository
             path = change.former(change.after.resolve(file))
-            if change.before.kind(path) == "file" and not self._finder.is_skipped(folder_of(path)):
+            if change.before.kind(path) == "file" and self._is_shared(path, stack):
                 return True
         return change.former(file) in self._read_before(stack)
+
+    def _is_shared(self, path: str, stack: str) -> bool:
+        """Values are meant for the stacks below them, and a root module's code for its own."""
+        folder = folder_of(path)
+        if self._finder.is_skipped(folder):
+            return False
+        if not is_template_name(path.rpartition("/")[2]):
+            return is_under(self._change.former(stack.partition(":")[0]), folder)
+        return folder in self._finder.dropped or folder not in self._finder.checked
 
     def _sources(self, stack: str) -> set[str]:
         files: set[str] = set()

@@ -186,14 +186,25 @@ def test_nor_is_a_new_environment(clone, ref, status):
     [
         (block("include", 'path = "../dev/terragrunt.hcl"'), 1),
         ('inputs = read_terragrunt_config("../dev/terragrunt.hcl").inputs', 1),
-        (block("include", 'path = "../shared/common.hcl"'), 0),
+        (block("include", 'path = "../shared/common.hcl"'), 1),
+        (block("include", 'path = find_in_parent_folders("common.hcl")'), 0),
     ],
 )
 def test_one_units_waiver_is_new_for_another_that_comes_to_read_it(clone, text, status):
     waived = 'inputs = {\n  acl = "public-read" # policy-gate:waive * The website\n}\n'
     base = {"dev/main.tf": TAKES_ACL, "dev/terragrunt.hcl": waived, "shared/common.hcl": waived}
+    base["common.hcl"] = waived
     run = clone.propose(base, {"prod/main.tf": TAKES_ACL, "prod/terragrunt.hcl": text}).review()
     assert run.status == status
+
+
+@pytest.mark.parametrize(("settings", "status"), [("", 0), ('terraform {\n  backend "local" {}\n}\n', 1)])
+def test_a_root_modules_waiver_is_new_for_a_stack_that_comes_to_call_it(clone, settings, status):
+    base = {"dev/main.tf": settings + "# policy-gate:waive * The website\n" + bucket("b")}
+    assert (
+        clone.propose(base, {"prod/main.tf": block('module "d"', 'source = "../dev"')}).review().status
+        == status
+    )
 
 
 def test_a_text_that_names_no_file_is_never_asked_about(clone, monkeypatch):
