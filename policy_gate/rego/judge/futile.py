@@ -1,4 +1,4 @@
-"""Bodies that can never hold, because they need a path that the input cannot have. They cover nothing.
+"""Bodies that can never hold, because they need a path that the input or the data lacks. They cover nothing.
 
 The shape alone rules most such paths out, and compiling remarks on those. The rest are nested wrongly:
 they put a key of the shape where the template chooses the names, so the stack has the last word.
@@ -20,7 +20,7 @@ from policy_gate.rego.reads.shape import (
     never_supplied,
 )
 from policy_gate.rego.reads.strays import stray
-from policy_gate.rego.reads.terms import RegoSet
+from policy_gate.rego.reads.terms import MISSING_DATA, RegoSet
 from policy_gate.rego.reads.walks import ELSEWHERE
 
 _OUTERMOST = (*CONFTEST_VIEWS, *TYPED_SECTIONS, "resource_changes", "planned_values", "configuration")
@@ -31,6 +31,7 @@ class _Suspects(NamedTuple):
     absent: frozenset[Pattern]  # from every input
     shifted: frozenset[Pattern]  # each ends in a key that may belong a level further up
     compared: dict[int, Pattern]  # by row, the comparisons of a collection with a scalar
+    lacks_data: bool
 
 
 _known: WeakKeyDictionary[ReadSet, _Suspects] = WeakKeyDictionary()
@@ -42,7 +43,7 @@ class Futility:
     def __init__(self, reads: ReadSet, stack: Stack) -> None:
         if reads not in _known:
             _known[reads] = _suspects(reads)
-        absent, shifted, self._compared = _known[reads]
+        absent, shifted, self._compared, self._lacks_data = _known[reads]
         misplaced = [lack for pattern in shifted if (lack := _misplaced(pattern, stack))]
         reason = "which is a whole block or list, and compares it with a single value."
         self.misnested = sorted(
@@ -53,13 +54,15 @@ class Futility:
         self._failing: dict[int, bool] = {}
 
     def rules_out(self, bodies: Iterable[int]) -> bool:
-        return bool(self._absent or self._compared) and any(map(self._fails, bodies))
+        return bool(self._absent or self._compared or self._lacks_data) and any(map(self._fails, bodies))
 
     def _fails(self, row: int) -> bool:
         """Whether the condition never holds, or the term is never defined."""
         if row not in self._failing:
-            op, _, arguments = self._rows[row]
-            if op == "any":
+            op, value, arguments = self._rows[row]
+            if op == "unknown":
+                fails = value == MISSING_DATA.value
+            elif op == "any":
                 fails = all(map(self._fails, arguments))
             elif op == "get":
                 fails = _place(self._rows, row) in self._absent or self._fails(arguments[0])
@@ -89,7 +92,8 @@ def _suspects(reads: ReadSet) -> _Suspects:
         for operand in _taken_for_scalars(reads.rows, row)
         if (place := _place(reads.rows, operand)) in whole
     }
-    return _Suspects(frozenset(absent), frozenset(shifted), compared)
+    lacks_data = any(row.op == "unknown" and row.value == MISSING_DATA.value for row in reads.rows)
+    return _Suspects(frozenset(absent), frozenset(shifted), compared, lacks_data)
 
 
 def _shifted(pattern: Pattern) -> Pattern:

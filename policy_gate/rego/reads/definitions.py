@@ -16,7 +16,7 @@ from policy_gate.rego.reads.state import (
     UnfollowableError,
     lazy,
 )
-from policy_gate.rego.reads.terms import ANY_ID, ANYTHING, Term, const
+from policy_gate.rego.reads.terms import ANY_ID, ANYTHING, MISSING_DATA, Term, const
 from policy_gate.rego.reads.walker import Walker
 from policy_gate.rego.tree import DataPath, Module, Node
 
@@ -104,7 +104,8 @@ class DataDefinitions:
         if place is None:
             parents = self._places[path[:-1]].data if path[:-1] in self._places else []
             held = [const(data[path[-1]]) for data in parents if isinstance(data, dict) and path[-1] in data]
-            return [(state, held[0] if held else ANYTHING)]  # the engine adds data of its own
+            lacking = ANYTHING if path[0] == "conftest" else MISSING_DATA  # the engine adds that
+            return [(state, held[0] if held else lacking)]
         if not place.rules or any(keys for _, keys in place.rules):
             return self._object(state, path, place)
         head = place.rules[0].node["head"]

@@ -62,6 +62,7 @@ class Term:
 
 INPUT = Term("input")
 ANYTHING = Term("unknown")
+MISSING_DATA = Term("unknown", (), "missing data")  # what no policy set defines
 ALWAYS = Term("all")
 NEVER = Term("any")
 PERHAPS = Term("holds", (ANYTHING,))

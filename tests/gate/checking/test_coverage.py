@@ -172,6 +172,23 @@ def test_a_body_that_is_nested_wrongly_gets_a_note_and_covers_nothing(project):
     assert sorted(read) == sorted([*wrong, "input.kind,"])
 
 
+@pytest.mark.parametrize(
+    ("test", "covered"),
+    [
+        ("r.values.acl == data.lib.util.bad", 0),
+        ("r.values.acl in data.config.banned", 0),
+        (f"{BAD}\nnot data.exceptions[r.name]", 1),
+        ("r.values.acl == banned", 1),
+        ("r.values.acl == data.conftest.file.name", 1),
+    ],
+)
+def test_a_body_that_needs_undefined_data_covers_nothing(project, test, covered):
+    rule = f"""package r\ndefault banned := "bad"\nbanned := data.config.acl
+    deny contains "bad" if {{\nsome r in input.resources.{BUCKET}\n{test}\n}}\n"""
+    run = project.check({"rules/public_acl.rego": rule, "main.tf": resources(BUCKET)})
+    assert coverage(run)["covered"] == covered
+
+
 def test_a_resource_may_be_named_as_a_type_is(project):
     rule = deny(f'input.resource[_].{S3}[_].acl == "bad"')
     run = project.check({"rules/public_acl.rego": rule, "main.tf": f'resource "{S3}" "{S3}" {{}}'})
