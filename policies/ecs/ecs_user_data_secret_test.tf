@@ -252,6 +252,11 @@ resource "huaweicloud_compute_instance" "bearer" {
 }
 
 # expect: fail
+resource "huaweicloud_compute_instance" "obsfs" {
+  user_data = "echo EXAMPLEEXAMPLEEXAMPL:exampleexampleexampleexampleexampleexamp > /etc/passwd-obsfs"
+}
+
+# expect: fail
 resource "huaweicloud_compute_instance" "obsutil" {
   user_data = "obsutil config -i=$AK -k=ExamplePass5ExamplePass5"
 }

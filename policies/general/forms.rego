@@ -26,6 +26,7 @@ _patterns := {
 	"an access key or token": [
 		concat("", [`(?i)(`, _key_names, `)`, _assigned, _token]),
 		`(?i)(\b|_)(ak|sk)(\\*["'])?[ \t]*[:=][ \t]*(\\*["'])?[a-z0-9]{20,}`,
+		`\b[A-Z\d]{20}:[A-Za-z\d]{40}\b`, # AK:SK, as obsfs and s3fs take them
 		`\b(Bearer|Basic) [\w.+/=~-]{20,}`,
 		`\bobsutil\b.*[ \t]-k=(\\*["'])?\w{16,}`,
 		concat("", [`(--|\bset )[\w.-]*(token|(access|api|auth|secret)[_-]?key)[ \t]+`, _token]),

@@ -44,7 +44,7 @@ _PAIR_VALUES = ("value", "var_value")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WORTH_A_LOOK = re.compile(
     r"pass|ps?w|redis.?auth|secret|token|credential|key|psk|[as]k\b|@|authorization|identified|[?&][\w-]{0,12}sig"
-    r"|bearer |basic |mysql|mariadb|redis-cli|curl|masterauth|net user|\s-p|securestring|obsutil"
+    r"|bearer |basic |mysql|mariadb|redis-cli|curl|masterauth|net user|\s-p|securestring|obsutil|:\w{40}"
     r"|\s-w|add_user|[\w@-][!#^]|gh[opsu]_|github_pat_|glpat-|xox[bp]-"
 )
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{16,}(?:==?\s{0,2})?")
@@ -74,6 +74,7 @@ _CREDENTIALS = (
     r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{0,40}-----|\Z))",
     r"://[^\s/:@]{0,128}:([^\s/]{1,256})@",
     r"""://[^\s/:]{1,256}:(?!\d{1,5}[,;?&"'\\])([^\s/]{1,256})@""",  # after an e-mail address, and no port
+    r"\b([A-Z\d]{20}:[A-Za-z\d]{40})\b",
     r"https?://((?=[^@]{0,255}\d)[\w.~%+=-]{12,256})@",  # a token in place of a user's name
     r"""(?i)[?&](?:sshkey|sig|(?:x-\w{1,8}-)?signature)=([^\s&"']+)""",
     r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?[\w/]{0,16}chpasswd""",
