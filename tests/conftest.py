@@ -1,6 +1,5 @@
 import gc
 import os
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -48,13 +47,18 @@ def isolated_environment(tmp_path_factory):
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("CHECKPOINT_DISABLE", "1")
         yield
+    warm.cool()
 
 
 @pytest.fixture(autouse=True, scope="module")
 def warm_engines(request):
     """Where the verdict is under test. Elsewhere each check compiles its rules and starts its own OPA."""
     folder = request.path.relative_to(Path(__file__).parent).as_posix()
-    with warm.warm_engines() if folder.startswith(ON_VERDICTS) else nullcontext():
+    if folder.startswith(ON_VERDICTS):
+        with warm.warm_engines():
+            yield
+    else:
+        warm.cool()
         yield
 
 

@@ -34,6 +34,7 @@ def test_the_hook_refuses_a_commit_that_breaks_a_stack_through_any_file_that_it_
         "GIT_CONFIG_GLOBAL": os.devnull,
         "PRE_COMMIT_HOME": str(tmp_path / "home"),
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        "PIP_COMPILE": "0",
         "VIRTUALENV_NO_PERIODIC_UPDATE": "1",
     }
 

@@ -67,7 +67,8 @@ def warm_engines():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Engine, "compile", _compile_once)
         patch.setattr(Engine, "_started", lambda self: Sidecars(self) if _is_usual(self) else _started(self))
-        try:
-            yield
-        finally:
-            _engines.trim(0)
+        yield
+
+
+def cool():
+    _engines.trim(0)

@@ -252,9 +252,11 @@ def _packed(records: Sequence[tuple[Json, ...]], kind: type[Read | Row]) -> Json
     """For each field, its distinct values and each record's choice of them. Loaded records share those."""
     fields = []
     for position in range(len(kind._fields)):
-        numbers: dict[str, int] = {}
-        chosen = [numbers.setdefault(json.dumps(record[position]), len(numbers)) for record in records]
-        fields.append((list(map(json.loads, numbers)), chosen))
+        values = [record[position] for record in records]
+        texts = list(map(repr, values))  # since 1 equals True, and lists have no hash
+        distinct = dict(zip(texts, values, strict=True))
+        numbers = {text: number for number, text in enumerate(distinct)}
+        fields.append((list(distinct.values()), [numbers[text] for text in texts]))
     return fields
 
 
