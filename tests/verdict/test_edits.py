@@ -113,7 +113,7 @@ PRIVATE, SMALL = 'startswith(var.c, "10.")', 'endswith(var.c, "/24")'
         (['var.c != "0.0.0.0/0"'], []),
     ],
 )
-@pytest.mark.parametrize("place", ["root", "module", "resource", "lookup"])
+@pytest.mark.parametrize("place", ["root", "module", "resource", "guard", "lookup"])
 def test_an_unknown_is_new_once_a_condition_on_it_is_lifted(check, place, tight, loose):
     def files(tests):
         rule = ingress("22", remote="var.c")
@@ -122,8 +122,10 @@ def test_an_unknown_is_new_once_a_condition_on_it_is_lifted(check, place, tight,
         if place == "module":
             call = block('module "m"', 'source = "./m"\nc = var.c')
             return {"main.tf": validated() + call, "m/main.tf": validated(*tests) + rule}
+        lifecycle = block("lifecycle", *(condition("precondition", each) for each in tests))
+        if place == "guard":
+            return validated() + rule + block('resource "terraform_data" "guard"', lifecycle)
         if place == "resource":
-            lifecycle = block("lifecycle", *(condition("precondition", each) for each in tests))
             return validated() + ingress("22", remote=f"var.c\n{lifecycle}")
         own = (condition("postcondition", each.replace("var.c", "self.cidr")) for each in tests)
         lookup = block('data "huaweicloud_vpc" "v"', block("lifecycle", *own))

@@ -5,8 +5,9 @@ a move into a local or another file change nothing.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from policy_gate.hcl import syntax
@@ -38,6 +39,8 @@ from policy_gate.values.value import Value
 
 _DEEPEST_OUTLINE = 60  # in steps, through names as well as into values
 
+_GUARD_TYPES = ("terraform_data", "null_resource")
+
 
 class _Made(NamedTuple):
     recipe: Recipe
@@ -53,7 +56,7 @@ class Recipes(Steps):
         self._without_secrets = partial(without_secrets, mask=mask)
         self._made: dict[Item, _Made] = {}
         self._passed: dict[Item, frozenset[ModuleInstance]] = {}  # the modules on each one's way
-        self._conditions: dict[Configured | ModuleInstance, list[tuple[frozenset[Cause], str]]] = {}
+        self._conditions = cache(lambda owner: list(self._open_conditions(owner)))
 
     def of(self, address: str, path: AttributePath) -> Recipe:
         """Of the unknown at the path. With no path, of the count or for_each that is not known."""
@@ -108,6 +111,7 @@ class Recipes(Steps):
         """The conditions on these causes: of the variables on the way, the resource, and their sources."""
         instances = self._entities.instances
         named = {address, *(self._holder(cause.subject) for cause in causes)} & instances.keys()
+        named.update(*(self._guarding.get(cause, ()) for cause in causes))
         owners: list[Configured | ModuleInstance] = [instances[each] for each in named]
         module = instances[address].module if address in instances else None
         while module:
@@ -115,9 +119,17 @@ class Recipes(Steps):
             module = module.caller.module if module.caller else None
         owners += sorted(self._modules_behind(node).difference(owners), key=lambda each: each.address)
         for owner in owners:
-            if owner not in self._conditions:
-                self._conditions[owner] = list(self._open_conditions(owner))
-            yield from (line for rests_on, line in self._conditions[owner] if rests_on & causes)
+            yield from (line for rests_on, line in self._conditions(owner) if rests_on & causes)
+
+    @cached_property
+    def _guarding(self) -> dict[Cause, set[str]]:
+        """By the unknown, the resources that are there only to hold a condition on it."""
+        found: dict[Cause, set[str]] = defaultdict(set)
+        for address, instance in self._entities.instances.items():
+            if isinstance(resource := instance.declaration, Resource) and resource.type in _GUARD_TYPES:
+                for cause in {cause for rests_on, _ in self._conditions(instance) for cause in rests_on}:
+                    found[cause].add(address)
+        return found
 
     def _modules_behind(self, node: Node) -> frozenset[ModuleInstance]:
         return frozenset().union(*(self._passed.get(each, ()) for each in node.inputs))
