@@ -15,7 +15,7 @@ deny contains tf.finding(trigger, ["apig", i, "security_authentication"], `secur
 	api.security_authentication == "NONE"
 }
 
-deny contains tf.ungraded(trigger, "event_data", `The auth of event_data is "NONE"`) if {
+deny contains tf.finding(trigger, "event_data", `The auth of event_data is "NONE"`) if {
 	some trigger in input.resources.huaweicloud_fgs_function_trigger
 	trigger.values.type in {"APIC", "APIG", "DEDICATEDGATEWAY"}
 	_is_open(tf.any_id(trigger.values.event_data))

@@ -386,3 +386,34 @@ def test_an_unencrypted_database_may_grow(check):
 def test_to_spell_out_the_providers_region_grants_nothing(check, region, expected):
     template = f'provider "huaweicloud" {{ region = "cn-north-4" }}\n{SSH}'
     assert is_new(check, "sg-ssh-open", template % "", template % f'region = "{region}"') == expected
+
+
+EVENT = 'type = "APIG"\nevent_data = jsonencode({ auth = "NONE", path = "%s" })\n%s'
+
+
+@pytest.mark.parametrize(("path", "expected"), [("/health", False), ("/", True)])
+@pytest.mark.parametrize(
+    ("rule", "template"),
+    [
+        ("apig-api-no-auth", resource("apig_api", 'request_path = "%s"\n%s')),
+        ("apig-api-no-auth", resource("api_gateway_api", 'auth_type = "NONE"\nrequest_uri = "%s"\n%s')),
+        ("fgs-trigger-no-auth", resource("fgs_function_trigger", EVENT)),
+    ],
+)
+def test_an_open_api_is_excused_for_its_route(check, rule, template, path, expected):
+    assert is_new(check, rule, template % ("/health", ""), template % (path, 'region = "r"')) == expected
+
+
+@pytest.mark.parametrize(
+    "loop", ["count = length(local.names)", "for_each = { for at, _ in local.names : at => at }"]
+)
+@pytest.mark.parametrize(
+    ("names", "expected"), [(["payroll", "site"], True), (["site", "payroll"], False), (["www"], False)]
+)
+def test_a_position_that_passes_to_another_resource_keeps_no_excuse(check, loop, names, expected):
+    def stack(names):
+        at = "count.index" if "count" in loop else "each.value"
+        body = f'{loop}\nbucket = local.names[{at}]\nacl = {at} == 0 ? "public-read" : "private"'
+        return f"locals {{ names = {json.dumps(names)} }}\n" + resource("obs_bucket", body)
+
+    assert is_new(check, "obs-acl-public-read", stack(["site"]), stack(names)) == expected

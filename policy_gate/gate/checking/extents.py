@@ -15,6 +15,7 @@ from policy_gate.gate.checking.subjects import (
     gone_through,
     holds_secret,
     holes_in,
+    names_among_siblings,
     presences,
     selected,
     subjects_of,
@@ -84,6 +85,10 @@ class Extents:
 
         return Denials(self._stack.entities, self._terms_by(self._made))  # it keeps its terms for later hits
 
+    @cached_property
+    def _names(self) -> dict[str, dict[str, object]]:
+        return names_among_siblings(self._stack)
+
     def _recipe(self, address: str, path: AttributePath) -> Recipe:
         """The empty text tells a pull request that there were recipes, even if they hid nothing."""
         recipe = self._made(address, path)
@@ -101,6 +106,7 @@ class Extents:
             "secret_seals": extent.secret_seals.union(
                 map(seal_of, [*secrets_at(hit, self._stack, self._recipe), *self._hidden])
             ),
+            **self._names.get(hit.address or "", {}),
             "part_of": hit.gap_path and self._fingerprint(replace(hit, path=hit.gap_path)),
         }
         update: dict[str, object] = {name: value for name, value in more.items() if value}

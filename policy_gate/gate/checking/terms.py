@@ -34,6 +34,11 @@ _HOLDERS = {
     "huaweicloud_fw_policy_v2": "",
     "huaweicloud_fw_firewall_group_v2": "ports",
 }
+# By an API's type and its argument for authentication: the arguments that say what can then be called.
+_ROUTES = {
+    ("huaweicloud_apig_api", "security_authentication"): ("request_method", "request_path", "matching"),
+    ("huaweicloud_api_gateway_api", "auth_type"): ("request_method", "request_uri"),
+}
 _IMPLIED = {("huaweicloud_networking_secgroup_rule", "priority"): 1}  # by the API, and not by the provider
 _ALIAS = re.compile(r"(?:^|\.)provider\.[\w-]+\.(.+)")
 LABELS = frozenset({"name", "display_name", "description", "tags", "timeouts", "enable_force_new"})
@@ -66,6 +71,8 @@ class Terms:
         own = str(path[0]) if path else ""
         if entity.type == ACL and path[1:]:
             return {_SUBNETS: sorted(self.items(entity, (_SUBNETS,))), **self._provider(entity)}, []
+        if route := _ROUTES.get((entity.type, own)):
+            return {name: self.items(entity, (name,)) for name in route}, []
         if not _GRANT.fullmatch(entity.type) or own in LABELS or is_secret_name(own):
             return {}, []
         skipped = {"id", *covered, *LABELS, *_not_chosen(entity)}

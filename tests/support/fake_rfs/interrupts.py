@@ -1,5 +1,6 @@
 """Ctrl-C for a command that runs in the test's own process."""
 
+import gc
 import os
 import signal
 from contextlib import contextmanager
@@ -18,7 +19,9 @@ def interrupting(fake, call, first=lambda: None):
 
     fake.faults[call] = [interrupt]
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.disable()  # a collector's callback would swallow the interrupt
     try:
         yield
     finally:
+        gc.enable()
         signal.signal(signal.SIGINT, handler)
