@@ -7,6 +7,8 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 
 from policy_gate.archives.contents import Contents
 from policy_gate.errors import InputError
@@ -38,6 +40,15 @@ def read_zip(data: bytes, name: str, limits: Limits) -> Contents:
         detail = str(error)[:200] or "it ends too early"
         raise InputError(f"The zip is corrupt: {detail}", "Make or download it again.", name) from None
     return contents
+
+
+def names_in_zip(path: Path) -> list[str]:
+    """Nothing is unpacked. What is no readable zip has none."""
+    with suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        if path.is_file():
+            with zipfile.ZipFile(path) as archive:
+                return archive.namelist()
+    return []
 
 
 def write_zip(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:

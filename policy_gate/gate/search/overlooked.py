@@ -107,6 +107,11 @@ _STACKS = _Kind(
     "No component was checked with the inputs that it is given there. "
     "List its folder under [[stacks]], with those inputs in a variable file.",
 )
+_ZIPS = _Kind(
+    "The zip {} holds templates, and was not checked",
+    "These {} zips hold templates, and were not checked",
+    "Name each that you deploy as a TEMPLATE, and add the others to `exclude`.",
+)
 _SUBMODULES = _Kind(
     "The git submodule {} is not checked out, so nothing in it was checked",
     "These {} git submodules are not checked out, so nothing in them was checked",
@@ -377,9 +382,17 @@ class Survey:
             return None if _real(folder / name) in self._configs else _CONFIGS
         if name.endswith(VARIABLE_SUFFIXES):
             return _VARIABLES
+        if self._recursive and name.endswith(".zip"):
+            return _ZIPS if self._is_unchecked_zip(folder / name) else None
         if is_stacks_name(name):
             return _STACKS
         return _MISNAMED if is_misnamed(name) and _real(folder / name) not in self._given else None
+
+    def _is_unchecked_zip(self, path: Path) -> bool:
+        from policy_gate.archives.zips import names_in_zip
+
+        is_read = _real(path) in self._checked_folders or _real(path) in self._policies
+        return not is_read and any(is_template_name(name.rpartition("/")[2]) for name in names_in_zip(path))
 
     def _hides_templates(self, target: Path, tops: Sequence[Path]) -> bool:
         listings = [files for _, _, files in islice(os.walk(target), _MOST_BEHIND_LINK)]

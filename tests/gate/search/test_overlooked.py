@@ -211,3 +211,16 @@ def test_a_template_within_a_resource_is_named(project):
     """
     said = "The templates in huaweicloud_rf_stack.old, huaweicloud_rfs_stack_set.set were not checked"
     assert said in messages(project.check({"main.tf": resources}))
+
+
+@pytest.mark.parametrize(
+    ("member", "named", "is_noted"),
+    [("main.tf", [], True), ("main.tf", ["a.zip"], False), ("a.py", [], False)],
+)
+def test_a_search_names_a_zip_of_templates_that_it_leaves(project, member, named, is_noted):
+    files = {**STACK, "a.zip": write_zip({member: b'resource "a_b" "c" {}'}), "broken.zip": "PK"}
+    run = project.check(files, "-r", ".", *named)
+    assert (run.status, messages(run)) == (
+        0,
+        ["The zip a.zip holds templates, and was not checked"] * is_noted,
+    )
