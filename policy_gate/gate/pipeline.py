@@ -17,12 +17,8 @@ from policy_gate.gate.reading.ambient import ARGUMENTS_HINT
 from policy_gate.gate.reading.modules import ModuleFinder, data_folder_patterns
 from policy_gate.gate.reading.shared import sharing_assignments, undeclared
 from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
-from policy_gate.gate.search.overlooked import (
-    Survey,
-    other_environment_notes,
-    uncreated_notes,
-    unused_module_notes,
-)
+from policy_gate.gate.search import omissions
+from policy_gate.gate.search.overlooked import Survey
 from policy_gate.gate.search.targets import Target, VariableOption, plan_targets
 from policy_gate.gate.sisters import with_advice
 from policy_gate.model.policy import PolicySet
@@ -116,11 +112,11 @@ class Pipeline:
                 # A search would take the stacks that it left out for shared folders.
                 known = uses if is_read and not (recursive and left_out) else None
                 survey = Survey(settings, self.environment, variables, known, checked, recursive=recursive)
-                yield from other_environment_notes(left_out)
+                yield from omissions.OTHER_ENVIRONMENTS.notes(left_out)
                 yield from survey.notes(templates)
-            yield from unused_module_notes(target.name for target in targets if target.is_unused)
+            yield from omissions.UNUSED.notes(target.name for target in targets if target.is_unused)
             if is_read and not environment:
-                yield from uncreated_notes(uses, recursive=recursive)
+                yield from omissions.uncreated_notes(uses, recursive=recursive)
 
         result = self.run(
             targets, partial=bool(shard or environment), is_share=total > 1, notes=notes, cache=cache

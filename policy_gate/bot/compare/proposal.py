@@ -8,7 +8,7 @@ from policy_gate.bot.git.commits import folder_of
 from policy_gate.config.load import CONFIG_NAME
 from policy_gate.config.settings import Settings, StackSettings
 from policy_gate.errors import GateError, InputError, UsageError
-from policy_gate.gate.search.overlooked import excluded_stack_notes, submodule_notes, unread_config_notes
+from policy_gate.gate.search import omissions
 from policy_gate.gate.search.targets import Target, environments_of
 from policy_gate.model.result import Problem
 from policy_gate.storage.address import is_remote
@@ -76,9 +76,11 @@ def overlooked(finder: StackFinder, proposal: Settings | None) -> list[GateError
     ]
     submodules = {path for path, entry in change.after.entries.items() if entry.kind == "submodule"}
     return [
-        *unread_config_notes(unread),
-        *excluded_stack_notes(excluded - finder.checked),
-        *submodule_notes(filter(finder.is_wanted, submodules - change.paths)),  # a changed one is listed
+        *omissions.CONFIGS.notes(unread),
+        *omissions.EXCLUDED.notes(excluded - finder.checked),
+        *omissions.COMMITTED_SUBMODULES.notes(
+            filter(finder.is_wanted, submodules - change.paths)
+        ),  # a changed one is listed
         *removed,
         *(
             UsageError(f"The job's {copy} equals {originals[0]}, so it stands for that file at both commits")

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from policy_gate.config.environment import Environment
 from policy_gate.config.load import CONFIG_NAME, find_config
 from policy_gate.config.settings import Settings
 from policy_gate.errors import GateError, InputError
+from policy_gate.gate.search import omissions
 from policy_gate.gate.search.checkout import sparse_files
 from policy_gate.gate.search.discovery import (
     TOOL_FOLDERS,
@@ -30,179 +30,18 @@ from policy_gate.model.stack import ModuleUse
 from policy_gate.model.variables import VARIABLE_SUFFIXES
 from policy_gate.policysets.files import belongs
 from policy_gate.storage.address import is_remote
-from policy_gate.storage.local import SUBMODULE_HINT, native, relative, repository_of, shown_path
+from policy_gate.storage.local import native, relative, repository_of, shown_path
 from policy_gate.storage.submodules import is_absent_submodule
 
-_MOST_LISTED = 10
-_MOST_RESOURCES = 3
 _MOST_BEHIND_LINK = 1000  # folders, since a link may lead to a whole disk
 _BUILT = (".json", ".zip")
 _NEAR_MISS = re.compile(r"[^.].*\.(tf|tofu|tf-?vars?|tvars)(\.?json)?(\.txt)?[ .]*", re.IGNORECASE)
-
-
-class _Kind(NamedTuple):
-    one: str
-    several: str
-    hint: str
-
-    def notes(self, items: Iterable[str]) -> list[GateError]:
-        """One note, however many there are."""
-        found = sorted(set(items))
-        if len(found) < 2:
-            return [InputError(self.one.format(item), self.hint) for item in found]
-        heading = self.several.format(f"{len(found):,}")
-        return [InputError(f"{heading}:\n{', '.join(_first(found, _MOST_LISTED))}", self.hint)]
-
-
-_VARIABLES = _Kind(
-    "No stack is given the variable file {}, so its values were not checked",
-    "No stack is given these {} variable files, so their values were not checked",
-    f"Give a file with --var-file, or list it in var_files under [[stacks]] in {CONFIG_NAME}. "
-    "If it is not deployed, add it to `exclude`.",
-)
-_CONFIGS = _Kind(
-    "{} was not read",
-    "These {} configuration files were not read",
-    "A run has one configuration. Run the gate in that folder, or name the file with --config.",
-)
-_EXCLUDED = _Kind(
-    "{} is under [[stacks]], but was not checked, since it is excluded",
-    "These {} paths are under [[stacks]], but were not checked, since they are excluded",
-    "Narrow `exclude`, or drop the entry.",
-)
-_OTHER_ENVIRONMENTS = _Kind(
-    "The stack {} was not checked, since it does not have the chosen environment",
-    "These {} stacks were not checked, since they do not have the chosen environment",
-    "To check every environment of every stack, leave out --environment.",
-)
-_OUTSIDE = _Kind(
-    "{} is under [[stacks]], but was not checked, since it lies outside this folder",
-    "These {} paths are under [[stacks]], but were not checked, since they lie outside this folder",
-    "Name each as a TEMPLATE.",
-)
-_MISSING = _Kind(
-    "{} is under [[stacks]], but is not there, so no stack got its variables",
-    "These {} paths are under [[stacks]], but are not there, so no stack got their variables",
-    "If a folder has moved, correct its `path`.",
-)
-_PARTS = _Kind(
-    "{} was checked alone, without its entry under [[stacks]]",
-    "These {} files were checked alone, without their entries under [[stacks]]",
-    "Name the folder, to check it with the variables and environments of its entry.",
-)
-_FILE_ENTRIES = _Kind(
-    "{} is under [[stacks]], but its folder was checked without that entry",
-    "These {} files are under [[stacks]], but their folders were checked without those entries",
-    "An entry for a file is for that file alone. To give the folder its variables and environments, "
-    "make the folder its `path`.",
-)
-_MISNAMED = _Kind(
-    "{} was not read, since Terraform ignores a file with that ending",
-    "These {} files were not read, since Terraform ignores files with such endings",
-    "The endings are .tf, .tf.json, .tfvars and .tfvars.json, in lower case.",
-)
-_STACKS = _Kind(
-    "{} was not read, since the gate does not support Terraform Stacks",
-    "These {} files were not read, since the gate does not support Terraform Stacks",
-    "No component was checked with the inputs that it is given there. "
-    "List its folder under [[stacks]], with those inputs in a variable file.",
-)
-_ZIPS = _Kind(
-    "The zip {} holds templates, and was not checked",
-    "These {} zips hold templates, and were not checked",
-    "Name each that you deploy as a TEMPLATE, and add the others to `exclude`.",
-)
-_SUBMODULES = _Kind(
-    "The git submodule {} is not checked out, so nothing in it was checked",
-    "These {} git submodules are not checked out, so nothing in them was checked",
-    f"{SUBMODULE_HINT} If one holds no stack, add it to `exclude`.",
-)
-_COMMITTED_SUBMODULES = _Kind(
-    "{} is a git submodule, so no stack in it was checked",
-    "These {} folders are git submodules, so no stack in them was checked",
-    "Run `policy-gate check -r` on a full checkout. If one holds no stack, add it to `exclude`.",
-)
-_SPARSE = _Kind(
-    "{} was not read, since the sparse checkout leaves it out",
-    "These {} files were not read, since the sparse checkout leaves them out",
-    "Widen the checkout with `git sparse-checkout`, or name only the folders that it holds.",
-)
-_PERHAPS_SPARSE = _Kind(
-    "The checkout at {} may be sparse, and git cannot say which files it lacks",
-    "These {} checkouts may be sparse, and git cannot say which files they lack",
-    "See whether `git ls-files` works there.",
-)
-_LINKS = _Kind(
-    "The link {} leads to a folder that was not searched",
-    "These {} links lead to folders that were not searched",
-    "Name a link as a TEMPLATE to check what it leads to, or add it to `exclude`.",
-)
-_FOLDERS = _Kind(
-    "The templates in {} were not checked, since no checked stack calls them",
-    "The templates in these {} folders were not checked, since no checked stack calls them",
-    "To check every stack below a folder, add --recursive.",
-)
-_SHARED = _Kind(
-    "{} was checked only as part of the stacks that link to its files or include them",
-    "These {} folders were checked only as part of the stacks that link to their files or include them",
-    "If a folder is deployed too, list it under [[stacks]]. Otherwise, add a linked one to `exclude`, "
-    "and rename an included terragrunt.hcl to root.hcl.",
-)
-_RULE_TESTS = _Kind(
-    "The templates in {} were not checked, since they test rules that this run does not use",
-    "The templates in these {} folders were not checked, since they test rules that this run does not use",
-    "To use the rules, add the folder to `policies`. Otherwise, add it to `exclude`.",
-)
-_UNCREATED = _Kind(
-    "With the values given, no stack creates these resources, so they were not checked:\n{}",
-    "With the values given, no stack creates these resources of {} modules, so they were not checked",
-    "They are checked once a stack, or an example, turns them on.",
-)
-_UNUSED = _Kind(
-    "{} was checked on its own, since no caller creates its resources",
-    "These {} folders were checked on their own, since no caller creates their resources",
-    "To leave a folder out, add it to `exclude`.",
-)
 
 
 def is_misnamed(name: str) -> bool:
     """Whether a name is nearly that of a template or a variable file, as `main.TF` is."""
     return bool(_NEAR_MISS.fullmatch(name)) and not (
         is_template_name(name) or name.endswith(VARIABLE_SUFFIXES)
-    )
-
-
-def unread_config_notes(paths: Iterable[str]) -> list[GateError]:
-    return _CONFIGS.notes(paths)
-
-
-def excluded_stack_notes(paths: Iterable[str]) -> list[GateError]:
-    return _EXCLUDED.notes(paths)
-
-
-def submodule_notes(paths: Iterable[str]) -> list[GateError]:
-    return _COMMITTED_SUBMODULES.notes(paths)
-
-
-def other_environment_notes(names: Iterable[str]) -> list[GateError]:
-    return _OTHER_ENVIRONMENTS.notes(names)
-
-
-def unused_module_notes(names: Iterable[str]) -> list[GateError]:
-    return _UNUSED.notes(names)
-
-
-def uncreated_notes(uses: Sequence[ModuleUse], *, recursive: bool) -> list[GateError]:
-    """Single resources that are off matter to a module's repository, but not to one stack that calls it."""
-    declared, created = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
-    for use in uses:
-        created[use.folder] |= use.created
-        if use.is_called and TOOL_FOLDERS.isdisjoint(use.folder.split("/")):
-            declared[use.folder] |= use.declared
-    return _UNCREATED.notes(
-        f"{folder} ({', '.join(_first(off, _MOST_RESOURCES))})"
-        for folder, names in declared.items()
-        if (off := sorted(names - created[folder])) and (recursive or not created[folder])
     )
 
 
@@ -233,13 +72,15 @@ class Survey:
         self._policies = _places(policy.source.partition("#")[0] for policy in settings.policies)
         # The nearest file is passed over only on purpose.
         self._configs = _places(str(path) for path in (settings.file, find_config(Path.cwd())) if path)
-        self._found = defaultdict[_Kind, dict[str, Path]](dict)
+        self._found = defaultdict[omissions.Omission, dict[str, Path]](dict)
 
     def notes(self, templates: Sequence[str]) -> list[GateError]:
         tops = sorted(place for place in _places(templates or ["."]) if os.path.isdir(place))  # noqa: PTH112
         for place in _places(templates) - self._declared if self._declared else ():
             if place.parent in self._declared and is_template_name(place.name) and place not in tops:
-                self._found[_PARTS][shown_path(place, boundary_of(place.parent, self._settings))] = place
+                self._found[omissions.PARTS][shown_path(place, boundary_of(place.parent, self._settings))] = (
+                    place
+                )
         for place in self._declared:
             # A plan or a zip may be made only for the run that checks it.
             if (
@@ -247,11 +88,11 @@ class Survey:
                 and place.suffix not in _BUILT
                 and place not in self._checked_folders
             ):
-                self._found[_MISSING][shown_path(place, place.parent)] = place
+                self._found[omissions.MISSING][shown_path(place, place.parent)] = place
             elif self._is_passed_over(place):
-                self._found[_FILE_ENTRIES][shown_path(place, boundary_of(place.parent, self._settings))] = (
-                    place
-                )
+                self._found[omissions.FILE_ENTRIES][
+                    shown_path(place, boundary_of(place.parent, self._settings))
+                ] = place
         if not templates:
             self._note_stacks_outside(tops[0])
         self._stacks.update(tops)
@@ -259,9 +100,11 @@ class Survey:
             self._search(top, tops)
         for repository in set(filter(None, map(repository_of, [*tops, *self._policies]))):
             self._note_sparse_files(repository, tops)
-        found = self._found.pop(_VARIABLES, {})
+        found = self._found.pop(omissions.VARIABLES, {})
         variables = {shown: path for shown, path in found.items() if shown not in self._passed}
-        notes = _VARIABLES.notes(shown for shown, path in variables.items() if _real(path) not in self._given)
+        notes = omissions.VARIABLES.notes(
+            shown for shown, path in variables.items() if _real(path) not in self._given
+        )
         return notes + [note for kind, paths in self._found.items() for note in kind.notes(paths)]
 
     def _note_stacks_outside(self, here: Path) -> None:
@@ -269,17 +112,17 @@ class Survey:
         if self._settings.file and _real(self._settings.file.parent).is_relative_to(here):
             for place in self._declared:
                 if not place.is_relative_to(here) and os.path.lexists(place):
-                    self._found[_OUTSIDE][Path(os.path.relpath(place, here)).as_posix()] = place
+                    self._found[omissions.OUTSIDE][Path(os.path.relpath(place, here)).as_posix()] = place
 
     def _note_sparse_files(self, repository: Path, tops: Sequence[Path]) -> None:
         try:
             absent = sparse_files(repository, self._environment)
         except InputError:
-            self._found[_PERHAPS_SPARSE][shown_path(repository, repository)] = repository
+            self._found[omissions.PERHAPS_SPARSE][shown_path(repository, repository)] = repository
             return
         for path in absent:
             if any(path.is_relative_to(top) and belongs(relative(path, top)) for top in self._policies):
-                self._found[_SPARSE][shown_path(path, repository)] = path
+                self._found[omissions.SPARSE][shown_path(path, repository)] = path
             elif holds_templates([path.name]) or path.name.endswith(VARIABLE_SUFFIXES):
                 shown = shown_path(path, repository)
                 is_searched = TOOL_FOLDERS.isdisjoint(shown.split("/")) and any(
@@ -287,7 +130,7 @@ class Survey:
                 )
                 is_called = shown_path(path.parent, repository) in (self._read or ())
                 if is_called or (is_searched and not is_excluded(shown, self._settings.exclude)):
-                    self._found[_SPARSE][shown] = path
+                    self._found[omissions.SPARSE][shown] = path
 
     def _is_passed_over(self, entry: Path) -> bool:
         """Whether the entry names one file, and some template of its folder was checked only without it."""
@@ -302,12 +145,12 @@ class Survey:
         if not top.is_relative_to(boundary):
             return
 
-        def add(kind: _Kind, path: Path) -> None:
+        def add(kind: omissions.Omission, path: Path) -> None:
             if not is_excluded(shown := shown_path(path, boundary), self._settings.exclude):
                 self._found[kind][shown] = path
 
         if (config := find_config(top)) and _real(config) not in self._configs:
-            add(_CONFIGS, _real(config.parent) / CONFIG_NAME)
+            add(omissions.CONFIGS, _real(config.parent) / CONFIG_NAME)
         self._note_excluded_stacks(top, boundary)
         elsewhere: set[Path] = set()  # other stacks, whose files are not this run's business
         for name, subfolders, files in os.walk(top):
@@ -321,7 +164,7 @@ class Survey:
             if has_templates and not is_stack and shown_path(folder, boundary) not in (self._read or ()):
                 elsewhere.add(folder)
                 if self._read is not None:
-                    add(_FOLDERS, folder)
+                    add(omissions.FOLDERS, folder)
             if not is_stack and (folder in elsewhere or folder.parent in elsewhere):
                 elsewhere.add(folder)
                 continue
@@ -331,15 +174,15 @@ class Survey:
                 if file not in automatic and (kind := self._kind_of(folder, file)):
                     add(kind, folder / file)
             if is_stack and self._is_only_shared(folder, boundary):
-                add(_SHARED, folder)
+                add(omissions.SHARED, folder)
             for link in self._blind_links(folder, subfolders if self._recursive else (), tops):
-                add(_LINKS, link)
+                add(omissions.LINKS, link)
 
     def _note_excluded_stacks(self, top: Path, boundary: Path) -> None:
         exclude = self._settings.exclude
         for stack in self._declared - self._checked_folders if self._recursive and exclude else ():
             if stack.is_relative_to(top) and is_excluded(shown := shown_path(stack, boundary), exclude):
-                self._found[_EXCLUDED][shown] = stack
+                self._found[omissions.EXCLUDED][shown] = stack
 
     def _is_only_shared(self, folder: Path, boundary: Path) -> bool:
         if not self._recursive or self._read is None or folder in self._checked_folders:
@@ -357,10 +200,12 @@ class Survey:
         links = filter(os.path.islink, (folder / name for name in names))
         return (link for link in links if self._hides_templates(_real(link), tops))
 
-    def _kind_of_folder(self, folder: Path, files: Sequence[str], boundary: Path) -> _Kind | None:
+    def _kind_of_folder(
+        self, folder: Path, files: Sequence[str], boundary: Path
+    ) -> omissions.Omission | None:
         if all(name.startswith(".") for name in files) and is_absent_submodule(folder):
-            return _SUBMODULES
-        return _RULE_TESTS if self._is_for_rules(folder, files, boundary) else None
+            return omissions.SUBMODULES
+        return omissions.RULE_TESTS if self._is_for_rules(folder, files, boundary) else None
 
     def _is_for_rules(self, folder: Path, files: Sequence[str], boundary: Path) -> bool:
         if not holds_rule_tests(files):
@@ -377,16 +222,16 @@ class Survey:
             exclude and is_excluded(shown_path(folder, boundary), exclude)
         )
 
-    def _kind_of(self, folder: Path, name: str) -> _Kind | None:
+    def _kind_of(self, folder: Path, name: str) -> omissions.Omission | None:
         if name == CONFIG_NAME:
-            return None if _real(folder / name) in self._configs else _CONFIGS
+            return None if _real(folder / name) in self._configs else omissions.CONFIGS
         if name.endswith(VARIABLE_SUFFIXES):
-            return _VARIABLES
+            return omissions.VARIABLES
         if self._recursive and name.endswith(".zip"):
-            return _ZIPS if self._is_unchecked_zip(folder / name) else None
+            return omissions.ZIPS if self._is_unchecked_zip(folder / name) else None
         if is_stacks_name(name):
-            return _STACKS
-        return _MISNAMED if is_misnamed(name) and _real(folder / name) not in self._given else None
+            return omissions.STACKS
+        return omissions.MISNAMED if is_misnamed(name) and _real(folder / name) not in self._given else None
 
     def _is_unchecked_zip(self, path: Path) -> bool:
         from policy_gate.archives.zips import names_in_zip
@@ -410,9 +255,3 @@ def _places(names: Iterable[object]) -> set[Path]:
 
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))  # `resolve` raises on a loop of links
-
-
-def _first(items: Sequence[str], most: int) -> Iterator[str]:
-    yield from items[:most]
-    if len(items) > most:
-        yield f"and {len(items) - most:,} more"
