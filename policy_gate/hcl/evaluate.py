@@ -7,7 +7,7 @@ from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import InputError, LimitError
 from policy_gate.hcl import loops, syntax, templates, traversal
 from policy_gate.hcl.constraints import read_constraint
-from policy_gate.hcl.scope import Scope
+from policy_gate.hcl.scope import Fallible, Scope
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.values.access import outer_type
 from policy_gate.values.choice import attempted, choose, either
@@ -178,7 +178,10 @@ def _call(node: syntax.Call, scope: Scope, evaluate: traversal.Evaluate) -> Valu
         return _can(arguments, scope)
     if name == "convert":
         return _convert(arguments, scope)
-    return scope.context.call(node.name, [evaluate(argument, scope) for argument in arguments])
+    result = scope.context.call(node.name, [evaluate(argument, scope) for argument in arguments])
+    if scope.risks is not None and isinstance(scope.context, Fallible):
+        scope.risks.update(scope.context.risks_of(name, result))
+    return result
 
 
 def _try(candidates: list[syntax.Expression], scope: Scope) -> Value:

@@ -38,6 +38,13 @@ class Context(Protocol):
         """Any function but `try` and `can`, which the evaluator handles."""
 
 
+class Fallible(ABC):
+    """The context of another program, in which a call may fail although the gate has a result for it."""
+
+    @abstractmethod
+    def risks_of(self, name: str, result: Value) -> frozenset[Cause]: ...
+
+
 class Scope(NamedTuple):
     context: Context
     bindings: Mapping[str, Value | Lazy]  # loop variables, `each`, `count`: they hide the context's names

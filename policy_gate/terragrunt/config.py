@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import InputError, did_you_mean
-from policy_gate.hcl.scope import Lazy, Scope
+from policy_gate.hcl.scope import Fallible, Lazy, Scope
 from policy_gate.hcl.syntax import Body, Call, Expression
 from policy_gate.model.snapshot import TEMPLATE_SUFFIXES
 from policy_gate.model.variables import VARIABLE_SUFFIXES
@@ -62,7 +62,7 @@ class Files:
         self.refused: list[Body | Expression] = []  # those whose values may be under any name
 
 
-class Config(Outside):
+class Config(Outside, Fallible):
     def __init__(self, files: Files, path: str, includer: "Config | None" = None) -> None:
         self._files, self._includer = files, includer
         self.session, self.path = files.session, path
@@ -312,19 +312,22 @@ class Config(Outside):
         read, session = self._files.read, self.session
         if posixpath.basename(path) == _VALUES_FILE:
             return Members.of("values", self._arguments_in(path, "values.")).force()
-        if path not in read:
-            session.parse(path)
+        session.parse(path)
+        with session.reading(path):
             try:
-                read[path] = Config(self._files, path)
+                if path not in read:
+                    read[path] = Config(self._files, path)
+                if path not in session.results:
+                    session.results[path] = read[path].view().force()
             except TemplateError as error:  # Terragrunt may well read it, so `try` must not fall back
                 raise InputError(error.message, error.hint, error.file, error.line) from None
-        with session.reading(path):
-            if path not in session.results:
-                session.results[path] = read[path].view().force()
         return session.results[path]
 
     def call(self, name: str, arguments: list[Value]) -> Value:
         return functions.call(self, name, arguments)
+
+    def risks_of(self, name: str, result: Value) -> frozenset[Cause]:
+        return functions.risks_of(name, result)
 
     def named(self, name: str, route: Route) -> Iterable[Hop]:
         match name, route:

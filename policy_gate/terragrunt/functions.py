@@ -43,6 +43,11 @@ NEVER_RUN: Mapping[str, Type] = {
     "mark_glob_as_read": _TEXTS,
     "constraint_check": BOOL,
 }
+# Terragrunt has these only in some versions, or with an experiment on.
+_UNSURE = frozenset(
+    "base64gunzip cidrcontains deep_merge ephemeralasnull issensitive nonsensitive plantimestamp "  # noqa: SIM905
+    "templatestring urldecode".split()
+)
 _TOPS = (TOP, f"{TOP}/")
 _READING_TEXT = frozenset(
     "basename endswith length regex regexall replace split startswith strcontains substr".split()  # noqa: SIM905
@@ -82,6 +87,8 @@ def call(caller: Caller, name: str, arguments: list[Value]) -> Value:
         maps: list[Value] = [{}, *(each for each in arguments if not is_null(each))]
         survey(tuple(maps))  # which bounds the merge
         return reduce(deep_merged, maps)
+    if name == "contains" and len(arguments) == 2 and is_null(arguments[1]):  # only OpenTofu refuses that
+        return Unknown(frozenset({Cause("function", "contains()")}), BOOL, not_null=True)
     if name not in _FUNCTIONS:
         return caller.functions.call(name, arguments)
     body, least, most = _FUNCTIONS[name]
@@ -96,6 +103,13 @@ def call(caller: Caller, name: str, arguments: list[Value]) -> Value:
         raise TemplateError(f"{name}() cannot take null")
     first = [convert(plain(each), STRING) for each in arguments[:1]]
     return with_marks(body(caller, *first, *arguments[1:]), marks)
+
+
+def risks_of(name: str, result: Value) -> frozenset[Cause]:
+    """A file is read as a whole, so a variable that is not set or a program that fails spoils all of it."""
+    if name == "read_terragrunt_config":
+        return frozenset(each for each in causes_in(result) if each.kind in ("environment", "function"))
+    return frozenset([Cause("function", f"{name}()")] if name in _UNSURE or name.startswith("assume") else ())
 
 
 def _is_only_top(arguments: list[Value]) -> bool:

@@ -129,12 +129,29 @@ def test_a_deep_merge_over_an_unknown_is_unknown_unless_it_replaces_it(live):
         ("basename(get_repo_root())", {}, "?basename()"),
         ("basename(get_terragrunt_dir())", {}, "prod"),
         ('deep_merge({ x = { y = "kept" } }, null, { x = { z = 1 } }).x.y', {}, "kept"),
+        ('try(contains(["eu"], null), "fallback")', {}, "?contains()"),
+        ('try(urldecode("a"), "fallback")', {}, "?urldecode()"),
         ('try(read_terragrunt_config("none.hcl").locals.x, "fallback")', {}, "fallback"),
     ],
 )
 def test_functions(live, call, environment, expected):
     files = {**TEXTS, UNIT: SOURCE + f"inputs = {{ a = {call} }}"}
     assert live.values(files, environment=environment) == {"a": expected}
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"), [('get_env("NOPE")', "?$NOPE"), ('get_env("NOPE", "d")', "x")]
+)
+def test_try_may_fall_back_if_any_part_of_a_file_may_fail(live, other, expected):
+    unit = SOURCE + 'inputs = { a = try(read_terragrunt_config("../env.hcl").locals.a, "y") }'
+    files = {**TEXTS, UNIT: unit, "live/env.hcl": f'locals {{\n  a = "x"\n  b = {other}\n}}'}
+    assert live.values(files) == {"a": expected}
+
+
+def test_try_does_not_discard_a_file_for_an_error_that_may_be_only_ours(live):
+    unit = SOURCE + 'inputs = { a = try(read_terragrunt_config("../env.hcl").locals.a, "y") }'
+    env = 'locals {\n  a = "x"\n  b = cidrnetmask("fd00::/8")\n}'
+    assert "cidrnetmask" in live.error({**TEXTS, UNIT: unit, "live/env.hcl": env})
 
 
 def test_a_local_that_only_we_cannot_read_matters_once_it_is_used(live):
