@@ -35,7 +35,9 @@ class KnownCode:
             return False
         if not is_template_name(path.rpartition("/")[2]):
             return is_under(self._change.former(stack.partition(":")[0]), folder)
-        return folder in self._finder.dropped or folder not in self._finder.checked
+        if folder in self._finder.dropped:  # it may be a module that had no caller yet
+            return "modules" in folder.split("/")
+        return folder not in self._finder.checked
 
     def _sources(self, stack: str) -> set[str]:
         files: set[str] = set()

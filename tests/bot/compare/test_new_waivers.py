@@ -72,7 +72,12 @@ def test_a_waiver_in_an_installed_module(clone, monkeypatch, before, after, data
 
 @pytest.mark.parametrize(
     ("folder", "is_called", "new"),
-    [("old", False, True), ("node_modules/m", False, True), ("old", True, False), ("shared", False, False)],
+    [
+        ("old", False, True),
+        ("node_modules/m", False, True),
+        ("old", True, False),
+        ("modules/m", False, False),
+    ],
 )
 def test_a_waiver_in_a_folder_that_the_search_leaves_out(clone, folder, is_called, new):
     base = {"policy-gate.toml": f'{CONFIG}exclude = ["old"]\n', f"{folder}/main.tf": WAIVE + bucket("b")}

@@ -198,13 +198,14 @@ def test_one_units_waiver_is_new_for_another_that_comes_to_read_it(clone, text, 
     assert run.status == status
 
 
-@pytest.mark.parametrize(("settings", "status"), [("", 0), ('terraform {\n  backend "local" {}\n}\n', 1)])
-def test_a_root_modules_waiver_is_new_for_a_stack_that_comes_to_call_it(clone, settings, status):
-    base = {"dev/main.tf": settings + "# policy-gate:waive * The website\n" + bucket("b")}
-    assert (
-        clone.propose(base, {"prod/main.tf": block('module "d"', 'source = "../dev"')}).review().status
-        == status
-    )
+@pytest.mark.parametrize(
+    ("folder", "settings", "status"),
+    [("modules/site", "", 0), ("dev", "", 1), ("dev", 'terraform {\n  backend "local" {}\n}\n', 1)],
+)
+def test_a_root_modules_waiver_is_new_for_a_stack_that_comes_to_call_it(clone, folder, settings, status):
+    base = {f"{folder}/main.tf": settings + "# policy-gate:waive * The website\n" + bucket("b")}
+    call = block('module "d"', f'source = "../{folder}"')
+    assert clone.propose(base, {"prod/main.tf": call}).review().status == status
 
 
 def test_a_text_that_names_no_file_is_never_asked_about(clone, monkeypatch):
