@@ -109,10 +109,8 @@ class Extent(ReportModel):
     unknowns: dict[str, list[Any]] = Field({}, description="By argument, those beneath what the rule says.")
     limits: list[str] = Field([], description="Digests of validations, and of unknowns that may confine it.")
     secrets: int | None = Field(None, description="How many lie within its text, such as a script.")
-    name: str | None = Field(
-        None, description="A digest of its resource's, if that is one of a block's instances."
-    )
-    sibling_names: SkipJsonSchema[frozenset[str]] = Field(frozenset(), exclude=True, repr=False)
+    name: str | None = Field(None, description="A digest of its resource's.")
+    instances: int | None = Field(None, description="Of its block, if only their positions tell them apart.")
     # Covers the secrets too, under a key that dies with the process. Both ends of a pull request share it.
     seal: SkipJsonSchema[bytes | None] = Field(None, exclude=True, repr=False)
     secret_seals: SkipJsonSchema[frozenset[bytes]] = Field(frozenset(), exclude=True, repr=False)

@@ -192,7 +192,7 @@ class DependencyOutputs:
                 counted(
                     {each: _known_part(self._passed(each, stack.outputs[each], stack, is_secret_name(each)))}
                 ),
-                counted(tuple(one.public for one in recipes)),
+                counted(tuple(one.public + "".join(sorted(one.guards.splitlines())) for one in recipes)),
                 counted(json.dumps(full, sort_keys=True), is_secret=True),
             ]
         return hops

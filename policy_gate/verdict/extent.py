@@ -20,7 +20,7 @@ _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
 def is_within(new: Extent, old: Extent) -> bool:
     if has_other_secrets(new, old):
         return False
-    if old.name != new.name and old.name in new.sibling_names:  # its index has passed to another
+    if (old.instances or new.instances) and old.name not in (None, new.name):  # another has its position
         return False
     if old.secrets and (new.secrets or 0) > old.secrets:
         return False

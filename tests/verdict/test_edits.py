@@ -194,3 +194,9 @@ def test_under_a_name_like_a_secrets_only_a_plain_setting_is_stored(check, writt
     local = f"locals {{ token_service = {written} }}\n"
     one, other = (compact.render(check(stack("local.token_service", local % each))) for each in texts)
     assert (one != other) == is_stored
+
+
+def test_an_edit_to_what_try_may_fail_on_counts(check):
+    before = 'try(regex("^prod", var.a) != null, false) ? "10.0.0.0/8" : "0.0.0.0/0"'
+    assert is_new(check, "sg-ssh-open", stack(before), stack(before.replace("^prod", "^none")))
+    assert not is_new(check, "sg-ssh-open", stack(before), stack("local.c", f"locals {{ c = {before} }}\n"))

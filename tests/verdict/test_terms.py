@@ -6,7 +6,7 @@ import pytest
 
 from policy_gate.reports import baseline as compact
 from policy_gate.reports import json as report
-from tests.support.excuses import ingress, is_new, resource
+from tests.support.excuses import ingress, is_new, resource, status_after
 from tests.support.hcl_text import block
 
 AROUND = """
@@ -407,13 +407,37 @@ def test_an_open_api_is_excused_for_its_route(check, rule, template, path, expec
 @pytest.mark.parametrize(
     "loop", ["count = length(local.names)", "for_each = { for at, _ in local.names : at => at }"]
 )
+@pytest.mark.parametrize("suffix", ["", "-${var.a}"])
 @pytest.mark.parametrize(
-    ("names", "expected"), [(["payroll", "site"], True), (["site", "payroll"], False), (["www"], False)]
+    ("before", "after", "expected"),
+    [("a", "ba", True), ("ab", "b", True), ("a", "ab", False), ("a", "b", False)],
 )
-def test_a_position_that_passes_to_another_resource_keeps_no_excuse(check, loop, names, expected):
+def test_a_position_that_passes_to_another_keeps_no_excuse(check, loop, suffix, before, after, expected):
     def stack(names):
         at = "count.index" if "count" in loop else "each.value"
-        body = f'{loop}\nbucket = local.names[{at}]\nacl = {at} == 0 ? "public-read" : "private"'
-        return f"locals {{ names = {json.dumps(names)} }}\n" + resource("obs_bucket", body)
+        body = (
+            f'{loop}\nbucket = "${{local.names[{at}]}}{suffix}"\nacl = {at} == 0 ? "public-read" : "private"'
+        )
+        return f'variable "a" {{}}\nlocals {{ names = {json.dumps([*names])} }}\n' + resource(
+            "obs_bucket", body
+        )
 
-    assert is_new(check, "obs-acl-public-read", stack(["site"]), stack(names)) == expected
+    assert is_new(check, "obs-acl-public-read", stack(before), stack(after)) == expected
+
+
+def test_so_it_is_once_a_block_gains_a_count(check):
+    counted = 'count = 2\nbucket = ["b", "a"][count.index]\nacl = ["public-read", "private"][count.index]'
+    before = resource("obs_bucket", 'bucket = "a"\nacl = "public-read"')
+    assert is_new(check, "obs-acl-public-read", before, resource("obs_bucket", counted))
+
+
+def test_a_grant_that_is_on_by_default_is_another_once_it_is_off(tmp_path):
+    finding = 'tf.graded(r, "action", "Allows", 1) if some r in input.resources.huaweicloud_network_acl_rule'
+    rule = f"package main\n\nimport data.gate.tf\n\ndeny contains {finding}\n"
+    off = resource("network_acl_rule", "enabled = false")
+    assert (
+        status_after(
+            tmp_path, {"policy/p.rego": rule, "main.tf": off}, {"main.tf": off.replace("false", "true")}
+        )
+        == 1
+    )

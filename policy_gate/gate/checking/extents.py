@@ -1,7 +1,8 @@
 """How far each finding goes, so that a baseline or a pull request can tell when it has got worse."""
 
 import json
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -15,7 +16,6 @@ from policy_gate.gate.checking.subjects import (
     gone_through,
     holds_secret,
     holes_in,
-    names_among_siblings,
     presences,
     selected,
     subjects_of,
@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from policy_gate.gate.checking.terms import Terms
 
 _COVERS, _SECRET = "covers", "secret"  # keys of a stated extent: see docs/writing-policies.md
+_NAMING = ("name", "bucket", "key")
+_POSITION = re.compile(r'\[(\d+|"\d+")\]')
 _NO_READS = ReadSet(())
 
 
@@ -86,8 +88,16 @@ class Extents:
         return Denials(self._stack.entities, self._terms_by(self._made))  # it keeps its terms for later hits
 
     @cached_property
-    def _names(self) -> dict[str, dict[str, object]]:
-        return names_among_siblings(self._stack)
+    def _counts(self) -> Counter[str]:
+        return Counter(_POSITION.sub("", address) for address in self._stack.entities)
+
+    def _identity(self, hit: Hit) -> dict[str, object]:
+        """A position among a block's instances may pass to another resource, which its name then shows."""
+        if (entity := self._stack.entities.get(hit.address or "")) is None or entity.section != "resources":
+            return {}
+        names = [self._content(entity, (name,))[0].get(name) for name in _NAMING]
+        count = self._counts[_POSITION.sub("", entity.address)]
+        return {"name": any(names) and digest(names), "instances": count > 1 and count}
 
     def _recipe(self, address: str, path: AttributePath) -> Recipe:
         """The empty text tells a pull request that there were recipes, even if they hid nothing."""
@@ -106,7 +116,7 @@ class Extents:
             "secret_seals": extent.secret_seals.union(
                 map(seal_of, [*secrets_at(hit, self._stack, self._recipe), *self._hidden])
             ),
-            **self._names.get(hit.address or "", {}),
+            **self._identity(hit),
             "part_of": hit.gap_path and self._fingerprint(replace(hit, path=hit.gap_path)),
         }
         update: dict[str, object] = {name: value for name, value in more.items() if value}

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 
 from policy_gate.model.policy import Hit
-from policy_gate.model.stack import INSTANCE_KEY, AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
+from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
 from policy_gate.rego.reads.inspected import Bodies, Inspected, Names
 from policy_gate.rego.reads.places import Place
 from policy_gate.terraform.provider.names import value_at
@@ -92,21 +92,6 @@ def beyond_values(entity: Entity, stack: Stack, names: Set[str]) -> dict[str, Js
                 for path, part in [((block,), whole.values.get(block)), *parts]
                 if path[:1] == (block,)
             ]
-    return found
-
-
-def names_among_siblings(stack: Stack) -> dict[str, dict[str, object]]:
-    """For each named instance of a repeated block: a digest of its name, and those of all the instances."""
-    blocks: dict[str, dict[str, str]] = defaultdict(dict)
-    for address, entity in stack.entities.items():
-        argument = "name" if "name" in entity.values else "bucket"
-        if "[" in address and argument in entity.values:
-            name = entity.without_secrets(entity.values[argument], (argument,), stack.masker.mask)
-            blocks[INSTANCE_KEY.sub("", address)][address] = digest(name)
-    found: dict[str, dict[str, object]] = {}
-    for names in blocks.values():
-        siblings = frozenset(names.values())
-        found |= {address: {"name": name, "sibling_names": siblings} for address, name in names.items()}
     return found
 
 

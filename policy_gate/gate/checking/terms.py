@@ -75,10 +75,7 @@ class Terms:
             return {name: self.items(entity, (name,)) for name in route}, []
         if not _GRANT.fullmatch(entity.type) or own in LABELS or is_secret_name(own):
             return {}, []
-        skipped = {"id", *covered, *LABELS, *_not_chosen(entity)}
-        provider = self._entities.get(entity.provider)
-        if provider and entity.values.get("region", "") == provider.values.get("region"):
-            skipped.add("region")  # as if it were left out
+        skipped = {"id", *covered, *LABELS, *_not_chosen(entity, self._entities.get(entity.provider))}
         is_in_block = any(isinstance(step, int) for step in path[:-1])  # the other blocks grant other things
         if is_in_block and entity.type.endswith("_rule"):  # but a rule's are parts of one grant
             is_in_block, skipped = False, skipped | {own}
@@ -92,6 +89,8 @@ class Terms:
                     secrets.append([names_of(at), value])
                     value = "(secret)"
                 terms[self._dotted(at)].add(self._known(entity, at, value))
+        for name in set(_turned_off(entity)) - skipped:
+            terms[name].add("false")
         for hole in entity.holes:
             if hole.path and hole.path[0] not in skipped and not (is_in_block and names_of(hole.path)[1:]):
                 terms[self._dotted(hole.path)].add(self._unknown(entity, hole))
@@ -180,8 +179,10 @@ class Terms:
         return f"#{digest(['id of', self._mask(self._moved.get(address, address))])}"
 
 
-def _not_chosen(entity: Entity) -> Iterator[str]:
+def _not_chosen(entity: Entity, provider: Entity | None) -> Iterator[str]:
     """What the provider sets, and what is as by default. Either may come with its next version."""
+    if provider and entity.values.get("region", "") == provider.values.get("region"):
+        yield "region"
     for (type, name), implied in _IMPLIED.items():
         if entity.type == type and entity.values.get(name) == implied:
             yield name
@@ -190,6 +191,14 @@ def _not_chosen(entity: Entity) -> Iterator[str]:
             if name in facts.read_only or (
                 name in facts.attributes and facts.attributes[name].default == value
             ):
+                yield name
+
+
+def _turned_off(entity: Entity) -> Iterator[str]:
+    """Any other false says as much as leaving it out."""
+    if isinstance(facts := entity.schema, BlockFacts):
+        for name in entity.values.keys() & facts.attributes.keys():
+            if entity.values[name] is False and facts.attributes[name].default is True:
                 yield name
 
 

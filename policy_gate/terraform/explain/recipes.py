@@ -113,7 +113,7 @@ class Recipes(Steps):
         named = {address, *(self._holder(cause.subject) for cause in causes)} & instances.keys()
         named.update(*(self._guarding.get(cause, ()) for cause in causes))
         owners: list[Configured | ModuleInstance] = [instances[each] for each in named]
-        module = instances[address].module if address in instances else None
+        module = instances[address].module if address in instances else self._subjects.root
         while module:
             owners.append(module)
             module = module.caller.module if module.caller else None

@@ -108,6 +108,7 @@ class Replay:
     def __init__(self) -> None:
         self.positions = Positions()
         self._values: dict[tuple[Expression, Frame], Value] = {}
+        self.risky: set[tuple[Expression, Frame]] = set()  # those evaluated so far that may yet fail
         self._loops: dict[tuple[For, Frame], dict[Turn, list[Frame]]] = {}
 
     def value(self, expression: Expression, frame: Frame) -> Value:
@@ -118,8 +119,10 @@ class Replay:
             return FAILED
         key = (expression, frame)
         if key not in self._values:
+            scope = frame.scope._replace(risks=set())
             try:
-                self._values[key] = evaluate(expression, frame.scope)
+                self._values[key] = evaluate(expression, scope)
+                self.risky.update([key] if scope.risks else ())
             except GateError:
                 self._values[key] = FAILED
         return self._values[key]

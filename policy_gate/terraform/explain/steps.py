@@ -113,7 +113,8 @@ class Steps(Reader):
         if any(isinstance(turn, Wildcard) for turn in part.route):
             return _by_key(part, value) or self._written(part)
         value = value_at(value, part.route)
-        known, items = () if causes_in(value) else (value,), plain(value)
+        is_open = causes_in(value) or (part.expression, part.frame) in self._replay.risky
+        known, items = () if is_open else (value,), plain(value)
         if not isinstance(items, tuple | dict) or type(items) is OpenObject or not items:
             return self._written(part)._replace(known=known)
         turns: list[str | int] = [*sorted(items)] if isinstance(items, dict) else [*range(len(items))]

@@ -283,6 +283,7 @@ def test_all_else_that_a_units_unknown_input_rests_on_counts_too(clone):
             "deep": block("include", f'path = "../{acl}.hcl"', 'merge_strategy = "deep"')
             + 'inputs = { acl = jsondecode(run_cmd("x")) }',
             "default": 'inputs = jsondecode(run_cmd("x"))',
+            "guard": depending('config_path = "../guarded"'),
             "same": depending('config_path = "../private"'),
         }
 
@@ -296,6 +297,9 @@ def test_all_else_that_a_units_unknown_input_rests_on_counts_too(clone):
             "default/main.tf": f'variable "acl" {{ default = "{acl}" }}\n' + bucket("default", "var.acl"),
             "deep/main.tf": 'variable "acl" { type = any }\n' + bucket("deep", "var.acl.a"),
             f"{acl}.hcl": f'inputs = {{ acl = {{ a = "{acl}" }} }}',
+            "guarded/terragrunt.hcl": "",
+            "guarded/main.tf": 'variable "a" {}\n'
+            + block('output "acl"', "value = var.a", condition("precondition", f'var.a == "{acl}"')),
             "sealed/main.tf": block('output "acl"', f'value = "{acl}"', "sensitive = true"),
         }
 
@@ -306,7 +310,7 @@ def test_all_else_that_a_units_unknown_input_rests_on_counts_too(clone):
     }
     clone.propose(others | files("private"), files("public-read"))
     assert sorted_names(clone.review()) == {
-        "new": ["deep", "default", "fallback", "mock", "path", "secret"],
+        "new": ["deep", "default", "fallback", "guard", "mock", "path", "secret"],
         "existing": ["same"],
     }
 
