@@ -21,7 +21,7 @@ deny contains tf.finding(resource, array.concat(path, ["value"]), _message(varia
 	some block in blocks
 	some [path, variable] in secrets.blocks(resource, split(block, "."))
 	tf.is_hard_coded(resource, array.concat(path, ["value"]))
-	secrets.is_secret(variable.name, variable.value)
+	secrets.is_secret(variable.name, tf.any_id(variable.value))
 }
 
 deny contains tf.finding(resource, array.concat(path, [name]), _message(name)) if {
@@ -31,35 +31,51 @@ deny contains tf.finding(resource, array.concat(path, [name]), _message(name)) i
 	some [path, variables] in secrets.attributes(resource, split(argument, "."))
 	some name, value in variables
 	tf.is_hard_coded(resource, array.concat(path, [name]))
-	secrets.is_secret(name, value)
+	secrets.is_secret(name, tf.any_id(value))
 }
 
 deny contains tf.finding(job, array.concat(path, ["value"]), _message(variable.env_name)) if {
 	some job in input.resources.huaweicloud_modelarts_training_job
 	some [path, variable] in secrets.blocks(job, ["ftjob_config", "task_env", "envs"])
 	tf.is_hard_coded(job, array.concat(path, ["value"]))
-	secrets.is_secret(variable.env_name, variable.value)
+	secrets.is_secret(variable.env_name, tf.any_id(variable.value))
 }
 
 deny contains tf.finding(map, ["data", name], _message(name)) if {
 	some map in input.resources.huaweicloud_cciv2_config_map
 	some name, value in map.values.data
 	tf.is_hard_coded(map, ["data", name])
-	secrets.is_secret(name, value)
+	secrets.is_secret(name, tf.any_id(value))
 }
 
 deny contains tf.finding(secret, [argument, name], _message(name)) if {
 	some secret in input.resources.huaweicloud_cciv2_secret
 	some argument in ["data", "string_data"]
 	some name, _ in secret.values[argument]
-	not regex.match(`(?i)\.(crt|pub)$|(user(name)?|host|port)$`, name)
+	not _is_public(name)
 	tf.is_hard_coded(secret, [argument, name])
+}
+
+deny contains tf.finding(secret, ["string_data", name], _message(name)) if {
+	some secret in input.resources.huaweicloud_cciv2_secret
+	some name, value in secret.values.string_data
+	_is_public(name)
+	tf.is_hard_coded(secret, ["string_data", name])
+	secrets.is_secret(name, tf.any_id(value))
+}
+
+deny contains tf.finding(secret, ["data", name], _message(name)) if {
+	some secret in input.resources.huaweicloud_cciv2_secret
+	some name, value in secret.values.data
+	_is_public(name)
+	tf.is_hard_coded(secret, ["data", name])
+	secrets.is_secret(name, _decoded(tf.any_id(value)))
 }
 
 deny contains tf.finding(variable, "value", _message(variable.values.name)) if {
 	some variable in tf.resources({"huaweicloud_apig_environment_variable", "huaweicloud_dli_global_variable"})
 	tf.is_hard_coded(variable, "value")
-	secrets.is_secret(variable.values.name, variable.values.value)
+	secrets.is_secret(variable.values.name, tf.any_id(variable.values.value))
 }
 
 deny contains tf.finding(component, path, _holds("data")) if {
@@ -69,8 +85,8 @@ deny contains tf.finding(component, path, _holds("data")) if {
 	item.type == "env"
 	path := [block, i, "data"]
 	tf.is_hard_coded(component, path)
-	json.is_valid(item.data)
-	some name, value in json.unmarshal(item.data).spec.envs
+	json.is_valid(tf.any_id(item.data))
+	some name, value in json.unmarshal(tf.any_id(item.data)).spec.envs
 	secrets.is_secret(name, value)
 }
 
@@ -89,8 +105,18 @@ deny contains tf.finding(resource, array.concat(path, [argument]), _holds(argume
 	some argument in ["args", "command"]
 	some i, word in container[argument]
 	tf.is_hard_coded(resource, array.concat(path, [argument, i]))
-	secrets.is_secret("", word)
+	secrets.is_secret("", tf.any_id(word))
 }
+
+# Such an entry of a secret is judged by its value, as a variable is.
+_is_public(name) if {
+	regex.match(`(?i:\.(crt|pub)|(^|[_.-])(db|pg)?(user(name)?|host|port))$|[a-z\d](User(name)?|Host|Port)$`, name)
+	not regex.match(`(?i)passw(or)?d|passphrase|pwd|(^|[_.-])(pass|pw)[_.-]`, name)
+}
+
+_decoded(text) := base64.decode(text) if base64.is_valid(text)
+
+_decoded(text) := text if not base64.is_valid(text)
 
 _configurations := {
 	"huaweicloud_cae_component": "configurations",

@@ -82,6 +82,50 @@ resource "huaweicloud_cciv2_secret" "given" {
   string_data = { username = "app", password = var.password }
 }
 
+resource "huaweicloud_cciv2_secret" "public" {
+  string_data = { DB_HOST = "db.example.com", PGPORT = 5432, dbUser = "app", TOKEN_HOST = "login.example.com" }
+  data        = { username = base64encode("app"), host = huaweicloud_compute_instance.literal.access_ip_v4 }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_secret" "address_as_host" {
+  string_data = { MONGO_HOST = "mongodb://root:dummyPassw0rd@10.0.0.5:8635/app" }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_secret" "encoded_address_as_host" {
+  data = { MONGO_HOST = base64encode("mongodb://root:dummyPassw0rd@10.0.0.5:8635/app") }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_secret" "password_of_user" {
+  string_data = { DB_PASSWORD_APP_USER = "dummy" }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_secret" "token_of_user" {
+  string_data = { TOKEN_CI_USER = "dummy-Passw0rd" }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_secret" "within_a_word" {
+  string_data = { REPORT = "dummy-Passw0rd" }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_config_map" "beside_an_address" {
+  data = { DB = "mysql://root:dummy0word@${huaweicloud_compute_instance.literal.access_ip_v4}/app" }
+}
+
+resource "huaweicloud_cciv2_config_map" "given_beside_an_address" {
+  data = { DB = "mysql://root:${var.password}@${huaweicloud_compute_instance.literal.access_ip_v4}/app" }
+}
+
+# expect: fail
+resource "huaweicloud_cciv2_config_map" "number" {
+  data = { DB_PASSWORD = 20481024 }
+}
+
 # expect: fail
 resource "huaweicloud_dli_global_variable" "literal" {
   name  = "db_password"

@@ -23,7 +23,7 @@ from policy_gate.terraform.secrets.source import secret_stretches
 from policy_gate.values.pieces import FILLINGS, as_sent
 from policy_gate.values.value import Value
 
-__all__ = ["Secrets", "is_secret_name", "texts_in"]
+__all__ = ["Secrets", "is_public_entry", "is_secret_name", "texts_in"]
 
 _HELD_VALUES = ("value", "default")  # of a variable or output
 _SHORTEST_TOKEN = 12
@@ -32,7 +32,10 @@ _WORD = re.compile(r"([A-Z]+|[^\W\dA-Z]*([A-Z][a-z]+)*([A-Z]{2,4})?)\d{0,4}|[a-z
 _LIKE_A_SECRET = re.compile(r"(?=.*\d)(?=.*[A-Z]|[a-z\d]{16})(?=.*[a-z])\S{8,}")
 _LIKE_A_TOKEN = re.compile(r"(?=.*\d)[\w+=-]{12,}")
 _SECRET_STORES = ("huaweicloud_cciv2_secret", "kubernetes_secret", "kubernetes_secret_v1")
-_PUBLIC_ENTRY = re.compile(r"(?i)\.(crt|pub)$|(user(name)?|host|port)$")
+_PUBLIC_ENTRY = re.compile(
+    r"(?i:\.(crt|pub)|(^|[_.-])(db|pg)?(user(name)?|host|port))$|[a-z\d](User(name)?|Host|Port)$"
+)
+_SECRET_WORD = re.compile(r"(?i)passw|passphrase|pwd|secret|token|private.?key|(\b|_)(pass|pw)|(?-i:Pw)")
 
 
 class Secrets:
@@ -181,10 +184,15 @@ def _secret_by_nature(entity: Entity, harmless: set[str]) -> Iterable[AttributeP
     paths = secret_paths(entity.values, harmless)
     for argument in ("data", "string_data") if entity.type in _SECRET_STORES else ():
         if isinstance(entries := entity.values.get(argument), dict):
-            paths += [(argument, name) for name in entries if not _PUBLIC_ENTRY.search(name)]
+            paths += [(argument, name) for name in entries if not is_public_entry(name, entries[name])]
         paths += [hole.path for hole in entity.holes if hole.path[:1] == (argument,)]
     # `add_address` hides only the credentials of a module's source.
     return [path for path in paths if path != ("source",)] if entity.section == "modules" else paths
+
+
+def is_public_entry(name: str, value: Json) -> bool:
+    """Of a Kubernetes secret. It must hold for nothing that `container-plaintext-secret` finds by a name."""
+    return bool(_PUBLIC_ENTRY.search(name)) and not _SECRET_WORD.search(f"{name} {value}")
 
 
 def _is_within(path: AttributePath, paths: set[AttributePath]) -> bool:
