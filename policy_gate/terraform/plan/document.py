@@ -14,7 +14,7 @@ from policy_gate.errors import InputError
 from policy_gate.limits import active_limits, check_deadline
 from policy_gate.model.stack import Json
 from policy_gate.source import decode_text
-from policy_gate.terraform.provider.names import strings_in
+from policy_gate.terraform.provider.names import strings_in, value_at
 
 Key: TypeAlias = str | int | None
 
@@ -23,6 +23,7 @@ INDEX = r'\[(\d+|"(?:[^"\\]|\\.)*")\]'
 
 _MODULE_STEP = re.compile(rf"\.?module\.([^.\[]+)(?:{INDEX})?")
 _RESOURCE = re.compile(rf"(data\.)?([^.\[]+)\.([^.\[]+)(?:{INDEX})?")
+_MEMBER_READ = re.compile(r'(var\.[^.\[]+|module\.[^.\[]+\.[^.\[]+)(?:\.|\[")')
 _MOST_KEYS = 10  # of one block, whose count may be huge
 _PLAN_KEYS = ("format_version", "resource_changes", "planned_values")
 
@@ -53,6 +54,19 @@ class PlannedModule:
     def declared_resources(self) -> dict[str, Json]:
         blocks = map(_restore_identity, self.call.get("module", {}).get("resources", ()))
         return {_local_address(block): block for block in blocks}
+
+    @cached_property
+    def objects(self) -> set[str]:
+        """The variables and outputs, such as `var.rule`, that the plan shows to be maps or objects."""
+        found = {
+            f"var.{name}"
+            for name, each in self.declared("variables").items()
+            if isinstance(each.get("default"), dict) or value_at(each, ("type", 0)) in ("map", "object")
+        }
+        calls = [{**call, "module": None} for call in self.declared("module_calls").values()]
+        texts = strings_in([self.declared("resources"), self.declared("outputs"), calls], ())
+        references = (text for path, text in texts if path[-2] == "references")
+        return found | {read[1] for text in references if (read := _MEMBER_READ.match(text))}
 
     def blocks_with_resources(self) -> Iterator[tuple[str, Json, Collection[Key] | None]]:
         """Each resource, and each repeated call that must make one, with its keys if the plan mentions it."""

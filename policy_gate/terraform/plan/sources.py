@@ -45,6 +45,9 @@ class DrawnOn(NamedTuple):
         False  # only one member of it is read, which may be missing or hold none of the attributes
     )
     ignored: bool = False  # it is a literal that the planned value lacks
+    is_object: bool = (
+        False  # a map or an object is named whole, so a function such as `lookup` may take a member
+    )
 
 
 OPAQUE = DrawnOn(steered=True, opaque=True)
@@ -64,6 +67,7 @@ def joined(parts: Iterable[DrawnOn]) -> DrawnOn:
         any(part.opaque for part in parts),
         any(part.varies for part in parts),
         any(part.partial for part in parts),
+        is_object=any(part.is_object for part in parts),
     )
 
 
@@ -125,6 +129,9 @@ class SourceFinder:
             is_mapped = "each.value" in references and self._maps_to_another(context)
             choice = _Choice(context, is_keyed, not (is_mapped or _OWN_KEY.isdisjoint(references)))
             found = {text: self._follow(text, choice) for text in references}
+            for text, part in found.items():
+                if part and (part.attributes or part.variables) and text in context.module.objects:
+                    found[text] = part._replace(is_object=True)
             sources = joined(part for text in references if (part := found[text]) is not None)
             keys = [text for text in references if found[text] is None and not text.startswith("path.")]
             if len(keys) > sum(_takes_index(text, context.module, keys) for text in references):
@@ -202,14 +209,14 @@ class SourceFinder:
             return DrawnOn(((instances[context.key], "".join(names[:1])),))
         if not references:
             return None
-        sources = self.of(collection, PlanScope(context.module))
+        sources = self.of(collection, PlanScope(context.module))._replace(is_object=False)
         if len(sources.attributes) > 1:
             return OPAQUE
         if sources.attributes and context.siblings > 1:  # the plan does not say which entries have it
             return sources._replace(partial=True)
         if sources.attributes or names or sources.opaque:
             return _member(sources, names)
-        return sources._replace(null=False)
+        return sources._replace(null=False, partial=bool(sources.variables) and context.siblings > 1)
 
     def _output(self, call: re.Match[str], choice: _Choice) -> DrawnOn:
         parts, declared = [], choice.context.module.children.get(call[1], {})
@@ -224,6 +231,9 @@ class SourceFinder:
 
 def _member(whole: DrawnOn, steps: list[str]) -> DrawnOn:
     """A plan lists an object's references together, without saying which member has which."""
+    if not steps:
+        return whole
+    whole = whole._replace(is_object=False, partial=whole.partial or bool(whole.variables))
     name = next((step for step in steps if not step.isdigit()), None)
     is_attribute = all(  # of a resource that was passed as a whole
         not read and (name in resource.after or name in resource.unknown)

@@ -232,7 +232,8 @@ class ValueReader:
         one_place = len(causes) == 1 or len(set(map(_names, found.paths))) == 1
         is_definite = bool(causes) and not has_choice and not sources.opaque and one_place
         has_condition = sources.steered or sources.varies or len(causes) < len(sources.attributes)
-        may_be_null = found.may_be_chosen and (has_condition or sources.partial or not causes)
+        may_miss = sources.partial or sources.is_object
+        may_be_null = found.may_be_chosen and (has_condition or may_miss or not causes)
         # A known variable's choice falls on one of the unknowns; an unknown's choice may fall on null.
         is_open_choice = has_choice and (not sources.steered or any(cause.kind == "data" for cause in causes))
         is_set = not may_be_null and not (is_open_choice and found.paths[0][-1] == name[-1])

@@ -81,6 +81,38 @@ def test_a_member_of_an_object_may_be_null_beside_an_unknown(passed, read, is_se
 
 
 @pytest.mark.parametrize(
+    ("declared", "read", "elsewhere", "is_set"),
+    [
+        ({}, "var.given", "var.given", True),
+        ({"type": "string"}, "var.given", "var.other.name", True),
+        ({"type": ["list", "string"]}, "var.given", "var.given[0]", True),
+        ({"type": ["map", "string"]}, "each.value", "var.given", True),
+        ({"type": ["map", "string"]}, "var.given", "var.given", False),
+        ({"default": {}}, "var.given", "var.given", False),
+        ({}, "var.given", "var.given.name", False),
+        ({}, "var.given", 'var.given["name"]', False),
+        ({}, "module.inner.given", "module.inner.given.name", False),
+    ],
+)
+def test_an_object_that_is_named_whole_may_give_null(declared, read, elsewhere, is_set):
+    change, block = resource(
+        "huaweicloud_obs_bucket.b", {}, {"policy": True}, policy={"references": [read]}, acl=refers(elsewhere)
+    )
+    change["address"] = address = f"module.m.{change['address']}"
+    given = refers("var.given")
+    inner = {"expressions": {"given": given}, "module": {"outputs": {"given": {"expression": given}}}}
+    module = {
+        "resources": [block | {"for_each_expression": given}],
+        "variables": {"given": declared},
+        "module_calls": {"inner": inner},
+    }
+    call = {"expressions": {"given": refers("huaweicloud_kms_key.k.id")}, "module": module}
+    root = {"resources": [KEY[1]], "module_calls": {"m": call}}
+    [hole] = stack_of(KEY, (change, block), configuration={"root_module": root}).entities[address].holes
+    assert hole.is_set == is_set
+
+
+@pytest.mark.parametrize(
     ("references", "keys", "are_set"),
     [
         (["huaweicloud_kms_key.k", "each.key"], "ab", [True, False]),
