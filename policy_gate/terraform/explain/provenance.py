@@ -116,10 +116,10 @@ def _judge(candidate: Candidate, reader: MakingsReader, found: Provenance) -> No
     if not texts and isinstance(candidate.source, Hop):  # an unknown key may pick any of the given values
         for supply in makings.supplies:
             for text in _texts(tuple(supply.choices)):
-                for secret, is_sure in _secrets_in(text, candidate.takes_secret, candidate.is_field):
+                for secret, is_sure in secrets_in(text, candidate.takes_secret, candidate.is_field):
                     _note_given([(secret, supply)], is_sure, found)
     for text in texts:
-        for secret, is_sure in _secrets_in(text, candidate.takes_secret, candidate.is_field):
+        for secret, is_sure in secrets_in(text, candidate.takes_secret, candidate.is_field):
             _account_for(secret, is_sure, makings, found, causes)
     if not isinstance(unknown, Unknown):
         return
@@ -144,7 +144,7 @@ def _doubt(unknown: Unknown, makings: Makings, found: Provenance) -> None:
     _note_doubted(_supplied(makings), is_telling, found, unknown.causes)
 
 
-def _secrets_in(text: str, takes_secret: bool, is_field: bool) -> list[tuple[str, bool]]:
+def secrets_in(text: str, takes_secret: bool, is_field: bool) -> list[tuple[str, bool]]:
     """Each secret, and whether it is sure to be one. If not, it has to look like a password."""
     text = text.strip()
     if text.startswith(("{", "[")):
@@ -154,7 +154,7 @@ def _secrets_in(text: str, takes_secret: bool, is_field: bool) -> list[tuple[str
                 secret
                 for route, is_named in fields_of(document, takes_secret)
                 if type(item := value_at(document, route)) in (str, int)
-                for secret in _secrets_in(str(item), is_named, is_field=True)
+                for secret in secrets_in(str(item), is_named, is_field=True)
             ]
     if inner := embedded_secrets(text):
         return [(_ARMOUR.sub("", secret) if "-----" in secret else secret, True) for secret in inner]

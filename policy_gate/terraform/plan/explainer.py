@@ -1,11 +1,14 @@
 """What can be said afterwards about a plan's values. A plan has no source text, so there are no places."""
 
+import json
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha1
+from itertools import chain
+from urllib.parse import quote_plus
 
 from policy_gate.model.stack import (
     AttributePath,
@@ -20,15 +23,23 @@ from policy_gate.model.stack import (
     ValueOrigin,
 )
 from policy_gate.source import Span
+from policy_gate.terraform.explain.provenance import secrets_in
+from policy_gate.terraform.plan.document import PlannedResource
 from policy_gate.terraform.plan.sources import DrawnOn
 from policy_gate.terraform.plan.values import has_flag, is_digest
 from policy_gate.terraform.provider.names import last_name, strings_in, value_at
-from policy_gate.terraform.secrets.nature import is_secret_name
+from policy_gate.terraform.secrets.masking import is_public_entry
+from policy_gate.terraform.secrets.nature import decoded_base64, is_secret_at, is_secret_name
+from policy_gate.values.pieces import is_assigned
 
 _MOST_STEPS = 8
 _SHORTEST_PART = 4  # a shorter text lies within others by chance
 _KEY = re.compile(r"[A-Za-z0-9+/=]{20,}")
 _KEY_NAME = re.compile(r"(^|_)(ak|sk|key|key_id)$", re.IGNORECASE)
+_LIKE_A_PASSWORD = re.compile(r"""(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s"'/]{8,}""")
+_LOCATES = re.compile(
+    r"(.*_)?((id|ip|name|host|port|endpoint|domain|url|zone|node|network|cidr)s?|addresses|region|fqdn|publicip)"
+)
 
 
 def holds_secret(variable: str, text: str) -> bool:
@@ -84,11 +95,17 @@ class PlanExplainer:
         is_secret = _may_be_secret(path) or path in entity.sensitive
         if value is None and entity.section == "providers" and is_secret:
             return self._origin_of_unkept(sources)
+        if value is None and self._lacks_supplier(entity, path, sources):
+            return "unknown"
         if value is None and not sources.variables:
             return "computed"
         texts = [text for _, text in strings_in(value, ())]
         if texts and is_secret:
-            if self._is_given_secret(texts, sources):
+            secrets = [each for text in texts for each, is_sure in secrets_in(text, True, False) if is_sure]
+            may_be_changed = self._may_be_changed(sources, chain(secrets, self._texts_around(entity, path)))
+            if secrets and secrets != [text.strip() for text in texts]:
+                return self._origin_of_document(secrets, sources, may_be_changed=may_be_changed)
+            if may_be_changed or self._is_given_secret(texts, sources):
                 return "deployment"
         elif any(self._given.get(name) not in (None, "") for name in sources.variables) or (
             sources.opaque and self._is_given(texts)
@@ -132,6 +149,37 @@ class PlanExplainer:
                 output.values |= {"holds_secret": True, "secret_sources": [*sorted(names)]}
                 output.sensitive = list(dict.fromkeys([*output.sensitive, ("value",)]))
 
+    def _origin_of_document(
+        self, secrets: list[str], sources: DrawnOn, *, may_be_changed: bool
+    ) -> ValueOrigin:
+        """Each secret field or embedded password is judged alone."""
+        ungiven = {each for each in secrets if not self._is_given_secret([each], sources)}
+        left = [
+            each
+            for each in ungiven
+            if not self._may_supply(sources, [each])
+            and not (sources.opaque and self._provided.intersection(_readings(each)))
+        ]
+        if len(left) > may_be_changed:  # the changed variable can be one of them
+            return "template"
+        return "computed" if ungiven and not left else "deployment"
+
+    def _lacks_supplier(self, entity: Entity, path: AttributePath, sources: DrawnOn) -> bool:
+        """Whether an unknown secret draws only on what is no secret, so that the rest must be written."""
+        if entity.section not in ("resources", "data_sources") or sources.opaque or not sources.attributes:
+            return False
+        # A variable of an environment is also sensitive if its address comes from a sensitive output.
+        name = last_name(path)
+        is_argument = path in self._sources[entity.address] and name != "value"
+        is_stored = is_secret_name(entity.type) and not is_public_entry(name, None)
+        is_hidden = path in entity.sensitive and (is_argument or is_stored)
+        given = strings_in({name: self._given.get(name) for name in sources.variables}, ())
+        return (
+            (is_hidden or is_secret_at(entity.values, path))
+            and all(_is_no_secret(resource, name) for resource, name in sources.attributes)
+            and not any(text and self._names_secret(at) for at, text in given)
+        )
+
     def _origin_of_unkept(self, sources: DrawnOn) -> ValueOrigin:
         """Of a provider's key. Whatever else takes part may choose a literal, or be one."""
         if sources.attributes:
@@ -153,12 +201,23 @@ class PlanExplainer:
             read = (name,) if name else ()
             if self._is_literal(resource.address, name):
                 continue
-            flags = resource.sensitive if resource.sensitive is True else value_at(resource.sensitive, read)
+            is_secret = _is_marked(resource, name)
             for _, part in strings_in(value_at(resource.after, read), ()):
-                is_secret = bool(part) and (has_flag(flags) or is_secret_name(name))
-                if any(_shows(part, text) or (is_secret and is_digest(text)) for text in texts):
-                    return True
+                for text in texts if part else ():
+                    if is_secret and is_digest(text):
+                        return True
+                    # An address or an ID does not account for a password beside it.
+                    is_beside = part in text and _LIKE_A_PASSWORD.fullmatch(text.replace(part, ""))
+                    if _shows(part, text) and (is_secret or not is_beside or _is_random(resource)):
+                        return True
         return False
+
+    def _texts_around(self, entity: Entity, path: AttributePath) -> Iterator[str]:
+        """Of the whole argument, since a plan lists the references of a map's entries together."""
+        argument = next(
+            path[:end] for end in range(len(path), 0, -1) if path[:end] in self._sources[entity.address]
+        )
+        return (text for _, text in strings_in(value_at(entity.values, argument), ()))
 
     def _sources_at(self, address: str, path: AttributePath) -> DrawnOn | None:
         known = self._sources.get(address, {})
@@ -168,20 +227,29 @@ class PlanExplainer:
         parts = [part for _, part in strings_in(self._given, ()) if len(part) >= _SHORTEST_PART]
         return any(part in text for part in parts for text in texts)
 
+    def _may_be_changed(self, sources: DrawnOn, texts: Iterable[str]) -> bool:
+        """Whether the only source is a given secret that does not show, so that a function changed it."""
+        is_member = sources.partial or sources.is_object
+        if sources.steered or sources.varies or sources.attributes or is_member:
+            return False
+        part = self._given.get(min(sources.variables, default=""))  # a second variable would steer
+        if not isinstance(part, str) or not self._has_given_secret(sources):
+            return False
+        return not any(_shows(part, text) for text in texts)
+
     def _is_given_secret(self, texts: list[str], sources: DrawnOn) -> bool:
         """A given variable may only choose among literals, as in `local.passwords[var.environment]`."""
-        is_lone = not (sources.steered or sources.varies or sources.attributes) and all(
-            isinstance(self._given.get(name), str) for name in sources.variables
-        )
-        # The text need not show: it may have been transformed, and a digest shows nothing.
-        if (is_lone or all(map(is_digest, texts))) and self._has_given_secret(sources):
+        if all(map(is_digest, texts)) and self._has_given_secret(sources):  # a digest shows nothing
             return True
         for name in self._given if sources.opaque else sources.variables:
             for path, part in strings_in(self._given.get(name), (name,)):
                 for text in texts:
-                    if (self._names_secret(path) or 2 * len(part) > len(text)) and _shows(part, text):
+                    if (self._is_secret(path, part) or 2 * len(part) > len(text)) and _shows(part, text):
                         return True
         return False
+
+    def _is_secret(self, path: AttributePath, text: str) -> bool:
+        return self._names_secret(path) or holds_secret(last_name(path), text)
 
     def _has_given_secret(self, sources: DrawnOn) -> bool:
         given = {name: self._given.get(name) for name in sources.variables}
@@ -220,16 +288,44 @@ def _may_be_secret(path: AttributePath) -> bool:
     return is_secret_name(name) or name == "value" or path[:1] in (("data",), ("string_data",))
 
 
+def _is_marked(resource: PlannedResource, name: str) -> bool:
+    read = (name,) if name else ()
+    return resource.sensitive is True or has_flag(value_at(resource.sensitive, read)) or is_secret_name(name)
+
+
+def _is_random(resource: PlannedResource) -> bool:
+    return bool(resource.record["type"].startswith("random_"))
+
+
+def _is_no_secret(resource: PlannedResource, name: str) -> bool:
+    """Whether the attribute only says what or where something is. An access key's ID is the key itself."""
+    kind = resource.record["type"]
+    if _is_random(resource) or kind.endswith("access_key"):
+        return False
+    if name:
+        return bool(is_assigned(name) or _LOCATES.fullmatch(name)) and not _is_marked(resource, name)
+    # The plan dropped the name along with an index, so it may be any attribute.
+    held = [each for each in resource.after if resource.after[each]] + [*resource.unknown]
+    is_store = resource.is_data or not kind.startswith("huaweicloud_") or is_secret_name(kind)
+    return not is_store and not any(_is_marked(resource, each) for each in held)
+
+
 def _shows(part: str, text: str) -> bool:
     """Whether the text is cut from the part or holds it, perhaps encoded or decoded."""
     return bool(part) and any(
-        text in form or (len(part) >= _SHORTEST_PART and len(form) >= _SHORTEST_PART and form in text)
+        each in form or (len(part) >= _SHORTEST_PART and len(form) >= _SHORTEST_PART and form in each)
+        for each in _readings(text)
         for form in _forms(part)
     )
+
+
+def _readings(text: str) -> list[str]:
+    return [text, decoded] if (decoded := decoded_base64(text)) else [text]
 
 
 def _forms(text: str) -> Iterator[str]:
     data = text.encode(errors="replace")
     yield from (text, text.strip(), b64encode(data).decode(), sha1(data, usedforsecurity=False).hexdigest())
+    yield from (quote_plus(data), json.dumps(text)[1:-1], "".join(text.split()))
     with suppress(ValueError):
         yield b64decode(text, validate=True).decode()
