@@ -10,10 +10,10 @@ from policy_gate.hcl.traversal import Evaluate
 from policy_gate.limits import check_deadline
 from policy_gate.values.access import entries, outer_type, references
 from policy_gate.values.convert import convert
-from policy_gate.values.deep import Tally, survey
+from policy_gate.values.deep import Tally, causes_in, survey
 from policy_gate.values.marks import NO_MARKS, SENSITIVE, UNDETERMINED, Cause, Mark, Marks
 from policy_gate.values.types import ANY, BOOL, STRING, Primitive, Type, describe
-from policy_gate.values.value import OpenObject, Unknown, Value, is_null, unmark, with_marks
+from policy_gate.values.value import OpenObject, SetValue, Unknown, Value, is_null, unmark, with_marks
 
 
 class _Shape:
@@ -138,6 +138,10 @@ def _rounds(node: syntax.For, scope: Scope, evaluate: Evaluate, shape: _Shape) -
         _converted(evaluate(node.condition, inner), BOOL, "condition", node.condition)
     if not known:
         return
+    # An unknown item may sort anywhere, or equal another. IDs differ, and nothing rests on their order.
+    is_listed_set = node.key is None and type(collection) is SetValue and len(collection) > 1
+    if is_listed_set and (causes := {each for each in causes_in(collection) if each.kind != "computed"}):
+        shape.admits(Unknown(frozenset(causes)), NO_MARKS)
     for key, item in entries(collection):
         check_deadline()
         if node.key_name is not None:

@@ -99,6 +99,11 @@ def test_a_known_result_is_in_doubt_if_a_step_on_the_way_may_fail(text, is_known
     assert bool(causes_in(value_of(text, u=unknown("u")))) != is_known
 
 
+@pytest.mark.parametrize("text", ["%s[0]", "length(%s)"])
+def test_a_set_with_an_unknown_gives_a_loop_no_order_or_length(text):
+    assert causes_in(value_of(text % '[for n in toset([u, "logs"]) : n]', u=unknown("u", STRING)))
+
+
 @pytest.mark.parametrize(
     "text", ["r.id", 'r["id"]', 'r == { name = "a" }', "[for k, v in r : k]", "try(r.id, 1)", "can(r.id)"]
 )
