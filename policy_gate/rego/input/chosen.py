@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from policy_gate.model.stack import Entity, Hole, Json, Schema, Stack
+from policy_gate.model.stack import ANY_KEY, Entity, Hole, Json, Schema, Stack
 from policy_gate.rego.reads.bodies import COMPARISONS, Body, bodies_of, sources
 from policy_gate.rego.reads.builtins import ORDERINGS
 from policy_gate.rego.reads.readset import Read, ReadSet, Rows
@@ -21,6 +21,7 @@ from policy_gate.values.pieces import PLACEHOLDER
 REGION = "region"
 
 _OWN_PREFIX = "huaweicloud_"
+_NO_PROVIDER = frozenset({Cause("function", "the key of its provider")})
 _NO_REGION = frozenset({Cause("function", "the environment's region")})
 
 
@@ -121,6 +122,11 @@ def inherits_region(stack: Stack, entity: Entity, *, invents: bool = True) -> bo
     return REGION in entity.left_to_provider or (invents and is_possible)
 
 
+def has_unknown_provider(stack: Stack, entity: Entity) -> bool:
+    """Whether an unknown key chooses among configurations that are known."""
+    return entity.provider.endswith(ANY_KEY) and entity.provider not in stack.entities
+
+
 def with_regions(stack: Stack, context: Mapping[str, Json], *, invents: bool) -> Stack:
     # The context's region speaks for the environment only if it was not taken from a provider's block.
     given = context.get(REGION) if context.get(REGION) != stack.region else None
@@ -130,6 +136,7 @@ def with_regions(stack: Stack, context: Mapping[str, Json], *, invents: bool) ->
             continue
         provider = stack.entities.get(entity.provider)
         holes = [hole for hole in provider.holes if hole.path in ((), (REGION,))] if provider else []
+        holes += [Hole((), _NO_PROVIDER)] if has_unknown_provider(stack, entity) else []
         region = provider.values.get(REGION) if provider else None
         region = region or (given if entity.type.startswith(_OWN_PREFIX) else None)
         entity = replace(entity, left_to_provider=entity.left_to_provider | {REGION})

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from policy_gate.model.stack import Json, Stack
-from policy_gate.rego.input.chosen import REGION, Needed, chosen_in, inherits_region, needed_by
+from policy_gate.rego.input.chosen import (
+    REGION,
+    Needed,
+    chosen_in,
+    has_unknown_provider,
+    inherits_region,
+    needed_by,
+)
 from policy_gate.rego.input.json_blocks import BlockRead, lone_blocks
 from policy_gate.rego.input.layout import Layout, layout_of
 from policy_gate.rego.input.registries import TERRAFORM, registries_of
@@ -17,7 +24,7 @@ from policy_gate.rego.input.requirements import other_requirements
 from policy_gate.rego.input.written import Argument, Names, arguments_tested, differing
 from policy_gate.rego.reads.bodies import bodies_of, compared_with_null, sources
 from policy_gate.rego.reads.readset import KeyTest, ReadSet
-from policy_gate.rego.reads.shape import Lack, Pattern, lacking
+from policy_gate.rego.reads.shape import LINKED_SECTIONS, Lack, Pattern, lacking
 from policy_gate.rego.reads.strays import strays
 
 _PLANNED = ("resource_changes", "planned_values")
@@ -27,6 +34,10 @@ _MOVED = Lack(
 _IMPORTED = Lack(
     ("resource_changes", None, "change", "importing"), "and only a plan tells what an `import` block imports."
 )
+_BY_UNKNOWN_KEY = [
+    Lack((section, None, None, "provider"), "and an unknown key chooses one resource's.")
+    for section in LINKED_SECTIONS
+]
 TOLD_BY_PLAN = (_MOVED, _IMPORTED)  # a plan of this very template may have them
 
 
@@ -87,6 +98,8 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
         plain = plain._replace(lacks=(*plain.lacks, _MOVED))
     if stack.has_imports and stack.changes is None and _asks_for(_IMPORTED, reads):
         plain = plain._replace(lacks=(*plain.lacks, _IMPORTED))
+    if "provider" in reads.keys and any(has_unknown_provider(stack, one) for one in stack.entities.values()):
+        plain = plain._replace(lacks=(*plain.lacks, *_BY_UNKNOWN_KEY))
     registry, *others = registries_of(reads, stack, context)
     found = [plain := plain._replace(registry=registry)]
     found += [plain._replace(not_null=one.not_null, not_empty=one.not_empty) for one in absences]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import INSTANCE_KEY, MASK, AttributePath, Entity, Json, Link, Stack
-from policy_gate.rego.input.chosen import with_placeholders, with_regions
+from policy_gate.rego.input.chosen import has_unknown_provider, with_placeholders, with_regions
 from policy_gate.rego.input.dialect import Dialect, dialects_of
 from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
 from policy_gate.rego.input.json_blocks import with_lists
@@ -232,7 +232,7 @@ class _Builder:
             fields["refs"] = {name: [link._asdict() for link in links] for name, links in entity.refs.items()}
         if cursor.step("referrers").is_read:
             fields["referrers"] = self._by_type(entity.referrers)
-        if "provider" in cursor.named:
+        if "provider" in cursor.named and not has_unknown_provider(self._stack, entity):
             fields["provider"] = entity.provider
         if "promised" in cursor.named:
             fields["promised"] = [list(hole.path) for hole in entity.holes if hole.is_set]

@@ -206,3 +206,18 @@ def test_a_rego_file_whose_rule_never_runs_is_named(project, name):
     )
     assert [each["location"]["file"] for each in run.report["warnings"]] == [f"rules/{name}"]
     assert "never run" in notes(run)
+
+
+@pytest.mark.parametrize(("key", "expected"), [("var.key", "unknown"), ('"there"', "fail")])
+@pytest.mark.parametrize(
+    "region", ["r.values.region", "input.providers.huaweicloud[r.provider].values.region"]
+)
+def test_a_provider_that_an_unknown_key_chooses_has_an_unknown_region(project, region, key, expected):
+    rule = f"""package main
+    deny contains r.address if {{\nsome r in input.resources.huaweicloud_obs_bucket\n{region} != "here"\n}}"""
+    main = (
+        'provider "huaweicloud" {\nalias = "by"\nfor_each = toset(["here", "there"])\nregion = each.key\n}\n'
+    )
+    main += 'variable "key" {}\n' + bucket("b", extra=f"provider = huaweicloud.by[{key}]\n")
+    run = project.check({"rules/public_acl.rego": rule, "main.tf": main}, "--region", "here")
+    assert (run.status, [each["status"] for each in run.findings]) == (1, [expected])
