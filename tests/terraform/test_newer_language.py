@@ -66,3 +66,9 @@ def test_newer_blocks_and_arguments_are_read():
     assert [item["unknown"] for item in inputs_of(stack).values()].count([[]]) == 1
     assert "module.m.terraform_data.c" in stack.entities
     assert ["action is not checked" in warning.message for warning in stack.warnings] == [True]
+
+
+def test_the_provisioner_of_a_removed_block_gets_a_note():
+    provisioner = block('provisioner "local-exec"', "when = destroy", 'command = "true"')
+    stack = valid_stack({"main.tf": block("removed", "from = terraform_data.a", provisioner)})
+    assert ["provisioner" in warning.message for warning in stack.warnings] == [True]

@@ -76,6 +76,8 @@ class _Merger:
                 self._problems.refuse(f'An override file cannot hold a "{block.type}" block', block.header)
             elif block.type in ("moved", "removed"):
                 self._moves.append(block)
+                for inner in (each for each in block.body.blocks if each.type == "provisioner"):
+                    self._problems.warn("The provisioner of a removed block is not checked", inner.header)
             elif block.type == "action":
                 self._problems.warn("An action is not checked: it changes no planned value", block.header)
             elif block.type != "language":
