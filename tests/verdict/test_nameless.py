@@ -51,6 +51,17 @@ def test_what_only_several_give_together_is_new_with_one_more(tmp_path, count, s
     assert status_after(tmp_path, body, stack(*[SHUT] * 3), stack(*[SHUT] * count) + other) == status
 
 
+@pytest.mark.parametrize(("sizes", "status"), [([2000, 10], 0), ([2000, 900], 1), ([2000, 10, 10], 1)])
+def test_a_total_rests_on_all_its_parts_even_if_one_is_too_large_alone(tmp_path, sizes, status):
+    def volumes(sizes):
+        return "".join(
+            excuses.resource("evs_volume", f"size = {size}", f"v{at}") for at, size in enumerate(sizes)
+        )
+
+    body = 'sum([r.values.size | some r in input.resources.huaweicloud_evs_volume]) > 1000\nmsg := "Too much"'
+    assert status_after(tmp_path, body, volumes([2000, 10]), volumes(sizes) + bucket("b")) == status
+
+
 def test_what_is_missing_from_any_stack_rests_on_no_resource(tmp_path):
     body = 'not input.resources.huaweicloud_cts_tracker\nmsg := "There is no tracker"'
     assert status_after(tmp_path, body, stack(SHUT), stack(SHUT, OPEN)) == 0

@@ -34,9 +34,13 @@ class Inquiry:
         """For those that name no resource."""
         vague = {hit for hit in hits if not self._address_of(hit)}
         lacks = vague and vague & self.of_empty_stack
-        # A message for what is missing may be that for what is wrong too, and no question tells them apart.
-        found = {hit: _named(entities, self._rule.names_in(self._rule.bodies_of(hit))) for hit in lacks}
-        return found | _suspects_of(vague - lacks, entities, self._rule.names, self._ask)
+        totals = {hit for hit in vague if self._rule.adds_up(self._rule.bodies_of(hit))}
+        found = _suspects_of(vague - lacks - totals, entities, self._ask)
+        for hit in vague - found.keys():
+            named = _named(entities, self._rule.names_in(self._rule.bodies_of(hit)))
+            # A message for what is missing may be that for what is wrong too, and no question tells which.
+            found[hit] = named if named or hit in lacks else {each.address for each in entities}
+        return found
 
     def hidden(self, hits: Set[Hit], suspects: Mapping[Hit, set[str]]) -> dict[Hit, set[str]]:
         """A message may tell of only the first offender. The next shows once that one is taken away."""
@@ -68,24 +72,25 @@ def _group(entities: Sequence[Entity], names: Set[str]) -> set[str]:
     return _named(entities, names) or {each.address for each in entities}
 
 
-def _suspects_of(
-    hits: Set[Hit], entities: Sequence[Entity], names: Set[str], ask: Ask
-) -> dict[Hit, set[str]]:
-    """`names` holds the types that the rule knows."""
+def _suspects_of(hits: Set[Hit], entities: Sequence[Entity], ask: Ask) -> dict[Hit, set[str]]:
+    """Those that give each hit alone. A hit that takes several together is left out."""
     lone = _lone_positions(hits, entities, ask)
     found: dict[Hit, set[str]] = defaultdict(set, {hit: {entities[at].address} for hit, at in lone.items()})
-    pending, left = deque([(entities, hits - lone.keys())]), _MOST_HALVINGS
+    pending, left, joint = deque([(entities, hits - lone.keys())]), _MOST_HALVINGS, set[Hit]()
     while pending:
         group, unexplained = pending.popleft()
-        if unexplained and len(group) > 1 and left > 0:
+        if len(group) == 1:
+            for hit in unexplained:
+                found[hit].add(group[0].address)
+            continue
+        if unexplained and left > 0:
             left -= 1
             middle = len(group) // 2
             halves = [(half, unexplained & ask(half)) for half in (group[:middle], group[middle:])]
             pending += halves
             unexplained = unexplained - halves[0][1] - halves[1][1]
-        for hit in unexplained:
-            found[hit].update(_group(group, names))
-    return found
+        joint |= unexplained
+    return {hit: sources for hit, sources in found.items() if hit not in joint}
 
 
 def _lone_positions(hits: Set[Hit], entities: Sequence[Entity], ask: Ask) -> dict[Hit, int]:

@@ -35,7 +35,7 @@ TYPE_TESTS = {f"is_{name}": {name} for name in _RANKS} | {"is_collection": {"arr
 UNFOLLOWED = {
     **dict.fromkeys(("object.subset", "json.filter", "json.remove", "regex.split"), 2),
     **dict.fromkeys(("glob.match", "substring"), 3),
-    "intersection": 1,
+    **dict.fromkeys(("intersection", "product", "sum"), 1),
 }
 _LONGEST_RANGE = 1000
 _EXACT_DIGITS = 15

@@ -48,6 +48,7 @@ class Inspected:
         self._form_of = cache(self._form)
         self._of_body = cache(self._read_by)
         self._loops_of = cache(self._loops)
+        self._rows_in = cache(self._rows_under)
         self._place = partial(place_read, reads=ReadSet((), reads.rows))
         self.names = reads.names
         self.types = {type_name for _, type_name, _ in reads.attributes()}
@@ -73,8 +74,14 @@ class Inspected:
 
     def names_in(self, bodies: Bodies) -> frozenset[str]:
         """Their texts. The types that they know are among them."""
-        used = (row for head in bodies for read in self._reads[head] for row in read.guards)
-        return texts_of(self._rows[row] for row in self._rows.under(used))
+        return texts_of(self._rows_in(bodies))
+
+    def adds_up(self, bodies: Bodies) -> bool:
+        return any(row.op == "call" and row.value in ("sum", "product") for row in self._rows_in(bodies))
+
+    def _rows_under(self, bodies: Bodies) -> list[Row]:
+        used = {row for head in bodies for read in self._reads[head] for row in read.guards}
+        return [self._rows[row] for row in self._rows.under(used)]
 
     def loops_beside(self, bodies: Bodies, entity: Entity | None) -> frozenset[Place]:
         """Those over what may fail because of an unknown in the entity, other than by its links."""
