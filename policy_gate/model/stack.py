@@ -21,6 +21,7 @@ MASK = "(sensitive)"
 MERGED_BLOCK = "dynamic"  # the step for one of several blocks that one unknown stands for
 ANY_KEY = "[*]"  # in the address of a stand-in
 INSTANCE_KEY = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
+POSITION = re.compile(r'\[(\d+|"\d+")\]')  # a key that says only where an instance stands
 
 
 def names_of(path: AttributePath) -> tuple[str, ...]:
@@ -105,6 +106,11 @@ class Entity:
         names = tuple(attribute.split("."))
         starting = (hole for hole in self.holes if hole.path[:1] == names[:1])
         return [hole for hole in starting if (own := names_of(hole.path)) == names[: len(own)]]
+
+    def name_at_position(self, address: str, mask: Callable[[str], str]) -> list[Json]:
+        """Its name, if the address that it counts under has an index, which may pass to another resource."""
+        is_named = "name" in self.values and POSITION.search(address)
+        return [self.without_secrets(self.values["name"], ("name",), mask)] if is_named else []
 
     def without_secrets(self, item: Json, path: AttributePath, mask: Callable[[str], str]) -> Json:
         """What lies at the path, fit to be digested: the digest of a weak password can be searched for."""

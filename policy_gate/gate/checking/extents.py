@@ -1,13 +1,13 @@
 """How far each finding goes, so that a baseline or a pull request can tell when it has got worse."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from policy_gate.gate.checking.reached import GROUP
 from policy_gate.gate.checking.seals import embedded_at, seal_of, secrets_at
 from policy_gate.gate.checking.subjects import (
     INSTANCES,
@@ -26,7 +26,7 @@ from policy_gate.gate.checking.variants import Twins
 from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
-from policy_gate.model.stack import AttributePath, Entity, Hole, Json, Recipe
+from policy_gate.model.stack import POSITION, AttributePath, Entity, Hole, Json, Recipe
 from policy_gate.rego.reads.inspected import Bodies, inspected_by
 from policy_gate.rego.reads.places import Place
 from policy_gate.rego.reads.readset import ReadSet
@@ -43,7 +43,6 @@ if TYPE_CHECKING:
 
 _COVERS, _SECRET = "covers", "secret"  # keys of a stated extent: see docs/writing-policies.md
 _NAMING = ("name", "bucket", "key")
-_POSITION = re.compile(r'\[(\d+|"\d+")\]')
 _NO_READS = ReadSet(())
 
 
@@ -89,14 +88,14 @@ class Extents:
 
     @cached_property
     def _counts(self) -> Counter[str]:
-        return Counter(_POSITION.sub("", address) for address in self._stack.entities)
+        return Counter(POSITION.sub("", address) for address in self._stack.entities)
 
     def _identity(self, hit: Hit) -> dict[str, object]:
         """A position among a block's instances may pass to another resource, which its name then shows."""
         if (entity := self._stack.entities.get(hit.address or "")) is None or entity.section != "resources":
             return {}
         names = [self._content(entity, (name,))[0].get(name) for name in _NAMING]
-        count = self._counts[_POSITION.sub("", entity.address)]
+        count = self._counts[POSITION.sub("", entity.address)]
         return {"name": any(names) and digest(names), "instances": count > 1 and count}
 
     def _recipe(self, address: str, path: AttributePath) -> Recipe:
@@ -283,7 +282,8 @@ class Extents:
         hidden = list(secrets)
         own = self._grant(entity, hit.path, covered, hidden) if entity else {}
         grants: dict[str, Extent] = {}
-        for key, other, path in self._uses(hit, entity) if entity and hit.status == "unknown" else ():
+        is_used = entity and (hit.status == "unknown" or GROUP.fullmatch(entity.type))
+        for key, other, path in self._uses(hit, entity) if entity and is_used else ():
             if key not in grants and (grant := self._grant(other, path, set(), hidden)):
                 grants[key] = Extent(**grant)
         linked = {"grants": dict(sorted(grants.items()))} if grants else {}
@@ -301,7 +301,7 @@ class Extents:
         return {name: part for name, part in parts.items() if part}
 
     def _uses(self, hit: Hit, entity: Entity) -> Iterator[tuple[str, Entity, AttributePath]]:
-        """Where the rule would object once the unknown is known: an undecided finding sits on its holder."""
+        """The grants behind a finding that sits on their group, or on the holder of their unknown."""
         types, entities = self._inspected(hit.rule).types, self._stack.entities
         for link in entity.referrers:
             if link.type == entity.type or link.type not in types or link.address not in entities:

@@ -6,10 +6,11 @@ No rule thinks of every way in which its finding can get worse. So these count u
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from policy_gate.gate.checking.reached import Reached, in_groups, opened_by
 from policy_gate.model.stack import MASK, AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
 from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.names import value_at
@@ -21,7 +22,7 @@ from policy_gate.verdict.fingerprint import ACL
 
 # Types that exist only to give someone access to something.
 _GRANT = re.compile(
-    r"huaweicloud_(\w+_)?(rule|membership|role_assignment|agency|grant|permission|privilege|share|sharing"
+    r"huaweicloud_(\w+_)?(rules?|membership|role_assignment|agency|grant|permission|privilege|share|sharing"
     r"|authorization|topic_attributes|access_policy|bucket_policy|(bucket|object)_acl|white_?list|blacklist"
     r"|policy_\w+_attach|(policy|role)_attachment|eip(v3)?_(associate|bind)|segment_instance_associate"
     r"|public_access(_switch)?|bind_gateway|vpcep_service|attachment_accepter|client_auth_config)(_v\d)?"
@@ -33,11 +34,6 @@ _HOLDERS = {
     "huaweicloud_iec_network_acl": "networks",
     "huaweicloud_fw_policy_v2": "",
     "huaweicloud_fw_firewall_group_v2": "ports",
-}
-# By an API's type and its argument for authentication: the arguments that say what can then be called.
-_ROUTES = {
-    ("huaweicloud_apig_api", "security_authentication"): ("request_method", "request_path", "matching"),
-    ("huaweicloud_api_gateway_api", "auth_type"): ("request_method", "request_uri"),
 }
 _IMPLIED = {("huaweicloud_networking_secgroup_rule", "priority"): 1}  # by the API, and not by the provider
 _ALIAS = re.compile(r"(?:^|\.)provider\.[\w-]+\.(.+)")
@@ -70,14 +66,17 @@ class Terms:
         """By dotted name, the items of each argument that the rule does not judge. Then the secret ones."""
         own = str(path[0]) if path else ""
         if entity.type == ACL and path[1:]:
-            return {_SUBNETS: sorted(self.items(entity, (_SUBNETS,))), **self._provider(entity)}, []
-        if route := _ROUTES.get((entity.type, own)):
-            return {name: self.items(entity, (name,)) for name in route}, []
+            reached = self._reached(in_groups(entity, path[:2], self._entities))
+            return {
+                _SUBNETS: sorted(self.items(entity, (_SUBNETS,))),
+                **reached,
+                **self._provider(entity),
+            }, []
         if not _GRANT.fullmatch(entity.type) or own in LABELS or is_secret_name(own):
-            return {}, []
+            return self._reached(opened_by(entity, own, self._entities)), []
         skipped = {"id", *covered, *LABELS, *_not_chosen(entity, self._entities.get(entity.provider))}
         is_in_block = any(isinstance(step, int) for step in path[:-1])  # the other blocks grant other things
-        if is_in_block and entity.type.endswith("_rule"):  # but a rule's are parts of one grant
+        if is_in_block and entity.type.endswith(("_rule", "_rules")):  # but a rule's are parts of one grant
             is_in_block, skipped = False, skipped | {own}
         terms: dict[str, set[str]] = defaultdict(set)
         secrets = []
@@ -100,7 +99,16 @@ class Terms:
             terms["(held by)"].add(self.id_of(holder.address))
             guarded = _HOLDERS[holder.type]
             terms["(guards)"].update(self.items(holder, (guarded,)) if guarded else ())
-        return {name: sorted(terms[name]) for name in sorted(terms)} | self._provider(entity), secrets
+        reached = self._reached(in_groups(entity, (), self._entities))
+        return {name: sorted(terms[name]) for name in sorted(terms)} | reached | self._provider(
+            entity
+        ), secrets
+
+    def _reached(self, places: Iterable[Reached]) -> dict[str, list[str]]:
+        terms: dict[str, set[str]] = defaultdict(set)
+        for name, entity, argument in places:
+            terms[name].update(self.items(entity, (argument,)))
+        return {name: sorted(terms[name]) for name in sorted(terms) if terms[name]}
 
     def items(self, entity: Entity, path: AttributePath, *, by_id: bool = False) -> list[str]:
         """A term for the value at the path, or for each item of its list, in order. A block is one item."""
@@ -176,7 +184,9 @@ class Terms:
         return f"#{digest(self._recipe(entity.address, hole.path).public)}"
 
     def id_of(self, address: str) -> str:
-        return f"#{digest(['id of', self._mask(self._moved.get(address, address))])}"
+        former, entity = self._moved.get(address, address), self._entities.get(address)
+        name = entity.name_at_position(former, self._mask) if entity else []
+        return f"#{digest(['id of', self._mask(former), *name])}"
 
 
 def _not_chosen(entity: Entity, provider: Entity | None) -> Iterator[str]:

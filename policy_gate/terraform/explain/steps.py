@@ -199,7 +199,8 @@ class Steps(Reader):
         entity = self._entities.by_address.get(address)
         # A data source's result follows from its arguments. What the cloud assigns to a resource does not.
         has_arguments = entity and (entity.section != "resources" or entity.type in _DERIVING)
-        return Node([self._mask(name), turns], [Item(address)] if has_arguments else [])
+        own = entity.name_at_position(name, self._mask) if entity else []
+        return Node([self._mask(name), turns, *own], [Item(address)] if has_arguments else [])
 
     def _arguments(self, address: str) -> Node:
         """All of a block: its arguments, the files that they name, a data source's provider and writers."""

@@ -1,0 +1,81 @@
+"""What an opening leads to counts, even if another resource says what that is."""
+
+import json
+
+import pytest
+
+from tests.support.excuses import ingress, is_new, resource
+from tests.support.hcl_text import block
+
+ENTRY = """action = "allow"\nprotocol = "tcp"\nsource_ip_address = "0.0.0.0/0"\ndestination_port = "22"
+destination_ip_address_group_id = huaweicloud_vpc_address_group.r.id"""
+ACL = resource("vpc_address_group", "addresses = %s") + resource(
+    "vpc_network_acl", block("ingress_rules", ENTRY)
+)
+FIREWALL = (
+    resource("cfw_address_group", "")
+    + resource(
+        "cfw_address_group_member",
+        "for_each = toset(%s)\ngroup_id = huaweicloud_cfw_address_group.r.id\naddress = each.key",
+    )
+    + resource(
+        "cfw_acl_rule",
+        'status = 1\naction_type = 0\nsource_addresses = ["0.0.0.0/0"]\n'
+        "destination_address_groups = [huaweicloud_cfw_address_group.r.id]",
+    )
+)
+LISTENER = (
+    resource("elb_loadbalancer", 'iptype = "5_bgp"')
+    + resource("elb_listener", "loadbalancer_id = huaweicloud_elb_loadbalancer.r.id\nprotocol_port = 22")
+    + resource("elb_pool", "listener_id = huaweicloud_elb_listener.r.id")
+    + resource("elb_member", "for_each = toset(%s)\npool_id = huaweicloud_elb_pool.r.id\naddress = each.key")
+)
+ALLOWED = resource("waf_batch_create_whiteblackip_rules", 'policy_ids = %s\nwhite = 1\naddr = "0.0.0.0/0"')
+A, B, C = "10.0.0.1", "10.0.0.2", "10.0.0.3"
+
+
+@pytest.mark.parametrize(("after", "expected"), [([A], False), ([A, C], True)])
+@pytest.mark.parametrize(
+    ("rule", "template"),
+    [
+        ("acl-admin-ports-open", ACL),
+        ("cfw-inbound-open", FIREWALL),
+        ("elb-sensitive-port-public", LISTENER),
+        ("waf-bypassed", ALLOWED),
+    ],
+    ids=["ACL", "firewall", "listener", "batch"],
+)
+def test_another_member_is_new_and_one_fewer_is_not(check, rule, template, after, expected):
+    assert is_new(check, rule, template % json.dumps([A, B]), template % json.dumps(after)) == expected
+
+
+def test_a_finding_on_a_group_is_excused_for_the_grants_that_use_it(check):
+    use = 'policy_id = "%s"\naction = 1\naddress_group_id = huaweicloud_waf_address_group.r.id'
+    template = resource("waf_address_group", 'ip_addresses = ["0.0.0.0/0"]') + resource(
+        "waf_rule_blacklist", use
+    )
+    assert is_new(check, "waf-bypassed", template % "dev", template % "prod")
+
+
+ADMINS = (
+    'data "huaweicloud_identity_group" "g" { name = "admin" }\n'
+    + resource("identity_user", "count = 2\nname = %s[count.index]")
+    + resource(
+        "identity_group_membership",
+        "group = data.huaweicloud_identity_group.g.id\nusers = huaweicloud_identity_user.r[*].id",
+    )
+)
+TIERS = resource("networking_secgroup", "count = 2\nname = %s[count.index]") + ingress(
+    "22", remote='"0.0.0.0/0"\nsecurity_group_id = huaweicloud_networking_secgroup.r[0].id'
+)
+
+
+@pytest.mark.parametrize(("first", "expected"), [("a", False), ("c", True)])
+@pytest.mark.parametrize(("rule", "template"), [("iam-user-admin", ADMINS), ("sg-ssh-open", TIERS)])
+def test_an_index_that_passes_to_another_party_takes_no_grant_along(check, rule, template, first, expected):
+    assert is_new(check, rule, template % '["a", "b"]', template % json.dumps([first, "b"])) == expected
+
+
+def test_a_public_object_is_excused_under_its_key(check):
+    public = resource("obs_bucket_object", 'bucket = "b"\nkey = "%s"\nacl = "public-read"')
+    assert is_new(check, "obs-object-public", public % "index.html", public % "dump.sql")
