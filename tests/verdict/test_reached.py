@@ -31,6 +31,21 @@ LISTENER = (
     + resource("elb_member", "for_each = toset(%s)\npool_id = huaweicloud_elb_pool.r.id\naddress = each.key")
 )
 ALLOWED = resource("waf_batch_create_whiteblackip_rules", 'policy_ids = %s\nwhite = 1\naddr = "0.0.0.0/0"')
+GROUP = "huaweicloud_identity_group.r.id"
+MEMBERS = (
+    'data "huaweicloud_identity_role" "a" { name = "te_admin" }\n'
+    + resource("identity_group", "")
+    + resource(
+        "identity_group_role_assignment", f"group_id = {GROUP}\nrole_id = data.huaweicloud_identity_role.a.id"
+    )
+    + resource("identity_group_membership", f"group = {GROUP}\nusers = %s")
+)
+HOLDERS = resource(
+    "identity_role", 'policy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["*:*:*"] }] })'
+) + resource(
+    "identity_group_role_assignment",
+    "for_each = toset(%s)\ngroup_id = each.key\nrole_id = huaweicloud_identity_role.r.id",
+)
 A, B, C = "10.0.0.1", "10.0.0.2", "10.0.0.3"
 
 
@@ -42,8 +57,10 @@ A, B, C = "10.0.0.1", "10.0.0.2", "10.0.0.3"
         ("cfw-inbound-open", FIREWALL),
         ("elb-sensitive-port-public", LISTENER),
         ("waf-bypassed", ALLOWED),
+        ("iam-group-admin", MEMBERS),
+        ("iam-policy-admin", HOLDERS),
     ],
-    ids=["ACL", "firewall", "listener", "batch"],
+    ids=["ACL", "firewall", "listener", "batch", "members", "holders"],
 )
 def test_another_member_is_new_and_one_fewer_is_not(check, rule, template, after, expected):
     assert is_new(check, rule, template % json.dumps([A, B]), template % json.dumps(after)) == expected

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from policy_gate.gate.checking.reached import GROUP
+from policy_gate.gate.checking.reached import USED_BY_GRANTS
 from policy_gate.gate.checking.seals import embedded_at, seal_of, secrets_at
 from policy_gate.gate.checking.subjects import (
     INSTANCES,
@@ -42,7 +42,6 @@ if TYPE_CHECKING:
     from policy_gate.gate.checking.terms import Terms
 
 _COVERS, _SECRET = "covers", "secret"  # keys of a stated extent: see docs/writing-policies.md
-_NAMING = ("name", "bucket", "key")
 _NO_READS = ReadSet(())
 
 
@@ -94,7 +93,8 @@ class Extents:
         """A position among a block's instances may pass to another resource, which its name then shows."""
         if (entity := self._stack.entities.get(hit.address or "")) is None or entity.section != "resources":
             return {}
-        names = [self._content(entity, (name,))[0].get(name) for name in _NAMING]
+        naming = ("name", "bucket", *(["key"] if entity.type.endswith("_object") else ()))
+        names = [self._content(entity, (name,))[0].get(name) for name in naming]
         count = self._counts[POSITION.sub("", entity.address)]
         return {"name": any(names) and digest(names), "instances": count > 1 and count}
 
@@ -282,7 +282,7 @@ class Extents:
         hidden = list(secrets)
         own = self._grant(entity, hit.path, covered, hidden) if entity else {}
         grants: dict[str, Extent] = {}
-        is_used = entity and (hit.status == "unknown" or GROUP.fullmatch(entity.type))
+        is_used = entity and (hit.status == "unknown" or USED_BY_GRANTS.fullmatch(entity.type))
         for key, other, path in self._uses(hit, entity) if entity and is_used else ():
             if key not in grants and (grant := self._grant(other, path, set(), hidden)):
                 grants[key] = Extent(**grant)
@@ -301,10 +301,11 @@ class Extents:
         return {name: part for name, part in parts.items() if part}
 
     def _uses(self, hit: Hit, entity: Entity) -> Iterator[tuple[str, Entity, AttributePath]]:
-        """The grants behind a finding that sits on their group, or on the holder of their unknown."""
+        """The grants behind a finding that sits on their group, their policy or their unknown's holder."""
         types, entities = self._inspected(hit.rule).types, self._stack.entities
         for link in entity.referrers:
-            if link.type == entity.type or link.type not in types or link.address not in entities:
+            is_user = link.type in types or USED_BY_GRANTS.fullmatch(entity.type)
+            if link.type == entity.type or not is_user or link.address not in entities:
                 continue
             other, (first, *rest) = entities[link.address], link.attribute.split(".")
             user, blocks = self._terms.id_of(link.address), other.values.get(first)

@@ -7,9 +7,11 @@ from itertools import chain
 from policy_gate.model.stack import AttributePath, Entity, Link
 from policy_gate.terraform.provider.names import value_at
 
-GROUP = re.compile(r"huaweicloud_\w+_(address|service|domain_name)_group")
+_GROUP = re.compile(r"huaweicloud_(\w+_(address|service|domain_name)|identity(v5|center)?)_group(_v3)?")
+# A finding on one of these does its harm through the grants that name it.
+USED_BY_GRANTS = re.compile(r"huaweicloud_(\w+_address_group|identity\w*_(role|policy|permission_set)(_v3)?)")
 _MEMBERS = ("addresses", "ip_addresses", "ip_extra_set", "domain_names")
-_OF_MEMBER = ("address", "protocol", "source_port", "dest_port")
+_OF_MEMBER = ("address", "protocol", "source_port", "dest_port", "users", "user_id_list", "member_id")
 _ORIGIN = re.compile(r"source|remote")  # the rules judge those themselves
 # By a type and the argument that a finding is on: the arguments that say what is then open.
 _OPENED = {
@@ -45,9 +47,10 @@ def in_groups(entity: Entity, entry: AttributePath, entities: Mapping[str, Entit
             entry and not (first == entry[0] and _is_set(entity, (*entry, rest)))
         ):
             continue
-        for group in _among((link for link in links if GROUP.fullmatch(link.type)), "", entities):
+        for group in _among((link for link in links if _GROUP.fullmatch(link.type)), "", entities):
             yield from ((f"{attribute} holds", group, name) for name in _MEMBERS)
-            for member in _among(group.referrers, "_member", entities):
+            others = (link for link in group.referrers if link.type != entity.type)
+            for member in _among(others, ("_member", "_membership"), entities):
                 yield from ((f"{attribute} holds {name}", member, name) for name in _OF_MEMBER)
 
 
@@ -55,7 +58,9 @@ def _is_set(entity: Entity, path: AttributePath) -> bool:
     return bool(value_at(entity.values, path)) or any(hole.path == path for hole in entity.holes)
 
 
-def _among(links: Iterable[Link], ending: str, entities: Mapping[str, Entity]) -> Iterator[Entity]:
+def _among(
+    links: Iterable[Link], ending: str | tuple[str, ...], entities: Mapping[str, Entity]
+) -> Iterator[Entity]:
     return (
         entities[link.address] for link in links if link.type.endswith(ending) and link.address in entities
     )

@@ -66,12 +66,8 @@ class Terms:
         """By dotted name, the items of each argument that the rule does not judge. Then the secret ones."""
         own = str(path[0]) if path else ""
         if entity.type == ACL and path[1:]:
-            reached = self._reached(in_groups(entity, path[:2], self._entities))
-            return {
-                _SUBNETS: sorted(self.items(entity, (_SUBNETS,))),
-                **reached,
-                **self._provider(entity),
-            }, []
+            beside = self._reached(in_groups(entity, path[:2], self._entities)) | self._provider(entity)
+            return {_SUBNETS: sorted(self.items(entity, (_SUBNETS,))), **beside}, []
         if not _GRANT.fullmatch(entity.type) or own in LABELS or is_secret_name(own):
             return self._reached(opened_by(entity, own, self._entities)), []
         skipped = {"id", *covered, *LABELS, *_not_chosen(entity, self._entities.get(entity.provider))}
@@ -99,10 +95,8 @@ class Terms:
             terms["(held by)"].add(self.id_of(holder.address))
             guarded = _HOLDERS[holder.type]
             terms["(guards)"].update(self.items(holder, (guarded,)) if guarded else ())
-        reached = self._reached(in_groups(entity, (), self._entities))
-        return {name: sorted(terms[name]) for name in sorted(terms)} | reached | self._provider(
-            entity
-        ), secrets
+        beside = self._reached(in_groups(entity, (), self._entities)) | self._provider(entity)
+        return {name: sorted(terms[name]) for name in sorted(terms)} | beside, secrets
 
     def _reached(self, places: Iterable[Reached]) -> dict[str, list[str]]:
         terms: dict[str, set[str]] = defaultdict(set)
