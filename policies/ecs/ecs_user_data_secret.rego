@@ -53,11 +53,13 @@ deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path
 }
 
 # A secret variable's text is a secret in any form of command. One that is unknown leaves the script so.
-deny contains tf.graded(holder, path, sprintf("%s holds var.%s", [_name(path), name]), name) if {
-	some [name, secret] in secrets.variables
+deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), source]), name) if {
+	some [name, source, secret] in secrets.variables
+	spellings := forms.spellings(secret)
 	some [holder, path, text] in _user_data
 	some line in split(_decoded(text), "\n")
-	contains(line, secret)
+	some spelling in spellings
+	contains(line, spelling)
 }
 
 deny contains object.union(finding, {"severity": "low"}) if {
@@ -116,7 +118,8 @@ _likely_places := [
 	concat("", [`(\s(-[uUD]|--user(name)?)|\blogin\b)`, forms.options, `-[pPwW][ \t]*`, _word, _end]),
 	# Given to a command that takes a password.
 	concat("", [`\b(echo( -\w+)?|printf)[ \t]+`, _word, `([\\"'][^|;&]*|[ \t]*)\|[^|;&]*(\bpasswd|passw\w*-stdin)`]),
-	concat("", [`\b(htpasswd|add_user|change_password)\b`, forms.options, _word, `[\\"']*[ \t\r]*($|[;&|])`]),
+	concat("", [_password_last, forms.options, _word, `[\\"']*[ \t\r]*($|[;&|)\]\x60]|\\n)`]),
+	concat("", [_password_last, `(?U:`, forms.options, `)`, _word, `[\\"']*([<>]|[ \t]+(#|\d?[<>]))`]),
 	# Anywhere, with a symbol that names do not have. Prose has ! and # too, so a space will not do before those.
 	concat("", [`(^|[\s"'=:])(?P<word>[A-Za-z]\w*@(\d|ss)[\w!@#%^*]*)`, _end]),
 	concat("", [`(["'=:]|\bs/[^/]+/)(?P<word>[A-Za-z\d][\w@-]*[!#^][\w!@#%^*-]*)($|[\s"'/\\])`]),
@@ -125,6 +128,8 @@ _likely_places := [
 _word := `[\\"']*(?P<word>([A-Za-z][\w!@#%^*+~?.-]*)?\d[\w!@#%^*+~?.-]*)`
 
 _end := `($|[\s"'<;,)\\|&])`
+
+_password_last := `\b(htpasswd|add_user|change_password)\b`
 
 # What is said about a secret, what fetches one, and the user that sudo runs a command as.
 _names_of_things := concat("|", [
@@ -137,7 +142,7 @@ _id_as_secret := `(?i)(passw(or)?d|[_-](pass|pwd)|secret|token|api[_-]?key)["']?
 
 # YAML's block scalars, and a here-document for chpasswd.
 _on_next_line := concat("", [
-	`((?i:passw(or)?d):[ \t]*[|>][+-]?\s*\n[ \t]+|\bchpasswd[ \t]+<<-?[ \t]*["']?\w+["']?\s*\n[ \t]*[\w.-]+:)`,
+	`((?i:passw(or)?d):[ \t]*[|>][+-]?\s*\n[ \t]+|\bchpasswd\b[\w \t-]*<<-?[ \t]*["']?\w+["']?\s*\n[ \t]*[\w.-]+:)`,
 	forms.argument,
 ])
 

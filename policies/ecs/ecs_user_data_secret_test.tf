@@ -663,3 +663,170 @@ resource "huaweicloud_compute_instance" "abbreviated_name" {
 resource "huaweicloud_compute_instance" "joined_name" {
   user_data = "export REDISPASS=dummy-word"
 }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "mysql_with_path" {
+  user_data = "/usr/local/mysql/bin/mysql -pDummy9Word app < a.sql"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "mysql_in_container" {
+  user_data = "docker exec db mysql -pdummy2024 app"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "mysql_user_last" {
+  user_data = "timeout 9 mysqldump -pdummy-word -uroot app"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "set_password" {
+  user_data = "mysql -e \"SET PASSWORD FOR root = 'dummy-word'\""
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "redirected" {
+  user_data = "htpasswd -nb admin Dummy9Word > users"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "errors_redirected" {
+  user_data = "rabbitmqctl add_user admin Dummy9Word 2>/dev/null"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "commented" {
+  user_data = "rabbitmqctl add_user admin Dummy9Word # first"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "sudo_with_option" {
+  user_data = "echo root:dummy-word | sudo -E chpasswd"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "chpasswd_in_container" {
+  user_data = "echo root:dummy-word | docker exec -i app chpasswd"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "passwd_as_root" {
+  user_data = "echo dummy-word | sudo -u root passwd --stdin app"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "chpasswd_with_option" {
+  user_data = "chpasswd -c SHA512 <<< root:dummy-word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "login_after_option" {
+  user_data = "docker --config /etc/ci login -p dummy-word"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "verbose_sshpass" {
+  user_data = "sshpass -v -p dummy-word ssh db"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "beside_a_file" {
+  user_data = "kubectl create secret generic a --from-file=a=./a --from-literal=password=dummy-word"
+}
+
+resource "huaweicloud_compute_instance" "like_commands" {
+  user_data = <<-EOT
+    kubectl create secret generic app --from-file=password=./pw --from-file=db_password=files/db
+    echo "password: required" >> /etc/app.conf
+    DB_PASSWORD=../secrets/db
+    find /var/lib/mysql -perm 600 -user mysql
+    docker run --name mysql -p3306:3306 -u 999 mysql
+    docker exec db mysql -p"$PASSWORD" -uroot
+    echo app | sudo tee -a /etc/passwd
+    htpasswd -nb Admin01User "$PASSWORD" > users
+  EOT
+}
+
+variable "odd_password" { default = "it's \"a\" <b>&c" }
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_in_base64" {
+  user_data = "echo ${base64encode(var.odd_password)} | base64 -d"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_at_second_offset" {
+  user_data = "run /${base64encode("a${var.odd_password}b")}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_at_third_offset" {
+  user_data = "run ${base64encode("ab${var.odd_password}")}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_encoded_twice" {
+  user_data = "run ${base64encode("echo ${base64encode(var.odd_password)}")}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_in_json" {
+  user_data = jsonencode({ runcmd = [["run", var.odd_password]] })
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_in_yaml" {
+  user_data = yamlencode({ runcmd = [["run", var.odd_password]] })
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_in_encoded_json" {
+  user_data = "run ${base64encode(jsonencode([var.odd_password]))}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "variable_in_url" {
+  user_data = "curl example.com/?a=${urlencode(var.odd_password)}"
+}
+
+variable "db" {
+  sensitive = true
+  default   = { host = "Primary01", user = "Admin2024", stage = "staging01", password = "member-word" }
+}
+
+variable "passwords" { default = { prod = "mapped-word" } }
+variable "apps" { default = [{ name = "Shop2024Web", login = { token = "nested-word" } }] }
+
+variable "logins" {
+  sensitive = true
+  default   = ["Listed9Word"]
+}
+
+variable "unused_object" {
+  type      = object({ password = string })
+  sensitive = true
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "member" {
+  user_data = "run ${var.db.password}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "entry" {
+  user_data = "run ${var.passwords["prod"]}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "nested_member" {
+  user_data = "run ${var.apps[0].login.token}"
+}
+
+# expect: fail
+resource "huaweicloud_compute_instance" "item" {
+  user_data = "run ${var.logins[0]}"
+}
+
+resource "huaweicloud_compute_instance" "beside_a_member" {
+  user_data = "run ${var.db.host} ${var.db.user} ${var.db.stage} ${var.apps[0].name}"
+}

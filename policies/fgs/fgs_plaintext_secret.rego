@@ -8,6 +8,7 @@
 package rules.fgs_plaintext_secret
 
 import data.gate.tf
+import data.huawei.forms
 import data.huawei.secrets
 
 deny contains tf.graded(function, "user_data", message, name) if {
@@ -22,11 +23,12 @@ deny contains tf.graded(function, "user_data", message, name) if {
 # Whatever the environment variable is called.
 deny contains tf.graded(function, "user_data", message, name) if {
 	some function in input.resources.huaweicloud_fgs_function
-	some [_, secret] in secrets.variables
+	some [_, _, secret] in secrets.variables
 	json.is_valid(tf.any_id(function.values.user_data))
 	some name, value in json.unmarshal(tf.any_id(function.values.user_data))
 	is_string(name)
 	is_string(value)
-	contains(value, secret)
+	some spelling in forms.spellings(secret)
+	contains(value, spelling)
 	message := sprintf("The environment variable %q holds a secret in plain text", [name])
 }

@@ -214,3 +214,24 @@ resource "huaweicloud_fgs_function" "from_a_sensitive_variable" {
 resource "huaweicloud_fgs_function" "sensitive_and_no_secret" {
   user_data = jsonencode({ DB = var.db_host, SERVER = var.server })
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function" "variable_in_base64" {
+  user_data = jsonencode({ DB = base64encode("app:${var.login}") })
+}
+
+variable "db" { default = { host = "Primary01", password = "member-word" } }
+
+# expect: fail
+resource "huaweicloud_fgs_function" "member" {
+  user_data = jsonencode({ DB = var.db.password })
+}
+
+resource "huaweicloud_fgs_function" "amounts_and_switches" {
+  user_data = jsonencode({ MAX_TOKEN = "4096", maxOutputToken = 512, DB = var.db.host, PASSWORD = "required" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "number_as_password" {
+  user_data = jsonencode({ DB_PASSWORD = "4096" })
+}

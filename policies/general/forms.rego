@@ -9,6 +9,36 @@ kinds(text) := [kind |
 	regex.match(concat("", ["(?:", concat(")|(?:", patterns), ")"]), text)
 ]
 
+# How a known secret may be written in a text: as it is or escaped, and then in base64, once or twice.
+spellings(secret) := array.concat(plain, encoded) if {
+	plain := sort(_escaped(secret))
+	once := _in_base64(plain)
+	encoded := array.concat(once, _in_base64(once))
+}
+
+# For JSON and YAML, also within another string; for the single quotes of YAML or a shell; and for a URL.
+_escaped(secret) := {
+	trim(secret, " \t\r\n"),
+	_quoted(secret),
+	_quoted(_quoted(secret)),
+	_in_json(secret),
+	_quoted(_in_json(secret)),
+	replace(secret, "'", "''"),
+	replace(secret, "'", `'\''`),
+	urlquery.encode(secret),
+	replace(urlquery.encode(secret), "+", "%20"),
+}
+
+_quoted(text) := replace(replace(replace(replace(text, `\`, `\\`), `"`, `\"`), "\n", `\n`), "\t", `\t`)
+
+_in_json(text) := replace(replace(replace(_quoted(text), "&", `\u0026`), "<", `\u003c`), ">", `\u003e`)
+
+# At each of the three offsets that a text can have within a longer one, without the characters that it shares.
+_in_base64(texts) := [regex.replace(base64.encode(concat("", [before, text])), shared, "") |
+	some text in texts
+	some before, shared in {"": `.=+$`, " ": `^..|.=+$`, "  ": `^...|.=+$`}
+]
+
 # Names of a password. They are listed, since BYPASS and AUTH are none.
 short_names := `pswd|(admin|db|ftp|ldap|mail|mongo|mq|pg|redis|root|smtp|sql)pass|redis[_-]?auth`
 
@@ -37,19 +67,24 @@ _patterns := {
 		concat("", [`(?i)\b(db)?pass=`, _password]),
 		concat("", [`([a-z\d]Pwd|(admin|root|user)Pass|\b[Pp]wd|\bPWD_\w+|^[ \t-]*pass)`, _assigned, _password]),
 		`[\w.-]:[^\s$<{@/][^\s@]*@tcp\(`,
-		concat("", [`((--password|\b(requirepass|masterauth))[ \t]+|\bsshpass -p[ \t]*)`, argument]),
+		concat("", [`((--password|\b(requirepass|masterauth))[ \t]+|\bsshpass([ \t]+-v)*[ \t]+-p[ \t]*)`, argument]),
 		concat("", [`\bredis-cli\b`, options, `-a[ \t]+`, argument]),
-		concat("", [`\b(docker|podman|nerdctl) login\b`, options, `-p[ \t=]*`, argument]),
+		concat("", [`\b(docker|podman|nerdctl)([ \t]+--\S+([ \t]+\S+)?)*[ \t]+login\b`, options, `-p[ \t=]*`, argument]),
 		concat("", [`\b(mysql|mariadb)`, options, `(-u|--user)`, options, `-p`, argument]),
-		concat("", [`((^|[;&|"'(-]|sudo) *(mysql|mariadb)`, options, `|^[ \t]+)-p`, _not_a_port]),
-		concat("", [`(\bcurl\b`, options, `(-u|--user)|\bchpasswd <<<)[ \t]*(\\*["'])?[\w.@-]+:`, argument]),
+		concat("", [`\b(mysql|mariadb)`, options, `-p`, argument, `["']?`, options, `(-u([^s]|s[^e]|ser\S)|--user)`]),
+		concat("", [`(\b(mysql|mariadb)`, options, `|^[ \t]+)-p`, _not_a_port]),
+		concat("", [`\b(mysql|mariadb)`, options, `-p(\\*["'])?[a-z]{3,}[\d@!#]`]),
+		concat("", [`(\bcurl\b`, options, `(-u|--user)|\bchpasswd\b[\w \t-]*<<<)[ \t]*(\\*["'])?[\w.@-]+:`, argument]),
 		concat("", [`(?i)(\bnet user [\w.-]+|ConvertTo-SecureString)[ \t]+`, argument]),
-		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?chpasswd`,
-		`echo[ \t]+(\\*["'])?[^\s"'$<{\x60\\][^\s"']*["']?[ \t]*\|[ \t]*(sudo )?(\S*/)?passwd`,
+		`\w:[^\s"'$<{\x60][^\s"']*["']?[ \t]*\|([^|;&\n]*[ \t/])?chpasswd`,
+		concat("", [`echo[ \t]+(\\*["'])?[^\s"'$<{\x60\\][^\s"']*["']?[ \t]*\|[ \t]*`, _sudo, `(\S*/)?passwd`]),
 		`(?i)(identified( with \w+)? by|(with|encrypted|login) password) \\*["'][^"'$<{\\]`,
+		`(?i)\bset password( for \S+)? ?= ?(password\()?\\*["'][^"'$<{\\*]`,
 		_in_address,
 	],
 }
+
+_sudo := `(sudo([ \t]+-[\w=-]+|[ \t]+-[ug][ \t]+\w+)*[ \t]+)?`
 
 # A user's name may be an e-mail address or a variable. Then it could be a host too, so a port must not follow.
 _in_address := concat("", [
@@ -66,17 +101,19 @@ _token := `((\\*["'])?[a-z0-9+][\w+/.!@#%^*~=?-]{15,}|'[a-z0-9+][^\s'{(<]{15,}')
 
 _password := `(\\*["'])?([^\s"'$<{(\[\x60/%*\\]|\\[^\s"'$n\\])[^\s"']{3,}`
 
-# Without a user's name before it, or on a continued line, -p may also publish a port or be another option.
+# Without a user's name beside it, or on a continued line, -p may also publish a port or be another option.
 _not_a_port := `(\\*["'])?[a-z\d]*[A-Z][^\s"':]{5,}`
 
 # After a command's option, a dash begins the next option.
 argument := `(\\*["'])?[^\s"'$<{(\[\x60/%*\\-][^\s"']{3,}`
 
 # Such as "lock_passwd: false", cloud-init's "root:RANDOM", or the tags of sudoers.
-without_settings(script) := regex.replace(script, _settings, " ${end}${after}")
+without_settings(script) := regex.replace(script, _settings, " ${end}${after}${path}")
+
+switches := `true|false|yes|no|on|off|none|enabled|disabled|required|optional`
 
 _settings := concat("|", [
-	`(?im:[:=][ \t]*(\\*["'])?(true|false|yes|no|none|null|random)(?P<end>(\\*["']){0,2}([,;}\]]*(\s|$)|\\n)))`,
+	concat("", [`(?im:[:=][ \t]*(\\*["'])?(`, switches, `|null|random)(?P<end>(\\*["']){0,2}([,;}\]]*(\s|$)|\\n)))`]),
 	`\bNOPASSWD[ \t]*:|[ \t,)]PASSWD[ \t]*:[ \t]*ALL(?P<after>[\s"',;\\]|$)`,
 	_fetching,
 	_other_meanings,
@@ -91,12 +128,14 @@ _fetching := concat("|", [
 	`\$\{\w+:([?+]|-[$}])`,
 ])
 
-# Prose, nsswitch.conf, a published port, the name of a key's file or of a stored secret, and the ID of a key in KMS.
+# Prose, nsswitch.conf, a published port, a key's file, the name of a stored secret, and the ID of a key in KMS.
 _other_meanings := concat("|", [
 	`[A-Za-z] (?i:password|secret|token): [a-z]+[ "'.,]`,
 	`\bpasswd:[ \t]+(files|compat|sss|systemd|db)\b`,
 	`(?i:(csms|existing|pull|tls)[_-]?secret)`,
 	` -p[\d.:]*\d:\d+`,
 	`[:=][ \t]*["']?[\w./-]+\.(json|ya?ml|pem|key|conf|ini|txt)\b`,
+	`(?m:[:=][ \t]*["']?(\.\.?|~)/[\w./-]+(?P<path>[\s"';,]|$))`,
+	`--from-file[= ]["']?[\w.-]+=[\w./-]+`,
 	`(?i:(encryption|master|signing)[_-]?key["']?[ \t]*[:=][ \t]*["']?[0-9a-f]{8}(-[0-9a-f]{4}){3}-)`,
 ])

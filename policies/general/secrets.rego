@@ -58,6 +58,7 @@ attributes(resource, [a, b, c]) := [[[a, i, b, j, c], value] | some i, j; value 
 is_secret(name, value) if {
 	is_secret_name(name)
 	_may_be_secret(value)
+	not _is_amount(name, value)
 }
 
 # In capitals, this is the shell's working folder.
@@ -65,7 +66,7 @@ is_secret("pwd", value) if _may_be_secret(value)
 
 is_secret(_, value) if {
 	is_string(value)
-	regex.match(_password_field, value)
+	regex.match(_password_field, forms.without_settings(value))
 }
 
 is_secret(_, value) if {
@@ -103,26 +104,77 @@ about_a_secret := concat("", [
 	`name|namespace|path|pattern|policy|prefix|provider|ref|regex|region|scope|type|uri|url|urn|version`,
 ])
 
-# The name and the text of each root variable that is a secret, and is long enough to be looked for.
-variables contains [name, variable.value] if {
+# Each secret that a variable holds: the variable's name, what a message calls it, and its text.
+variables contains secret if some secret in _in_root
+
+# A module's own variables are not in the input, but what its call gives them is.
+variables contains [name, concat("", ["the module argument ", name]), text] if {
+	some module in input.modules
+	some name, text in module.arguments
+	is_secret_name(name)
+	not ["arguments", name] in module.unknown
+	_can_be_sought(text)
+	not text in _root_secrets
+}
+
+_in_root contains [name, concat("", ["var.", name]), variable.value] if {
 	some name, variable in input.variables
-	_is_secret_variable(name, variable)
 	count(variable.unknown) == 0
-	is_string(variable.value)
-	count(variable.value) >= 8
-	not regex.match(_path_or_id, variable.value)
+	_can_be_sought(variable.value)
+	_is_secret_variable(name, variable)
+}
+
+# A key within a secret may be one too, so none is named.
+_in_root contains [name, concat("", ["a secret from var.", name]), text] if {
+	some name, variable in input.variables
+	count(variable.unknown) == 0
+	type_name(variable.value) in {"array", "object"}
+	walk(variable.value, [path, text])
+	_can_be_sought(text)
+	_is_secret_member([_snake_case(step) | some step in array.concat([name], path); is_string(step)], text, variable)
+}
+
+_root_secrets contains text if some [_, _, text] in _in_root
+
+_can_be_sought(text) if {
+	is_string(text)
+	count(trim(text, " \t\r\n")) >= 8
+	not regex.match(_path_or_id, text)
 }
 
 _is_secret_variable(name, _) if is_secret_name(name)
 
-# Hosts, users and IDs are marked sensitive too, only to keep them out of logs.
 _is_secret_variable(name, variable) if {
 	variable.sensitive
-	not regex.match(concat("", [`(^|_)(`, about_a_secret, `|ak|user|username)s?$`]), _snake_case(name))
-	count(variable.unknown) == 0
-	is_string(variable.value)
-	regex.match(`(?i)[a-z].*\d|\d.*[a-z]`, variable.value)
-	not regex.match(`\s|\.[a-z]{2}|^[a-z\d]+([_-][a-z\d]+)+$`, variable.value)
+	_is_more_than_private(name, variable.value)
+}
+
+_is_secret_member(names, _, _) if is_secret_name(names[count(names) - 1])
+
+_is_secret_member(names, _, _) if {
+	not _names_other_thing(names[count(names) - 1])
+	some name in array.slice(names, count(names) - 2, count(names))
+	regex.match(`(passw(or)?d|passphrase|token|api_?key)s$`, name)
+}
+
+# One secret makes a whole object sensitive, so more is asked of a member than of a variable.
+_is_secret_member(names, text, variable) if {
+	true in array.concat([variable.sensitive], [is_secret_name(trim_suffix(name, "s")) | some name in names])
+	name := names[count(names) - 1]
+	_is_more_than_private(name, text)
+	not regex.match(`(^|_)((account|address|bucket|database|dbname|endpoint|hostname|schema|server)s?|login)$`, name)
+	regex.match(`[a-z].*[A-Z]|[A-Z].*[a-z]|[^\w.:/-]|^\w{16}`, text)
+}
+
+# Hosts, users and IDs are marked sensitive too, only to keep them out of logs.
+_is_more_than_private(name, text) if {
+	not _names_other_thing(name)
+	regex.match(`(?i)[a-z].*\d|\d.*[a-z]`, text)
+	not regex.match(`\s|\.[a-z]{2}|^[a-z\d]+([_-][a-z\d]+)+$`, text)
+}
+
+_names_other_thing(name) if {
+	regex.match(concat("", [`(^|_)(`, about_a_secret, `|ak|user|username)s?$`]), _snake_case(name))
 }
 
 _path_or_id := `^[~.]*/|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`
@@ -144,10 +196,19 @@ _secret_endings := concat("|", [
 
 _snake_case(name) := lower(regex.replace(regex.replace(name, `([a-z0-9])([A-Z])`, "${1}_${2}"), `[.-]`, "_"))
 
+# As in MAX_TOKEN. A password may be a number, so the name has to say that it counts something.
+_is_amount(name, value) if {
+	regex.match(
+		`(^|_)(max(imum)?|min(imum)?|num|total|limit|count|per|ttl|timeout|(in|out)put)_(\w+_)?tokens?$|^(max|min)_`,
+		_snake_case(name),
+	)
+	regex.match(`^\d{1,7}(\.\d+)?[kKsmhd]?$`, sprintf("%v", [value]))
+}
+
 # An empty value, or a switch, is no secret.
 _may_be_secret(value) if {
 	is_string(value)
-	not lower(value) in {"", "0", "1", "true", "false", "yes", "no", "on", "off", "enabled", "disabled", "none"}
+	not regex.match(concat("", [`(?i)^(|0|1|`, forms.switches, `)$`]), value)
 }
 
 _may_be_secret(value) if {

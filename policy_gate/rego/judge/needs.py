@@ -56,7 +56,7 @@ def _type_of(read: Read) -> TypeName:
 def _needs(read: Read, compared: dict[int, set[str]]) -> Iterator[Need]:
     pattern = tuple(takewhile(lambda key: key not in LENSES, read.pattern))
     is_whole = read.depth is Depth.FULL
-    if pattern[:1] in (("context",), ("variables",)):  # the same for every provider
+    if pattern[:1] in (("context",), ("variables",), ("modules",)):  # the same for every provider
         return
     if not pattern or pattern[0] not in TYPED_SECTIONS or (is_whole and len(pattern) < 3):
         yield _ANYTHING

@@ -20,10 +20,13 @@ _SECRET_ENDINGS = (
     *("masterkey", "encryptionkey", "signingkey", "redisauth"),
     *(f"{word}pass" for word in _BEFORE_PASS),
 )
+_SECRET_PHRASES = [
+    phrase.split() for phrase in ("access key id", "encrypted user data", "bgp md", "app code", "http auth")
+]
 _SHORT_SECRET_WORDS = _words("pass pw psw ak sk pat authorization")
 _KINDS_OF_KEY = _words(
-    "access account admin api app auth authentication cert certificate client encryption integration "
-    "license master priv private secret shared preshared sign signature signing ssl tls"
+    "access account admin api app auth authentication cert certificate client customer encryption "
+    "integration license master priv private secret shared preshared sign signature signing ssl tls"
 )
 # After a secret word, these make the name say something about a secret: `password_length`, `secret_name`.
 _ABOUT_A_SECRET = _words("""
@@ -60,13 +63,15 @@ _SUFFIX = r"(?:_?\d{1,8}|_(?:prod|production|dev|test|staging|old|new|admin|root
 _OPTIONS = r"""(?:[^|;&\n]{0,256}?|(?>\\\r?\n|"[^"\n]{0,256}"|'[^'\n]{0,256}'|[^|;&\n]){0,256}?)\s"""
 _SPACE = r"(?:[ \t]|\\\r?\n){1,64}+"
 _BEFORE_PASSWORD = (
-    r"\bsshpass -p[ \t]{0,8}",
+    rf"\bsshpass(?:{_SPACE}-v){{0,4}}{_SPACE}-p[ \t]{{0,8}}",
     rf"(?:--password|\b(?:requirepass|masterauth)|\bredis-cli\b{_OPTIONS}-a){_SPACE}",
-    rf"\b(?:docker|podman|nerdctl) login\b{_OPTIONS}-p(?:=|{_SPACE})?",
+    rf"\b(?:docker|podman|nerdctl)(?>{_OPTIONS}login\b){_OPTIONS}-p(?:=|{_SPACE})?",
     r"(?i:passw(?:or)?d):[ \t]{0,8}[|>][+-]?\s{1,128}",
-    r"\bchpasswd[ \t]{1,8}<<-?[ \t]{0,8}[\"']?\w{1,32}[\"']?\s{1,128}[\w.-]{1,64}:",
+    r"\bchpasswd\b[\w \t-]{0,64}<<-?[ \t]{0,8}[\"']?\w{1,32}[\"']?\s{1,128}[\w.-]{1,64}:",
     rf"\b(?:mysql|mariadb)(?>{_OPTIONS}(?:-u|--user)){_OPTIONS}-p",
-    rf"(?:\bcurl\b{_OPTIONS}(?:-u|--user)|\bchpasswd <<<)(?:{_SPACE})?{_QUOTE}[\w.@-]{{1,64}}:",
+    rf"\b(?:mysql|mariadb)(?>{_OPTIONS}-p)(?={_OPTIONS}(?:-u(?!ser\s)|--user))",
+    rf"(?:\bcurl\b{_OPTIONS}(?:-u|--user)|\bchpasswd\b[\w \t-]{{0,64}}<<<)"
+    rf"(?:{_SPACE})?{_QUOTE}[\w.@-]{{1,64}}:",
     r"(?i:\bnet user [\w.-]{1,64}|ConvertTo-SecureString)" + _SPACE,
     rf"\bobsutil\b(?:.{{0,256}} |{_OPTIONS})-k=",
 )
@@ -77,7 +82,7 @@ _CREDENTIALS = (
     r"\b([A-Z\d]{20}:[A-Za-z\d]{40})\b",
     r"https?://((?=[^@]{0,255}\d)[\w.~%+=-]{12,256})@",  # a token in place of a user's name
     r"""(?i)[?&](?:sshkey|sig|(?:x-\w{1,8}-)?signature)=([^\s&"']+)""",
-    r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?[\w/]{0,16}chpasswd""",
+    r"""(?<![\w.-])[\w.-]{1,64}:([^\s"']{1,256})["']?\s{0,8}\|[^|;&\n]{0,256}?chpasswd""",
     # Whatever the rule on scripts takes for a secret, or its own finding would show it.
     r"(?i)(?<![\w.:/-])[\w.-]{0,64}?(?:passw(?:or)?d|passphrase|[_-](?:pass|pwd?|psw)|pswd"
     + rf"|(?:{'|'.join(_BEFORE_PASS)})pass|redis[_-]?auth)"
@@ -87,15 +92,19 @@ _CREDENTIALS = (
     r"|(?:access|api|app|auth|encryption|master|private|secret|signing)[_-]?key(?:_id)?)"
     + _SUFFIX
     + _QUOTE.join(("", r"[ \t]{0,8}[:=][ \t]{0,8}", r"([a-z\d+][\w+/.!@#%^*~=?$&-]{15,512})")),
-    r"\becho\s{1,8}" + _QUOTE + r"""([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s)?[\w/]{0,16}passwd\b""",
-    r"""(?i)\b(?:identified(?: with \w{1,40})? by|(?:with|encrypted|login) password) """
+    r"\becho\s{1,8}"
+    + _QUOTE
+    + r"""([^\s"']{1,256})["']?\s{0,8}\|\s{0,8}(?:sudo\s[\w \t=-]{0,128}?)?[\w/]{0,16}passwd\b""",
+    r"(?i)\b(?:(?:identified(?: with \w{1,40})? by|(?:with|encrypted|login) password) "
+    r"|set password(?: for \S{1,128})? ?= ?(?:password\()?)"
     r"""\\{0,7}['"]([^'"\n]{1,256})['"]""",
     r"\b(?:Bearer|Basic) ([\w.+/=~-]{16,})",
     r"(?:--|\bset )[\w.-]{0,64}(?:token|(?:access|api|auth|secret)[_-]?key)"
     + rf"""{_SPACE}{_QUOTE}([A-Za-z\d+][^\s"']{{15,512}})(?<!\\)""",
     r"\b((?:gh[opsu]_|github_pat_|glpat-|xox[bp]-)[\w-]{20,512})",
     r"(?<![\w.-])[\w.-]{1,64}:([^\s@]{1,256})@tcp\(",
-    r"(?m)(?:\b(?:mysql|mariadb)[^|;&\n]{0,256}? |^[ \t]{1,64})-p"
+    rf"""\b(?:mysql|mariadb){_OPTIONS}-p{_QUOTE}([a-z]{{3,64}}[\d@!#][^\s"']{{0,512}})(?<!\\)""",
+    rf"(?m)(?:\b(?:mysql|mariadb){_OPTIONS}|^[ \t]{{1,64}})-p"
     + _QUOTE
     + r"""([a-z\d]{0,64}[A-Z][^\s"':]{5,512})""",
     "(?:" + "|".join(_BEFORE_PASSWORD) + ")" + _QUOTE + r"""([^\s"'$<{(\[`/%*\\-][^\s"']{3,512})(?<!\\)""",
@@ -113,7 +122,11 @@ _LIKELY_PLACES = (
     rf"(?:\s(?:-[uUD]|--user)|\blogin\b){_OPTIONS}-[pPwW](?:{_SPACE})?{_CANDIDATE}{_END}",
     rf"\b(?:echo(?: -\w{{1,8}})?|printf){_SPACE}{_CANDIDATE}"
     r"[^|;&]{0,256}+\|[^|;&]{0,256}?(?:\bpasswd|passw\w{0,8}-stdin)",
-    rf"""(?m)\b(?:htpasswd|add_user|change_password)\b{_OPTIONS}{_CANDIDATE}[\\"' \t\r]{{0,64}}(?:$|[;&|])""",
+    *(
+        rf"(?m)\b(?:htpasswd|add_user|change_password)\b{_OPTIONS}{_CANDIDATE}"
+        rf"""[\\"' \t\r]{{0,64}}(?:{end})"""
+        for end in (r"$|[;&|]|(?<=\\)n", r"[)\]`]", r"#|\d?[<>]")
+    ),
     rf"""(?<![^\s"'=:])([A-Za-z]\w{{0,128}}+@(?:\d|ss)[\w!@#%^*]{{0,512}}+){_END}""",
     r"""(?:["'=:]|\bs/[^/]{1,128}/)([A-Za-z\d][\w@-]{0,128}+[!#^][\w!@#%^*-]{0,512}+)(?![^\s"'/\\])""",
 )
@@ -141,7 +154,7 @@ def is_secret_name(name: str) -> bool:
     words = [_singular(word.lower()) for word in _WORD.findall(name)]
     if not words or words[0] in _SWITCH_WORDS:
         return False
-    if words[-3:] in (["access", "key", "id"], ["encrypted", "user", "data"], ["bgp", "md"], ["app", "code"]):
+    if words[-3:] in _SECRET_PHRASES:
         return True
     for position, word in reversed(list(enumerate(words))):
         if word.endswith(_SECRET_ENDINGS) or (word in _SHORT_SECRET_WORDS and (position or len(words) == 1)):

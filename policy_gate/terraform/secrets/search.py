@@ -20,6 +20,7 @@ _DISTINCTIVE = 8  # a shorter secret counts only as a whole word, lest it shred 
 _DISTINCTIVE_WORD = 12  # likewise, for one of letters alone
 _SHORTEST_LINE = 4
 _LONGEST_DISGUISED = 1 << 16
+_LONGEST_LAYERED = 256  # each layer of encoding multiplies the forms
 _SEPARATING = ("\\n", "\\t", "\\r", " -p", "\t-p")  # an escape, or the option of `mysql -pSECRET`
 _GO_ESCAPES = str.maketrans({"<": "\\u003c", ">": "\\u003e", "&": "\\u0026"})
 
@@ -89,13 +90,21 @@ def _forms(secret: str) -> Iterator[str]:
     for text in filter(None, (secret.strip(), (decoded_base64(secret) or "").strip())):
         yield from _escaped(text)
         if len(text) <= _LONGEST_DISGUISED:
-            yield from (text.upper(), quote(_utf8(text), safe=""), quote_plus(_utf8(text)))
+            yield from (text.upper(), *_in_url(text))
         if "\n" in text:
             for line in map(str.strip, text.splitlines()):
                 if len(line) >= _SHORTEST_LINE:
                     yield from _escaped(line)
     if secret.strip():
         yield from _in_base64(_utf8(secret))
+    if _DISTINCTIVE <= len(secret) <= _LONGEST_LAYERED:
+        for text in {secret.strip(), *_escaped(secret), *_in_url(secret)}:
+            for encoded in set(_in_base64(_utf8(text))):
+                yield from (encoded, *_in_base64(encoded.encode()))
+
+
+def _in_url(text: str) -> tuple[str, str]:
+    return quote(_utf8(text), safe=""), quote_plus(_utf8(text))
 
 
 def _utf8(text: str) -> bytes:
@@ -103,7 +112,7 @@ def _utf8(text: str) -> bytes:
 
 
 def _escaped(text: str) -> set[str]:
-    """As it is, and within the quotes of JSON (Go's too), JSON twice over, HCL, YAML, Python or Go."""
+    """As it is, and within the quotes of JSON (Go's too), JSON twice over, HCL, YAML, sh, Python or Go."""
     quoted = json.dumps(text, ensure_ascii=False)[1:-1]
     return {
         text,
@@ -114,6 +123,7 @@ def _escaped(text: str) -> set[str]:
         json.dumps(quoted, ensure_ascii=False)[1:-1],
         json.dumps(quoted.translate(_GO_ESCAPES), ensure_ascii=False)[1:-1],
         text.replace("'", "''"),
+        text.replace("'", "'\\''"),
         repr(text)[1:-1],
         re.sub(
             r"[^ -~]", lambda odd: "".join(f"\\x{byte:02x}" for byte in _utf8(odd[0])), _backslashed(text)

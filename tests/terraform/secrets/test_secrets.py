@@ -328,3 +328,9 @@ def test_each_form_in_the_test_of_the_rule_on_scripts_is_known():
 @pytest.mark.parametrize("text", ["Dummy@123", "DB_PASSWORD_NAME=Prod01Database", "mkdir -p Build2024Out"])
 def test_a_word_like_a_password_needs_a_place_for_one(text):
     assert embedded_secrets(text) == []
+
+
+@pytest.mark.parametrize("spell", [json.dumps, quote, b64])
+def test_an_encoded_secret_is_hidden_within_base64(spell):
+    secret = 'Xk29 "fq7"-Example'
+    assert MASK in knowing(secret).mask(b64(f"run {spell(secret)} now"))
