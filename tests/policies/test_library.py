@@ -56,6 +56,8 @@ def test_rules_read_only_what_the_provider_has(library):
     facts = opened.reader.facts
     for rule_id, reads in program.reads.items():
         for section, type_name, path in reads.attributes():
+            if type_name == "terraform_remote_state":  # Terraform's own
+                continue
             assert facts.block(section, type_name) is not None, (rule_id, type_name)
             assert facts.explain_missing(section, type_name, path) is None, rule_id
 

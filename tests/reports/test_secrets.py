@@ -171,6 +171,26 @@ def test_what_a_built_in_rule_calls_a_secret_is_not_shown(tmp_path):
     assert MARK not in gate("check", "--select", rules, "--full", cwd=tmp_path).out
 
 
+def test_secrets_of_a_module_call_and_a_remote_state_fail_and_stay_hidden(tmp_path):
+    main = f"""
+        module "m" {{
+          source      = "./m"
+          db_password = "{MARK}-module"
+        }}
+        data "terraform_remote_state" "s" {{
+          config = {{ http_auth = "me:{MARK}-auth", sse_customer_key = "{MARK}-key" }}
+        }}
+    """
+    module = """
+        variable "db_password" {}
+        resource "huaweicloud_compute_instance" "s" { user_data = "install ${var.db_password}" }
+    """
+    write(tmp_path, {"main.tf": main, "m/main.tf": module})
+    run = gate("check", "--select", "backend-*,ecs-user-data-secret", "-f", "json", cwd=tmp_path)
+    assert [finding["status"] for finding in run.findings] == ["fail"] * 3
+    assert MARK not in run.out
+
+
 BUCKET = 'resource "huaweicloud_obs_bucket" "b" {\n  acl = %s\n}\n'
 DECODED = 'locals {\n  c = yamldecode(file("c.yaml"))\n}\n'
 
