@@ -229,6 +229,9 @@ class Extras(Protocol):
     def as_written(self, entity: Entity) -> dict[str, Json]:
         """The entity's values without defaults, and before a provider converts them."""
 
+    def converted_arguments(self, entity: Entity) -> dict[str, Json]:
+        """Of a module call: the known ones that its variables' types change, as the module gets them."""
+
     def declared(self) -> Declared:
         """Of the root module."""
 

@@ -81,6 +81,8 @@ def beyond_values(entity: Entity, stack: Stack, names: Set[str]) -> dict[str, Js
         found["(region)"] = provider.without_secrets(
             provider.values.get("region"), ("region",), stack.masker.mask
         )
+    if provider and "tags" in names and (tags := provider.values.get("default_tags")):
+        found["(default tags)"] = provider.without_secrets(tags, ("default_tags",), stack.masker.mask)
     if stack.extras and (blocks := {block for name, block in _META_BLOCKS.items() if name in names}):
         whole = stack.extras.with_meta_arguments(entity)
         for block in blocks:

@@ -19,6 +19,7 @@ from policy_gate.rego.input.chosen import (
 )
 from policy_gate.rego.input.json_blocks import BlockRead, lone_blocks
 from policy_gate.rego.input.layout import Layout, layout_of
+from policy_gate.rego.input.received import changed_on_receipt
 from policy_gate.rego.input.registries import TERRAFORM, registries_of
 from policy_gate.rego.input.requirements import other_requirements
 from policy_gate.rego.input.written import Argument, Names, arguments_tested, differing
@@ -55,6 +56,7 @@ class Dialect(NamedTuple):
     shows_region: bool = False  # the provider's, in each resource that leaves its own out
     listed: frozenset[BlockRead] = frozenset()  # objects of JSON syntax, shown as lists of one block
     written: frozenset[Names] = frozenset()  # a type and its argument, shown with no default or conversion
+    received: frozenset[str] = frozenset()  # arguments, shown as the provider or the module changes them
     requirements: str = ""  # of the child module whose `terraform` block is shown, as JSON
     registry: str = TERRAFORM  # of the providers whose source names none
     lacks: tuple[Lack, ...] = ()
@@ -107,6 +109,8 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
         found += [one._replace(written=written) for one in found]
     if listed := lone_blocks(stack, reads):
         found += [one._replace(listed=listed) for one in found]
+    if received := changed_on_receipt(stack, reads):
+        found += [one._replace(received=received) for one in found]
     if needed.region and any(inherits_region(stack, one) for one in stack.entities.values()):
         found += [one._replace(shows_region=True) for one in found]
     if any(pattern[:1] == ("terraform",) for pattern, _ in reads.shapes):

@@ -14,6 +14,7 @@ from policy_gate.rego.input.json_blocks import with_lists
 from policy_gate.rego.input.links import type_names
 from policy_gate.rego.input.mounts import Mount, under
 from policy_gate.rego.input.patterns import Cursor
+from policy_gate.rego.input.received import as_received
 from policy_gate.rego.input.uncertain import Overlay
 from policy_gate.rego.input.views.builder import Views
 from policy_gate.rego.reads.readset import Read, ReadSet
@@ -147,6 +148,8 @@ def _as_shown(stack: Stack, context: Mapping[str, Json], dialect: Dialect) -> St
     """With what the dialect changes in every view alike."""
     if dialect.listed:
         stack = with_lists(stack, dialect.listed)
+    if dialect.received:
+        stack = as_received(stack, dialect.received)
     if dialect.shows_region:
         stack = with_regions(stack, context, invents=dialect.invents)
     return with_placeholders(stack, dialect.filled) if dialect.filled else stack

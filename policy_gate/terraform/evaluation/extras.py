@@ -65,6 +65,15 @@ class TemplateExtras:
             entity, values={**entity.values, **exported.values}, holes=[*entity.holes, *exported.holes]
         )
 
+    def converted_arguments(self, entity: Entity) -> dict[str, Json]:
+        child = instance.child if (instance := self._instances.get(entity.address)) else None
+        given = entity.values.get("arguments", {})
+        got = export({name: child.values.get(("var", name)) for name in given} if child else {})
+        unknown = {hole.path[0] for hole in got.holes if hole.path}
+        return {
+            name: each for name, each in got.values.items() if name not in unknown and each != given[name]
+        }
+
     def as_written(self, entity: Entity) -> dict[str, Json]:
         if (instance := self._instances.get(entity.address)) and instance.facts:
             with suppress(GateError):  # the stack's own evaluation has reported it

@@ -1,0 +1,70 @@
+"""Arguments as their receiver gets them: tags with the provider's defaults, and a module's converted."""
+
+from dataclasses import replace
+
+from policy_gate.model.stack import Entity, Json, Stack
+from policy_gate.rego.reads.readset import ReadSet
+
+TAGS, _DEFAULTS = "tags", "default_tags"
+
+
+def changed_on_receipt(stack: Stack, reads: ReadSet) -> frozenset[str]:
+    """The arguments that the rule names and that a receiver changes. A plan has merged its tags."""
+    found = set[str]()
+    if stack.plan is None and TAGS in reads.keys and any(map(_has_defaults, stack.entities.values())):
+        found.add(TAGS)
+    of_calls = (pattern[2:] for pattern, _ in reads.shapes if pattern[:1] in (("modules",), ("module",)))
+    if named := {key for rest in of_calls for key in rest} - {
+        None,
+        "arguments",
+        "source",
+        "version",
+        "unknown",
+    }:
+        found.update(
+            name for each in stack.entities.values() for name in _converted(stack, each) if name in named
+        )
+    return frozenset(found)
+
+
+def as_received(stack: Stack, names: frozenset[str]) -> Stack:
+    entities = dict(stack.entities)
+    for address, entity in stack.entities.items():
+        provider = stack.entities.get(entity.provider)
+        if TAGS in names and entity.section == "resources" and provider and _has_defaults(provider):
+            entities[address] = _with_defaults(entity, provider)
+        elif converted := {name: each for name, each in _converted(stack, entity).items() if name in names}:
+            arguments = entity.values["arguments"] | converted
+            entities[address] = replace(entity, values={**entity.values, "arguments": arguments})
+    return replace(stack, entities=entities)
+
+
+def _converted(stack: Stack, entity: Entity) -> dict[str, Json]:
+    return stack.extras.converted_arguments(entity) if stack.extras and entity.section == "modules" else {}
+
+
+def _has_defaults(entity: Entity) -> bool:
+    is_unknown = any(hole.path[:1] == (_DEFAULTS,) for hole in entity.holes)
+    return entity.section == "providers" and (is_unknown or isinstance(entity.values.get(_DEFAULTS), dict))
+
+
+def _with_defaults(entity: Entity, provider: Entity) -> Entity:
+    own = entity.values.get(TAGS) or {}
+    schema = entity.schema
+    takes_tags = TAGS in entity.values or (
+        schema and TAGS in schema.null_if_omitted | schema.chosen_if_omitted
+    )
+    if not (takes_tags and isinstance(own, dict)) or any(hole.path == (TAGS,) for hole in entity.holes):
+        return entity
+    keys = {*own, *(hole.path[1] for hole in entity.holes if hole.path[:1] == (TAGS,))}
+    holes = [
+        hole._replace(path=(TAGS, *hole.path[1:]), linked=False)
+        for hole in provider.holes
+        if hole.path[:1] == (_DEFAULTS,) and keys.isdisjoint(hole.path[1:2])
+    ]
+    defaults = {key: each for key, each in (provider.values.get(_DEFAULTS) or {}).items() if key not in keys}
+    values = {**entity.values, TAGS: defaults | own}
+    if any(hole.path == (TAGS,) for hole in holes):
+        del values[TAGS]
+    left = entity.left_to_provider - {TAGS}
+    return replace(entity, values=values, holes=[*entity.holes, *holes], left_to_provider=left)
