@@ -17,7 +17,11 @@ password_policies := {"huaweicloud_identity_password_policy", "huaweicloud_ident
 login_policies := {"huaweicloud_identity_login_policy", "huaweicloud_identityv5_login_policy"}
 
 # The system roles that administer the whole account, by the name that the API uses.
-administrators := {"te_admin": "Tenant Administrator", "secu_admin": "Security Administrator"}
+administrators := {
+	"te_admin": "Tenant Administrator",
+	"secu_admin": "Security Administrator",
+	"system_all_1001": "FullAccess",
+}
 
 has_console_access(user) if not tf.is_set(user, "access_type")
 
@@ -27,7 +31,7 @@ is_administrator(role) if role in administrators
 
 is_administrator(role) if role in object.keys(administrators)
 
-is_administrator(role) if regex.match(`^(IAM ?)?(Administrator|Full)Access(Policy)?$`, role)
+is_administrator(role) if regex.match(`^(IAM ?)?(Administrator|Full) ?Access(Policy)?$`, role)
 
 is_every_action(action) if regex.match(`^\*+(:\**){0,2}$`, action)
 
@@ -81,7 +85,7 @@ _is_other_service(catalog) if not upper(catalog) in {"", "BASE", "IAM"}
 _matches_no_administrator(filter) if not contains(_administrator_names, lower(filter))
 
 _administrator_names := concat("|", [
-	"te_admin|tenant administrator|secu_admin|security administrator",
+	"te_admin|tenant administrator|secu_admin|security administrator|system_all_1001|full access",
 	"iam administratoraccesspolicy|iamadministratoraccesspolicy|iam fullaccesspolicy|iamfullaccesspolicy",
 ])
 

@@ -6,6 +6,11 @@ resource "huaweicloud_identity_agency" "omitted" {
 }
 
 # expect: fail
+resource "huaweicloud_identity_agency" "as_a_sister_cloud_spells_it" {
+  domain_roles = ["Full Access"]
+}
+
+# expect: fail
 resource "huaweicloud_identity_agency" "everywhere" {
   name                  = "everywhere"
   delegated_domain_name = "partner"

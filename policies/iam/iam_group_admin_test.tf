@@ -61,6 +61,15 @@ resource "huaweicloud_identity_group_role_assignment" "full" {
   role_id = data.huaweicloud_identity_role.full.id
 }
 
+data "huaweicloud_identity_role" "full_by_name" {
+  name = "system_all_1001"
+}
+
+# expect: fail
+resource "huaweicloud_identity_group_role_assignment" "full_by_name" {
+  role_id = data.huaweicloud_identity_role.full_by_name.id
+}
+
 data "huaweicloud_identity_role" "part_of_a_name" {
   display_name = "Tenant Admin"
 }
