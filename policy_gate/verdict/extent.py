@@ -14,6 +14,7 @@ from policy_gate.values.pieces import FILLINGS
 Traffic = dict[str, list[str]]  # by field: ranges, words, and digests that begin with "#"
 
 ANY_TERM = "*"  # for an argument that the provider has yet to choose
+HOLDS = " holds"  # in the name of a term that lists members, of which there may be none
 _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?")
 
 
@@ -79,6 +80,7 @@ def _has_no_wider_terms(new: Extent, old: Extent) -> bool:
     """An argument that is left out may mean "any", or "none". So to add or remove one counts."""
     return all(
         old.terms.get(name) == [ANY_TERM]
+        or (HOLDS in name and name not in new.terms)
         or (name in old.terms and name in new.terms and contains(old.terms[name], new.terms[name]))
         for name in old.terms.keys() | new.terms.keys()
     )

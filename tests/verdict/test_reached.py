@@ -46,6 +46,24 @@ HOLDERS = resource(
     "identity_group_role_assignment",
     "for_each = toset(%s)\ngroup_id = each.key\nrole_id = huaweicloud_identity_role.r.id",
 )
+BY_ID = 'variable "g" {}\n' + MEMBERS.replace(GROUP, "var.g")
+SET = "permission_set_id = huaweicloud_identitycenter_permission_set.r.id"
+CENTER = (
+    resource("identitycenter_permission_set", "")
+    + resource(
+        "identitycenter_system_policy_attachment",
+        f"{SET}\npolicy_ids = [data.huaweicloud_identity_role.a.id]",
+    )
+    + 'data "huaweicloud_identity_role" "a" { name = "te_admin" }\n'
+    + resource("identitycenter_account_assignment", f'{SET}\nprincipal_id = "g"')
+    + resource(
+        "identitycenter_group_membership", 'for_each = toset(%s)\ngroup_id = "g"\nmember_id = each.key'
+    )
+)
+BY_NAME = resource(
+    "identity_role",
+    'name = "all"\npolicy = jsonencode({ Statement = [{ Effect = "Allow", Action = ["*:*:*"] }] })',
+) + resource("identity_agency", 'for_each = toset(%s)\nall_resources_roles = ["all"]')
 A, B, C = "10.0.0.1", "10.0.0.2", "10.0.0.3"
 
 
@@ -59,8 +77,11 @@ A, B, C = "10.0.0.1", "10.0.0.2", "10.0.0.3"
         ("waf-bypassed", ALLOWED),
         ("iam-group-admin", MEMBERS),
         ("iam-policy-admin", HOLDERS),
+        ("iam-group-admin", BY_ID),
+        ("identitycenter-admin", CENTER),
+        ("iam-policy-admin", BY_NAME),
     ],
-    ids=["ACL", "firewall", "listener", "batch", "members", "holders"],
+    ids=["ACL", "firewall", "listener", "batch", "members", "holders", "by ID", "Identity Center", "by name"],
 )
 def test_another_member_is_new_and_one_fewer_is_not(check, rule, template, after, expected):
     assert is_new(check, rule, template % json.dumps([A, B]), template % json.dumps(after)) == expected
@@ -96,3 +117,10 @@ def test_an_index_that_passes_to_another_party_takes_no_grant_along(check, rule,
 def test_a_public_object_is_excused_under_its_key(check):
     public = resource("obs_bucket_object", 'bucket = "b"\nkey = "%s"\nacl = "public-read"')
     assert is_new(check, "obs-object-public", public % "index.html", public % "dump.sql")
+
+
+def test_an_agency_with_an_attached_policy_is_excused_for_those_whom_it_trusts(check):
+    attached = 'agency_id = huaweicloud_identity_trust_agency.r.id\npolicy_id = "AdministratorAccessPolicy"'
+    template = resource("identity_trust_agency", 'trust_policy = jsonencode({ Statement = [], Id = "%s" })')
+    template += resource("identityv5_policy_agency_attach", attached)
+    assert is_new(check, "iam-agency-admin", template % "a", template % "b")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from policy_gate.gate.checking.reached import USED_BY_GRANTS
+from policy_gate.gate.checking.reached import USED_BY_GRANTS, users_of
 from policy_gate.gate.checking.seals import embedded_at, seal_of, secrets_at
 from policy_gate.gate.checking.subjects import (
     INSTANCES,
@@ -303,7 +303,7 @@ class Extents:
     def _uses(self, hit: Hit, entity: Entity) -> Iterator[tuple[str, Entity, AttributePath]]:
         """The grants behind a finding that sits on their group, their policy or their unknown's holder."""
         types, entities = self._inspected(hit.rule).types, self._stack.entities
-        for link in entity.referrers:
+        for link in users_of(entity, entities):
             is_user = link.type in types or USED_BY_GRANTS.fullmatch(entity.type)
             if link.type == entity.type or not is_user or link.address not in entities:
                 continue

@@ -1,23 +1,45 @@
 """What an opening leads to, where another resource lists that: a group's members, or a listener's."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
-from policy_gate.model.stack import AttributePath, Entity, Link
-from policy_gate.terraform.provider.names import value_at
+from policy_gate.model.stack import AttributePath, Entity, Link, names_of
+from policy_gate.terraform.provider.names import strings_in, value_at
+from policy_gate.verdict.extent import HOLDS
 
-_GROUP = re.compile(r"huaweicloud_(\w+_(address|service|domain_name)|identity(v5|center)?)_group(_v3)?")
+# The types that list members in their own arguments, as an agency lists those whom it trusts.
+_GROUP = re.compile(r"huaweicloud_(\w+_(address|service|domain_name)_group|identity\w*_agency(_v3)?)")
+_MEMBERS = (
+    "addresses",
+    "ip_addresses",
+    "ip_extra_set",
+    "domain_names",
+    "trust_policy",
+    "delegated_domain_name",
+)
+# The types that put a member into a group or permission set, the arguments that say which, and the member's.
+_LISTING = re.compile(r"huaweicloud_\w+_(group_member(ship)?|account_assignment)(_v3)?")
+_INTO = ("group", "group_id", "permission_set_id")
+_OF_MEMBER = (
+    *("address", "protocol", "source_port", "dest_port"),
+    *("users", "user_id_list", "member_id", "principal_id", "target_id"),
+)
 # A finding on one of these does its harm through the grants that name it.
 USED_BY_GRANTS = re.compile(r"huaweicloud_(\w+_address_group|identity\w*_(role|policy|permission_set)(_v3)?)")
-_MEMBERS = ("addresses", "ip_addresses", "ip_extra_set", "domain_names")
-_OF_MEMBER = ("address", "protocol", "source_port", "dest_port", "users", "user_id_list", "member_id")
 _ORIGIN = re.compile(r"source|remote")  # the rules judge those themselves
 # By a type and the argument that a finding is on: the arguments that say what is then open.
 _OPENED = {
-    ("huaweicloud_apig_api", "security_authentication"): ("request_method", "request_path", "matching"),
+    ("huaweicloud_apig_api", "security_authentication"): (
+        "request_method",
+        "request_path",
+        "matching",
+        "group_id",
+    ),
     ("huaweicloud_api_gateway_api", "auth_type"): ("request_method", "request_uri"),
-    ("huaweicloud_obs_bucket_object", "acl"): ("bucket", "key"),
+    ("huaweicloud_obs_bucket_object", "acl"): ("bucket", "key", "source"),
+    ("huaweicloud_fgs_function_trigger", "event_data"): ("function_urn",),
     ("huaweicloud_compute_interface_attach", "ipv6_bandwidth_id"): ("instance_id",),
     **{
         (f"huaweicloud_{kind}", "protocol_port"): ("loadbalancer_id",)
@@ -35,32 +57,66 @@ def opened_by(entity: Entity, argument: str, entities: Mapping[str, Entity]) -> 
     if "loadbalancer_id" in names:
         for pool in _among(chain(entity.referrers, *entity.refs.values()), "_pool", entities):
             yield from (
-                ("(members)", each, "address") for each in _among(pool.referrers, "_member", entities)
+                (f"pool{HOLDS}", each, "address") for each in _among(pool.referrers, "_member", entities)
             )
 
 
-def in_groups(entity: Entity, entry: AttributePath, entities: Mapping[str, Entity]) -> Iterator[Reached]:
-    """The members of the groups that a grant names. A link does not say which entry of a list makes it."""
-    for attribute, links in entity.refs.items():
-        first, _, rest = attribute.partition(".")
-        if _ORIGIN.search(attribute) or (
-            entry and not (first == entry[0] and _is_set(entity, (*entry, rest)))
-        ):
-            continue
-        for group in _among((link for link in links if _GROUP.fullmatch(link.type)), "", entities):
-            yield from ((f"{attribute} holds", group, name) for name in _MEMBERS)
-            others = (link for link in group.referrers if link.type != entity.type)
-            for member in _among(others, ("_member", "_membership"), entities):
-                yield from ((f"{attribute} holds {name}", member, name) for name in _OF_MEMBER)
+class Groups:
+    """A group may be named by a link, by an equal ID or unknown, or by an equal lookup."""
+
+    def __init__(self, entities: Mapping[str, Entity]) -> None:
+        self._entities = entities
+        self._listed: dict[str, list[Entity]] = defaultdict(list)
+        for entity in entities.values():
+            for argument in _INTO if _LISTING.fullmatch(entity.type) else ():
+                for key in self._named(entity, argument):
+                    self._listed[key].append(entity)
+
+    def members(self, entity: Entity, entry: AttributePath) -> Iterator[Reached]:
+        """Of the groups that a grant names. A link does not say which entry of a list makes it."""
+        for attribute in {*entity.refs, *_INTO, "principal_id"}:
+            first, _, rest = attribute.partition(".")
+            is_other_entrys = entry and not (first == entry[0] and _is_set(entity, (*entry, rest)))
+            if _ORIGIN.search(attribute) or is_other_entrys:
+                continue
+            links = (link for link in entity.refs.get(attribute, ()) if _GROUP.fullmatch(link.type))
+            for group in _among(links, "", self._entities):
+                yield from ((f"{attribute}{HOLDS}", group, name) for name in _MEMBERS)
+            for member in self._within(entity, attribute):
+                for each in (member, *self._within(member, "principal_id")):
+                    yield from ((f"{attribute}{HOLDS} {name}", each, name) for name in _OF_MEMBER)
+
+    def _within(self, entity: Entity, argument: str) -> list[Entity]:
+        listed = (each for key in self._named(entity, argument) for each in self._listed.get(key, ()))
+        return [each for each in listed if each.type != entity.type]
+
+    def _named(self, entity: Entity, argument: str) -> Iterator[str]:
+        for other in _among(entity.refs.get(argument, ()), "", self._entities):
+            yield repr((other.type, other.values)) if other.section == "data_sources" else other.address
+        if isinstance(known := entity.values.get(argument), str) and known:
+            yield known
+        yield from (repr(sorted(hole.causes)) for hole in entity.holes if hole.path == (argument,))
+
+
+def users_of(entity: Entity, entities: Mapping[str, Entity]) -> Iterator[Link]:
+    """Its referrers. An agency takes a role by its name, and any grant may look it up."""
+    yield from entity.referrers
+    name = entity.values.get("name")
+    for other in entities.values() if name and USED_BY_GRANTS.fullmatch(entity.type) else ():
+        if other.section == "data_sources" and other.values.get("name") == name:
+            yield from other.referrers
+        elif other.section == "resources" and "agency" in other.type:
+            paths = (path for path, text in strings_in(other.values, ()) if text == name and path[1:])
+            yield from (
+                Link(other.section, other.type, other.address, ".".join(names_of(path))) for path in paths
+            )
 
 
 def _is_set(entity: Entity, path: AttributePath) -> bool:
     return bool(value_at(entity.values, path)) or any(hole.path == path for hole in entity.holes)
 
 
-def _among(
-    links: Iterable[Link], ending: str | tuple[str, ...], entities: Mapping[str, Entity]
-) -> Iterator[Entity]:
+def _among(links: Iterable[Link], ending: str, entities: Mapping[str, Entity]) -> Iterator[Entity]:
     return (
         entities[link.address] for link in links if link.type.endswith(ending) and link.address in entities
     )

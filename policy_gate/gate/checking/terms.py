@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from policy_gate.gate.checking.reached import Reached, in_groups, opened_by
+from policy_gate.gate.checking.reached import Groups, Reached, opened_by
 from policy_gate.model.stack import MASK, AttributePath, Entity, Hole, Json, Recipe, Stack, names_of
 from policy_gate.terraform.provider.model import BlockFacts
 from policy_gate.terraform.provider.names import value_at
@@ -59,6 +59,7 @@ class Terms:
     ) -> None:
         self._entities, self._mask = stack.entities, stack.masker.mask
         self._recipe, self._moved, self._is_plan = recipe, moved, is_plan
+        self._groups = Groups(stack.entities)
 
     def of_grant(
         self, entity: Entity, path: AttributePath, covered: Set[str]
@@ -66,7 +67,7 @@ class Terms:
         """By dotted name, the items of each argument that the rule does not judge. Then the secret ones."""
         own = str(path[0]) if path else ""
         if entity.type == ACL and path[1:]:
-            beside = self._reached(in_groups(entity, path[:2], self._entities)) | self._provider(entity)
+            beside = self._reached(self._groups.members(entity, path[:2])) | self._provider(entity)
             return {_SUBNETS: sorted(self.items(entity, (_SUBNETS,))), **beside}, []
         if not _GRANT.fullmatch(entity.type) or own in LABELS or is_secret_name(own):
             return self._reached(opened_by(entity, own, self._entities)), []
@@ -95,7 +96,7 @@ class Terms:
             terms["(held by)"].add(self.id_of(holder.address))
             guarded = _HOLDERS[holder.type]
             terms["(guards)"].update(self.items(holder, (guarded,)) if guarded else ())
-        beside = self._reached(in_groups(entity, (), self._entities)) | self._provider(entity)
+        beside = self._reached(self._groups.members(entity, ())) | self._provider(entity)
         return {name: sorted(terms[name]) for name in sorted(terms)} | beside, secrets
 
     def _reached(self, places: Iterable[Reached]) -> dict[str, list[str]]:
