@@ -21,6 +21,7 @@ MASK = "(sensitive)"
 MERGED_BLOCK = "dynamic"  # the step for one of several blocks that one unknown stands for
 ANY_KEY = "[*]"  # in the address of a stand-in
 INSTANCE_KEY = re.compile(r'\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]')
+META_BLOCKS = ("lifecycle", "provisioner", "connection")  # of a resource, and not among its values
 POSITION = re.compile(r'\[(\d+|"\d+")\]')  # a key that says only where an instance stands
 
 

@@ -77,3 +77,27 @@ FLAG = 'variable "on" {}\n' + resource("cts_tracker", "enabled = var.on")
 def test_what_is_undecided_elsewhere_covers_only_the_resources_that_there_were(tmp_path, body, after, status):
     before = {"policy/p.rego": denying(body + NAMED), "main.tf": FLAG + bucket("b", OPEN)}
     assert status_after(tmp_path, before, {"main.tf": FLAG + after}) == status
+
+
+@pytest.mark.parametrize(("fallback", "status"), [("a", 0), ("curl", 1)])
+@pytest.mark.parametrize(
+    ("read", "template"),
+    [
+        (
+            'input.resource.huaweicloud_vpc[_][_].provisioner["local-exec"][_].command',
+            resource("vpc", 'provisioner "local-exec" { command = %s }'),
+        ),
+        (
+            "input.resource.huaweicloud_vpc[_][_].connection[_].user",
+            resource("vpc", "connection { user = %s }"),
+        ),
+        ("input.locals[_].command", "locals { command = %s }"),
+        ("input.settings.backend.s3.acl", 'terraform {\nbackend "s3" { acl = %s }\n}'),
+    ],
+)
+def test_an_unknown_outside_any_argument_counts_by_its_expression(tmp_path, read, template, fallback, status):
+    def stack(text):
+        return 'variable "c" {}\n' + template % f'coalesce(var.c, "{text}")'
+
+    before = {"policy/p.rego": denying(f'{read} == "curl"\nmsg := "bad"'), "main.tf": stack("a")}
+    assert status_after(tmp_path, before, {"main.tf": "# A remark\n" + stack(fallback)}) == status

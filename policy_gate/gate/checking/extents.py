@@ -26,7 +26,7 @@ from policy_gate.gate.checking.variants import Twins
 from policy_gate.gate.reading.templates import EvaluatedTarget
 from policy_gate.model.policy import Hit
 from policy_gate.model.result import Extent
-from policy_gate.model.stack import POSITION, AttributePath, Entity, Hole, Json, Recipe
+from policy_gate.model.stack import META_BLOCKS, POSITION, AttributePath, Entity, Hole, Json, Recipe
 from policy_gate.rego.reads.inspected import Bodies, inspected_by
 from policy_gate.rego.reads.places import Place
 from policy_gate.rego.reads.readset import ReadSet
@@ -242,6 +242,9 @@ class Extents:
             asked = presences(hit, self._stack.entities, inspected, bodies)
             asked |= beyond_values(entity, self._stack, inspected.names)
             attributes |= {self._mask(name): digest(asked[name]) for name in sorted(asked)}
+        is_beside = hit.path and (entity is None or hit.path[0] in META_BLOCKS)
+        if hit.status == "unknown" and is_beside and self._stack.plan is None:
+            attributes["(unknown)"] = digest(self._recipe(hit.address or "", hit.path).public)
         if hit.surroundings:
             attributes["(stack)"] = digest(sorted(hit.surroundings))
         if has_secret and hit.status == "fail":

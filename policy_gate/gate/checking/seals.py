@@ -34,6 +34,8 @@ def secrets_at(hit: Hit, stack: Stack, recipe: Callable[[str, AttributePath], Re
     entity = stack.entities.get(hit.address or "")
     if in_backend := stack.backend_secrets.get((entity.address, *hit.path) if entity else hit.path):
         yield from in_backend.texts
+        if entity and stack.plan is None:  # in a connection, an unknown may choose among several
+            yield recipe(entity.address, hit.path).full
     if entity is None or not hit.path:
         return
     yield from embedded_at(hit, stack)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from policy_gate.errors import GateError
 from policy_gate.hcl.scope import Scope
 from policy_gate.hcl.syntax import Attribute, Body, Expression, Literal, TupleOf
-from policy_gate.model.stack import MASK, AttributePath, Declared, Entity, Hole, Json
+from policy_gate.model.stack import MASK, META_BLOCKS, AttributePath, Declared, Entity, Hole, Json
 from policy_gate.terraform.evaluation.content import ContentEvaluator
 from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
@@ -21,7 +21,6 @@ from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.values.value import Value
 
 _ARGUMENTS = ("count", "for_each", "provider", "depends_on")
-_BLOCKS = ("lifecycle", "provisioner", "connection")
 _DEFAULTED = {"sensitive", "ephemeral", "nullable", "description"}  # of a variable or output
 _NAMING = ("provider", "depends_on", "ignore_changes", "replace_triggered_by", "when", "on_failure")
 
@@ -58,7 +57,7 @@ class TemplateExtras:
         meta = replace(
             body,
             attributes={name: item for name, item in body.attributes.items() if name in _ARGUMENTS},
-            blocks=[block for block in body.blocks if block.type in _BLOCKS],
+            blocks=[block for block in body.blocks if block.type in META_BLOCKS],
         )
         exported = self._export(_values_of(meta, scope))
         return replace(

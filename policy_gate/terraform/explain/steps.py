@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from policy_gate.errors import GateError
@@ -11,10 +11,11 @@ from policy_gate.hcl import syntax
 from policy_gate.hcl.native import parse_template
 from policy_gate.hcl.walk import walk
 from policy_gate.model.snapshot import Snapshot
-from policy_gate.model.stack import AttributePath, Json
+from policy_gate.model.stack import META_BLOCKS, AttributePath, Json
 from policy_gate.source import SourceFile
-from policy_gate.terraform.evaluation.entities import Entities
+from policy_gate.terraform.evaluation.entities import Entities, all_modules
 from policy_gate.terraform.evaluation.instances import ModuleInstance
+from policy_gate.terraform.evaluation.settings import state_blocks
 from policy_gate.terraform.explain.ingredients import (
     compact,
     contents,
@@ -38,7 +39,7 @@ from policy_gate.terraform.explain.tracing import LONGEST_ROUTE
 from policy_gate.terraform.explain.writers import Writers
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.literals import from_json
-from policy_gate.terraform.loading.declarations import Content
+from policy_gate.terraform.loading.declarations import Content, Local, Resource
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_name
 from policy_gate.values.deep import causes_in
 from policy_gate.values.value import OpenObject, SetValue, Unknown, Value
@@ -223,7 +224,29 @@ class Steps(Reader):
             )
         return Node(["arguments", [self._turns(hole.path) for hole in holes]], inputs, files=files)
 
+    def _beside_values(self, address: str, path: AttributePath) -> list[tuple[str, Item]]:
+        """What rules see of the backend, of a local, or of a resource's provisioners and the like."""
+        root, instance = self._subjects.root, self._entities.instances.get(address)
+        if root is None or not path:
+            return []
+        if not address:
+            return list(_in_bodies(state_blocks(root.node.config), self._definitions.frame(root)))
+        if instance and isinstance(resource := instance.declaration, Resource) and path[0] in META_BLOCKS:
+            frame = self._definitions.frame(instance)
+            frame = frame.child(frame.scope.child({"self": instance.as_object(resource)}), {})
+            blocks = (each for each in resource.block.body.blocks if each.type in META_BLOCKS)
+            found = list(_in_bodies(blocks, frame))
+            return [(name, item) for name, item in found if name in path] or found
+        for module in all_modules(root) if address.rpartition(".")[2] == "local" and not instance else ():
+            local = module.node.config.declarations.get(("local", str(path[0])))
+            if address == f"{module.prefix}local" and isinstance(local, Local):
+                part = Part(local.attribute.value, self._definitions.frame(module))
+                return [("local", Item(part, is_secret_name(str(path[0]))))]
+        return []
+
     def _unknown_at(self, address: str, path: AttributePath) -> Node:
+        if beside := self._beside_values(address, path):
+            return Node([name for name, _ in beside], [item for _, item in beside])
         instance = self._entities.instances.get(address)
         if instance and not path:
             return Node(None, [Item(hop) for hop in self._definitions.repetition(instance)])
@@ -358,6 +381,13 @@ def _in_blocks(content: Content, names: Sequence[str], frame: Frame) -> Iterator
             for argument, attribute in sorted(nested.content.attributes.items()):
                 yield f"{name}.{argument}", Item(Part(attribute.value, inner), is_secret_name(argument))
             yield from _in_blocks(nested.content, list(nested.content.blocks), inner)
+
+
+def _in_bodies(blocks: Iterable[syntax.Block], frame: Frame) -> Iterator[tuple[str, Item]]:
+    for block in blocks:
+        for name, attribute in sorted(block.body.attributes.items()):
+            yield name, Item(Part(attribute.value, frame), is_secret_name(name))
+        yield from _in_bodies(block.body.blocks, frame)
 
 
 def digest(data: Json) -> str:

@@ -75,6 +75,7 @@ resource "huaweicloud_csms_secret" "s" {
         'resource "huaweicloud_identity_user" "u" { password = "%s" }',
         'variable "a" {}\nresource "huaweicloud_identity_user" "u" { password = coalesce(var.a, "%s") }',
         'resource "huaweicloud_compute_instance" "s" { user_data = "DB_PASSWORD=%s" }',
+        'variable "a" {}\nresource "null_resource" "n" {\nconnection { password = coalesce(var.a, "%s") }\n}',
         'provider "huaweicloud" { secret_key = "%s" }',
         'terraform {\n backend "s3" { secret_key = "%s" }\n}',
     ],
