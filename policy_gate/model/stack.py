@@ -164,6 +164,7 @@ class GivenSecret(NamedTuple):
     at: Span
     text: str
     doubts: frozenset[Cause]  # the unknowns that decide whether it is the secret, if any do
+    files: tuple[str, ...] = ()  # where it is written, if it is only one of the values that an input may have
 
 
 class Explainer(Protocol):

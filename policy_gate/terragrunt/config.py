@@ -376,6 +376,8 @@ class Config(Outside, Fallible):
             return None
         if call.name == "get_env" and (first in self.session.variables.values or len(call.arguments) == 1):
             end = Definition(f"${first}", None, replay.value(call, frame), origin="deployment")
+            for default in call.arguments[1:2]:
+                end.fallback = Written(end.what, default.span, default, frame).hop(()).definition
             return [Hop(self._ends.setdefault(call, end), ())]
         if inner.name not in ("read_terragrunt_config", "read_tfvars_file"):
             return None

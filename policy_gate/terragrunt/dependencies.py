@@ -1,7 +1,7 @@
 """The outputs of a dependency: that unit's own where they can be worked out, and never the mocks."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError
 from policy_gate.errors import InputError
-from policy_gate.model.stack import Stack
+from policy_gate.model.stack import AttributePath, Stack, ValueOrigin
 from policy_gate.terraform.explain.ingredients import contents, counted
-from policy_gate.terraform.explain.routes import Route, is_hidden, plain
+from policy_gate.terraform.explain.routes import EVERY, Route, is_hidden, plain
 from policy_gate.terraform.explain.sites import FAILED, Definition, Hop
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terragrunt.written import Section
@@ -155,12 +155,21 @@ class DependencyOutputs:
             steps += [(address, place.attribute or place.block)] if place else []
             steps += [(step.what, step.span) for step in explainer.trace(address, path) if step.span]
         own = Definition(*steps[0], self.value, origin="deployment", also_from=partial(self._made, name))
+        own.made_as = self._origin
         return [
             Hop(self._definitions.setdefault(step, own), route)
             if step is steps[0]
             else Hop(self._definitions.setdefault(step, Definition(*step, None, secret=True)), ())
             for step in steps
         ]
+
+    def _origin(self, route: Route) -> ValueOrigin:
+        """A secret's text stays in its own unit, so only that unit can say whether it is written."""
+        found = set[ValueOrigin]()
+        for stack in () if self._unit.doubt else self._unit.stacks:
+            for path in _texts_on(dict(stack.outputs), route):
+                found.add(stack.explainer.origin(f"output.{path[0]}", ("value", *path[1:])))
+        return "template" if "template" in found else "unknown" if "unknown" in found else "deployment"
 
     def _made(self, name: str | None) -> list[Hop]:
         """So that an edit to the block, or in the other unit, counts as an edit of what is unknown here."""
@@ -196,6 +205,20 @@ class DependencyOutputs:
                 counted(json.dumps(full, sort_keys=True), is_secret=True),
             ]
         return hops
+
+
+def _texts_on(marked: Value, route: Route) -> Iterator[AttributePath]:
+    """The path of each text or unknown that the route may lead to."""
+    value = plain(marked)
+    if isinstance(value, dict | tuple):
+        items: Iterable[tuple[str | int, Value]] = (
+            value.items() if isinstance(value, dict) else enumerate(value)
+        )
+        for key, item in items:
+            if not route or route[0] is EVERY or str(route[0]) == str(key):
+                yield from ((key, *path) for path in _texts_on(item, route[1:]))
+    elif type(value) is Unknown or (type(value) is str and value):
+        yield ()
 
 
 def _has_known_keys(value: Value) -> bool:

@@ -48,6 +48,9 @@ class Inputs:
             self._givers[name] = found
         return self._givers[name]
 
+    def may_lack(self, name: str) -> bool:
+        return name not in self.names
+
     def value(self, name: str) -> Value:
         values = [giver.value for giver in reversed(self.givers(name))]
         return reduce(lambda upper, lower: deep_merged(lower, upper), values)

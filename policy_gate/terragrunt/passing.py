@@ -63,6 +63,9 @@ class PassedInputs(Outside):
     def named(self, name: str, route: Route) -> Iterable[Hop]:
         return self._inputs.hops(name, route)
 
+    def may_lack(self, name: str) -> bool:
+        return self._inputs.may_lack(name)
+
     def lookup(self, name: str) -> Value:
         return self._inputs.value(name)
 

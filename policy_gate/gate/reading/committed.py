@@ -18,6 +18,7 @@ from policy_gate.model.stack import (
     OverriddenValue,
     Stack,
 )
+from policy_gate.source import Span
 from policy_gate.terraform.export import export
 from policy_gate.terraform.secrets.masking import texts_in
 from policy_gate.terraform.secrets.nature import embedded_secrets, is_secret_at, secret_paths
@@ -63,6 +64,15 @@ def mark_committed_secrets(stack: Stack, is_tracked: Callable[[str], bool], rest
         causes = [each for _, each in secrets]
         return frozenset[Cause]().union(*causes) if all(causes) else frozenset()
 
+    def note_apart(name: str, source: str, place: Span, secrets: _Secrets) -> None:
+        path, texts = (f"var.{name}", "overridden", source), frozenset(text for text, _ in secrets)
+        for text in texts:
+            stack.masker.add(text)
+        if causes := doubts(source, secrets):
+            stack.doubted_secrets = {**stack.doubted_secrets, path: causes}
+        else:
+            stack.backend_secrets = {**stack.backend_secrets, path: BackendSecret(place, texts)}
+
     uses = _Uses(stack)
     for name, value in stack.given.items():
         variable = stack.entities.get(f"var.{name}")
@@ -76,17 +86,8 @@ def mark_committed_secrets(stack: Stack, is_tracked: Callable[[str], bool], rest
                 variable.holes = [*variable.holes, Hole((FIELD,), causes)]
             else:
                 variable.values[FIELD] = True
-    for lost, found in _overridden_secrets(uses, lambda source: bool(answer(source)), restore):
-        secrets = [each for each in _written_in(stack, lost.source, found) if not _is_placeholder(each[0])]
-        if not secrets or not answer(lost.source):
-            continue
-        path, texts = (f"var.{lost.name}", "overridden", lost.source), frozenset(text for text, _ in secrets)
-        for text in texts:
-            stack.masker.add(text)
-        if causes := doubts(lost.source, secrets):
-            stack.doubted_secrets = {**stack.doubted_secrets, path: causes}
-        else:
-            stack.backend_secrets = {**stack.backend_secrets, path: BackendSecret(lost.place, texts)}
+    for apart in _secrets_apart(uses, lambda source: bool(answer(source)), restore):
+        note_apart(*apart)
 
 
 class _Uses:
@@ -96,12 +97,31 @@ class _Uses:
         self.stack = stack
 
     def of(self, name: str) -> _Secrets:
+        return [(each.text, each.doubts) for each in self._given_to(name) if not each.files]
+
+    def alternatives(self, name: str) -> list[GivenSecret]:
+        """The written secrets that a Terragrunt input may turn out to be."""
+        address, explainer = f"var.{name}", self.stack.explainer
+        place = explainer.place(address, (FIELD,))
+        if not (place and place.attribute and place.attribute.file.path.endswith((".hcl", ".hcl.json"))):
+            return []
+        found = [each for each in self._given_to(name) if each.files]
+        for hole in self.stack.entities[address].holes:
+            own = explainer.given_secrets(address, hole.path) if hole.path[:1] == ("value",) else []
+            key = next((step for step in reversed(hole.path[1:]) if isinstance(step, str)), name)
+            found += [each for each in own if each.files and _named_secrets(key, each.text)]
+        found = [each for each in found if not _is_placeholder(each.text)]
+        for each in found:
+            self.stack.masker.add(each.text)
+        return found
+
+    def _given_to(self, name: str) -> list[GivenSecret]:
         place = self.stack.explainer.place(f"var.{name}", (FIELD,)) if self._given else None
         line = place and place.attribute
         return [
-            (text, doubts)
-            for at, text, doubts in self._given
-            if line and at.file is line.file and line.start <= at.start < line.end
+            each
+            for each in self._given
+            if line and each.at.file is line.file and line.start <= each.at.start < line.end
         ]
 
     @cached_property
@@ -121,6 +141,24 @@ class _Uses:
                 paths += [hole.path for hole in user.holes if _may_hold_secret(user, hole)]
                 found += [(user.address, path) for path in paths]
         return found
+
+
+def _secrets_apart(
+    uses: _Uses, may_be_tracked: Callable[[str], bool], restore: Restore
+) -> Iterator[tuple[str, str, Span, _Secrets]]:
+    """Those that a variable's value does not show, each with the variable, the file and the place."""
+    for lost, held in _overridden_secrets(uses, may_be_tracked, restore):
+        secrets = [
+            each for each in _written_in(uses.stack, lost.source, held) if not _is_placeholder(each[0])
+        ]
+        if secrets and may_be_tracked(lost.source):
+            yield lost.name, lost.source, lost.place, secrets
+    for variable in uses.stack.entities.values():
+        if variable.section == "variables" and variable.values.get("given"):
+            found = uses.alternatives(variable.name)
+            if tracked := [each for each in found if all(map(may_be_tracked, each.files))]:
+                secrets = [(each.text, each.doubts) for each in tracked]
+                yield variable.name, tracked[0].files[0], tracked[0].at, secrets
 
 
 def _overridden_secrets(

@@ -23,7 +23,16 @@ from policy_gate.terraform.explain.routes import (
     plain,
     value_at,
 )
-from policy_gate.terraform.explain.sites import FAILED, Definition, Frame, Hop, Iteration, Part, Replay
+from policy_gate.terraform.explain.sites import (
+    FAILED,
+    Definition,
+    Frame,
+    Hop,
+    Iteration,
+    Outside,
+    Part,
+    Replay,
+)
 from policy_gate.terraform.functions.files import paths
 from policy_gate.terraform.loading.declarations import Key, Local, Output, Resource, Variable
 from policy_gate.terraform.loading.forms import CONSTANTS
@@ -206,6 +215,8 @@ class Definitions:
             may_give_way = caller is None or not (variable.nullable or unknown.not_null)
             if may_give_way and not variable.required:
                 found.also_from = lambda: [Hop(self._supplier(module, variable, falls_back=True), ())]
+                if caller is None and not falls_back and _may_be_left_out(found, variable):
+                    found.fallback = self._supplier(module, variable, falls_back=True)
         if found and not falls_back and (variable.nullable or not is_null(found.value)):
             return found
         if default := variable.block.body.attributes.get("default"):
@@ -307,6 +318,14 @@ class Definitions:
 def _note_secrecy(definition: Definition, variable: Variable) -> None:
     is_declared = variable.sensitive or variable.ephemeral
     definition.secret, definition.by_name = is_declared or is_secret_name(variable.name), not is_declared
+
+
+def _may_be_left_out(given: Definition, variable: Variable) -> bool:
+    context = given.part.frame.scope.context if given.part else None
+    if not isinstance(context, Outside):
+        return False
+    may_be_null = presence_of(plain(given.value)) is Presence.MAYBE_NULL
+    return context.may_lack(variable.name) or (may_be_null and not variable.nullable)
 
 
 def _keeps_lines(template: str, rendered: str) -> bool:

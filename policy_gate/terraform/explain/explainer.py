@@ -75,6 +75,9 @@ class TemplateExplainer:
         from policy_gate.terraform.explain.provenance import provenance_of
 
         takes_secret = is_secret_at(self._entities.by_address[address].values, path)
+        if address.startswith("var.") and path == ("value",):
+            name = address.removeprefix("var.")
+            takes_secret = is_secret_at({name: ""}, (name,))
         if (start, takes_secret) not in self._provenances:
             found = provenance_of(start, self._makings, takes_secret=takes_secret)
             self._provenances[start, takes_secret] = found

@@ -61,13 +61,7 @@ class Supply(NamedTuple):
     @property
     def choices(self) -> list[Value]:
         """The value, or all that an unknown key may pick."""
-        found = [self.hop.definition.value]
-        for turn in self.hop.route:
-            if isinstance(turn, Wildcard):
-                found = [item for each in found for item in _items(plain(each))]
-            else:
-                found = [value_at(each, (turn,)) for each in found]
-        return found
+        return _choices(self.hop.definition.value, self.hop.route)
 
 
 @dataclass(slots=True)
@@ -91,7 +85,7 @@ class Candidate(NamedTuple):
 class MakingsReader(Reader):
     _in_full = True
 
-    def candidates(self, start: Hop, *, takes_secret: bool) -> Iterator[Candidate]:
+    def candidates(self, start: Part | Hop, *, takes_secret: bool) -> Iterator[Candidate]:
         """Goes through names, choices and functions of one argument, as far as a text is put together."""
         pending, seen = [Candidate(start, takes_secret)], set[Candidate]()
         while pending:
@@ -185,6 +179,9 @@ class MakingsReader(Reader):
             return value_at(source.definition.value, source.route)
         return value_at(self._replay.value(source.expression, source.frame), source.route)
 
+    def choices(self, part: Part) -> list[Value]:
+        return _choices(self._replay.value(part.expression, part.frame), part.route)
+
     def sketch(self, source: Part | Hop, makings: Makings) -> Value:
         """The value, with `BLANKS` for what is unknown of a text. Unknown if nothing is known of it."""
         value = plain(self.value(source))
@@ -219,6 +216,16 @@ def fields_of(value: Value, takes_secret: bool, route: Route = ()) -> Iterator[t
 def is_only_given(causes: frozenset[Cause]) -> bool:
     """Whether the unknown waits for nothing but a variable, or something as plain as the date."""
     return all(each.kind in ("variable", "environment") or each.subject in _PLAIN_RESULTS for each in causes)
+
+
+def _choices(whole: Value, route: Route) -> list[Value]:
+    found = [whole]
+    for turn in route:
+        if isinstance(turn, Wildcard):
+            found = [item for each in found for item in _items(plain(each))]
+        else:
+            found = [value_at(each, (turn,)) for each in found]
+    return found
 
 
 def _items(value: Value) -> Iterable[Value]:

@@ -28,10 +28,11 @@ from policy_gate.terraform.explain.makings import (
     is_only_given,
 )
 from policy_gate.terraform.explain.routes import EVERY, Route, is_hidden, plain, value_at
-from policy_gate.terraform.explain.sites import Hop, Part
+from policy_gate.terraform.explain.sites import Hop, Outside, Part
 from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.secrets.masking import is_secret_name
 from policy_gate.terraform.secrets.nature import decoded_base64, embedded_secrets
+from policy_gate.values.deep import causes_in
 from policy_gate.values.marks import Cause
 from policy_gate.values.types import STRING, ObjectType
 from policy_gate.values.value import Unknown, Value
@@ -67,8 +68,98 @@ def provenance_of(start: Hop, reader: MakingsReader, *, takes_secret: bool) -> P
             if may_be_whole and isinstance(node.value, str) and node.value:
                 found.is_written = True
                 continue
-        _judge(candidate, reader, found)
+        makings = reader.makings(source)
+        _judge(candidate, makings, reader, found)
+        _judge_inputs(candidate, makings.supplies, reader, found)
     return found
+
+
+def _judge_inputs(
+    candidate: Candidate, supplies: list[Supply], reader: MakingsReader, found: Provenance
+) -> None:
+    """What a Terragrunt input may be, besides the value that this check sees."""
+    for supply in supplies:
+        given, route = supply.hop
+        if not (given.part and given.span and isinstance(given.part.frame.scope.context, Outside)):
+            continue
+        is_whole = supply.hop == candidate.source
+        is_sure = candidate.takes_secret and (is_whole or supply.is_secret)
+        if given.fallback and (is_whole or is_sure):
+            default = Hop(given.fallback, route)
+            texts = _texts(tuple(Supply(default, None).choices))
+            found.is_lost |= any(_is_telling(text, is_sure) for text in texts)
+        is_known = not causes_in(tuple(supply.choices))
+        for each, is_secret in _alternatives(given.part.at(*route), is_sure, is_known, reader):
+            if isinstance(source := each.source, Part):
+                for text, is_lost in _written_secrets(each, source, is_secret, reader):
+                    doubts = causes_in(supply.value) if is_lost else frozenset()
+                    if files := _files_of(text, source, reader):
+                        found.given.append(GivenSecret(given.span, text, doubts, files))
+            elif source.definition.made_as and (is_whole or is_secret) and causes_in(reader.value(source)):
+                origin = source.definition.made_as(source.route)
+                found.is_written |= origin == "template"
+                found.is_lost |= origin == "unknown"
+
+
+def _alternatives(
+    start: Part, takes_secret: bool, is_known: bool, reader: MakingsReader
+) -> Iterator[tuple[Candidate, bool]]:
+    """Each with whether it is sure to be a secret. Of a known value, only the defaults that lost to it."""
+    pending: list[tuple[Part | Hop, bool, bool]] = [(start, takes_secret, is_known)]
+    seen = set[tuple[Hop, bool]]()
+    while pending:
+        source, takes_secret, is_known = pending.pop()
+        for each in reader.candidates(source, takes_secret=takes_secret):
+            if not is_known and isinstance(each.source, Part):
+                yield each, each.takes_secret
+            for supply in reader.makings(each.source).supplies:
+                is_whole = supply.hop == each.source
+                is_sure = each.takes_secret and (is_whole or _is_named_secret(supply))
+                if (supply.hop, is_sure) in seen:
+                    continue
+                seen.add((supply.hop, is_sure))
+                if is_whole or is_sure:
+                    yield each._replace(source=supply.hop), is_sure
+                if default := supply.hop.definition.fallback:
+                    pending.append((Hop(default, ()), is_sure, False))
+
+
+def _is_named_secret(supply: Supply) -> bool:
+    return supply.is_secret or is_secret_name(supply.hop.definition.what.removeprefix("$"))
+
+
+def _written_secrets(
+    candidate: Candidate, part: Part, is_sure: bool, reader: MakingsReader
+) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is in doubt."""
+    choices = tuple(reader.choices(part))
+    if not causes_in(choices):
+        for text in _texts(choices):
+            secrets = secrets_in(text, is_sure, candidate.is_field)
+            yield from ((secret, False) for secret, is_secret in secrets if is_secret)
+        return
+    makings, inner = reader.makings(part), Provenance()
+    _judge(candidate, makings, reader, inner)
+    if inner.is_written or inner.is_lost:
+        for text in makings.written:
+            parts = embedded_secrets(text) or ([text] if is_sure and _LIKE_A_PASSWORD.search(text) else [])
+            yield from ((secret, not inner.is_written) for secret in parts)
+
+
+def _is_telling(text: str, takes_secret: bool) -> bool:
+    return any(is_sure for _, is_sure in secrets_in(text, takes_secret, is_field=False))
+
+
+def _files_of(text: str, part: Part, reader: MakingsReader) -> tuple[str, ...]:
+    """The file that holds the text, or all that it is made from. None if the environment takes part."""
+    spans = [
+        each.definition.span if isinstance(each, Hop) else each.expression.span
+        for each, _ in reader.behind(part)
+    ]
+    files = list(dict.fromkeys(span.file for span in spans if span))
+    if whole := [file.path for file in files if text in file.text]:
+        return (whole[-1],)
+    return tuple(file.path for file in files) if all(spans) else ()
 
 
 def shown_secrets(start: Hop, reader: MakingsReader) -> list[str]:
@@ -104,8 +195,7 @@ def _field_names(value: Value, taken: Route) -> Iterable[str]:
     return kind.attributes if type(kind) is ObjectType else ()
 
 
-def _judge(candidate: Candidate, reader: MakingsReader, found: Provenance) -> None:
-    makings = reader.makings(candidate.source)
+def _judge(candidate: Candidate, makings: Makings, reader: MakingsReader, found: Provenance) -> None:
     value = reader.sketch(candidate.source, makings)
     if isinstance(value, dict | tuple) and candidate.takes_secret:
         texts = list(_texts(value))

@@ -69,6 +69,8 @@ class Definition:
     by_name: bool = False  # nothing but its name makes it a secret
     only_counts: bool = False  # it says which instances there are, and is no part of their values
     also_from: Callable[[], list["Hop"]] | None = None  # what else an unknown may come from
+    fallback: "Definition | None" = None  # the default that applies where this is not given
+    made_as: Callable[[Route], ValueOrigin] | None = None  # of another stack's output, its origin there
     taken: Route = ()  # the part of an unknown that it stands for, where `what` leaves some of that out
 
 
@@ -85,6 +87,10 @@ class Outside(ABC):
     @abstractmethod
     def named(self, name: str, route: Route) -> Iterable[Hop]:
         """The definitions that a reference leads to."""
+
+    def may_lack(self, name: str) -> bool:
+        """Whether the variable may turn out not to be passed at all."""
+        return False
 
     def returned(self, call: Call, frame: Frame, route: Route, replay: "Replay") -> list[Hop] | None:
         """The same for a call of one of the program's own functions. None for any other."""
