@@ -29,7 +29,7 @@ deny contains object.union(finding, {"severity": "low"}) if {
 
 deny contains tf.ungraded({"address": address}, ["overridden", file], message) if {
 	some [address, file] in input.context.overridden_secrets
-	message := "A variable file that git tracks holds this secret, although another value overrides it"
+	message := "A variable file that git tracks holds this secret, although the variable may get another value"
 }
 
 _is_placeholder(value) if {
