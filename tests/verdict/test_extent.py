@@ -662,3 +662,16 @@ def test_a_default_password_of_an_unknown_collections_items_blocks(check):
     result = check(text + resource("rds_instance", "for_each = var.a\ndb { password = each.value.word }"))
     assert [each.blocking for each in result.findings if each.rule == "hardcoded-password"] == [True]
     assert "plum2X" not in report.render(result)
+
+
+@pytest.mark.parametrize(
+    ("test", "status"), [('contains(["dev", "prod"], var.env)', 0), ('var.env != ""', 1)]
+)
+def test_a_default_that_fails_is_new_once_the_other_values_are_no_longer_listed(project, test, status):
+    def run(test, *options):
+        variable = block('variable "env"', 'default = "dev"', condition("validation", test))
+        main = variable + resource("obs_bucket", 'acl = var.env == "prod" ? "private" : "public-read"')
+        return project.run({"main.tf": main}, "--all-values", *options).status
+
+    assert run('contains(["prod", "dev"], var.env)', "-o", "baseline=known.json") == 1
+    assert run(test, "--baseline", "known.json") == status

@@ -112,6 +112,7 @@ class Variants:
         self._indexed: dict[int, _HitIndex] = {}  # by the id of the hits of a variant that was tried
         self._choices: dict[str, Sequence[Value]] = {}
         self._opened: dict[str, Value] = {}
+        self._varies_defaults = False
         self.widest: Variant | None = None  # with the defaults open too, so with all that any value creates
         self._settled, self._varied = _Ends(), _Ends()  # with the defaults as they are, and with them open
         self._places: dict[int, dict[tuple[object, ...], Hit]] = {}  # by the id of a variant's hits
@@ -132,7 +133,7 @@ class Variants:
 
     def beyond_defaults(self, known: Sequence[Hit]) -> list[Variant]:
         """What else the rules find once the variables that were left at their defaults vary too."""
-        stack = self._base.target.stack
+        stack, self._varies_defaults = self._base.target.stack, True
         variables = (one for one in stack.entities.values() if one.section == "variables")
         defaulted = [one.name for one in variables if not (one.values["required"] or one.values["given"])]
         self._opened = {
@@ -182,6 +183,8 @@ class Variants:
             *(self._settled.of(hit) if hit.whenever else ()),
             *filter(None, [self.widest]),
         ]
+        if not ends and self._varies_defaults and hit.status == "fail":
+            ends = [self._base]  # it holds for any value now, even if an earlier validation listed some
         for variant in ends:
             if (found := self._places.get(id(variant.hits))) is None:
                 found = {key: each for each in variant.hits for key in (_place(each), _identity(each))}
