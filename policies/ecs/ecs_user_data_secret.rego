@@ -54,8 +54,7 @@ deny contains tf.graded(holder, path, sprintf("%s holds a password", [_name(path
 
 # A secret variable's text is a secret in any form of command. One that is unknown leaves the script so.
 deny contains tf.graded(holder, path, sprintf("%s holds %s", [_name(path), source]), name) if {
-	some [name, source, secret] in secrets.variables
-	spellings := forms.spellings(secret)
+	some [name, source, spellings] in _sought
 	some [holder, path, text] in _user_data
 	some line in split(_decoded(text), "\n")
 	some spelling in spellings
@@ -169,3 +168,6 @@ _with_decoded_parts(line) := array.concat([line], [base64.decode(part) |
 _decoded(text) := base64.decode(text) if base64.is_valid(text)
 
 _decoded(text) := text if not base64.is_valid(text)
+
+# The gate follows every way into a set each time that the set is used, but not past a sort.
+_sought := sort([[name, source, forms.spellings(secret)] | some [name, source, secret] in secrets.variables])
