@@ -1,7 +1,7 @@
 """A stack after evaluation: plain data for the policies, and a way back to the source."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -231,8 +231,8 @@ class Extras(Protocol):
     def as_written(self, entity: Entity) -> dict[str, Json]:
         """The entity's values without defaults, and before a provider converts them."""
 
-    def converted_arguments(self, entity: Entity) -> dict[str, Json]:
-        """Of a module call: the known ones that its variables' types change, as the module gets them."""
+    def converted_arguments(self, entity: Entity, names: Set[str]) -> tuple[dict[str, Json], list[Hole]]:
+        """Those of a call's named arguments that a type changes, as the module gets them, and their holes."""
 
     def declared(self) -> Declared:
         """Of the root module."""

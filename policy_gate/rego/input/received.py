@@ -1,11 +1,14 @@
 """Arguments as their receiver gets them: tags with the provider's defaults, and a module's converted."""
 
+from collections.abc import Set
 from dataclasses import replace
 
-from policy_gate.model.stack import Entity, Json, Stack
+from policy_gate.model.stack import Entity, Hole, Json, Stack
 from policy_gate.rego.reads.readset import ReadSet
 
 TAGS, _DEFAULTS = "tags", "default_tags"
+_ARGUMENTS = "arguments"
+_OF_EVERY_CALL = {_ARGUMENTS, "source", "version", "unknown"}
 
 
 def changed_on_receipt(stack: Stack, reads: ReadSet) -> frozenset[str]:
@@ -14,16 +17,8 @@ def changed_on_receipt(stack: Stack, reads: ReadSet) -> frozenset[str]:
     if stack.plan is None and TAGS in reads.keys and any(map(_has_defaults, stack.entities.values())):
         found.add(TAGS)
     of_calls = (pattern[2:] for pattern, _ in reads.shapes if pattern[:1] in (("modules",), ("module",)))
-    if named := {key for rest in of_calls for key in rest} - {
-        None,
-        "arguments",
-        "source",
-        "version",
-        "unknown",
-    }:
-        found.update(
-            name for each in stack.entities.values() for name in _converted(stack, each) if name in named
-        )
+    if named := {key for rest in of_calls for key in rest if isinstance(key, str)} - _OF_EVERY_CALL:
+        found.update(name for each in stack.entities.values() for name in _converted(stack, each, named)[0])
     return frozenset(found)
 
 
@@ -33,14 +28,27 @@ def as_received(stack: Stack, names: frozenset[str]) -> Stack:
         provider = stack.entities.get(entity.provider)
         if TAGS in names and entity.section == "resources" and provider and _has_defaults(provider):
             entities[address] = _with_defaults(entity, provider)
-        elif converted := {name: each for name, each in _converted(stack, entity).items() if name in names}:
-            arguments = entity.values["arguments"] | converted
-            entities[address] = replace(entity, values={**entity.values, "arguments": arguments})
+        elif (converted := _converted(stack, entity, names))[0]:
+            entities[address] = _with_arguments(entity, *converted)
     return replace(stack, entities=entities)
 
 
-def _converted(stack: Stack, entity: Entity) -> dict[str, Json]:
-    return stack.extras.converted_arguments(entity) if stack.extras and entity.section == "modules" else {}
+def _converted(stack: Stack, entity: Entity, names: Set[str]) -> tuple[dict[str, Json], list[Hole]]:
+    is_call = entity.section == "modules"
+    return stack.extras.converted_arguments(entity, names) if stack.extras and is_call else ({}, [])
+
+
+def _with_arguments(call: Entity, arguments: dict[str, Json], holes: list[Hole]) -> Entity:
+    """A conversion may drop an unknown attribute, or move an unknown item."""
+    replaced = {(_ARGUMENTS, name) for name in arguments}
+    return replace(
+        call,
+        values={**call.values, _ARGUMENTS: call.values[_ARGUMENTS] | arguments},
+        holes=[
+            *(hole for hole in call.holes if hole.path[:2] not in replaced),
+            *(hole._replace(path=(_ARGUMENTS, *hole.path)) for hole in holes),
+        ],
+    )
 
 
 def _has_defaults(entity: Entity) -> bool:

@@ -1,6 +1,6 @@
 """Locals, declarations and meta-arguments, in the form that conftest gives them, but evaluated."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 
@@ -64,14 +64,14 @@ class TemplateExtras:
             entity, values={**entity.values, **exported.values}, holes=[*entity.holes, *exported.holes]
         )
 
-    def converted_arguments(self, entity: Entity) -> dict[str, Json]:
+    def converted_arguments(self, entity: Entity, names: Set[str]) -> tuple[dict[str, Json], list[Hole]]:
         child = instance.child if (instance := self._instances.get(entity.address)) else None
         given = entity.values.get("arguments", {})
-        got = export({name: child.values.get(("var", name)) for name in given} if child else {})
-        unknown = {hole.path[0] for hole in got.holes if hole.path}
-        return {
-            name: each for name, each in got.values.items() if name not in unknown and each != given[name]
-        }
+        got = self._export(
+            {name: child.values.get(("var", name)) for name in given if child and name in names}
+        )
+        changed = {name: each for name, each in got.values.items() if each != given[name]}
+        return changed, [hole for hole in got.holes if hole.path[0] in changed]
 
     def as_written(self, entity: Entity) -> dict[str, Json]:
         if (instance := self._instances.get(entity.address)) and instance.facts:

@@ -41,3 +41,23 @@ def test_a_calls_arguments_have_the_variables_types(project, arguments, days, ex
         "m/main.tf": 'variable "days" { type = number }',
     }
     assert statuses(project, f"{arguments}.days < 30", files) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "read", "expected"),
+    [
+        ("object({ days = number, id = string })", '{ days = "7", id = var.u }', ".days", ["fail"]),
+        ("object({ days = number, id = string })", '{ days = "70", id = var.u }', ".days", []),
+        ("object({ days = number, id = string })", "{ days = var.u, id = 1 }", ".days", ["unknown"]),
+        ("object({ days = optional(number, 7), id = string })", "{ id = var.u }", ".days", ["fail"]),
+        ("list(number)", '[var.u, "7"]', "[1]", ["fail"]),
+        ("set(number)", '[var.u, "70"]', "[_]", ["unknown"]),
+    ],
+)
+def test_known_members_are_converted_beside_an_unknown(project, kind, given, read, expected):
+    files = {
+        "main.tf": f'variable "u" {{}}\nmodule "m" {{\nsource = "./m"\nkept = {given}\n}}',
+        "m/main.tf": f'variable "kept" {{ type = {kind} }}',
+    }
+    found = statuses(project, f"input.modules[_].arguments.kept{read} < 30", files)
+    assert sorted(set(found)) == expected
