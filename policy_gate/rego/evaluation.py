@@ -5,6 +5,7 @@ import json
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from policy_gate.errors import GateError, PolicyError
 from policy_gate.limits import Limits
@@ -141,9 +142,14 @@ class StackRun:
             part = replace(stack, entities={each.address: each for each in entities}, plan=None)
             return build_input(part, given.context, reads, given.dialect).document
 
-        def ask(entities: Sequence[Entity]) -> set[Hit]:
+        def ask(entities: Sequence[Entity]) -> set[Hit] | None:
             values = self._ask(Question([rule.id], document(entities), strict=False)).values.get(rule.id)
-            return set(self._reader.read(rule, entry, values).hits if values else ())
+            return None if values is None else set(self._reader.read(rule, entry, values).hits)
+
+        @cache
+        def surroundings() -> str:
+            rest = stack.backend().without_secrets(document([]), (), stack.masker.mask)
+            return hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()
 
         loose = {hit for hit in hits if hit.status == "fail" and not (hit.address or hit.span or hit.extent)}
         if not loose:
@@ -159,9 +165,7 @@ class StackRun:
                     hit, suspects=hit.suspects.union(suspects.get(own, ())), hidden=hit.hidden | hidden[own]
                 )
                 if own in suspects and own in inquiry.of_empty_stack:
-                    rest = stack.backend().without_secrets(document([]), (), stack.masker.mask)
-                    seen = hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()
-                    hit = replace(hit, surroundings=hit.surroundings | {seen})
+                    hit = replace(hit, surroundings=hit.surroundings | {surroundings()})
                 self.evaluation.hits[at] = hit
 
     def _doubting_inventions(self, given: PolicyInput, rule: Rule, hits: list[Hit]) -> list[Hit]:

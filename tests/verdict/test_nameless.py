@@ -116,3 +116,17 @@ def test_so_it_is_in_a_plan(tmp_path, second, status):
 
     assert check(["public-read"], "-o", "baseline=known.json") == 1
     assert check(["public-read", second], "--baseline", "known.json") == status
+
+
+@pytest.mark.parametrize(("last", "status"), [(SHUT, 0), (OPEN, 1)])
+def test_a_rule_that_breaks_on_a_part_of_the_stack_hides_no_offender(tmp_path, last, status):
+    rule = """package main
+buckets := input.resources.huaweicloud_obs_bucket
+open := sort([b.address | some b in buckets; b.values.acl != "private"])
+audited := true if count(buckets) > 0
+audited := false if count(buckets) < 2
+deny contains sprintf("%s is public", [open[0]]) if audited
+"""
+    files = {"policy/p.rego": rule, "main.tf": bucket("a", OPEN) + bucket("b", SHUT)}
+    edit = {"main.tf": bucket("a", OPEN) + bucket("b", last)}
+    assert excuses.status_after(tmp_path, files, edit) == status

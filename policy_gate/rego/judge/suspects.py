@@ -22,9 +22,20 @@ class Inquiry:
     """Into the failures of one rule that have only a message to tell their resource."""
 
     def __init__(
-        self, entities: Sequence[Entity], rule: Inspected, ask: Ask, address_of: Callable[[Hit], str | None]
+        self,
+        entities: Sequence[Entity],
+        rule: Inspected,
+        ask: Callable[[Sequence[Entity]], Set[Hit] | None],
+        address_of: Callable[[Hit], str | None],
     ) -> None:
-        self._entities, self._rule, self._ask, self._address_of = entities, rule, ask, address_of
+        """`ask` gives None if the rule breaks or runs out of time."""
+        self._entities, self._rule, self._try, self._address_of = entities, rule, ask, address_of
+        self._lacks_answer = False
+
+    def _ask(self, entities: Sequence[Entity]) -> Set[Hit]:
+        hits = self._try(entities)
+        self._lacks_answer |= hits is None and bool(entities)
+        return hits or set()
 
     @cached_property
     def of_empty_stack(self) -> Set[Hit]:
@@ -58,6 +69,8 @@ class Inquiry:
                     sources = self._sources(hit, suspects)
                     gone |= sources
                     behind[each] |= sources if rounds_left else _group(rest, self._rule.names)
+        if self._lacks_answer:  # any resource may have been the one that it would have named
+            return {hit: _group(self._entities, self._rule.names) for hit in hits}
         return {hit: behind[each] for hit, each in bodies.items()}
 
     def _sources(self, hit: Hit, suspects: Mapping[Hit, set[str]]) -> set[str]:
