@@ -132,8 +132,25 @@ def _program(compiled: dict[Member, CompiledSet], library: Member) -> Program:
             program.warnings += [
                 PolicyError(f"Rule {rule_id}: {text}", None, rule.file, rule.line) for text in found.remarks
             ]
+    program.warnings += _kept_apart(program, sets)
     program.digest = digest_of((*(member.key(library) for member in sets), *program.rules))
     return program
+
+
+def _kept_apart(program: Program, sets: dict[Member, CompiledSet]) -> Iterator[GateError]:
+    """conftest would add such a definition to its namesake in the other set."""
+    claims = Counter(path for each in sets.values() for path in each.rule_paths)
+    shared = {(*member.namespace, *path) for member in sets for path in claims if claims[path] > 1}
+    if not shared:
+        return
+    used = program.code.reachable(path for entry in program.entries.values() for path in entry.paths)
+    read = shared.intersection(unit.path for unit in used)
+    names = {path[1:] for path in read}
+    idle = {path for path in shared - read if path[1:] in names}
+    for unit in {unit.path: unit for unit in program.code.units if unit.path in idle}.values():
+        message = f"No rule reads this data.{'.'.join(unit.path[1:])}, since another policy set has its own"
+        hint = "Sets are not merged. To add to that one, put both files in one set."
+        yield PolicyError(message, hint, unit.file, unit.rows[0])
 
 
 def _rule(rule_id: str, found: Found, policy_set: PolicySet) -> Rule:

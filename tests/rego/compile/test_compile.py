@@ -363,3 +363,11 @@ def test_a_change_anywhere_in_the_compiler_makes_compiled_sets_stale(tmp_path, m
     with (copy / file).open("a") as source:
         source.write("# changed\n")
     assert compiler_digest.__wrapped__() != before
+
+
+@pytest.mark.parametrize(("read", "lines"), [("false", [2]), ('"b" in banned', [])])
+def test_a_helper_that_only_adds_to_another_sets_is_warned_of(engine, read, lines):
+    first = 'package main\nbanned contains "a"\ndeny contains name if some name in banned'
+    second = f'package main\nbanned contains "b"\ndeny_more contains "more" if {read}'
+    warnings = engine.compile([policy_set(first), policy_set(second)], LIBRARY).warnings
+    assert [each.line for each in warnings if "data.main.banned" in each.message] == lines
