@@ -145,3 +145,13 @@ def test_an_edited_waiver_does_not_cover_a_finding_that_got_worse(clone, before)
 
     clone.propose(files(before, WAIVE), files('"public-read-write"', WAIVE.replace("serves", "hosts")))
     assert sorted_names(clone.review()) == {"new": ["b"]}
+
+
+@pytest.mark.parametrize(("source", "status"), [("./modules/data", 1), ("./modules/moved", 0)])
+def test_a_waiver_on_a_call_does_not_pass_to_another_source(clone, source, status):
+    base = {"main.tf": WAIVE + call("./modules/site"), "modules/site/main.tf": bucket("site")}
+    code = bucket("data" if status else "site")
+    assert (
+        clone.propose(base, {"main.tf": WAIVE + call(source), f"{source}/main.tf": code}).review().status
+        == status
+    )
