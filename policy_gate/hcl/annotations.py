@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from policy_gate.hcl.native import comments, parse_body
-from policy_gate.hcl.syntax import Block, Body, Call, Expression, ObjectOf, TupleOf
+from policy_gate.hcl.syntax import Body, Call, Expression, ObjectOf, TupleOf
 from policy_gate.hcl.walk import walk
 from policy_gate.source import SourceFile, Span
 
@@ -92,7 +92,7 @@ def annotated_items(annotation: Annotation, items: dict[int, list[Span]]) -> Spa
 def holders_of(body: Body, line: Span) -> Iterator[Holder]:
     """What a line is a part of, from the outside in."""
     yield from _holders([(name, each.span) for name, each in body.attributes.items()], line)
-    yield from _holders([(_name_of(each), each.span) for each in body.blocks], line)
+    yield from _holders([(" ".join([each.type, *each.labels]), each.span) for each in body.blocks], line)
     for attribute in body.attributes.values():
         for node in walk(attribute.value) if _goes_beyond(attribute.span, line) else ():
             items = _items(node)
@@ -100,12 +100,6 @@ def holders_of(body: Body, line: Span) -> Iterator[Holder]:
             yield from _holders(list(zip(names, items, strict=True)), line)
     for block in body.blocks:
         yield from holders_of(block.body, line) if _goes_beyond(block.span, line) else ()
-
-
-def _name_of(block: Block) -> str:
-    """A call of another source is other code, whatever its label."""
-    source = block.body.attributes.get("source") if block.type == "module" else None
-    return " ".join([block.type, *block.labels, *([source.value.span.text] if source else [])])
 
 
 def _holders(parts: Sequence[tuple[str, Span]], line: Span) -> Iterator[Holder]:

@@ -6,6 +6,7 @@ Only what is certain becomes a link. An unknown that might refer to something st
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 from policy_gate.limits import check_deadline
@@ -27,6 +28,7 @@ from policy_gate.values.marks import UNDETERMINED, WITH_TEXT, Cause, Marks, Refe
 _FEW_REFERENCES = 16  # more than this on one value came from the collection that it was taken out of
 # What these give is made of their arguments, so a reference to one says nothing of what is meant.
 _RELAYS = frozenset({"terraform_data", "null_data_source", "random_shuffle", "template_file"})
+CARRIERS = ("triggers", "keepers")  # maps of utility resources, which hold whatever they are given
 _Name: TypeAlias = str | frozenset[Cause] | None  # an unknown one goes by its causes
 
 
@@ -147,21 +149,22 @@ class _Linker:
         for hole in entity.holes:
             above = (hole.path[:length] for length in range(len(hole.path) + 1))
             mark_sets = [marked[path] for path in above if path in marked]
-            targets = self._targets(hole, mark_sets)
+            targets, is_settled = self._targets(hole, mark_sets)
             targets = [target for target in targets if target.address != entity.address]
             found += [(hole.path, target) for target in targets]
             is_free = any(WITH_TEXT in marks for marks in mark_sets) or not all(
                 assigns_ids(self._entities[target.address].type) for target in targets
             )
-            holes.append(hole._replace(linked=True, has_free_text=is_free) if targets else hole)
+            holes.append(hole._replace(linked=is_settled, has_free_text=is_free) if targets else hole)
         if found:
             entity.holes = holes
         return found
 
-    def _targets(self, hole: Hole, mark_sets: list[Marks]) -> list[Reference]:
-        """What the hole refers to, if that accounts for every one of its causes."""
+    def _targets(self, hole: Hole, mark_sets: list[Marks]) -> tuple[list[Reference], bool]:
+        """What the hole refers to, if that accounts for all its causes, and whether it can mean no other."""
         if any(UNDETERMINED in marks for marks in mark_sets):
-            return []
+            return [], False
+        is_settled = True
         targets: list[Reference] = []
         others: set[Reference] = set()
         for cause in hole.causes:
@@ -175,13 +178,32 @@ class _Linker:
             explained = list(passing_on) if len(kinds) == len(passing_on) else []
             if computed := self._computed_attribute(cause):
                 if self._entities[computed.address].type in _RELAYS and computed.attribute != "id":
-                    return []
+                    return [], False
                 others |= self._only_made_from(hole, {computed}, mark_sets)
                 explained += {computed} - others
             if not explained:
-                return []
+                return [], False
             targets += explained
-        return [] if others and not any(map(self._holds_name, targets)) else targets
+            is_settled &= not all(map(self._only_hands_on, explained))
+        return [] if others and not any(map(self._holds_name, targets)) else targets, is_settled
+
+    def _only_hands_on(self, reference: Reference) -> bool:
+        """Whether the attribute may stand for another resource, as a listener's `loadbalancer_id` does."""
+        target, names = self._entities[reference.address], tuple(reference.attribute.split("."))
+        kind = "_" + names[-1].removesuffix("_id")
+        if names == ("id",) or target.type.endswith(kind):
+            return False
+        if names[0] in CARRIERS:
+            return True
+        if any(names_of(hole.path) == names for hole in target.holes):
+            return _holds_ids(names) or names[-1] == "address"
+        return target.section == "resources" and names[-1].endswith("_id") and kind in self._kinds
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        """The endings of the types that the stack declares."""
+        types = {each.type for each in self._entities.values() if each.section == "resources"}
+        return {type[at:] for type in types for at, letter in enumerate(type) if letter == "_"}
 
     def _only_made_from(self, hole: Hole, used: set[Reference], mark_sets: list[Marks]) -> set[Reference]:
         """Where a name is expected, "${bucket}-logs" names another bucket."""

@@ -1,9 +1,11 @@
 import pytest
 
 from policy_gate.model.stack import Link
+from tests.support.plans import refers, resource, stack_of
 from tests.support.stacks import valid_stack
 
 A, B, POLICY = "huaweicloud_obs_bucket.a", "huaweicloud_obs_bucket.b", "huaweicloud_obs_bucket_policy.p"
+BALANCER = "huaweicloud_elb_loadbalancer.lb"
 BUCKETS = """
 variable "flag" { type = bool }
 variable "name" { type = string }
@@ -282,3 +284,48 @@ def test_a_name_that_is_cut_to_length_still_links_to_its_bucket():
 def test_an_id_that_a_name_only_chose_is_not_that_resources(chosen):
     stack = valid_stack(f'{BUCKETS}resource "huaweicloud_vpc_subnet" "s" {{\n  vpc_id = {chosen}\n}}\n')
     assert targets(stack.entities["huaweicloud_vpc_subnet.s"], "vpc_id") == []
+
+
+@pytest.mark.parametrize(
+    ("given", "read", "is_linked"),
+    [
+        ("loadbalancer_id = huaweicloud_elb_loadbalancer.lb.id", "loadbalancer_id", True),
+        ("loadbalancer_id = var.id", "loadbalancer_id", False),
+        ("", "loadbalancer_id", False),
+        ("", "id", True),
+    ],
+)
+def test_an_id_that_another_resource_only_hands_on_settles_nothing(given, read, is_linked):
+    source = f"""
+variable "id" {{}}
+resource "huaweicloud_elb_loadbalancer" "lb" {{}}
+resource "huaweicloud_elb_pool" "p" {{ {given} }}
+resource "huaweicloud_elb_listener" "l" {{ loadbalancer_id = huaweicloud_elb_pool.p.{read} }}
+"""
+    [hole] = valid_stack(source).entities["huaweicloud_elb_listener.l"].holes
+    assert hole.linked == is_linked
+
+
+@pytest.mark.parametrize(
+    ("between", "name", "unknown", "given", "is_followed"),
+    [
+        ("huaweicloud_elb_pool.p", "loadbalancer_id", True, [f"{BALANCER}.id"], True),
+        ("huaweicloud_elb_pool.p", "loadbalancer_id", True, ["local.id"], False),
+        ("time_sleep.w", "triggers", {"id": True}, [f"{BALANCER}.id"], True),
+        ("time_sleep.w", "triggers", {"a": True, "b": True}, [f"{BALANCER}.id", f"{BALANCER}.vpc_id"], False),
+    ],
+)
+def test_a_plan_follows_it_or_leaves_it_open(between, name, unknown, given, is_followed):
+    stack = stack_of(
+        resource(BALANCER, {}, {"vpc_id": True}),
+        resource(between, {} if unknown is True else {name: {}}, {name: unknown}, **{name: refers(*given)}),
+        resource(
+            "huaweicloud_elb_listener.l",
+            {},
+            {"loadbalancer_id": True},
+            loadbalancer_id=refers(f"{between}.{name}"),
+        ),
+    )
+    listener = stack.entities["huaweicloud_elb_listener.l"]
+    assert [hole.linked for hole in listener.holes] == [is_followed]
+    assert (BALANCER in targets(listener, "loadbalancer_id")) == is_followed

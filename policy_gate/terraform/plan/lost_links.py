@@ -1,15 +1,16 @@
-"""Finds again the references to ports and addresses that a plan lost, by their known values."""
+"""Finds again the references that a plan lost: by their known values, or behind another argument."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from policy_gate.limits import check_deadline
-from policy_gate.model.stack import AttributePath, Entity
+from policy_gate.model.stack import AttributePath, Entity, Hole
 from policy_gate.terraform.export import References
+from policy_gate.terraform.links import CARRIERS
 from policy_gate.terraform.plan.sources import DrawnOn
 from policy_gate.terraform.provider.names import last_name, strings_in, value_at
-from policy_gate.values.marks import Reference
+from policy_gate.values.marks import UNDETERMINED, Reference
 
 _HOLDS_ONE = re.compile(r"(^|_)(port(_id)?|v?ips?(_v[46])?|address(es)?)$")
 _TAKES_ONE = re.compile(r"(port_id|fixed_ip|ip_address|instance_id)$")
@@ -40,6 +41,38 @@ def restore_links(
         if found := holders["resources", text] | holders["data_sources", text]:
             marked = references[entity.address]
             marked[path] = marked.get(path, frozenset()) | found
+
+
+def follow_arguments(entities: Mapping[str, Entity], references: Mapping[str, References]) -> None:
+    """An unknown that repeats another resource's argument has that argument's cause, as in a template."""
+    repeated: dict[str, tuple[Reference, Hole]] = {}
+    for entity in (each for each in entities.values() if each.section in ("resources", "data_sources")):
+        counts = Counter(hole.path[0] for hole in entity.holes)
+        for hole in entity.holes:
+            name = str(hole.path[0])
+            is_whole = len(hole.path) == 1 or (name in CARRIERS and counts[name] == 1)
+            if is_whole and UNDETERMINED not in references[entity.address].get(hole.path, ()):
+                repeated[f"{entity.address}.{name}"] = (
+                    Reference(entity.address, name),
+                    hole,
+                )
+
+    def followed(hole: Hole, marked: References) -> Hole:
+        passed = set[Reference]()
+        while (
+            len(hole.causes) == 1
+            and (step := repeated.get(min(hole.causes).subject))
+            and step[0] not in passed
+        ):
+            passed.add(step[0])
+            hole = hole._replace(causes=step[1].causes)
+        if passed:
+            marked[hole.path] = marked.get(hole.path, frozenset()) | passed
+        return hole
+
+    for address, marked in references.items() if repeated else ():
+        check_deadline()
+        entities[address].holes = [followed(hole, marked) for hole in entities[address].holes]
 
 
 def _held(entity: Entity) -> Iterator[tuple[AttributePath, str]]:

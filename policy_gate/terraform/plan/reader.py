@@ -13,7 +13,7 @@ from policy_gate.terraform.literals import from_json
 from policy_gate.terraform.plan.document import HOW_TO_PLAN, PlanDocument, PlannedModule, PlannedResource
 from policy_gate.terraform.plan.explainer import PlanExplainer, holds_secret
 from policy_gate.terraform.plan.leftovers import hide_leftovers
-from policy_gate.terraform.plan.lost_links import restore_links
+from policy_gate.terraform.plan.lost_links import follow_arguments, restore_links
 from policy_gate.terraform.plan.sources import DrawnOn, PlanScope, SourceFinder, context_of
 from policy_gate.terraform.plan.values import Planned, ValueReader, is_block
 from policy_gate.terraform.provider.conform import conform
@@ -72,6 +72,7 @@ class _PlanReader:
             if entity is not None
         }
         restore_links(entities, self._sources, self._references)
+        follow_arguments(entities, self._references)
         link(entities, self._references)
         secrets = Secrets(entities)
         hide_leftovers(document, secrets)
