@@ -26,7 +26,7 @@ def by_deployment(
         is_other = False
         if pair.before and pair.after and pair.before.path:
             own = pair.after.target
-            later = [each for each in proposed if each.name == own.name and each.workspace]
+            later = [each for each in proposed if each.name == own.name]
             later += [own] if pair.before.path == pair.after.path else []  # a move has been judged
             is_other = is_elsewhere(pair.before.target, later, reader)
         (parted if is_other else kept).append(pair)

@@ -15,6 +15,10 @@ _PLACING = NAMING_STATE | {
     *("bucket", "workspace_key_prefix", "organization", "hostname"),
     *("storage_account_name", "container_name", "namespace"),
 }
+_STORES = {
+    **{kind: {"bucket"} for kind in ("s3", "oss", "cos", "gcs")},
+    "azurerm": {"storage_account_name", "container_name"},
+}
 
 
 def state_of(target: Target, folder: str, reader: TemplateReader) -> Json:
@@ -30,7 +34,8 @@ def state_of(target: Target, folder: str, reader: TemplateReader) -> Json:
             if path.startswith(("../", "/"))
             else IN_ITS_FOLDER
         )
-    return None if NAMING_STATE.isdisjoint(arguments) else [kind, arguments, stack.workspace]
+    is_partial = NAMING_STATE.isdisjoint(arguments) or not arguments.keys() >= _STORES.get(kind, set())
+    return None if is_partial else [kind, arguments, stack.workspace]
 
 
 def is_elsewhere(earlier: Target, later: Sequence[Target], reader: TemplateReader) -> bool:

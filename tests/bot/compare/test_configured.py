@@ -90,7 +90,7 @@ def test_what_the_changes_config_adds_is_checked(clone, before, after, template)
 
 def test_dropping_an_entry_makes_no_old_finding_new_and_no_module_a_stack(clone):
     call = 'module "m" {\n  source = "../m"\n  acl = "private"\n}\n'
-    entries = entry("shop", 'workspace = "dev"') + entry("m", 'workspace = "dev"')
+    entries = entry("shop", 'region = "eu-west-101"') + entry("m", 'workspace = "dev"')
     base = {TOML: CONFIG + entries, "shop/main.tf": PUBLIC + call}
     base["m/main.tf"] = BY_VARIABLE.replace("private", "public")
     assert clone.propose(base, {TOML: CONFIG}).review().status == 0

@@ -49,9 +49,10 @@ def test_a_stack_has_moved_only_if_it_keeps_its_state(clone, before, after, stat
 @pytest.mark.parametrize(
     ("config", "status"),
     [
-        ('key = "fixed"', 0),
-        ("key = path_relative_to_include()", 1),
-        ('key = "${run_cmd("x")}/${path_relative_to_include()}"', 1),
+        ('key = "fixed", bucket = "state"', 0),
+        ('key = "fixed"', 1),
+        ('key = path_relative_to_include(), bucket = "state"', 1),
+        ('key = "${run_cmd("x")}/${path_relative_to_include()}", bucket = "state"', 1),
         ('key = "fixed", bucket = run_cmd("x", path_relative_to_include())', 1),
     ],
 )
@@ -164,6 +165,24 @@ def test_another_workspace_is_another_state(clone, before, status):
     entry = f'{CONFIG}[[stacks]]\npath = "app"\n'
     after = {TOML: f'{entry}workspace = "prod"\nregion = "eu-west-101"'}
     assert clone.propose({TOML: entry + before, "app/main.tf": PUBLIC}, after).review().status == status
+
+
+@pytest.mark.parametrize(
+    ("after", "status"),
+    [
+        ('workspace = "dev"\nvar_files = ["same.tfvars"]', 0),
+        ('var_files = ["dev.tfvars"]', 1),
+        ('workspace = "dev"\nvar_files = ["prod.tfvars"]', 1),
+    ],
+)
+def test_so_is_what_an_edited_entry_leads_to(clone, after, status):
+    entry = f'{CONFIG}[[stacks]]\npath = "app"\n'
+    base = {
+        TOML: f'{entry}workspace = "dev"\nvar_files = ["dev.tfvars"]',
+        "app/main.tf": 'variable "env" {}\n' + s3("${var.env}") + PUBLIC,
+        **{f"{name}.tfvars": f'env = "{name.replace("same", "dev")}"' for name in ("dev", "same", "prod")},
+    }
+    assert clone.propose(base, {TOML: entry + after}).review().status == status
 
 
 def named(path, name="shop"):
