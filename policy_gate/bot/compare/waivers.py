@@ -101,11 +101,15 @@ class NewWaivers:
             return False
         if self._came_with_module(finding):
             return True
+        file = waiver.file or ""
+        is_beside = location and folder_of(location.file) == folder_of(file)
+        if not is_beside and self._known.reaches_other_code(finding.stack, file, finding.resource or ""):
+            return True
         if (finding.stack, waiver.file) not in self._served and (
-            self._is_another_units(finding) or not self._known.includes(finding.stack, waiver.file or "")
+            self._is_another_units(finding) or not self._known.includes(finding.stack, file)
         ):
             return True
-        if (former := self._former.get(waiver.file or "")) and (finding.stack, former) not in self._served:
+        if (former := self._former.get(file)) and (finding.stack, former) not in self._served:
             return True
         return (waiver.file, waiver.line) in self._new or bool(
             location and location.archive in self._archives

@@ -155,3 +155,24 @@ def test_a_waiver_on_a_call_does_not_pass_to_another_source(clone, source, statu
         clone.propose(base, {"main.tf": WAIVE + call(source), f"{source}/main.tf": code}).review().status
         == status
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("main.tf", 'locals { m = "site" }\n' + WAIVE + call("../modules/${local.m}", 'acl = "public-read"')),
+        (
+            "terragrunt.hcl",
+            block("terraform", 'source = "../modules/site"') + f'inputs = {{\n{WAIVE}acl = "public-read"\n}}',
+        ),
+    ],
+)
+def test_nor_if_the_source_changes_on_another_line(clone, file, text):
+    base = {
+        f"modules/{name}/main.tf": 'variable "acl" {}\n' + bucket(name, "var.acl")
+        for name in ("site", "data")
+    }
+    base["policy-gate.toml"] = f'{CONFIG}exclude = ["modules"]'
+    edit = {f"app/{file}": text.replace('site"', 'data"')}
+    run = clone.propose(base | {f"app/{file}": text}, edit).review()
+    assert [each["resource"].rpartition(".")[2] for each in run.findings if each["blocking"]] == ["data"]
