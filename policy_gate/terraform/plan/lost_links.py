@@ -47,8 +47,9 @@ def follow_arguments(entities: Mapping[str, Entity], references: Mapping[str, Re
     """An unknown that repeats another resource's argument has that argument's cause, as in a template."""
     repeated: dict[str, tuple[Reference, Hole]] = {}
     for entity in (each for each in entities.values() if each.section in ("resources", "data_sources")):
-        counts = Counter(hole.path[0] for hole in entity.holes)
-        for hole in entity.holes:
+        holes = [hole for hole in entity.holes if hole.path]
+        counts = Counter(hole.path[0] for hole in holes)
+        for hole in holes:
             name = str(hole.path[0])
             is_whole = len(hole.path) == 1 or (name in CARRIERS and counts[name] == 1)
             if is_whole and UNDETERMINED not in references[entity.address].get(hole.path, ()):
