@@ -1,5 +1,7 @@
 """Options that several commands share. Unless noted, each is the setting of the same name."""
 
+import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,6 +14,8 @@ from policy_gate.reports.language import ENGLISH, LANGUAGES
 
 if TYPE_CHECKING:
     from policy_gate.config.settings import Settings
+
+_ASSIGNMENT = re.compile(r"[A-Za-z_][\w-]*=")
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
@@ -184,7 +188,7 @@ class VariableCommand(click.Command):
     """Keeps `--var` and `--var-file` in the order given, since in Terraform the later one wins."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        _, _, order = self.make_parser(ctx).parse_args(list(args))
+        parsed, _, order = self.make_parser(ctx).parse_args(list(args))
         rest = super().parse_args(ctx, args)
         given = {name: iter(ctx.params.pop(name, None) or ()) for name in ("var", "var_file")}
         if not ctx.resilient_parsing:
@@ -193,7 +197,16 @@ class VariableCommand(click.Command):
                 for option in order
                 if option.name in given
             )
+            _refuse_stray_values(parsed)
         return rest
+
+
+def _refuse_stray_values(parsed: dict[str, Any]) -> None:
+    """An error about a missing file would quote the value, which may be a secret."""
+    places = (parsed.get(name) for name in ("template", "templates", "paths", "var_file"))
+    for text in (text for each in places for text in (each if isinstance(each, list | tuple) else [each])):
+        if isinstance(text, str) and (stray := _ASSIGNMENT.match(text)) and not os.path.lexists(text):
+            raise click.UsageError(f'"{stray[0]}…" is not a file. Put --var before each NAME=VALUE.')
 
 
 def _assignment(text: str) -> VariableAssignment:

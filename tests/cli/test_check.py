@@ -183,3 +183,11 @@ def test_the_shell_completes_commands_and_formats():
 
     assert completions("policy-gate ch") == ["plain,check"]
     assert completions("policy-gate check -f sa") == ["plain,sarif"]
+
+
+@pytest.mark.parametrize("before", [("--var", "a=b"), ("--var-file",)])
+def test_a_value_that_lacks_its_option_is_not_quoted(project, before):
+    run = project.run({"main.tf": ""}, *before, "password=Zq7xKp2w9a")
+    assert run.status == 2
+    assert "Put --var before" in run.err
+    assert "Zq7x" not in run.out + run.err
