@@ -57,10 +57,17 @@ class Engine:
 
     def compile(self, sets: Sequence[PolicySet], library: PolicySet, *, need_rules: bool = True) -> Program:
         """Needs no running OPA. Without `need_rules`, a set may hold only helpers and their tests."""
+        parameters = self._settings.parameters.as_input()
         meanwhile = importing_meanwhile if self._sidecar else nullcontext
         with enforcing(self._settings.limits):
             return compile_program(
-                sets, library, lambda: self._opa, self._cache, meanwhile, need_rules=need_rules
+                sets,
+                library,
+                lambda: self._opa,
+                self._cache,
+                meanwhile,
+                need_rules=need_rules,
+                parameters=parameters,
             )
 
     def preload(
@@ -89,7 +96,11 @@ class Engine:
     ) -> Evaluation:
         """Rules that break are among the evaluation's errors. Trouble with OPA itself raises `OpaError`."""
         rule_ids = list(rule_ids)
-        reads = program.reads.for_types(rule_ids, stack.types())
+        parameters = context.get("parameters") or {}
+        reads = {
+            rule_id: program.reads_with(rule_id, parameters)
+            for rule_id in program.reads.for_types(rule_ids, stack.types())
+        }
         if not reads:
             if self._settings.opa_url:  # a sidecar that is down is an error, whatever the stack holds
                 self.preload(program)

@@ -1,8 +1,9 @@
 """From policy sets to a program. Each set is compiled once for each digest."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +11,14 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from policy_gate.disk import Cache
 from policy_gate.errors import GateError, PolicyError
-from policy_gate.model.policy import PolicySet, Rule
+from policy_gate.model.policy import BUILTIN, PolicySet, Rule
+from policy_gate.model.stack import Json
 from policy_gate.rego.compile.remedies import remedy_from
 from policy_gate.rego.compile.shipped import read_shipped_set
 from policy_gate.rego.compile.stored import CompiledSet, Member, digest_of, shown_path
 from policy_gate.rego.opa.binary import identity_of
 from policy_gate.rego.program.model import RULE_NAMES_HINT, Code, Found, Program, ReadSets
+from policy_gate.rego.reads.readset import ReadSet
 
 if TYPE_CHECKING:
     from policy_gate.rego.compile.compiler import Compiler
@@ -33,14 +36,21 @@ def compile_program(
     meanwhile: Meanwhile,
     *,
     need_rules: bool,
+    parameters: Mapping[str, Json] | None = None,
 ) -> Program:
     """`opa` is called only if some set has to be compiled or looked up in the cache.
 
     `meanwhile` is entered around each compilation, much of which is waiting for `opa`.
     """
     members: dict[str, Member] = {}
+    takes_any = any(
+        b"parameter" in text for each in sets if each.source != BUILTIN for text in each.files.values()
+    )
+    texts = {
+        name: value for name, value in (parameters or {}).items() if takes_any and '"' in json.dumps(value)
+    }
     for policy_set in sets:
-        member = Member.of(policy_set)
+        member = Member.of(policy_set, parameters=texts)
         if member.digest not in members or members[member.digest].policy_set.failure_mode == "WARN":
             members[member.digest] = member
     shared = Member.of(library, is_library=True)
@@ -120,7 +130,7 @@ def _program(compiled: dict[Member, CompiledSet], library: Member) -> Program:
     for member, each in sets.items():
         program.warnings += _warnings(member, each)
         program.tests += [test._replace(file=shown_path(member.policy_set, test.file)) for test in each.tests]
-        for found, reads in zip(each.rules, each.reads, strict=True):
+        for at, (found, reads) in enumerate(zip(each.rules, each.reads, strict=True)):
             rule_id = found.fields["id"]
             if claims[rule_id] > 1 and not found.has_own_id:
                 rule_id = f"{labels[member]}.{rule_id}"
@@ -129,6 +139,8 @@ def _program(compiled: dict[Member, CompiledSet], library: Member) -> Program:
                 message = f'The rule id "{rule_id}" is already used at {other.file}:{other.line}'
                 raise PolicyError(message, "Give each rule an id of its own.", rule.file, rule.line)
             program.entries[rule_id], program.reads.saved[rule_id] = found.entry, reads
+            if saved := each.given.get(str(at)):
+                program.given[rule_id] = member.parameters, ReadSet.from_json(saved)
             program.warnings += [
                 PolicyError(f"Rule {rule_id}: {text}", None, rule.file, rule.line) for text in found.remarks
             ]

@@ -22,6 +22,7 @@ from policy_gate.rego.program.model import Code, Entry, RulePart, SavedReads, Un
 from policy_gate.rego.program.printer import print_rule
 from policy_gate.rego.program.resolve import resolve
 from policy_gate.rego.reads.analysis import analyse
+from policy_gate.rego.reads.readset import ReadSet
 from policy_gate.rego.tree import DataPath, Module, data_references, target_of
 from policy_gate.source import decode_text
 
@@ -60,15 +61,17 @@ class Compiler:
             )
         )
         rules = [found._replace(entry=_moved(found.entry, member.namespace)) for found in draft.found.rules]
+        entries = {str(index): found.entry.paths for index, found in enumerate(rules)}
         with _blaming(member):
-            reads = analyse(
-                [module for each in involved for module in self.modules(each)],
-                {str(index): found.entry.paths for index, found in enumerate(rules)},
-                {key: value for each in involved for key, value in each.mounted(self._data(each)).items()},
-            )
+            modules = [module for each in involved for module in self.modules(each)]
+            data = {key: value for each in involved for key, value in each.mounted(self._data(each)).items()}
+            reads = analyse(modules, entries, data)
+            taking = {at: paths for at, paths in entries.items() if reads[at].keys & member.parameters.keys()}
+            given = analyse(modules, taking, data, member.parameters) if taking else {}
         compiled = CompiledSet(
             rules=[found._replace(remarks=reads[str(index)].warnings) for index, found in enumerate(rules)],
             reads=[SavedReads.of(reads[str(index)]) for index in range(len(rules))],
+            given={at: each.to_json() for at, each in given.items() if _names_more(each, reads[at])},
             tests=[test._replace(entry=_moved(test.entry, member.namespace)) for test in draft.found.tests],
             units=units[member.namespace],
             data=draft.data.document,
@@ -169,6 +172,12 @@ class Compiler:
                     needs = sorted({target_of(reference) for reference in data_references(rule)})
                     units.append(Unit(module.path_of(rule), text, module.file, rows, needs, module.is_test))
         return units
+
+
+def _names_more(given: ReadSet, plain: ReadSet) -> bool:
+    """Whether the parameters name something to read, and the analysis could still follow the rule."""
+    more = {pattern for pattern, _ in given.shapes} - {pattern for pattern, _ in plain.shapes}
+    return bool(given.rows) and any(pattern[:1] != ("context",) for pattern in more)
 
 
 def _moved(entry: Entry, namespace: DataPath) -> Entry:

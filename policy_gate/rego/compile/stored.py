@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from policy_gate import rego
-from policy_gate.model.policy import PolicySet
+from policy_gate.model.policy import BUILTIN, PolicySet
 from policy_gate.model.stack import Json
 from policy_gate.rego.compile.datafiles import is_data_file
 from policy_gate.rego.program.model import Entry, Found, RegoTest, RulePart, SavedReads, Unit
@@ -29,6 +29,7 @@ class CompiledSet:
 
     rules: list[Found]
     reads: list[SavedReads]  # one for each rule
+    given: dict[str, Json]  # by a rule's position: its read set with the member's parameters as constants
     tests: list[RegoTest]
     units: list[Unit]
     data: dict[str, Json]
@@ -56,6 +57,7 @@ class CompiledSet:
                 SavedReads(None if types is None else frozenset(types), content)
                 for types, content in zip(saved["reads"], read_sets, strict=True)
             ],
+            given=saved["given"],
             tests=[RegoTest(name, file, line, _entry(*entry)) for name, file, line, entry in saved["tests"]],
             units=[
                 Unit(tuple(path), text, file, rows, _paths(needs), is_test)
@@ -76,18 +78,24 @@ class Member:
     policy_set: PolicySet
     digest: str
     namespace: DataPath
+    parameters: Mapping[str, Json]  # those that may name an argument which one of its rules reads
     compiled: CompiledSet | None = None
 
     @classmethod
-    def of(cls, policy_set: PolicySet, *, is_library: bool = False) -> Self:
+    def of(
+        cls, policy_set: PolicySet, *, is_library: bool = False, parameters: Mapping[str, Json] | None = None
+    ) -> Self:
         """Its digest is of the files that compiling reads, however the set was packed."""
         names = sorted(name for name in policy_set.files if name.endswith(".rego") or is_data_file(name))
         digest = digest_of(piece for name in names for piece in (name, policy_set.files[name]))
-        return cls(policy_set, digest, () if is_library else (f"set_{digest[:16]}",))
+        namespace = () if is_library else (f"set_{digest[:16]}",)
+        # The built-in set is compiled for the wheel, and its parameters name no argument.
+        return cls(policy_set, digest, namespace, {} if policy_set.source == BUILTIN else parameters or {})
 
     def key(self, library: "Member") -> str:
         """Of everything but OPA that decides what a set compiles to, if it refers to no other set."""
-        return digest_of((compiler_digest(), self.digest, *self.namespace, library.digest))
+        given = json.dumps(self.parameters, sort_keys=True)
+        return digest_of((compiler_digest(), self.digest, *self.namespace, library.digest, given))
 
     def shown(self, units: list[Unit]) -> list[Unit]:
         files = {file: shown_path(self.policy_set, file) for file in {unit.file for unit in units}}

@@ -159,3 +159,11 @@ class Program:
     entries: dict[str, Entry] = field(repr=False)
     tests: list[RegoTest] = field(repr=False)
     code: Code = field(repr=False)
+    # For rules whose parameters name what they read: the configured ones, and the read set that they give.
+    given: dict[str, tuple[Mapping[str, Json], ReadSet]] = field(default_factory=dict, repr=False)
+
+    def reads_with(self, rule_id: str, parameters: Mapping[str, Json]) -> ReadSet:
+        """A test of a rule may set other parameters than the config does."""
+        configured, reads = self.given.get(rule_id, ({}, None))
+        is_same = all(parameters.get(name) == value for name, value in configured.items())
+        return reads if reads and is_same else self.reads[rule_id]

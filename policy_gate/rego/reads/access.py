@@ -207,6 +207,10 @@ def _get(state: State, base: Term, key: Term) -> list[Branch]:
         sections = map(const, LINKED_SECTIONS)
         return [(equal, Term("get", (base, name))) for name in sections for equal in equate(state, key, name)]
     keys = location(base) or ()
+    if len(keys) == 2 and _is(keys[0], "context") and _is(keys[1], "parameters"):
+        given = state.scope.parameters.value
+        if _is(key, *given):  # it is still read, so that OPA is sent it
+            return [(consume(state, Term("get", (base, key)), Depth.FULL)[0], const(given[key.value]))]
     is_by_address = len(keys) == ADDRESS_AT or (len(keys) == 1 and _is(keys[0], "modules"))
     state, key = consume(state, key, Depth.FULL, spelt=not is_by_address)
     if base.op == "mix":

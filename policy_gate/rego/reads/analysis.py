@@ -57,12 +57,16 @@ def analyse(
     modules: Iterable[Module],
     entries: Mapping[str, Sequence[DataPath]],
     data: Mapping[str, Json] | None = None,
+    parameters: Mapping[str, Json] | None = None,
 ) -> dict[str, ReadSet]:
-    """The modules must be resolved. `entries` has the paths under `data` that make up each rule."""
+    """The modules must be resolved. `entries` has the paths under `data` that make up each rule.
+
+    The result holds only for runs with these `parameters`, which are taken for constants.
+    """
     modules = list(modules)
     definitions = DataDefinitions(modules, data or {})
-    budget = StepBudget()
-    found = {rule: _analyse_rule(definitions, budget, paths) for rule, paths in entries.items()}
+    scope = RuleScope(StepBudget(), parameters=const(dict(parameters or {})))
+    found = {rule: _analyse_rule(definitions, scope, paths) for rule, paths in entries.items()}
     named = {node["value"] for one in modules for node in nodes_in(one.rules) if node.get("type") == "string"}
     read_sets = {rule: reads or _everything(named) for rule, reads in found.items()}
     names_severity = "severity" in named or '"severity"' in json.dumps(data)
@@ -72,12 +76,12 @@ def analyse(
 
 
 def _analyse_rule(
-    definitions: DataDefinitions, budget: StepBudget, paths: Sequence[DataPath]
+    definitions: DataDefinitions, scope: RuleScope, paths: Sequence[DataPath]
 ) -> ReadSet | None:
     for widest_table in _WIDEST_TABLES:
-        budget.steps, budget.widest_table = _STEPS, widest_table
+        scope.budget.steps, scope.budget.widest_table = _STEPS, widest_table
         try:
-            return _read_set(definitions, State(RuleScope(budget), {}), paths)
+            return _read_set(definitions, State(scope, {}), paths)
         except (UnfollowableError, RecursionError):
             definitions.misses.take_notes()  # half a rule proves nothing
         finally:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
-from policy_gate.rego.reads.terms import ALWAYS, INPUT, NEVER, Term, any_of
+from policy_gate.rego.reads.terms import ALWAYS, INPUT, NEVER, Term, any_of, const
 
 
 class UnfollowableError(Exception):
@@ -46,6 +46,7 @@ class RuleScope(NamedTuple):
     budget: StepBudget
     input: Term = INPUT
     overrides: tuple[tuple[tuple[str, ...], Term], ...] = ()  # from `with data... as`
+    parameters: Term = const({})  # those that are taken for constants
 
 
 class State(NamedTuple):
