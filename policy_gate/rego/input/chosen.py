@@ -12,7 +12,7 @@ from typing import NamedTuple
 from policy_gate.model.stack import ANY_KEY, Entity, Hole, Json, Schema, Stack
 from policy_gate.rego.reads.bodies import COMPARISONS, Body, bodies_of, sources
 from policy_gate.rego.reads.builtins import ORDERINGS
-from policy_gate.rego.reads.readset import Read, ReadSet, Rows
+from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows, texts_of
 from policy_gate.rego.reads.shape import FIELD_AT, LINKED_SECTIONS, Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.values.marks import Cause
@@ -20,6 +20,7 @@ from policy_gate.values.pieces import PLACEHOLDER
 
 REGION = "region"
 
+_PICKING = ("object.subset", "json.filter")
 _OWN_PREFIX = "huaweicloud_"
 _NO_PROVIDER = frozenset({Cause("function", "the key of its provider")})
 _NO_REGION = frozenset({Cause("function", "the environment's region")})
@@ -33,6 +34,18 @@ class Needed(NamedTuple):
 
 
 def needed_by(reads: ReadSet) -> Needed:
+    if REGION in reads.names and any(_picks_region(reads.rows, row) for row in reads.rows):
+        return _needed_by_name(reads)._replace(region=True)
+    return _needed_by_name(reads)
+
+
+def _picks_region(rows: Rows, row: Row) -> bool:
+    """Whether a built-in takes an object whole, and a constant beside it has the key."""
+    is_picking = row.op == "call" and row.value in _PICKING
+    return is_picking and REGION in texts_of(rows[one] for one in rows.under(row.arguments[1:]))
+
+
+def _needed_by_name(reads: ReadSet) -> Needed:
     if not (any(REGION in pattern for pattern, _ in reads.shapes) or _may_only_quote(reads)):
         return Needed()
     region, quoted = False, set[str]()

@@ -48,6 +48,7 @@ class Dialect(NamedTuple):
     layout: Layout = Layout()
     shows_omitted: bool = False  # as a plan does: an argument as null, a block as an empty list
     invents: bool = True  # and for a type that we have no facts on, whatever the rule reads
+    nulled: frozenset[str] = frozenset()  # of those, what is null though some rule reads a list there
     not_null: frozenset[str] = frozenset()  # arguments that stay absent, since a body tests for their absence
     not_empty: frozenset[str] = frozenset()  # and blocks that do
     # Omitted arguments that the provider may fill in, shown as if it did not. That is only a possibility.
@@ -87,6 +88,7 @@ class _Expected(NamedTuple):
     valued: frozenset[str] = frozenset()  # the keys of which it asks more than whether they are there
     tested: frozenset[Argument] = frozenset()  # in the views that show only what is written
     needed: Needed = Needed()
+    nulls: frozenset[str] = frozenset()  # the keys that it compares with null, in a plan's views
 
 
 # Weak, or a service would keep the read sets of every policy set that it has replaced.
@@ -95,7 +97,7 @@ _known: WeakKeyDictionary[ReadSet, dict[bool, _Expected]] = WeakKeyDictionary()
 
 def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> list[Dialect]:
     """The first is the view as the real thing would be. What the rule finds in any of them counts."""
-    plain, absences, valued, tested, needed = expected_by(reads, is_plan=stack.plan is not None)
+    plain, absences, valued, tested, needed, nulls = expected_by(reads, is_plan=stack.plan is not None)
     if stack.plan is None and any(stack.moves.values()) and _asks_for(_MOVED, reads):
         plain = plain._replace(lacks=(*plain.lacks, _MOVED))
     if stack.has_imports and stack.changes is None and _asks_for(_IMPORTED, reads):
@@ -105,6 +107,8 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
     registry, *others = registries_of(reads, stack, context)
     found = [plain := plain._replace(registry=registry)]
     found += [plain._replace(not_null=one.not_null, not_empty=one.not_empty) for one in absences]
+    if nulls and lacks_facts(stack):
+        found += [one._replace(nulled=nulls) for one in found]
     if tested and (written := differing(stack, tested, reads, context.get("parameters") or {})):
         found += [one._replace(written=written) for one in found]
     if listed := lone_blocks(stack, reads):
@@ -121,6 +125,14 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
     if needed.quoted and (filled := needed.quoted & chosen_in(stack)):
         found.append(plain._replace(filled=filled))
     return found
+
+
+def lacks_facts(stack: Stack) -> bool:
+    """Whether a template has a type whose arguments we do not know."""
+    entities = stack.entities.values()
+    return stack.plan is None and any(
+        one.schema is None and one.section in LINKED_SECTIONS for one in entities
+    )
 
 
 def _asks_for(lack: Lack, reads: ReadSet) -> bool:
@@ -144,11 +156,12 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
     needed = needed_by(reads)
     if not any(pattern[0] in _PLANNED for pattern in patterns):
         return _Expected(plain, tested=tested, needed=needed)
-    absences, valued = list[_Absences](), set[str]()
+    absences, valued, all_nulls = list[_Absences](), set[str](), frozenset[str]()
     for body in bodies_of(reads):
         planned = (one.pattern for one in body.reads if one.pattern[:1] and one.pattern[0] in _PLANNED)
         arguments = {key for one in planned for key in _within_values(one) if isinstance(key, str)}
         nulls = compared_with_null(reads.rows, body)
+        all_nulls |= nulls & arguments
         negations = reads.negated_tests(body.rows)
         tests = [test for tests in negations for test in tests if test.key]
         counted = {one.pattern[-2] for one in body.reads if one.counted and one.pattern[-2:][1:] == (None,)}
@@ -161,7 +174,8 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
         if (REGION,) in {_within_values(one.pattern) for one in body.reads}:
             only_there.add(REGION)  # a resource always gets one, and another run shows which
         valued |= arguments - (only_there - nulls)
-    return _Expected(plain._replace(shows_omitted=True), tuple(absences), frozenset(valued), tested, needed)
+    plain = plain._replace(shows_omitted=True)
+    return _Expected(plain, tuple(absences), frozenset(valued), tested, needed, all_nulls)
 
 
 def _tested_for_presence(negations: list[list[KeyTest]]) -> set[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import INSTANCE_KEY, MASK, AttributePath, Entity, Json, Link, Stack
 from policy_gate.rego.input.chosen import has_unknown_provider, with_placeholders, with_regions
-from policy_gate.rego.input.dialect import Dialect, dialects_of
+from policy_gate.rego.input.dialect import Dialect, dialects_of, lacks_facts
 from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
 from policy_gate.rego.input.json_blocks import with_lists
 from policy_gate.rego.input.links import type_names
@@ -49,9 +49,7 @@ class PolicyInput(NamedTuple):
     @property
     def has_inventions(self) -> bool:
         """Whether it may show arguments as omitted that their types do not even have."""
-        entities = self.stack.entities.values()
-        is_made_up = (self.dialect.shows_omitted or self.dialect.shows_region) and self.stack.plan is None
-        return is_made_up and any(one.schema is None and one.section in LINKED_SECTIONS for one in entities)
+        return (self.dialect.shows_omitted or self.dialect.shows_region) and lacks_facts(self.stack)
 
     @property
     def document(self) -> dict[str, Json]:
@@ -125,7 +123,7 @@ def build_input(
             gaps.doubt_picks(mount, reads, parameter_texts)
         if mount.item[0] in _LISTING_BLOCKS:
             gaps.doubt_blocks(mount)
-        is_converted = mount.entity.section in LINKED_SECTIONS or not mount.entity.address  # or the backend
+        is_converted = mount.entity.section in TYPED_SECTIONS or not mount.entity.address  # or the backend
         if stack.plan is None and mount.entity.schema is None and is_converted:
             gaps.doubt_types(mount, reads, context.get("parameters") or {})
             if mount.item[0] == "data_sources":

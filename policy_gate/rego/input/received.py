@@ -14,12 +14,17 @@ _OF_EVERY_CALL = {_ARGUMENTS, "source", "version", "unknown"}
 def changed_on_receipt(stack: Stack, reads: ReadSet) -> frozenset[str]:
     """The arguments that the rule names and that a receiver changes. A plan has merged its tags."""
     found = set[str]()
-    if stack.plan is None and TAGS in reads.keys and any(map(_has_defaults, stack.entities.values())):
+    if stack.plan is None and _names_tags(reads) and any(map(_has_defaults, stack.entities.values())):
         found.add(TAGS)
     of_calls = (pattern[2:] for pattern, _ in reads.shapes if pattern[:1] in (("modules",), ("module",)))
     if named := {key for rest in of_calls for key in rest if isinstance(key, str)} - _OF_EVERY_CALL:
         found.update(name for each in stack.entities.values() for name in _converted(stack, each, named)[0])
     return frozenset(found)
+
+
+def _names_tags(reads: ReadSet) -> bool:
+    """As a key, or in a constant that it gives to a built-in such as `object.subset` or `json.filter`."""
+    return TAGS in reads.keys or any(TAGS in name.split("/") for name in reads.names)
 
 
 def as_received(stack: Stack, names: frozenset[str]) -> Stack:

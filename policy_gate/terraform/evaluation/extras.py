@@ -18,10 +18,16 @@ from policy_gate.terraform.loading.declarations import Output, Provider, Resourc
 from policy_gate.terraform.loading.node import ModuleNode
 from policy_gate.terraform.problems import Problems
 from policy_gate.terraform.secrets.masking import is_secret_name
+from policy_gate.values.convert import convert
+from policy_gate.values.types import ANY, BOOL, NUMBER, Type
 from policy_gate.values.value import Value
 
 _ARGUMENTS = ("count", "for_each", "provider", "depends_on")
 _DEFAULTED = {"sensitive", "ephemeral", "nullable", "description"}  # of a variable or output
+_TYPED: dict[str, Type] = {
+    **dict.fromkeys(("prevent_destroy", "create_before_destroy", "insecure", "https", "agent"), BOOL),
+    **dict.fromkeys(("count", "port", "bastion_port"), NUMBER),
+}
 _NAMING = ("provider", "depends_on", "ignore_changes", "replace_triggered_by", "when", "on_failure")
 
 
@@ -149,7 +155,10 @@ def _values_of(body: Body, scope: Scope) -> dict[str, Value]:
 
 def _argument(attribute: Attribute, scope: Scope) -> Value:
     if attribute.name not in _NAMING:  # the stack's own evaluation has reported any error
-        return ContentEvaluator(Problems()).value(attribute.value, scope, exported=True)
+        value = ContentEvaluator(Problems()).value(attribute.value, scope, exported=True)
+        with suppress(GateError):
+            return convert(value, _TYPED.get(attribute.name, ANY))
+        return value
     if type(attribute.value) is TupleOf:
         return tuple(map(_as_written, attribute.value.items))
     return _as_written(attribute.value)

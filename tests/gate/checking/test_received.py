@@ -61,3 +61,64 @@ def test_known_members_are_converted_beside_an_unknown(project, kind, given, rea
     }
     found = statuses(project, f"input.modules[_].arguments.kept{read} < 30", files)
     assert sorted(set(found)) == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'object.subset(r.values, {"tags": {"env": "prod"}})',
+        'json.filter(r.values, ["tags/env"]) != {}',
+        'object.subset(r.values, {"region": "eu-west-0"})',
+        'json.filter(r.values, ["region"]) != {}',
+    ],
+)
+def test_a_constant_may_name_what_the_provider_adds(project, body):
+    provider = 'provider "huaweicloud" {\nregion = "eu-west-0"\ndefault_tags = { env = "prod" }\n}\n'
+    body = f"some r in input.resources.huaweicloud_vpc\n{body}"
+    assert statuses(project, body, {"main.tf": provider + resource("vpc", "")}) == ["fail"]
+
+
+@pytest.mark.parametrize(
+    ("given", "test", "expected"),
+    [
+        ('["description"]', "some key in given\nnot after[key]", ["fail"]),
+        ('["name"]', "some key in given\nnot after[key]", []),
+        ('{ region = ["cn-north-4"] }', "some key, ok in given\nnot after[key] in ok", ["fail"]),
+        ('{ region = ["eu-west-0"] }', "some key, ok in given\nnot after[key] in ok", []),
+        ('["tags", "env"]', 'object.get(after, given, "") == "prod"', ["fail"]),
+        ('"status"', 'after[given] == "DOWN"', ["unknown"]),
+    ],
+)
+def test_so_may_a_parameter(project, given, test, expected):
+    provider = 'provider "huaweicloud" {\nregion = "eu-west-0"\ndefault_tags = { env = "prod" }\n}\n'
+    files = {
+        "main.tf": provider + resource("vpc", 'name = "v"'),
+        "policy-gate.toml": f"[parameters]\ngiven = {given}",
+    }
+    body = f"given := input.context.parameters.given\nafter := input.resource_changes[_].change.after\n{test}"
+    assert statuses(project, body, files) == expected
+
+
+@pytest.mark.parametrize(
+    ("main", "read", "expected"),
+    [
+        ('provider "helm" { insecure = "true" }', "input.providers.helm[_].values.insecure", ["unknown"]),
+        ('provider "helm" { insecure = true }', "input.providers.helm[_].values.insecure", ["fail"]),
+        (
+            resource("vpc", 'lifecycle { prevent_destroy = "true" }'),
+            "input.resource.huaweicloud_vpc.r[_].lifecycle[_].prevent_destroy",
+            ["fail"],
+        ),
+    ],
+)
+def test_a_text_for_a_switch_does_not_pass(project, main, read, expected):
+    assert statuses(project, f"{read} == true", {"main.tf": main}) == expected
+
+
+def test_a_rule_that_reads_a_list_does_not_hide_the_null_from_another(project):
+    after = "input.resource_changes[_].change.after"
+    files = {
+        "main.tf": 'resource "acme_server" "s" {}',
+        "rules/other.rego": denying(f'{after}.tags[_] == "x"\nmsg := "x"').replace("main", "other"),
+    }
+    assert statuses(project, f"{after}.tags == null", files) == ["unknown"]

@@ -17,7 +17,7 @@ class _Omissions(NamedTuple):
         if not isinstance(body, dict) or not cursor.is_read:
             return body
         shown = dict(body)
-        omitted = _if_omitted(schema, cursor) if schema or self.dialect.invents else {}
+        omitted = _if_omitted(schema, cursor, self.dialect.nulled) if schema or self.dialect.invents else {}
         if schema:
             omitted |= dict.fromkeys(sorted(schema.chosen_if_omitted & self.dialect.unfilled))
         for name, value in omitted.items():
@@ -37,7 +37,7 @@ class _Omissions(NamedTuple):
         return shown
 
 
-def _if_omitted(schema: Schema | None, cursor: Cursor) -> dict[str, Json]:
+def _if_omitted(schema: Schema | None, cursor: Cursor, nulled: frozenset[str]) -> dict[str, Json]:
     if schema:
         return {
             **dict.fromkeys(sorted(schema.null_if_omitted)),
@@ -45,7 +45,7 @@ def _if_omitted(schema: Schema | None, cursor: Cursor) -> dict[str, Json]:
         }
     # Without a schema, only the rule can tell which arguments there are, and which of them are blocks.
     names = sorted(name for name in cursor.named if isinstance(name, str) and name != "id")
-    return {name: [] if cursor.step(name).is_read_as_list else None for name in names}
+    return {name: [] if cursor.step(name).is_read_as_list and name not in nulled else None for name in names}
 
 
 def as_planned(entity: Entity, cursor: Cursor, dialect: Dialect) -> dict[str, Json]:
