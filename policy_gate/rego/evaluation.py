@@ -86,6 +86,10 @@ class StackRun:
                 self._report_malformed(rule, results.problem)
             new = [hit for hit in results.hits if hit not in self._returned[rule_id]]
             self._keep([self._only_if(hit, given.dialect.condition) for hit in new])
+            # An unknown may matter only now that the rest of its body can hold.
+            doubted = {(hit.address, hit.path) for hit in self._kept if hit.rule == rule_id}
+            doubts = decide(given, rule_id, [], self._stakes(rule, is_excepted=results.is_excepted))
+            self._keep([hit for hit in doubts if (hit.address, hit.path) not in doubted])
 
     def _only_if(self, hit: Hit, condition: str) -> Hit:
         message = f'Cannot be decided: "{hit.message}" holds only if {condition}'

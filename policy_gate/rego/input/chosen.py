@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from policy_gate.model.stack import ANY_KEY, Entity, Hole, Json, Schema, Stack
+from policy_gate.model.stack import ANY_KEY, AttributePath, Entity, Hole, Json, Schema, Stack
 from policy_gate.rego.reads.bodies import COMPARISONS, Body, bodies_of, sources
 from policy_gate.rego.reads.builtins import ORDERINGS
 from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows, texts_of
@@ -163,22 +163,21 @@ def with_regions(stack: Stack, context: Mapping[str, Json], *, invents: bool) ->
 
 
 def with_placeholders(stack: Stack, names: frozenset[str]) -> Stack:
-    def filled(body: Json, schema: Schema | None) -> Json:
+    def filled(body: Json, schema: Schema | None, path: AttributePath, unknown: set[AttributePath]) -> Json:
         if schema is None or not isinstance(body, dict):
             return body
         blocks = {
-            name: [filled(item, nested) for item in body[name]]
+            name: [filled(item, nested, (*path, name, at), unknown) for at, item in enumerate(body[name])]
             for name, nested in schema.listed_blocks.items()
             if isinstance(body.get(name), list)
         }
-        return {**dict.fromkeys(sorted(schema.chosen_if_omitted & names), PLACEHOLDER), **body, **blocks}
+        omitted = (name for name in sorted(schema.chosen_if_omitted & names) if (*path, name) not in unknown)
+        return {**dict.fromkeys(omitted, PLACEHOLDER), **body, **blocks}
 
     def shown(entity: Entity) -> Entity:
         # An unknown is written, and is judged as an unknown.
-        is_unknown = any(hole.path[-1:] == (name,) for hole in entity.holes for name in names)
+        unknown = {hole.path for hole in entity.holes}
         flagged = dict.fromkeys(sorted(entity.left_to_provider & names), PLACEHOLDER)
-        return (
-            entity if is_unknown else replace(entity, values=flagged | filled(entity.values, entity.schema))
-        )
+        return replace(entity, values=flagged | filled(entity.values, entity.schema, (), unknown))
 
     return replace(stack, entities={address: shown(one) for address, one in stack.entities.items()})

@@ -118,13 +118,14 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
     if needed.region and any(inherits_region(stack, one) for one in stack.entities.values()):
         found += [one._replace(shows_region=True) for one in found]
     if any(pattern[:1] == ("terraform",) for pattern, _ in reads.shapes):
-        found += [plain._replace(requirements=one) for one in other_requirements(stack)]
+        found += [one._replace(requirements=other) for other in other_requirements(stack) for one in found]
     found += [one._replace(registry=other) for other in others for one in found]
+    possible = []
     if valued and stack.plan is None and (unfilled := valued & chosen_in(stack)):
-        found.append(plain._replace(unfilled=unfilled))
+        possible += [one._replace(unfilled=unfilled) for one in found]
     if needed.quoted and (filled := needed.quoted & chosen_in(stack)):
-        found.append(plain._replace(filled=filled))
-    return found
+        possible += [one._replace(filled=filled) for one in found]
+    return found + possible
 
 
 def lacks_facts(stack: Stack) -> bool:

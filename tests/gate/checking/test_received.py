@@ -122,3 +122,32 @@ def test_a_rule_that_reads_a_list_does_not_hide_the_null_from_another(project):
         "rules/other.rego": denying(f'{after}.tags[_] == "x"\nmsg := "x"').replace("main", "other"),
     }
     assert statuses(project, f"{after}.tags == null", files) == ["unknown"]
+
+
+AFTER = "a := input.resource_changes[_].change.after"
+VALUES = "a := input.resources.huaweicloud_obs_bucket[_].values"
+
+
+@pytest.mark.parametrize(
+    ("own", "body", "expected"),
+    [
+        ("", f'{AFTER}\na.tags.env == "prod"\na.sse_algorithm != "kms"', {"unknown"}),
+        ("", f'{AFTER}\na.tags.env == "dev"\na.sse_algorithm != "kms"', set()),
+        ("", f'{AFTER}\na.region == "eu-west-0"\na.sse_algorithm != "kms"', {"unknown"}),
+        ("", f'{AFTER}\nnot a.kms_key_id\na.sse_algorithm != "kms"', {"unknown"}),
+        ("acl = var.u", f'{AFTER}\na.acl == "public-read"\na.sse_algorithm != "kms"', {"unknown"}),
+        ("", f'{VALUES}\na.region != "cn-north-4"\nmsg := sprintf("%v", [a.sse_algorithm])', {"unknown"}),
+        (
+            "enterprise_project_id = var.u",
+            f'{VALUES}\nmsg := sprintf("%v %v", [a.sse_algorithm, a.enterprise_project_id])',
+            {"unknown"},
+        ),
+    ],
+)
+def test_what_the_provider_may_fill_in_is_tried_with_all_else(project, own, body, expected):
+    provider = 'provider "huaweicloud" {\nregion = "eu-west-0"\ndefault_tags = { env = "prod" }\n}\n'
+    files = {
+        "main.tf": f'variable "u" {{}}\n{provider}' + resource("obs_bucket", f'bucket = "b"\n{own}'),
+        "rules/public_acl.rego": denying(body if "msg" in body else f'{body}\nmsg := "bad"'),
+    }
+    assert {each["status"] for each in project.check(files).findings} == expected
