@@ -229,7 +229,7 @@ class PlanExplainer:
 
     def _may_be_changed(self, sources: DrawnOn, texts: Iterable[str]) -> bool:
         """Whether the only source is a given secret that does not show, so that a function changed it."""
-        is_member = sources.partial or sources.is_object
+        is_member = sources.partial or sources.is_object or sources.is_list
         if sources.steered or sources.varies or sources.attributes or is_member:
             return False
         part = self._given.get(min(sources.variables, default=""))  # a second variable would steer

@@ -30,6 +30,7 @@ _RESOURCE = re.compile(rf"((?:data\.)?[^.\[]+\.[^.\[]+)(?:{INDEX})?(?:\.([^.\[]+
 _CALL = re.compile(rf"module\.([^.\[]+)(?:{INDEX})?(?:\.([^.\[]+))?")
 _NAMES = re.compile(r"[^.\[\]\"]+")
 _OWN_KEY = frozenset({"count.index", "each.key", "each.value"})
+_LISTS = ("list", "set", "tuple")
 _MOST_CANDIDATES = 64
 _MOST_JOINED = 1024
 
@@ -41,13 +42,10 @@ class DrawnOn(NamedTuple):
     steered: bool = False  # something besides the attributes takes part, and may be a condition
     opaque: bool = False  # the plan did not keep all of it
     varies: bool = False  # the workspace or the instance's key takes part, other than as an index
-    partial: bool = (
-        False  # only one member of it is read, which may be missing or hold none of the attributes
-    )
+    partial: bool = False  # one member is read, which may be missing or hold none of the attributes
     ignored: bool = False  # it is a literal that the planned value lacks
-    is_object: bool = (
-        False  # a map or an object is named whole, so a function such as `lookup` may take a member
-    )
+    is_object: bool = False  # a map or object is named whole, so `lookup` or the like may take a member
+    is_list: bool = False  # likewise a list, and `element`
 
 
 OPAQUE = DrawnOn(steered=True, opaque=True)
@@ -68,6 +66,7 @@ def joined(parts: Iterable[DrawnOn]) -> DrawnOn:
         any(part.varies for part in parts),
         any(part.partial for part in parts),
         is_object=any(part.is_object for part in parts),
+        is_list=any(part.is_list for part in parts),
     )
 
 
@@ -198,25 +197,31 @@ class SourceFinder:
         if argument is None:
             return DrawnOn(null=module.declared("variables").get(name, {}).get("default") is None)
         siblings = len(module.parent.children[module.name])
-        return self.of(argument, PlanScope(module.parent, module.call, module.key, siblings))
+        sources = self.of(argument, PlanScope(module.parent, module.call, module.key, siblings))
+        declared = module.declared("variables").get(name, {})
+        is_list = isinstance(declared.get("default"), list) or value_at(declared, ("type", 0)) in _LISTS
+        return sources._replace(is_list=True) if is_list else sources
 
     def _each_value(self, names: list[str], context: PlanScope) -> DrawnOn | None:
         """With `for_each = some.resource`, it is that resource's instance of the same key."""
         collection = (context.block or {}).get("for_each_expression", {})
         references = list(_longest(collection.get("references") or ()))
         instances = context.module.resources.get(references[0], {}) if len(references) == 1 else {}
-        if context.key in instances:
-            return DrawnOn(((instances[context.key], "".join(names[:1])),))
+        if (instance := instances.get(context.key)) is not None:
+            # A `for` over the resource looks the same, and may have put anything in its entries.
+            is_attribute = bool(names) and (names[0] in instance.after or names[0] in instance.unknown)
+            return DrawnOn(((instance, names[0] if is_attribute else ""),), partial=not is_attribute)
         if not references:
             return None
         sources = self.of(collection, PlanScope(context.module))._replace(is_object=False)
         if len(sources.attributes) > 1:
             return OPAQUE
-        if sources.attributes and context.siblings > 1:  # the plan does not say which entries have it
+        # The plan does not say which entries have it, nor whether a function takes a member of the entry.
+        if sources.attributes and (context.siblings > 1 or not names):
             return sources._replace(partial=True)
         if sources.attributes or names or sources.opaque:
             return _member(sources, names)
-        return sources._replace(null=False, partial=bool(sources.variables) and context.siblings > 1)
+        return sources._replace(null=False, partial=bool(sources.variables))
 
     def _output(self, call: re.Match[str], choice: _Choice) -> DrawnOn:
         parts, declared = [], choice.context.module.children.get(call[1], {})

@@ -86,7 +86,7 @@ def test_a_member_of_an_object_may_be_null_beside_an_unknown(passed, read, is_se
         ({}, "var.given", "var.given", True),
         ({"type": "string"}, "var.given", "var.other.name", True),
         ({"type": ["list", "string"]}, "var.given", "var.given[0]", True),
-        ({"type": ["map", "string"]}, "each.value", "var.given", True),
+        ({"type": ["map", "string"]}, "each.value", "var.given", False),
         ({"type": ["map", "string"]}, "var.given", "var.given", False),
         ({"default": {}}, "var.given", "var.given", False),
         ({}, "var.given", "var.given.name", False),
@@ -118,7 +118,7 @@ def test_an_object_that_is_named_whole_may_give_null(declared, read, elsewhere, 
         (["huaweicloud_kms_key.k", "each.key"], "ab", [True, False]),
         (["huaweicloud_kms_key.k", "each.value.name"], "ab", [False, False]),
         (['huaweicloud_kms_key.k["a"].id'], "ab", [True, True]),
-        (["each.value"], "b", [True]),
+        (["each.value"], "b", [False]),
         (["each.value"], "bc", [False, False]),
     ],
 )
@@ -184,3 +184,14 @@ def test_each_value_is_the_key_only_if_the_map_does_not_say_otherwise(values, ex
     stack = stack_of(keyed("a_b.c", "a"), keyed("a_b.c", "b"), user)
     [hole] = (each for each in stack.entities['a_b.d["a"]'].holes if each.path == ("group",))
     assert sorted(cause.subject[7] for cause in hole.causes) == list(expected)
+
+
+@pytest.mark.parametrize(
+    ("read", "is_set"), [("each.value.id", True), ("each.value", False), ("each.value.peer", False)]
+)
+def test_a_loop_over_a_resource_may_have_remade_its_entries(read, is_set):
+    change, block = resource("huaweicloud_obs_bucket.b", {}, {"policy": True}, policy={"references": [read]})
+    block["for_each_expression"] = {"references": ["huaweicloud_kms_key.k"]}
+    changes = [each | {"address": f'{each["address"]}["a"]', "index": "a"} for each in (KEY[0], change)]
+    stack = stack_of(KEY, (change, block), resource_changes=changes)
+    assert [hole.is_set for hole in stack.entities[changes[1]["address"]].holes] == [is_set]

@@ -106,15 +106,21 @@ def test_a_given_entry_does_not_excuse_the_next():
     assert [explainer.origin(address, ("data", name)) for name in "ab"] == ["deployment", "template"]
 
 
-@pytest.mark.parametrize("read", ["each.value", "var.all.b", "var.all[1]", "var.all"])
-def test_a_given_member_of_a_modules_variable_does_not_excuse_the_next(read):
+@pytest.mark.parametrize(
+    ("read", "declared"),
+    [
+        *((read, {}) for read in ("each.value", "var.all.b", "var.all[1]")),
+        *(("var.all", each) for each in ({"default": {}}, {"default": []}, {"type": ["list", "string"]})),
+    ],
+)
+def test_a_given_member_of_a_modules_variable_does_not_excuse_the_next(read, declared):
     changes = []
     for key, text in {"a": GIVEN, "b": WRITTEN}.items():
         change, block = resource(SECRET, {"secret_text": text}, secret_text={"references": [read]})
         changes.append(change | {"address": f'module.m.{SECRET}["{key}"]', "index": key})
     module = {
         "resources": [block | {"for_each_expression": refers("var.all")}],
-        "variables": {"all": {"default": {}} if read == "var.all" else {}},
+        "variables": {"all": declared},
     }
     root = {"module_calls": {"m": {"expressions": {"all": refers("var.password")}, "module": module}}}
     stack = stack_of(variables=VARIABLES, resource_changes=changes, configuration={"root_module": root})
