@@ -311,7 +311,7 @@ def _explain(gap: Gap, address: str) -> str:
     if gap.reason:
         return gap.reason
     holder = (gap.source or gap.entity).address
-    subjects = sorted({cause.subject for cause in gap.hole.causes})
+    subjects = sorted({cause.subject for cause in gap.hole.causes} - {f"{holder}.{dotted(gap.hole.path)}"})
     named = ", ".join(subjects[:_MOST_CAUSES_NAMED]) + (" and more" if subjects[_MOST_CAUSES_NAMED:] else "")
     because = f" (it depends on {named})" if named else ""
     attribute = dotted(gap.hole.path) or "the content"
