@@ -113,6 +113,16 @@ class Entity:
         is_named = "name" in self.values and POSITION.search(address)
         return [self.without_secrets(self.values["name"], ("name",), mask)] if is_named else []
 
+    def hidden_names(self, address: str, mask: Callable[[str], str]) -> list[str]:
+        """The names that would tell likewise, but that may not be stored."""
+        naming = [name for name in self.naming if name in self.values] if POSITION.search(address) else []
+        values = {name: self.values[name] for name in naming}
+        return [str(values)] if self.without_secrets(values, (), mask) != values else []
+
+    @property
+    def naming(self) -> tuple[str, ...]:
+        return ("name", "bucket", *(["key"] if self.type.endswith("_object") else ()))
+
     def without_secrets(self, item: Json, path: AttributePath, mask: Callable[[str], str]) -> Json:
         """What lies at the path, fit to be digested: the digest of a weak password can be searched for."""
         if any(path[: len(secret)] == secret for secret in self.sensitive):

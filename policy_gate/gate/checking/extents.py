@@ -72,18 +72,19 @@ class Extents:
 
     @cached_property
     def _terms(self) -> "Terms":
-        return self._terms_by(self._recipe)
+        return self._terms_by(self._recipe, self._hidden)
 
-    def _terms_by(self, recipe: Callable[[str, AttributePath], Recipe]) -> "Terms":
+    def _terms_by(self, recipe: Callable[[str, AttributePath], Recipe], hidden: set[str]) -> "Terms":
         from policy_gate.gate.checking.terms import Terms
 
-        return Terms(self._stack, recipe, self._target.moved, self._target.snapshot.kind == "plan")
+        return Terms(self._stack, recipe, self._target.moved, self._target.snapshot.kind == "plan", hidden)
 
     @cached_property
     def _denials(self) -> "Denials":
         from policy_gate.gate.checking.denials import Denials
 
-        return Denials(self._stack.entities, self._terms_by(self._made))  # it keeps its terms for later hits
+        # It keeps its terms for later hits.
+        return Denials(self._stack.entities, self._terms_by(self._made, set()))
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -93,8 +94,10 @@ class Extents:
         """A position among a block's instances may pass to another resource, which its name then shows."""
         if (entity := self._stack.entities.get(hit.address or "")) is None or entity.section != "resources":
             return {}
-        naming = ("name", "bucket", *(["key"] if entity.type.endswith("_object") else ()))
-        names = [self._content(entity, (name,))[0].get(name) for name in naming]
+        self._hidden.update(
+            entity.hidden_names(self._target.moved.get(entity.address, entity.address), self._mask)
+        )
+        names = [self._content(entity, (name,))[0].get(name) for name in entity.naming]
         count = self._counts[POSITION.sub("", entity.address)]
         return {"name": any(names) and digest(names), "instances": count > 1 and count}
 
@@ -108,6 +111,7 @@ class Extents:
         self._hidden.clear()
         extent, bounds = self._reach(hit, severity), dict(sorted(self._bounds(hit)))
         more = {
+            **self._identity(hit),
             "bounds": bounds,
             "cases": self._cases(hit, extent),
             "pooled": not hit.when if hit.whenever else hit.status == "unknown" and bool(bounds),
@@ -115,7 +119,6 @@ class Extents:
             "secret_seals": extent.secret_seals.union(
                 map(seal_of, [*secrets_at(hit, self._stack, self._recipe), *self._hidden])
             ),
-            **self._identity(hit),
             "part_of": hit.gap_path and self._fingerprint(replace(hit, path=hit.gap_path)),
         }
         update: dict[str, object] = {name: value for name, value in more.items() if value}

@@ -56,7 +56,10 @@ class Terms:
         recipe: Callable[[str, AttributePath], Recipe],
         moved: Mapping[str, str],
         is_plan: bool,
+        hidden: set[str],
     ) -> None:
+        """`hidden` gains the names that a term has to leave out."""
+        self._hidden = hidden
         self._entities, self._mask = stack.entities, stack.masker.mask
         self._recipe, self._moved, self._is_plan = recipe, moved, is_plan
         self._groups = Groups(stack.entities)
@@ -180,6 +183,7 @@ class Terms:
 
     def id_of(self, address: str) -> str:
         former, entity = self._moved.get(address, address), self._entities.get(address)
+        self._hidden.update(entity.hidden_names(former, self._mask) if entity else ())
         name = entity.name_at_position(former, self._mask) if entity else []
         return f"#{digest(['id of', self._mask(former), *name])}"
 

@@ -62,7 +62,7 @@ class Node(NamedTuple):
     inputs: Sequence[Item] = ()
     known: Sequence[Value] = ()  # its value, if all of that is known
     text: str = ""  # written in it, and so perhaps a secret
-    files: Sequence[str] = ()  # digests of those that it may read. Any may be a secret
+    files: Sequence[str] = ()  # digests of those that it may read, or of a hidden name. Any may be a secret
     is_unordered: bool = False
     is_secret: bool = False
     by_name: bool = False  # nothing but a name on its way makes it a secret
@@ -201,7 +201,8 @@ class Steps(Reader):
         # A data source's result follows from its arguments. What the cloud assigns to a resource does not.
         has_arguments = entity and (entity.section != "resources" or entity.type in _DERIVING)
         own = entity.name_at_position(name, self._mask) if entity else []
-        return Node([self._mask(name), turns, *own], [Item(address)] if has_arguments else [])
+        hidden = [*map(digest, entity.hidden_names(name, self._mask))] if entity else []
+        return Node([self._mask(name), turns, *own], [Item(address)] if has_arguments else [], files=hidden)
 
     def _arguments(self, address: str) -> Node:
         """All of a block: its arguments, the files that they name, a data source's provider and writers."""

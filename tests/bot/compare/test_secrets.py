@@ -141,3 +141,13 @@ def test_a_secret_is_not_shown_where_a_comment_repeats_it(clone):
     run = clone.propose({"main.tf": backend}, {"main.tf": backend + remarks}).review()
     assert (run.status, len(run.report["change"]["new_waivers"])) == (1, 1)
     assert "dummy" not in run.out + run.err
+
+
+@pytest.mark.parametrize(("after", "status"), [('["alice-1"]', 0), ('["bobby-2"]', 1)])
+def test_an_index_does_not_pass_to_another_secret_name(clone, after, status):
+    counted = bucket("b", extra="count = length(var.all)\n").replace('= "b"', "= var.all[count.index]")
+
+    def main(names):
+        return {"main.tf": f'variable "all" {{\nsensitive = true\ndefault = {names}\n}}\n{counted}'}
+
+    assert clone.propose(main('["alice-1", "bobby-2"]'), main(after)).review().status == status
