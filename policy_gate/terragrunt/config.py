@@ -22,7 +22,15 @@ from policy_gate.terragrunt.merging import Generating, Launching, sections_of
 from policy_gate.terragrunt.repository import folder_of
 from policy_gate.terragrunt.schema import OTHER_BLOCKS, checked_body
 from policy_gate.terragrunt.session import Session
-from policy_gate.terragrunt.views import UNWRITTEN, Members, section_view, terraform_view, unwritten, value_of
+from policy_gate.terragrunt.views import (
+    UNWRITTEN,
+    DependencyMembers,
+    Members,
+    section_view,
+    terraform_view,
+    unwritten,
+    value_of,
+)
 from policy_gate.terragrunt.written import Section, Written
 from policy_gate.values.convert import convert
 from policy_gate.values.deep import type_of
@@ -273,7 +281,7 @@ class Config(Outside, Fallible):
                 "skip": arguments.pop("skip_outputs", lambda: None),
                 "outputs": lambda: self._outputs_of(name).value,
             }
-            return Members(f"dependency.{name}", arguments)
+            return DependencyMembers(f"dependency.{name}", arguments)
 
         return Members("dependency", {name: partial(members, name) for name in sections})
 

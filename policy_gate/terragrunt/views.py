@@ -7,7 +7,8 @@ from policy_gate.errors import did_you_mean
 from policy_gate.hcl.scope import Lazy
 from policy_gate.terragrunt.merging import HOOKS, Launching
 from policy_gate.terragrunt.written import Section, Written
-from policy_gate.values.value import Value
+from policy_gate.values.marks import Cause
+from policy_gate.values.value import Unknown, Value
 
 
 def _each(value: Value, names: str) -> dict[str, Value]:
@@ -62,6 +63,17 @@ class Members(Lazy):
     def force(self) -> Value:
         found = {name: member() for name, member in self._members.items()}
         return {name: each.force() if isinstance(each, Lazy) else each for name, each in found.items()}
+
+
+class DependencyMembers(Members):
+    def step(self, key: str | int) -> Value | Lazy:
+        """Older versions give the other unit's inputs by name, so `try` must not fall back there."""
+        is_unsure = key == "inputs"
+        return (
+            Unknown(frozenset({Cause("dependency", f"{self._what}.inputs")}))
+            if is_unsure
+            else super().step(key)
+        )
 
 
 def value_of(written: Written) -> Callable[[], Value]:

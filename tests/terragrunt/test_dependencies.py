@@ -105,7 +105,7 @@ def test_the_digest_covers_the_dependency(live):
 
 
 def test_what_terragrunt_would_refuse(live):
-    assert 'no attribute "cdir"' in live.error({**NETWORK, **unit("cdir")})
+    assert 'no attribute "cdir"' in live.error({**NETWORK, **unit("cdir", "")})
     assert live.error(unit("cidr", path="../none")) == f"{UNIT}:1: There is no unit at live/none"
     ring = {"live/net/terragrunt.hcl": unit("x", path="../prod")[UNIT], **unit("cidr")}
     assert "depend on each other: live/prod -> live/net -> live/prod" in live.error(ring)
@@ -124,3 +124,15 @@ def test_a_unit_gets_the_notes_of_the_dependency_whose_outputs_it_reads(live):
     [note] = live.stack({**NETWORK, **hooked, **unit("cidr")}).warnings
     assert "dependency.net" in note.message
     assert 'The hook "vars" was not run' in note.message
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ('try(dependency.net.inputs.cidr, "none")', "?dependency.net.inputs"),
+        ('contains(keys(dependency.net.outputs), "only_mocked") ? "a" : "b"', "?dependency.net.outputs"),
+    ],
+)
+def test_neither_a_fallback_nor_a_mocks_key_decides(live, expression, expected):
+    text = unit("x")[UNIT].replace("dependency.net.outputs.x", expression)
+    assert live.values({**NETWORK, UNIT: text}) == {"a": expected}
