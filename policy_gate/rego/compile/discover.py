@@ -83,6 +83,7 @@ def discover(modules: Sequence[Module], annotations: Annotations) -> Discovery:
     helpers = _helpers_among([each for definitions in by_package.values() for each in definitions])
     for package, candidates in by_package.items():
         definitions = [each for each in candidates if each.path not in helpers]
+        discovery.warnings += _reached_by_anothers_metadata(definitions, annotations)
         exception = (*package, "exception")
         discovery.rules += _rules_of(definitions, exception if exception in documents else None, discovery)
     discovery.warnings += _near_misses(policies)
@@ -217,6 +218,24 @@ def _rule_fields(rule_id: str, group: list[_Definition]) -> dict[str, Any]:
         "file": first.module.file,
         "line": first.rule["row"],
     }
+
+
+def _reached_by_anothers_metadata(
+    definitions: list[_Definition], annotations: Annotations
+) -> Iterator[PolicyError]:
+    """A comment above `package` is for all its files, though its author may have meant the rule below it."""
+    by_file = {each.module.file: each for each in reversed(definitions)}
+    for file, each in sorted(by_file.items()) if len(by_file) > 1 else ():
+        chain = annotations.chain(each.module, each.rule)
+        for key in ("requires", "severity"):
+            source = next((one.file for one in chain if one.fields.get(key)), file)
+            is_weaker = key == "requires" or each.severity in ("low", "medium")
+            if is_weaker and source != file and source in by_file:
+                message = (
+                    f'This rule takes its "{key}" from the METADATA in {source}, which is for the package'
+                )
+                hint = "If that is meant for one rule, move it to just above that rule."
+                yield PolicyError(message, hint, file, each.rule["row"])
 
 
 def _near_misses(modules: Sequence[Module]) -> Iterator[PolicyError]:

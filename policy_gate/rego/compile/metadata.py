@@ -27,6 +27,7 @@ class MetadataComment(NamedTuple):
     path: DataPath
     written: dict[str, Any]  # with its scope filled in
     fields: dict[str, Any]  # validated, by the names that `Rule` gives them
+    file: str
 
 
 class Annotations:
@@ -88,7 +89,7 @@ class Annotations:
             self.warnings.append(PolicyError(message, "Put it under custom.", module.file, row))
         path = module.path_of(rule) if rule else module.package
         self._by_target[scope, id(rule) if scope == "rule" else path].append(
-            MetadataComment(path, written, fields)
+            MetadataComment(path, written, fields, module.file)
         )
 
 

@@ -371,3 +371,18 @@ def test_a_helper_that_only_adds_to_another_sets_is_warned_of(engine, read, line
     second = f'package main\nbanned contains "b"\ndeny_more contains "more" if {read}'
     warnings = engine.compile([policy_set(first), policy_set(second)], LIBRARY).warnings
     assert [each.line for each in warnings if "data.main.banned" in each.message] == lines
+
+
+@pytest.mark.parametrize(
+    ("custom", "beside", "files"),
+    [
+        ("requires: [team]", DENY, ["b.rego"]),
+        ("severity: low", DENY, ["b.rego"]),
+        ("severity: critical", DENY, []),
+        ("severity: low", "", []),
+    ],
+)
+def test_metadata_that_weakens_another_files_rule_is_warned_of(engine, custom, beside, files):
+    texts = {"a.rego": f"# METADATA\n# custom: {{{custom}}}\npackage main\n{beside}", "b.rego": MAIN}
+    warnings = engine.compile([policy_set(texts)], LIBRARY).warnings
+    assert [each.file.rpartition("/")[2] for each in warnings] == files
