@@ -22,6 +22,7 @@ def former_folders(change: Change, gone: set[str], added: set[str], state_at: _S
         for (new, old), count in votes.most_common()
         if new in added
         and old in gone
+        and ("modules" not in old.split("/") or "modules" in new.split("/"))  # that one was never deployed
         and 2 * count >= sum(holds_templates([name]) for name in change.after.folders[new])
     ]
     moves: dict[str, str] = {}

@@ -12,15 +12,12 @@ _STEP = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]|[^.[]+')
 def moved_addresses(before: Stack, after: Stack) -> dict[str, str]:
     """The new address of each entity that is gone, where Terraform would keep its object."""
     arrived = {_steps(address): address for address in after.entities.keys() - before.entities.keys()}
-    moved = {}
-    for address, entity in before.entities.items():
-        if address in after.entities:
-            continue
-        steps = _followed(_steps(address), after)
-        if steps not in arrived and entity.section == "resources":  # `count` was added or removed
-            steps = steps[:-1] if steps[-1] == "[0]" else (*steps, "[0]")
-        if steps in arrived:
-            moved[address] = arrived.pop(steps)
+    gone = {each: _followed(_steps(each), after) for each in before.entities if each not in after.entities}
+    moved = {address: arrived.pop(steps) for address, steps in gone.items() if steps in arrived}
+    for address, steps in gone.items():  # `count` was added or removed, and no block says otherwise
+        implied = steps[:-1] if steps[-1] == "[0]" else (*steps, "[0]")
+        if address not in moved and before.entities[address].section == "resources" and implied in arrived:
+            moved[address] = arrived.pop(implied)
     renamed = {
         _query(after.entities[each]): each for each in arrived.values() if _is_data(after.entities[each])
     }

@@ -406,3 +406,9 @@ def test_an_unchanged_submodule_and_a_changed_stacks_file_are_named(clone):
     report = clone.review().report
     assert "shared is a git submodule" in report["warnings"][0]["message"]
     assert [each["file"] for each in report["change"]["unchecked"]] == ["a.tfdeploy.hcl"]
+
+
+def test_a_moved_block_beats_the_guess_that_a_count_was_removed(clone):
+    counted = bucket("b", 'count.index == 0 ? "public-read" : "private"', "  count = 2\n")
+    moved = "moved {\n  from = huaweicloud_obs_bucket.b[1]\n  to = huaweicloud_obs_bucket.b\n}\n"
+    assert clone.propose({"main.tf": counted}, {"main.tf": bucket("b") + moved}).review().status == 1

@@ -205,3 +205,8 @@ def test_a_stack_cannot_take_anothers_findings_by_its_name(clone, after, status)
 def test_a_change_to_the_config_alone_can_part_two_names(clone):
     before = {TOML: CONFIG + named("a"), "a/main.tf": "", "shop/main.tf": ""}
     assert clone.propose(before, {TOML: CONFIG + named("a", "app")}).review().status == 0
+
+
+@pytest.mark.parametrize(("to", "status"), [("modules/c", 0), ("prod", 1)])
+def test_a_module_that_nothing_called_was_no_deployment(clone, to, status):
+    assert moving(clone, {"modules/b/main.tf": PUBLIC}, {f"{to}/main.tf": PUBLIC}).status == status
