@@ -13,10 +13,14 @@ _FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
 _LIKE_A_DATE = re.compile(r"(?i)^(unti\w*|exp\w*)[=:]|^\w+=\d{4}\W|(until|expires?)[=:\uff1a\uff1d]\d")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
-_END_IN_WORDS = re.compile(
-    r"(?i)(?:\b(?:until|till|expires?|expiry)(?: on)?|截至|截止到?)\W{0,3}"
+_DAY = (
     r"(\d{4}(?:[-/.年月]\d\d?){2}|(?:\d\d?[-/.]){2}\d{4}"
-    rf"|(?:\d\d?\w{{0,2}} {_MONTH}|{_MONTH} \d\d?\w{{0,2}}),? \d{{4}})"
+    rf"|(?:\d\d?\w{{0,2}} (?:of )?{_MONTH}|{_MONTH} \d\d?\w{{0,2}}),? \d{{4}})"
+)
+_ENDING = r"\b(?:until|till|through|deadline|expir[a-z]+)|截至|截止|有效期|到期|过期|失效"
+_FILLER = r" (?:on|at|after|by|is|date|the|end|of|[a-z]+day|mon|tue|wed|thu|fri|sat|sun)|[日期时间至到为于]"
+_END_IN_WORDS = re.compile(
+    rf"(?i)(?:{_ENDING})(?:{_FILLER}){{0,4}}\W{{0,3}}{_DAY}|{_DAY}日? ?后?(?:截止|到期|过期|失效)"
 )
 
 
@@ -65,7 +69,7 @@ def _parse(words: list[str], sequel: str) -> tuple[list[str], str, date | None]:
         dated.append(rest[0])
     reason = " ".join(word for word in rest if word not in dated)
     worded = _END_IN_WORDS.findall(" ".join([reason, *sequel.split()]))
-    until = _date(dated or [_as_option(each) for each in worded[:1]])
+    until = _date(dated or [_as_option("".join(each)) for each in worded[:1]])
     if not reason:
         raise UsageError("it gives no reason")
     return rules, reason, until

@@ -138,7 +138,14 @@ def test_a_malformed_waiver_never_becomes_an_endless_one(words):
         ("temporary, until 2027/3/31", date(2027, 3, 31)),
         ("temporary, until 31st March 2027", date(2027, 3, 31)),
         ("temporary, until Mar 31, 2027", date(2027, 3, 31)),
-        ("截止2027年3月31日", date(2027, 3, 31)),
+        *(
+            (words, date(2027, 3, 31))
+            for words in (
+                *("截止2027年3月31日", "截止日期 2027-03-31", "有效期至 2027-03-31", "2027年3月31日到期"),
+                *("a, expires at 2027-03-31", "a, expiry date: 2027-03-31", "valid through 2027-03-31"),
+                *("a, until Wednesday, 2027-03-31", "a, until the 31st of March 2027"),
+            )
+        ),
         ("for the vendor,\n# until 2027-03-31.", date(2027, 3, 31)),
         ("for the vendor, until\n// 2027-03-31", date(2027, 3, 31)),
         ("for\n# the vendor\n# only until=2027-03-31", date(2027, 3, 31)),
