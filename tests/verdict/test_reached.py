@@ -124,3 +124,24 @@ def test_an_agency_with_an_attached_policy_is_excused_for_those_whom_it_trusts(c
     template = resource("identity_trust_agency", 'trust_policy = jsonencode({ Statement = [], Id = "%s" })')
     template += resource("identityv5_policy_agency_attach", attached)
     assert is_new(check, "iam-agency-admin", template % "a", template % "b")
+
+
+@pytest.mark.parametrize(
+    ("rule", "kind", "body"),
+    [
+        (
+            "apig-api-no-auth",
+            "apig_api",
+            'security_authentication = "NONE"\nfunc_graph { function_urn = "%s" }',
+        ),
+        ("apig-api-no-auth", "apig_api", 'security_authentication = "NONE"\nweb { path = "/%s" }'),
+        ("apig-api-no-auth", "api_gateway_api", 'auth_type = "NONE"\nhttp_backend { uri = "/%s" }'),
+        (
+            "fgs-trigger-no-auth",
+            "fgs_trigger",
+            'function_urn = "%s"\napig { security_authentication = "NONE" }',
+        ),
+    ],
+)
+def test_an_open_api_is_excused_for_its_backend(check, rule, kind, body):
+    assert is_new(check, rule, resource(kind, body % "health"), resource(kind, body % "admin"))

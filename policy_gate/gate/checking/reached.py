@@ -32,12 +32,14 @@ _ORIGIN = re.compile(r"source|remote")  # the rules judge those themselves
 # By a type and the argument that a finding is on: the arguments that say what is then open.
 _OPENED = {
     ("huaweicloud_apig_api", "security_authentication"): (
-        "request_method",
-        "request_path",
-        "matching",
-        "group_id",
+        *("request_method", "request_path", "matching", "group_id"),
+        *("web", "web_policy", "func_graph", "func_graph_policy"),
     ),
-    ("huaweicloud_api_gateway_api", "auth_type"): ("request_method", "request_uri"),
+    ("huaweicloud_api_gateway_api", "auth_type"): (
+        *("request_method", "request_uri", "group_id"),
+        *("http_backend", "function_backend"),
+    ),
+    ("huaweicloud_fgs_trigger", "apig"): ("function_urn",),
     ("huaweicloud_obs_bucket_object", "acl"): ("bucket", "key", "source"),
     ("huaweicloud_fgs_function_trigger", "event_data"): ("function_urn",),
     ("huaweicloud_compute_interface_attach", "ipv6_bandwidth_id"): ("instance_id",),
