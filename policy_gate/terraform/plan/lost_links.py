@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from policy_gate.limits import check_deadline
 from policy_gate.model.stack import AttributePath, Entity, Hole
@@ -14,6 +14,7 @@ from policy_gate.values.marks import UNDETERMINED, Reference
 
 _HOLDS_ONE = re.compile(r"(^|_)(port(_id)?|v?ips?(_v[46])?|address(es)?)$")
 _TAKES_ONE = re.compile(r"(port_id|fixed_ip|ip_address|instance_id)$")
+_HANDING_ON = (*CARRIERS, "input", "output", "inputs", "outputs", "result")
 _MOST_HOLDERS = 8  # linking all to all would not be linear
 
 
@@ -26,8 +27,8 @@ def restore_links(
         (entities[address], path, text)
         for address, arguments in sources.items()
         for path, drawn in arguments.items()
-        if drawn.opaque or (drawn.attributes and path not in references[address])
-        if _TAKES_ONE.search(last_name(path))
+        if _TAKES_ONE.search(last_name(path)) and not _is_held(references[address].get(path, ()))
+        if drawn != DrawnOn() or last_name(path).endswith("port_id")  # a written address may be a namesake
         if isinstance(text := value_at(entities[address].values, path), str) and text
     ]
     # By section, so that many lookups cannot crowd out a resource.
@@ -74,6 +75,11 @@ def follow_arguments(entities: Mapping[str, Entity], references: Mapping[str, Re
     for address, marked in references.items() if repeated else ():
         check_deadline()
         entities[address].holes = [followed(hole, marked) for hole in entities[address].holes]
+
+
+def _is_held(marks: Iterable[object]) -> bool:
+    """Whether the value is known to come from its holder, and not from a helper that hands it on."""
+    return any(isinstance(mark, Reference) and mark.attribute not in _HANDING_ON for mark in marks)
 
 
 def _held(entity: Entity) -> Iterator[tuple[AttributePath, str]]:

@@ -31,7 +31,9 @@ def test_an_indexed_instance_is_linked_by_any_attribute_that_has_the_value(text,
     assert targets(stack.entities["a_b.d[0]"], "subnet") == expected
 
 
-@pytest.mark.parametrize("references", [["local.port"], ["data.a_b.c", "count.index"]])
+@pytest.mark.parametrize(
+    "references", [["local.port"], ["data.a_b.c", "count.index"], ["each.key"], ["var.port"]]
+)
 def test_a_looked_up_port_is_found_behind_a_local_or_another_index(references):
     stack = stack_of(
         *(existing("data.a_b.c", {"network": [{"port": f"p{n}"}]}, n) for n in range(2)),
@@ -195,3 +197,13 @@ def test_a_loop_over_a_resource_may_have_remade_its_entries(read, is_set):
     changes = [each | {"address": f'{each["address"]}["a"]', "index": "a"} for each in (KEY[0], change)]
     stack = stack_of(KEY, (change, block), resource_changes=changes)
     assert [hole.is_set for hole in stack.entities[changes[1]["address"]].holes] == [is_set]
+
+
+@pytest.mark.parametrize(("helper", "name"), [("time_sleep.t", "triggers"), ("terraform_data.t", "output")])
+def test_a_known_port_is_found_behind_a_helper(helper, name):
+    stack = stack_of(
+        existing("a_b.c", {"vip_port_id": "p1"}),
+        existing(helper, {name: {"it": "p1"}}),
+        existing(BINDING, {"port_id": "p1"}, port_id=refers(f"{helper}.{name}")),
+    )
+    assert ("a_b.c", "vip_port_id") in targets(stack.entities[BINDING], "port_id")
