@@ -43,7 +43,8 @@ class KnownCode:
             return False
         if not is_template_name(path.rpartition("/")[2]):
             return is_under(self._change.former(stack.partition(":")[0]), folder)
-        if folder in self._finder.dropped:  # it may be a module that had no caller yet
+        # It may be a module that had no caller yet, or one that the search does not get to.
+        if folder in self._finder.dropped or not self._finder.is_in_scope(folder):
             return "modules" in folder.split("/")
         return folder not in self._finder.checked
 

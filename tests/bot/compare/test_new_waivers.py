@@ -176,3 +176,9 @@ def test_nor_if_the_source_changes_on_another_line(clone, file, text):
     edit = {f"app/{file}": text.replace('site"', 'data"')}
     run = clone.propose(base | {f"app/{file}": text}, edit).review()
     assert [each["resource"].rpartition(".")[2] for each in run.findings if each["blocking"]] == ["data"]
+
+
+@pytest.mark.parametrize(("folder", "status"), [("dev", 1), ("modules/site", 0)])
+def test_a_stack_outside_the_paths_lends_no_waiver(clone, folder, status):
+    base = {f"{folder}/main.tf": WAIVE + bucket("b"), "prod/main.tf": bucket("own", '"private"')}
+    assert clone.propose(base, {"prod/call.tf": call(f"../{folder}")}).review("prod").status == status
