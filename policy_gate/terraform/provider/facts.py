@@ -38,6 +38,8 @@ class ProviderFacts:
         List indices may be numbers, `*`, or left out. Any other `*` stands for an unknown name.
         """
         block = self.block(section, type)
+        if path and path[0] in ("provisioner", "lifecycle", "depends_on"):
+            return f"{path[0]} is not among the values of {type}. Only input.resource has it."
         if block is None:
             return _misspelt_type(section, type)
         shape: BlockFacts | Type = block
