@@ -134,6 +134,14 @@ SHAPES = {
     "refs": whole('some l in input.resources.lock\nsome x in tf.refs(l, "box")\npublic(x)', PUBLIC),
     "no_refs": whole("some l in input.resources.lock\nnot l.refs.box"),
     "conftest": 'deny contains name if { some name; input.resource.box[name][_].acl == "public" }',
+    "required_by_address": whole('not input.resources.box["box.b1"]'),
+    "required_value": whole("not input.resource.lock.l0[0].on"),
+    "required_equal": whole("not input.resource.lock.l0[0].on == true"),
+    "required_by_name": whole('some name in ["l0", "l1"]\nnot input.resource.lock[name]'),
+    "required_twin": whole(
+        'some name, _ in input.resource.box\nnot input.resource.lock[replace(name, "b", "l")]'
+    ),
+    "first_referrer": each("not r.referrers.lock[0]"),
     "conftest_negation": "deny contains name if { some name; some b in input.resource.box[name]; not b.on }",
     "conftest_any_type": saying("n", 'b := input.resource[t][n][_]\nstartswith(t, "b")\nnot b.tags.env'),
     "plan_changes": saying(

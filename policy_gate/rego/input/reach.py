@@ -13,6 +13,7 @@ from policy_gate.rego.reads.shape import CONFTEST_VIEWS, FIELD_AT, Pattern
 from policy_gate.rego.reads.state import Depth
 from policy_gate.rego.reads.terms import LENSES, SPELT
 
+_BY_TYPE = ("resource", "data")  # of conftest's views
 _MEMBERSHIPS = ("instance", "link", "name", "linked_instance")
 
 
@@ -104,7 +105,8 @@ def _depends_on(read: Read, gap: Outline) -> bool:
     if gap.kind in ("instance", "linked_instance"):
         is_around = beyond < 0 and read.depth is Depth.FULL
         may_be_absent = len(read.pattern) > 1 or gap.path[0] in CONFTEST_VIEWS
-        return is_around or (read.counted and beyond <= 0 and read.linked_from is None and may_be_absent)
+        is_required = (read.counted and beyond <= 0) or _asks_for_instance(read, gap)
+        return is_around or (is_required and read.linked_from is None and may_be_absent)
     if gap.kind in ("link", "name"):
         return beyond >= 0 or read.depth is Depth.FULL or len(read.pattern) > FIELD_AT + 1
     if gap.kind == "text":
@@ -124,6 +126,14 @@ def _depends_on(read: Read, gap: Outline) -> bool:
     if beyond != 0:
         return beyond > 0 or read.depth >= Depth.SET
     return not (gap.is_set if read.depth is Depth.SET else read.depth is Depth.PRESENT and gap.is_defined)
+
+
+def _asks_for_instance(read: Read, gap: Outline) -> bool:
+    """As `not input.resource.TYPE[name].on` does. A loop over the instances meets only those that exist."""
+    is_listed = gap.path[0] in CONFTEST_VIEWS and len(gap.path) > (3 if gap.path[0] in _BY_TYPE else 2)
+    end = min(len(gap.path), len(read.pattern))
+    start = min(len(gap.path) - 1 - is_listed, end - 1)  # of its name and its position, or of its holder
+    return end > 0 and all(read.asked >> at & 1 for at in range(start, end))
 
 
 def _depends_on_text(read: Read, gap: Outline) -> bool:

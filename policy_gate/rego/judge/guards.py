@@ -124,7 +124,7 @@ class GuardEvaluator:
         return solutions
 
     def _keys(self, collection: Json, pinned: tuple[Json, ...] | None) -> list[tuple[Json, bool]]:
-        collection = _listed(collection)
+        is_there, collection = type(collection) is not Perhaps, _listed(_entry(collection))
         if collection is UNDEFINED or not isinstance(collection, (*COLLECTIONS, Vague)):
             return []
         if pinned is not None:  # a stand-in is checked as if it were there
@@ -136,7 +136,7 @@ class GuardEvaluator:
         if isinstance(collection, Vague) or len(collection) > self._allowance:
             return [(UNKNOWN, False)]
         self._allowance -= len(collection)
-        return [(key, uncertain.is_surely_there(item)) for key, item in entries(collection)]
+        return [(key, is_there and uncertain.is_surely_there(item)) for key, item in entries(collection)]
 
     def _remembered(
         self, compute: Callable[[int, Bindings], Json], row: int, bound: Bindings, default: Json
@@ -182,8 +182,8 @@ class GuardEvaluator:
         if op == "defined" and self.trusts_built_ins and self._rows[arguments[0]].op in ("call", "unknown"):
             return True
         value = self.value(arguments[0], bound)
-        if op == "holds" and (value is False or type(value) is Vague):
-            return False if value is False or value is UNDEFINED else None
+        if op == "holds" and (_entry(value) is False or type(value) is Vague):
+            return False if _entry(value) is False or value is UNDEFINED else None
         return _is_defined(value)
 
     def result(self, row: int, bound: Bindings) -> Json:
@@ -208,7 +208,10 @@ class GuardEvaluator:
         op, value, arguments = self._rows[row]
         if op == "get":
             base, key = self.value(arguments[0], bound), self.value(arguments[1], bound)
-            return self._spelling(base) if key == SPELT else _get(base, key)
+            if key == SPELT:
+                return _as_sure_as([base], self._spelling(_entry(base)))
+            found = _look_up(_entry(base), key)
+            return _entry(found) if row in self._rows.met else _as_sure_as([base], found)
         if op == "const":
             return value
         if op == "var":
@@ -232,13 +235,14 @@ class GuardEvaluator:
         return _boolean(uncertain.has_value(self.value(rows[0], bound)))
 
     def _call(self, name: str, rows: tuple[int, ...], bound: Bindings) -> Json:
-        arguments = [_listed(self.value(row, bound)) for row in rows]
+        given = [self.value(row, bound) for row in rows]
+        arguments = [_listed(_entry(each)) for each in given]
         if any(argument is UNDEFINED for argument in arguments):
             return UNDEFINED
         try:
             if not all(map(is_known, arguments)):
-                return _call_with_unknowns(name, arguments)
-            return BUILTINS[name].function(*arguments)
+                return _as_sure_as(given, _call_with_unknowns(name, arguments))
+            return _as_sure_as(given, BUILTINS[name].function(*arguments))
         except CANNOT_SAY:
             return UNKNOWN
 
@@ -299,13 +303,27 @@ def _listed(value: Json) -> Json:
     return value.items if type(value) is Blocks else value
 
 
+def _entry(value: Json) -> Json:
+    return value.entry if type(value) is Perhaps else value
+
+
+def _as_sure_as(sources: list[Json], value: Json) -> Json:
+    """What is taken from something that may not be there may not be there either."""
+    is_doubtful = Perhaps in map(type, sources) and value is not UNDEFINED and type(value) is not Perhaps
+    return Perhaps(entry=value) if is_doubtful else value
+
+
 def _get(base: Json, key: Json) -> Json:
+    return _entry(_look_up(base, key))
+
+
+def _look_up(base: Json, key: Json) -> Json:
     if type(base) is dict and type(key) is str:
         found = base.get(key, UNDEFINED)
     elif base is UNDEFINED or key is UNDEFINED:
         return UNDEFINED
     elif type(base) is Blocks and type(key) is int:
-        return _get(base.items, key)
+        return _look_up(base.items, key)
     elif isinstance(base, Members) and isinstance(key, KeyOf) and any(key.item is one for one in base.items):
         return key.item
     elif key in LENSES and not isinstance(base, Vague):
@@ -316,7 +334,7 @@ def _get(base: Json, key: Json) -> Json:
         return UNKNOWN if isinstance(base, COLLECTIONS) and base else UNDEFINED
     else:
         found = next(iter(look_up(base, key)), UNDEFINED)
-    return found.entry if isinstance(found, Perhaps) else found
+    return found
 
 
 def _under_lens(value: Json, lens: str) -> Json:

@@ -281,7 +281,20 @@ class _Table:
             self.row(head),
             self.row(link[ADDRESS_AT]) if link else None,
             part,
+            asked=sum(self._is_asked_for(one.keys, at) << at for at in range(len(one.keys)))
+            if one.counted
+            else 0,
         )
+
+    def _is_asked_for(self, keys: tuple[Term, ...], at: int) -> bool:
+        key = keys[at]
+        if key.op == "get" and _constant_key(key.args[1]) == "address":  # of something that was met
+            return False
+        if key.op != "var" or key.within is None:
+            return key.op not in ("var", "unknown")
+        if (looped := location(key.within)) is None:
+            return key.within.op != "mix"
+        return [*map(self.row, looped)] != [*map(self.row, keys[:at])]
 
     def row(self, term: Term) -> int:
         if term not in self._by_term:

@@ -49,6 +49,19 @@ class Rows(list[Row]):
             self._variables[row] = largest if all(map(largest.issuperset, parts)) else own.union(*parts)
         return self._variables[row]
 
+    @cached_property
+    def met(self) -> frozenset[int]:
+        """The look-ups of what a loop or a link has met, and so is there even if it is a stand-in."""
+        loops = {row.arguments[0]: row.arguments[1] for row in self if row.op == "each"}
+
+        def is_met(base: int, key: int) -> bool:
+            op, _, arguments = self[key]
+            if op == "var":
+                return key not in loops or loops[key] == base or self[loops[key]].op == "mix"
+            return op == "get" and self[arguments[1]].is_constant("address")
+
+        return frozenset(at for at, row in enumerate(self) if row.op == "get" and is_met(*row.arguments))
+
     def under(self, rows: Iterable[int]) -> set[int]:
         """Those rows, and all that they are made of."""
         pending, seen = list(rows), set()
@@ -78,6 +91,8 @@ class Read(NamedTuple):
     # If several chains of inner bodies lead to the read, the `fork` row that holds them all.
     # `guards` then has only the shortest.
     fork: int | None = None
+    # Under a `not` or a count: a bit for each key that is asked for, and not found by a loop over its place.
+    asked: int = 0
 
     @property
     def guards_before_fork(self) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""A rule also sees arguments as the provider or the module gets them."""
+"""A rule also sees what the template only implies: converted, inherited, omitted or perhaps absent."""
 
 import pytest
 
@@ -151,3 +151,24 @@ def test_what_the_provider_may_fill_in_is_tried_with_all_else(project, own, body
         "rules/public_acl.rego": denying(body if "msg" in body else f'{body}\nmsg := "bad"'),
     }
     assert {each["status"] for each in project.check(files).findings} == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("not input.resource.huaweicloud_vpc.r.name", ["unknown"]),
+        ('not input.resource.huaweicloud_vpc.r[0].name == "v"', ["unknown"]),
+        ("some name, _ in input.resource.other\nnot input.resource.huaweicloud_vpc[name]", ["unknown"]),
+        ("some r in input.resources.huaweicloud_vpc\nnot r.values.name", []),
+        ('input.resource.huaweicloud_vpc.r[0].name == "w"', []),
+    ],
+)
+def test_what_may_not_exist_meets_no_requirement(project, body, expected):
+    main = 'variable "n" {}\nresource "other" "r" {}\n' + resource("vpc", 'count = var.n\nname = "v"')
+    assert statuses(project, body, {"main.tf": main}) == expected
+
+
+def test_a_provisioner_is_not_among_the_values_of_any_type(project):
+    rule = denying('input.resources.null_resource[_].values.provisioner\nmsg := "bad"')
+    run = project.check({"rules/public_acl.rego": rule, "main.tf": 'resource "null_resource" "n" {}'})
+    assert "Only input.resource has it" in run.report["warnings"][0]["message"]
