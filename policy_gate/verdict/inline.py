@@ -13,14 +13,19 @@ _FORM = "Write: # policy-gate:waive RULE [until=YYYY-MM-DD] the reason"
 _LIKE_A_DATE = re.compile(r"(?i)^(unti\w*|exp\w*)[=:]|^\w+=\d{4}\W|(until|expires?)[=:\uff1a\uff1d]\d")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_GAP = r"[-/., ]{1,2}"
 _DAY = (
-    r"(\d{4}(?:[-/.年月]\d\d?){2}|(?:\d\d?[-/.]){2}\d{4}"
-    rf"|(?:\d\d?\w{{0,2}} (?:of )?{_MONTH}|{_MONTH} \d\d?\w{{0,2}}),? \d{{4}})"
+    r"(\d{4}(?: ?[-/.年月] ?\d\d?){2}|20\d{6}\b|(?:\d\d?[-/.]){2}\d{4}|(?:\d\d?[-/]){2}\d\d\b"
+    rf"|(?:\d\d?\w{{0,2}}{_GAP}(?:of )?{_MONTH}|{_MONTH}{_GAP}\d\d?\w{{0,2}}){_GAP}\d{{4}}"
+    rf"|\d{{4}}{_GAP}{_MONTH}{_GAP}\d\d?\b)"
 )
 _ENDING = r"\b(?:until|till|through|deadline|expir[a-z]+)|截至|截止|有效期|到期|过期|失效"
-_FILLER = r" (?:on|at|after|by|is|date|the|end|of|[a-z]+day|mon|tue|wed|thu|fri|sat|sun)|[日期时间至到为于]"
+_FILLER = (
+    r" (?:on|at|after|by|is|date|the|end|of|and|including|[a-z]+day|mon|tue|wed|thu|fri|sat|sun)"
+    r"| ?[日期时间至到为于是]"
+)
 _END_IN_WORDS = re.compile(
-    rf"(?i)(?:{_ENDING})(?:{_FILLER}){{0,4}}\W{{0,3}}{_DAY}|{_DAY}日? ?后?(?:截止|到期|过期|失效)"
+    rf"(?i)(?:{_ENDING})(?:{_FILLER}){{0,4}}\W{{0,3}}{_DAY}|{_DAY} ?日? ?后?(?:截止|到期|过期|失效)"
 )
 
 
@@ -76,9 +81,10 @@ def _parse(words: list[str], sequel: str) -> tuple[list[str], str, date | None]:
 
 
 def _as_option(worded: str) -> str:
-    numbers = re.findall(r"\d+", worded)
+    numbers = re.findall(r"\d{1,4}", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", worded))
     if month := re.search(_MONTH, worded.lower()):
-        numbers = [numbers[1], str(_MONTHS.index(month[0][:3]) + 1), numbers[0]]
+        day, year = sorted(numbers, key=len)
+        numbers = [year, str(_MONTHS.index(month[0][:3]) + 1), day]
     return f"until={'-'.join(each.zfill(2) for each in numbers)}"
 
 

@@ -143,6 +143,8 @@ def test_a_malformed_waiver_never_becomes_an_endless_one(words):
             for words in (
                 *("截止2027年3月31日", "截止日期 2027-03-31", "有效期至 2027-03-31", "2027年3月31日到期"),
                 *("a, expires at 2027-03-31", "a, expiry date: 2027-03-31", "valid through 2027-03-31"),
+                *("有效期至 2027 年 3 月 31 日", "a, until 31-Mar-2027", "a, until 2027-Mar-31"),
+                *("a, until 20270331", "a, until Mar 31,2027", "a, until and including 2027-03-31"),
                 *("a, until Wednesday, 2027-03-31", "a, until the 31st of March 2027"),
             )
         ),
