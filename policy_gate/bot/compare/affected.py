@@ -14,7 +14,7 @@ from policy_gate.errors import GateError
 from policy_gate.gate.reading.templates import EvaluatedTarget, TemplateReader
 from policy_gate.gate.search.discovery import holds_templates
 from policy_gate.model.result import Problem
-from policy_gate.model.snapshot import Snapshot
+from policy_gate.model.snapshot import UNIT_FILES, Snapshot, is_template_name
 
 _REPEATABLE = ("template", "module")  # any other error may have stopped the reading early
 
@@ -78,10 +78,23 @@ def _errors_if_unaffected(
 def _might_be_read(pair: Pair, change: Change, stacks: set[str]) -> bool:
     """Code that was not evaluated may read any file in the stack's folders, short of another stack's."""
     assert pair.after
-    read = (path for path in pair.after.tree.files_read() if holds_templates([path.rpartition("/")[2]]))
+    files = pair.after.tree.files_read()
+    if _is_unit(pair.after.path, change) and not any(
+        is_template_name(each.rpartition("/")[2]) for each in files
+    ):
+        # It stopped before its module, which may be any folder that is no other unit's.
+        others = [each for each in stacks - {pair.after.path} if _is_unit(each, change)]
+        code = (path for path in change.paths if not (path.startswith(".") or path.endswith(".md")))
+        if any(not any(is_under(path, each) for each in others) for path in code):
+            return True
+    read = (path for path in files if holds_templates([path.rpartition("/")[2]]))
     own = {*map(folder_of, read), *filter(None, [pair.after.path])}
     for path in change.paths:
         holders = (folder for folder in own | stacks if is_under(path, folder))
         if max(holders, key=lambda folder: len(folder.removeprefix(".")), default=None) in own:
             return True
     return False
+
+
+def _is_unit(folder: str | None, change: Change) -> bool:
+    return not set(UNIT_FILES).isdisjoint(change.after.folders.get(folder or "", ()))

@@ -108,3 +108,17 @@ def test_a_kept_result_ends_with_an_edit_to_the_file(clone):
     for text, status in (("private", 0), ("private", 0), ("public-read", 1)):
         write(clone.folder, {"app/a.txt": text})
         assert gate("check", "app", "--baseline", "known.json", cwd=clone.folder).status == status
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("modules/m/more.tf", 2), ("live/env.hcl", 2), ("live/b/notes.txt", 0), ("README.md", 0)],
+)
+def test_a_unit_that_stops_early_may_have_any_module(clone, path, status):
+    source = 'terraform { source = "../../modules/m" }\n'
+    base = {
+        "live/a/terragrunt.hcl": source + 'locals { all = yamldecode(file("ignored.yaml")) }',
+        "live/b/terragrunt.hcl": source,
+        "modules/m/main.tf": 'variable "x" { default = 1 }',
+    }
+    assert clone.propose(base, {path: "# edited"}).review().status == status
