@@ -21,7 +21,7 @@ _DAY = (
 )
 _ENDING = r"\b(?:until|till|through|deadline|expir[a-z]+)|截至|截止|有效期|到期|过期|失效"
 _FILLER = (
-    r" (?:on|at|after|by|is|date|the|end|of|and|including|[a-z]+day|mon|tue|wed|thu|fri|sat|sun)"
+    r" (?:on|at|after|by|is|set|to|date|the|end|of|and|including|[a-z]+day|mon|tue|wed|thu|fri|sat|sun)"
     r"| ?[日期时间至到为于是]"
 )
 _END_IN_WORDS = re.compile(

@@ -41,7 +41,7 @@ class DrawnOn(NamedTuple):
     null: bool = False  # one of the values is null
     steered: bool = False  # something besides the attributes takes part, and may be a condition
     opaque: bool = False  # the plan did not keep all of it
-    varies: bool = False  # the workspace or the instance's key takes part, other than as an index
+    varies: bool = False  # the workspace takes part, or the instance's key other than as an index
     partial: bool = False  # one member is read, which may be missing or hold none of the attributes
     ignored: bool = False  # it is a literal that the planned value lacks
     is_object: bool = False  # a map or object is named whole, so `lookup` or the like may take a member
@@ -133,7 +133,8 @@ class SourceFinder:
                     found[text] = part._replace(is_object=True)
             sources = joined(part for text in references if (part := found[text]) is not None)
             keys = [text for text in references if found[text] is None and not text.startswith("path.")]
-            if len(keys) > sum(_takes_index(text, context.module, keys) for text in references):
+            indices = sum(_takes_index(text, context.module, keys) for text in references)
+            if len(keys) > indices or any(text.endswith(".workspace") for text in keys):
                 sources = sources._replace(varies=True)
             self._found[memo] = sources
         return self._found[memo]
@@ -244,7 +245,8 @@ def _member(whole: DrawnOn, steps: list[str]) -> DrawnOn:
         not read and (name in resource.after or name in resource.unknown)
         for resource, read in whole.attributes
     )
-    return whole if name is None or is_attribute else whole._replace(partial=True)
+    is_past_end = steps[0].isdigit() and int(steps[0]) >= len(whole.attributes) > 0
+    return whole if (name is None or is_attribute) and not is_past_end else whole._replace(partial=True)
 
 
 def _takes_index(reference: str, module: PlannedModule, keys: list[str]) -> bool:

@@ -63,6 +63,7 @@ def test_an_id_is_borrowed_if_an_argument_repeats_it_but_not_if_a_result_does(ad
     [
         ("huaweicloud_kms_key.k.id", "var.given", True),
         ("huaweicloud_kms_key.k.id", "var.given[0]", True),
+        ("huaweicloud_kms_key.k.id", "var.given[1]", False),
         ("huaweicloud_kms_key.k", "var.given.id", True),
         ("huaweicloud_kms_key.k.id", "var.given.other", False),
         ("huaweicloud_kms_key.k", "var.given.other", False),
@@ -119,6 +120,7 @@ def test_an_object_that_is_named_whole_may_give_null(declared, read, elsewhere, 
     [
         (["huaweicloud_kms_key.k", "each.key"], "ab", [True, False]),
         (["huaweicloud_kms_key.k", "each.value.name"], "ab", [False, False]),
+        (["huaweicloud_kms_key.k", "terraform.workspace"], "a", [False]),
         (['huaweicloud_kms_key.k["a"].id'], "ab", [True, True]),
         (["each.value"], "b", [False]),
         (["each.value"], "bc", [False, False]),
