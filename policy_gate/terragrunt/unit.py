@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from policy_gate.diagnostics import TemplateError, located
 from policy_gate.errors import GateError, InputError, LimitError, UsageError
+from policy_gate.inputs.trees import MemoryTree
 from policy_gate.limits import active_limits
 from policy_gate.model.snapshot import STACK_FILE, Snapshot
 from policy_gate.model.stack import Json, Stack
@@ -35,6 +36,11 @@ _AUTOINCLUDE = "terragrunt.autoinclude.hcl"
 _PREPARING = {"terragrunt-read-config", "init", "init-from-module"}
 _MOST_NOTES = 5
 MOVING_CACHE = ("TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD")
+_NO_CODE = "The unit has no code of its own"
+_NOT_ALONE = InputError(
+    "The unit's own files and generated code were not checked either",
+    "They cannot be evaluated without its module.",
+)
 _NOT_COPIED = UsageError(
     "The module looks for a file above the folder that Terragrunt copies, where it is not at hand",
     "Put `//` in terraform.source after a folder that holds both, or pass an absolute path as an input.",
@@ -76,9 +82,17 @@ class Units:
     selections: Selections | None = None  # if each unit has its own, unless a workspace is named for it
     _evaluated: dict[str, Evaluated] = field(default_factory=dict)
     _waiting: list[str] = field(default_factory=list)
+    _lacking: set[str] = field(default_factory=set)  # the units whose module is missing, and may be
+    _alone: str | None = None  # one of those, to be evaluated with an empty module
 
     def evaluate(self, folder: str, given: GivenVariables, values: Mapping[str, Json]) -> Stack:
         stack, differing = self._evaluate(folder, given, values, "in place")
+        if folder in self._lacking and not (self._waiting or stack.errors or self._alone):
+            own = replace(self, _alone=folder).evaluate(folder, given, values)
+            if not own.errors:
+                return own
+            if own.errors[0].message != _NO_CODE:
+                stack.warnings.append(_NOT_ALONE)
         if differing == "cache":
             stack.warnings.append(_NOT_COPIED)
         # A unit that fails in the cache can be deployed only in place.
@@ -162,7 +176,7 @@ class Units:
         copy.called_at = source.span if source else None
         generate(config.generating, copy)
         if not any(map(copy.files.holds_code, template_paths(Folder(copy, copy.root)))):
-            raise _no_template(config, module)
+            raise InputError(_NO_CODE) if folder == self._alone else _no_template(config, module)
         inputs, extra = PassedInputs(config), ExtraArguments(config, copy, launch.problems)
         inputs.add_nulls(copy)
         for (kind, name), hook in config.launching.hooks.items() if config.launching else ():
@@ -200,7 +214,9 @@ class Units:
             if not self.modules.allows(source.address):
                 raise source.unread(error) from None
             launch.problems.add(source.unread(error).replaced(hint=None), warning=True)
-            return None
+            self._lacking.add(folder := config.session.unit)
+            empty = Snapshot("(missing)", "directory", MemoryTree({}))
+            return Folder(empty, ".") if folder == self._alone else None
 
     def _outputs(self, launch: Launch, name: str, section: Section, seen_from: str) -> Outputs:
         def evaluate() -> Evaluated:

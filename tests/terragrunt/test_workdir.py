@@ -366,3 +366,14 @@ def test_env_vars_can_select_the_workspace(live):
 def test_what_cannot_be_put_together_is_an_error_with_its_place(live, unit, message):
     module = BUCKET + '    variable "n" { type = number }\n'
     assert message in live.error({"modules/m/main.tf": module, "root.hcl": generate('""'), UNIT: unit})
+
+
+@pytest.mark.parametrize(("acl", "is_checked"), [('"public-read"', True), ("var.of_the_module", False)])
+def test_a_units_own_code_outlives_a_missing_module(live, acl, is_checked):
+    files = {
+        UNIT: 'terraform { source = "git::https://example.com/m.git//app?ref=v1" }',
+        "live/prod/extra.tf": f'resource "huaweicloud_obs_bucket" "b" {{ acl = {acl} }}',
+    }
+    stack = live.stack(files, modules={"allow_missing": ["git::*"]})
+    assert ("huaweicloud_obs_bucket.b" in stack.entities) == is_checked
+    assert ["own files" in each.message for each in stack.warnings] == [False, True][: 2 - is_checked]
