@@ -97,7 +97,7 @@ def proposed_entries(
     known, named = set(finder.checked), finder.paths_in(proposal)
     plain = set(known) if anew else set()
     unnamed = {path for path in known - named if finder.moved.get(path, path) in finder.declared}
-    is_wider = not set(finder.settings.exclude) <= set(proposal.exclude)
+    is_wider = finder.settings.exclude != proposal.exclude
     if unnamed or is_wider:
         kept = {path: entries for path, entries in finder.declared.items() if path in named}
         found = finder.roots(finder.change.after, exclude=proposal.exclude, declared=kept)

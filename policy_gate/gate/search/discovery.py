@@ -82,15 +82,18 @@ def holds_rule_tests(names: Sequence[str]) -> bool:
 
 
 def is_excluded(folder: str, patterns: Sequence[str]) -> bool:
-    """As in `.gitignore`: a pattern with no slash matches a folder's name at any depth."""
+    """As in `.gitignore`: a pattern with no slash matches a folder's name at any depth, and `!` undoes."""
     names = [] if folder == "." else folder.split("/")
-    return any(_starts_with(names, pattern) for pattern in patterns)
+    verdicts: dict[int, bool] = {}  # for the folder and each above it, by the last pattern that matches
+    for pattern in patterns:
+        verdicts |= dict.fromkeys(_depths_matched(names, pattern.removeprefix("!")), pattern[:1] != "!")
+    return any(verdicts.values())
 
 
-def _starts_with(names: list[str], pattern: str) -> bool:
+def _depths_matched(names: list[str], pattern: str) -> set[int]:
     steps = [step for step in pattern.split("/") if step not in ("", ".")]
     if not steps:
-        return not names  # "." is the top folder's own stack
+        return set() if names else {0}  # "." is the top folder's own stack
     reached = {0}  # how many of the names the steps so far can have matched
     for step in steps if "/" in pattern.rstrip("/") else ["**", *steps]:
         if step == "**":
@@ -99,7 +102,7 @@ def _starts_with(names: list[str], pattern: str) -> bool:
             reached = {
                 index + 1 for index in reached if index < len(names) and fnmatchcase(names[index], step)
             }
-    return bool(reached)
+    return reached
 
 
 def _folders(

@@ -105,6 +105,12 @@ def test_excludes_match_as_in_gitignore(pattern, excluded, kept):
     assert not is_excluded(kept, [pattern])
 
 
+def test_a_later_pattern_can_take_a_folder_back():
+    folders = ("envs/dev", "envs/prod", "envs/prod/app")
+    assert [is_excluded(each, ["envs/*", "!envs/prod"]) for each in folders] == [True, False, False]
+    assert all(is_excluded(each, ["envs", "!envs/prod"]) for each in folders)
+
+
 def test_a_submodules_stacks_and_files_are_named_from_the_outer_repository(project):
     files = {f"{name}/{file}": bucket("b") for name in ("a", "b", "c") for file in (".git", "main.tf")}
     run = project.check(files, "-r", "--exclude", "c")
