@@ -37,7 +37,7 @@ def read_data_files(files: Mapping[str, bytes]) -> DataFiles:
 
 def _parse(name: str, text: str) -> Json:
     if not name.endswith(".json"):
-        return load_yaml(text, name, "the data file")
+        return load_yaml(text, name, "the data file", is_data=True)
 
     def refuse(constant: str) -> NoReturn:
         raise PolicyError(f"Invalid JSON in the data file: {constant} is not a number", None, name)

@@ -244,7 +244,7 @@ def _near_misses(modules: Sequence[Module]) -> Iterator[PolicyError]:
         module.path_of(rule): (module, rule)
         for module in modules
         for rule in reversed(module.rules)
-        if _NEAR_MISS.match(rule["head"]["ref"][0]["value"]) and not _rule_path(module, rule)
+        if _looks_like_rule(rule) and not _rule_path(module, rule)
     }
     if not suspects:
         return
@@ -257,6 +257,15 @@ def _near_misses(modules: Sequence[Module]) -> Iterator[PolicyError]:
             yield PolicyError(
                 f"{'.'.join(path)} {what} never runs", RULE_NAMES_HINT, module.file, rule["row"]
             )
+
+
+def _looks_like_rule(rule: Node) -> bool:
+    """A `deny` may also lie below a variable, as in `rules[name].deny`."""
+    first, *steps = rule["head"]["ref"]
+    names = (step["value"] for step in steps if step["type"] == "string")
+    return bool(_NEAR_MISS.match(first["value"])) or (
+        not is_test(rule) and any(map(_RULE_NAME.fullmatch, names))
+    )
 
 
 def _rules_among_tests(modules: Sequence[Module]) -> Iterator[PolicyError]:

@@ -1,5 +1,6 @@
 """From policy sets to rules, warnings and errors."""
 
+import json
 import shutil
 import subprocess
 
@@ -386,3 +387,19 @@ def test_metadata_that_weakens_another_files_rule_is_warned_of(engine, custom, b
     texts = {"a.rego": f"# METADATA\n# custom: {{{custom}}}\npackage main\n{beside}", "b.rego": MAIN}
     warnings = engine.compile([policy_set(texts)], LIBRARY).warnings
     assert [each.file.rpartition("/")[2] for each in warnings] == files
+
+
+def test_a_data_files_scalars_are_what_opa_makes_of_them(engine, tmp_path):
+    words = "10:00 1:30.5 y N yes Off 1e3 0o17 017 0123456789 0x1F 1_000 -1.50 .5"
+    words += " 1. 1.2.3 2026-01-01 ~ 0b11 +7 08"
+    text = "all:\n" + "".join(f"- {word}\n" for word in [*words.split(), "'y'", '"1"'])
+    (tmp_path / "data.yaml").write_text(text)
+    real = subprocess.check_output([program("opa"), "eval", "-d", ".", "-f", "raw", "data.all"], cwd=tmp_path)
+    [data] = engine.compile([policy_set({"a.rego": MAIN, "data.yaml": text})], LIBRARY).code.data.values()
+    assert data["all"] == json.loads(real)
+
+
+def test_a_deny_below_a_variable_is_warned_of(engine):
+    text = f'{MAIN}rules[name].deny contains "x" if name := "a"'
+    [warning] = engine.compile([policy_set(text)], LIBRARY).warnings
+    assert (warning.line, warning.message.endswith("never runs")) == (3, True)
