@@ -75,7 +75,8 @@ def without_holes(given: PolicyInput, rule: str) -> dict[str, Json]:
     if "" in holed:  # the backend
         stack.settings, stack.backend_holes = {}, ()
     dialect = given.dialect._replace(shows_omitted=False, written=frozenset(), without_holes=frozenset(holed))
-    return build_input(stack, given.context, given.reads, dialect).document
+    unnamed = {name: "" for name in ("region", "workspace") if given.context.get(name) is None}
+    return build_input(stack, {**given.context, **unnamed}, given.reads, dialect).document
 
 
 class _Judge:

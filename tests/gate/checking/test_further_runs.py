@@ -172,3 +172,8 @@ def test_a_provisioner_is_not_among_the_values_of_any_type(project):
     rule = denying('input.resources.null_resource[_].values.provisioner\nmsg := "bad"')
     run = project.check({"rules/public_acl.rego": rule, "main.tf": 'resource "null_resource" "n" {}'})
     assert "Only input.resource has it" in run.report["warnings"][0]["message"]
+
+
+def test_a_region_that_is_not_known_breaks_no_rule(project):
+    body = 'input.resources.huaweicloud_vpc\nstartswith(input.context.region, "eu")'
+    assert statuses(project, body, {"main.tf": resource("vpc", "")}) == ["unknown"]
