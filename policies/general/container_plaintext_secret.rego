@@ -78,6 +78,12 @@ deny contains tf.finding(variable, "value", _message(variable.values.name)) if {
 	secrets.is_secret(variable.values.name, tf.any_id(variable.values.value))
 }
 
+deny contains tf.finding(item, "value", _message(item.values.key)) if {
+	some item in input.resources.huaweicloud_cse_microservice_engine_configuration
+	tf.is_hard_coded(item, "value")
+	secrets.is_secret(item.values.key, tf.any_id(item.values.value))
+}
+
 deny contains tf.finding(component, path, _holds("data")) if {
 	some type, block in _configurations
 	some component in input.resources[type]
@@ -108,6 +114,15 @@ deny contains tf.finding(resource, array.concat(path, [argument]), _holds(argume
 	secrets.is_secret("", tf.any_id(word))
 }
 
+deny contains tf.finding(resource, path, _holds(argument)) if {
+	some type, arguments in _command_lines
+	some resource in input.resources[type]
+	some argument in arguments
+	some [path, line] in secrets.attributes(resource, split(argument, "."))
+	tf.is_hard_coded(resource, path)
+	secrets.is_secret("", tf.any_id(line))
+}
+
 # Such an entry of a secret is judged by its value, as a variable is.
 _is_public(name) if {
 	regex.match(`(?i:\.(crt|pub)|(^|[_.-])(db|pg)?(user(name)?|host|port))$|[a-z\d](User(name)?|Host|Port)$`, name)
@@ -126,6 +141,12 @@ _configurations := {
 _documents := {
 	"huaweicloud_fgs_application": "params",
 	"huaweicloud_fgs_function_trigger": "event_data",
+	"huaweicloud_servicestagev3_component": "command",
+}
+
+_command_lines := {
+	"huaweicloud_fgs_function": ["custom_image.args", "custom_image.command"],
+	"huaweicloud_modelarts_training_job": ["algorithm.command"],
 }
 
 _containers := {

@@ -252,3 +252,39 @@ resource "huaweicloud_cciv2_config_map" "token_by_prefix" {
 resource "huaweicloud_fgs_function_trigger" "key_in_a_document" {
   event_data = jsonencode({ secret_key = "dummydummydummydummy" })
 }
+
+# expect: fail
+resource "huaweicloud_fgs_function" "argument" {
+  custom_image {
+    args = "--db=mysql://root:dummy-Passw0rd@db.internal/app"
+  }
+}
+
+resource "huaweicloud_fgs_function" "given_argument" {
+  custom_image {
+    args = "--db=mysql://root:${var.password}@db.internal/app"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_modelarts_training_job" "command" {
+  algorithm {
+    command = "train --password=dummy-Passw0rd"
+  }
+}
+
+# expect: fail
+resource "huaweicloud_servicestagev3_component" "command" {
+  command = jsonencode({ args = ["--db=mysql://root:dummy-Passw0rd@db.internal/app"] })
+}
+
+# expect: fail
+resource "huaweicloud_cse_microservice_engine_configuration" "literal" {
+  key   = "spring.datasource.password"
+  value = "dummy-Passw0rd"
+}
+
+resource "huaweicloud_cse_microservice_engine_configuration" "given" {
+  key   = "spring.datasource.password"
+  value = var.password
+}
