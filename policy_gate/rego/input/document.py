@@ -144,6 +144,13 @@ def build_input(
 
 def _as_shown(stack: Stack, context: Mapping[str, Json], dialect: Dialect) -> Stack:
     """With what the dialect changes in every view alike."""
+    if dialect.module is not None:
+        shown = (
+            one
+            for one in stack.entities.values()
+            if one.module == dialect.module or one.section not in LINKED_SECTIONS
+        )
+        stack = replace(stack, entities={one.address: one for one in shown})
     if dialect.listed:
         stack = with_lists(stack, dialect.listed)
     if dialect.received:

@@ -177,3 +177,22 @@ def test_a_provisioner_is_not_among_the_values_of_any_type(project):
 def test_a_region_that_is_not_known_breaks_no_rule(project):
     body = 'input.resources.huaweicloud_vpc\nstartswith(input.context.region, "eu")'
     assert statuses(project, body, {"main.tf": resource("vpc", "")}) == ["unknown"]
+
+
+@pytest.mark.parametrize(("size", "expected"), [(5000, ["unknown"]), (50, [])])
+def test_a_made_up_null_does_not_spoil_a_sum(project, size, expected):
+    main = resource("evs_volume", f"size = {size}") + 'resource "random_id" "r" {}'
+    body = "sum([each.change.after.size | some each in input.resource_changes]) > 1000"
+    assert statuses(project, body, {"main.tf": main}) == expected
+
+
+@pytest.mark.parametrize(("own", "expected"), [("", ["fail"]), ('resource "lock" "this" {}', [])])
+def test_another_modules_namesake_is_no_companion(project, own, expected):
+    files = {
+        "main.tf": f'resource "box" "this" {{}}\nmodule "m" {{ source = "./m" }}\n{own}',
+        "m/main.tf": 'resource "box" "this" {}\nresource "lock" "this" {}',
+    }
+    assert (
+        statuses(project, "some name, _ in input.resource.box\nnot input.resource.lock[name]", files)
+        == expected
+    )
