@@ -89,6 +89,7 @@ def review_change(
                     return StackFinder(of, setup, request.paths, request.variables, pipeline.reader)
 
                 change, errors = merged_if_possible(change, finder, pipeline, Path(scratch, "merge"))
+                setup.follow(change)
                 return _Comparison(request, change, finder(change), setup, pipeline).outcome(errors)
     except Exception as error:
         return ReviewOutcome(Review(**dict(conclude(errors=[Problem.from_error(error)]))), head, lang=lang)

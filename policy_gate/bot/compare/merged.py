@@ -23,7 +23,7 @@ class Compared(NamedTuple):
 def merged_if_possible(
     change: Change, finder: Callable[[Change], StackFinder], pipeline: Pipeline, scratch: Path
 ) -> Compared:
-    """A conflict matters only in a file that a stack reads."""
+    """A conflict matters only in the config, or in a file that a stack reads."""
     if change.before in (change.base_branch, change.after) or not change.paths:
         return Compared(change)
     hint = f"Merge {change.base_name} into the change, or rebase it."
@@ -37,18 +37,11 @@ def merged_if_possible(
             if all(_differs(side, change, other) for other in (change.after, change.base_branch))
         ]
         return Compared(change, errors)
+    message = f"The change conflicts with {change.base_name} in this file, so its merge cannot be checked"
     errors = [
-        Problem(
-            kind="input",
-            message=(
-                f"The change conflicts with {change.base_name} in this file, so its merge cannot be checked"
-            ),
-            hint=hint,
-            stack=side.target.name,
-            location=Location(file=path),
-        )
-        for side in (_read(finder(merged), pipeline) if conflicts else ())
-        for path in sorted(conflicts & (side.tree.files_read() | _variable_files(side, merged)))
+        Problem(kind="input", message=message, hint=hint, stack=stack, location=Location(file=path))
+        for stack, paths in (_needed(finder(merged), pipeline) if conflicts else ())
+        for path in sorted(conflicts & paths)
     ]
     return Compared(change if errors else merged, errors)
 
@@ -78,6 +71,13 @@ def _fix_at_head(fix: Fix, change: Change) -> Fix | None:
             return None
         edits.append(edit.model_copy(update={"line": lines[0], "end_line": lines[-1]}))
     return fix.model_copy(update={"edits": edits})
+
+
+def _needed(finder: StackFinder, pipeline: Pipeline) -> Iterator[tuple[str | None, set[str]]]:
+    """The config, and then what each stack reads."""
+    yield None, {each.file for each in finder.setup.changes() if each.role == "config"}
+    for side in _read(finder, pipeline):
+        yield side.target.name, side.tree.files_read() | _variable_files(side, finder.change)
 
 
 def _read(finder: StackFinder, pipeline: Pipeline) -> Iterator[Side]:

@@ -78,6 +78,10 @@ class TrustedSetup:
         if self._committed_lock:
             self._roles[self._committed_lock] = PINS_ROLE
 
+    def follow(self, merged: Change) -> None:
+        """It is the merge's config that will be in force, and not the head's."""
+        self._change = merged
+
     def lock_at(self, commit: Commit, *, is_before: bool) -> Lock | None:
         """Each end has its own pins. Those that the base branch lacks are taken only if the source agrees."""
         if not self.settings.fetches_modules:

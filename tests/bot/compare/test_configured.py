@@ -181,3 +181,22 @@ def test_a_stack_is_checked_without_the_region_that_the_change_removes(clone):
     base = {TOML: f'{CONFIG}region = "eu-west-101"\n', "rules/public_acl.rego": rule}
     base["shop/main.tf"] = 'provider "huaweicloud" { region = "cn-north-4" }\n' + PUBLIC
     assert sorted_names(clone.propose(base, {TOML: CONFIG}).review()) == {"new": ["b"]}
+
+
+@pytest.mark.parametrize(("acl", "status"), [("private", 0), ("public-read", 1)])
+def test_the_config_that_counts_is_the_merges(clone, acl, status):
+    def config(shared="", more=""):
+        dev = '[stacks.environments.dev]\nvar_files = ["dev.tfvars"]\n'
+        return f'{CONFIG}[[stacks]]\n{shared}path = "s"\n' + "# A line\n" * 5 + dev + more
+
+    base = {TOML: config(), "s/main.tf": BY_VARIABLE, "dev.tfvars": 'acl = "private"', "prod.tfvars": ""}
+    clone.propose(base, {TOML: config(more='[stacks.environments.prod]\nvar_files = ["prod.tfvars"]\n')})
+    clone.advance_main({TOML: config('var_files = ["all.tfvars"]\n'), "all.tfvars": f'acl = "{acl}"'})
+    assert clone.review().status == status
+
+
+def test_a_conflict_in_the_config_is_named(clone):
+    clone.propose({"main.tf": PRIVATE}, {TOML: f"{CONFIG}# Ours\n"})
+    clone.advance_main({TOML: f"{CONFIG}# Theirs\n"})
+    [error] = clone.review().report["errors"]
+    assert (error["location"]["file"], "conflicts" in error["message"]) == (TOML, True)
