@@ -121,8 +121,8 @@ class Entity:
 
     @property
     def naming(self) -> tuple[str, ...]:
-        further = {"object": ["key"], "repository": ["organization"]}.get(self.type.rpartition("_")[2], ())
-        return ("name", "bucket", *further)
+        further = (name for name in ("organization", "domain", "domain_name") if name in self.values)
+        return ("name", "bucket", *(["key"] if self.type.endswith("_object") else ()), *further)
 
     def without_secrets(self, item: Json, path: AttributePath, mask: Callable[[str], str]) -> Json:
         """What lies at the path, fit to be digested: the digest of a weak password can be searched for."""

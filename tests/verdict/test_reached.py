@@ -145,3 +145,10 @@ def test_an_agency_with_an_attached_policy_is_excused_for_those_whom_it_trusts(c
 )
 def test_an_open_api_is_excused_for_its_backend(check, rule, kind, body):
     assert is_new(check, rule, resource(kind, body % "health"), resource(kind, body % "admin"))
+
+
+@pytest.mark.parametrize(("first", "expected"), [("a", False), ("b", True)])
+def test_an_index_does_not_pass_to_another_organizations_repository(check, first, expected):
+    body = 'count = 2\nname = "app"\nis_public = count.index == 0\norganization = ["%s", "c"][count.index]'
+    template = resource("swr_repository", body)
+    assert is_new(check, "swr-public-repository", template % "a", template % first) == expected
