@@ -40,7 +40,7 @@ def split_by_effect(
             if change.paths or not pair.before
             else []
         )
-        if errors is None or (errors and _might_be_read(pair, change, folders)):
+        if errors is None or (errors and _might_be_read(pair, change, folders, errors)):
             split.affected.append(pair)
         elif pair.after:
             name = pair.after.target.name
@@ -75,19 +75,20 @@ def _errors_if_unaffected(
     return errors if finish_reading(evaluated) and not tree.would_differ(change.after) else None
 
 
-def _might_be_read(pair: Pair, change: Change, stacks: set[str]) -> bool:
+def _might_be_read(pair: Pair, change: Change, stacks: set[str], errors: list[GateError]) -> bool:
     """Code that was not evaluated may read any file in the stack's folders, short of another stack's."""
     assert pair.after
-    files = pair.after.tree.files_read()
-    if _is_unit(pair.after.path, change) and not any(
-        is_template_name(each.rpartition("/")[2]) for each in files
+    names = {path: path.rpartition("/")[2] for path in pair.after.tree.files_read()}
+    lacks_only_module = all(error.kind == "module" for error in errors)
+    if _is_unit(pair.after.path, change) and not (
+        lacks_only_module or any(map(is_template_name, names.values()))
     ):
         # It stopped before its module, which may be any folder that is no other unit's.
         others = [each for each in stacks - {pair.after.path} if _is_unit(each, change)]
         code = (path for path in change.paths if not (path.startswith(".") or path.endswith(".md")))
         if any(not any(is_under(path, each) for each in others) for path in code):
             return True
-    read = (path for path in files if holds_templates([path.rpartition("/")[2]]))
+    read = (path for path, name in names.items() if holds_templates([name]))
     own = {*map(folder_of, read), *filter(None, [pair.after.path])}
     for path in change.paths:
         holders = (folder for folder in own | stacks if is_under(path, folder))
