@@ -8,6 +8,7 @@ from policy_gate.bot.compare.states import IN_ITS_FOLDER, is_elsewhere, state_of
 from policy_gate.gate.reading.templates import TemplateReader
 from policy_gate.gate.search.targets import Target
 from policy_gate.model.result import Problem
+from policy_gate.model.snapshot import UNIT_FILES
 from policy_gate.model.stack import Json
 
 _HINT = "If the state was migrated, first merge a baseline or waivers for the stack's findings."
@@ -28,7 +29,9 @@ def by_deployment(
             own = pair.after.target
             later = [each for each in proposed if each.name == own.name]
             later += [own] if pair.before.path == pair.after.path else []  # a move has been judged
-            is_other = is_elsewhere(pair.before.target, later, reader)
+            is_other = is_elsewhere(pair.before.target, later, reader) or _becomes_unit(
+                pair.before, pair.after
+            )
         (parted if is_other else kept).append(pair)
     if not parted:
         return kept, []
@@ -60,3 +63,12 @@ def by_deployment(
         target = replace(side.target, name=f"{name} (former state)" if name in names else name)
         result.append(Pair(replace(side, target=target), None))
     return result, notes
+
+
+def _becomes_unit(before: Side, after: Side) -> bool:
+    """A folder under `modules` was checked only for lack of a caller, and is now deployed."""
+
+    def is_unit(side: Side) -> bool:
+        return any(side.tree.kind(f"{side.path}/{name}") for name in UNIT_FILES)
+
+    return "modules" in (before.path or "").split("/") and is_unit(after) and not is_unit(before)

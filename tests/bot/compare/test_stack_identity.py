@@ -210,3 +210,7 @@ def test_a_change_to_the_config_alone_can_part_two_names(clone):
 @pytest.mark.parametrize(("to", "status"), [("modules/c", 0), ("prod", 1)])
 def test_a_module_that_nothing_called_was_no_deployment(clone, to, status):
     assert moving(clone, {"modules/b/main.tf": PUBLIC}, {f"{to}/main.tf": PUBLIC}).status == status
+
+
+def test_nor_until_it_becomes_a_unit(clone):
+    assert clone.propose({"modules/b/main.tf": PUBLIC}, {"modules/b/terragrunt.hcl": ""}).review().status == 1
