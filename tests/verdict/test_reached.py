@@ -152,3 +152,21 @@ def test_an_index_does_not_pass_to_another_organizations_repository(check, first
     body = 'count = 2\nname = "app"\nis_public = count.index == 0\norganization = ["%s", "c"][count.index]'
     template = resource("swr_repository", body)
     assert is_new(check, "swr-public-repository", template % "a", template % first) == expected
+
+
+@pytest.mark.parametrize(
+    ("group", "expected"),
+    [
+        ("data.huaweicloud_identity_group.ops.id", True),
+        ("data.huaweicloud_identity_group.other.id", False),
+        (f"var.u ? {GROUP} : data.huaweicloud_identity_group.other.id", True),
+    ],
+)
+def test_a_member_counts_if_its_group_may_be_that_one(check, group, expected):
+    template = MEMBERS.replace(f"group = {GROUP}", f"group = {group}").replace(
+        resource("identity_group", ""), resource("identity_group", 'name = "ops"')
+    )
+    template += 'variable "u" {}\n' + "".join(
+        f'data "huaweicloud_identity_group" "{name}" {{ name = "{name}" }}\n' for name in ("ops", "other")
+    )
+    assert is_new(check, "iam-group-admin", template % '["a"]', template % '["a", "b"]') == expected

@@ -64,14 +64,15 @@ def opened_by(entity: Entity, argument: str, entities: Mapping[str, Entity]) -> 
 
 
 class Groups:
-    """A group may be named by a link, by an equal ID or unknown, or by an equal lookup."""
+    """A group may be named by a link, by an equal ID, or by a lookup. An unknown may name any."""
 
     def __init__(self, entities: Mapping[str, Entity]) -> None:
         self._entities = entities
         self._listed: dict[str, list[Entity]] = defaultdict(list)
         for entity in entities.values():
             for argument in _INTO if _LISTING.fullmatch(entity.type) else ():
-                for key in self._named(entity, argument):
+                keys = [*self._named(entity, argument)]
+                for key in (*keys, _service(entity)) if keys else ():
                     self._listed[key].append(entity)
 
     def members(self, entity: Entity, entry: AttributePath) -> Iterator[Reached]:
@@ -89,15 +90,34 @@ class Groups:
                     yield from ((f"{attribute}{HOLDS} {name}", each, name) for name in _OF_MEMBER)
 
     def _within(self, entity: Entity, argument: str) -> list[Entity]:
-        listed = (each for key in self._named(entity, argument) for each in self._listed.get(key, ()))
+        keys, unknown = set(self._named(entity, argument)), f"{_service(entity)}?"
+        if keys and (argument in (*_INTO, "principal_id") or argument.endswith("_groups")):
+            keys.add(_service(entity) if unknown in keys else unknown)
+        listed = (each for key in sorted(keys) for each in self._listed.get(key, ()))
         return [each for each in listed if each.type != entity.type]
 
     def _named(self, entity: Entity, argument: str) -> Iterator[str]:
         for other in _among(entity.refs.get(argument, ()), "", self._entities):
             yield repr((other.type, other.values)) if other.section == "data_sources" else other.address
+            yield from _names_of_group(other)
         if isinstance(known := entity.values.get(argument), str) and known:
             yield known
-        yield from (repr(sorted(hole.causes)) for hole in entity.holes if hole.path == (argument,))
+        for hole in (hole for hole in entity.holes if hole.path == (argument,)):
+            yield repr(sorted(hole.causes))
+            yield from [] if hole.linked or argument in entity.refs else [f"{_service(entity)}?"]
+
+
+def _service(entity: Entity) -> str:
+    """All of IAM's versions count as one."""
+    return re.sub(r"v\d$", "", entity.type.partition("_")[2].partition("_")[0])
+
+
+def _names_of_group(group: Entity) -> Iterator[str]:
+    """By which a lookup finds a group that the stack declares."""
+    for name in ("name", "display_name", "group_name") if group.type.endswith(("_group", "_groups")) else ():
+        holes = (sorted(hole.causes) for hole in group.holes if hole.path == (name,))
+        if known := group.values.get(name) or next(holes, None):
+            yield f"{_service(group)} {known}"
 
 
 def users_of(entity: Entity, entities: Mapping[str, Entity]) -> Iterator[Link]:
