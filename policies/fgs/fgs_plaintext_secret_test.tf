@@ -96,6 +96,20 @@ resource "huaweicloud_fgs_function" "name_with_a_suffix" {
 }
 
 # expect: fail
+resource "huaweicloud_fgs_function" "key_with_a_suffix" {
+  user_data = jsonencode({ API_KEY_PROD = "dummyDummy9dummy" })
+}
+
+# expect: fail
+resource "huaweicloud_fgs_function" "numbered_password" {
+  user_data = jsonencode({ DB_PASS2 = "dummy-Passw0rd" })
+}
+
+resource "huaweicloud_fgs_function" "about_a_key" {
+  user_data = jsonencode({ API_KEY_HEADER = "X-Api-Key-V2", PASS_THROUGH = "Route2Backend" })
+}
+
+# expect: fail
 resource "huaweicloud_fgs_function" "address_with_an_email" {
   user_data = jsonencode({ MAIL = "smtp://me%40example.com:dummy-Passw0rd@mail.example.com" })
 }

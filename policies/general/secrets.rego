@@ -85,7 +85,7 @@ is_secret(_, value) if {
 
 # Where other words follow the secret one, as in DB_PASSWORD_RO, the value has to look like a secret too.
 is_secret(name, value) if {
-	regex.match(`passw(or)?d|passphrase|secret|token|pwd|(^|_)pw(_|$)|private_?key`, _snake_case(name))
+	regex.match(_secret_words, _snake_case(name))
 	not regex.match(concat("", [`tokeniz|_(`, about_a_secret, `)s?(_|$)`]), _snake_case(name))
 	is_string(value)
 	_looks_secret(value)
@@ -190,8 +190,15 @@ is_secret_name(name) if regex.match(_secret_endings, _snake_case(name))
 _secret_endings := concat("|", [
 	concat("", [`(passw(or)?d|passphrase|secret|token|credentials?)`, forms.name_suffix, `_?$`]),
 	concat("", [`((^|_)ps?w|`, forms.short_names, `)`, forms.name_suffix, `$`]),
-	`(access|api|app|auth|encryption|master|private|secret|signing)_?key$`,
+	concat("", [_keys, `$`]),
 	`(^|_)(sk|aksk|pass)$|_pwd$`,
+])
+
+_keys := `(access|api|app|auth|encryption|master|private|secret|signing)_?key`
+
+_secret_words := concat("", [
+	`passw(or)?d|passphrase|secret|token|pwd|private_?key|`,
+	`((^|_)(ps?w|psk|sk|aksk)|_pass|`, _keys, `|`, forms.short_names, `)(\d|_|$)`,
 ])
 
 _snake_case(name) := lower(regex.replace(regex.replace(name, `([a-z0-9])([A-Z])`, "${1}_${2}"), `[.-]`, "_"))
