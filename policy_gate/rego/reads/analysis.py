@@ -1,6 +1,7 @@
 """From the syntax trees of a policy set to the read set of each rule."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -9,9 +10,10 @@ from policy_gate.model.stack import Json
 from policy_gate.rego.reads import access
 from policy_gate.rego.reads.builtins import ORDERINGS, order
 from policy_gate.rego.reads.definitions import DataDefinitions
-from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows
+from policy_gate.rego.reads.readset import Read, ReadSet, Row, Rows, texts_of
 from policy_gate.rego.reads.shape import (
     ADDRESS_AT,
+    CONFTEST_VIEWS,
     EXTRA_FIELDS,
     FIELD_AT,
     LINK_FIELDS,
@@ -39,6 +41,12 @@ from policy_gate.rego.tree import DataPath, Module, nodes_in
 _STEPS = 120_000
 _WIDEST_TABLES = (512, 4)  # if the first costs too many steps, the second is less exact but cheaper
 _MESSAGE_KEYS = ("message", "msg", "err_msg")
+_REFERENCE = re.compile(r"\$\{[\w%]|^(var|local|module|data)\.|^[a-z]+_\w+\.%")
+_AS_TEXT = {"depends_on", "provider", "providers", "lifecycle", "type", "condition"}
+_SEEKS_REFERENCE = (
+    "looks for the text of a reference, where the gate gives its value, so it may find nothing. "
+    "Compare the values, or follow the link with tf.refs."
+)
 _ONLY_OWN_KEYS = (
     "reads all of input, which then holds only the gate's own keys. "
     "For another view, name it, as in walk(input.planned_values) or walk(input.resource)."
@@ -124,6 +132,7 @@ def _read_set(definitions: DataDefinitions, start: State, paths: Sequence[DataPa
             reads[read._replace(pattern=pattern, depth=Depth.FULL, keys=keys, linked_from=None)] = None
         if not read.pattern and takes_all(read) and not sought:
             notes.append(_ONLY_OWN_KEYS)
+    notes += [_SEEKS_REFERENCE] if _seeks_reference(reads, rows) else []
     notes += [*_warnings(reads), *map(str, strays(reads, rows))]
     needs = [_needed_type(body.state) for body in bodies]
     is_provable = is_silent_when_undefined and bodies and None not in needs
@@ -160,6 +169,13 @@ def _warnings(reads: Iterable[Read]) -> Iterator[str]:
             yield str(lack)
         elif read.depth is Depth.FULL and holds_expressions(read.pattern):
             yield "reads whole parts of input.configuration, where a template gives values and no references."
+
+
+def _seeks_reference(reads: Iterable[Read], rows: Rows) -> bool:
+    """Meta-arguments such as `depends_on` do hold their references as text."""
+    patterns = [read.pattern for read in reads if read.pattern and read.pattern[0] in CONFTEST_VIEWS]
+    has_text = any(not _AS_TEXT.isdisjoint(pattern[2:]) for pattern in patterns)
+    return bool(patterns) and not has_text and any(map(_REFERENCE.search, texts_of(rows)))
 
 
 def _counted(state: State) -> State:

@@ -196,3 +196,18 @@ def test_another_modules_namesake_is_no_companion(project, own, expected):
         statuses(project, "some name, _ in input.resource.box\nnot input.resource.lock[name]", files)
         == expected
     )
+
+
+@pytest.mark.parametrize("place", ["", "[0]"])
+@pytest.mark.parametrize(("start", "expected"), [("r", ["fail"]), ("other", [])])
+def test_each_instance_meets_a_test_of_its_blocks_name(project, place, start, expected):
+    main = resource("vpc", 'for_each = toset(["good", "odd"])\nname = each.key')
+    body = f'input.resource.huaweicloud_vpc[name]{place}.name == "odd"\nstartswith(name, "{start}")'
+    assert statuses(project, body, {"main.tf": main}) == expected
+
+
+@pytest.mark.parametrize(("read", "notes"), [("name", 1), ("depends_on[_]", 0)])
+def test_a_rule_that_seeks_a_references_text_gets_a_note(project, read, notes):
+    rule = denying(f'input.resource.huaweicloud_vpc[_][_].{read} == "${{var.name}}"\nmsg := "bad"')
+    run = project.check({"rules/public_acl.rego": rule, "main.tf": resource("vpc", 'name = "v"')})
+    assert sum("text of a reference" in each["message"] for each in run.report["warnings"]) == notes
