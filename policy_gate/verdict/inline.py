@@ -15,18 +15,24 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _GAP = r"[-/., ]{1,2}"
 _DAY = (
-    r"(\d{4}(?: ?[-/.年月] ?\d\d?){2}|20\d{6}\b|(?:\d\d?[-/.]){2}\d{4}|(?:\d\d?[-/]){2}\d\d\b"
+    r"(?:\d{4}(?: ?[-/.年月] ?\d\d?){2}|20\d{6}\b|(?:\d\d?[-/.]){2}\d{4}|(?:\d\d?[-/]){2}\d\d\b"
     rf"|(?:\d\d?\w{{0,2}}{_GAP}(?:of )?{_MONTH}|{_MONTH}{_GAP}\d\d?\w{{0,2}}){_GAP}\d{{4}}"
     rf"|\d{{4}}{_GAP}{_MONTH}{_GAP}\d\d?\b)"
 )
-_ENDING = r"\b(?:until|till|through|deadline|expir[a-z]+)|截至|截止|有效期|到期|过期|失效"
+# A reason may have several dates, so the plainest words come first.
+_ENDINGS = (
+    r"\b(?:until|till)|截至|截止",
+    r"\b(?:expires?|expiry|expiration|valid through|deadline)|有效期|到期|过期|失效",
+)
 _FILLER = (
     r" (?:on|at|after|by|is|set|to|date|the|end|of|and|including|[a-z]+day|mon|tue|wed|thu|fri|sat|sun)"
     r"| ?[日期时间至到为于是]"
 )
-_END_IN_WORDS = re.compile(
-    rf"(?i)(?:{_ENDING})(?:{_FILLER}){{0,4}}\W{{0,3}}{_DAY}|{_DAY} ?日? ?后?(?:截止|到期|过期|失效)"
-)
+_FIRST_DAY = rf"(?:{_DAY} ?日? ?(?:至|到|to|[-~]) ?)?"  # of a period
+_ENDS_IN_WORDS = [
+    *(re.compile(rf"(?i)(?:{each})(?:{_FILLER}){{0,4}}\W{{0,3}}{_FIRST_DAY}({_DAY})") for each in _ENDINGS),
+    re.compile(rf"(?i)({_DAY}) ?日? ?后?(?:截止|到期|过期|失效)"),
+]
 
 
 class InlineWaiver(NamedTuple):
@@ -73,8 +79,8 @@ def _parse(words: list[str], sequel: str) -> tuple[list[str], str, date | None]:
     if re.match(r"(?i)(until|expires?) [=\d]", " ".join(rest[:2])):
         dated.append(rest[0])
     reason = " ".join(word for word in rest if word not in dated)
-    worded = _END_IN_WORDS.findall(" ".join([reason, *sequel.split()]))
-    until = _date(dated or [_as_option("".join(each)) for each in worded[:1]])
+    worded = [day for form in _ENDS_IN_WORDS for day in form.findall(" ".join([reason, *sequel.split()]))]
+    until = _date(dated or [_as_option(each) for each in worded[:1]])
     if not reason:
         raise UsageError("it gives no reason")
     return rules, reason, until

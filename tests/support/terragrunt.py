@@ -59,8 +59,6 @@ class Live:
             holder = entity.values
             for step in hole.path[:-1]:
                 holder = holder[step]
-            if isinstance(holder, dict) and isinstance(holder.get(hole.path[-1]), dict):
-                continue  # only its further keys are unknown
             holder[hole.path[-1]] = "?" + ",".join(sorted(cause.subject for cause in hole.causes))
         return {name: value for name, value in entity.values["input"].items() if value is not None}
 

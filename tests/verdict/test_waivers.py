@@ -145,6 +145,7 @@ def test_a_malformed_waiver_never_becomes_an_endless_one(words):
                 *("a, expires at 2027-03-31", "a, expiry date: 2027-03-31", "valid through 2027-03-31"),
                 *("有效期至 2027 年 3 月 31 日", "a, until 31-Mar-2027", "a, until 2027-Mar-31"),
                 *("a, until 20270331", "a, until Mar 31,2027", "a, until and including 2027-03-31"),
+                *("deadline 2030-06-01, waived until 2027-03-31", "有效期 2026-01-01 至 2027-03-31"),
                 *("a, until Wednesday, 2027-03-31", "a, until the 31st of March 2027"),
             )
         ),
@@ -154,6 +155,7 @@ def test_a_malformed_waiver_never_becomes_an_endless_one(words):
         ("for ever\nb = 2\n# until 2027-03-31", None),
         ("kept until 1.2.3 is out", None),
         ("2026-03-31 approved", None),
+        ("the contract expired 2025-03-01", None),
         ("until the CDN is ready, agreed on 2026-03-31", None),
     ],
 )
