@@ -80,7 +80,10 @@ class DependencyOutputs:
                     outputs[name] = unknown
                 elif any(each != "shallow" for each in strategies):
                     outputs[name] = _under_mock(outputs[name], plain(item), unknown)
-        return _opened(outputs, real, Unknown(frozenset({Cause("dependency", self._what)})))
+        if strategies or outputs.keys() == real.keys():
+            return outputs
+        unlisted = Unknown(frozenset({Cause("dependency", self._what)}))  # a mock's own key may be missing
+        return OpenObject(outputs, lambda _: unlisted, unlisted.causes)
 
     def _strategies(self) -> list[Value]:
         """By which mocks may be merged in. An included block's holds even if the unit's names another."""
@@ -225,20 +228,11 @@ def _has_known_keys(value: Value) -> bool:
     return isinstance(value, dict) and type(value) is not OpenObject
 
 
-def _opened(items: dict[str, Value], real: Mapping[str, Value], unknown: Unknown) -> Value:
-    """A key that only a mock has may be missing, so the list of keys is unknown too."""
-    return items if items.keys() == real.keys() else OpenObject(items, lambda _: unknown, unknown.causes)
-
-
 def _under_mock(real: Value, mock: Value, unknown: Unknown) -> Value:
     """In a deep merge, a mock fills in the keys of maps at any depth, and may replace what is empty."""
     if isinstance(real, dict) and isinstance(mock, dict) and _has_known_keys(mock):
         items = {**real, **{key: _under_mock(real.get(key), plain(mock[key]), unknown) for key in mock}}
-        return (
-            OpenObject(items, real.absent, real.causes)
-            if type(real) is OpenObject
-            else _opened(items, real, unknown)
-        )
+        return OpenObject(items, real.absent, real.causes) if type(real) is OpenObject else items
     if type(real) is Unknown:
         return Unknown(real.causes | unknown.causes)
     return unknown if is_null(real) or not real or isinstance(real, dict) else real
