@@ -106,7 +106,7 @@ resource "huaweicloud_fgs_function" "numbered_password" {
 }
 
 resource "huaweicloud_fgs_function" "about_a_key" {
-  user_data = jsonencode({ API_KEY_HEADER = "X-Api-Key-V2", PASS_THROUGH = "Route2Backend" })
+  user_data = jsonencode({ API_KEY_HEADER = "X-Api-Key-V2", PASS_THROUGH = "Route2Backend", SIGNING_KEY_CURVE = "Curve25519" })
 }
 
 # expect: fail

@@ -22,8 +22,8 @@ from policy_gate.rego.opa.sidecar import Question, Sidecar
 from policy_gate.rego.program.assemble import Assembly
 from policy_gate.rego.program.model import Program
 from policy_gate.rego.program.printer import PRINT_PREFIX
-from policy_gate.rego.reads.inspected import inspected_by
-from policy_gate.rego.results import SHAPE_HINT, ResultReader
+from policy_gate.rego.reads.inspected import Bodies, inspected_by
+from policy_gate.rego.results import SHAPE_HINT, ResultReader, Results
 
 _IF_INVENTED = (
     "the type has an argument that the template leaves out. Check a plan, or give --provider-schema"
@@ -113,6 +113,8 @@ class StackRun:
     def _settle(self, given: PolicyInput, rule: Rule, values: list[list[Json]]) -> None:
         entry = self._program.entries[rule.id]
         results = self._reader.read(rule, entry, values)
+        if given.dialect.turn:
+            given, results = _of_bodies(given, rule.id, results, given.dialect.turn[0].heads)
         self._returned.setdefault(rule.id, set()).update(results.hits)
         hits = decide(given, rule.id, results.hits, self._stakes(rule, is_excepted=results.is_excepted))
         if results.is_undefined and not any(hit.causes for hit in hits):
@@ -245,6 +247,18 @@ class StackRun:
                 "opa_bytes", f"Rule {rule.id} keeps stopping OPA: its memory probably"
             )
         return PolicyError(limit.message, limit.hint, rule.file, rule.line)
+
+
+def _of_bodies(given: PolicyInput, rule: str, results: Results, heads: Bodies) -> tuple[PolicyInput, Results]:
+    """The other bodies of the rule would miss what a turn leaves out."""
+    inspected = inspected_by(given.reads[rule])
+    hits = [hit for hit in results.hits if inspected.bodies_of(hit) & heads]
+    exposures = [
+        each._replace(reads=own)
+        for each in given.exposures.get(rule, ())
+        if (own := [read for read in each.reads if read.head in heads])
+    ]
+    return given._replace(exposures={rule: exposures} if exposures else {}), results._replace(hits=hits)
 
 
 def _add_once(problems: list[GateError], problem: GateError) -> None:

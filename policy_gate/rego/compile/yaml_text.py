@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from functools import cache
+from math import isinf
 from typing import Any
 
 from policy_gate.errors import PolicyError
@@ -12,7 +13,7 @@ from policy_gate.model.stack import Json
 
 _NUMBER = re.compile(
     r"[-+]?(0[xX][0-9a-fA-F][0-9a-fA-F_]*|0[oO][0-7][0-7_]*|0[bB][01][01_]*"
-    r"|(\.[0-9]+|[0-9][0-9_]*(\.[0-9_]*)?)([eE][-+]?[0-9]{1,2})?)$"
+    r"|(\.[0-9]+|[0-9][0-9_]*(\.[0-9_]*)?)([eE][-+]?[0-9]+)?)$"
 )
 
 
@@ -55,11 +56,11 @@ def _data_loader() -> Any:
     return loader
 
 
-def _number(text: str) -> float:
+def _number(text: str) -> Json:
     with suppress(ValueError):
         return int(text, 8 if re.fullmatch(r"[-+]?0[0-7]+", text) else 0)
     number = float(text)
-    return int(number) if number.is_integer() else number
+    return text if isinf(number) else int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _check_nesting(text: str, file: str, what: str) -> None:

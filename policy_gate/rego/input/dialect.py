@@ -19,7 +19,7 @@ from policy_gate.rego.input.chosen import (
 )
 from policy_gate.rego.input.json_blocks import BlockRead, lone_blocks
 from policy_gate.rego.input.layout import Layout, layout_of
-from policy_gate.rego.input.names import later_turns, pairs_names, tests_names, with_namesakes
+from policy_gate.rego.input.names import Naming, naming_of, turns_of
 from policy_gate.rego.input.received import changed_on_receipt
 from policy_gate.rego.input.registries import TERRAFORM, registries_of
 from policy_gate.rego.input.requirements import other_requirements
@@ -60,8 +60,7 @@ class Dialect(NamedTuple):
     written: frozenset[Names] = frozenset()  # a type and its argument, shown with no default or conversion
     received: frozenset[str] = frozenset()  # arguments, shown as the provider or the module changes them
     requirements: str = ""  # of the child module whose `terraform` block is shown, as JSON
-    module: str | None = None  # the one whose resources are shown, as conftest would see its folder
-    turn: int | None = None  # which instance of each block is shown, if only one is
+    turn: tuple[Naming, int] | None = None  # in which a name stands for one module's blocks or one instance
     registry: str = TERRAFORM  # of the providers whose source names none
     lacks: tuple[Lack, ...] = ()
     # To learn whether unknowns broke a rule: the addresses whose unknown locals are left out.
@@ -94,8 +93,7 @@ class _Expected(NamedTuple):
     tested: frozenset[Argument] = frozenset()  # in the views that show only what is written
     needed: Needed = Needed()
     nulls: frozenset[str] = frozenset()  # the keys that it compares with null, in a plan's views
-    is_pairing: bool = False  # it requires a block by another's name
-    is_naming: bool = False  # it needs each instance under its block's name
+    naming: Naming | None = None
 
 
 # Weak, or a service would keep the read sets of every policy set that it has replaced.
@@ -104,7 +102,7 @@ _known: WeakKeyDictionary[ReadSet, dict[bool, _Expected]] = WeakKeyDictionary()
 
 def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> list[Dialect]:
     """The first is the view as the real thing would be. What the rule finds in any of them counts."""
-    plain, absences, valued, tested, needed, nulls, is_pairing, is_naming = expected_by(
+    plain, absences, valued, tested, needed, nulls, naming = expected_by(
         reads, is_plan=stack.plan is not None
     )
     if stack.plan is None and any(stack.moves.values()) and _asks_for(_MOVED, reads):
@@ -128,12 +126,6 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
         found += [one._replace(shows_region=True) for one in found]
     if any(pattern[:1] == ("terraform",) for pattern, _ in reads.shapes):
         found += [one._replace(requirements=other) for other in other_requirements(stack) for one in found]
-    modules = with_namesakes(stack) if is_pairing else ()
-    turns = later_turns(stack, reads) if is_naming else ()
-    found += [
-        *(one._replace(module=module) for module in modules for one in found),
-        *(one._replace(turn=turn) for turn in turns for one in found),
-    ]
     found += [one._replace(registry=other) for other in others for one in found]
     possible = []
     if valued and stack.plan is None and (unfilled := valued & chosen_in(stack)):
@@ -143,6 +135,8 @@ def dialects_of(reads: ReadSet, stack: Stack, context: Mapping[str, Json]) -> li
     # A null that we made up would spoil a sum, or count as a value.
     if plain.shows_omitted and not (nulls or reads.takes_resources_singly) and lacks_facts(stack):
         possible += [one._replace(invents=False) for one in found]
+    if naming:
+        found += [one._replace(turn=(naming, turn)) for turn in turns_of(stack, naming) for one in found]
     return found + possible
 
 
@@ -174,8 +168,7 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
     tested = arguments_tested(reads, has_bare_blocks=bool(plain.layout.objects))
     needed = needed_by(reads)
     if not any(pattern[0] in _PLANNED for pattern in patterns):
-        is_pairing, is_naming = pairs_names(reads), tests_names(reads, plain.layout)
-        return _Expected(plain, tested=tested, needed=needed, is_pairing=is_pairing, is_naming=is_naming)
+        return _Expected(plain, tested=tested, needed=needed, naming=naming_of(reads, plain.layout))
     absences, valued, all_nulls = list[_Absences](), set[str](), frozenset[str]()
     for body in bodies_of(reads):
         planned = (one.pattern for one in body.reads if one.pattern[:1] and one.pattern[0] in _PLANNED)

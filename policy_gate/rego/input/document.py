@@ -13,7 +13,7 @@ from policy_gate.rego.input.gaps import Documents, Exposure, GapFinder
 from policy_gate.rego.input.json_blocks import with_lists
 from policy_gate.rego.input.links import type_names
 from policy_gate.rego.input.mounts import Mount, under
-from policy_gate.rego.input.names import at_turn, in_module
+from policy_gate.rego.input.names import at_turn
 from policy_gate.rego.input.patterns import Cursor
 from policy_gate.rego.input.received import as_received
 from policy_gate.rego.input.uncertain import Overlay
@@ -145,16 +145,14 @@ def build_input(
 
 def _as_shown(stack: Stack, context: Mapping[str, Json], dialect: Dialect) -> Stack:
     """With what the dialect changes in every view alike."""
-    if dialect.module is not None:
-        stack = in_module(stack, dialect.module)
     if dialect.listed:
         stack = with_lists(stack, dialect.listed)
     if dialect.received:
         stack = as_received(stack, dialect.received)
     if dialect.shows_region:
         stack = with_regions(stack, context, invents=dialect.invents)
-    if dialect.turn is not None:
-        stack = at_turn(stack, dialect.turn)
+    if dialect.turn:
+        stack = at_turn(stack, *dialect.turn)
     return with_placeholders(stack, dialect.filled) if dialect.filled else stack
 
 

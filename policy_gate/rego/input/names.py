@@ -1,79 +1,93 @@
-"""Rules for conftest that go by a block's name, which here may stand for several instances and modules."""
+"""Rules for conftest that go by a block's name, which here may stand for several instances and modules.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+Such a rule is run again in turns. In each, a name stands for the blocks of one module, or for one instance.
+"""
+
+from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from policy_gate.model.stack import Entity, Stack
 from policy_gate.rego.input.layout import Layout
-from policy_gate.rego.reads.readset import ReadSet
-from policy_gate.rego.reads.shape import BLOCK_DEPTHS, LINKED_SECTIONS
+from policy_gate.rego.reads.bodies import bodies_of
+from policy_gate.rego.reads.readset import Read, ReadSet, Rows
+from policy_gate.rego.reads.shape import BLOCK_DEPTHS, Key
 
-_NAME_AT = {view: BLOCK_DEPTHS[view] - 1 for view in ("resource", "data", "provider", "module")}
-
-
-def pairs_names(reads: ReadSet) -> bool:
-    """Whether it requires a block by a name that it has from elsewhere."""
-    return any(
-        read.asked >> 2 & 1 and read.pattern[0] in ("resource", "data") and read.pattern[2] is None
-        for read in reads.reads
-    )
+_SECTIONS = {"resource": "resources", "data": "data_sources", "provider": "providers", "module": "modules"}
 
 
-def tests_names(reads: ReadSet, layout: Layout) -> bool:
-    """Whether it tests or joins names, in a layout that files all but the first instance by address."""
-    if not (layout.objects or layout.first_only):
-        return False
-    rows = reads.rows
-    keys = (read.keys[_NAME_AT[view] :][:1] for read in reads.reads if (view := _view(read.pattern)))
-    names = {key for each in keys for key in each if rows[key].op == "var"}
-    return any(
-        (op == "call" and not names.isdisjoint(arguments))
-        or (op == "get" and arguments[1] in names and at not in rows.met)
-        for at, (op, _, arguments) in enumerate(rows)
-    )
+class Naming(NamedTuple):
+    heads: frozenset[int | None]  # of the bodies that go by names. Only their findings count in a turn
+    kinds: frozenset[tuple[str, Key | None]]  # the sections and types that they read so. None is any type
+    by_instance: bool  # the layout files all but a block's first instance by address
 
 
-def _view(pattern: tuple[object, ...]) -> str:
-    return str(pattern[0]) if pattern and pattern[0] in _NAME_AT else ""
+def naming_of(reads: ReadSet, layout: Layout) -> Naming | None:
+    if not any(one[:1] and one[0] in _SECTIONS for one, _ in reads.shapes):
+        return None
+    rows, by_instance, found = reads.rows, bool(layout.objects or layout.first_only), list[Read]()
+    for body in bodies_of(reads):
+        named = {read: key for read in body.reads if (key := _name_in(read, rows)) is not None}
+        names = set(named.values())
+        is_required = any(read.asked >> _name_at(read) & 1 for read in named)
+        if is_required or (by_instance and any(_tests(rows, row, names) for row in body.rows)):
+            found += named
+    kinds = ((_SECTIONS[str(read.pattern[0])], read.pattern[1]) for read in found)
+    return Naming(frozenset(read.head for read in found), frozenset(kinds), by_instance) if found else None
 
 
-def with_namesakes(stack: Stack) -> list[str]:
-    """The modules that share a resource's name with another. Of those that declare the same, only one."""
-    declared: dict[str, set[tuple[str, str]]] = defaultdict(set)
+def _name_at(read: Read) -> int:
+    return BLOCK_DEPTHS[str(read.pattern[0])] - 1
+
+
+def _name_in(read: Read, rows: Rows) -> int | None:
+    """The variable that stands for the block's name."""
+    keys = read.keys[_name_at(read) :] if read.pattern and read.pattern[0] in _SECTIONS else ()
+    return keys[0] if keys and rows[keys[0]].op == "var" else None
+
+
+def _tests(rows: Rows, row: int, names: set[int]) -> bool:
+    op, _, arguments = rows[row]
+    is_joined = op == "get" and arguments[1] in names and row not in rows.met
+    return is_joined or (op == "call" and not names.isdisjoint(arguments))
+
+
+def turns_of(stack: Stack, naming: Naming) -> range:
+    most = max((len(_turns(modules, naming)) for modules in _by_name(stack, naming).values()), default=0)
+    return range(most if most > 1 else 0)
+
+
+def at_turn(stack: Stack, naming: Naming, turn: int) -> Stack:
+    """Without the blocks whose name has had all its turns, so that the work stays linear."""
+    shown = {at: one for at, one in stack.entities.items() if not _is_named(one, naming)}
+    for modules in _by_name(stack, naming).values():
+        for blocks, index in _turns(modules, naming)[turn : turn + 1]:
+            for block in blocks.values():
+                instances = [block[min(index, len(block) - 1)]] if naming.by_instance else block
+                shown.update((one.address, one) for one in instances)
+    return replace(stack, entities=shown)
+
+
+_Blocks = dict[tuple[str, str], list[Entity]]  # the instances of one module's namesakes, by section and type
+
+
+def _is_named(entity: Entity, naming: Naming) -> bool:
+    types = (None, entity.written_type or entity.type)
+    return any((entity.section, type) in naming.kinds for type in types)
+
+
+def _by_name(stack: Stack, naming: Naming) -> dict[str, dict[str, _Blocks]]:
+    found: dict[str, dict[str, _Blocks]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     for one in stack.entities.values():
-        if one.section in LINKED_SECTIONS:
-            declared[one.module].add((one.type, one.name))
-    unlike = {frozenset(blocks): module for module, blocks in declared.items()}
-    users = Counter(name for blocks in unlike for name in {name for _, name in blocks})
-    return [module for blocks, module in unlike.items() if any(users[name] > 1 for _, name in blocks)]
+        if _is_named(one, naming):
+            name = one.type if one.section == "providers" else one.name
+            found[name][one.module][one.section, one.type].append(one)
+    return found
 
 
-def in_module(stack: Stack, module: str) -> Stack:
-    entities = stack.entities.items()
-    kept = {at: one for at, one in entities if one.module == module or one.section not in LINKED_SECTIONS}
-    return replace(stack, entities=kept)
-
-
-def later_turns(stack: Stack, reads: ReadSet) -> range:
-    """One for each further instance that a block of the rule's types may have."""
-    typeless = any(pattern[1:2] == (None,) for pattern, _ in reads.shapes if _view(pattern))
-    read = (
-        block
-        for block in _blocks(stack)
-        if typeless or (block[0].written_type or block[0].type) in reads.keys
-    )
-    return range(1, max(map(len, read), default=0))
-
-
-def at_turn(stack: Stack, turn: int) -> Stack:
-    """With one instance of each block, which therefore has the block's name."""
-    shown = (block[min(turn, len(block) - 1)] for block in _blocks(stack))
-    return replace(stack, entities={one.address: one for one in shown})
-
-
-def _blocks(stack: Stack) -> Iterator[list[Entity]]:
-    found: dict[tuple[str, ...], list[Entity]] = defaultdict(list)
-    for one in stack.entities.values():
-        found[one.section, one.type, "" if one.section == "providers" else one.name].append(one)
-    return iter(found.values())
+def _turns(modules: dict[str, _Blocks], naming: Naming) -> list[tuple[_Blocks, int]]:
+    return [
+        (blocks, index)
+        for blocks in modules.values()
+        for index in range(max(map(len, blocks.values())) if naming.by_instance else 1)
+    ]

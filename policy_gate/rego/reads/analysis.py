@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from policy_gate.model.stack import Json
@@ -41,7 +41,7 @@ from policy_gate.rego.tree import DataPath, Module, nodes_in
 _STEPS = 120_000
 _WIDEST_TABLES = (512, 4)  # if the first costs too many steps, the second is less exact but cheaper
 _MESSAGE_KEYS = ("message", "msg", "err_msg")
-_REFERENCE = re.compile(r"\$\{[\w%]|^(var|local|module|data)\.|^[a-z]+_\w+\.%")
+_REFERENCE = re.compile(r"\$\{[\w%]|^(var|local|module|data)\.")
 _AS_TEXT = {"depends_on", "provider", "providers", "lifecycle", "type", "condition"}
 _SEEKS_REFERENCE = (
     "looks for the text of a reference, where the gate gives its value, so it may find nothing. "
@@ -171,11 +171,12 @@ def _warnings(reads: Iterable[Read]) -> Iterator[str]:
             yield "reads whole parts of input.configuration, where a template gives values and no references."
 
 
-def _seeks_reference(reads: Iterable[Read], rows: Rows) -> bool:
+def _seeks_reference(reads: Collection[Read], rows: Rows) -> bool:
     """Meta-arguments such as `depends_on` do hold their references as text."""
     patterns = [read.pattern for read in reads if read.pattern and read.pattern[0] in CONFTEST_VIEWS]
     has_text = any(not _AS_TEXT.isdisjoint(pattern[2:]) for pattern in patterns)
-    return bool(patterns) and not has_text and any(map(_REFERENCE.search, texts_of(rows)))
+    tested = rows.under({row for read in reads for row in read.guards}) if patterns and not has_text else ()
+    return any(map(_REFERENCE.search, texts_of(rows[row] for row in tested)))
 
 
 def _counted(state: State) -> State:

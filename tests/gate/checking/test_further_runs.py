@@ -211,3 +211,17 @@ def test_a_rule_that_seeks_a_references_text_gets_a_note(project, read, notes):
     rule = denying(f'input.resource.huaweicloud_vpc[_][_].{read} == "${{var.name}}"\nmsg := "bad"')
     run = project.check({"rules/public_acl.rego": rule, "main.tf": resource("vpc", 'name = "v"')})
     assert sum("text of a reference" in each["message"] for each in run.report["warnings"]) == notes
+
+
+def test_a_turn_mixes_no_modules_and_silences_the_other_bodies(project):
+    rule = """package main
+deny contains "outside" if input.resource.subnet[name].net != input.resource.net[name].net
+deny contains "too few" if count(input.resource.subnet) < 4
+"""
+    files = {
+        "rules/public_acl.rego": rule,
+        "main.tf": 'module "m" {\nsource = "./m"\ncount = 2\nnet = "n${count.index}"\n}',
+        "m/main.tf": 'variable "net" {}\nresource "net" "this" { net = var.net }\n'
+        'resource "subnet" "this" {\ncount = 2\nnet = var.net\n}',
+    }
+    assert project.check(files).findings == []

@@ -391,7 +391,7 @@ def test_metadata_that_weakens_another_files_rule_is_warned_of(engine, custom, b
 
 def test_a_data_files_scalars_are_what_opa_makes_of_them(engine, tmp_path):
     words = "10:00 1:30.5 y N yes Off 1e3 0o17 017 0123456789 0x1F 1_000 -1.50 .5"
-    words += " 1. 1.2.3 2026-01-01 ~ 0b11 +7 08"
+    words += " 1. 1.2.3 2026-01-01 ~ 0b11 +7 08 1.0e+100 12e45 1e999"
     text = "all:\n" + "".join(f"- {word}\n" for word in [*words.split(), "'y'", '"1"'])
     (tmp_path / "data.yaml").write_text(text)
     real = subprocess.check_output([program("opa"), "eval", "-d", ".", "-f", "raw", "data.all"], cwd=tmp_path)
