@@ -11,7 +11,8 @@ from policy_gate.model.stack import Entity, Stack
 from policy_gate.rego.input.layout import Layout
 from policy_gate.rego.reads.bodies import bodies_of
 from policy_gate.rego.reads.readset import Read, ReadSet, Rows
-from policy_gate.rego.reads.shape import BLOCK_DEPTHS, Key
+from policy_gate.rego.reads.shape import BLOCK_DEPTHS, META_ARGUMENTS, Key
+from policy_gate.rego.reads.state import Depth
 
 _SECTIONS = {"resource": "resources", "data": "data_sources", "provider": "providers", "module": "modules"}
 
@@ -20,6 +21,7 @@ class Naming(NamedTuple):
     heads: frozenset[int | None]  # of the bodies that go by names. Only their findings count in a turn
     kinds: frozenset[tuple[str, Key | None]]  # the sections and types that they read so. None is any type
     by_instance: bool  # the layout files all but a block's first instance by address
+    arguments: frozenset[Key] | None  # that they read, or None if it may be any
 
 
 def naming_of(reads: ReadSet, layout: Layout) -> Naming | None:
@@ -33,7 +35,18 @@ def naming_of(reads: ReadSet, layout: Layout) -> Naming | None:
         if is_required or (by_instance and any(_tests(rows, row, names) for row in body.rows)):
             found += named
     kinds = ((_SECTIONS[str(read.pattern[0])], read.pattern[1]) for read in found)
-    return Naming(frozenset(read.head for read in found), frozenset(kinds), by_instance) if found else None
+    heads, arguments = frozenset(read.head for read in found), _arguments_read(found)
+    return Naming(heads, frozenset(kinds), by_instance, arguments) if found else None
+
+
+def _arguments_read(reads: list[Read]) -> frozenset[Key] | None:
+    names = set[Key]()
+    for read in reads:
+        steps = [step for step in read.pattern[_name_at(read) + 1 :] if not isinstance(step, int)]
+        if steps[:1] == [None] or (not steps and read.depth > Depth.SHALLOW) or read.pattern[0] == "module":
+            return None
+        names.update(filter(None, steps[:1]))
+    return frozenset(names)
 
 
 def _name_at(read: Read) -> int:
@@ -86,8 +99,21 @@ def _by_name(stack: Stack, naming: Naming) -> dict[str, dict[str, _Blocks]]:
 
 
 def _turns(modules: dict[str, _Blocks], naming: Naming) -> list[tuple[_Blocks, int]]:
-    return [
-        (blocks, index)
-        for blocks in modules.values()
-        for index in range(max(map(len, blocks.values())) if naming.by_instance else 1)
-    ]
+    """Of the instances that look alike to the rule, only one."""
+    found: dict[tuple[str, str], tuple[_Blocks, int]] = {}
+    for module, blocks in modules.items():
+        for index in range(max(map(len, blocks.values())) if naming.by_instance else 1):
+            shown = (block[min(index, len(block) - 1)] for block in blocks.values())
+            found.setdefault((module, repr([_looks(one, naming) for one in shown])), (blocks, index))
+    return list(found.values())
+
+
+def _looks(entity: Entity, naming: Naming) -> object:
+    if (
+        naming.arguments is None
+        or entity.section == "providers"
+        or not naming.arguments.isdisjoint(META_ARGUMENTS)
+    ):
+        return entity.address
+    holes = [hole for hole in entity.holes if not hole.path or hole.path[0] in naming.arguments]
+    return [entity.values.get(str(name)) for name in naming.arguments], holes, bool(entity.stand_in)
