@@ -40,9 +40,19 @@ class Catalogue:
 
     def leads_to(self, target: DataPath) -> list[DataPath]:
         """What to put before a reference to reach a document of this set. A shortened one may fit several."""
-        leads = {lead for length in range(len(target)) for lead in self._whole.get(target[: length + 1], ())}
-        leads.update(self._partial.get(target, ()))
+        leads = self._leads(target)
         return [self.namespace] if self.namespace in leads else sorted(leads, key=lambda one: (len(one), one))
+
+    def hidden_by(self, target: DataPath) -> list[DataPath]:
+        """The whole paths of the data that the reference would also fit if it were a shortened one."""
+        others = (
+            lead for lead in self._leads(target) - {self.namespace} if not self.missing_key(lead, target)
+        )
+        return sorted((*lead[len(self.namespace) :], *target) for lead in others) if target else []
+
+    def _leads(self, target: DataPath) -> set[DataPath]:
+        leads = {lead for length in range(len(target)) for lead in self._whole.get(target[: length + 1], ())}
+        return leads.union(self._partial.get(target, ()))
 
     def missing_key(self, lead: DataPath, target: DataPath) -> tuple[DataPath, list[str]] | None:
         """If the reference leaves a data file's content, its steps so far, and the keys that are there."""
@@ -139,6 +149,9 @@ class _Linker:
             names = (_name((*lead[len(catalogue.namespace) :], *target)) for lead in leads)
             message, hint = f"{_name(target)} fits several data files", f"Write {' or '.join(names)}."
             self.errors.append(PolicyError(message, hint, file, row))
+        elif leads[0] == catalogue.namespace and (hidden := catalogue.hidden_by(target)):
+            message = f"{_name(target)} is a whole path here, so it does not read {_name(hidden[0])}"
+            self.warnings[file, target] = PolicyError(message, "Write that path to read it.", file, row)
         elif missing := catalogue.missing_key(leads[0], target):
             path, keys = missing
             self._warn(path, (_name((*path[:-1], str(key))) for key in keys), file, row)

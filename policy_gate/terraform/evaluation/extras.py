@@ -54,8 +54,9 @@ class TemplateExtras:
             return entity
         declaration, scope = instance.declaration, instance.scope
         if isinstance(declaration, Provider):
-            alias = declaration.name.alias
-            return replace(entity, values={**entity.values, "alias": alias}) if alias else entity
+            version = forms.text(declaration.block.body, "version", Problems())
+            named = {"alias": declaration.name.alias, "version": version}
+            return replace(entity, values=entity.values | {key: one for key, one in named.items() if one})
         if isinstance(declaration, Resource) and (declaration.provisioners or declaration.conditions):
             itself = instance.as_object(declaration)
             scope = scope.child({"self": itself})

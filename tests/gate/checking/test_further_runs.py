@@ -225,3 +225,8 @@ deny contains "too few" if count(input.resource.subnet) < 4
         'resource "subnet" "this" {\ncount = 2\nnet = var.net\n}',
     }
     assert project.check(files).findings == []
+
+
+def test_a_provider_blocks_version_is_shown(project):
+    files = {"main.tf": 'provider "huaweicloud" { version = ">= 1.0" }'}
+    assert statuses(project, 'input.provider.huaweicloud[_].version == ">= 1.0"', files) == ["fail"]

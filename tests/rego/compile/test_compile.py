@@ -403,3 +403,10 @@ def test_a_deny_below_a_variable_is_warned_of(engine):
     text = f'{MAIN}rules[name].deny contains "x" if name := "a"'
     [warning] = engine.compile([policy_set(text)], LIBRARY).warnings
     assert (warning.line, warning.message.endswith("never runs")) == (3, True)
+
+
+@pytest.mark.parametrize(("path", "notes"), [("data.teams", 1), ("data.teams.teams", 0)])
+def test_a_folder_that_hides_its_files_key_is_warned_of(engine, path, notes):
+    files = {"a.rego": f"{MAIN}all := {path}", "teams/all.json": '{"teams": {"shop": 1}}'}
+    warnings = engine.compile([policy_set(files)], LIBRARY).warnings
+    assert ["data.teams.teams" in each.message for each in warnings] == [True] * notes

@@ -16,7 +16,7 @@ from policy_gate.rego.input.written import as_written
 from policy_gate.rego.reads.shape import META_ARGUMENTS
 from policy_gate.values.marks import Cause
 
-_ON_REQUEST = (*META_ARGUMENTS, "alias", "type", "validation")
+_ON_REQUEST = (*META_ARGUMENTS, "alias", "version", "type", "validation")
 _SECTIONS = {
     "resource": "resources",
     "data": "data_sources",
