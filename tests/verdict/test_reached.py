@@ -170,3 +170,22 @@ def test_a_member_counts_if_its_group_may_be_that_one(check, group, expected):
         f'data "huaweicloud_identity_group" "{name}" {{ name = "{name}" }}\n' for name in ("ops", "other")
     )
     assert is_new(check, "iam-group-admin", template % '["a"]', template % '["a", "b"]') == expected
+
+
+@pytest.mark.parametrize(("group", "expected"), [("ops", True), ("other", False)])
+def test_single_sign_on_makes_members_too(check, group, expected):
+    before = (MEMBERS % '["a"]').replace(
+        resource("identity_group", ""), resource("identity_group", 'name = "ops"')
+    )
+    rules = block("conversion_rules", block("local", f'group = "{group}"'))
+    after = before + resource("identity_provider_conversion", f'provider_id = "corp"\n{rules}')
+    assert is_new(check, "iam-group-admin", before, after) == expected
+
+
+def test_a_service_control_policy_is_excused_for_what_it_is_attached_to(check):
+    document = 'jsonencode({ Statement = [{ Effect = "Allow", Action = ["*:*:*"] }] })'
+    template = resource("organizations_policy", f'type = "service_control_policy"\ncontent = {document}')
+    template += resource(
+        "organizations_policy_attach", 'policy_id = huaweicloud_organizations_policy.r.id\nentity_id = "%s"'
+    )
+    assert is_new(check, "organizations-policy-allows-all", template % "sandbox", template % "prod")

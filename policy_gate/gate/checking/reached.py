@@ -21,13 +21,19 @@ _MEMBERS = (
 )
 # The types that put a member into a group or permission set, the arguments that say which, and the member's.
 _LISTING = re.compile(r"huaweicloud_\w+_(group_member(ship)?|account_assignment)(_v3)?")
+_FEDERATING = re.compile(
+    r"huaweicloud_identity_provider_(conversion|mapping)"
+)  # they name groups within rules
 _INTO = ("group", "group_id", "permission_set_id")
 _OF_MEMBER = (
     *("address", "protocol", "source_port", "dest_port"),
     *("users", "user_id_list", "member_id", "principal_id", "target_id"),
+    *("provider_id", "conversion_rules", "mapping_rules"),
 )
 # A finding on one of these does its harm through the grants that name it.
-USED_BY_GRANTS = re.compile(r"huaweicloud_(\w+_address_group|identity\w*_(role|policy|permission_set)(_v3)?)")
+USED_BY_GRANTS = re.compile(
+    r"huaweicloud_(\w+_address_group|organizations_policy|identity\w*_(role|policy|permission_set)(_v3)?)"
+)
 _ORIGIN = re.compile(r"source|remote")  # the rules judge those themselves
 # By a type and the argument that a finding is on: the arguments that say what is then open.
 _OPENED = {
@@ -74,6 +80,8 @@ class Groups:
                 keys = [*self._named(entity, argument)]
                 for key in (*keys, _service(entity)) if keys else ():
                     self._listed[key].append(entity)
+            for key in _groups_in_rules(entity) if _FEDERATING.fullmatch(entity.type) else ():
+                self._listed[key].append(entity)
 
     def members(self, entity: Entity, entry: AttributePath) -> Iterator[Reached]:
         """Of the groups that a grant names. A link does not say which entry of a list makes it."""
@@ -110,6 +118,14 @@ class Groups:
 def _service(entity: Entity) -> str:
     """All of IAM's versions count as one."""
     return re.sub(r"v\d$", "", entity.type.partition("_")[2].partition("_")[0])
+
+
+def _groups_in_rules(entity: Entity) -> set[str]:
+    """Any of its texts may be a group's name, also within JSON."""
+    service = _service(entity)
+    texts = (part for _, text in strings_in(entity.values, ()) for part in re.split(r'\\*"', text))
+    is_open = any(hole.path[:1] != ("provider_id",) for hole in entity.holes)
+    return {service, *(f"{service} {text}" for text in texts), *([f"{service}?"] if is_open else ())}
 
 
 def _names_of_group(group: Entity) -> Iterator[str]:

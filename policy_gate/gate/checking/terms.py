@@ -25,6 +25,7 @@ _GRANT = re.compile(
     r"huaweicloud_(\w+_)?(rules?|membership|role_assignment|agency|grant|permission|privilege|share|sharing"
     r"|authorization|topic_attributes|access_policy|bucket_policy|(bucket|object)_acl|white_?list|blacklist"
     r"|policy_\w+_attach|(policy|role)_attachment|eip(v3)?_(associate|bind)|segment_instance_associate"
+    r"|organizations_policy_attach|identity_provider_(conversion|mapping)"
     r"|public_access(_switch)?|bind_gateway|vpcep_service|attachment_accepter|client_auth_config)(_v\d)?"
 )
 _SUBNETS = "associated_subnets"  # each entry of an ACL grants access to these
