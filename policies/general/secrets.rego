@@ -86,10 +86,12 @@ is_secret(_, value) if {
 # Where other words follow the secret one, as in DB_PASSWORD_RO, the value has to look like a secret too.
 is_secret(name, value) if {
 	regex.match(_secret_words, _snake_case(name))
-	not regex.match(concat("", [`tokeniz|_(curve|derivation|mode|spec|table|usage|`, about_a_secret, `)s?(_|$)`]), _snake_case(name))
+	not regex.match(_telling_about, _snake_case(name))
 	is_string(value)
 	_looks_secret(value)
 }
+
+_telling_about := concat("", [`tokeniz|_(curve|derivation|mode|spec|table|usage|`, about_a_secret, `)s?(_|$)`])
 
 _looks_secret(value) if {
 	regex.match(`^[^\s/$<{][^\s]{7,}$`, value)
