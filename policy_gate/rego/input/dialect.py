@@ -166,9 +166,9 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
     lacks.update(lack for lack in strays(reads.reads, reads.rows) if lack.matters)
     plain = Dialect(layout_of(reads), lacks=tuple(sorted(lacks, key=str)))
     tested = arguments_tested(reads, has_bare_blocks=bool(plain.layout.objects))
-    needed = needed_by(reads)
+    needed, naming = needed_by(reads), naming_of(reads, plain.layout)
     if not any(pattern[0] in _PLANNED for pattern in patterns):
-        return _Expected(plain, tested=tested, needed=needed, naming=naming_of(reads, plain.layout))
+        return _Expected(plain, tested=tested, needed=needed, naming=naming)
     absences, valued, all_nulls = list[_Absences](), set[str](), frozenset[str]()
     for body in bodies_of(reads):
         planned = (one.pattern for one in body.reads if one.pattern[:1] and one.pattern[0] in _PLANNED)
@@ -188,7 +188,7 @@ def _work_out(reads: ReadSet, *, is_plan: bool) -> _Expected:
             only_there.add(REGION)  # a resource always gets one, and another run shows which
         valued |= arguments - (only_there - nulls)
     plain = plain._replace(shows_omitted=True)
-    return _Expected(plain, tuple(absences), frozenset(valued), tested, needed, all_nulls)
+    return _Expected(plain, tuple(absences), frozenset(valued), tested, needed, all_nulls, naming)
 
 
 def _tested_for_presence(negations: list[list[KeyTest]]) -> set[str]:

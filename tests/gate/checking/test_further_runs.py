@@ -230,3 +230,13 @@ deny contains "too few" if count(input.resource.subnet) < 4
 def test_a_provider_blocks_version_is_shown(project):
     files = {"main.tf": 'provider "huaweicloud" { version = ">= 1.0" }'}
     assert statuses(project, 'input.provider.huaweicloud[_].version == ">= 1.0"', files) == ["fail"]
+
+
+def test_a_body_that_reads_the_plan_view_takes_no_turn_from_another(project):
+    rule = """package main
+deny contains name if { input.resource.huaweicloud_vpc[name].name == "odd"; startswith(name, "r") }
+deny contains "other" if input.resource_changes[_].type == "none"
+"""
+    main = resource("vpc", 'for_each = toset(["good", "odd"])\nname = each.key')
+    run = project.check({"rules/public_acl.rego": rule, "main.tf": main})
+    assert [each["status"] for each in run.findings] == ["fail"]
